@@ -1,5 +1,5 @@
 #!/bin/bash
-# attempt.sh WORK: runs the recipe's steps in a clean copy of the source.
+# attempt.sh WORK [--no-steps]: runs the recipe's steps in a clean copy of the source.
 # torch tracks no headers for HIP files, so an old tree would keep objects that a fix should change.
 set -e
 work=$1
@@ -7,6 +7,7 @@ rm -rf "$work/tree" "$work/calls"
 mkdir "$work/calls"
 cp -a "$work/source" "$work/tree"
 python -I "$work/runtime/apply_edits.py"
+[ $# = 1 ] || exit 0
 cd "$work/tree"
 umask 022
 exec bash -e -o pipefail "$work/steps.sh"

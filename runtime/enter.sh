@@ -1,24 +1,55 @@
 #!/bin/bash
 # enter.sh FOLDER [optional|required SCRIPT]...: sources the scripts in FOLDER,
 # finds the Python that has torch, and prints the survey of the result.
-# Each SCRIPT is a shell-quoted path with its arguments.
+# Each SCRIPT is a shell-quoted path with its arguments, `module load NAME`, or `use-root FOLDER`.
 # No `set -u` or `set -e`: the vendor's scripts fail under both.
 dcuforge_runtime=$(cd "$(dirname "$0")" && pwd)
 cd "$1" || exit
 dcuforge_scripts=("${@:2}")
 set --
 
+dcuforge_lacking() {
+    echo "$1" >&2
+    exit 64
+}
+
+# Outside a login shell, `module` is missing or silently does nothing.
+dcuforge_load_module() {
+    local file
+    for file in "$MODULESHOME/init/bash" /etc/profile.d/{modules,lmod,z00_lmod}.sh /etc/profile; do
+        # shellcheck disable=SC1090
+        [ ! -f "$file" ] || { . "$file" && type module >/dev/null 2>&1 && break; }
+    done
+    type module >/dev/null 2>&1 || dcuforge_lacking "this machine has no module command, so $1 cannot be loaded"
+    module load "$1"
+    # Some versions exit 0 whatever happened.
+    case ":$LOADEDMODULES:" in
+    *":$1:"* | *":$1/"*) ;;
+    *) dcuforge_lacking "the module $1 did not load; \`module avail\` lists them" ;;
+    esac
+}
+
+dcuforge_use_root() {
+    [ -e "$1/bin/hipcc" ] || dcuforge_lacking "$1 is no DTK or ROCm: it has no bin/hipcc"
+    # shellcheck disable=SC1091
+    [ ! -f "$1/env.sh" ] || . "$1/env.sh"
+    export ROCM_HOME=$1 ROCM_PATH=$1 PATH=$1/bin:$PATH LD_LIBRARY_PATH=$1/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
 while [ ${#dcuforge_scripts[@]} -gt 0 ]; do
     dcuforge_words=()
     eval "dcuforge_words=(${dcuforge_scripts[1]})"
-    if [ -f "${dcuforge_words[0]}" ] || type -P "${dcuforge_words[0]}" >/dev/null; then
+    if [ "${dcuforge_words[*]:0:2}" = "module load" ]; then
+        dcuforge_load_module "${dcuforge_words[2]}" >&2 </dev/null
+    elif [ "${dcuforge_words[0]}" = use-root ]; then
+        dcuforge_use_root "${dcuforge_words[1]}" >&2 </dev/null
+    elif [ -f "${dcuforge_words[0]}" ] || type -P "${dcuforge_words[0]}" >/dev/null; then
         # shellcheck disable=SC1090
         . "${dcuforge_words[@]}" >&2 </dev/null
-        set +eu
     elif [ "${dcuforge_scripts[0]}" = required ]; then
-        echo "there is no script ${dcuforge_words[0]} in the toolchain" >&2
-        exit 64
+        dcuforge_lacking "there is no script ${dcuforge_words[0]} in the toolchain"
     fi
+    set +eu
     dcuforge_scripts=("${dcuforge_scripts[@]:2}")
 done
 
@@ -34,5 +65,4 @@ for dcuforge_python in python3 python /opt/{venv,conda,conda/envs/*}/bin/python 
         PATH=$dcuforge_names:$PATH exec "$dcuforge_python" "$dcuforge_runtime/survey.py"
     fi
 done
-echo "no Python in the toolchain has torch" >&2
-exit 64
+dcuforge_lacking "no Python in the toolchain has torch"

@@ -1,6 +1,7 @@
 """fetch_python_packages.py FOLDER ARGUMENT...: leave wheels of what `pip install ARGUMENT...` adds in FOLDER.
 
 pip resolves in a throwaway environment that sees the toolchain's packages and cannot change them.
+With --ignore-installed first, it takes no notice of them.
 """
 
 import json
@@ -25,6 +26,12 @@ def installed(python: str, *args: str) -> Dict[str, str]:
 
 def main(folder: Path, arguments: List[str]) -> None:
     folder.mkdir(parents=True)
+    if arguments[0] == "--ignore-installed":
+        subprocess.check_call(pip(sys.executable, "wheel", "--wheel-dir", str(folder), *arguments[1:]))
+        for name in PROTECTED:
+            if any(folder.glob(name + "-*")):
+                sys.exit(f"these packages need a {name} of their own, and the toolchain's {name} is never replaced")
+        return
     with tempfile.TemporaryDirectory() as scratch:
         venv.create(scratch, symlinks=True)
         python = str(Path(scratch, "bin/python"))

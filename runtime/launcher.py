@@ -1,6 +1,7 @@
 """launcher.py COMPILER ARGS...: run one compiler call with the plan's fixes, and record it.
 
 launcher.py --replay RECORD runs a recorded call again under today's plan, and prints the new record.
+launcher.py --again RECORD does so for a person, and shows its messages.
 """
 
 import hashlib
@@ -167,10 +168,16 @@ def replay(recorded: Dict[str, Any], plan: Plan) -> int:
     return 0
 
 
+def again(recorded: Dict[str, Any], plan: Plan) -> int:
+    os.chdir(recorded["folder"])
+    return launch(recorded["command"], plan)
+
+
 def main(args: List[str]) -> int:
     plan = read_json(os.path.join(WORK, "plan.json"))
     try:
-        return replay(read_json(args[1]), plan) if args[0] == "--replay" else launch(args, plan)
+        rerun = {"--replay": replay, "--again": again}.get(args[0])
+        return rerun(read_json(args[1]), plan) if rerun else launch(args, plan)
     except OSError as error:
         sys.stderr.write(f"error: {error}\n")
         return 127

@@ -4,6 +4,7 @@ It runs before every build, so it must not import torch.
 """
 
 import contextlib
+import hashlib
 import importlib.util
 import json
 import os
@@ -36,27 +37,45 @@ def facade_folders(root: Optional[str]) -> List[str]:
     return sorted(folders - {"/usr/include"})
 
 
-def numbers_in(path: str) -> List[int]:
+def numbers_in(path: Path) -> List[int]:
     """The positive numbers in a cgroup file: none if it is absent or sets no limit."""
     with contextlib.suppress(OSError):
-        return [int(word) for word in Path(path).read_text().split() if word.isdigit()]
+        return [int(word) for word in path.read_text().split() if word.isdigit()]
     return []
+
+
+def cgroup_folders() -> List[Path]:
+    """Those of this process and all above them: a Slurm job's limits are not at the top."""
+    folders = []
+    with contextlib.suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            own = Path(path.lstrip("/"))
+            folders += [Path("/sys/fs/cgroup", controllers, above) for above in (own, *own.parents)]
+    return folders
 
 
 def cores() -> int:
     limits = [len(os.sched_getaffinity(0))]
-    version_1 = numbers_in("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") + numbers_in("/sys/fs/cgroup/cpu/cpu.cfs_period_us")
-    for quota in (numbers_in("/sys/fs/cgroup/cpu.max"), version_1):
-        if len(quota) == 2:
-            limits.append(-(-quota[0] // quota[1]))
+    for folder in cgroup_folders():
+        version_1 = numbers_in(folder / "cpu.cfs_quota_us") + numbers_in(folder / "cpu.cfs_period_us")
+        quotas = (numbers_in(folder / "cpu.max"), version_1)
+        limits += [-(-quota[0] // quota[1]) for quota in quotas if len(quota) == 2]
     return min(limits)
 
 
 def memory_bytes() -> int:
     fields = dict(line.split(":") for line in Path("/proc/meminfo").read_text().splitlines())
     free = int(fields.get("MemAvailable", fields["MemTotal"]).split()[0]) * 1024
-    limits = numbers_in("/sys/fs/cgroup/memory.max") + numbers_in("/sys/fs/cgroup/memory/memory.limit_in_bytes")
-    return min([free, *limits])
+    files = [folder / name for folder in cgroup_folders() for name in ("memory.max", "memory.limit_in_bytes")]
+    return min([free, *(limit for file in files for limit in numbers_in(file))])
+
+
+def installed() -> str:
+    names = {path.name for folder in sys.path for path in Path(folder).glob("*-info")}
+    databases = [Path("/var/lib", name) for name in ("dpkg/status", "rpm/Packages", "rpm/rpmdb.sqlite")]
+    sizes = [path.stat().st_size for path in databases if os.path.exists(path)]
+    return hashlib.sha256(ascii([sys.version, sorted(names), sizes]).encode()).hexdigest()[:20]
 
 
 def stamp(paths: List[str]) -> str:
@@ -80,6 +99,7 @@ def main() -> None:
         "cores": cores(),
         "memory_bytes": memory_bytes(),
         "stamp": stamp([path for path in watched if path]),
+        "installed": installed(),
     }
     print(json.dumps(survey))
 

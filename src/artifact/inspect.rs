@@ -101,6 +101,11 @@ impl Inspection {
         header_values(self.metadata.as_deref()?, name).into_iter().next()
     }
 
+    /// Safe as part of a file's name.
+    pub fn package_name(&self) -> String {
+        crate::source::normalized_name(&self.field("Name").unwrap_or_default()).replace('/', "-")
+    }
+
     pub fn is_compile_only(&self) -> bool {
         self.field("Version").is_some_and(|version| version.contains("compileonly"))
     }

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::recipe::Script;
 use crate::rules::{Fix, Shim};
 use crate::sandbox::Env;
-use crate::source::Origin;
+use crate::source::{Origin, Patch};
 use crate::system::network::without_credentials;
 use crate::toolchain::Fingerprint;
 use regex::Regex;
@@ -19,7 +19,7 @@ pub struct Lock {
     pub format: u32,
     pub dcuforge: String,
     pub source: LockedSource,
-    pub patches: Vec<LockedPatch>,
+    pub patches: Vec<Patch>,
     pub recipe: LockedRecipe,
     /// Without those for resources, which change no byte.
     pub fixes: BTreeSet<Fix>,
@@ -47,14 +47,8 @@ pub struct LockedSource {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct LockedPatch {
-    pub name: String,
-    pub text: String,
-}
-
-#[derive(Serialize, Deserialize)]
 pub struct LockedRecipe {
-    /// For people: a rebuild uses the fields beside it.
+    /// For people and for `test`: a rebuild uses the fields beside it.
     pub text: Option<String>,
     pub steps: Vec<String>,
     pub scripts: Vec<Script>,

@@ -22,7 +22,7 @@ pub use fitness::fitness;
 pub use index::write_index;
 pub use inspect::{Inspection, inspect};
 pub use library::Library;
-pub use lock::{Lock, LockedPackages, LockedPatch, LockedRecipe, LockedSource, without_secrets};
+pub use lock::{Lock, LockedPackages, LockedRecipe, LockedSource, without_secrets};
 pub use wheel::Wheel;
 
 use serde::Serialize;

@@ -19,17 +19,18 @@ pub struct Loop<'a> {
     rules: &'a Rules,
     workspace: &'a Workspace,
     compiler: &'a Compiler<'a>,
-    repairs: Repairs<'a>,
+    pub repairs: Repairs<'a>,
+    /// Whether a compiler call failed in the last attempt.
+    pub has_failed_call: bool,
     /// Fixes for errors outside any compile, which only the next attempt can judge.
     untried: Vec<Proposal>,
     /// The files of each fix that installs a package.
     installed: BTreeMap<Fix, Vec<String>>,
 }
 
-pub struct Success<'a> {
+pub struct Success {
     pub wheel: Wheel,
     pub inspection: Inspection,
-    pub repairs: Repairs<'a>,
     /// The files that the fixes installed.
     pub packages: Vec<String>,
 }
@@ -66,29 +67,26 @@ impl<'a> Loop<'a> {
             workspace,
             compiler,
             repairs,
+            has_failed_call: false,
             untried: Vec::new(),
             installed: BTreeMap::new(),
         }
     }
 
     /// Returns once an attempt has left a wheel with the GPU code that is expected.
-    pub fn run(mut self, report: &mut Report) -> Result<Success<'a>> {
+    pub fn run(&mut self, report: &mut Report) -> Result<Success> {
         loop {
             let number = report.attempts.len() + 1;
             let mut failure = match self.attempt(number, report)? {
                 Ok((attempt, (wheel, inspection))) => {
                     report.attempts.push(attempt);
                     let in_force = self.repairs.in_force();
-                    let packages = self
-                        .installed
-                        .into_iter()
-                        .filter(|(fix, _)| in_force.contains(fix))
-                        .flat_map(|it| it.1)
-                        .collect();
-                    return Ok(Success { wheel, inspection, repairs: self.repairs, packages });
+                    let used = self.installed.iter().filter(|(fix, _)| in_force.contains(fix));
+                    return Ok(Success { wheel, inspection, packages: used.flat_map(|it| it.1.clone()).collect() });
                 }
                 Err(failure) => failure,
             };
+            self.has_failed_call = failure.calls.iter().any(|call| call.failed);
             let options = self.job.builder.options;
             let stop = match (options.repair, number < options.max_attempts as usize) {
                 (false, _) => Ok(Some(Stop::RepairIsOff)),
@@ -108,6 +106,7 @@ impl<'a> Loop<'a> {
         let observer = self.job.builder.observer;
         self.install_packages()?;
         report.checks.clear();
+        self.has_failed_call = false;
         observer.stage(&format!("attempt {number}"));
         let (fixes, started) = (self.repairs.in_force(), Instant::now());
         let mut log = self.job.logs.open(&format!("attempt-{number}"))?;

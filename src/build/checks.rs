@@ -22,7 +22,10 @@ pub struct Checker<'a> {
     pub inspection: &'a Inspection,
     pub packed: &'a Path,
     pub packages: &'a Packages,
-    pub tree: &'a Tree,
+    /// Only scripts and card tests need it.
+    pub tree: Option<&'a Tree>,
+    /// Whether it is an error that the card test cannot run.
+    pub demands_card: bool,
     pub report: &'a mut Report,
 }
 
@@ -67,16 +70,17 @@ impl Checker<'_> {
             self.job.builder.observer.attempt_failed(number, attempt);
         }
         let blame = findings.first().and_then(|it| self.job.builder.rules.kind(&it.kind)).map(|kind| kind.blame);
-        let message = format!("the check `{name}` failed, so no wheel was written\n  {detail}");
+        let outcome = if self.demands_card { "" } else { ", so no wheel was written" };
+        let message = format!("the check `{name}` failed{outcome}\n  {detail}");
         self.report.checks.push(Check { name, result: Verdict::Fail, detail });
         Err(Error::new(blame.unwrap_or_default(), message).hint(hint))
     }
 
     /// A fresh sandbox with the wheel installed.
     fn installed(&mut self, devices: Option<&Devices>) -> Result<Workspace> {
-        let mut workspace = self.job.workspace(Needs { devices, ..Needs::default() })?;
+        let mut workspace = self.job.workspace(Needs { devices, ..self.job.needs() })?;
         let needs_tree = devices.is_some() || !self.job.recipe.scripts.is_empty();
-        self.job.prepare(&mut workspace, self.packages, needs_tree.then_some(self.tree))?;
+        self.job.prepare(&mut workspace, self.packages, self.tree.filter(|_| needs_tree))?;
         let name = Path::new("wheel").join(self.packed.file_name().unwrap_or_default());
         workspace.sandbox.put_with(&mut |tarball| tarball.add_path(&name, self.packed))?;
         let install = workspace.program("install_wheels.sh").args(["wheel", "installed"]);
@@ -106,6 +110,7 @@ impl Checker<'_> {
         let steps = &self.job.recipe.card_test;
         let unknown = |detail: String| Check { name: "card", result: Verdict::Unknown, detail };
         let devices = match Devices::find(&folders::host_root()) {
+            _ if !self.job.builder.engine.is_local() => Err("the engine is on another machine"),
             None => Err("this host has none"),
             Some(_) if !self.job.builder.options.card_test => Err("--no-card-test"),
             Some(_) if steps.is_empty() => Err("the recipe has no card test"),
@@ -115,13 +120,16 @@ impl Checker<'_> {
             Ok(devices) => devices,
             Err(why) => {
                 self.report.checks.push(unknown(format!("{NO_CARD}: {why}")));
-                return Ok(());
+                let hint = "run it where the card is. `dcuforge doctor` tells what this host lacks.";
+                let error = Error::environment(format!("the wheel was {NO_CARD}: {why}")).hint(hint);
+                return if self.demands_card { Err(error) } else { Ok(()) };
             }
         };
         self.job.builder.observer.stage("running the card test");
         let workspace = self.installed(Some(&devices))?;
         let script = Command::new(["bash", "-e", "-o", "pipefail", "-c", &steps.join("\n")]);
-        match self.in_sandbox(&workspace, "card", script, "the recipe's card test passed".into())? {
+        match self.in_sandbox(&workspace, "card", script, "the card test passed".into())? {
+            failed @ Err(_) if self.demands_card => self.record("card", failed),
             Err(failure) if self.report.compile_only => {
                 let why = format!("a compile-only toolchain cannot launch a kernel ({})", failure.detail);
                 self.report.checks.push(unknown(format!("{NO_CARD}: {why}")));

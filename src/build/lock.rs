@@ -1,12 +1,13 @@
 //! Writes a build's inputs into a lock, and reads a recipe back out of one.
 
-use super::{Compiled, Job};
-use crate::artifact::{Lock, LockedPackages, LockedPatch, LockedRecipe, LockedSource, without_secrets};
+use super::Job;
+use super::compiling::Compiled;
+use crate::artifact::{Lock, LockedPackages, LockedRecipe, LockedSource, without_secrets};
 use crate::error::{Error, Result};
 use crate::recipe::{Recipe, Script, stays_inside};
 use crate::rules::Fix;
 use crate::sandbox::Env;
-use crate::source::{Patch, Source, Tree};
+use crate::source::{Source, Tree};
 use crate::toolchain::{Facts, Workspace};
 
 /// What compilers and distutils read from the environment.
@@ -34,25 +35,27 @@ pub(super) fn compiler_env(workspace: &Workspace) -> Env {
 }
 
 impl Job<'_> {
+    pub(super) fn locked_source(&self, tree: &Tree) -> Result<LockedSource> {
+        let (source, tree_sha256) = (&self.recipe.source, tree.sha256()?);
+        // The same files from another place are the same input.
+        let known = self.recipe.locked_source.clone().filter(|locked| locked.tree_sha256 == tree_sha256);
+        Ok(known.unwrap_or_else(|| {
+            let origin = tree.pinned_origin(&source.origin);
+            let archive_sha256 = source.sha256.clone().filter(|_| origin.is_some());
+            LockedSource { origin, archive_sha256, tree_sha256, subdirectory: source.subdirectory.clone() }
+        }))
+    }
+
     pub(super) fn lock(&self, workspace: &Workspace, facts: &Facts, tree: &Tree, compiled: &Compiled) -> Result<Lock> {
         let (recipe, options, env) = (self.recipe, self.builder.options, self.env());
         let public = without_secrets(&env);
         let all_public = |texts: &[String]| texts.iter().map(|text| public(text)).collect::<Vec<_>>();
         let scripts = |scripts: &[Script]| scripts.iter().map(|script| all_public(script)).collect();
-        let tree_sha256 = tree.sha256()?;
-        // The same files from another place are the same input.
-        let source = recipe.locked_source.clone().filter(|locked| locked.tree_sha256 == tree_sha256);
-        let source = source.unwrap_or_else(|| {
-            let origin = tree.pinned_origin(&recipe.source.origin);
-            let archive_sha256 = recipe.source.sha256.clone().filter(|_| origin.is_some());
-            LockedSource { origin, archive_sha256, tree_sha256, subdirectory: recipe.source.subdirectory.clone() }
-        });
-        let patch = |patch: &Patch| LockedPatch { name: patch.name.clone(), text: patch.text.clone() };
         Ok(Lock {
             format: Lock::FORMAT,
             dcuforge: env!("CARGO_PKG_VERSION").into(),
-            source,
-            patches: recipe.patches.iter().map(patch).collect(),
+            source: self.locked_source(tree)?,
+            patches: recipe.patches.clone(),
             recipe: LockedRecipe {
                 text: recipe.text.as_deref().map(&public),
                 steps: all_public(&recipe.steps),
@@ -110,11 +113,7 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
     Ok(Recipe {
         text: lock.recipe.text.clone(),
         locked_source: Some(lock.source.clone()),
-        patches: lock
-            .patches
-            .iter()
-            .map(|patch| Patch { name: patch.name.clone(), text: patch.text.clone() })
-            .collect(),
+        patches: lock.patches.clone(),
         os_packages: lock.packages.os.clone(),
         python_packages: lock.packages.python.clone(),
         scripts: lock.recipe.scripts.clone(),

@@ -1,10 +1,12 @@
 //! The whole logs of a build, in the cache.
 
 use crate::error::Result;
-use crate::system::folders;
+use crate::system::cache::Part;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
+
+const KEPT_BUILDS: usize = 2000;
 
 pub struct Logs {
     folder: PathBuf,
@@ -19,7 +21,8 @@ pub struct Log {
 impl Logs {
     pub fn create(recipe: &str) -> Result<Self> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
-        let parent = folders::cache().join("logs");
+        let parent = Part::Logs.folder();
+        Part::Logs.keep_newest(KEPT_BUILDS);
         fs_err::create_dir_all(&parent)?;
         Ok(Self { folder: parent.join(format!("{recipe}-{now}-{}", std::process::id())) })
     }

@@ -1,10 +1,10 @@
-//! The fixes that worked, by package, toolchain, targets and environment.
+//! The fixes that worked, and those that a failed build ended with, by package, toolchain, targets and environment.
 
 use super::Job;
 use crate::error::Result;
 use crate::repair::Applied;
 use crate::system::scratch::{cached_json, save_json};
-use crate::system::{digest, folders};
+use crate::system::{cache::Part, digest};
 use crate::toolchain::Workspace;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -15,6 +15,13 @@ const FORMAT: u32 = 1;
 struct Remembered {
     format: u32,
     fixes: Vec<Applied>,
+}
+
+/// Where a failed build stopped.
+#[derive(Serialize, Deserialize)]
+pub struct Stopped {
+    pub fixes: Vec<Applied>,
+    pub has_failed_call: bool,
 }
 
 pub struct Memory {
@@ -29,7 +36,7 @@ impl Memory {
         let variables = super::lock::compiler_env(workspace);
         let environment = (&recipe.scripts, &options.env_scripts, job.env(), variables);
         let key = digest::key(&(package, &job.image, &survey.stamp, targets, environment));
-        Self { path: folders::cache().join("fixes").join(format!("{}-{key}.json", recipe.name)) }
+        Self { path: Part::Fixes.folder().join(format!("{}-{key}.json", recipe.name)) }
     }
 
     pub fn recall(&self) -> Vec<Applied> {
@@ -37,6 +44,20 @@ impl Memory {
     }
 
     pub fn save(&self, fixes: Vec<Applied>) -> Result<()> {
+        let _ = std::fs::remove_file(self.failure_path());
         save_json(&self.path, &Remembered { format: FORMAT, fixes })
+    }
+
+    fn failure_path(&self) -> PathBuf {
+        self.path.with_extension("failed.json")
+    }
+
+    pub fn recall_failure(&self) -> Option<Stopped> {
+        cached_json(&self.failure_path())
+    }
+
+    /// The build's own error matters more than one in saving it.
+    pub fn save_failure(&self, stopped: &Stopped) {
+        let _ = save_json(&self.failure_path(), stopped);
     }
 }

@@ -4,49 +4,80 @@ use super::Job;
 use crate::compile::package_folder;
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::sandbox::{Command, Needs};
+use crate::sandbox::{Changes, Command, Needs};
 use crate::source::store;
 use crate::system::{network, scratch::Scratch};
 use crate::toolchain::{Online, Workspace};
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 /// Larger files in pip's local `find-links` folders are not copied into the sandbox.
 const MAX_LENT_BYTES: u64 = 200 << 20;
 
-/// The stored tar file of the folder `fetched`, if there is anything to install.
-pub struct Packages(Option<PathBuf>);
+/// What the store knows packages by. Bundles store it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Request {
+    /// What the toolchain has already.
+    installed: String,
+    os: Vec<String>,
+    /// Arguments for `pip install`.
+    python: Vec<String>,
+}
 
-/// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has it.
-/// Returns the names of its files.
+impl Request {
+    pub(super) fn of_recipe(job: &Job, workspace: &Workspace) -> Self {
+        let mut os = job.recipe.os_packages.clone();
+        if job.builder.engine.images().is_none() && !os.is_empty() {
+            let expected = std::mem::take(&mut os).join(" ");
+            job.builder.observer.note(&format!("this engine installs no OS packages; the recipe expects {expected}"));
+        }
+        Self { installed: workspace.installed.clone(), os, python: job.recipe.python_packages.clone() }
+    }
+
+    /// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has it.
+    pub(super) fn of_fix(workspace: &Workspace, requirement: &str) -> Self {
+        let python = vec!["--ignore-installed".into(), requirement.into()];
+        Self { installed: workspace.installed.clone(), os: Vec::new(), python }
+    }
+}
+
+/// The stored tar file of the folder `fetched`, if there is anything to install.
+pub struct Packages(pub Option<PathBuf>);
+
+/// Returns the names of the package's files.
 pub(super) fn install_for_fix(job: &Job, workspace: &Workspace, requirement: &str) -> Result<Vec<String>> {
-    let arguments = ["--ignore-installed".to_string(), requirement.to_string()];
-    let packages = Packages::fetch(job, workspace, &[], &arguments)?;
+    let packages = Downloader::new(job).fetch(&Request::of_fix(workspace, requirement))?;
     packages.install(workspace, &package_folder(requirement), job.builder.observer)?;
     packages.files()
 }
 
-impl Packages {
-    /// `python` holds arguments for `pip install`.
-    pub(super) fn fetch(job: &Job, workspace: &Workspace, mut os: &[String], python: &[String]) -> Result<Self> {
-        let progress = job.builder.observer;
-        if job.builder.engine.images().is_none() && !os.is_empty() {
-            progress.note(&format!("this engine installs no OS packages; the recipe expects {}", os.join(" ")));
-            os = &[];
-        }
+/// Starts a sandbox with a network when the store lacks something, and keeps it for the next request.
+pub(super) struct Downloader<'a> {
+    job: &'a Job<'a>,
+    workspace: Option<Workspace>,
+}
+
+impl<'a> Downloader<'a> {
+    pub fn new(job: &'a Job<'a>) -> Self {
+        Self { job, workspace: None }
+    }
+
+    pub fn fetch(&mut self, request: &Request) -> Result<Packages> {
+        let (Request { os, python, .. }, progress) = (request, self.job.builder.observer);
         if os.is_empty() && python.is_empty() {
-            return Ok(Self(None));
+            return Ok(Packages(None));
         }
-        let request = (&job.image, &workspace.survey.stamp, os, python);
-        if let Some(stored) = store::by_name(&request) {
-            return Ok(Self(Some(stored)));
+        if let Some(stored) = store::by_name(request) {
+            return Ok(Packages(Some(stored)));
         }
         let names =
             os.iter().chain(python).filter(|name| !name.starts_with('-')).cloned().collect::<Vec<_>>().join(" ");
-        if job.builder.options.offline {
-            return Err(store::not_fetched(&format!("the packages {names}")));
+        if self.job.builder.options.offline {
+            return Err(store::not_fetched(&format!("the packages {names} for this toolchain")));
         }
         progress.stage(&format!("fetching {names}"));
-        let workspace = job.workspace(Needs { network: true, ..Needs::default() })?;
+        let needs = Needs { network: true, changes: Changes::for_packages(os), ..Needs::default() };
+        let workspace = self.workspace.take().map_or_else(|| self.job.workspace(needs), Ok)?;
         let sandbox = &*workspace.sandbox;
         let mut online = Online::new(sandbox, progress)?;
         if !os.is_empty() {
@@ -60,9 +91,13 @@ impl Packages {
         }
         let scratch = Scratch::new()?;
         sandbox.get("fetched", &scratch.join("fetched.tar"))?;
-        Ok(Self(Some(store::add(&request, &scratch.join("fetched.tar"))?)))
+        workspace.must(&Command::new(["rm", "-rf", "fetched"]), "remove the fetched files", progress)?;
+        self.workspace = Some(workspace);
+        Ok(Packages(Some(store::add(request, &scratch.join("fetched.tar"))?)))
     }
+}
 
+impl Packages {
     /// The packages' file names, sorted.
     pub fn files(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();

@@ -49,8 +49,8 @@ pub fn run(args: Args, console: &Console) -> Result<u8> {
     let mut checks = Vec::new();
     if let Some(card) = &card {
         let is_named = args.toolchain.is_some() || args.image.is_some();
-        let engine = Some(if is_named { EngineName::Docker } else { EngineName::Host });
-        let choice = Choice { engine, toolchain: args.toolchain, image: args.image };
+        let engine = (!is_named).then_some(EngineName::Host);
+        let choice = Choice { engine, toolchain: args.toolchain, image: args.image, ..Choice::default() };
         checks = artifact::fitness(&inspection, card, &toolchain::describe(&choice, inspection.needed(), console)?);
     }
     let worst = checks.iter().map(|check| check.result).max();

@@ -1,20 +1,31 @@
 //! The command line: the only code that prints.
 
 mod build;
+mod bundle;
+mod clean;
+mod completions;
+mod config;
 mod console;
 mod diagnose;
+mod doctor;
 mod explain;
+mod fetch;
+mod flags;
 mod index;
 mod inspect;
 mod list;
 mod markdown;
+mod narrator;
+mod order;
 mod rebuild;
+mod shell;
 mod summary;
+mod test;
 
 use crate::error::Result;
 use crate::rules::Language;
-use crate::system::{cleanup, variable};
-use clap::{Parser, Subcommand};
+use crate::system::{self, cleanup, variable};
+use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
 use std::process::ExitCode;
 
@@ -47,15 +58,39 @@ enum Command {
     Inspect(inspect::Args),
     /// Build a wheel again from the lock inside it, and compare
     Rebuild(rebuild::Args),
+    /// Run a wheel's tests on this machine's card
+    Test(test::Args),
+    /// Enter the environment of a build, or of its failure
+    Shell(shell::Args),
+    /// Show what this host has, what it lacks, and how to mend that
+    Doctor(doctor::Args),
+    /// Get all that a build needs, so that it runs with --offline
+    Fetch(order::Args),
+    /// Pack all that a build needs into one file, for a machine with no network
+    Bundle(bundle::Args),
     /// Write package indexes for a folder of wheels
     Index(index::Args),
     /// Show the cards, toolchains, recipes and shims that can be named
     List(list::Args),
+    /// Show the sizes of what dcuforge has stored, and remove it
+    Clean(clean::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
+    /// Print the man page
+    Man,
 }
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    system::use_builtin_name_services();
+    let line: Vec<_> = std::env::args_os().collect();
+    let cli = match config::with_defaults(line.clone(), &Cli::command().get_matches_from(line), &Cli::command()) {
+        Ok(line) => Cli::parse_from(line),
+        Err(error) => {
+            Console::new(false, true).error(&error);
+            return ExitCode::from(error.class as u8);
+        }
+    };
     let console = Console::new(cli.verbose, cli.quiet);
     let code = dispatch(cli.command, cli.lang.unwrap_or_else(locale_language), &console).unwrap_or_else(|error| {
         console.error(&error);
@@ -83,6 +118,14 @@ fn dispatch(command: Command, language: Language, console: &Console) -> Result<u
         Command::Explain(args) => explain::run(&args, language, console),
         Command::Inspect(args) => inspect::run(args, console),
         Command::Rebuild(args) => rebuild::run(args, language, console),
+        Command::Test(args) => test::run(&args, language, console),
+        Command::Shell(args) => shell::run(&args, language, console),
+        Command::Doctor(args) => doctor::run(&args, console),
+        Command::Fetch(args) => fetch::run(&args, language, console),
+        Command::Bundle(args) => bundle::run(args, language, console),
+        Command::Clean(args) => clean::run(&args, console),
+        Command::Completions(args) => completions::run(&args, Cli::command(), console),
+        Command::Man => completions::manual(Cli::command(), console),
         Command::Index(args) => index::run(&args, console),
         Command::List(args) => list::run(&args, console),
     }

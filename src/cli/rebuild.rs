@@ -1,15 +1,15 @@
 //! `dcuforge rebuild`
 
-use super::build::{Narrator, Place};
 use super::console::Console;
+use super::flags::Place;
+use super::order::Order;
 use super::summary::warning_lines;
 use crate::artifact::{self, Difference, Lock};
-use crate::build::{Builder, Options, Report, recipe_of};
+use crate::build::{Options, Report, recipe_of};
 use crate::error::{Error, Result};
 use crate::gpu::Target;
 use crate::recipe;
 use crate::rules::{Language, Rules};
-use crate::sandbox::EngineName;
 use crate::system::{digest, scratch::Scratch};
 use crate::toolchain;
 use serde::Serialize;
@@ -44,7 +44,7 @@ fn lock_of(wheel: &Path) -> Result<(Lock, String)> {
         Error::usage(format!("{} has no lock: dcuforge did not build it", wheel.display()))
             .hint("`dcuforge inspect` reads any wheel.")
     })?;
-    Ok((lock, crate::source::normalized_name(&inspection.field("Name").unwrap_or_default()).replace('/', "-")))
+    Ok((lock, inspection.package_name()))
 }
 
 pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
@@ -54,32 +54,26 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
         console.aside(&format!("note: the lock does not hold the value of {hidden}; --env can give it"));
     }
     let scratch = Scratch::new()?;
+    let options = args.place.options(lock.env_scripts.clone())?;
     let options = Options {
         targets: lock.targets.iter().map(|id| Target::of_arch(id)).collect::<Result<_>>()?,
-        env_scripts: lock.env_scripts.clone(),
-        env: args.place.env.iter().cloned().collect(),
         out: scratch.path().into(),
-        work_dir: args.place.work_dir.clone().or_else(|| Path::new(&lock.work_folder).parent().map(Path::to_path_buf)),
-        jobs: args.place.jobs,
+        work_dir: options.work_dir.or_else(|| Path::new(&lock.work_folder).parent().map(Path::to_path_buf)),
         lanes: lock.lanes,
-        max_attempts: 1,
-        repair: false,
-        card_test: false,
-        offline: args.place.offline,
+        ..options
     };
     let mut rules = Rules::load(language)?;
     rules.shims = lock.shims.clone();
     let mut choice = args.place.choice();
     // A lock is someone else's recipe, so it never falls back to the host.
-    choice.engine.get_or_insert(EngineName::Docker);
+    choice.wants_container = true;
     if choice.toolchain.is_none() && choice.image.is_none() {
         choice.toolchain = lock.toolchain.compile_only.clone();
     }
     let (engine, toolchain) = toolchain::choose(&choice)?;
-    let narrator = Narrator { console, rules: &rules, targets: &options.targets, json: args.json };
-    let builder =
-        Builder { engine: &*engine, toolchain: &toolchain, rules: &rules, options: &options, observer: &narrator };
-    let mut report = builder.build(&recipe);
+    let order = Order { recipes: vec![recipe], options, rules, toolchain, engine };
+    let narrator = order.narrator(console, args.json);
+    let mut report = order.builder(&narrator).build(&order.recipes[0]);
     if let Some(error) = report.error.take() {
         return Err(error);
     }

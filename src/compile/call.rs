@@ -10,6 +10,7 @@ use std::path::Path;
 
 #[derive(Deserialize)]
 pub(super) struct Record {
+    command: Vec<String>,
     source: Option<String>,
     hip: bool,
     place_in_pool: Option<u32>,
@@ -22,6 +23,7 @@ pub(super) struct Record {
 pub struct Call {
     /// The record's path in the sandbox.
     pub(super) record: String,
+    command: Vec<String>,
     /// None for a link.
     pub source: Option<String>,
     /// Set if the hook ran it; then it is no feature test that a setup.py expects to fail.
@@ -38,6 +40,7 @@ impl Record {
         let facade_header = self.headers.into_iter().find(in_facade);
         Call {
             record,
+            command: self.command,
             source: self.source,
             place_in_pool: self.place_in_pool,
             output: self.output,
@@ -48,6 +51,10 @@ impl Record {
 }
 
 impl Call {
+    pub fn command_line(&self) -> String {
+        shlex::try_join(self.command.iter().map(String::as_str)).unwrap_or_default()
+    }
+
     /// Says how the call breaks the condition, in the form of a compiler's error.
     pub fn violation(&self, condition: Condition) -> Option<String> {
         match condition {

@@ -9,7 +9,7 @@ pub use plan::package_folder;
 use crate::error::Result;
 use crate::gpu::Target;
 use crate::rules::{Fix, Shim};
-use crate::sandbox::Env;
+use crate::sandbox::{Command, Env};
 use crate::toolchain::{Facts, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,12 +22,14 @@ pub struct Settings<'a> {
     pub shims: &'a BTreeMap<String, Shim>,
     pub targets: &'a [Target],
     pub jobs: Option<u32>,
+    /// The user's limit, which the engine may not enforce.
+    pub memory: Option<u64>,
     /// Asked only when a shim needs it, since it may be an error.
-    pub lanes: &'a dyn Fn() -> Result<u32>,
+    pub lanes: Box<dyn Fn() -> Result<u32> + 'a>,
     /// The recipe's and the user's variables.
-    pub env: &'a Env,
+    pub env: Env,
     /// The shell script of the recipe's steps.
-    pub steps: &'a str,
+    pub steps: String,
 }
 
 pub struct Compiler<'a> {
@@ -44,7 +46,8 @@ impl<'a> Compiler<'a> {
         let (sandbox, survey) = (&workspace.sandbox, &workspace.survey);
         let mut env = survey.env.clone();
         let targets: Vec<_> = settings.targets.iter().map(|target| target.id.as_str()).collect();
-        let jobs = settings.jobs.unwrap_or(survey.cores.min((survey.memory_bytes / MEMORY_PER_JOB) as u32).max(1));
+        let memory = settings.memory.unwrap_or(u64::MAX).min(survey.memory_bytes);
+        let jobs = settings.jobs.unwrap_or(survey.cores.min((memory / MEMORY_PER_JOB) as u32).max(1));
         env.extend(
             [
                 ("PYTORCH_ROCM_ARCH", targets.join(";")),
@@ -70,7 +73,7 @@ impl<'a> Compiler<'a> {
         }
         prepend(&mut env, "PATH", &[sandbox.path("python"), sandbox.path("tools"), format!("{shadow}/bin")]);
         prepend(&mut env, "PYTHONPATH", &[sandbox.path("runtime/hook"), sandbox.path("packages")]);
-        sandbox.put_files(&[("steps.sh".into(), settings.steps.into())].into())?;
+        sandbox.put_files(&[("steps.sh".into(), settings.steps.clone().into())].into())?;
         Ok(Self { workspace, settings, env, jobs })
     }
 
@@ -79,6 +82,28 @@ impl<'a> Compiler<'a> {
         let env = self.put_plan(fixes)?;
         let command = self.workspace.program("attempt.sh").args([self.workspace.sandbox.root()]).in_env(&env);
         Ok(self.workspace.run(&command, each_line)?.code)
+    }
+
+    /// Leaves a clean tree with the fixes' edits, as an attempt begins with.
+    pub fn make_tree(&self, fixes: &BTreeSet<Fix>) -> Result<()> {
+        let env = self.put_plan(fixes)?;
+        let command = self.workspace.program("attempt.sh").args([self.workspace.sandbox.root(), "--no-steps"]);
+        self.workspace.run(&command.in_env(&env), |_| Ok(())).map(drop)
+    }
+
+    /// A command that runs `argv`, or else a shell, in the tree and in the environment of the steps.
+    pub fn shell(
+        &self,
+        fixes: &BTreeSet<Fix>,
+        failed: Option<&Call>,
+        folder: &str,
+        argv: &[String],
+    ) -> Result<Command> {
+        let mut env = self.put_plan(fixes)?;
+        env.extend(crate::system::variable("TERM").map(|name| ("TERM".into(), name)));
+        env.extend(failed.map(|call| ("DCUFORGE_FAILED_COMMAND".into(), call.command_line())));
+        let record = failed.map_or("", |call| &call.record);
+        Ok(self.workspace.program("shell.sh").args([record, folder]).args(argv).in_env(&env))
     }
 
     /// The compiler calls of the last attempt, in the order of the build.

@@ -4,20 +4,31 @@ use crate::data;
 use crate::error::{Error, Result};
 use crate::toml_file::Format;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CardFile {
+/// A file in cards/.
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Maker {
     #[serde(rename = "format")]
     _format: Format,
-    vendor: Option<String>,
+    pub vendor: Option<String>,
+    /// In hexadecimal, as lspci shows it.
+    pub pci_vendor: Option<String>,
+    /// The names that its kernel driver has had.
+    #[serde(default)]
+    pub modules: Vec<String>,
+    /// By DTK release, the oldest driver that is known to serve it.
+    #[serde(default)]
+    pub drivers: BTreeMap<String, String>,
     card: Vec<Cards>,
 }
 
 /// The cards that share a target.
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Cards {
     pub names: Vec<String>,
     pub target: String,
@@ -25,17 +36,35 @@ pub struct Cards {
     /// As in `xnack-`, where they are known.
     #[serde(default)]
     features: Vec<String>,
+    /// What to call each PCI device id.
+    #[serde(default)]
+    pub pci: BTreeMap<String, String>,
+    /// What the driver reports as `gfx_target_version`, where that does not spell the target.
+    pub kfd_version: Option<u32>,
+    pub oldest_dtk: Option<String>,
     #[serde(skip)]
-    vendor: Option<String>,
+    pub maker: Rc<Maker>,
 }
 
 pub fn cards() -> Result<Vec<Cards>> {
     let mut cards = Vec::new();
     for file in data::CARDS.files()?.values() {
-        let CardFile { vendor, card, .. } = file.parse()?;
-        cards.extend(card.into_iter().map(|cards| Cards { vendor: vendor.clone(), ..cards }));
+        let mut maker: Maker = file.parse()?;
+        let (own, maker) = (std::mem::take(&mut maker.card), Rc::new(maker));
+        cards.extend(own.into_iter().map(|cards| Cards { maker: maker.clone(), ..cards }));
     }
     Ok(cards)
+}
+
+impl Cards {
+    pub(super) fn as_target(&self, card: Option<&String>) -> Target {
+        Target {
+            id: self.target.clone(),
+            card: card.cloned(),
+            vendor: self.maker.vendor.clone(),
+            features: self.features.clone(),
+        }
+    }
 }
 
 /// What to compile for.
@@ -65,12 +94,7 @@ impl Target {
         let cards = cards()?;
         let all = || cards.iter().flat_map(|cards| cards.names.iter().map(move |name| (name, cards)));
         match all().find(|(known, _)| comparable(known) == comparable(name)) {
-            Some((card, Cards { target, vendor, features, .. })) => Ok(Self {
-                id: target.clone(),
-                card: Some(card.clone()),
-                vendor: vendor.clone(),
-                features: features.clone(),
-            }),
+            Some((card, cards)) => Ok(cards.as_target(Some(card))),
             None => {
                 let error = Error::unknown("card", name, all().map(|(name, _)| name.as_str()));
                 let hint = format!("{} For another card, give --arch gfxNNN.", error.hint.as_deref().unwrap_or(""));

@@ -18,12 +18,16 @@ pub struct Devices {
 }
 
 impl Devices {
+    pub fn hyhal(host_root: &Path) -> Option<PathBuf> {
+        ["opt/hyhal", "usr/local/hyhal"].iter().find_map(|it| host_root.join(it).canonicalize().ok())
+    }
+
     /// None on a host with no card.
     pub fn find(host_root: &Path) -> Option<Self> {
         let dri = std::fs::read_dir(host_root.join("dev/dri")).into_iter().flatten().flatten();
         let mut names = BTreeSet::from(["dev/kfd".to_string(), "dev/mkfd".to_string()]);
         names.extend(dri.map(|entry| format!("dev/dri/{}", entry.file_name().to_string_lossy())));
-        let hyhal = ["opt/hyhal", "usr/local/hyhal"].iter().find_map(|it| host_root.join(it).canonicalize().ok());
+        let hyhal = Self::hyhal(host_root);
         let mut devices = Self { nodes: Vec::new(), groups: BTreeSet::new(), hyhal };
         for name in names {
             let on_host = host_root.join(&name);

@@ -87,6 +87,12 @@ struct Test {
     card: Vec<String>,
 }
 
+/// The modules to import and the card test, from the text of a recipe whose files are not at hand.
+pub fn tests_in(text: &str) -> (Vec<String>, Vec<String>) {
+    let test = toml::from_str::<RecipeFile>(text).map(|file| file.test).unwrap_or_default();
+    (test.import.into_iter().map(Text::into_inner).collect(), test.card)
+}
+
 pub fn is_variable_name(name: &str) -> bool {
     name.starts_with(|it: char| !it.is_ascii_digit()) && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
 }
@@ -129,6 +135,7 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         fixes: reader.shims(&build.shims)?.into_iter().map(Fix::Shim).collect(),
         text: Some(file.text.clone()),
         locked_source: None,
+        is_patched: false,
         expects_gpu_code: gpu_code.unwrap_or(true),
         imports: reader.all_checked(&test.import, is_module, "a module's name")?,
         card_test: test.card,

@@ -4,7 +4,7 @@ mod argument;
 mod file;
 
 pub use argument::{parse_source, resolve};
-pub use file::{is_variable_name, stays_inside};
+pub use file::{is_variable_name, stays_inside, tests_in};
 
 use crate::artifact::LockedSource;
 use crate::data;
@@ -12,11 +12,14 @@ use crate::error::Result;
 use crate::rules::Fix;
 use crate::sandbox::Env;
 use crate::source::{Patch, Source};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// A script to source, and its arguments.
 pub type Script = Vec<String>;
 
+/// Bundles store it: a new field needs a default, and none may be renamed.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Recipe {
     pub name: String,
     pub version: Option<String>,
@@ -27,6 +30,8 @@ pub struct Recipe {
     /// For a rebuild: what the lock says of the source.
     pub locked_source: Option<LockedSource>,
     pub patches: Vec<Patch>,
+    /// Whether the source has the patches in it already, as a bundle's has.
+    pub is_patched: bool,
     pub os_packages: Vec<String>,
     pub python_packages: Vec<String>,
     pub scripts: Vec<Script>,
@@ -50,6 +55,7 @@ impl Recipe {
             source,
             locked_source: None,
             patches: Vec::new(),
+            is_patched: false,
             os_packages: Vec::new(),
             python_packages: Vec::new(),
             scripts: Vec::new(),

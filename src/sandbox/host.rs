@@ -1,10 +1,11 @@
 //! No container: a temporary folder, and the machine's own toolchain.
 
-use super::{Command, Engine, Images, Needs, Paths, Sandbox};
+use super::{Command, Engine, Images, Needs, Paths, Sandbox, folder};
 use crate::error::{Error, Result};
 use crate::system::process::{self, Sink};
-use crate::system::{network, scratch::Scratch, tarball::Tarball};
+use crate::system::{network, scratch::Scratch};
 use std::path::Path;
+use std::time::Duration;
 
 /// As in a container, so that `--work-dir /` gives the same paths.
 const FOLDER: &str = "dcuforge";
@@ -14,9 +15,15 @@ pub struct HostEngine;
 struct HostSandbox {
     folder: Scratch,
     root: String,
+    cache: Option<String>,
+    timeout: Option<Duration>,
 }
 
 impl Engine for HostEngine {
+    fn description(&self) -> String {
+        "this machine".into()
+    }
+
     fn images(&self) -> Option<&dyn Images> {
         None
     }
@@ -34,7 +41,24 @@ impl Engine for HostEngine {
             Error::environment(format!("{} cannot be part of a search path", folder.path().display()))
                 .hint("set TMPDIR or --work-dir to a folder whose name is UTF-8 and has no colon.")
         })?;
-        Ok(Box::new(HostSandbox { folder, root }))
+        let cache = needs.cache.and_then(Path::to_str).map(String::from);
+        Ok(Box::new(HostSandbox { folder, root, cache, timeout: needs.timeout }))
+    }
+}
+
+impl HostSandbox {
+    fn prepare(&self, child: &mut std::process::Command, command: &Command) -> Result<()> {
+        if command.exact_env {
+            child.env_clear();
+        }
+        for (name, _) in std::env::vars_os().filter(|(name, _)| network::is_setting(&name.to_string_lossy())) {
+            child.env_remove(name);
+        }
+        // Compilers' temporary files go with the sandbox.
+        let temporary = self.folder.join("tmp");
+        fs_err::create_dir_all(&temporary)?;
+        child.args(&command.argv[1..]).envs(&command.env).env("TMPDIR", temporary).current_dir(&self.root);
+        Ok(())
     }
 }
 
@@ -47,28 +71,27 @@ impl Sandbox for HostSandbox {
         &self.root
     }
 
+    fn cache(&self) -> Option<&str> {
+        self.cache.as_deref()
+    }
+
     fn put(&self, tar: &Path) -> Result<()> {
-        Ok(tar::Archive::new(fs_err::File::open(tar)?).unpack(self.folder.path())?)
+        folder::put(self.folder.path(), tar)
     }
 
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32> {
         let mut child = process::command(&command.argv[0]);
-        if command.exact_env {
-            child.env_clear();
-        }
-        for (name, _) in std::env::vars_os().filter(|(name, _)| network::is_setting(&name.to_string_lossy())) {
-            child.env_remove(name);
-        }
-        // Compilers' temporary files go with the sandbox.
-        let temporary = self.folder.join("tmp");
-        fs_err::create_dir_all(&temporary)?;
-        child.args(&command.argv[1..]).envs(&command.env).env("TMPDIR", temporary).current_dir(&self.root);
-        process::run(&mut child, sink)
+        self.prepare(&mut child, command)?;
+        process::run(&mut child, self.timeout, sink)
     }
 
-    fn get(&self, folder: &str, tar: &Path) -> Result<()> {
-        let mut tarball = Tarball::create(tar)?;
-        tarball.add_tree(folder.rsplit('/').next().unwrap_or(folder), &self.folder.join(folder))?;
-        tarball.finish()
+    fn interact(&self, command: &Command) -> Result<i32> {
+        let mut child = std::process::Command::new(&command.argv[0]);
+        self.prepare(&mut child, command)?;
+        process::interact(&mut child)
+    }
+
+    fn get(&self, name: &str, tar: &Path) -> Result<()> {
+        folder::get(self.folder.path(), name, tar)
     }
 }

@@ -1,7 +1,10 @@
 //! Where a build runs. Callers ask a sandbox what it can do, never which engine it is.
 
+mod apptainer;
 mod docker;
+mod folder;
 mod host;
+mod registry;
 
 use crate::data::Files;
 use crate::error::Result;
@@ -10,40 +13,125 @@ use crate::progress::Progress;
 use crate::system::process::Sink;
 use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 pub type Env = BTreeMap<String, String>;
 
+/// The sandbox's root under every engine that has containers, since paths end up in the libraries.
+const CONTAINER_ROOT: &str = "/dcuforge";
+const CONTAINER_CACHE: &str = "/dcuforge-cache";
+const NO_CONTAINER_HINT: &str = "Inside a DTK or ROCm container, or with one installed, use --engine host.";
+
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum EngineName {
-    /// A container, through the socket that DOCKER_HOST names
+    /// Docker, here or where DOCKER_HOST says
     Docker,
+    /// Podman, with or without root
+    Podman,
+    /// Apptainer or Singularity
+    #[value(alias = "singularity")]
+    Apptainer,
     /// No container: the DTK or ROCm of this machine
     Host,
 }
 
-pub fn connect(name: EngineName) -> Result<Box<dyn Engine>> {
-    Ok(match name {
-        EngineName::Docker => Box::new(docker::DockerEngine::connect()?),
-        EngineName::Host => Box::new(host::HostEngine),
-    })
+impl EngineName {
+    /// In the order in which they are tried.
+    pub const WITH_IMAGES: [Self; 3] = [Self::Docker, Self::Podman, Self::Apptainer];
+
+    pub fn connect(self) -> Result<Box<dyn Engine>> {
+        Ok(match self {
+            Self::Docker => Box::new(docker::DockerEngine::docker()?),
+            Self::Podman => Box::new(docker::DockerEngine::podman()?),
+            Self::Apptainer => Box::new(apptainer::Apptainer::find()?),
+            Self::Host => Box::new(host::HostEngine),
+        })
+    }
+}
+
+impl std::fmt::Display for EngineName {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// The first engine with images that works, and can use `image`.
+pub fn first_working(image: Option<&str>) -> Result<Box<dyn Engine>> {
+    if image.is_some_and(apptainer::is_own_kind_of_image) {
+        return EngineName::Apptainer.connect();
+    }
+    let mut error = match EngineName::Docker.connect() {
+        // Whoever names an engine does not want 30 GB pulled into another.
+        Err(error) if crate::system::variable("DOCKER_HOST").is_none() => error,
+        connected => return connected,
+    };
+    for name in &EngineName::WITH_IMAGES[1..] {
+        match name.connect() {
+            Err(other) => error.message += &format!("\n  and {}", other.message),
+            connected => return connected,
+        }
+    }
+    Err(error)
 }
 
 pub trait Engine {
+    /// Its name and version, for people.
+    fn description(&self) -> String;
     /// None if sandboxes use the machine's own software; then they cannot install OS packages either.
     fn images(&self) -> Option<&dyn Images>;
     fn start(&self, needs: &Needs) -> Result<Box<dyn Sandbox>>;
+
+    /// Whether sandboxes run on this machine, and so can have its card.
+    fn is_local(&self) -> bool {
+        true
+    }
+
+    /// Removes what the engine keeps in place of a cache folder that it could not mount.
+    fn remove_cache(&self, _folder: &Path) {}
+}
+
+pub struct Image {
+    pub name: String,
+    pub id: String,
+    /// None where it takes long to find out.
+    bytes: Option<u64>,
+}
+
+/// What a tar file of an image holds.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ImageFormat {
+    /// What `docker save` writes.
+    Layers,
+    /// A root file system.
+    Root,
 }
 
 pub trait Images {
-    fn names(&self) -> Result<Vec<String>>;
+    fn list(&self) -> Result<Vec<Image>>;
+    fn size_of(&self, image: &Image) -> u64 {
+        image.bytes.unwrap_or(0)
+    }
+
+    /// The id changes whenever the contents do.
     fn id_of(&self, name: &str) -> Result<Option<String>>;
     fn pull(&self, name: &str, progress: &dyn Progress) -> Result<()>;
-    /// Makes an image of the root file system in a tar file.
-    fn import(&self, tar: &Path, name: &str) -> Result<()>;
+    fn import(&self, tar: &Path, format: ImageFormat, name: &str) -> Result<()>;
+    /// The name that an image has after `export` and `import`.
+    fn portable_name(&self, name: &str) -> String {
+        name.into()
+    }
+
+    fn export(&self, name: &str, tar: &mut dyn Write) -> Result<ImageFormat>;
     fn snapshot(&self, sandbox: &dyn Sandbox, name: &str) -> Result<()>;
     fn tag(&self, image: &str, name: &str) -> Result<()>;
+    fn remove(&self, name: &str) -> Result<()>;
+    /// Where on this machine the images lie.
+    fn folder(&self) -> Option<std::path::PathBuf>;
 }
 
 /// Where the sandbox's root is, for an engine that cannot fix its paths. They end up in the libraries.
@@ -56,13 +144,37 @@ pub enum Paths<'a> {
     Within(&'a Path),
 }
 
+/// What the steps do to the image's own folders, which not every engine lets them write to for free.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Changes {
+    #[default]
+    Nothing,
+    /// They add a few OS packages.
+    Packages,
+    /// They make a new image of it.
+    Everything,
+}
+
+impl Changes {
+    pub fn for_packages(names: &[String]) -> Self {
+        if names.is_empty() { Self::Nothing } else { Self::Packages }
+    }
+}
+
 #[derive(Default)]
 pub struct Needs<'a> {
     pub image: Option<&'a str>,
     /// Without it, an engine that can cuts the network.
     pub network: bool,
+    pub changes: Changes,
     pub devices: Option<&'a Devices>,
     pub paths: Paths<'a>,
+    /// A folder of the host that outlives the sandbox.
+    pub cache: Option<&'a Path>,
+    /// A limit in bytes, which not every engine can enforce.
+    pub memory: Option<u64>,
+    /// The longest that one command may run.
+    pub timeout: Option<Duration>,
 }
 
 /// Dropping a sandbox stops it and removes all that is in it.
@@ -70,8 +182,12 @@ pub trait Sandbox {
     fn id(&self) -> &str;
     /// The folder that `put` and `get` are relative to, and commands start in.
     fn root(&self) -> &str;
+    /// Where the cache folder is inside.
+    fn cache(&self) -> Option<&str>;
     fn put(&self, tar: &Path) -> Result<()>;
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32>;
+    /// Runs a command with dcuforge's own input, output and terminal.
+    fn interact(&self, command: &Command) -> Result<i32>;
     /// Writes a folder to a tar file, under its last name.
     fn get(&self, folder: &str, tar: &Path) -> Result<()>;
 

@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::system::network;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
+use std::io::ErrorKind::{ConnectionReset, UnexpectedEof};
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(180);
+const TRIES: u32 = 3;
 const MAX_PAGE_BYTES: u64 = 64 << 20;
 
 pub fn parse(address: &str) -> Result<Url> {
@@ -29,7 +31,7 @@ fn failure(url: &Url, why: &dyn std::fmt::Display) -> Error {
         .hint("check the network, the proxy variables and pip's index-url. With a copy at hand, pass --source FILE.")
 }
 
-fn agent() -> ureq::Agent {
+fn agent(timeout: Option<Duration>) -> ureq::Agent {
     let pem = network::certificates();
     let roots = parse_pem(&pem).filter_map(|item| match item {
         Ok(PemItem::Certificate(certificate)) => Some(certificate),
@@ -42,12 +44,13 @@ fn agent() -> ureq::Agent {
         .proxy(ureq::Proxy::try_from_env().or(proxy))
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_recv_response(Some(RESPONSE_TIMEOUT))
+        .timeout_global(timeout)
         .build()
         .into()
 }
 
 /// The body and the address after redirects, or None if there is no such file.
-fn open(url: &Url) -> Result<Option<(Box<dyn Read>, Url)>> {
+fn open(url: &Url, timeout: Option<Duration>) -> Result<Option<(Box<dyn Read>, Url)>> {
     if let ("file", Ok(path)) = (url.scheme(), url.to_file_path()) {
         let path = if path.is_dir() { path.join("index.html") } else { path };
         return Ok(std::fs::File::open(path).ok().map(|file| (Box::new(file) as Box<dyn Read>, url.clone())));
@@ -55,7 +58,7 @@ fn open(url: &Url) -> Result<Option<(Box<dyn Read>, Url)>> {
     let mut bare = url.clone();
     let _ = (bare.set_username(""), bare.set_password(None));
     bare.set_fragment(None);
-    let mut request = agent().get(bare.as_str());
+    let mut request = agent(timeout).get(bare.as_str());
     if !url.username().is_empty() {
         let login = format!("{}:{}", url.username(), url.password().unwrap_or(""));
         let encoded = BASE64_STANDARD.encode(percent_decode_str(&login).collect::<Vec<_>>());
@@ -72,12 +75,21 @@ fn open(url: &Url) -> Result<Option<(Box<dyn Read>, Url)>> {
 }
 
 pub fn page(url: &Url) -> Result<Option<(String, Url)>> {
-    let Some((body, reached)) = open(url)? else { return Ok(None) };
+    let Some((body, reached)) = open(url, Some(RESPONSE_TIMEOUT))? else { return Ok(None) };
     Ok(Some((io::read_to_string(body.take(MAX_PAGE_BYTES)).map_err(|error| failure(url, &error))?, reached)))
 }
 
-pub fn to_file(url: &Url, path: &Path) -> Result<()> {
-    let (mut body, _) = open(url)?.ok_or_else(|| failure(url, &"there is no such file").hint("check the address."))?;
-    let copied = io::copy(&mut body, &mut fs_err::File::create(path)?);
-    copied.map(drop).map_err(|error| Error::reading(error, |error| failure(url, &error)))
+/// A download that breaks off is begun again.
+pub fn to_file(url: &Url, path: &Path, timeout: Option<Duration>) -> Result<()> {
+    let mut tries_left = TRIES;
+    loop {
+        let opened = open(url, timeout)?;
+        let (mut body, _) = opened.ok_or_else(|| failure(url, &"there is no such file").hint("check the address."))?;
+        tries_left -= 1;
+        match io::copy(&mut body, &mut fs_err::File::create(path)?) {
+            Ok(_) => return Ok(()),
+            Err(error) if tries_left > 0 && matches!(error.kind(), UnexpectedEof | ConnectionReset) => {}
+            Err(error) => return Err(Error::reading(error, |error| failure(url, &format!("it broke off: {error}")))),
+        }
+    }
 }

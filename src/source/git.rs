@@ -1,17 +1,18 @@
 //! Sources and patches through the host's git, which has the user's logins and mirrors.
 
+use super::Fetcher;
 use crate::error::{Class, Error, Result};
-use crate::progress::Progress;
 use crate::system::network::without_credentials;
 use crate::system::process::{self, Outcome};
 use crate::system::{scratch::Scratch, tarball::Tarball};
 use std::path::Path;
+use std::time::Duration;
 
 pub fn is_commit(reference: &str) -> bool {
     reference.len() == 40 && reference.bytes().all(|it| it.is_ascii_hexdigit())
 }
 
-pub fn run(folder: &Path, args: &[&str], each_line: &dyn Fn(&str)) -> Result<Outcome> {
+pub fn run(folder: &Path, args: &[&str], timeout: Option<Duration>, each_line: &dyn Fn(&str)) -> Result<Outcome> {
     if process::find_program("git").is_none() {
         return Err(Error::environment("git is not installed, and this recipe's source or patches need it")
             .hint("install git, or pass a ready folder with --source."));
@@ -24,20 +25,14 @@ pub fn run(folder: &Path, args: &[&str], each_line: &dyn Fn(&str)) -> Result<Out
         each_line(&without_credentials(line));
         Ok(())
     };
-    let outcome = process::by_line(|sink| process::run(&mut command, sink), show)?;
+    let outcome = process::by_line(|sink| process::run(&mut command, timeout, sink), show)?;
     Ok(Outcome { tail: without_credentials(&outcome.tail), ..outcome })
 }
 
 /// Writes the files of one commit, with its submodules', to a tar file, in a folder named by the commit.
-pub fn archive(
-    url: &str,
-    reference: Option<&str>,
-    submodules: bool,
-    tar: &Path,
-    progress: &dyn Progress,
-) -> Result<()> {
+pub fn archive(url: &str, reference: Option<&str>, submodules: bool, tar: &Path, fetcher: &Fetcher) -> Result<()> {
     let checkout = Scratch::new()?;
-    let git = |args: &[&str]| run(checkout.path(), args, &|line| progress.output(line));
+    let git = |args: &[&str]| run(checkout.path(), args, fetcher.timeout, &|line| fetcher.progress.output(line));
     let must = |args: &[&str], class: Class, what: &str, hint: &str| match git(args)? {
         Outcome { code: 0, .. } => Ok(()),
         Outcome { tail, .. } => {
@@ -66,7 +61,7 @@ pub fn archive(
         let update = ["-c", &policy, "submodule", "-q", "update", "--init", "--recursive"];
         must(&update, Class::Environment, "cannot fetch the submodules of", reach)?;
     }
-    let commit = run(checkout.path(), &["rev-parse", "HEAD"], &|_| {})?.tail;
+    let commit = run(checkout.path(), &["rev-parse", "HEAD"], None, &|_| {})?.tail;
     let mut tarball = Tarball::create(tar)?;
     let files = walkdir::WalkDir::new(checkout.path()).sort_by_file_name().into_iter();
     for entry in files.filter_entry(|entry| entry.file_name() != ".git") {

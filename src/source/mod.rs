@@ -76,7 +76,7 @@ impl std::fmt::Display for Origin {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {
     pub origin: Origin,
     pub sha256: Option<String>,
@@ -86,6 +86,7 @@ pub struct Source {
 
 pub struct Fetcher<'a> {
     pub offline: bool,
+    pub timeout: Option<std::time::Duration>,
     pub progress: &'a dyn Progress,
     /// Asks the toolchain's pip for its help text, on a host that has no pip.
     pub pip_help: &'a dyn Fn() -> Result<String>,
@@ -133,14 +134,14 @@ impl Fetcher<'_> {
         let file = scratch.join("source");
         match origin {
             Origin::Git { url, reference, submodules } => {
-                git::archive(url, reference.as_deref(), *submodules, &file, self.progress)?
+                git::archive(url, reference.as_deref(), *submodules, &file, self)?
             }
             Origin::Index { name, version } => {
                 let (url, listed) = index::find_archive(name, version, self.pip_help)?;
-                download::to_file(&url, &file)?;
+                download::to_file(&url, &file, self.timeout)?;
                 verify(&Source { sha256: listed.filter(|_| source.sha256.is_none()), ..source.clone() }, &file)?;
             }
-            Origin::Url(url) => download::to_file(&download::parse(url)?, &file)?,
+            Origin::Url(url) => download::to_file(&download::parse(url)?, &file, self.timeout)?,
             Origin::Folder(_) | Origin::Archive(_) => unreachable!("local sources are not stored"),
         }
         verify(source, &file)?;

@@ -23,14 +23,19 @@ pub fn by_name(request: &impl Serialize) -> Option<PathBuf> {
     by_hash(&cached_json::<String>(&name_path(request))?)
 }
 
+pub fn add_content(file: &Path) -> Result<PathBuf> {
+    let path = content_path(&digest::of_file(file)?);
+    publish_copy(file, &path)?;
+    Ok(path)
+}
+
 pub fn add(request: &impl Serialize, file: &Path) -> Result<PathBuf> {
-    let sha256 = digest::of_file(file)?;
-    publish_copy(file, &content_path(&sha256))?;
-    save_json(&name_path(request), &sha256)?;
-    Ok(content_path(&sha256))
+    let path = add_content(file)?;
+    save_json(&name_path(request), &path.file_name().unwrap_or_default().to_string_lossy())?;
+    Ok(path)
 }
 
 pub fn not_fetched(what: &dyn std::fmt::Display) -> Error {
     Error::environment(format!("--offline was given, and the cache lacks {what}"))
-        .hint("run the same command once with a network and without --offline.")
+        .hint("run `dcuforge fetch` with the same arguments where there is a network, or bring a `dcuforge bundle`.")
 }

@@ -3,8 +3,10 @@
 use super::{Origin, git, unpack};
 use crate::error::{Error, Result};
 use crate::system::{digest, scratch::Scratch, tarball::Tarball};
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Patch {
     pub name: String,
     pub text: String,
@@ -21,11 +23,11 @@ impl Tree {
     }
 
     pub fn sha256(&self) -> Result<String> {
-        let tar = self.scratch.join("hashed.tar");
-        let mut tarball = Tarball::create(&tar)?;
+        let mut hashing = digest::Hashing::new(std::io::sink());
+        let mut tarball = Tarball::to(&mut hashing);
         tarball.add_tree("source", &self.root)?;
         tarball.finish()?;
-        Ok(digest::of_file(&tar)?)
+        Ok(hex::encode(hashing.finish()))
     }
 
     /// Where another machine gets these very files, with no login in it.
@@ -102,7 +104,7 @@ impl Tree {
         let file = self.scratch.join("patch");
         fs_err::write(&file, &patch.text)?;
         let args = ["apply", "--ignore-whitespace", "--whitespace=nowarn", &file.to_string_lossy()];
-        let outcome = git::run(&self.root, &args, &|_| {})?;
+        let outcome = git::run(&self.root, &args, None, &|_| {})?;
         if outcome.code != 0 {
             return Err(Error::usage(format!("patch {} does not apply\n{}", patch.name, outcome.tail))
                 .hint("make it again with `git diff` against this version of the source.")

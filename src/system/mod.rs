@@ -1,5 +1,6 @@
 //! What dcuforge needs of the machine it runs on.
 
+pub mod cache;
 pub mod cleanup;
 pub mod digest;
 pub mod folders;
@@ -15,6 +16,21 @@ use tokio::runtime::{Builder, Runtime};
 pub static ASYNC: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("the system can start a thread")
 });
+
+/// A static glibc would load the host's name-service modules, which belong to another glibc and crash it.
+pub fn use_builtin_name_services() {
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    {
+        use std::ffi::{c_char, c_int};
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
+            // SAFETY: both are C strings that outlive the call, and no other thread runs yet.
+            unsafe { __nss_configure_lookup(database.as_ptr(), services.as_ptr()) };
+        }
+    }
+}
 
 /// A variable's value, unless it is unset or empty.
 pub fn variable(name: &str) -> Option<String> {

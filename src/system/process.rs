@@ -1,15 +1,17 @@
 //! Runs programs on the host, each in a process group that ends with dcuforge.
 
-use super::cleanup::{guarded, halt_if_interrupted};
-use crate::error::Result;
-use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process_group};
+use super::cleanup::{Guard, guarded, halt_if_interrupted};
+use crate::error::{Error, Result};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, setsid, test_kill_process_group};
 use std::collections::VecDeque;
 use std::io::Read;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 const MAX_LINE: usize = 64 << 10;
 const KEPT_LINES: usize = 15;
@@ -41,26 +43,86 @@ pub fn command(program: &str) -> Command {
     command
 }
 
-/// Returns the exit code as a shell gives it.
-pub fn run(command: &mut Command, sink: Sink) -> Result<i32> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let (mut child, _group) = guarded(|| {
-        let child = command.spawn()?;
+/// The end of the time that `--timeout` gives a step.
+pub struct Deadline {
+    started: Instant,
+    limit: Duration,
+}
+
+impl Deadline {
+    pub fn after(limit: Option<Duration>) -> Self {
+        const NEVER: Duration = Duration::from_secs(365 * 24 * 3600);
+        Self { started: Instant::now(), limit: limit.unwrap_or(NEVER).min(NEVER) }
+    }
+
+    pub fn left(&self) -> Result<Duration> {
+        self.limit.checked_sub(self.started.elapsed()).ok_or_else(|| self.passed())
+    }
+
+    pub fn passed(&self) -> Error {
+        Error::failed(format!("a step was stopped at the --timeout of {}", humantime::format_duration(self.limit)))
+            .hint("if it was only slow, raise --timeout: the files that compiled are kept.")
+    }
+}
+
+fn spawn_group(command: &mut Command) -> Result<(Child, Guard)> {
+    guarded(|| {
+        let child = command.stdin(Stdio::piped()).spawn()?;
         let group = Pid::from_child(&child);
         Ok((child, move || end_group(group)))
+    })
+}
+
+/// A `command` that runs until this is dropped.
+pub struct Background(Child, #[expect(dead_code, reason = "it ends the process when dropped")] Guard);
+
+impl Background {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        spawn_group(command.stdout(Stdio::null())).map(|(child, group)| Self(child, group))
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        !matches!(self.0.try_wait(), Ok(None))
+    }
+}
+
+/// As a shell gives it.
+fn code_of(status: ExitStatus) -> i32 {
+    halt_if_interrupted();
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
+}
+
+/// Runs a plain command on dcuforge's own terminal, and returns its exit code.
+pub fn interact(command: &mut Command) -> Result<i32> {
+    let has_ended = Arc::new(AtomicBool::new(false));
+    let (mut child, _hangup) = guarded(|| {
+        let child = command.spawn()?;
+        let (process, has_ended) = (Pid::from_child(&child), has_ended.clone());
+        Ok((child, move || _ = has_ended.load(Ordering::SeqCst) || kill_process(process, Signal::HUP).is_ok()))
     })?;
+    let status = child.wait()?;
+    has_ended.store(true, Ordering::SeqCst);
+    Ok(code_of(status))
+}
+
+/// Returns the exit code.
+pub fn run(command: &mut Command, timeout: Option<Duration>, sink: Sink) -> Result<i32> {
+    let (mut child, _group) = spawn_group(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    let deadline = Deadline::after(timeout);
     let (sender, chunks) = mpsc::sync_channel(16);
     forward(child.stdout.take(), Stream::Out, sender.clone());
     forward(child.stderr.take(), Stream::Err, sender);
     // Closing the input ends what the program left running, and with that the output.
     let lifeline = child.stdin.take();
     let waiter = std::thread::spawn(move || child.wait().inspect(|_| drop(lifeline)));
-    for (stream, chunk) in chunks {
-        sink(stream, &chunk)?;
+    loop {
+        match chunks.recv_timeout(deadline.left()?) {
+            Ok((stream, chunk)) => sink(stream, &chunk)?,
+            Err(RecvTimeoutError::Timeout) => return Err(deadline.passed()),
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
     }
-    let status = waiter.join().expect("waiting does not panic")?;
-    halt_if_interrupted();
-    Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)))
+    Ok(code_of(waiter.join().expect("waiting does not panic")?))
 }
 
 fn forward(pipe: Option<impl Read + Send + 'static>, stream: Stream, sender: mpsc::SyncSender<(Stream, Vec<u8>)>) {

@@ -1,16 +1,18 @@
 //! Temporary folders, and files that appear whole or not at all.
 
 use super::cleanup::{Guard, guarded};
+use super::digest;
 use crate::error::Result;
 use serde::{Serialize, de::DeserializeOwned};
 use std::fs::{DirEntry, File};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::time::Duration;
 
 const PREFIX: &str = "dcuforge-scratch-";
+const HIDDEN_PREFIX: &str = ".dcuforge-";
 const EXPIRY: Duration = Duration::from_secs(3600);
 /// A folder of a given name may be the user's own, unless it holds this file.
 const MARKER: &str = ".dcuforge-scratch";
@@ -28,22 +30,57 @@ fn is_abandoned(folder: &Path) -> bool {
 }
 
 /// Removes what killed processes left.
-fn sweep(parent: &Path) {
+fn sweep(parent: &Path, prefix: &str) {
     let is_old = |entry: &DirEntry| {
         entry.metadata().and_then(|it| it.modified()).is_ok_and(|time| time.elapsed().is_ok_and(|age| age > EXPIRY))
     };
     for entry in std::fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_old(&entry) && is_abandoned(&entry.path()) {
-            let _ = std::fs::remove_dir_all(entry.path());
+        if entry.file_name().to_string_lossy().starts_with(prefix) && is_old(&entry) && is_abandoned(&entry.path()) {
+            let _ = remove_tree(&entry.path());
         }
     }
+}
+
+/// Also where a folder in it is read-only.
+pub fn remove_tree(folder: &Path) -> io::Result<()> {
+    std::fs::remove_dir_all(folder).or_else(|_| {
+        let unlocked = |entry: &walkdir::DirEntry| {
+            entry.file_type().is_dir()
+                && std::fs::set_permissions(entry.path(), PermissionsExt::from_mode(0o700)).is_ok()
+        };
+        walkdir::WalkDir::new(folder).follow_root_links(false).into_iter().filter_entry(unlocked).for_each(drop);
+        fs_err::remove_dir_all(folder)
+    })
+}
+
+/// The room that a file or folder takes on the disk.
+pub fn size_of(path: &Path) -> u64 {
+    walkdir::WalkDir::new(path)
+        .into_iter()
+        .flatten()
+        .filter_map(|it| it.metadata().ok())
+        .map(|it| it.blocks() * 512)
+        .sum()
 }
 
 impl Scratch {
     pub fn new() -> Result<Self> {
         static SWEPT: Once = Once::new();
-        SWEPT.call_once(|| sweep(&std::env::temp_dir()));
+        SWEPT.call_once(|| sweep(&std::env::temp_dir(), PREFIX));
         Self::within(&std::env::temp_dir(), PREFIX)
+    }
+
+    /// A socket's path has room for 107 bytes.
+    pub fn for_sockets() -> Result<Self> {
+        let is_short =
+            std::env::temp_dir().to_str().is_some_and(|it| it.len() < 64 && !it.contains([' ', '%', '#', '?']));
+        if is_short { Self::new() } else { Self::within(Path::new("/tmp"), PREFIX) }
+    }
+
+    /// For what is too large for TMPDIR, or is to be renamed into `parent`.
+    pub fn inside(parent: &Path) -> Result<Self> {
+        sweep(parent, HIDDEN_PREFIX);
+        Self::within(parent, HIDDEN_PREFIX)
     }
 
     fn within(parent: &Path, prefix: &str) -> Result<Self> {
@@ -78,7 +115,7 @@ impl Scratch {
         let (path, _removal) = guarded(|| {
             let path = make(fs_err::canonicalize(parent)?)?;
             // After a signal the main thread may still be writing here, so one try may not do.
-            Ok((path.clone(), move || _ = (0..5).any(|_| std::fs::remove_dir_all(&path).is_ok())))
+            Ok((path.clone(), move || _ = (0..5).any(|_| remove_tree(&path).is_ok())))
         })?;
         let _lock = File::open(&path)?;
         let _ = _lock.try_lock();
@@ -96,7 +133,7 @@ impl Scratch {
 
 /// Writes beside `target` and renames, since a cluster's shared folder may have no working lock.
 pub fn publish(target: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-    let beside = Scratch::within(target.parent().unwrap_or(Path::new(".")), ".dcuforge-")?;
+    let beside = Scratch::within(target.parent().unwrap_or(Path::new(".")), HIDDEN_PREFIX)?;
     let part = beside.join("part");
     write(&part)?;
     Ok(fs_err::rename(part, target)?)
@@ -106,11 +143,15 @@ pub fn publish_copy(from: &Path, target: &Path) -> Result<()> {
     publish(target, |part| fs_err::copy(from, part).map(drop))
 }
 
+/// Writes a cache entry: a line of JSON, and a line with its digest.
 pub fn save_json(target: &Path, value: &impl Serialize) -> Result<()> {
-    publish(target, |part| fs_err::write(part, serde_json::to_vec_pretty(value)?))
+    let json = serde_json::to_string(value).map_err(io::Error::from)?;
+    publish(target, |part| fs_err::write(part, format!("{json}\n{}", digest::key(&json))))
 }
 
 /// A cache entry that is missing or damaged is simply made again.
 pub fn cached_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
+    let text = std::fs::read_to_string(path).ok()?;
+    let (json, _) = text.split_once('\n').filter(|(json, stated)| digest::key(json) == *stated)?;
+    serde_json::from_str(json).ok()
 }

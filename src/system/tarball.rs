@@ -10,7 +10,7 @@ use tar::{EntryType, Header};
 /// 2020-01-01. Zip files cannot hold a time before 1980.
 pub const EPOCH: u64 = 1_577_836_800;
 
-pub struct Tarball(tar::Builder<BufWriter<fs_err::File>>);
+pub struct Tarball<'a>(tar::Builder<BufWriter<Box<dyn Write + 'a>>>);
 
 fn header(kind: EntryType, executable: bool, size: u64) -> Header {
     let mut header = Header::new_gnu();
@@ -23,9 +23,13 @@ fn header(kind: EntryType, executable: bool, size: u64) -> Header {
     header
 }
 
-impl Tarball {
+impl<'a> Tarball<'a> {
     pub fn create(path: &Path) -> Result<Self> {
-        Ok(Self(tar::Builder::new(BufWriter::new(fs_err::File::create(path)?))))
+        Ok(Self::to(fs_err::File::create(path)?))
+    }
+
+    pub fn to(writer: impl Write + 'a) -> Self {
+        Self(tar::Builder::new(BufWriter::new(Box::new(writer))))
     }
 
     pub fn add_files(&mut self, files: &Files) -> Result<()> {

@@ -3,9 +3,9 @@
 use super::{Toolchain, all};
 use crate::error::{Error, Result};
 use crate::sandbox::{self, Engine, EngineName};
-use crate::system::{process, variable};
+use crate::system::{folders, process, variable};
 use regex::Regex;
-use std::path::Path;
+use std::path::PathBuf;
 
 const DTK_SCRIPT: &str = "/opt/dtk/env.sh";
 
@@ -14,6 +14,10 @@ pub struct Choice {
     pub engine: Option<EngineName>,
     pub toolchain: Option<String>,
     pub image: Option<String>,
+    /// Whether the user's own scripts load a toolchain of the host, as modules do.
+    pub is_loaded_by_scripts: bool,
+    /// The host's toolchain is not used unless it is asked for.
+    pub wants_container: bool,
 }
 
 pub fn choose(choice: &Choice) -> Result<(Box<dyn Engine>, Toolchain)> {
@@ -23,9 +27,19 @@ pub fn choose(choice: &Choice) -> Result<(Box<dyn Engine>, Toolchain)> {
         (None, Some(image)) => Some(by_image(image, known)),
         (None, None) => None,
     };
-    let may_use_host = choice.engine.is_none() && named.is_none() && host_has_hip();
-    let on_host = || Ok((sandbox::connect(EngineName::Host)?, of_host()));
-    let engine = match sandbox::connect(choice.engine.unwrap_or(EngineName::Docker)) {
+    choose_for(named, choice)
+}
+
+/// For a toolchain that is settled already, as a bundle's is.
+pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn Engine>, Toolchain)> {
+    let may_use_host = choice.engine.is_none() && named.is_none() && !choice.wants_container && host_root().is_some();
+    let on_host = || Ok((EngineName::Host.connect()?, of_host(choice)));
+    let connected = match choice.engine {
+        Some(name) => name.connect(),
+        None if choice.is_loaded_by_scripts => EngineName::Host.connect(),
+        None => sandbox::first_working(named.as_ref().and_then(|it| it.image.as_deref())),
+    };
+    let engine = match connected {
         Err(_) if may_use_host => return on_host(),
         connected => connected?,
     };
@@ -35,10 +49,15 @@ pub fn choose(choice: &Choice) -> Result<(Box<dyn Engine>, Toolchain)> {
             None => on_host(),
         };
     };
+    if choice.is_loaded_by_scripts {
+        return Err(Error::usage("--module and --dtk-root load a toolchain of this machine, which a container lacks")
+            .hint("use them with --engine host."));
+    }
     if let Some(toolchain) = named {
         return Ok((engine, toolchain));
     }
-    let mut present: Vec<_> = images.names()?.into_iter().filter(|name| is_vendor_image(name)).collect();
+    let mut present: Vec<_> =
+        images.list()?.into_iter().map(|it| it.name).filter(|name| is_vendor_image(name)).collect();
     present.sort();
     match &present[..] {
         [only] => Ok((engine, by_image(only, all()?))),
@@ -68,8 +87,8 @@ fn by_image(image: &str, known: Vec<Toolchain>) -> Toolchain {
 }
 
 /// A root that the user has already loaded is left as it is.
-fn of_host() -> Toolchain {
-    let is_loaded = loaded_root().is_some() && process::find_program("hipcc").is_some();
+fn of_host(choice: &Choice) -> Toolchain {
+    let is_loaded = choice.is_loaded_by_scripts || loaded_root().is_some() && process::find_program("hipcc").is_some();
     let script = loaded_root().map_or(DTK_SCRIPT.into(), |root| format!("{root}/env.sh"));
     Toolchain { name: "host".into(), scripts: if is_loaded { vec![] } else { vec![script] }, ..Toolchain::default() }
 }
@@ -78,13 +97,14 @@ fn loaded_root() -> Option<String> {
     ["DTKROOT", "ROCM_PATH", "ROCM_HOME"].into_iter().find_map(variable)
 }
 
-fn host_has_hip() -> bool {
-    let mut roots = loaded_root().into_iter().chain(["/opt/dtk".into(), "/opt/rocm".into()]);
-    roots.any(|root| Path::new(&root).join("bin/hipcc").exists())
+/// The DTK or ROCm that is installed on this machine.
+pub fn host_root() -> Option<PathBuf> {
+    let usual = ["opt/dtk", "opt/rocm"].map(|root| folders::host_root().join(root));
+    loaded_root().map(PathBuf::from).into_iter().chain(usual).find(|root| root.join("bin/hipcc").exists())
 }
 
 /// Tags vary too much for a list, and users retag images for their own registries.
-fn is_vendor_image(name: &str) -> bool {
+pub fn is_vendor_image(name: &str) -> bool {
     Regex::new(r"(^|/)rocm/pytorch:|torch.*dtk-?\d\d|dtk-?\d\d.*torch").expect("valid").is_match(name)
 }
 

@@ -5,9 +5,9 @@ use crate::data;
 use crate::error::{Error, Result};
 use crate::gpu::Target;
 use crate::progress::Progress;
-use crate::sandbox::{Command, Engine, Images, Needs};
+use crate::sandbox::{Changes, Command, Engine, ImageFormat, Images, Needs};
 use crate::source::store;
-use crate::system::{digest, network, process, scratch::Scratch, variable};
+use crate::system::{network, process, scratch::Scratch, variable};
 
 /// The image's id, or None for an engine that uses no images.
 pub fn ensure_image(
@@ -18,8 +18,7 @@ pub fn ensure_image(
     progress: &dyn Progress,
 ) -> Result<Option<String>> {
     let Some(images) = engine.images() else { return Ok(None) };
-    let made_name = |tag: &str| format!("dcuforge/{}:{tag}", toolchain.name);
-    let name = toolchain.image.clone().unwrap_or_else(|| made_name(&digest::key(&toolchain.files)));
+    let name = toolchain.image_name();
     if let Some(id) = images.id_of(&name)? {
         return Ok(Some(id));
     }
@@ -34,7 +33,7 @@ pub fn ensure_image(
     match &toolchain.make {
         Some(make) => {
             Maker { engine, images, toolchain, make, progress }.make(&name)?;
-            images.tag(&name, &made_name("latest"))?;
+            images.tag(&name, &toolchain.made_name("latest"))?;
         }
         None => {
             progress.stage(&format!("pulling {name}"));
@@ -57,7 +56,8 @@ impl Maker<'_> {
     fn make(&self, name: &str) -> Result<()> {
         let base = self.base_image()?;
         self.progress.stage(&format!("making the toolchain {} (once; a few minutes)", self.toolchain.name));
-        let sandbox = self.engine.start(&Needs { image: Some(&base), network: true, ..Needs::default() })?;
+        let needs = Needs { image: Some(&base), network: true, changes: Changes::Everything, ..Needs::default() };
+        let sandbox = self.engine.start(&needs)?;
         sandbox.put_files(&data::under("runtime", data::runtime()))?;
         sandbox.put_files(&data::under("make", self.toolchain.files.clone()))?;
         let online = Online::new(&*sandbox, self.progress)?;
@@ -110,7 +110,7 @@ impl Maker<'_> {
             self.progress.output(&network::without_credentials(line));
             Ok(())
         };
-        let outcome = process::by_line(|sink| process::run(&mut command, sink), show)?;
+        let outcome = process::by_line(|sink| process::run(&mut command, None, sink), show)?;
         if outcome.code != 0 {
             let said = network::without_credentials(&outcome.tail);
             return Err(Error::environment(format!("mmdebstrap could not make a Debian root\n{said}"))
@@ -119,6 +119,6 @@ impl Maker<'_> {
                 )
                 .unless_disk_full());
         }
-        self.images.import(&tar, name)
+        self.images.import(&tar, ImageFormat::Root, name)
     }
 }

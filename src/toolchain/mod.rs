@@ -6,18 +6,19 @@ mod image;
 mod probe;
 mod workspace;
 
-pub use choose::{Choice, choose};
+pub use choose::{Choice, choose, choose_for, host_root, is_vendor_image};
 pub use describe::describe;
 pub use image::ensure_image;
 pub use probe::{Facts, Fingerprint, local_version_of, probe};
-pub use workspace::{Online, Workspace};
+pub use workspace::{Online, Workspace, loading_scripts, loads_toolchain};
 
 use crate::data::{self, Files};
 use crate::error::{Error, Result};
+use crate::system::digest;
 use crate::toml_file::Format;
 use serde::Deserialize;
 
-#[derive(Deserialize, Default)]
+#[derive(Clone, Deserialize, Default)]
 #[serde(deny_unknown_fields)]
 pub struct Toolchain {
     #[serde(rename = "format")]
@@ -36,7 +37,7 @@ pub struct Toolchain {
 }
 
 /// How dcuforge makes an image by itself.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Make {
     debian: String,
@@ -44,6 +45,28 @@ struct Make {
     online: String,
     offline: String,
     targets: Vec<String>,
+}
+
+impl Toolchain {
+    pub fn of_image(name: String, image: String, scripts: Vec<String>) -> Self {
+        Self { name, image: Some(image), scripts, ..Self::default() }
+    }
+
+    pub fn image_name(&self) -> String {
+        self.image.clone().unwrap_or_else(|| self.made_name(&digest::key(&self.files)))
+    }
+
+    fn made_name(&self, tag: &str) -> String {
+        format!("dcuforge/{}:{tag}", self.name)
+    }
+}
+
+/// Whether dcuforge made an image. Podman puts a registry before each name.
+pub fn is_own_image(name: &str) -> Result<bool> {
+    let made = all()?.into_iter().filter(|it| it.make.is_some()).map(|it| regex::escape(&it.name));
+    let made = made.collect::<Vec<_>>().join("|");
+    let pattern = format!(r"^([^/]+/)?dcuforge/(({made}):([0-9a-f]{{20}}|latest)|(debian|unpacked):\w+)$");
+    Ok(regex::Regex::new(&pattern).expect("escaped").is_match(name))
 }
 
 pub fn all() -> Result<Vec<Toolchain>> {

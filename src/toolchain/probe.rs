@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{self, Target};
 use crate::progress::Progress;
 use crate::system::scratch::{cached_json, save_json};
-use crate::system::{digest, folders};
+use crate::system::{cache::Part, digest};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -73,7 +73,7 @@ pub fn probe(
 ) -> Result<Facts> {
     let facts_for = |ids: BTreeSet<String>| -> Result<Facts> {
         let key = digest::key(&(image_id, &workspace.survey.stamp, &ids, include_str!("../../runtime/probe.py")));
-        let path = folders::cache().join("probes").join(key);
+        let path = Part::Probes.folder().join(key);
         if let Some(facts) = cached_json(&path) {
             return Ok(facts);
         }

@@ -9,9 +9,20 @@ use crate::sandbox::{Command, Env, Sandbox};
 use crate::system::network;
 use crate::system::process::{Outcome, Stream, by_line};
 use serde::{Deserialize, de::DeserializeOwned};
+use std::path::Path;
 
 /// enter.sh's code for a toolchain that lacks what was asked for.
 const EXIT_LACKING: i32 = 64;
+
+/// The scripts by which enter.sh loads a toolchain of the host.
+pub fn loading_scripts(modules: &[String], root: Option<&Path>) -> Vec<Script> {
+    let modules = modules.iter().map(|name| vec!["module".into(), "load".into(), name.clone()]);
+    modules.chain(root.map(|root| vec!["use-root".into(), root.to_string_lossy().into()])).collect()
+}
+
+pub fn loads_toolchain(script: &Script) -> bool {
+    script.first().is_some_and(|word| word == "module" || word == "use-root")
+}
 
 /// What runtime/survey.py prints.
 #[derive(Deserialize)]
@@ -24,11 +35,15 @@ pub struct Survey {
     pub cores: u32,
     pub memory_bytes: u64,
     pub stamp: String,
+    /// A digest of the packages that are installed, the same under every engine.
+    installed: String,
 }
 
 pub struct Workspace {
     pub sandbox: Box<dyn Sandbox>,
     pub survey: Survey,
+    /// What was installed before dcuforge added anything.
+    pub installed: String,
     toolchain_scripts: Vec<String>,
 }
 
@@ -36,7 +51,7 @@ impl Workspace {
     pub fn open(sandbox: Box<dyn Sandbox>, toolchain: &Toolchain, scripts: &[Script]) -> Result<Self> {
         sandbox.put_files(&data::under("runtime", data::runtime()))?;
         let survey = survey(&*sandbox, &toolchain.scripts, scripts, sandbox.root())?;
-        Ok(Self { sandbox, survey, toolchain_scripts: toolchain.scripts.clone() })
+        Ok(Self { sandbox, installed: survey.installed.clone(), survey, toolchain_scripts: toolchain.scripts.clone() })
     }
 
     /// Starts again from the toolchain's own scripts. Relative paths begin at `folder`.
@@ -54,7 +69,7 @@ impl Workspace {
 
     /// A command that runs one of the programs in runtime/.
     pub fn program(&self, name: &str) -> Command {
-        let interpreter = if name.ends_with(".py") { &self.survey.python } else { "bash" };
+        let interpreter = if name.ends_with(".sh") { "bash" } else { &self.survey.python };
         Command::new([interpreter, &self.sandbox.path(&format!("runtime/{name}"))]).in_env(&self.survey.env)
     }
 

@@ -1,7 +1,6 @@
 //! Images, the host engine, and devices.
 
 use crate::support::*;
-use std::process::Stdio;
 
 /// An image of the test's own, removed at the end of the test.
 struct Derived(String);
@@ -68,11 +67,7 @@ fn the_open_image_is_as_harsh_as_a_vendors_and_keeps_no_setting() {
 fn devices_reach_the_card_test_and_not_the_compile() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", KERNEL)]);
-    bench.write("host/opt/hyhal/marker", "");
-    bench.shell("mkdir -p host/dev/dri");
-    let nodes =
-        "cd host/dev; for node in kfd mkfd dri/renderD128; do mknod $node c 1 3; done; chgrp 4242 kfd; chgrp 39 dri/*";
-    bench.in_image(&["--user", "0"], nodes).expect(0);
+    bench.stand_in_devices();
     bench.recipe(
         r#"[build]
 steps = ["test ! -e /dev/kfd", "test ! -e /opt/hyhal", "python setup.py bdist_wheel"]
@@ -123,31 +118,34 @@ fn a_socket_without_permission_is_told_from_a_missing_one() {
 }
 
 #[test]
-fn a_named_image_is_pulled() {
-    let bench = Bench::bare();
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let image = Derived(format!("127.0.0.1:{port}/lab/empty:1"));
-    let build = || bench.run(&["build", "torch-scatter", "--gpu", "Z100L", "--image", &image.0]);
-    build().refused(3, &["could not pull", "docker load"]);
-
-    let storage = bench.text_path("registry");
-    bench.write(
-        "registry.yml",
-        format!(
-            "version: 0.1\nstorage: {{filesystem: {{rootdirectory: {storage}}}}}\nhttp: {{addr: '127.0.0.1:{port}'}}"
-        ),
+fn a_module_or_a_root_of_any_name_gives_the_hosts_toolchain() {
+    let bench = Bench::new();
+    bench.compile_recipe("");
+    bench.write("modules/compiler/dtk/24.04", "#%Module\nsetenv LAB_MODULE loaded\nsetenv ROCM_PATH /opt/dtk\n");
+    let modules = format!("{CHECKOUT}/target/engines");
+    let script = format!(
+        "export MODULESHOME={modules} MODULEPATH=$PWD/modules
+        enter() {{ dcuforge shell -q tiny.toml --gpu Z100L \"$@\" 2>&1; }}
+        enter --module compiler/dtk -- printenv LAB_MODULE
+        enter --module compiler/absent -- true | grep -c 'compiler/absent did not load'
+        mkdir -p 'my dtk/bin'; ln -s /opt/dtk/bin/hipcc 'my dtk/bin'
+        enter --dtk-root 'my dtk' -- sh -c 'cat $ROCM_HOME/bin/hipcc' | grep -c 'my dtk/bin/hipcc'"
     );
-    let mut registry = std::process::Command::new(format!("{CHECKOUT}/target/tools/usr/bin/docker-registry"));
-    let mut registry = registry
-        .args(["serve", &bench.text_path("registry.yml")])
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    wait_until(|| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
-    bench.shell(&format!("tar c registry.yml | docker import - {0}; docker push {0}; docker rmi {0}", image.0));
-    let run = build();
-    registry.kill().unwrap();
-    registry.wait().unwrap();
-    run.refused(3, &["Pull complete", "bash"]);
+    assert_eq!(bench.in_image(&["-v", &format!("{modules}:{modules}:ro")], &script).expect(0).stdout, "loaded\n1\n1\n");
+}
+
+#[test]
+fn paths_with_spaces_quotes_and_chinese_work_and_so_does_a_recipe_from_windows() {
+    let mut bench = Bench::new();
+    let folder = "我的 \"项目\" it's, $HOME";
+    bench.extension(&[("核 函数.cu", KERNEL)]);
+    bench.write("tiny.toml", "\u{feff}format = 1\r\nname = '小'\r\n[source]\r\npath = 'tiny'\r\n");
+    std::fs::create_dir(bench.path(folder)).unwrap();
+    for name in ["tiny", "tiny.toml", "cache", "tmp"] {
+        std::fs::rename(bench.path(name), bench.path(folder).join(name)).unwrap();
+    }
+    bench.set("DCUFORGE_CACHE_DIR", &bench.text_path(&format!("{folder}/cache")));
+    bench.set("TMPDIR", &bench.text_path(&format!("{folder}/tmp")));
+    let run = bench.build(&format!("{folder}/tiny.toml"), &["--out", &format!("{folder}/轮 子")]).expect(0);
+    assert!(run.wheel().starts_with(bench.path(folder).join("轮 子")) && run.check("gpu-code")["result"] == "pass");
 }

@@ -3,17 +3,23 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod detection;
 mod diagnosis;
 mod emulated;
 mod engines;
+mod faults;
 mod fixes;
 mod flagship;
+mod housekeeping;
 mod inspection;
 mod interrupts;
 mod lanes;
+mod offline;
+mod pulls;
 mod recipes;
 mod refusals;
 mod repairs;
 mod reproduction;
+mod shell_and_test;
 mod sources;
 mod wheels;

@@ -3,7 +3,38 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+use support::user::User;
 use support::*;
+
+#[test]
+fn a_bundle_builds_torch_scatter_with_no_cache_image_network_or_root() {
+    let bench = Bench::new();
+    bench.run(&[&["bundle", "torch-scatter", "--with-image"], &OPEN[..]].concat()).expect(0);
+    let user = User::new(&bench);
+    let run = user.run_offline(&["build", "../torch-scatter.bundle", "--engine", "apptainer", "--json"]).expect(0);
+    assert_eq!(run.check("gpu-code")["detail"], "gfx906 in 3 of 4 libraries");
+}
+
+#[test]
+fn apptainer_makes_the_open_toolchain_and_installs_packages_without_root() {
+    let bench = Bench::bare();
+    bench.extension(&[("kernel.cu", &format!("#include <gflags/gflags_declare.h>\n{KERNEL}"))]);
+    bench.recipe("[packages]\nos = ['libgflags-dev']");
+    User::new(&bench).run(&[&["build", "../tiny.toml", "--engine", "apptainer"], &OPEN[..]].concat()).expect(0);
+}
+
+#[test]
+fn the_static_binary_needs_no_library_and_builds() {
+    let mut bench = Bench::new();
+    bench.shell(&format!("{CHECKOUT}/scripts/release"));
+    bench.binary = format!("{CHECKOUT}/target/dist/dcuforge").into();
+    let inspection = bench.run(&["inspect", bench.binary.to_str().unwrap(), "--json"]).expect(0).json();
+    assert_eq!(inspection["libraries"][0]["needed"], serde_json::json!([]));
+    // It looks a name up, which a static glibc does differently.
+    bench.run(&["fetch", "torch-scatter", "--toolchain", "open"]).expect(0);
+    bench.extension(&[("kernel.cu", KERNEL)]);
+    bench.build("tiny", &[]).expect(0);
+}
 
 #[test]
 fn repaired_torch_scatter_equals_a_clean_one_and_passes_its_own_tests() {

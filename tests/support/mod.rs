@@ -1,11 +1,14 @@
 //! Runs the real binary on the real engine, each test in a folder and with a cache of its own.
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
+pub mod relay;
+pub mod user;
+
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -88,6 +91,24 @@ impl Bench {
             "tiny.toml",
             format!("format = 1\nname = 'tiny'\ngpu-code = false\nsource.path = 'tiny'\nbuild.steps = ['''{steps}''']"),
         );
+    }
+
+    /// Makes the nodes that stand in for a Hygon card's.
+    pub fn stand_in_devices(&self) {
+        self.write("host/opt/hyhal/marker", "");
+        self.shell("mkdir -p host/dev/dri");
+        let nodes = "cd host/dev; for node in kfd mkfd dri/renderD128; do mknod $node c 1 3; done
+            chgrp 4242 kfd; chgrp 39 dri/*";
+        self.in_image(&["--user", "0"], nodes).expect(0);
+    }
+
+    /// Starts a build, and returns once it has printed a line that holds `word`.
+    pub fn build_until(&self, what: &str, more: &[&str], word: &str) -> Child {
+        let mut command = self.command(&[&["build", what, "--json"], &OPEN[..], more].concat());
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::with_capacity(1, child.stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(word)), "it never printed {word}");
+        child
     }
 
     pub fn set(&mut self, name: &str, value: &str) {

@@ -1,32 +1,27 @@
 //! One container, which lives no longer than its client.
 
-use super::{call, chunks_of, engine_error};
+use super::settings::LABEL;
+use super::{DockerEngine, call, chunks_of, engine_error, terminal};
 use crate::error::{Error, Result};
-use crate::gpu::Devices;
-use crate::sandbox::{Command, Needs, Sandbox};
+use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Command, Needs, Sandbox};
 use crate::system::ASYNC;
 use crate::system::cleanup::{Guard, guarded, halt_if_interrupted};
-use crate::system::process::{Sink, Stream};
+use crate::system::process::{Deadline, Sink, Stream};
 use bollard::Docker;
 use bollard::container::LogOutput;
 use bollard::exec::StartExecResults;
-use bollard::models::{ContainerCreateBody, DeviceMapping, ExecConfig, HostConfig, Mount, MountType};
+use bollard::models::{ExecConfig, MountType};
 use bollard::query_parameters::{
     AttachContainerOptions, CreateContainerOptions, DownloadFromContainerOptions, ListContainersOptions,
     RemoveContainerOptions, UploadToContainerOptions,
 };
 use futures_util::StreamExt;
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use tokio::io::AsyncWriteExt;
 
-/// The same in every container, since paths end up in the libraries.
-const ROOT: &str = "/dcuforge";
-/// Holds the container's name: images pass labels on, so the label alone does not make a container ours.
-const LABEL: &str = "dcuforge.container";
-const SHARED_MEMORY: i64 = 16 << 30;
+const EXIT_KILLED: i32 = 137;
 const HEARTBEAT: Duration = Duration::from_secs(20);
 const REMOVAL_TIMEOUT: Duration = Duration::from_secs(4);
 const UNSTARTED_EXPIRY_SECONDS: i64 = 600;
@@ -34,17 +29,34 @@ const UNSTARTED_EXPIRY_SECONDS: i64 = 600;
 pub struct Container {
     client: Docker,
     id: String,
+    has_cache: bool,
+    timeout: Option<Duration>,
     _removal: Guard,
 }
 
 impl Container {
-    pub fn start(client: &Docker, needs: &Needs) -> Result<Self> {
+    pub fn start(engine: &DockerEngine, needs: &Needs) -> Result<Self> {
+        if engine.remote.is_some() {
+            return Self::with_cache_as(MountType::VOLUME, engine, needs);
+        }
+        // An engine whose socket is lent to a container, or whose root a file server squashes, cannot see our folders.
+        Self::with_cache_as(MountType::BIND, engine, needs).or_else(|error| match needs.cache {
+            Some(cache) if error.message.contains(&*cache.to_string_lossy()) => {
+                Self::with_cache_as(MountType::VOLUME, engine, needs)
+            }
+            _ => Err(error),
+        })
+    }
+
+    fn with_cache_as(mount: MountType, engine: &DockerEngine, needs: &Needs) -> Result<Self> {
+        let client = &engine.client;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         remove_unstarted(client, now.as_secs() as i64);
         let name = format!("dcuforge-{}-{:x}", std::process::id(), now.as_nanos());
-        let options = CreateContainerOptions { name: Some(name.clone()), ..Default::default() };
+        let settings = engine.settings(&name, needs, mount);
+        let options = CreateContainerOptions { name: Some(name), ..Default::default() };
         let (id, _removal) = guarded(|| {
-            let id = call("create a container", client.create_container(Some(options), configuration(name, needs)))?.id;
+            let id = call("create a container", client.create_container(Some(options), settings))?.id;
             let client = client.clone();
             Ok((id.clone(), move || remove(&client, &id)))
         })?;
@@ -57,65 +69,41 @@ impl Container {
         });
         call("start a container", client.start_container(&id, None))?;
         tracing::debug!(id, "started a container");
-        Ok(Self { client: client.clone(), id, _removal })
+        Ok(Self { client: client.clone(), id, has_cache: needs.cache.is_some(), timeout: needs.timeout, _removal })
     }
 
-    async fn exit_code(&self, exec: &str) -> Result<i32> {
-        loop {
-            let state = self.client.inspect_exec(exec).await.map_err(|_| self.vanished())?;
-            match (state.running, state.exit_code) {
-                (Some(false), Some(code)) => return Ok(code as i32),
-                _ => tokio::time::sleep(Duration::from_millis(20)).await,
+    fn create_exec(&self, command: &Command, config: ExecConfig) -> Result<String> {
+        let assignments = command.env.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let (cmd, env) = match command.exact_env {
+            true => ([vec!["env".into(), "-i".into()], assignments, command.argv.clone()].concat(), None),
+            false => (command.argv.clone(), Some(assignments)),
+        };
+        let config = ExecConfig { cmd: Some(cmd), env, attach_stdout: Some(true), attach_stderr: Some(true), ..config };
+        Ok(call("run a step", self.client.create_exec(&self.id, config))?.id)
+    }
+
+    /// Once the output has ended. A step that still runs by then has lost its connection to us.
+    fn exit_code(&self, exec: &str) -> Result<i32> {
+        halt_if_interrupted();
+        let vanished = || {
+            Error::environment("the container ended, or the connection to the engine was lost, in the middle of a step")
+                .hint("check the engine with `docker info` or `podman info`, then run the same command again.")
+        };
+        for _ in 0..1500 {
+            let state = ASYNC.block_on(self.client.inspect_exec(exec)).map_err(|_| vanished())?;
+            if let (Some(false), Some(code)) = (state.running, state.exit_code) {
+                // The same code as for a compiler that ran out of memory.
+                let is_gone = code as i32 == EXIT_KILLED && !self.is_alive();
+                return if is_gone { Err(vanished()) } else { Ok(code as i32) };
             }
+            std::thread::sleep(Duration::from_millis(20));
         }
+        Err(vanished())
     }
 
-    fn vanished(&self) -> Error {
-        Error::environment("the container ended while a step was running in it")
-            .hint("something stopped it or the engine. Check with `docker info`, then run the same command again.")
-    }
-}
-
-fn configuration(name: String, needs: &Needs) -> ContainerCreateBody {
-    let watchdog = include_str!("../../../runtime/watchdog.sh");
-    ContainerCreateBody {
-        image: needs.image.map(String::from),
-        // Vendors' entrypoints look for devices, and fail without them.
-        entrypoint: Some(vec![String::new()]),
-        cmd: Some(["bash", "-c", watchdog].map(String::from).into()),
-        user: Some("0:0".into()),
-        working_dir: Some(ROOT.into()),
-        labels: Some(HashMap::from([(LABEL.into(), name)])),
-        open_stdin: Some(true),
-        stdin_once: Some(true),
-        host_config: Some(HostConfig {
-            auto_remove: Some(true),
-            network_mode: Some(if needs.network { "host" } else { "none" }.into()),
-            ..needs.devices.map(passthrough).unwrap_or_default()
-        }),
-        ..Default::default()
-    }
-}
-
-fn passthrough(devices: &Devices) -> HostConfig {
-    let nodes = devices.nodes.iter().map(|node| DeviceMapping {
-        path_on_host: Some(node.on_host.to_string_lossy().into()),
-        path_in_container: Some(node.inside.clone()),
-        cgroup_permissions: Some("rwm".into()),
-    });
-    let driver = devices.hyhal.iter().map(|folder| Mount {
-        typ: Some(MountType::BIND),
-        source: Some(folder.to_string_lossy().into()),
-        target: Some("/opt/hyhal".into()),
-        read_only: Some(true),
-        ..Default::default()
-    });
-    HostConfig {
-        devices: Some(nodes.collect()),
-        group_add: Some(devices.groups.iter().map(u32::to_string).collect()),
-        mounts: Some(driver.collect()),
-        shm_size: Some(SHARED_MEMORY),
-        ..Default::default()
+    /// The engine's own record lags behind a kill.
+    fn is_alive(&self) -> bool {
+        self.exec(&Command::new(["bash", "-c", ":"]), &mut |_, _| Ok(())).is_ok_and(|code| code == 0)
     }
 }
 
@@ -145,40 +133,41 @@ impl Sandbox for Container {
     }
 
     fn root(&self) -> &str {
-        ROOT
+        CONTAINER_ROOT
+    }
+
+    fn cache(&self) -> Option<&str> {
+        self.has_cache.then_some(CONTAINER_CACHE)
     }
 
     fn put(&self, tar: &Path) -> Result<()> {
-        let options = UploadToContainerOptions { path: ROOT.into(), ..Default::default() };
+        let options = UploadToContainerOptions { path: CONTAINER_ROOT.into(), ..Default::default() };
         let body = bollard::body_try_stream(chunks_of(tar)?);
         call("copy files in", self.client.upload_to_container(&self.id, Some(options), body))
     }
 
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32> {
-        let assignments = command.env.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let (cmd, env) = match command.exact_env {
-            true => ([vec!["env".into(), "-i".into()], assignments, command.argv.clone()].concat(), None),
-            false => (command.argv.clone(), Some(assignments)),
-        };
-        let config = ExecConfig {
-            cmd: Some(cmd),
-            env,
-            attach_stdout: Some(true),
-            attach_stderr: Some(true),
-            ..Default::default()
-        };
-        let exec = call("run a step", self.client.create_exec(&self.id, config))?.id;
+        let exec = self.create_exec(command, ExecConfig::default())?;
+        let deadline = Deadline::after(self.timeout);
         if let StartExecResults::Attached { mut output, .. } = call("run a step", self.client.start_exec(&exec, None))?
         {
-            while let Some(chunk) = ASYNC.block_on(output.next()) {
+            while let Some(chunk) = ASYNC.block_on(async {
+                tokio::time::timeout(deadline.left()?, output.next()).await.map_err(|_| deadline.passed())
+            })? {
                 match chunk.map_err(|error| engine_error("pass on a step's output", error))? {
                     LogOutput::StdErr { message } => sink(Stream::Err, &message)?,
                     other => sink(Stream::Out, other.as_ref())?,
                 }
             }
         }
-        halt_if_interrupted();
-        ASYNC.block_on(self.exit_code(&exec))
+        self.exit_code(&exec)
+    }
+
+    fn interact(&self, command: &Command) -> Result<i32> {
+        let config = ExecConfig { attach_stdin: Some(true), tty: Some(terminal::is_present()), ..Default::default() };
+        let exec = self.create_exec(command, config)?;
+        terminal::join(&self.client, &exec)?;
+        self.exit_code(&exec)
     }
 
     fn get(&self, folder: &str, tar: &Path) -> Result<()> {

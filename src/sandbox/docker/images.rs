@@ -3,12 +3,21 @@
 use super::{DockerEngine, call, chunks_of, engine_error};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::sandbox::{Images, Sandbox};
+use crate::sandbox::{Image, ImageFormat, Images, Sandbox, registry};
 use crate::system::ASYNC;
+use bollard::auth::DockerCredentials;
 use bollard::errors::Error as ApiError;
-use bollard::models::ContainerConfig;
-use bollard::query_parameters::{CommitContainerOptions, CreateImageOptions, ListImagesOptions, TagImageOptions};
-use futures_util::TryStreamExt;
+use bollard::models::{ContainerConfig, CreateImageInfo};
+use bollard::query_parameters::{
+    CommitContainerOptions, CreateImageOptions, ImportImageOptions, ListImagesOptions, RemoveImageOptions,
+    TagImageOptions,
+};
+use bytesize::ByteSize;
+use docker_credential::DockerCredential;
+use futures_util::{StreamExt, TryStreamExt};
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 /// Repository and tag. With no tag, a pull would fetch every one.
 fn split(name: &str) -> (Option<String>, Option<String>) {
@@ -17,14 +26,55 @@ fn split(name: &str) -> (Option<String>, Option<String>) {
     (Some(repository.into()), Some(tag.into()))
 }
 
+fn credentials(image: &str) -> Option<DockerCredentials> {
+    let blank = DockerCredentials { serveraddress: registry::host_of(image).map(String::from), ..Default::default() };
+    Some(match registry::login(image)? {
+        DockerCredential::IdentityToken(token) => DockerCredentials { identitytoken: Some(token), ..blank },
+        DockerCredential::UsernamePassword(user, password) => {
+            DockerCredentials { username: Some(user), password: Some(password), ..blank }
+        }
+    })
+}
+
+/// Sums the layers' progress, so that a pull takes a line for each percent and not for each packet.
+#[derive(Default)]
+struct PullProgress {
+    layers: BTreeMap<(String, String), (i64, i64)>,
+    last: Option<(String, i64)>,
+}
+
+impl PullProgress {
+    fn line(&mut self, info: CreateImageInfo) -> Option<String> {
+        let (layer, status) = (info.id.unwrap_or_default(), info.status?);
+        let Some(bytes) = info.progress_detail.and_then(|it| it.current.zip(it.total)) else {
+            return Some(format!("{layer} {status}").trim().into());
+        };
+        self.layers.insert((status.clone(), layer), bytes);
+        let alike = self.layers.iter().filter(|((other, _), _)| *other == status);
+        let (done, total) = alike.fold((0, 0), |sums, (_, bytes)| (sums.0 + bytes.0, sums.1 + bytes.1));
+        let now = Some((status.clone(), (done * 100).checked_div(total)?));
+        let is_news = std::mem::replace(&mut self.last, now.clone()) != now;
+        is_news.then(|| format!("{status}: {} of {}", ByteSize(done as u64), ByteSize(total as u64)))
+    }
+}
+
 impl Images for DockerEngine {
-    fn names(&self) -> Result<Vec<String>> {
+    fn list(&self) -> Result<Vec<Image>> {
         let images = call("list its images", self.client.list_images(None::<ListImagesOptions>))?;
-        Ok(images.into_iter().flat_map(|image| image.repo_tags).collect())
+        let named = images.iter().flat_map(|image| image.repo_tags.iter().map(move |name| (name, image)));
+        let image = |(name, image): (&String, &bollard::models::ImageSummary)| Image {
+            name: name.clone(),
+            id: image.id.clone(),
+            bytes: u64::try_from(image.size).ok(),
+        };
+        Ok(named.map(image).collect())
     }
 
     fn id_of(&self, name: &str) -> Result<Option<String>> {
-        let malformed = || Error::usage(format!("`{name}` is not an image's name")).hint("`docker images` lists them.");
+        let malformed = || {
+            Error::usage(format!("`{name}` is not an image's name"))
+                .hint("`docker images` lists them. A SIF file or a folder needs --engine apptainer.")
+        };
         if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/:@".contains(&byte)) || name.is_empty() {
             return Err(malformed());
         }
@@ -37,32 +87,45 @@ impl Images for DockerEngine {
     }
 
     fn pull(&self, name: &str, progress: &dyn Progress) -> Result<()> {
-        let (from_image, tag) = split(name);
-        let options = CreateImageOptions { from_image, tag, ..Default::default() };
-        let mut last = String::new();
-        let pull = self.client.create_image(Some(options), None, None).try_for_each(|info| {
-            let tenths = info.progress_detail.and_then(|it| (it.current? * 10).checked_div(it.total?));
-            let share = tenths.map(|tenths| format!(" {tenths}0%")).unwrap_or_default();
-            let line = format!("{} {}{share}", info.id.unwrap_or_default(), info.status.unwrap_or_default());
-            if line != last {
-                progress.output(&line);
-                last = line;
-            }
-            std::future::ready(Ok(()))
-        });
-        call(&format!("pull {name}"), pull).map_err(|error| {
-            let advice =
-                "check the name and the network. Offline, bring the image over with `docker save` and `docker load`.";
-            error.hint(advice).unless_disk_full()
+        registry::with_retries(name, progress, || {
+            let (from_image, tag) = split(name);
+            let options = CreateImageOptions { from_image, tag, ..Default::default() };
+            let mut shown = PullProgress::default();
+            let pull = self.client.create_image(Some(options), None, credentials(name)).try_for_each(|info| {
+                shown.line(info).inspect(|line| progress.output(line));
+                std::future::ready(Ok(()))
+            });
+            call(&format!("pull {name}"), pull)
         })
     }
 
-    fn import(&self, tar: &std::path::Path, name: &str) -> Result<()> {
-        let (repo, tag) = split(name);
-        let options = CreateImageOptions { from_src: Some("-".into()), repo, tag, ..Default::default() };
-        let body = bollard::body_try_stream(chunks_of(tar)?);
-        call("import an image", self.client.create_image(Some(options), Some(body), None).try_collect::<Vec<_>>())?;
-        Ok(())
+    fn import(&self, tar: &Path, format: ImageFormat, name: &str) -> Result<()> {
+        let chunks = chunks_of(tar)?;
+        match format {
+            // The archive has its name in it.
+            ImageFormat::Layers => {
+                let options = ImportImageOptions { quiet: true, ..Default::default() };
+                let load = self.client.import_image_stream(options, chunks, None);
+                call("load an image", load.try_collect::<Vec<_>>()).map(drop)
+            }
+            ImageFormat::Root => {
+                let (repo, tag) = split(name);
+                let options = CreateImageOptions { from_src: Some("-".into()), repo, tag, ..Default::default() };
+                let import = self.client.create_image(Some(options), Some(bollard::body_try_stream(chunks)), None);
+                call("import an image", import.try_collect::<Vec<_>>()).map(drop)
+            }
+        }
+    }
+
+    fn export(&self, name: &str, tar: &mut dyn Write) -> Result<ImageFormat> {
+        // With no tag, every image of the repository would come.
+        let is_tagged = name.rsplit('/').next().is_some_and(|last| last.contains([':', '@']));
+        let name = if is_tagged { name.into() } else { format!("{name}:latest") };
+        let mut chunks = std::pin::pin!(self.client.export_image(&name));
+        while let Some(chunk) = ASYNC.block_on(chunks.next()) {
+            tar.write_all(&chunk.map_err(|error| engine_error("save an image", error))?)?;
+        }
+        Ok(ImageFormat::Layers)
     }
 
     fn snapshot(&self, sandbox: &dyn Sandbox, name: &str) -> Result<()> {
@@ -76,5 +139,13 @@ impl Images for DockerEngine {
     fn tag(&self, image: &str, name: &str) -> Result<()> {
         let (repo, tag) = split(name);
         call("tag an image", self.client.tag_image(image, Some(TagImageOptions { repo, tag })))
+    }
+
+    fn remove(&self, name: &str) -> Result<()> {
+        call(&format!("remove {name}"), self.client.remove_image(name, None::<RemoveImageOptions>, None)).map(drop)
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        self.storage.as_ref().filter(|_| self.remote.is_none()).map(PathBuf::from)
     }
 }

@@ -1,0 +1,89 @@
+//! Sets the compiler up for a prepared source, and runs the attempt loop.
+
+use super::job::{Job, Prepared};
+use super::lanes::Lanes;
+use super::memory::{Memory, Stopped};
+use super::report::{Report, Warning};
+use super::{Builder, attempts, scan};
+use crate::artifact::{Inspection, Wheel};
+use crate::compile::{Compiler, Settings};
+use crate::error::Result;
+use crate::gpu::Target;
+use crate::repair::{Applied, Repairs};
+use crate::rules::{Fix, Shim};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A wheel as the steps left it, and what went into it.
+pub struct Compiled {
+    pub wheel: Wheel,
+    pub inspection: Inspection,
+    /// The fixes that the loop found or recalled, and with the recipe's own, all that were in force.
+    pub kept: Vec<Applied>,
+    pub fixes: BTreeSet<Fix>,
+    pub shims: BTreeMap<String, Shim>,
+    pub lanes: Option<u32>,
+    pub recipe_packages: Vec<String>,
+    pub fix_packages: Vec<String>,
+}
+
+impl Job<'_> {
+    pub fn scan(&self, prepared: &Prepared) -> Result<(Lanes, Option<Warning>)> {
+        let options = self.builder.options;
+        let scanned = scan::scan(prepared.tree.root(), &self.recipe.steps.join("\n"), prepared.facts.fixes_time)?;
+        let wide = options.targets.iter().map(Target::has_64_lanes).collect::<Result<Vec<_>>>()?;
+        Ok((
+            Lanes { evidence: scanned.lanes, asked: options.lanes, matters: wide.contains(&true) },
+            scanned.unrepeatable,
+        ))
+    }
+
+    pub fn compiler<'a>(&'a self, prepared: &'a Prepared, lanes: &'a Lanes) -> Result<Compiler<'a>> {
+        let Builder { rules, options, .. } = self.builder;
+        let settings = Settings {
+            facts: &prepared.facts,
+            shims: &rules.shims,
+            targets: &options.targets,
+            jobs: options.jobs,
+            memory: options.memory,
+            lanes: Box::new(|| Ok(lanes.width()?.width)),
+            env: self.env(),
+            steps: self.steps(&prepared.tree)?,
+        };
+        Compiler::install(&prepared.workspace, settings)
+    }
+
+    /// The recipe's fixes, with those of the remembered ones that still exist.
+    pub fn repairs(&self, mut remembered: Vec<Applied>) -> Repairs<'_> {
+        let rules = self.builder.rules;
+        remembered.retain(|applied| !matches!(&applied.fix, Fix::Shim(name) if !rules.shims.contains_key(name)));
+        Repairs::new(rules, self.recipe.fixes.clone(), remembered)
+    }
+
+    pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {
+        let (lanes, unrepeatable) = self.scan(prepared)?;
+        report.warnings.extend(unrepeatable);
+        let compiler = self.compiler(prepared, &lanes)?;
+        let repairs = self.repairs(if self.builder.options.repair { memory.recall() } else { Vec::new() });
+        let mut attempts = attempts::Loop::new(self, &prepared.workspace, &compiler, repairs);
+        let outcome = attempts.run(report);
+        let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);
+        let success = outcome.inspect_err(|_| {
+            memory.save_failure(&Stopped { fixes: kept.clone(), has_failed_call: attempts.has_failed_call })
+        })?;
+
+        let shims: BTreeMap<_, _> =
+            compiler.shims_of(&fixes).into_iter().map(|(name, shim)| (name.clone(), shim.clone())).collect();
+        report.lanes = shims.values().any(|shim| shim.takes_lanes).then(|| lanes.width()).transpose()?;
+        report.warnings.extend(lanes.warning(report.lanes.as_ref()));
+        Ok(Compiled {
+            wheel: success.wheel,
+            inspection: success.inspection,
+            kept,
+            fixes,
+            shims,
+            lanes: report.lanes.as_ref().map(|lanes| lanes.width),
+            recipe_packages: prepared.packages.files()?,
+            fix_packages: success.packages,
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Gets all that a build could need from the network.
+
+use super::Builder;
+use super::packages::{Downloader, Request};
+use crate::artifact::LockedSource;
+use crate::error::Result;
+use crate::recipe::Recipe;
+use crate::rules::Fix;
+use crate::sandbox::Needs;
+use crate::source::Tree;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub struct Fetched {
+    /// Patched already.
+    pub tree: Tree,
+    pub source: LockedSource,
+    /// Each with its file in the store.
+    pub packages: Vec<(Request, PathBuf)>,
+}
+
+impl Builder<'_> {
+    /// Which repairs a build needs shows only when it runs, so the packages of all of them are fetched.
+    pub fn fetch(&self, recipe: &Recipe) -> Result<Fetched> {
+        let job = self.job(recipe)?;
+        let workspace = job.workspace(Needs::default())?;
+        if !self.options.targets.is_empty() {
+            job.probe(&workspace)?;
+        }
+        let tree = job.tree()?;
+        let mut downloader = Downloader::new(&job);
+        let own = Request::of_recipe(&job, &workspace);
+        let mut packages = Vec::from_iter(downloader.fetch(&own)?.0.map(|file| (own, file)));
+        let fixes = self.rules.kinds.iter().flat_map(|kind| &kind.remedies).map(|remedy| &remedy.fix);
+        let wanted: BTreeSet<_> =
+            fixes.filter_map(|fix| if let Fix::PythonPackage(name) = fix { Some(name) } else { None }).collect();
+        for requirement in wanted {
+            let request = Request::of_fix(&workspace, requirement);
+            match downloader.fetch(&request) {
+                Ok(fetched) => packages.extend(fetched.0.map(|file| (request, file))),
+                Err(_) => self.observer.note(&format!("{requirement} was not fetched; only a repair could need it")),
+            }
+        }
+        Ok(Fetched { source: job.locked_source(&tree)?, tree, packages })
+    }
+}

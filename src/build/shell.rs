@@ -1,0 +1,44 @@
+//! A shell where a build runs, or where it stopped.
+
+use super::memory::Memory;
+use super::{Builder, packages};
+use crate::error::Result;
+use crate::gpu::Devices;
+use crate::recipe::Recipe;
+use crate::rules::Fix;
+use crate::sandbox::Needs;
+use crate::system::folders;
+
+impl Builder<'_> {
+    /// Returns the exit code of `argv`, or of the shell. `greet` is given the fixes in force and the failed command.
+    pub fn shell(&self, recipe: &Recipe, argv: &[String], greet: impl Fn(&[String], Option<String>)) -> Result<i32> {
+        let job = self.job(recipe)?;
+        let devices = Devices::find(&folders::host_root()).filter(|_| self.engine.is_local());
+        let prepared = job.prepared(Needs { devices: devices.as_ref(), ..job.compile_needs() })?;
+        let memory = Memory::of(&job, &prepared.workspace);
+        let stopped = memory.recall_failure();
+        let has_failed_call = stopped.as_ref().is_some_and(|it| it.has_failed_call);
+        let fixes = job.repairs(stopped.map_or_else(|| memory.recall(), |it| it.fixes)).in_force();
+        for fix in &fixes {
+            if let Fix::PythonPackage(requirement) = fix {
+                packages::install_for_fix(&job, &prepared.workspace, requirement)?;
+            }
+        }
+        let lanes = job.scan(&prepared)?.0;
+        let compiler = job.compiler(&prepared, &lanes)?;
+        let mut failed = None;
+        if has_failed_call {
+            // The failed command reads files that only the steps make, such as hipify's.
+            self.observer.stage("running the steps up to their failure");
+            compiler.attempt(&fixes, |_| Ok(()))?;
+            let calls = compiler.calls()?.into_iter().filter(|call| call.failed);
+            failed = calls.min_by_key(|call| call.place_in_pool.is_none());
+        } else {
+            compiler.make_tree(&fixes)?;
+        }
+        let folder = recipe.source.subdirectory.as_deref().unwrap_or("");
+        let command = compiler.shell(&fixes, failed.as_ref(), folder, argv)?;
+        greet(&fixes.iter().map(ToString::to_string).collect::<Vec<_>>(), failed.map(|call| call.command_line()));
+        prepared.workspace.sandbox.interact(&command)
+    }
+}

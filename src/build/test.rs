@@ -1,0 +1,33 @@
+//! Runs the checks of a finished wheel, the card test among them.
+
+use super::checks::Checker;
+use super::packages::{Downloader, Request};
+use super::report::{Attempt, Report};
+use super::{Builder, Status};
+use crate::artifact::Inspection;
+use crate::error::Result;
+use crate::recipe::Recipe;
+use crate::sandbox::Needs;
+use std::path::Path;
+
+impl Builder<'_> {
+    /// What the checks' output shows is listed under one attempt, which compiled nothing.
+    pub fn test(&self, recipe: &Recipe, needs_source: bool, wheel: &Path, inspection: &Inspection) -> Report {
+        let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
+        (report.version, report.compile_only) = (inspection.field("Version"), inspection.is_compile_only());
+        report.attempts.push(Attempt::default());
+        let run = |report: &mut Report| -> Result<()> {
+            let job = &self.job(recipe)?;
+            let tree = needs_source.then(|| job.tree()).transpose()?;
+            let request = Request::of_recipe(job, &job.workspace(Needs::default())?);
+            let packages = &Downloader::new(job).fetch(&request)?;
+            self.observer.stage("checking the wheel");
+            Checker { job, inspection, packed: wheel, packages, tree: tree.as_ref(), demands_card: true, report }.run()
+        };
+        match run(&mut report) {
+            Ok(()) => report.status = Status::Built,
+            Err(error) => report.error = Some(error),
+        }
+        report
+    }
+}

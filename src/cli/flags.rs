@@ -1,0 +1,160 @@
+//! The flags that several commands share.
+
+use crate::build::Options;
+use crate::error::{Error, Result};
+use crate::gpu::{self, Target};
+use crate::recipe::{self, Script};
+use crate::sandbox::EngineName;
+use crate::system::folders;
+use crate::toolchain::{self, Choice};
+use bytesize::ByteSize;
+use clap::value_parser;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Docker's own floor.
+const LEAST_MEMORY: u64 = 6 << 20;
+
+/// What to compile for.
+#[derive(clap::Args, Clone, Default)]
+pub struct Cards {
+    /// The card to build for, such as Z100L; several are allowed [default: this host's]
+    #[arg(long, value_name = "CARD", value_delimiter = ',')]
+    gpu: Vec<String>,
+    /// The target to build for, such as gfx906; several are allowed
+    #[arg(long, value_name = "TARGET", value_delimiter = ',')]
+    arch: Vec<String>,
+}
+
+fn each_once(mut targets: Vec<Target>) -> Vec<Target> {
+    targets.sort_by(|a, b| a.id.cmp(&b.id));
+    targets.dedup_by(|a, b| a.id == b.id);
+    targets
+}
+
+impl Cards {
+    pub fn named(&self) -> Result<Vec<Target>> {
+        let cards = self.gpu.iter().map(|name| Target::of_card(name));
+        let arches = self.arch.iter().flat_map(|list| list.split(';')).map(Target::of_arch);
+        cards.chain(arches).collect::<Result<_>>().map(each_once)
+    }
+
+    pub fn detected() -> Result<Vec<Target>> {
+        let hint = "add --gpu Z100L or --arch gfx906, say. `dcuforge list cards` shows all.";
+        let found = gpu::detect(&folders::host_root())?;
+        if found.is_empty() {
+            return Err(Error::usage("no card was named, and this host has none").hint(hint));
+        }
+        let known = found.into_iter().map(|card| {
+            let pci = card.pci.unwrap_or_default();
+            card.target.ok_or_else(|| Error::usage(format!("this host's card ({pci}) is in no table")).hint(hint))
+        });
+        known.collect::<Result<_>>().map(each_once)
+    }
+}
+
+/// Where and from what to build.
+#[derive(clap::Args, Clone, Default)]
+pub struct Place {
+    /// One of `dcuforge list toolchains` [default: the one DTK or ROCm that this machine has]
+    #[arg(long, value_name = "NAME")]
+    pub toolchain: Option<String>,
+    /// Any image with a DTK or ROCm and its torch; for Apptainer also a SIF file or a folder
+    #[arg(long, value_name = "REF", conflicts_with = "toolchain")]
+    pub image: Option<String>,
+    /// Where to build [default: the first that works]
+    #[arg(long, ignore_case = true)]
+    pub engine: Option<EngineName>,
+    /// Build on the host, with this environment module loaded; repeatable
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["toolchain", "image"])]
+    module: Vec<String>,
+    /// Build on the host, with the DTK or ROCm in this folder
+    #[arg(long, alias = "rocm-root", value_name = "DIR", conflicts_with_all = ["toolchain", "image"])]
+    dtk_root: Option<PathBuf>,
+    /// A fork or a local copy, in place of the recipe's source
+    #[arg(long, value_name = "URL@REF|DIR")]
+    pub source: Option<String>,
+    /// A variable for the steps; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub env: Vec<(String, String)>,
+    /// Compiles at a time [default: by cores and memory]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096))]
+    jobs: Option<u32>,
+    /// The most memory for the compiles together, such as 8G
+    #[arg(long, value_name = "SIZE", value_parser = memory)]
+    memory: Option<u64>,
+    /// Stop a step that takes longer, such as 30m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Use only what `fetch` or earlier builds have fetched
+    #[arg(long)]
+    offline: bool,
+    /// With --engine host, build in DIR/dcuforge: the path ends up in the libraries [default: TMPDIR]
+    #[arg(long, value_name = "DIR")]
+    work_dir: Option<PathBuf>,
+}
+
+impl Place {
+    pub fn choice(&self) -> Choice {
+        Choice {
+            engine: self.engine,
+            toolchain: self.toolchain.clone(),
+            image: self.image.clone(),
+            is_loaded_by_scripts: !self.module.is_empty() || self.dtk_root.is_some(),
+            wants_container: false,
+        }
+    }
+
+    /// Those of a build with one attempt, to which a command adds its own.
+    pub fn options(&self, scripts: Vec<Script>) -> Result<Options> {
+        let root = self.dtk_root.as_deref().map(std::path::absolute).transpose()?;
+        let loads = toolchain::loading_scripts(&self.module, root.as_deref());
+        // What the command line loads replaces what a lock does.
+        let others = scripts.into_iter().filter(|script| loads.is_empty() || !toolchain::loads_toolchain(script));
+        Ok(Options {
+            env_scripts: loads.iter().cloned().chain(others).collect(),
+            env: self.env.iter().cloned().collect(),
+            work_dir: self.work_dir.clone(),
+            jobs: self.jobs,
+            memory: self.memory,
+            timeout: self.timeout,
+            max_attempts: 1,
+            offline: self.offline,
+            ..Options::default()
+        })
+    }
+}
+
+fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').filter(|it| recipe::is_variable_name(it.0)).ok_or("write NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}
+
+/// As Docker and Slurm read it: 8G is 8 GiB.
+pub fn size(text: &str) -> std::result::Result<u64, &'static str> {
+    let unit = text.trim().to_lowercase();
+    let unit = unit.trim_end_matches('b').trim_end_matches('i');
+    let binary = if unit.ends_with(char::is_alphabetic) { format!("{unit}ib") } else { unit.into() };
+    binary.parse::<ByteSize>().map(|size| size.0).map_err(|_| "write a size such as 512M or 8G")
+}
+
+fn memory(text: &str) -> std::result::Result<u64, &'static str> {
+    let is_real = |bytes: &u64| (LEAST_MEMORY..1 << 60).contains(bytes);
+    Some(size(text)?).filter(is_real).ok_or("write a size with its unit, such as 8G")
+}
+
+/// A bare number is seconds.
+pub fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
+    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+    parsed.ok().filter(|it| !it.is_zero()).ok_or("write a time such as 90s, 30m or 2h")
+}
+
+/// `/usr/local/bin/fastpt -T` is a script with an argument; `/opt/my env.sh` is a path with a space.
+pub fn script(text: &str) -> Script {
+    match text.split_once(" -") {
+        Some((path, rest)) => {
+            [path.to_string()].into_iter().chain(format!("-{rest}").split_whitespace().map(String::from)).collect()
+        }
+        None => vec![text.into()],
+    }
+}

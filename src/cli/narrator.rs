@@ -1,0 +1,55 @@
+//! Tells of a build as it goes.
+
+use super::console::Console;
+use super::summary;
+use crate::build::{Attempt, Observer, Report};
+use crate::gpu::Target;
+use crate::progress::Progress;
+use crate::rules::Rules;
+
+pub struct Narrator<'a> {
+    pub console: &'a Console,
+    pub rules: &'a Rules,
+    pub targets: &'a [Target],
+    pub json: bool,
+    pub tells_attempts: bool,
+}
+
+impl Narrator<'_> {
+    pub fn without_attempts(self) -> Self {
+        Self { tells_attempts: false, ..self }
+    }
+
+    /// With --json, stdout holds the JSON alone.
+    pub fn tell(&self, text: &str) {
+        if self.json || self.console.result(text).is_err() {
+            self.console.aside(text);
+        }
+    }
+}
+
+impl Progress for Narrator<'_> {
+    fn stage(&self, name: &str) {
+        self.console.stage(name);
+    }
+
+    fn output(&self, line: &str) {
+        self.console.output(line);
+    }
+
+    fn note(&self, text: &str) {
+        self.console.note(text);
+    }
+}
+
+impl Observer for Narrator<'_> {
+    fn started(&self, report: &Report) {
+        self.tell(&summary::heading(report, self.targets));
+    }
+
+    fn attempt_failed(&self, number: usize, attempt: &Attempt) {
+        if self.tells_attempts {
+            self.tell(&summary::failed_attempt(number, attempt, self.rules));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What `build`, `fetch`, `bundle` and `shell` are asked for, settled into recipes, a toolchain and an engine.
+
+use super::console::Console;
+use super::flags::{self, Cards, Place};
+use super::narrator::Narrator;
+use crate::build::{Builder, Options};
+use crate::error::{Error, Result};
+use crate::offline::{self, Bundle};
+use crate::recipe::{self, Recipe};
+use crate::rules::{Language, Rules};
+use crate::sandbox::Engine;
+use crate::toolchain::{self, Toolchain};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::Path;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recipe's name or file, a folder, an archive, git+URL@REF, NAME==VERSION, or a bundle
+    #[arg(required = true)]
+    pub what: Vec<String>,
+    #[command(flatten)]
+    cards: Cards,
+    #[command(flatten)]
+    place: Place,
+    /// A script in the toolchain to source after its own; repeatable
+    #[arg(long, value_name = "PATH")]
+    env_script: Vec<String>,
+    /// The width of the warp shims, where the source does not settle it
+    #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
+    lanes: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Compile,
+    /// No card need be named: what is fetched is the same for all.
+    Fetch,
+}
+
+pub struct Order {
+    pub recipes: Vec<Recipe>,
+    pub options: Options,
+    pub rules: Rules,
+    pub toolchain: Toolchain,
+    pub engine: Box<dyn Engine>,
+}
+
+impl Args {
+    fn bundle(&self) -> Result<Option<Bundle>> {
+        let Some(path) = self.what.iter().map(Path::new).find(|path| offline::is_bundle(path)) else { return Ok(None) };
+        if self.what.len() > 1 {
+            return Err(
+                Error::usage(format!("the bundle {} brings its own recipes", path.display())).hint("name it alone.")
+            );
+        }
+        Bundle::open(path).map(Some)
+    }
+
+    fn replace_source(&self, recipes: &mut [Recipe]) -> Result<()> {
+        let Some(source) = &self.place.source else { return Ok(()) };
+        let [recipe] = recipes else {
+            return Err(Error::usage("--source replaces the source of one recipe").hint("build them one at a time."));
+        };
+        let mut source = recipe::parse_source(source)?;
+        source.subdirectory = source.subdirectory.or(recipe.source.subdirectory.take());
+        (recipe.source, recipe.version, recipe.is_patched) = (source, None, false);
+        Ok(())
+    }
+
+    pub fn settle(&self, purpose: Purpose, language: Language, console: &Console) -> Result<Order> {
+        let bundle = self.bundle()?;
+        let mut rules = Rules::load(language)?;
+        let mut recipes = match &bundle {
+            Some(bundle) => bundle.unpack(&mut rules)?,
+            None => self.what.iter().map(|what| recipe::resolve(what)).collect::<Result<_>>()?,
+        };
+        self.replace_source(&mut recipes)?;
+
+        let mut options = self.place.options(self.env_script.iter().map(|text| flags::script(text)).collect())?;
+        (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
+        options.offline |= bundle.is_some();
+        if let Some(bundle) = bundle.as_ref().filter(|_| options.targets.is_empty()) {
+            options.targets = bundle.targets()?;
+        }
+        if options.targets.is_empty() && purpose == Purpose::Compile {
+            options.targets = Cards::detected()?;
+        }
+
+        let choice = self.place.choice();
+        let (engine, toolchain) = match &bundle {
+            Some(bundle) if choice.toolchain.is_none() && choice.image.is_none() => {
+                toolchain::choose_for(bundle.toolchain(), &choice)?
+            }
+            _ => toolchain::choose(&choice)?,
+        };
+        bundle.map(|bundle| bundle.load_image(&*engine, &toolchain, console)).transpose()?;
+        Ok(Order { recipes, options, rules, toolchain, engine })
+    }
+}
+
+impl Order {
+    pub fn narrator<'a>(&'a self, console: &'a Console, json: bool) -> Narrator<'a> {
+        Narrator { console, rules: &self.rules, targets: &self.options.targets, json, tells_attempts: true }
+    }
+
+    pub fn builder<'a>(&'a self, observer: &'a Narrator) -> Builder<'a> {
+        let Self { engine, toolchain, rules, options, .. } = self;
+        Builder { engine: &**engine, toolchain, rules, options, observer }
+    }
+}

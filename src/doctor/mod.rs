@@ -1,0 +1,74 @@
+//! What this host has, what it lacks, and the command that mends it.
+
+mod card;
+mod machine;
+mod versions;
+
+use crate::error::Result;
+use crate::gpu;
+use crate::sandbox::EngineName;
+use crate::system::folders;
+use serde::Serialize;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Pass,
+    Warn,
+    Fail,
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    pub name: &'static str,
+    pub result: Health,
+    pub detail: String,
+    /// Every problem has one.
+    pub fix: Option<String>,
+}
+
+impl Item {
+    pub fn pass(name: &'static str, detail: impl Into<String>) -> Self {
+        Self { name, result: Health::Pass, detail: detail.into(), fix: None }
+    }
+
+    pub fn warn(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { result: Health::Warn, fix: Some(fix.into()), ..Self::pass(name, detail) }
+    }
+
+    pub fn fail(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { result: Health::Fail, ..Self::warn(name, detail, fix) }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Card {
+    name: Option<String>,
+    target: Option<String>,
+    pci: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Examination {
+    pub cards: Vec<Card>,
+    pub checks: Vec<Item>,
+}
+
+/// Looks at one engine, or at all.
+pub fn examine(engine: Option<EngineName>) -> Result<Examination> {
+    let root = folders::host_root();
+    let found = gpu::detect(&root)?;
+    let host = card::Host::new(&root, &found)?;
+    let engines = machine::Engines::survey(engine)?;
+    let mut checks = host.checks();
+    checks.extend(engines.checks());
+    checks.extend(versions::checks(&host, &engines.toolchains));
+    checks.extend(machine::disks(engines.folders));
+    checks.extend(machine::memory());
+    let cards = found.iter().map(|card| Card {
+        name: card.target.as_ref().and_then(|it| it.card.clone()),
+        target: card.target.as_ref().map(|it| it.id.clone()),
+        pci: card.pci.clone(),
+    });
+    Ok(Examination { cards: cards.collect(), checks })
+}

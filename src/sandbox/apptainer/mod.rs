@@ -1,0 +1,74 @@
+//! Apptainer and Singularity, through their programs. Each command is a container of its own, over the same folders.
+
+mod container;
+mod images;
+
+pub use images::is_own_kind_of_image;
+
+use super::{Engine, Images, NO_CONTAINER_HINT, Needs, Sandbox};
+use crate::error::{Error, Result};
+use crate::system::{process, variable};
+use std::path::PathBuf;
+use std::process::Command;
+
+#[derive(Clone)]
+pub struct Apptainer {
+    program: PathBuf,
+    version: String,
+}
+
+impl Apptainer {
+    pub fn find() -> Result<Self> {
+        let on_path = || ["apptainer", "singularity"].into_iter().find_map(process::find_program);
+        let advice = format!(
+            "load its module, name the program in DCUFORGE_APPTAINER, or install conda-forge's `apptainer`. \
+             {NO_CONTAINER_HINT}"
+        );
+        let program = variable("DCUFORGE_APPTAINER").map(PathBuf::from).or_else(on_path);
+        let program = program.ok_or_else(|| Error::environment("Apptainer is not on PATH").hint(&advice))?;
+        let version = process::ask(&program.to_string_lossy(), &["--version"])
+            .ok_or_else(|| Error::environment(format!("{} does not run", program.display())).hint(&advice))?;
+        Ok(Self { program: std::path::absolute(program)?, version: version.trim().replace(" version", "") })
+    }
+
+    /// Its helpers, such as unsquashfs, may lie beside it.
+    fn prepared(&self, mut command: Command) -> Command {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let folders = std::env::split_paths(&path).chain(self.program.parent().map(PathBuf::from));
+        command.env("PATH", std::env::join_paths(folders).unwrap_or_else(|_| path.clone()));
+        command
+    }
+
+    fn command(&self) -> Command {
+        self.prepared(process::command(&self.program.to_string_lossy()))
+    }
+}
+
+/// Runs a program, and makes its last words the error.
+fn must(command: &mut Command, doing: &str, each_line: &dyn Fn(&str)) -> Result<()> {
+    let show = |_, line: &str| {
+        each_line(line);
+        Ok(())
+    };
+    let outcome = process::by_line(|sink| process::run(command, None, sink), show)?;
+    if outcome.code == 0 {
+        return Ok(());
+    }
+    Err(Error::environment(format!("the engine could not {doing}\n{}", outcome.tail))
+        .hint("check it with `apptainer exec IMAGE true`. Without root it needs user namespaces, or a setuid install.")
+        .unless_disk_full())
+}
+
+impl Engine for Apptainer {
+    fn description(&self) -> String {
+        self.version.clone()
+    }
+
+    fn images(&self) -> Option<&dyn Images> {
+        Some(self)
+    }
+
+    fn start(&self, needs: &Needs) -> Result<Box<dyn Sandbox>> {
+        Ok(Box::new(container::Container::start(self, needs)?))
+    }
+}

@@ -1,0 +1,100 @@
+//! Finds the socket of Docker or Podman, and learns once what kind of engine answers there.
+
+use super::DockerEngine;
+use crate::error::{Error, Result};
+use crate::sandbox::{NO_CONTAINER_HINT, registry};
+use crate::system::process::{self, Background};
+use crate::system::{ASYNC, scratch::Scratch, variable};
+use bollard::Docker;
+use std::io::ErrorKind;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+/// The client's limit covers a whole upload or commit.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(4 * 3600);
+const DOCKER_SOCKET: &str = "/var/run/docker.sock";
+
+/// A `podman system service` of our own, and the folder of its socket.
+pub struct Service {
+    _process: Background,
+    _folder: Scratch,
+}
+
+impl DockerEngine {
+    pub fn docker() -> Result<Self> {
+        let rootless = variable("XDG_RUNTIME_DIR").map(|folder| format!("{folder}/docker.sock"));
+        let socket = rootless.filter(|it| UnixStream::connect(DOCKER_SOCKET).is_err() && Path::new(it).exists());
+        let local = || format!("unix://{}", socket.as_deref().unwrap_or(DOCKER_SOCKET));
+        let address = variable("DOCKER_HOST").or_else(context_address).unwrap_or_else(local);
+        Self::at(&address, "Docker", "start it (`sudo systemctl start docker`), or set DOCKER_HOST.")
+    }
+
+    pub fn podman() -> Result<Self> {
+        if let Some(address) = variable("CONTAINER_HOST") {
+            return Self::at(&address, "Podman", "check CONTAINER_HOST.");
+        }
+        if process::find_program("podman").is_none() {
+            return Err(Error::environment("Podman is not installed")
+                .hint(format!("install the package `podman`. {NO_CONTAINER_HINT}")));
+        }
+        let folder = Scratch::for_sockets()?;
+        let (socket, log) = (folder.join("podman.sock"), folder.join("log"));
+        let address = format!("unix://{}", socket.display());
+        let mut command = process::command("podman");
+        command.args(["system", "service", "--time=0", &address]).stderr(std::fs::File::create(&log)?);
+        let mut process = Background::start(&mut command)?;
+        let started = Instant::now();
+        while UnixStream::connect(&socket).is_err() {
+            if process.has_ended() || started.elapsed() > CONNECT_TIMEOUT {
+                let said = String::from_utf8_lossy(&fs_err::read(&log)?).trim().to_string();
+                return Err(Error::environment(format!("Podman does not start: {said}")).hint(
+                    "check it with `podman info`. Without root it needs lines for you in /etc/subuid and /etc/subgid.",
+                ));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let engine = Self::at(&address, "Podman", "check it with `podman info`.")?;
+        Ok(Self { _service: Some(Service { _process: process, _folder: folder }), ..engine })
+    }
+
+    fn at(address: &str, expected: &str, advice: &str) -> Result<Self> {
+        let unreachable = |why: &dyn std::fmt::Display| {
+            Error::environment(format!("no {expected} engine answers at {address}: {why}"))
+                .hint(format!("{advice} {NO_CONTAINER_HINT}"))
+        };
+        // The client hides why a socket would not open.
+        match address.strip_prefix("unix://").map(UnixStream::connect) {
+            Some(Err(error)) if error.kind() == ErrorKind::PermissionDenied => {
+                return Err(Error::environment(format!("no permission to use the {expected} engine at {address}"))
+                    .hint(format!("run `sudo usermod -aG docker $USER`, then log in again. {NO_CONTAINER_HINT}")));
+            }
+            Some(Err(error)) => return Err(unreachable(&error)),
+            _ => {}
+        }
+        let ask = async {
+            let client = Docker::connect_with_host(address)?.with_timeout(CONNECT_TIMEOUT).negotiate_version().await?;
+            let (version, info) = tokio::try_join!(client.version(), client.info())?;
+            Ok::<_, bollard::errors::Error>((client, version, info))
+        };
+        let (client, version, info) = ASYNC.block_on(ask).map_err(|error| unreachable(&error))?;
+        tracing::debug!(address, api = %client.client_version(), "connected to the engine");
+        Ok(Self {
+            client: client.with_timeout(REQUEST_TIMEOUT),
+            is_podman: version.components.iter().flatten().any(|part| part.name.contains("Podman")),
+            version: version.version.unwrap_or_default(),
+            is_rootless: info.security_options.iter().flatten().any(|option| option.contains("rootless")),
+            remote: (!address.starts_with("unix://")).then(|| address.into()),
+            storage: info.docker_root_dir,
+            _service: None,
+        })
+    }
+}
+
+/// The address of the context that `docker context use` chose.
+fn context_address() -> Option<String> {
+    let chosen = || Some(registry::docker_config()?["currentContext"].as_str()?.to_string());
+    variable("DOCKER_CONTEXT").or_else(chosen).filter(|name| name != "default")?;
+    Some(process::ask("docker", &["context", "inspect", "--format", "{{.Endpoints.docker.Host}}"])?.trim().into())
+}

@@ -1,0 +1,84 @@
+//! What a container is made with.
+
+use super::DockerEngine;
+use crate::gpu::Devices;
+use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Needs};
+use crate::system::digest;
+use bollard::models::{ContainerCreateBody, DeviceMapping, HostConfig, Mount, MountType};
+use std::collections::HashMap;
+use std::path::Path;
+
+/// Holds the container's name: images pass labels on, so the label alone does not make a container ours.
+pub const LABEL: &str = "dcuforge.container";
+const SHARED_MEMORY: i64 = 16 << 30;
+
+/// Stands in for a cache folder that the engine cannot see.
+pub fn volume_for(cache: &Path) -> String {
+    let machine = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    format!("dcuforge-cache-{}", digest::key(&(machine, cache.to_string_lossy())))
+}
+
+impl DockerEngine {
+    pub(super) fn settings(&self, name: &str, needs: &Needs, cache_mount: MountType) -> ContainerCreateBody {
+        let mut host = needs.devices.map(|devices| self.passthrough(devices)).unwrap_or_default();
+        host.mounts.get_or_insert_default().extend(needs.cache.map(|folder| Mount {
+            source: Some(match cache_mount {
+                MountType::BIND => folder.to_string_lossy().into(),
+                _ => volume_for(folder),
+            }),
+            typ: Some(cache_mount),
+            target: Some(CONTAINER_CACHE.into()),
+            ..Default::default()
+        }));
+        // SELinux would keep the container out of what is mounted, and relabelling would change the user's folders.
+        host.security_opt.get_or_insert_default().push("label=disable".into());
+        let memory = needs.memory.map(|bytes| bytes as i64);
+        ContainerCreateBody {
+            image: needs.image.map(String::from),
+            // Vendors' entrypoints look for devices, and fail without them.
+            entrypoint: Some(vec!["bash".into()]),
+            cmd: Some(["-c", include_str!("../../../runtime/watchdog.sh")].map(String::from).into()),
+            user: Some("0:0".into()),
+            working_dir: Some(CONTAINER_ROOT.into()),
+            labels: Some(HashMap::from([(LABEL.into(), name.into())])),
+            open_stdin: Some(true),
+            stdin_once: Some(true),
+            host_config: Some(HostConfig {
+                auto_remove: Some(true),
+                network_mode: Some(if needs.network { "host" } else { "none" }.into()),
+                memory,
+                memory_swap: memory,
+                ..host
+            }),
+            ..Default::default()
+        }
+    }
+
+    fn passthrough(&self, devices: &Devices) -> HostConfig {
+        let nodes = devices.nodes.iter().map(|node| DeviceMapping {
+            path_on_host: Some(node.on_host.to_string_lossy().into()),
+            path_in_container: Some(node.inside.clone()),
+            cgroup_permissions: Some("rwm".into()),
+        });
+        let driver = devices.hyhal.iter().map(|folder| Mount {
+            typ: Some(MountType::BIND),
+            source: Some(folder.to_string_lossy().into()),
+            target: Some("/opt/hyhal".into()),
+            read_only: Some(true),
+            ..Default::default()
+        });
+        // Without root, a number inside is another group outside.
+        let groups = match (self.is_rootless, self.is_podman) {
+            (false, _) => devices.groups.iter().map(u32::to_string).collect(),
+            (true, true) => vec!["keep-groups".into()],
+            (true, false) => Vec::new(),
+        };
+        HostConfig {
+            devices: Some(nodes.collect()),
+            group_add: Some(groups),
+            mounts: Some(driver.collect()),
+            shm_size: Some(SHARED_MEMORY),
+            ..Default::default()
+        }
+    }
+}
