@@ -9,10 +9,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import List, Optional
-
-import torch
+from typing import Any, Dict, List, Optional
 
 
 def first_line(path: Path) -> Optional[str]:
@@ -50,6 +49,15 @@ def default_launch_bound(hipcc: List[str]) -> Optional[int]:
     return int(bound[1]) if bound else None
 
 
+def clang_of(hipcc: List[str]) -> Optional[str]:
+    """The program that hipcc compiles with."""
+    said = subprocess.run(
+        [*hipcc, "-###", "-x", "hip", "-c", "/dev/null"], capture_output=True, errors="replace"
+    ).stderr
+    found = re.search(r'"([^"]+)" "-cc1"', said)
+    return found[1] if found else None
+
+
 def fixes_time(*compiler: str) -> bool:
     return "1970" in output(*compiler, "-E", "-P", "probe.cpp", source="__DATE__")
 
@@ -69,12 +77,29 @@ def standard_header_folders() -> List[str]:
     return re.findall(r"(?m)^ (/\S*/c\+\+/\S*)$", result.stderr)
 
 
-def main(root: Path, *targets: str) -> None:
+def ask_compilers(root: Path, targets: List[str]) -> Dict[str, Any]:
     refusals = {target: refusal(root, "--offload-arch=" + target) for target in targets}
     accepted = [target for target in targets if refusals[target] is None]
+    hipcc = [str(root / "bin/hipcc"), "--offload-arch=" + [*accepted, *targets][0], "-nogpuinc", "--cuda-device-only"]
+    return {
+        "hipcc": version_of(hipcc[0]),
+        "clang": clang_of(hipcc),
+        "launch_bound": default_launch_bound(hipcc),
+        "fixes_time": fixes_time(*hipcc) and fixes_time("g++"),
+        "takes_cuid": bool(accepted) and refusal(root, "--offload-arch=" + accepted[0], "-cuid=0") is None,
+        "standard_headers": standard_header_folders(),
+        "refusals": {target: said for target, said in refusals.items() if said},
+    }
+
+
+def main(root: Path, targets: List[str]) -> None:
+    # Each half takes seconds.
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(ask_compilers, root, targets)
+        import torch
+    facts = answer.result()
     is_dtk = (root / ".dtk_version").exists() or any(root.glob("lib/libgalaxyhip*")) or "dtk" in root.resolve().name
     release = first_line(root / ".info/rocm_version") or first_line(root / ".info/version") or torch.version.hip or ""
-    hipcc = [str(root / "bin/hipcc"), "--offload-arch=" + [*accepted, *targets][0], "-nogpuinc", "--cuda-device-only"]
     fingerprint = {
         "python": platform.python_version(),
         "torch": re.split(r"\+", str(torch.__version__))[0],
@@ -83,7 +108,7 @@ def main(root: Path, *targets: str) -> None:
         "vendor": "dtk" if is_dtk else "rocm",
         "release": release.split("-")[0],
         "compile_only": first_line(root / ".info/dcuforge-compile-only"),
-        "hipcc": version_of(hipcc[0]),
+        "hipcc": facts.pop("hipcc"),
         "host_compiler": version_of("g++"),
         "glibc": os.confstr("CS_GNU_LIBC_VERSION"),
         "setuptools": package_version("setuptools"),
@@ -91,15 +116,7 @@ def main(root: Path, *targets: str) -> None:
         "root": str(root),
         "torch_folder": os.path.dirname(torch.__file__),
     }
-    facts = {
-        "fingerprint": fingerprint,
-        "launch_bound": default_launch_bound(hipcc),
-        "fixes_time": fixes_time(*hipcc) and fixes_time("g++"),
-        "takes_cuid": bool(accepted) and refusal(root, "--offload-arch=" + accepted[0], "-cuid=0") is None,
-        "standard_headers": standard_header_folders(),
-        "refusals": {target: said for target, said in refusals.items() if said},
-    }
-    print(json.dumps(facts))
+    print(json.dumps({**facts, "fingerprint": fingerprint}))
 
 
-main(Path(sys.argv[1]), *sys.argv[2:])
+main(Path(sys.argv[1]), sys.argv[2:])

@@ -18,7 +18,7 @@ TOOLS = RUNTIME.parent / "tools"
 
 
 def write_wrapper(path: Path, compiler: List[str]) -> None:
-    command = [sys.executable, "-I", "-S", str(RUNTIME / "launcher.py"), *compiler]
+    command = [sys.executable, "-I", "-S", str(RUNTIME / "launcher"), *compiler]
     path.write_text('#!/bin/sh\nexec {} "$@"\n'.format(" ".join(map(shlex.quote, command))), encoding="utf-8")
     path.chmod(0o755)
 

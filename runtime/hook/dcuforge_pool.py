@@ -11,7 +11,9 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Callable, List, NamedTuple, Optional
+from typing import Any, Callable, Dict, List, NamedTuple, Optional
+
+from dcuforge_processes import end_tree
 
 
 class Compile(NamedTuple):
@@ -29,22 +31,34 @@ class Compile(NamedTuple):
 
 
 def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
-    """Returns what failed first. After a failure no compile starts, and those under way finish."""
-    failures: List[str] = []
+    """Returns what failed first. A failure ends the compiles after it, and lets those before it finish.
+
+    So the first failure in order is always seen, and the same fixes are found whatever the job count.
+    """
+    failures: Dict[int, str] = {}
+    running: Dict[int, subprocess.Popen[bytes]] = {}
+    lock = threading.Lock()
 
     def run(number: int, job: Compile) -> None:
-        if failures:
-            return
-        sys.stdout.write(f"[{number}/{len(compiles)}] compiling {job.source}\n")
-        sys.stdout.flush()
-        status = subprocess.call(job.command, cwd=job.folder, env={**job.env, "DCUFORGE_POOLED": str(number)})
-        if status != 0:
-            failures.append(f"command '{job.command[0]}' failed with exit code {status}")
+        with lock:
+            if any(failed < number for failed in failures):
+                return
+            sys.stdout.write(f"[{number}/{len(compiles)}] compiling {job.source}\n")
+            sys.stdout.flush()
+            env = {**job.env, "DCUFORGE_POOLED": str(number)}
+            process = running[number] = subprocess.Popen(job.command, cwd=job.folder, env=env)
+        status = process.wait()
+        with lock:
+            del running[number]
+            if status != 0:
+                failures[number] = f"command '{job.command[0]}' failed with exit code {status}"
+                for later in [process for place, process in running.items() if place > number]:
+                    end_tree(later.pid)
 
-    ordered = sorted(compiles, key=lambda job: not job.is_device)
+    ordered = compiles if os.environ.get("DCUFORGE_PLAIN") else sorted(compiles, key=lambda job: not job.is_device)
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(run, range(1, len(ordered) + 1), ordered))
-    return failures[0] if failures else None
+    return failures[min(failures)] if failures else None
 
 
 class Coroutine:

@@ -96,7 +96,7 @@ impl Inspection {
 
 /// A library with no kernel rightly has no GPU code; one that has some must have it for every target.
 pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Check {
-    let check = |result, detail| Check { name: "gpu-code", result, detail };
+    let check = |result, detail| Check { name: "gpu-code".into(), result, detail };
     let with_code: Vec<_> = inspection.libraries.iter().filter(|library| !library.code_objects.is_empty()).collect();
     for library in &with_code {
         let held = Vec::from_iter(library.targets());

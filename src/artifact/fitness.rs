@@ -58,7 +58,7 @@ pub fn fitness(inspection: &Inspection, card: &Target, platform: &Platform) -> V
         ("python", python(inspection, platform)),
         ("torch-abi", torch_abi(inspection, platform)),
     ];
-    judgements.into_iter().map(|(name, (result, detail))| Check { name, result, detail }).collect()
+    judgements.into_iter().map(|(name, (result, detail))| Check { name: name.into(), result, detail }).collect()
 }
 
 /// A feature that a target leaves out may be on or off.

@@ -1,5 +1,6 @@
 //! The lock in a wheel, format 1: all that affects the bytes, and nothing else.
 
+use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
 use crate::recipe::Script;
 use crate::rules::{Fix, Shim};
@@ -34,6 +35,8 @@ pub struct Lock {
     pub packages: LockedPackages,
     pub toolchain: Fingerprint,
     pub work_folder: String,
+    #[serde(default, skip_serializing_if = "HostCompiler::is_default")]
+    pub host_compiler: HostCompiler,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -25,20 +25,21 @@ pub use library::Library;
 pub use lock::{Lock, LockedPackages, LockedRecipe, LockedSource, without_secrets};
 pub use wheel::Wheel;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 /// A parser's result: the error says what is wrong with the bytes.
 type Parsed<T> = Result<T, String>;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Check {
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     pub result: Verdict,
     pub detail: String,
 }
 
 /// Ordered from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Pass,

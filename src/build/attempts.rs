@@ -3,7 +3,7 @@
 use super::Job;
 use super::logs::Log;
 use super::packages;
-use super::report::{Attempt, Report, Trial, seconds_since};
+use super::report::{Attempt, Objects, Report, Trial, seconds_since};
 use crate::artifact::{self, Inspection, Verdict, Wheel};
 use crate::compile::{Call, Compiler};
 use crate::diagnose::{Finding, diagnose, diagnose_text};
@@ -87,6 +87,9 @@ impl<'a> Loop<'a> {
                 Err(failure) => failure,
             };
             self.has_failed_call = failure.calls.iter().any(|call| call.failed);
+            if let Some(first) = failure.attempt.findings.first() {
+                self.job.builder.observer.stage(&format!("attempt {number} met {}", first.kind));
+            }
             let options = self.job.builder.options;
             let stop = match (options.repair, number < options.max_attempts as usize) {
                 (false, _) => Ok(Some(Stop::RepairIsOff)),
@@ -121,6 +124,7 @@ impl<'a> Loop<'a> {
             ..Attempt::default()
         };
         let mut calls = self.compiler.calls()?;
+        report.objects = Objects::of(&calls);
         if code == 0 {
             // A file that no trial saw may have compiled, and still break a fix's condition.
             calls.retain(|call| !call.failed && !self.violations(call).is_empty());

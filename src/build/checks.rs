@@ -59,7 +59,7 @@ impl Checker<'_> {
     fn record(&mut self, name: &'static str, outcome: Outcome) -> Result<()> {
         let Failure { detail, findings, hint } = match outcome {
             Ok(detail) => {
-                self.report.checks.push(Check { name, result: Verdict::Pass, detail });
+                self.report.checks.push(Check { name: name.into(), result: Verdict::Pass, detail });
                 return Ok(());
             }
             Err(failure) => failure,
@@ -72,7 +72,7 @@ impl Checker<'_> {
         let blame = findings.first().and_then(|it| self.job.builder.rules.kind(&it.kind)).map(|kind| kind.blame);
         let outcome = if self.demands_card { "" } else { ", so no wheel was written" };
         let message = format!("the check `{name}` failed{outcome}\n  {detail}");
-        self.report.checks.push(Check { name, result: Verdict::Fail, detail });
+        self.report.checks.push(Check { name: name.into(), result: Verdict::Fail, detail });
         Err(Error::new(blame.unwrap_or_default(), message).hint(hint))
     }
 
@@ -108,7 +108,7 @@ impl Checker<'_> {
 
     fn card_test(&mut self) -> Result<()> {
         let steps = &self.job.recipe.card_test;
-        let unknown = |detail: String| Check { name: "card", result: Verdict::Unknown, detail };
+        let unknown = |detail: String| Check { name: "card".into(), result: Verdict::Unknown, detail };
         let devices = match Devices::find(&folders::host_root()) {
             _ if !self.job.builder.engine.is_local() => Err("the engine is on another machine"),
             None => Err("this host has none"),

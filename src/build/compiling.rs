@@ -4,7 +4,7 @@ use super::job::{Job, Prepared};
 use super::lanes::Lanes;
 use super::memory::{Memory, Stopped};
 use super::report::{Report, Warning};
-use super::{Builder, attempts, scan};
+use super::{Builder, attempts, results, scan};
 use crate::artifact::{Inspection, Wheel};
 use crate::compile::{Compiler, Settings};
 use crate::error::Result;
@@ -40,6 +40,10 @@ impl Job<'_> {
     pub fn compiler<'a>(&'a self, prepared: &'a Prepared, lanes: &'a Lanes) -> Result<Compiler<'a>> {
         let Builder { rules, options, .. } = self.builder;
         let settings = Settings {
+            image: self.image.as_deref(),
+            plain: options.plain,
+            cache_bytes: options.cache_bytes.map_or(0, |bytes| bytes - bytes / results::SHARE),
+            host_compiler: options.host_compiler,
             facts: &prepared.facts,
             shims: &rules.shims,
             targets: &options.targets,
@@ -66,6 +70,7 @@ impl Job<'_> {
         let repairs = self.repairs(if self.builder.options.repair { memory.recall() } else { Vec::new() });
         let mut attempts = attempts::Loop::new(self, &prepared.workspace, &compiler, repairs);
         let outcome = attempts.run(report);
+        compiler.trim_cache();
         let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);
         let success = outcome.inspect_err(|_| {
             memory.save_failure(&Stopped { fixes: kept.clone(), has_failed_call: attempts.has_failed_call })

@@ -1,14 +1,17 @@
 //! One recipe's way from its source to a checked wheel.
 
-use super::compiling::Compiled;
 use super::memory::Memory;
 use super::packages::{Downloader, Packages, Request};
 use super::report::{Artifact, Report, Warning};
+use super::results::Results;
 use super::{Builder, checks, logs};
+use crate::artifact::Inspection;
 use crate::error::Result;
+use crate::gpu::Devices;
 use crate::recipe::Recipe;
 use crate::sandbox::{Changes, Env, Needs, Paths};
 use crate::source::{Fetcher, Tree};
+use crate::system::cache::Part;
 use crate::system::digest;
 use crate::system::scratch::publish_copy;
 use crate::toolchain::{self, Facts, Workspace};
@@ -33,12 +36,6 @@ impl Job<'_> {
     /// What every sandbox that gets the recipe's packages needs.
     pub fn needs(&self) -> Needs<'_> {
         Needs { changes: Changes::for_packages(&self.recipe.os_packages), ..Needs::default() }
-    }
-
-    pub fn compile_needs(&self) -> Needs<'_> {
-        let options = self.builder.options;
-        let paths = options.work_dir.as_deref().map_or(Paths::Usual, Paths::Within);
-        Needs { paths, memory: options.memory, ..self.needs() }
     }
 
     pub fn workspace(&self, needs: Needs) -> Result<Workspace> {
@@ -81,44 +78,82 @@ impl Job<'_> {
     }
 
     /// The probe comes first: a target that hipcc lacks is refused before anything is fetched.
-    pub fn prepared(&self, needs: Needs) -> Result<Prepared> {
+    pub fn prepared(&self, devices: Option<&Devices>, tree: Option<Tree>) -> Result<Prepared> {
+        let options = self.builder.options;
+        let paths = options.work_dir.as_deref().map_or(Paths::Usual, Paths::Within);
+        let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
+        cache.iter().try_for_each(fs_err::create_dir_all)?;
+        let needs = Needs { paths, devices, cache: cache.as_deref(), memory: options.memory, ..self.needs() };
         let mut workspace = self.workspace(needs)?;
         let facts = self.probe(&workspace)?;
         if self.builder.options.memory.is_some_and(|limit| workspace.survey.memory_bytes > limit) {
             self.builder.observer.note("this engine cannot enforce --memory, so it only bounds the number of jobs");
         }
-        let tree = self.tree()?;
+        let tree = tree.map_or_else(|| self.tree(), Ok)?;
         let packages = Downloader::new(self).fetch(&Request::of_recipe(self, &workspace))?;
         self.prepare(&mut workspace, &packages, Some(&tree))?;
         Ok(Prepared { workspace, facts, tree, packages })
     }
 
     pub fn run(&self, report: &mut Report) -> Result<()> {
-        let Builder { options, observer, .. } = self.builder;
-        let prepared = self.prepared(self.compile_needs())?;
+        let out = &self.builder.options.out;
+        let results = Results::of(self)?;
+        let mut tree = None;
+        // Only an image can be known to be unchanged without a look inside.
+        if let Some(results) = results.as_ref().filter(|_| self.image.is_some())
+            && let Some(stored) = results.recall()
+            && stored.tree_sha256 == tree.insert(self.tree()?).sha256()?
+            && results.restore(stored, out, report)?
+        {
+            report.lap(|times| &mut times.prepare);
+            return Ok(());
+        }
+        let prepared = self.prepared(None, tree)?;
         report.compile_only = prepared.facts.fingerprint.compile_only.is_some();
+        report.lap(|times| &mut times.prepare);
+
         let memory = Memory::of(self, &prepared.workspace);
-        let compiled = self.compile(&prepared, &memory, report)?;
+        let compiled = self.compile(&prepared, &memory, report);
+        report.lap(|times| &mut times.compile);
+        let mut compiled = compiled?;
         let Prepared { workspace, facts, tree, packages } = prepared;
         let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
         drop(workspace);
 
-        observer.stage("checking the wheel");
-        let Compiled { wheel, mut inspection, kept, .. } = compiled;
-        report.version = inspection.field("Version");
-        inspection.judge_launch_bounds(facts.launch_bound.unwrap_or(u64::MAX));
-        let problems = inspection.problems.iter().filter(|problem| problem.path.is_some());
-        report.warnings.extend(problems.map(|it| Warning { kind: it.kind, message: it.to_string(), places: vec![] }));
-        let packed = wheel.pack(&lock)?;
-        let (inspection, packages, tree) = (&inspection, &packages, Some(&tree));
+        self.builder.observer.stage("checking the wheel");
+        let packed = compiled.wheel.pack(&lock)?;
+        let sha256 = digest::of_file(&packed)?;
+        if let Some(results) = results.as_ref().filter(|_| self.image.is_none())
+            && let Some(stored) = results.recall().filter(|stored| stored.artifacts[0].sha256 == sha256)
+            && results.restore(stored, out, report)?
+        {
+            return Ok(());
+        }
+        add_problems(&mut compiled.inspection, &facts, report);
+        let (inspection, packages, tree) = (&compiled.inspection, &packages, Some(&tree));
         checks::Checker { job: self, inspection, packed: &packed, packages, tree, demands_card: false, report }
             .run()?;
-        let path = std::path::absolute(&options.out)?.join(packed.file_name().unwrap_or_default());
-        if options.repair {
-            memory.save(kept)?;
+        if self.builder.options.repair {
+            memory.save(compiled.kept)?;
         }
+        let path = std::path::absolute(out)?.join(packed.file_name().unwrap_or_default());
         publish_copy(&packed, &path)?;
-        report.artifacts.push(Artifact { sha256: digest::of_file(&packed)?, path: path.display().to_string() });
+        report.artifacts.push(Artifact { sha256, path: path.display().to_string() });
+        if let Some(Err(error)) = results.map(|results| results.save(lock.source.tree_sha256, report)) {
+            self.builder.observer.note(&format!("the result was not cached: {}", error.message));
+        }
+        report.lap(|times| &mut times.check);
         Ok(())
     }
+}
+
+fn add_problems(inspection: &mut Inspection, facts: &Facts, report: &mut Report) {
+    report.version = inspection.field("Version");
+    inspection.judge_launch_bounds(facts.launch_bound.unwrap_or(u64::MAX));
+    let problems = inspection.problems.iter().filter(|problem| problem.path.is_some());
+    report.warnings.extend(problems.map(|it| Warning {
+        kind: it.kind.into(),
+        message: it.to_string(),
+        places: vec![],
+    }));
 }

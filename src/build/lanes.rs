@@ -3,9 +3,9 @@
 use super::report::{Warning, listed};
 use crate::error::{Error, Result};
 use crate::repair::lanes::Evidence;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Width {
     pub width: u32,
     pub reason: String,
@@ -46,7 +46,7 @@ impl Lanes {
             _ => ("these lines assume 32 lanes, and a wavefront has 64", &self.evidence.for_32),
         };
         (self.matters && !places.is_empty()).then(|| Warning {
-            kind: "lanes",
+            kind: "lanes".into(),
             message: format!("{message}; check the results on a card"),
             places: places.clone(),
         })

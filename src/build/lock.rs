@@ -79,6 +79,7 @@ impl Job<'_> {
                 files: compiled.recipe_packages.iter().chain(&compiled.fix_packages).cloned().collect(),
             },
             toolchain: facts.fingerprint.clone(),
+            host_compiler: options.host_compiler,
             work_folder: workspace.sandbox.root().into(),
         })
     }

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-const KEPT_BUILDS: usize = 2000;
+const KEPT_BYTES: u64 = 1 << 30;
 
 pub struct Logs {
     folder: PathBuf,
@@ -22,7 +22,7 @@ impl Logs {
     pub fn create(recipe: &str) -> Result<Self> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
         let parent = Part::Logs.folder();
-        Part::Logs.keep_newest(KEPT_BUILDS);
+        Part::Logs.keep_within(KEPT_BYTES);
         fs_err::create_dir_all(&parent)?;
         Ok(Self { folder: parent.join(format!("{recipe}-{now}-{}", std::process::id())) })
     }

@@ -11,6 +11,7 @@ mod logs;
 mod memory;
 mod packages;
 mod report;
+mod results;
 mod scan;
 mod shell;
 mod steps;
@@ -19,8 +20,9 @@ mod test;
 pub use fetch::Fetched;
 pub use lock::recipe_of;
 pub use packages::Request as PackageRequest;
-pub use report::{Attempt, Report, Status, listed};
+pub use report::{Attempt, Report, Status, Times, listed};
 
+use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
 use crate::gpu::Target;
 use crate::progress::Progress;
@@ -47,6 +49,10 @@ pub struct Options {
     pub repair: bool,
     pub card_test: bool,
     pub offline: bool,
+    pub plain: bool,
+    /// The limit of objects, precompiled headers and results. None turns those caches off.
+    pub cache_bytes: Option<u64>,
+    pub host_compiler: HostCompiler,
 }
 
 /// What a build tells as it goes, beyond progress.
@@ -68,12 +74,11 @@ impl Builder<'_> {
     pub fn build(&self, recipe: &Recipe) -> Report {
         let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
         self.observer.started(&report);
-        let started = std::time::Instant::now();
-        match self.job(recipe).and_then(|job| job.run(&mut report)) {
-            Ok(()) => report.status = Status::Built,
-            Err(error) => report.error = Some(error),
-        }
-        report.seconds = report::seconds_since(started);
+        let outcome = self.job(recipe).and_then(|job| {
+            report.lap(|times| &mut times.image);
+            job.run(&mut report)
+        });
+        report.finish(outcome);
         report
     }
 

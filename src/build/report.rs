@@ -2,12 +2,13 @@
 
 use super::lanes::Width;
 use crate::artifact::Check;
+use crate::compile::{Call, Way};
 use crate::diagnose::Finding;
 use crate::error::Error;
 use crate::gpu::Target;
 use crate::recipe::Recipe;
 use crate::repair::lanes::Place;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
 #[derive(Serialize)]
@@ -20,6 +21,8 @@ pub struct Report {
     /// The wheel cannot launch a kernel.
     pub compile_only: bool,
     pub seconds: f64,
+    pub times: Times,
+    pub objects: Objects,
     pub attempts: Vec<Attempt>,
     pub artifacts: Vec<Artifact>,
     pub checks: Vec<Check>,
@@ -27,12 +30,49 @@ pub struct Report {
     pub lanes: Option<Width>,
     pub warnings: Vec<Warning>,
     pub error: Option<Error>,
+    #[serde(skip)]
+    started: Instant,
+}
+
+/// Where the seconds went.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Times {
+    /// Pulling or making it.
+    pub image: f64,
+    /// Starting the sandbox, probing, fetching and installing.
+    pub prepare: f64,
+    /// All attempts and trials.
+    pub compile: f64,
+    /// Packing, and the checks in a fresh sandbox.
+    pub check: f64,
+}
+
+/// Those of the last attempt.
+#[derive(Default, Serialize)]
+pub struct Objects {
+    pub reused: usize,
+    pub compiled: usize,
+    /// Of the compiled ones.
+    pub with_precompiled_headers: usize,
+}
+
+impl Objects {
+    pub(super) fn of(calls: &[Call]) -> Self {
+        let count = |way| calls.iter().filter(|call| call.source.is_some() && call.way == way).count();
+        let with_precompiled_headers = count(Way::Precompiled);
+        Self {
+            reused: count(Way::Reused),
+            compiled: count(Way::Compiled) + with_precompiled_headers,
+            with_precompiled_headers,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Built,
+    Cached,
     Failed,
 }
 
@@ -55,15 +95,15 @@ pub struct Trial {
     pub kept: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Artifact {
     pub path: String,
     pub sha256: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Warning {
-    pub kind: &'static str,
+    pub kind: String,
     pub message: String,
     pub places: Vec<Place>,
 }
@@ -82,15 +122,31 @@ impl Report {
             version: recipe.version.clone(),
             toolchain: toolchain.into(),
             targets: targets.iter().map(|target| target.id.clone()).collect(),
-            status: Status::Failed,
+            status: Status::Built,
             compile_only: false,
             seconds: 0.0,
+            times: Times::default(),
+            objects: Objects::default(),
+            started: Instant::now(),
             attempts: Vec::new(),
             artifacts: Vec::new(),
             checks: Vec::new(),
             lanes: None,
             warnings: Vec::new(),
             error: None,
+        }
+    }
+
+    /// Counts the time since the last lap towards one part of the build.
+    pub(super) fn lap(&mut self, part: fn(&mut Times) -> &mut f64) {
+        let before = std::mem::replace(&mut self.seconds, seconds_since(self.started));
+        *part(&mut self.times) += ((self.seconds - before) * 100.0).round() / 100.0;
+    }
+
+    pub(super) fn finish(&mut self, outcome: crate::error::Result<()>) {
+        self.seconds = seconds_since(self.started);
+        if let Err(error) = outcome {
+            (self.status, self.error) = (Status::Failed, Some(error));
         }
     }
 }

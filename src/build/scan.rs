@@ -49,6 +49,6 @@ pub fn scan(root: &Path, steps: &str, fixes_time: bool) -> Result<Scanned> {
     let message = "these lines may make each build differ; `dcuforge rebuild` tells whether they do".into();
     Ok(Scanned {
         lanes: warps.finish(),
-        unrepeatable: (!places.is_empty()).then_some(Warning { kind: "unrepeatable", message, places }),
+        unrepeatable: (!places.is_empty()).then_some(Warning { kind: "unrepeatable".into(), message, places }),
     })
 }

@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::gpu::Devices;
 use crate::recipe::Recipe;
 use crate::rules::Fix;
-use crate::sandbox::Needs;
 use crate::system::folders;
 
 impl Builder<'_> {
@@ -14,7 +13,7 @@ impl Builder<'_> {
     pub fn shell(&self, recipe: &Recipe, argv: &[String], greet: impl Fn(&[String], Option<String>)) -> Result<i32> {
         let job = self.job(recipe)?;
         let devices = Devices::find(&folders::host_root()).filter(|_| self.engine.is_local());
-        let prepared = job.prepared(Needs { devices: devices.as_ref(), ..job.compile_needs() })?;
+        let prepared = job.prepared(devices.as_ref(), None)?;
         let memory = Memory::of(&job, &prepared.workspace);
         let stopped = memory.recall_failure();
         let has_failed_call = stopped.as_ref().is_some_and(|it| it.has_failed_call);

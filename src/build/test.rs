@@ -1,9 +1,9 @@
 //! Runs the checks of a finished wheel, the card test among them.
 
+use super::Builder;
 use super::checks::Checker;
 use super::packages::{Downloader, Request};
 use super::report::{Attempt, Report};
-use super::{Builder, Status};
 use crate::artifact::Inspection;
 use crate::error::Result;
 use crate::recipe::Recipe;
@@ -24,10 +24,8 @@ impl Builder<'_> {
             self.observer.stage("checking the wheel");
             Checker { job, inspection, packed: wheel, packages, tree: tree.as_ref(), demands_card: true, report }.run()
         };
-        match run(&mut report) {
-            Ok(()) => report.status = Status::Built,
-            Err(error) => report.error = Some(error),
-        }
+        let outcome = run(&mut report);
+        report.finish(outcome);
         report
     }
 }

@@ -13,7 +13,7 @@ const BUILDING: &[&str] = &["build", "fetch", "bundle", "shell"];
 const ON_A_TOOLCHAIN: &[&str] = &["build", "fetch", "bundle", "shell", "rebuild", "test"];
 
 /// Keys that answer one question, so that a flag for one overrides them all, and the commands that take them.
-const KEYS: [(&[&str], &[&str]); 14] = [
+const KEYS: [(&[&str], &[&str]); 16] = [
     (&["gpu", "arch"], BUILDING),
     (&["toolchain", "image", "module", "dtk-root"], ON_A_TOOLCHAIN),
     (&["engine"], ON_A_TOOLCHAIN),
@@ -24,6 +24,8 @@ const KEYS: [(&[&str], &[&str]); 14] = [
     (&["timeout"], ON_A_TOOLCHAIN),
     (&["offline"], ON_A_TOOLCHAIN),
     (&["work-dir"], BUILDING),
+    (&["host-compiler"], BUILDING),
+    (&["cache-size"], BUILDING),
     (&["out"], &["build"]),
     (&["max-attempts"], &["build"]),
     (&["no-card-test"], &["build"]),

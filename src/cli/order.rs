@@ -4,6 +4,7 @@ use super::console::Console;
 use super::flags::{self, Cards, Place};
 use super::narrator::Narrator;
 use crate::build::{Builder, Options};
+use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
 use crate::offline::{self, Bundle};
 use crate::recipe::{self, Recipe};
@@ -28,6 +29,15 @@ pub struct Args {
     /// The width of the warp shims, where the source does not settle it
     #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
     lanes: Option<u32>,
+    /// What compiles the files that hold no kernels
+    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "toolchain")]
+    host_compiler: HostCompiler,
+    /// Use no cache, precompiled header or added parallelism; fixes still apply
+    #[arg(long)]
+    plain: bool,
+    /// The most that objects, precompiled headers and finished wheels take in the cache
+    #[arg(long, value_name = "SIZE", value_parser = flags::size, default_value = "10G")]
+    cache_size: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,6 +88,8 @@ impl Args {
 
         let mut options = self.place.options(self.env_script.iter().map(|text| flags::script(text)).collect())?;
         (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
+        (options.plain, options.host_compiler) = (self.plain, self.host_compiler);
+        options.cache_bytes = (!self.plain).then_some(self.cache_size);
         options.offline |= bundle.is_some();
         if let Some(bundle) = bundle.as_ref().filter(|_| options.targets.is_empty()) {
             options.targets = bundle.targets()?;

@@ -60,6 +60,7 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
         out: scratch.path().into(),
         work_dir: options.work_dir.or_else(|| Path::new(&lock.work_folder).parent().map(Path::to_path_buf)),
         lanes: lock.lanes,
+        host_compiler: lock.host_compiler,
         ..options
     };
     let mut rules = Rules::load(language)?;

@@ -1,7 +1,7 @@
 //! A build's report, for people.
 
 use crate::artifact::{Check, Verdict};
-use crate::build::{Attempt, Report, listed};
+use crate::build::{Attempt, Report, Status, Times, listed};
 use crate::diagnose::Finding;
 use crate::gpu::Target;
 use crate::repair::first_fixes;
@@ -69,14 +69,31 @@ pub fn warning_lines(report: &Report) -> impl Iterator<Item = String> {
     report.warnings.iter().map(|warning| format!("warning: {}{}", warning.message, listed(&warning.places)))
 }
 
-pub fn built(report: &Report) -> String {
+fn how_built(report: &Report) -> Vec<String> {
+    if report.status == Status::Cached {
+        return vec![format!("cached: nothing has changed since the last build ({:.1} s)", report.seconds)];
+    }
     let attempts = match report.attempts.len() {
         1 => "1 attempt".into(),
         count => format!("{count} attempts"),
     };
     let fixes = report.attempts.last().map(|attempt| attempt.fixes.join(", ")).filter(|fixes| !fixes.is_empty());
     let fixes = fixes.map(|fixes| format!(", with {fixes}")).unwrap_or_default();
-    let mut lines = vec![format!("built in {:.0} s and {attempts}{fixes}", report.seconds)];
+    let (Times { image, prepare, compile, check }, objects) = (report.times, &report.objects);
+    let times = [("image", image), ("prepare", prepare), ("compile", compile), ("check", check)];
+    let times: Vec<_> = times.iter().filter(|it| it.1 >= 0.5).map(|(name, it)| format!("{name} {it:.0} s")).collect();
+    vec![
+        format!("built in {:.0} s and {attempts}{fixes}", report.seconds),
+        format!("  time    {}", times.join(", ")),
+        format!(
+            "  objects {} reused, {} compiled ({} with precompiled headers)",
+            objects.reused, objects.compiled, objects.with_precompiled_headers
+        ),
+    ]
+}
+
+pub fn built(report: &Report) -> String {
+    let mut lines = how_built(report);
     lines.extend(check_lines(&report.checks));
     lines.extend(report.lanes.iter().map(|it| format!("The warp shim has {} lanes, because {}.", it.width, it.reason)));
     lines.extend(warning_lines(report));

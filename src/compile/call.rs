@@ -17,6 +17,17 @@ pub(super) struct Record {
     headers: Vec<String>,
     output: String,
     status: i32,
+    way: Way,
+}
+
+/// How the launcher came by an object.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Way {
+    Compiled,
+    /// Compiled with precompiled headers.
+    Precompiled,
+    Reused,
 }
 
 #[derive(Clone)]
@@ -30,6 +41,7 @@ pub struct Call {
     pub place_in_pool: Option<u32>,
     pub output: String,
     pub failed: bool,
+    pub way: Way,
     /// One of CUDA's own headers that a HIP compile read.
     facade_header: Option<String>,
 }
@@ -43,7 +55,9 @@ impl Record {
             command: self.command,
             source: self.source,
             place_in_pool: self.place_in_pool,
-            output: self.output,
+            // The warnings of a thousand files would add up.
+            output: if self.status == 0 { String::new() } else { self.output },
+            way: self.way,
             failed: self.status != 0,
             facade_header,
         }

@@ -3,21 +3,44 @@
 mod call;
 mod plan;
 
-pub use call::Call;
+pub use call::{Call, Way};
 pub use plan::package_folder;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::Target;
 use crate::rules::{Fix, Shim};
 use crate::sandbox::{Command, Env};
 use crate::toolchain::{Facts, Workspace};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A compile with torch's headers takes up to this much.
 const MEMORY_PER_JOB: u64 = 2 << 30;
 const ROOT_VARIABLES: [&str; 3] = ["ROCM_HOME", "ROCM_PATH", "HIP_PATH"];
 
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum HostCompiler {
+    /// The one that the toolchain's Python uses
+    #[default]
+    #[value(alias = "gcc")]
+    Toolchain,
+    /// hipcc's clang, with precompiled headers: quicker, and other bytes
+    Clang,
+}
+
+impl HostCompiler {
+    pub fn is_default(&self) -> bool {
+        *self == Self::Toolchain
+    }
+}
+
 pub struct Settings<'a> {
+    pub image: Option<&'a str>,
+    /// In the order of setup.py, and one at a time unless `jobs` says otherwise.
+    pub plain: bool,
+    pub cache_bytes: u64,
+    pub host_compiler: HostCompiler,
     pub facts: &'a Facts,
     pub shims: &'a BTreeMap<String, Shim>,
     pub targets: &'a [Target],
@@ -38,6 +61,7 @@ pub struct Compiler<'a> {
     /// The environment of the steps.
     env: Env,
     jobs: u32,
+    host_clang: Option<String>,
 }
 
 impl<'a> Compiler<'a> {
@@ -47,7 +71,8 @@ impl<'a> Compiler<'a> {
         let mut env = survey.env.clone();
         let targets: Vec<_> = settings.targets.iter().map(|target| target.id.as_str()).collect();
         let memory = settings.memory.unwrap_or(u64::MAX).min(survey.memory_bytes);
-        let jobs = settings.jobs.unwrap_or(survey.cores.min((memory / MEMORY_PER_JOB) as u32).max(1));
+        let cores = if settings.plain { 1 } else { survey.cores };
+        let jobs = settings.jobs.unwrap_or(cores.min((memory / MEMORY_PER_JOB) as u32).max(1));
         env.extend(
             [
                 ("PYTORCH_ROCM_ARCH", targets.join(";")),
@@ -59,6 +84,7 @@ impl<'a> Compiler<'a> {
             ]
             .map(|(name, value)| (name.to_string(), value)),
         );
+        env.extend(settings.plain.then(|| ("DCUFORGE_PLAIN".into(), "1".into())));
         env.extend(settings.env.clone());
 
         let root = workspace.hip_root()?;
@@ -74,7 +100,16 @@ impl<'a> Compiler<'a> {
         prepend(&mut env, "PATH", &[sandbox.path("python"), sandbox.path("tools"), format!("{shadow}/bin")]);
         prepend(&mut env, "PYTHONPATH", &[sandbox.path("runtime/hook"), sandbox.path("packages")]);
         sandbox.put_files(&[("steps.sh".into(), settings.steps.clone().into())].into())?;
-        Ok(Self { workspace, settings, env, jobs })
+        let wants_clang = settings.host_compiler == HostCompiler::Clang;
+        let host_clang = wants_clang.then(|| set_up_clang(workspace, settings.facts)).transpose()?;
+        Ok(Self { workspace, settings, env, jobs, host_clang })
+    }
+
+    /// Brings the cache within its limit. It follows an attempt, which has left a plan.
+    pub fn trim_cache(&self) {
+        if self.workspace.sandbox.cache().is_some() {
+            let _ = self.workspace.run(&self.workspace.program("launcher").args(["--trim"]), |_| Ok(()));
+        }
     }
 
     /// Runs the steps in a clean tree, and returns their exit code.
@@ -117,10 +152,19 @@ impl<'a> Compiler<'a> {
         if fixes.iter().any(|fix| matches!(fix, Fix::Edit(_))) {
             self.workspace.run(&self.workspace.program("apply_edits.py"), |_| Ok(()))?;
         }
-        let command = self.workspace.program("launcher.py").args(["--replay", &call.record]);
+        let command = self.workspace.program("launcher").args(["--replay", &call.record]);
         let record: call::Record = self.workspace.ask(&command, "try a fix")?;
         Ok(record.into_call(call.record.clone(), &self.workspace.survey.facade))
     }
+}
+
+fn set_up_clang(workspace: &Workspace, facts: &Facts) -> Result<String> {
+    let unusable = |why: &str| {
+        Error::usage(format!("this toolchain's clang cannot compile host files: {why}")).hint("drop --host-compiler.")
+    };
+    let clang = facts.clang.clone().ok_or_else(|| unusable("hipcc does not say where it is"))?;
+    let outcome = workspace.run(&workspace.program("openmp/make.sh").args([&clang]), |_| Ok(()))?;
+    if outcome.code == 0 { Ok(clang) } else { Err(unusable(&outcome.tail)) }
 }
 
 pub fn prepend(env: &mut Env, name: &str, folders: &[String]) {

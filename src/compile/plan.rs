@@ -25,6 +25,12 @@ struct Plan {
     flags: Vec<FlagChange>,
     edits: Vec<Edit>,
     env: Env,
+    jobs: u32,
+    /// The folder of objects and precompiled headers, its limit, and what tells this toolchain's from another's.
+    cache: Option<String>,
+    cache_bytes: u64,
+    toolchain: String,
+    host_clang: Option<String>,
 }
 
 /// Where in the sandbox the package of a fix is installed.
@@ -70,6 +76,11 @@ impl Compiler<'_> {
             root_variables: ROOT_VARIABLES.map(|name| (name, survey.env.get(name).cloned())).into(),
             takes_cuid: self.settings.facts.takes_cuid,
             hidden_includes: if hides_facade { survey.facade.clone() } else { Vec::new() },
+            jobs: self.jobs,
+            cache: sandbox.cache().map(String::from),
+            cache_bytes: self.settings.cache_bytes,
+            toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),
+            host_clang: self.host_clang.clone(),
             ..Plan::default()
         };
         let mut files = Files::new();
@@ -106,8 +117,8 @@ impl Compiler<'_> {
                     prepend(&mut env, "PYTHONPATH", &[sandbox.path(&package_folder(requirement))])
                 }
                 Fix::Jobs(share) => {
-                    let jobs = if *share == Jobs::Half { self.jobs.div_ceil(2) } else { 1 };
-                    env.insert("MAX_JOBS".into(), jobs.to_string());
+                    plan.jobs = if *share == Jobs::Half { self.jobs.div_ceil(2) } else { 1 };
+                    env.insert("MAX_JOBS".into(), plan.jobs.to_string());
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Reads from a source whether it was written for warps of 32 lanes, or for whatever `warpSize` is.
 
 use regex::Regex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -44,7 +44,7 @@ static HIP_TEST: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[r"^(!?)\s*(?:defined)?[\s(]*(?:USE_ROCM|WITH_HIP|USE_HIP|__HIP\w*|__AMDGCN__)\b[\s)]*(?:$|(\|\||&&))"])
 });
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub file: String,
     pub line: usize,

@@ -1,7 +1,7 @@
 //! The parts of the cache folder. That folder may be one that the user keeps other things in.
 
 use super::folders;
-use super::scratch::remove_tree;
+use super::scratch::{remove_tree, size_of};
 use crate::error::Result;
 use regex::Regex;
 use std::path::PathBuf;
@@ -53,11 +53,21 @@ impl Part {
         self.entries().iter().try_for_each(|path| remove_entry(path))
     }
 
-    /// Removes all but the entries that were changed last.
-    pub fn keep_newest(self, count: usize) {
+    fn newest_first(self) -> Vec<PathBuf> {
         let mut entries = self.entries();
         entries.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok()));
-        entries.iter().skip(count).for_each(|path| drop(remove_entry(path)));
+        entries
+    }
+
+    /// Removes all but the entries that were changed last.
+    pub fn keep_within(self, bytes: u64) {
+        let mut total = 0;
+        for path in self.newest_first() {
+            total += size_of(&path);
+            if total > bytes {
+                let _ = remove_entry(&path);
+            }
+        }
     }
 }
 

@@ -14,6 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Facts {
     pub fingerprint: Fingerprint,
     pub takes_cuid: bool,
+    /// The program behind hipcc.
+    pub clang: Option<String>,
     /// The most threads that a kernel takes unless it says otherwise.
     pub launch_bound: Option<u64>,
     /// Whether the compilers take __DATE__ and __TIME__ from SOURCE_DATE_EPOCH.

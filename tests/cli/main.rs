@@ -22,4 +22,5 @@ mod repairs;
 mod reproduction;
 mod shell_and_test;
 mod sources;
+mod speed;
 mod wheels;

@@ -17,6 +17,7 @@ fn a_repaired_build_has_the_bytes_of_a_clean_one_and_is_remembered() {
     assert!(clean.fixes().is_empty(), "another environment borrows no fix");
     assert!(clean.libraries() == repaired.libraries());
 
+    bench.shell("rm -r cache/results");
     let again = bench.build("tiny", &FACADE).expect(0);
     assert_eq!(again.attempts().len(), 1);
     assert_eq!(again.report()["artifacts"], repaired.report()["artifacts"]);

@@ -9,9 +9,9 @@ fn a_shell_has_the_failed_builds_fixes_its_command_and_the_devices() {
     bench.extension(&[("a.cu", &format!("{KERNEL}float most = FLT_MAX;\n")), ("b.cu", "int broken = lenght;\n")]);
     bench.build("tiny", &["--jobs", "1"]).expect(1);
     let script = "test -c /dev/kfd; hipcc --offload-arch=gfx906 -c a.hip; echo $DCUFORGE_FAILED_COMMAND
-        dcuforge-failed || echo 'int mended;' > b.hip; dcuforge-failed; exit 7";
+        dcuforge-failed || echo 'int mended;' > b.cu; dcuforge-failed; exit 7";
     let run = bench.run(&[&["shell", "tiny"], &OPEN[..], &["--", "bash", "-ec", script]].concat()).expect(7);
-    assert!(run.stdout.contains("-c b.hip") && run.stderr.contains("undeclared identifier 'lenght'"), "{}", run.stdout);
+    assert!(run.stdout.contains("-c b.cu") && run.stderr.contains("undeclared identifier 'lenght'"), "{}", run.stdout);
     assert_eq!(bench.shell("cat tiny/b.cu"), "int broken = lenght;");
 }
 

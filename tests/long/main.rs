@@ -46,9 +46,22 @@ fn repaired_torch_scatter_equals_a_clean_one_and_passes_its_own_tests() {
     assert!(clean.libraries() == repaired.libraries());
 
     let again = bench.build("torch-scatter", &FACADE).expect(0);
-    assert_eq!(again.attempts().len(), 1);
+    assert_eq!(again.report()["status"], "cached");
     assert_eq!(again.report()["artifacts"], repaired.report()["artifacts"]);
+    assert_own_tests_pass(&bench);
+}
 
+#[test]
+fn with_clang_for_host_files_torch_scatter_passes_its_own_tests_and_rebuilds() {
+    let bench = Bench::new();
+    let run = bench.build("torch-scatter", &["--host-compiler", "clang"]).expect(0);
+    assert_eq!(run.report()["objects"]["with_precompiled_headers"], run.report()["objects"]["compiled"]);
+    assert!(run.libraries().values().any(|library| holds(library, "GOMP_parallel")));
+    assert_own_tests_pass(&bench);
+    bench.run(&["rebuild", run.wheel().to_str().unwrap()]).expect(0);
+}
+
+fn assert_own_tests_pass(bench: &Bench) {
     // The source archive has no tests; Debian's source package does.
     bench.shell(&format!("bash {CHECKOUT}/tests/long/fetch_suite.sh"));
     let script = ". /opt/dtk/env.sh; pip install -q --no-deps --no-index --target site dist/*.whl

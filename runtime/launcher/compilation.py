@@ -1,0 +1,92 @@
+"""One run of a compiler, and the headers that it read."""
+
+import contextlib
+import os
+import re
+import subprocess
+import tempfile
+from typing import List, NamedTuple, Optional
+
+import words
+from dcuforge_processes import end_tree
+
+# Variables that can change what a compiler makes.
+TOOL_VARIABLE = re.compile(
+    r"(HIP|HCC|ROC|DTK|AMD|CUDA|CLANG|CCC|LLVM|GCC|COMPILER_|DEVICE_LIB|LD_|SOURCE_DATE_EPOCH|C\w*PATH$|PATH$)"
+)
+
+
+class Outcome(NamedTuple):
+    status: int
+    messages: str
+    headers: List[str]
+    # "compiled", "precompiled" (with precompiled headers) or "reused".
+    way: str = "compiled"
+
+
+def read_bytes(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def headers_in_rule(text: bytes) -> List[str]:
+    names = re.findall(rb"(?:\\[ #]|[^\s])+", text.replace(b"\\\n", b" ").partition(b": ")[2])
+    return [os.fsdecode(re.sub(rb"\\([ #])|\$(\$)", rb"\1\2", name)) for name in names if not name.endswith(b":")]
+
+
+def headers_in_list(text: bytes) -> List[str]:
+    return [os.fsdecode(re.sub(rb"\\(.)", rb"\1", line)) for line in set(text.splitlines())]
+
+
+class Compilation:
+    def __init__(self, command: List[str], env: words.Env, stdout: Optional[int] = None) -> None:
+        self.command, self.env, self.stdout = command, env, stdout
+        self.flags = list(words.flags_of(command[1:]))
+        self.sources = words.sources_of(command[1:])
+        self.is_hip = words.is_hip(command)
+        self.rule_file = next((flag[1] for flag in self.flags if flag[0] == "-MF"), None)
+
+    @property
+    def output(self) -> str:
+        return words.output_of(self.command) or os.path.splitext(os.path.basename(self.sources[0]))[0] + ".o"
+
+    def search_path(self) -> List[str]:
+        """The include folders, but for the compiler's own."""
+        named = [words.folder_of(flag) for flag in self.flags]
+        listed = [entry for name in words.INCLUDE_VARIABLES for entry in self.env.get(name, "").split(":")]
+        return [folder for folder in [*named, *listed] if folder]
+
+    def tool_state(self) -> List[object]:
+        """What decides the output besides arguments and files. Shims count only where a header is found in them."""
+        env = {name: value for name, value in self.env.items() if TOOL_VARIABLE.match(name)}
+        env["CPATH"] = ":".join(it for it in env.get("CPATH", "").split(":") if not it.startswith(words.SHIMS))
+        program = os.stat(self.command[0])
+        return [self.command[0], program.st_size, program.st_mtime, sorted(env.items()), words.WORK]
+
+    def run(self, leading: Optional[List[str]] = None, patience: Optional[float] = None) -> Outcome:
+        """With `patience`, raises TimeoutExpired if by then the compiler has neither ended nor met an error."""
+        with tempfile.TemporaryDirectory() as scratch, open(os.path.join(scratch, "said"), "w+b") as said:
+            listing = os.path.join(scratch, "headers")
+            command = [self.command[0], *(leading or []), *self.command[1:]]
+            if self.sources and self.is_hip:
+                # A rule file would have the last pass's headers alone, and -H leaves out those of -include.
+                command += ["-Xclang", "-header-include-file", "-Xclang", listing, "-Xclang", "-sys-header-deps"]
+            elif any(flag[0].startswith("-M") for flag in self.flags):
+                listing = self.rule_file or listing
+            elif self.sources:
+                command += ["-MD", "-MF", listing]
+            process = subprocess.Popen(command, env=self.env, stdout=self.stdout, stderr=said)
+            try:
+                process.wait(patience)
+            except subprocess.TimeoutExpired:
+                if b"error: " not in read_bytes(said.name):
+                    end_tree(process.pid)
+                    process.wait()
+                    raise
+            status = process.wait()
+            # What a shell would say.
+            messages = read_bytes(said.name).decode(errors="replace") + ("Killed\n" if status == -9 else "")
+            headers: List[str] = []
+            with contextlib.suppress(FileNotFoundError):
+                headers = (headers_in_list if self.is_hip else headers_in_rule)(read_bytes(listing))
+        return Outcome(status if status >= 0 else 128 - status, messages, headers)

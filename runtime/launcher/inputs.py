@@ -1,0 +1,103 @@
+"""What a compile depended on: the files that it read, and where a search for each would end.
+
+The second is what other caches miss: a header that appears earlier on the include path changes no file that was read.
+"""
+
+import functools
+import hashlib
+import os
+import re
+from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, Optional, Set
+
+import words
+from compilation import read_bytes
+
+Inputs = Dict[str, Any]
+
+PROBE = re.compile(rb'__has_include(?:_next)?\s*\(\s*[<"]([^>"\n]+)')
+# What makes a file depend on another that no compiler lists.
+HIDDEN_INPUT = re.compile(rb'\.incbin|\.include\b|#\s*embed|__has_embed|__has_include\w*\s*\(\s*[^<"\s]')
+SYSTEM_FOLDERS = ("/usr/local/include", "/usr/include")
+
+real_folder = functools.lru_cache(None)(os.path.realpath)
+
+
+def real_path(path: str) -> str:
+    return os.path.join(real_folder(os.path.dirname(path)), os.path.basename(path))
+
+
+def is_in_tree(path: str) -> bool:
+    return real_path(path).startswith(words.TREE + "/")
+
+
+@functools.lru_cache(None)
+def listing(folder: str) -> FrozenSet[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()
+
+
+@functools.lru_cache(None)
+def stamp(path: str) -> str:
+    """Files in the work folder all have one time, so their contents count."""
+    try:
+        if real_path(path).startswith(words.WORK + "/"):
+            return hashlib.sha256(read_bytes(path)).hexdigest()
+        status = os.stat(path)
+        return f"{status.st_size} {status.st_mtime_ns}"
+    except OSError:
+        return "absent"
+
+
+def names_of(files: Iterable[str], search_path: List[str]) -> Set[str]:
+    """Each name by which one of the files may have been included."""
+    starts = {os.path.join(spelling, "") for it in search_path for spelling in (it, os.path.abspath(it))}
+    names = set()
+    for file in files:
+        spellings = {file, os.path.abspath(file)}
+        known = {path[len(start) :] for path in spellings for start in starts if path.startswith(start)}
+        if not known or file.startswith(SYSTEM_FOLDERS):
+            # It came from one of the compiler's own folders, which could be any above it.
+            parts = file.strip("/").split("/")
+            known.update("/".join(parts[depth:]) for depth in range(len(parts)))
+        names.update(known)
+    return names
+
+
+def hits(names: Dict[str, List[str]], folders: List[str]) -> Iterator[str]:
+    for start in folders:
+        for folder, files in names.items():
+            if folder.split("/")[0] in ("", ".", "..") or folder.split("/")[0] in listing(start):
+                present = listing(os.path.join(start, folder))
+                yield from (os.path.join(start, folder, file) for file in files if file in present)
+
+
+def signature(inputs: Inputs, search_path: List[str]) -> str:
+    # A quoted include is looked for beside its file first.
+    folders = [*inputs["own_folders"], *search_path, *SYSTEM_FOLDERS]
+    state = [*(file + stamp(file) for file in inputs["files"]), *hits(inputs["names"], folders)]
+    return hashlib.sha256(os.fsencode("\0".join(state))).hexdigest()[:32]
+
+
+def note_inputs(texts: Dict[str, bytes], search_path: List[str], more: Iterable[Inputs] = ()) -> Optional[Inputs]:
+    """`texts` are the files read, and `more` the inputs of precompiled headers. None if they cannot be told."""
+    own = [file for file in texts if is_in_tree(file)]
+    if any(HIDDEN_INPUT.search(texts[file]) for file in own):
+        return None
+    files, names = set(texts), names_of(texts, search_path)
+    probing = (text for text in texts.values() if b"__has_include" in text)
+    names.update(os.fsdecode(name) for text in probing for name in PROBE.findall(text))
+    for other in more:
+        files.update(other["files"])
+        names.update(os.path.join(folder, name) for folder, inside in other["names"].items() for name in inside)
+    by_folder: Dict[str, List[str]] = {}
+    for name in sorted(names):
+        by_folder.setdefault(os.path.dirname(name), []).append(os.path.basename(name))
+    own_folders = sorted({os.path.dirname(file) or "." for file in own} | ({"."} if own else set()))
+    inputs: Inputs = {"files": sorted(files), "names": by_folder, "own_folders": own_folders}
+    return {**inputs, "signature": signature(inputs, search_path)}
+
+
+def still_hold(inputs: Inputs, search_path: List[str]) -> bool:
+    return bool(signature(inputs, search_path) == inputs["signature"])

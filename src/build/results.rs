@@ -1,0 +1,95 @@
+//! The last result of each build, so that an unchanged one needs no container.
+
+use super::Job;
+use super::lanes::Width;
+use super::report::{Artifact, Report, Status, Warning};
+use crate::artifact::Check;
+use crate::data;
+use crate::error::Result;
+use crate::gpu::Devices;
+use crate::system::cache::Part;
+use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
+use crate::system::{digest, folders};
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+/// Results may take this share of `--cache-size`, and objects the rest.
+pub const SHARE: u64 = 4;
+
+#[derive(Serialize, Deserialize)]
+pub struct Stored {
+    pub tree_sha256: String,
+    /// Each with its bare name.
+    pub artifacts: Vec<Artifact>,
+    version: Option<String>,
+    compile_only: bool,
+    checks: Vec<Check>,
+    lanes: Option<Width>,
+    warnings: Vec<Warning>,
+}
+
+pub struct Results {
+    folder: PathBuf,
+    limit: u64,
+}
+
+impl Results {
+    /// The key is all that a build depends on, but for the files of its source. None with the caches off.
+    pub(super) fn of(job: &Job) -> Result<Option<Self>> {
+        let options = job.builder.options;
+        let Some(cache_bytes) = options.cache_bytes else { return Ok(None) };
+        let rules: Vec<_> = data::RULES.files()?.into_values().map(|file| file.text).collect();
+        let program = (env!("CARGO_PKG_VERSION"), data::runtime(), rules, &job.builder.rules.shims);
+        let toolchain = (&job.image, &job.builder.toolchain.scripts, &options.env_scripts, &options.work_dir);
+        let targets: Vec<_> = options.targets.iter().map(|target| &target.id).collect();
+        let asked = (targets, &options.env, options.lanes, options.repair, options.host_compiler);
+        let has_card =
+            options.card_test && job.builder.engine.is_local() && Devices::find(&folders::host_root()).is_some();
+        let key = digest::key(&(program, toolchain, asked, has_card, job.recipe));
+        Ok(Some(Self { folder: Part::Results.folder().join(key), limit: cache_bytes / SHARE }))
+    }
+
+    pub fn recall(&self) -> Option<Stored> {
+        cached_json(&self.folder.join("result"))
+    }
+
+    /// Puts the artifacts in `out`, and fills the report in. False if one is missing or damaged.
+    pub fn restore(&self, stored: Stored, out: &Path, report: &mut Report) -> Result<bool> {
+        // Copied before they are checked, since another build may replace them.
+        let scratch = Scratch::new()?;
+        let is_whole = |Artifact { sha256, .. }: &Artifact| {
+            let copy = scratch.join(sha256);
+            std::fs::copy(self.folder.join(sha256), &copy).is_ok()
+                && digest::of_file(&copy).is_ok_and(|it| it == *sha256)
+        };
+        if !stored.artifacts.iter().all(is_whole) {
+            return Ok(false);
+        }
+        for Artifact { path, sha256 } in stored.artifacts {
+            let path = std::path::absolute(out)?.join(path);
+            publish_copy(&scratch.join(&sha256), &path)?;
+            report.artifacts.push(Artifact { path: path.display().to_string(), sha256 });
+        }
+        let _ = std::fs::File::open(&self.folder).and_then(|it| it.set_modified(std::time::SystemTime::now()));
+        (report.status, report.version, report.compile_only) = (Status::Cached, stored.version, stored.compile_only);
+        (report.checks, report.lanes, report.warnings) = (stored.checks, stored.lanes, stored.warnings);
+        Ok(true)
+    }
+
+    pub fn save(&self, tree_sha256: String, report: &Report) -> Result<()> {
+        for earlier in self.recall().into_iter().flat_map(|stored| stored.artifacts) {
+            let _ = std::fs::remove_file(self.folder.join(earlier.sha256));
+        }
+        let mut artifacts = Vec::new();
+        for Artifact { path, sha256 } in &report.artifacts {
+            publish_copy(Path::new(path), &self.folder.join(sha256))?;
+            artifacts.push(Artifact { path: path.rsplit('/').next().unwrap_or(path).into(), sha256: sha256.clone() });
+        }
+        let Report { version, compile_only, checks, lanes, warnings, .. } = report;
+        let (version, checks, lanes, warnings) = (version.clone(), checks.clone(), lanes.clone(), warnings.clone());
+        let stored = Stored { tree_sha256, artifacts, version, compile_only: *compile_only, checks, lanes, warnings };
+        save_json(&self.folder.join("result"), &stored)?;
+        Part::Results.keep_within(self.limit);
+        Ok(())
+    }
+}
