@@ -1,29 +1,76 @@
-"""Make the plan's source edits in the tree, and print them as a diff. Each edit can be made twice with no harm."""
+"""Make the plan's changes to the tree, and print them as a diff. Each can be made twice with no harm."""
 
+import codecs
 import difflib
 import json
+import os
 import re
+import shutil
 import sys
 from pathlib import Path
+from typing import Any, Callable, Dict, List
 
 WORK = Path(__file__).resolve().parent.parent
 TREE = WORK / "tree"
+TORCH_HEADER = re.compile(r'(#\s*include\s*[<"])((?:ATen/(?:native/)?cuda|THC)/[^>"]+)')
+
+
+def files_named(pattern: str) -> List[Path]:
+    paths = (path for path in sorted(TREE.rglob("*")) if re.search(pattern, str(path.relative_to(TREE))))
+    return [path for path in paths if path.is_file() and not path.is_symlink()]
+
+
+def change(path: Path, changed: Callable[[bytes], bytes]) -> None:
+    before = path.read_bytes()
+    after = changed(before)
+    if after != before:
+        path.write_bytes(after)
+        label = os.fsencode(path.relative_to(TREE))
+        lines = (before.splitlines(), after.splitlines())
+        diff = difflib.diff_bytes(difflib.unified_diff, *lines, label, label, n=0, lineterm=b"")
+        sys.stdout.buffer.write(b"\n".join(diff) + b"\n")
+
+
+def edit(one: Dict[str, Any]) -> None:
+    for path in files_named(one["files"]):
+        change(path, lambda text: re.sub(one["find"].encode(), one["replace"].encode(), text))
+
+
+def translate(name: str) -> None:
+    """For a file that hipify skips: by its ending, its place, or the way that it is included."""
+    from torch.utils.hipify import hipify_python as hipify
+
+    def translated(source: bytes) -> bytes:
+        text = " " + source.decode(errors="surrogateescape") + " "
+        text = hipify.RE_PYTORCH_PREPROCESSOR.sub(lambda match: hipify.PYTORCH_MAP[match[0]], text)
+        text = TORCH_HEADER.sub(lambda match: str(match[1] + hipify.get_hip_file_path(match[2], True)), text)
+        return text[1:-1].encode(errors="surrogateescape")
+
+    for path in files_named(f"(^|/){re.escape(name)}$"):
+        change(path, translated)
+        # hipify moves the files that include it from `cuda` to `hip`, at any level below the setup.py.
+        parts = path.parent.relative_to(TREE).parts
+        for depth in range(len(parts)):
+            moved = (part.replace("cuda", "hip").replace("CUDA", "HIP") for part in parts[depth:])
+            twin = TREE.joinpath(*parts[:depth], *moved, path.name)
+            if not twin.exists():
+                twin.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, twin)
 
 
 def main() -> None:
-    for edit in json.loads((WORK / "plan.json").read_bytes())["edits"]:
-        for path in sorted(TREE.rglob("*")):
-            name = str(path.relative_to(TREE))
-            if not re.search(edit["files"], name) or not path.is_file() or path.is_symlink():
-                continue
-            before = path.read_bytes()
-            after = re.sub(edit["find"].encode(), edit["replace"].encode(), before)
-            if after != before:
-                path.write_bytes(after)
-                label = name.encode(errors="replace")
-                lines = (before.splitlines(), after.splitlines())
-                diff = difflib.diff_bytes(difflib.unified_diff, *lines, label, label, n=0, lineterm=b"")
-                sys.stdout.buffer.write(b"\n".join(diff) + b"\n")
+    plan = json.loads((WORK / "plan.json").read_bytes())
+    # Some setup.py files look for it before they ask git.
+    for folder in plan["histories"]:
+        if (TREE / folder).is_dir():
+            (TREE / folder / ".git").mkdir(exist_ok=True)
+    # setuptools refuses the mark that Windows' editors put first.
+    for path in files_named(r"(^|/)(pyproject\.toml|setup\.cfg)$"):
+        change(path, lambda text: re.sub(b"^" + codecs.BOM_UTF8, b"", text))
+    for one in plan["edits"]:
+        edit(one)
+    for name in plan["translated"]:
+        translate(name)
 
 
 main()

@@ -6,8 +6,8 @@ work=$1
 rm -rf "$work/tree" "$work/calls"
 mkdir "$work/calls"
 cp -a "$work/source" "$work/tree"
-python -I "$work/runtime/apply_edits.py"
+python "$work/runtime/apply_edits.py"
 [ $# = 1 ] || exit 0
 cd "$work/tree"
 umask 022
-exec bash -e -o pipefail "$work/steps.sh"
+PATH=$work/pretend:$PATH exec bash -e -o pipefail "$work/steps.sh"

@@ -1,11 +1,13 @@
 #!/bin/bash
 # enter.sh FOLDER [optional|required SCRIPT]...: sources the scripts in FOLDER,
 # finds the Python that has torch, and prints the survey of the result.
-# Each SCRIPT is a shell-quoted path with its arguments, `module load NAME`, or `use-root FOLDER`.
+# Each SCRIPT is a shell-quoted path with its arguments, `module load NAME`, `use-root FOLDER` or `use-python PATH`.
 # No `set -u` or `set -e`: the vendor's scripts fail under both.
 dcuforge_runtime=$(cd "$(dirname "$0")" && pwd)
 cd "$1" || exit
 dcuforge_scripts=("${@:2}")
+dcuforge_pythons=(python3 python /opt/{venv,conda,conda/envs/*}/bin/python /usr/local/bin/python3)
+dcuforge_none="no Python in the toolchain has torch"
 set --
 
 dcuforge_lacking() {
@@ -43,6 +45,9 @@ while [ ${#dcuforge_scripts[@]} -gt 0 ]; do
         dcuforge_load_module "${dcuforge_words[2]}" >&2 </dev/null
     elif [ "${dcuforge_words[0]}" = use-root ]; then
         dcuforge_use_root "${dcuforge_words[1]}" >&2 </dev/null
+    elif [ "${dcuforge_words[0]}" = use-python ]; then
+        dcuforge_pythons=("${dcuforge_words[1]}")
+        dcuforge_none="${dcuforge_words[1]} does not run, or has no torch"
     elif [ -f "${dcuforge_words[0]}" ] || type -P "${dcuforge_words[0]}" >/dev/null; then
         # shellcheck disable=SC1090
         . "${dcuforge_words[@]}" >&2 </dev/null
@@ -54,7 +59,7 @@ while [ ${#dcuforge_scripts[@]} -gt 0 ]; do
 done
 
 cd "$dcuforge_runtime" || exit
-for dcuforge_python in python3 python /opt/{venv,conda,conda/envs/*}/bin/python /usr/local/bin/python3; do
+for dcuforge_python in "${dcuforge_pythons[@]}"; do
     if "$dcuforge_python" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' 2>/dev/null; then
         # Steps say `python`, whatever the toolchain calls it. A link would lose a virtual environment.
         dcuforge_names=$(dirname "$dcuforge_runtime")/python
@@ -65,4 +70,4 @@ for dcuforge_python in python3 python /opt/{venv,conda,conda/envs/*}/bin/python 
         PATH=$dcuforge_names:$PATH exec "$dcuforge_python" "$dcuforge_runtime/survey.py"
     fi
 done
-dcuforge_lacking "no Python in the toolchain has torch"
+dcuforge_lacking "$dcuforge_none"

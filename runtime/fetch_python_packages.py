@@ -2,9 +2,11 @@
 
 pip resolves in a throwaway environment that sees the toolchain's packages and cannot change them.
 With --ignore-installed first, it takes no notice of them.
+Requirements after --wanted are a project's own, and one that has no release for this Python is left out.
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,6 +26,19 @@ def installed(python: str, *args: str) -> Dict[str, str]:
     return {package["name"].lower(): package["version"] for package in listing}
 
 
+def install(python: str, needed: List[str], wanted: List[str]) -> None:
+    while needed or wanted:
+        command = pip(python, "install", "--no-warn-script-location", *needed, *wanted)
+        result = subprocess.run(command, stderr=subprocess.PIPE, errors="replace")
+        sys.stderr.write(result.stderr)
+        # With no versions at all, it is the network that failed.
+        absent = re.search(r"satisfies the requirement ([\w.-]+).*\(from versions: (?!none)", result.stderr)
+        rest = [it for it in wanted if not (absent and re.match(re.escape(absent[1]) + r"(?![\w.-])", it, re.I))]
+        if rest == wanted:
+            return result.check_returncode()
+        wanted = rest
+
+
 def main(folder: Path, arguments: List[str]) -> None:
     folder.mkdir(parents=True)
     if arguments[0] == "--ignore-installed":
@@ -37,7 +52,8 @@ def main(folder: Path, arguments: List[str]) -> None:
         python = str(Path(scratch, "bin/python"))
         site = next(Path(scratch).glob("lib/python*/site-packages"))
         (site / "toolchain.pth").write_text("\n".join(sys.path[1:]))
-        subprocess.check_call(pip(python, "install", "--no-warn-script-location", *arguments))
+        split = [*arguments, "--wanted"].index("--wanted")
+        install(python, arguments[:split], arguments[split + 1 :])
         added = installed(python, "--path", str(site))
         for name in PROTECTED:
             if name in added and name in installed(sys.executable):

@@ -1,5 +1,6 @@
-"""shadow.py ROOT: make a shadow of the HIP root, and host compilers, that lead to the launcher.
+"""shadow.py ROOT [--git]: make a shadow of the HIP root and host compilers, which lead to the launcher.
 
+It also makes the programs that pretend.py answers for; git is one if asked, or if there is none.
 Prints, as JSON, the values for CC and CXX.
 """
 
@@ -15,10 +16,11 @@ from typing import List
 RUNTIME = Path(__file__).resolve().parent
 SHADOW = RUNTIME.parent / "shadow"
 TOOLS = RUNTIME.parent / "tools"
+PRETEND = RUNTIME.parent / "pretend"
 
 
-def write_wrapper(path: Path, compiler: List[str]) -> None:
-    command = [sys.executable, "-I", "-S", str(RUNTIME / "launcher"), *compiler]
+def write_wrapper(path: Path, args: List[str], program: str = "launcher") -> None:
+    command = [sys.executable, "-I", "-S", str(RUNTIME / program), *args]
     path.write_text('#!/bin/sh\nexec {} "$@"\n'.format(" ".join(map(shlex.quote, command))), encoding="utf-8")
     path.chmod(0o755)
 
@@ -47,10 +49,21 @@ def wrap_host_compiler(variable: str, fallback: str) -> str:
     return name
 
 
-def main(root: Path) -> None:
+def make_pretended(with_git: bool) -> None:
+    PRETEND.mkdir()
+    with_git = with_git or not shutil.which("git")
+    for name in ["rocminfo", "rocm_agent_enumerator", "amdgpu-arch", *(["git"] if with_git else [])]:
+        write_wrapper(PRETEND / name, [name], "pretend.py")
+    # DTK's own nvcc, where a script has put it on PATH, is the user's choice.
+    if not shutil.which("nvcc") and not os.path.lexists(SHADOW / "bin/nvcc"):
+        write_wrapper(SHADOW / "bin/nvcc", ["nvcc"], "pretend.py")
+
+
+def main(root: Path, options: List[str]) -> None:
     mirror(root, SHADOW)
     TOOLS.mkdir()
+    make_pretended("--git" in options)
     print(json.dumps({"CC": wrap_host_compiler("CC", "gcc"), "CXX": wrap_host_compiler("CXX", "g++")}))
 
 
-main(Path(sys.argv[1]))
+main(Path(sys.argv[1]), sys.argv[2:])

@@ -2,8 +2,7 @@
 # Arranges the packages as DTK does, and makes the CPU torch compile as a ROCm one.
 set -euo pipefail
 here=$(dirname "$0")
-# shellcheck source=containers/open/layout.sh
-. "$here/layout.sh"
+dtk=/opt/dtk-open
 system_lib=/usr/lib/x86_64-linux-gnu
 
 echo "laying out /opt/dtk"
@@ -22,19 +21,18 @@ install -m 644 "$here/env.sh" "$dtk/env.sh"
 install -m 644 "$here/cuda-env.sh" "$dtk/cuda/env.sh"
 echo 5.7.1 | tee "$dtk/.info/version" >"$dtk/.info/version-dev"
 # The probe reads this, so an image derived from this one is known to be compile-only too.
-echo open >"$dtk/.info/dcuforge-compile-only"
+cp "$here/name" "$dtk/.info/dcuforge-compile-only"
 # torch 2.1 includes the flat name.
 echo '#include <hipsparse/hipsparse.h>' >"$dtk/include/hipsparse.h"
-ln -s "$conda"/bin/{python,python3,pip} /usr/local/bin/
 
 echo "deriving a ROCm torch"
-# glibc 2.41 refuses a library that asks for an executable stack.
-patchelf --clear-execstack "$conda/lib/libtorch_cpu.so"
 torch=$(python "$here/derive_torch.py")
-for library in c10 torch; do
-    g++ -std=c++17 -O1 -fPIC -shared -D__HIP_PLATFORM_AMD__ -DUSE_ROCM \
-        -I"$torch/include" -I"$dtk/include" "$here/${library}_hip_standin.cpp" \
-        -L"$torch/lib" -lc10 -Wl,-soname,"lib${library}_hip.so" -o "$torch/lib/lib${library}_hip.so"
-done
+flags=(-std=c++17 -D__HIP_PLATFORM_AMD__ -DUSE_ROCM -I"$torch/include" -I"$dtk/include")
+cd "$here"
+PYTHONPATH=tools python declared_symbols.py "$torch" "${flags[@]}" -x hip --cuda-host-only -nogpulib \
+    --rocm-path=/usr --hip-path="$dtk/hip" -resource-dir="$(clang-17 -print-resource-dir)"
+link=(-fPIC -shared -L"$torch/lib")
+g++ "${flags[@]}" -O1 "${link[@]}" standin.cpp c10.s -lc10 -Wl,-soname,libc10_hip.so -o "$torch/lib/libc10_hip.so"
+g++ "${link[@]}" torch.s -lc10_hip -Wl,-soname,libtorch_hip.so -o "$torch/lib/libtorch_hip.so"
 cat "$here/load_standins.py" >>"$torch/__init__.py"
 python -c 'import torch; assert torch.version.hip'

@@ -98,6 +98,13 @@ class Scheduler:
         self.running: Optional[Coroutine] = None
         self.plain_compile = command.compiler.compile
         self.plain_spawn = command.compiler.spawn
+        self.plain_object_names = command.compiler.object_filenames
+
+    def object_names(self, sources: List[str], *args: Any, **options: Any) -> List[str]:
+        """hipify makes `a_hip.cpp` of `a.cpp`, and `a_hip.hip` of `a_cuda.cu`: one object would replace the other."""
+        names: List[str] = self.plain_object_names(sources, *args, **options)
+        endings = (os.path.splitext(source)[1] for source in sources)
+        return [name if names.count(name) == 1 else f"{name[:-2]}{ending}.o" for name, ending in zip(names, endings)]
 
     def spawn(self, command: List[str], **options: Any) -> None:
         if "-c" in command[:-1]:
@@ -116,6 +123,10 @@ class Scheduler:
         return objects
 
     def build(self, extension: Any) -> None:
+        flags = extension.extra_compile_args
+        # A project's ROCm branch may file its flags under a key that torch does not read.
+        if isinstance(flags, dict) and "hipcc" in flags and not flags.get("nvcc"):
+            flags["nvcc"] = flags["hipcc"]
         with self.command._filter_build_errors(extension):
             self.command.build_extension(extension)
 
@@ -128,7 +139,7 @@ class Scheduler:
             (Coroutine(lambda one=extension: self.build(one)), os.path.join(shared_temp, extension.name))  # type: ignore[misc]
             for extension in command.extensions
         ]
-        command.compiler.compile = self.compile
+        command.compiler.compile, command.compiler.object_filenames = self.compile, self.object_names
         try:
             while builds:
                 for self.running, command.build_temp in builds:

@@ -1,18 +1,44 @@
-"""Runs at the start of every Python in a build step, and patches torch once it is imported."""
+"""Runs at the start of every Python in a build step, and patches torch and setuptools once they are imported."""
 
 import importlib.machinery
 import importlib.util
 import os
 import sys
 from types import ModuleType
-from typing import Any, Callable, Dict, Optional
+from typing import Any, Callable, Mapping, Optional
 
 
-def pretend_card(torch: Any) -> None:
-    """Many setup.py files build for the CPU alone, and say nothing, when they see no card."""
-    torch.cuda.is_available = lambda: True
-    torch.cuda.device_count = lambda: 1
-    torch.cuda.get_device_capability = lambda device=None: (9, 0)
+def planned(key: str) -> Any:
+    import json
+
+    with open(os.path.join(os.path.dirname(os.path.abspath(__file__)), "../../plan.json"), "rb") as file:
+        return json.load(file)[key]
+
+
+def patch_torch(module: Any) -> None:
+    import dcuforge_card
+
+    dcuforge_card.pretend(module, planned("targets"))
+
+
+def patch_hipify(module: Any) -> None:
+    import dcuforge_hipify
+
+    dcuforge_hipify.install(module, planned("untranslated"))
+
+
+def patch_setuptools(module: Any) -> None:
+    """What `setup_requires` states outright is installed already. Asking pip could replace torch."""
+    module.Distribution.fetch_build_eggs = lambda *_: []
+
+
+def patch_urllib(module: Any) -> None:
+    """Some setup.py files download a wheel for CUDA if they can, and compile only if they cannot."""
+
+    def refuse(*_: Any, **__: Any) -> None:
+        raise module.URLError("a build has no network")
+
+    module.AbstractHTTPHandler.do_open = refuse
 
 
 def patch_cpp_extension(module: Any) -> None:
@@ -67,7 +93,7 @@ def sort_listings() -> None:
 class AfterImport:
     """An import hook that calls a function on a module once that has been loaded."""
 
-    def __init__(self, patches: Dict[str, Callable[[Any], None]]) -> None:
+    def __init__(self, patches: Mapping[str, Callable[[Any], None]]) -> None:
         self.patches = patches
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Optional[importlib.machinery.ModuleSpec]:
@@ -96,5 +122,12 @@ def run_hidden_sitecustomize() -> None:
 
 
 sort_listings()
-sys.meta_path.insert(0, AfterImport({"torch": pretend_card, "torch.utils.cpp_extension": patch_cpp_extension}))
+PATCHES = {
+    "torch": patch_torch,
+    "torch.utils.cpp_extension": patch_cpp_extension,
+    "torch.utils.hipify.hipify_python": patch_hipify,
+    "setuptools.dist": patch_setuptools,
+    "urllib.request": patch_urllib,
+}
+sys.meta_path.insert(0, AfterImport(PATCHES))
 run_hidden_sitecustomize()

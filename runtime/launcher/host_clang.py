@@ -24,7 +24,8 @@ def takes(call: Compilation) -> bool:
 
 def instead_of(call: Compilation, clang: str) -> Compilation:
     # Debug information differs with precompiled headers.
-    command = [clang, "--driver-mode=g++", *call.command[1:], "-g0", "-Wno-unknown-warning-option"]
+    kept = [word for flag in call.flags if not flag[0].startswith("-g") for word in flag]
+    command = [clang, "--driver-mode=g++", *kept, "-Wno-unknown-warning-option"]
     if "-fopenmp" in command:
         command += ["-fopenmp=libomp", "-isystem", OPENMP]
     return Compilation(command, call.env, call.stdout)

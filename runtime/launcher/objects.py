@@ -55,7 +55,8 @@ def is_the_sources_fault(outcome: Outcome) -> bool:
 
 def compiled(call: Compilation, plan: words.Plan, is_first: bool, threads: int) -> Tuple[Outcome, List[Inputs]]:
     """Returns the inputs of the precompiled headers too."""
-    with contextlib.suppress(OSError):
+    # Whatever goes wrong on the quick way, the plain one is still open.
+    with contextlib.suppress(Exception):
         passes = precompiled.passes_of(call, plan)
         if is_first and not all(one.find() for one in passes):
             with contextlib.suppress(subprocess.TimeoutExpired):

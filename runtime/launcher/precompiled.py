@@ -22,7 +22,9 @@ from store import Shelf, key_of, mark_used
 
 FOLDER = os.path.join(words.WORK, "precompiled")
 ABOUT_ONE_FILE = re.compile(r"-([co]|M[DPFTQ]|cuid=.*)")
-FORBIDDING = re.compile(r"-g(?!0$)|-Xarch|--(cuda|offload)-(device|host)-only|--offload-arch=.*,|-imacros|-Wp,|--genco")
+FORBIDDING = re.compile(
+    r"-g(?!0$)|-Xarch|--(cuda|offload)-(device|host)-only|--offload-arch=.*,|-imacros|-iquote|-Wp,|--genco"
+)
 WARNING = re.compile(r"-W[^,]*")
 NOT_IN_A_NAME = bytes(byte if chr(byte).isalnum() and byte < 128 or chr(byte) == "_" else 32 for byte in range(256))
 LINE_MARK = re.compile(rb'(?m)^# \d+ "((?:[^"\\]|\\.)*)"')

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::recipe::Script;
 use crate::rules::{Fix, Shim};
 use crate::sandbox::Env;
-use crate::source::{Origin, Patch};
+use crate::source::{Histories, Origin, Patch};
 use crate::system::network::without_credentials;
 use crate::toolchain::Fingerprint;
 use regex::Regex;
@@ -47,6 +47,9 @@ pub struct LockedSource {
     /// Of the files' names, contents and executable bits, once patched.
     pub tree_sha256: String,
     pub subdirectory: Option<String>,
+    /// What git would tell a setup.py that takes its version from it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub histories: Histories,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +57,8 @@ pub struct LockedRecipe {
     /// For people and for `test`: a rebuild uses the fields beside it.
     pub text: Option<String>,
     pub steps: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
     pub scripts: Vec<Script>,
     pub gpu_code: bool,
 }

@@ -9,6 +9,7 @@ use crate::artifact::{Inspection, Wheel};
 use crate::compile::{Compiler, Settings};
 use crate::error::Result;
 use crate::gpu::Target;
+use crate::recipe::has_kernels;
 use crate::repair::{Applied, Repairs};
 use crate::rules::{Fix, Shim};
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,14 +28,15 @@ pub struct Compiled {
 }
 
 impl Job<'_> {
-    pub fn scan(&self, prepared: &Prepared) -> Result<(Lanes, Option<Warning>)> {
+    pub fn scan(&self, prepared: &Prepared) -> Result<(Lanes, Vec<Warning>)> {
         let options = self.builder.options;
-        let scanned = scan::scan(prepared.tree.root(), &self.recipe.steps.join("\n"), prepared.facts.fixes_time)?;
+        let (root, own) = (prepared.tree.root(), self.folder_in(&prepared.tree));
+        // The other extensions of a project are not this one's concern.
+        let folder = if has_kernels(&own) { &own } else { root };
+        let scanned =
+            scan::scan(root, folder, &self.recipe.steps.join("\n"), prepared.facts.fixes_time, self.builder.rules);
         let wide = options.targets.iter().map(Target::has_64_lanes).collect::<Result<Vec<_>>>()?;
-        Ok((
-            Lanes { evidence: scanned.lanes, asked: options.lanes, matters: wide.contains(&true) },
-            scanned.unrepeatable,
-        ))
+        Ok((Lanes { evidence: scanned.lanes, asked: options.lanes, matters: wide.contains(&true) }, scanned.warnings))
     }
 
     pub fn compiler<'a>(&'a self, prepared: &'a Prepared, lanes: &'a Lanes) -> Result<Compiler<'a>> {
@@ -45,6 +47,7 @@ impl Job<'_> {
             cache_bytes: options.cache_bytes.map_or(0, |bytes| bytes - bytes / results::SHARE),
             host_compiler: options.host_compiler,
             facts: &prepared.facts,
+            histories: self.locked_source(&prepared.tree)?.histories,
             shims: &rules.shims,
             targets: &options.targets,
             jobs: options.jobs,
@@ -64,11 +67,11 @@ impl Job<'_> {
     }
 
     pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {
-        let (lanes, unrepeatable) = self.scan(prepared)?;
-        report.warnings.extend(unrepeatable);
+        let (lanes, warnings) = self.scan(prepared)?;
+        report.warnings.extend(warnings);
         let compiler = self.compiler(prepared, &lanes)?;
         let repairs = self.repairs(if self.builder.options.repair { memory.recall() } else { Vec::new() });
-        let mut attempts = attempts::Loop::new(self, &prepared.workspace, &compiler, repairs);
+        let mut attempts = attempts::Loop::new(self, prepared, &compiler, repairs);
         let outcome = attempts.run(report);
         compiler.trim_cache();
         let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);
@@ -78,6 +81,7 @@ impl Job<'_> {
 
         let shims: BTreeMap<_, _> =
             compiler.shims_of(&fixes).into_iter().map(|(name, shim)| (name.clone(), shim.clone())).collect();
+        report.fixes = fixes.iter().map(ToString::to_string).collect();
         report.lanes = shims.values().any(|shim| shim.takes_lanes).then(|| lanes.width()).transpose()?;
         report.warnings.extend(lanes.warning(report.lanes.as_ref()));
         Ok(Compiled {

@@ -29,7 +29,7 @@ impl Builder<'_> {
         }
         let tree = job.tree()?;
         let mut downloader = Downloader::new(&job);
-        let own = Request::of_recipe(&job, &workspace);
+        let own = Request::of_recipe(&job, &workspace, Some(&tree))?;
         let mut packages = Vec::from_iter(downloader.fetch(&own)?.0.map(|file| (own, file)));
         let fixes = self.rules.kinds.iter().flat_map(|kind| &kind.remedies).map(|remedy| &remedy.fix);
         let wanted: BTreeSet<_> =

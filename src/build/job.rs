@@ -90,7 +90,8 @@ impl Job<'_> {
             self.builder.observer.note("this engine cannot enforce --memory, so it only bounds the number of jobs");
         }
         let tree = tree.map_or_else(|| self.tree(), Ok)?;
-        let packages = Downloader::new(self).fetch(&Request::of_recipe(self, &workspace))?;
+        self.steps(&tree)?;
+        let packages = Downloader::new(self).fetch(&Request::of_recipe(self, &workspace, Some(&tree))?)?;
         self.prepare(&mut workspace, &packages, Some(&tree))?;
         Ok(Prepared { workspace, facts, tree, packages })
     }
@@ -102,7 +103,7 @@ impl Job<'_> {
         // Only an image can be known to be unchanged without a look inside.
         if let Some(results) = results.as_ref().filter(|_| self.image.is_some())
             && let Some(stored) = results.recall()
-            && stored.tree_sha256 == tree.insert(self.tree()?).sha256()?
+            && stored.source == digest::key(&self.locked_source(tree.insert(self.tree()?))?)
             && results.restore(stored, out, report)?
         {
             report.lap(|times| &mut times.prepare);
@@ -115,7 +116,7 @@ impl Job<'_> {
         let memory = Memory::of(self, &prepared.workspace);
         let compiled = self.compile(&prepared, &memory, report);
         report.lap(|times| &mut times.compile);
-        let mut compiled = compiled?;
+        let mut compiled = compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
         let Prepared { workspace, facts, tree, packages } = prepared;
         let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
         drop(workspace);
@@ -139,7 +140,7 @@ impl Job<'_> {
         let path = std::path::absolute(out)?.join(packed.file_name().unwrap_or_default());
         publish_copy(&packed, &path)?;
         report.artifacts.push(Artifact { sha256, path: path.display().to_string() });
-        if let Some(Err(error)) = results.map(|results| results.save(lock.source.tree_sha256, report)) {
+        if let Some(Err(error)) = results.map(|results| results.save(digest::key(&lock.source), report)) {
             self.builder.observer.note(&format!("the result was not cached: {}", error.message));
         }
         report.lap(|times| &mut times.check);

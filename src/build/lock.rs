@@ -42,7 +42,13 @@ impl Job<'_> {
         Ok(known.unwrap_or_else(|| {
             let origin = tree.pinned_origin(&source.origin);
             let archive_sha256 = source.sha256.clone().filter(|_| origin.is_some());
-            LockedSource { origin, archive_sha256, tree_sha256, subdirectory: source.subdirectory.clone() }
+            LockedSource {
+                origin,
+                archive_sha256,
+                tree_sha256,
+                subdirectory: source.subdirectory.clone(),
+                histories: tree.histories.clone(),
+            }
         }))
     }
 
@@ -59,6 +65,7 @@ impl Job<'_> {
             recipe: LockedRecipe {
                 text: recipe.text.as_deref().map(&public),
                 steps: all_public(&recipe.steps),
+                args: all_public(&recipe.args),
                 scripts: scripts(&recipe.scripts),
                 gpu_code: recipe.expects_gpu_code,
             },
@@ -120,6 +127,7 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
         scripts: lock.recipe.scripts.clone(),
         env: lock.env.clone(),
         steps: lock.recipe.steps.clone(),
+        args: lock.recipe.args.clone(),
         fixes: lock.fixes.clone(),
         expects_gpu_code: lock.recipe.gpu_code,
         ..Recipe::bare(name.into(), source)

@@ -4,6 +4,7 @@ mod attempts;
 mod checks;
 mod compiling;
 mod fetch;
+mod inplace;
 mod job;
 mod lanes;
 mod lock;
@@ -18,9 +19,11 @@ mod steps;
 mod test;
 
 pub use fetch::Fetched;
+pub use inplace::checkout_of;
 pub use lock::recipe_of;
 pub use packages::Request as PackageRequest;
 pub use report::{Attempt, Report, Status, Times, listed};
+pub use scan::NEEDS_PORT;
 
 use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
@@ -50,6 +53,7 @@ pub struct Options {
     pub card_test: bool,
     pub offline: bool,
     pub plain: bool,
+    pub inplace: bool,
     /// The limit of objects, precompiled headers and results. None turns those caches off.
     pub cache_bytes: Option<u64>,
     pub host_compiler: HostCompiler,
@@ -76,7 +80,10 @@ impl Builder<'_> {
         self.observer.started(&report);
         let outcome = self.job(recipe).and_then(|job| {
             report.lap(|times| &mut times.image);
-            job.run(&mut report)
+            job.run(&mut report)?;
+            let copy = || inplace::copy(report.artifacts[0].path.as_ref(), &checkout_of(recipe)?);
+            report.inplace = self.options.inplace.then(copy).transpose()?;
+            Ok(())
         });
         report.finish(outcome);
         report

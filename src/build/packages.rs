@@ -2,10 +2,11 @@
 
 use super::Job;
 use crate::compile::package_folder;
+use crate::data::Files;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::sandbox::{Changes, Command, Needs};
-use crate::source::store;
+use crate::source::{Tree, store, text_of};
 use crate::system::{network, scratch::Scratch};
 use crate::toolchain::{Online, Workspace};
 use serde::{Deserialize, Serialize};
@@ -25,13 +26,19 @@ pub struct Request {
 }
 
 impl Request {
-    pub(super) fn of_recipe(job: &Job, workspace: &Workspace) -> Self {
+    /// With the source at hand, its own build requirements are added.
+    pub(super) fn of_recipe(job: &Job, workspace: &Workspace, tree: Option<&Tree>) -> Result<Self> {
         let mut os = job.recipe.os_packages.clone();
         if job.builder.engine.images().is_none() && !os.is_empty() {
             let expected = std::mem::take(&mut os).join(" ");
             job.builder.observer.note(&format!("this engine installs no OS packages; the recipe expects {expected}"));
         }
-        Self { installed: workspace.installed.clone(), os, python: job.recipe.python_packages.clone() }
+        let mut python = job.recipe.python_packages.clone();
+        let lacking = tree.map_or(Ok(Vec::new()), |tree| build_requirements(&job.folder_in(tree), workspace))?;
+        if !lacking.is_empty() {
+            python.extend(["--wanted".into()].into_iter().chain(lacking));
+        }
+        Ok(Self { installed: workspace.installed.clone(), os, python })
     }
 
     /// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has it.
@@ -39,6 +46,21 @@ impl Request {
         let python = vec!["--ignore-installed".into(), requirement.into()];
         Self { installed: workspace.installed.clone(), os: Vec::new(), python }
     }
+}
+
+/// Those that the project states and the toolchain lacks.
+fn build_requirements(folder: &Path, workspace: &Workspace) -> Result<Vec<String>> {
+    let stating = ["pyproject.toml", "setup.cfg", "setup.py"].into_iter().filter_map(|name| {
+        let text =
+            text_of(&folder.join(name)).filter(|it| it.contains("setup_requires") || it.contains("build-system"))?;
+        Some((format!("project/{name}"), text.into_bytes()))
+    });
+    let files: Files = stating.collect();
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    workspace.sandbox.put_files(&files)?;
+    workspace.ask(&workspace.program("build_requirements.py").args(["project"]), "read the build requirements")
 }
 
 /// The stored tar file of the folder `fetched`, if there is anything to install.

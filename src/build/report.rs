@@ -1,5 +1,6 @@
 //! What a build did: the source of both the summary and `--json`.
 
+use super::inplace::InPlace;
 use super::lanes::Width;
 use crate::artifact::Check;
 use crate::compile::{Call, Way};
@@ -23,8 +24,11 @@ pub struct Report {
     pub seconds: f64,
     pub times: Times,
     pub objects: Objects,
+    /// Those that the wheel was built with.
+    pub fixes: Vec<String>,
     pub attempts: Vec<Attempt>,
     pub artifacts: Vec<Artifact>,
+    pub inplace: Option<InPlace>,
     pub checks: Vec<Check>,
     /// The width of the warp shim, if it was used.
     pub lanes: Option<Width>,
@@ -128,8 +132,10 @@ impl Report {
             times: Times::default(),
             objects: Objects::default(),
             started: Instant::now(),
+            fixes: Vec::new(),
             attempts: Vec::new(),
             artifacts: Vec::new(),
+            inplace: None,
             checks: Vec::new(),
             lanes: None,
             warnings: Vec::new(),

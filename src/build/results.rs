@@ -18,11 +18,13 @@ pub const SHARE: u64 = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct Stored {
-    pub tree_sha256: String,
+    /// A digest of the source's files and history.
+    pub source: String,
     /// Each with its bare name.
     pub artifacts: Vec<Artifact>,
     version: Option<String>,
     compile_only: bool,
+    fixes: Vec<String>,
     checks: Vec<Check>,
     lanes: Option<Width>,
     warnings: Vec<Warning>,
@@ -72,11 +74,12 @@ impl Results {
         }
         let _ = std::fs::File::open(&self.folder).and_then(|it| it.set_modified(std::time::SystemTime::now()));
         (report.status, report.version, report.compile_only) = (Status::Cached, stored.version, stored.compile_only);
-        (report.checks, report.lanes, report.warnings) = (stored.checks, stored.lanes, stored.warnings);
+        (report.fixes, report.checks) = (stored.fixes, stored.checks);
+        (report.lanes, report.warnings) = (stored.lanes, stored.warnings);
         Ok(true)
     }
 
-    pub fn save(&self, tree_sha256: String, report: &Report) -> Result<()> {
+    pub fn save(&self, source: String, report: &Report) -> Result<()> {
         for earlier in self.recall().into_iter().flat_map(|stored| stored.artifacts) {
             let _ = std::fs::remove_file(self.folder.join(earlier.sha256));
         }
@@ -85,9 +88,16 @@ impl Results {
             publish_copy(Path::new(path), &self.folder.join(sha256))?;
             artifacts.push(Artifact { path: path.rsplit('/').next().unwrap_or(path).into(), sha256: sha256.clone() });
         }
-        let Report { version, compile_only, checks, lanes, warnings, .. } = report;
-        let (version, checks, lanes, warnings) = (version.clone(), checks.clone(), lanes.clone(), warnings.clone());
-        let stored = Stored { tree_sha256, artifacts, version, compile_only: *compile_only, checks, lanes, warnings };
+        let stored = Stored {
+            source,
+            artifacts,
+            version: report.version.clone(),
+            compile_only: report.compile_only,
+            fixes: report.fixes.clone(),
+            checks: report.checks.clone(),
+            lanes: report.lanes.clone(),
+            warnings: report.warnings.clone(),
+        };
         save_json(&self.folder.join("result"), &stored)?;
         Part::Results.keep_within(self.limit);
         Ok(())

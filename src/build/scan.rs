@@ -1,22 +1,32 @@
-//! Reads a source for what a compile would not complain of: its warp size, and what differs from build to build.
+//! Reads a source for what a compile would not tell: its warp size, what needs a port, and what varies between builds.
 
 use super::report::Warning;
-use crate::error::Result;
 use crate::repair::lanes::{self, Evidence, Place};
+use crate::rules::Rules;
+use crate::source::{files_in, text_of};
 use regex::Regex;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 const C_SUFFIXES: [&str; 11] = ["c", "cu", "cuh", "hip", "h", "hpp", "hh", "cpp", "cc", "inl", "inc"];
-/// Larger files are generated tables, not code.
-const MAX_FILE_BYTES: u64 = 8 << 20;
+/// Of each warning. A library of kernels for NVIDIA alone has tens of thousands.
+const MAX_PLACES: usize = 1000;
+pub const NEEDS_PORT: &str = "needs-port";
 
 pub struct Scanned {
     pub lanes: Evidence,
-    pub unrepeatable: Option<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
+fn search(warning: &mut Warning, is_match: impl Fn(&str) -> bool, file: &str, text: &str) {
+    let lines = text.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with("//") && is_match(line));
+    let room = MAX_PLACES - warning.places.len();
+    warning.places.extend(lines.take(room).map(|(index, line)| Place::new(file, index, line)));
+}
+
+/// Reads `folder`, and names files as seen from `root`.
 /// `fixes_time` tells whether the compilers take __DATE__ and __TIME__ from SOURCE_DATE_EPOCH.
-pub fn scan(root: &Path, steps: &str, fixes_time: bool) -> Result<Scanned> {
+pub fn scan(root: &Path, folder: &Path, steps: &str, fixes_time: bool, rules: &Rules) -> Scanned {
     let in_c =
         Regex::new(if fixes_time { r"\b__TIMESTAMP__\b" } else { r"\b__(?:TIMESTAMP|TIME|DATE)__\b" }).expect("valid");
     let in_scripts = Regex::new(concat!(
@@ -24,31 +34,45 @@ pub fn scan(root: &Path, steps: &str, fixes_time: bool) -> Result<Scanned> {
         r"|(?:datetime|date)\.(?:now|utcnow|today)|gethostname|getuser|getpid)\(|\$\{?RANDOM|\$\(date|/dev/urandom)"
     ))
     .expect("valid");
-    let mut places = Vec::new();
-    let mut search = |pattern: &Regex, file: &str, text: &str| {
-        let lines = text.lines().enumerate().filter(|(_, line)| pattern.is_match(line));
-        places.extend(lines.map(|(index, line)| Place::new(file, index, line)));
-    };
-    search(&in_scripts, "the recipe's steps", steps);
+    let warning = |kind: &str, message| Warning { kind: kind.into(), message, places: Vec::new() };
+    let varying = "these lines may make each build differ; `dcuforge rebuild` tells whether they do";
+    let mut unrepeatable = warning("unrepeatable", varying.into());
+    let ports = rules.kinds.iter().flat_map(|kind| &kind.ports);
+    let mut ports: Vec<_> = ports
+        .map(|it| (&it.pattern, warning(NEEDS_PORT, format!("{} needs a port wherever it is compiled", it.what))))
+        .collect();
+    search(&mut unrepeatable, |line| in_scripts.is_match(line), "the recipe's steps", steps);
     let mut warps = lanes::Scan::default();
-    for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
-        let entry = entry?;
-        let is_c =
-            entry.path().extension().is_some_and(|it| C_SUFFIXES.iter().any(|known| it.eq_ignore_ascii_case(known)));
-        let is_script = ["setup.py", "Makefile"].iter().any(|name| entry.file_name() == *name);
-        if (is_c || is_script) && entry.file_type().is_file() && entry.metadata()?.len() <= MAX_FILE_BYTES {
-            let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
-            let bytes = fs_err::read(entry.path())?;
-            let text = encoding_rs::UTF_8.decode(&bytes).0;
-            search(if is_c { &in_c } else { &in_scripts }, &path, &text);
-            if is_c {
-                warps.add(&path, &text);
+    for path in files_in(folder, usize::MAX) {
+        let is_c = path.extension().is_some_and(|it| C_SUFFIXES.iter().any(|known| it.eq_ignore_ascii_case(known)));
+        let is_script = ["setup.py", "Makefile"].iter().any(|name| path.ends_with(name));
+        let Some(text) = (is_c || is_script).then(|| text_of(&path)).flatten() else { continue };
+        let file = path.strip_prefix(root).unwrap_or(&path).to_string_lossy();
+        search(&mut unrepeatable, |line| if is_c { &in_c } else { &in_scripts }.is_match(line), &file, &text);
+        if is_c {
+            warps.add(&file, &text);
+            for (pattern, warning) in ports.iter_mut().filter(|(pattern, _)| pattern.is_match(&text)) {
+                search(warning, |line| pattern.is_match(line), &file, &text);
             }
         }
     }
-    let message = "these lines may make each build differ; `dcuforge rebuild` tells whether they do".into();
-    Ok(Scanned {
-        lanes: warps.finish(),
-        unrepeatable: (!places.is_empty()).then_some(Warning { kind: "unrepeatable".into(), message, places }),
-    })
+    let warnings = [unrepeatable].into_iter().chain(ports.into_iter().map(|it| it.1));
+    Scanned { lanes: warps.finish(), warnings: warnings.filter(|it| !it.places.is_empty()).collect() }
+}
+
+/// The variables and options by which a setup.py may turn its GPU code on, as the log names them.
+pub fn switches(folder: &Path) -> BTreeSet<String> {
+    let text = text_of(&folder.join("setup.py")).unwrap_or_default();
+    let variable = Regex::new(concat!(
+        r#"(?:environ|getenv)[^\n"']{0,6}["']((?:\w*_)?(?:(?:FORCE|WITH|USE|BUILD|ENABLE|COMPILE)(?:_\w+)?_"#,
+        r#"(?:CUDA|GPU|HIP|ROCM|OPS|EXT|EXTENSIONS?)|CUDA_EXT|FORCE_BUILD))["'](?:[^\n=]{0,30}==\s*["'](\w+)["'])?"#
+    ))
+    .expect("valid");
+    let is_negative = Regex::new(r"(^|_)(NO|NOT|SKIP|DISABLE|ONLY|CPU)_").expect("valid");
+    let variables = variable.captures_iter(&text).filter(|found| !is_negative.is_match(&found[1])).map(|found| {
+        let is_on = |value: &&str| ["1", "true", "on", "yes"].contains(&value.to_lowercase().as_str());
+        format!("reads the switch {}={}", &found[1], found.get(2).map(|it| it.as_str()).filter(is_on).unwrap_or("1"))
+    });
+    let option = Regex::new(r#"["'](--(?:with[-_])?(?:cuda|gpu)[\w-]*)["'] in sys\.argv"#).expect("valid");
+    variables.chain(option.captures_iter(&text).map(|found| format!("takes --build-arg={}", &found[1]))).collect()
 }

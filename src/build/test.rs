@@ -19,7 +19,7 @@ impl Builder<'_> {
         let run = |report: &mut Report| -> Result<()> {
             let job = &self.job(recipe)?;
             let tree = needs_source.then(|| job.tree()).transpose()?;
-            let request = Request::of_recipe(job, &job.workspace(Needs::default())?);
+            let request = Request::of_recipe(job, &job.workspace(Needs::default())?, None)?;
             let packages = &Downloader::new(job).fetch(&request)?;
             self.observer.stage("checking the wheel");
             Checker { job, inspection, packed: wheel, packages, tree: tree.as_ref(), demands_card: true, report }.run()

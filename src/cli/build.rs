@@ -3,7 +3,9 @@
 use super::console::Console;
 use super::order::{self, Purpose};
 use super::summary;
+use crate::build::{Report, checkout_of};
 use crate::error::Result;
+use crate::recipe::Others;
 use crate::rules::Language;
 use clap::value_parser;
 use std::path::PathBuf;
@@ -25,9 +27,19 @@ pub struct Args {
     /// Do not run the recipe's card test, though this host has a card
     #[arg(long)]
     no_card_test: bool,
+    /// Also copy the libraries and generated modules into the source's folder
+    #[arg(long)]
+    inplace: bool,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Answer<'a> {
+    builds: &'a [Report],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    requirements: Option<&'a Others>,
 }
 
 pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
@@ -35,18 +47,28 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
     let options = &mut order.options;
     (options.out, options.max_attempts) = (args.out, args.max_attempts);
     (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test);
+    options.inplace = args.inplace;
+    order.recipes.iter().filter(|_| args.inplace).try_for_each(|recipe| checkout_of(recipe).map(drop))?;
+    let pip = summary::pip(args.order.place.python()?.as_deref());
     let narrator = order.narrator(console, args.json);
     let mut reports = Vec::new();
     for recipe in &order.recipes {
         let report = order.builder(&narrator).build(recipe);
         match &report.error {
-            None => narrator.tell(&summary::built(&report)),
-            Some(error) => console.error(error),
+            None => narrator.tell(&summary::built(&report, &pip)),
+            Some(error) => {
+                summary::ports(&report).for_each(|text| narrator.tell(&text));
+                console.error(error);
+            }
         }
         reports.push(report);
     }
+    if reports.len() > 1 {
+        narrator.tell(&summary::tally(&reports));
+    }
+    order.others.iter().for_each(|others| narrator.tell(&summary::other_requirements(others)));
     if args.json {
-        console.json(&std::collections::BTreeMap::from([("builds", &reports)]))?;
+        console.json(&Answer { builds: &reports, requirements: order.others.as_ref() })?;
     }
     Ok(reports.iter().filter_map(|report| Some(report.error.as_ref()?.class as u8)).max().unwrap_or(0))
 }

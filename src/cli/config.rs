@@ -15,7 +15,7 @@ const ON_A_TOOLCHAIN: &[&str] = &["build", "fetch", "bundle", "shell", "rebuild"
 /// Keys that answer one question, so that a flag for one overrides them all, and the commands that take them.
 const KEYS: [(&[&str], &[&str]); 16] = [
     (&["gpu", "arch"], BUILDING),
-    (&["toolchain", "image", "module", "dtk-root"], ON_A_TOOLCHAIN),
+    (&["toolchain", "image", "module", "dtk-root", "python"], ON_A_TOOLCHAIN),
     (&["engine"], ON_A_TOOLCHAIN),
     (&["env-script"], BUILDING),
     (&["env"], BUILDING),

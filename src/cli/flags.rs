@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{self, Target};
 use crate::recipe::{self, Script};
 use crate::sandbox::EngineName;
-use crate::system::folders;
+use crate::system::{folders, process};
 use crate::toolchain::{self, Choice};
 use bytesize::ByteSize;
 use clap::value_parser;
@@ -71,6 +71,9 @@ pub struct Place {
     /// Build on the host, with the DTK or ROCm in this folder
     #[arg(long, alias = "rocm-root", value_name = "DIR", conflicts_with_all = ["toolchain", "image"])]
     dtk_root: Option<PathBuf>,
+    /// Build on the host, for the torch of this Python
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["toolchain", "image"])]
+    python: Option<PathBuf>,
     /// A fork or a local copy, in place of the recipe's source
     #[arg(long, value_name = "URL@REF|DIR")]
     pub source: Option<String>,
@@ -101,14 +104,21 @@ impl Place {
             toolchain: self.toolchain.clone(),
             image: self.image.clone(),
             is_loaded_by_scripts: !self.module.is_empty() || self.dtk_root.is_some(),
+            is_for_host: self.python.is_some(),
             wants_container: false,
         }
+    }
+
+    /// A link is not followed: it is what makes a virtual environment.
+    pub fn python(&self) -> Result<Option<PathBuf>> {
+        let on_path = |name: &PathBuf| name.to_str().filter(|it| !it.contains('/')).and_then(process::find_program);
+        Ok(self.python.as_ref().map(|name| std::path::absolute(on_path(name).as_ref().unwrap_or(name))).transpose()?)
     }
 
     /// Those of a build with one attempt, to which a command adds its own.
     pub fn options(&self, scripts: Vec<Script>) -> Result<Options> {
         let root = self.dtk_root.as_deref().map(std::path::absolute).transpose()?;
-        let loads = toolchain::loading_scripts(&self.module, root.as_deref());
+        let loads = toolchain::loading_scripts(&self.module, root.as_deref(), self.python()?.as_deref());
         // What the command line loads replaces what a lock does.
         let others = scripts.into_iter().filter(|script| loads.is_empty() || !toolchain::loads_toolchain(script));
         Ok(Options {
@@ -125,7 +135,7 @@ impl Place {
     }
 }
 
-fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').filter(|it| recipe::is_variable_name(it.0)).ok_or("write NAME=VALUE")?;
     Ok((name.into(), value.into()))
 }

@@ -12,6 +12,7 @@ mod explain;
 mod fetch;
 mod flags;
 mod index;
+mod init;
 mod inspect;
 mod list;
 mod markdown;
@@ -19,6 +20,7 @@ mod narrator;
 mod order;
 mod rebuild;
 mod shell;
+mod sources;
 mod summary;
 mod test;
 
@@ -68,6 +70,8 @@ enum Command {
     Fetch(order::Args),
     /// Pack all that a build needs into one file, for a machine with no network
     Bundle(bundle::Args),
+    /// Write the recipe of a source, with its hash, and a schema for editors
+    Init(init::Args),
     /// Write package indexes for a folder of wheels
     Index(index::Args),
     /// Show the cards, toolchains, recipes and shims that can be named
@@ -126,6 +130,7 @@ fn dispatch(command: Command, language: Language, console: &Console) -> Result<u
         Command::Clean(args) => clean::run(&args, console),
         Command::Completions(args) => completions::run(&args, Cli::command(), console),
         Command::Man => completions::manual(Cli::command(), console),
+        Command::Init(args) => init::run(&args, console),
         Command::Index(args) => index::run(&args, console),
         Command::List(args) => list::run(&args, console),
     }

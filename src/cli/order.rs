@@ -3,11 +3,12 @@
 use super::console::Console;
 use super::flags::{self, Cards, Place};
 use super::narrator::Narrator;
+use super::sources::{Sources, replace_source};
 use crate::build::{Builder, Options};
 use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
 use crate::offline::{self, Bundle};
-use crate::recipe::{self, Recipe};
+use crate::recipe::{Others, Recipe};
 use crate::rules::{Language, Rules};
 use crate::sandbox::Engine;
 use crate::toolchain::{self, Toolchain};
@@ -16,13 +17,12 @@ use std::path::Path;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A recipe's name or file, a folder, an archive, git+URL@REF, NAME==VERSION, or a bundle
-    #[arg(required = true)]
-    pub what: Vec<String>,
+    #[command(flatten)]
+    sources: Sources,
     #[command(flatten)]
     cards: Cards,
     #[command(flatten)]
-    place: Place,
+    pub place: Place,
     /// A script in the toolchain to source after its own; repeatable
     #[arg(long, value_name = "PATH")]
     env_script: Vec<String>,
@@ -49,6 +49,8 @@ pub enum Purpose {
 
 pub struct Order {
     pub recipes: Vec<Recipe>,
+    /// The rest of the requirements files.
+    pub others: Option<Others>,
     pub options: Options,
     pub rules: Rules,
     pub toolchain: Toolchain,
@@ -57,8 +59,10 @@ pub struct Order {
 
 impl Args {
     fn bundle(&self) -> Result<Option<Bundle>> {
-        let Some(path) = self.what.iter().map(Path::new).find(|path| offline::is_bundle(path)) else { return Ok(None) };
-        if self.what.len() > 1 {
+        let Some(path) = self.sources.what.iter().map(Path::new).find(|path| offline::is_bundle(path)) else {
+            return Ok(None);
+        };
+        if self.sources.what.len() + self.sources.requirement.len() > 1 {
             return Err(
                 Error::usage(format!("the bundle {} brings its own recipes", path.display())).hint("name it alone.")
             );
@@ -66,26 +70,9 @@ impl Args {
         Bundle::open(path).map(Some)
     }
 
-    fn replace_source(&self, recipes: &mut [Recipe]) -> Result<()> {
-        let Some(source) = &self.place.source else { return Ok(()) };
-        let [recipe] = recipes else {
-            return Err(Error::usage("--source replaces the source of one recipe").hint("build them one at a time."));
-        };
-        let mut source = recipe::parse_source(source)?;
-        source.subdirectory = source.subdirectory.or(recipe.source.subdirectory.take());
-        (recipe.source, recipe.version, recipe.is_patched) = (source, None, false);
-        Ok(())
-    }
-
     pub fn settle(&self, purpose: Purpose, language: Language, console: &Console) -> Result<Order> {
         let bundle = self.bundle()?;
         let mut rules = Rules::load(language)?;
-        let mut recipes = match &bundle {
-            Some(bundle) => bundle.unpack(&mut rules)?,
-            None => self.what.iter().map(|what| recipe::resolve(what)).collect::<Result<_>>()?,
-        };
-        self.replace_source(&mut recipes)?;
-
         let mut options = self.place.options(self.env_script.iter().map(|text| flags::script(text)).collect())?;
         (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
         (options.plain, options.host_compiler) = (self.plain, self.host_compiler);
@@ -98,6 +85,17 @@ impl Args {
             options.targets = Cards::detected()?;
         }
 
+        let source = self.place.source.as_deref();
+        let (recipes, others) = match &bundle {
+            Some(bundle) => {
+                let mut recipes = bundle.unpack(&mut rules)?;
+                replace_source(&mut recipes, source)?;
+                self.sources.add_extras(&mut recipes)?;
+                (recipes, None)
+            }
+            None => self.sources.recipes(source, &Sources::fetcher(options.offline, options.timeout, console))?,
+        };
+
         let choice = self.place.choice();
         let (engine, toolchain) = match &bundle {
             Some(bundle) if choice.toolchain.is_none() && choice.image.is_none() => {
@@ -106,7 +104,7 @@ impl Args {
             _ => toolchain::choose(&choice)?,
         };
         bundle.map(|bundle| bundle.load_image(&*engine, &toolchain, console)).transpose()?;
-        Ok(Order { recipes, options, rules, toolchain, engine })
+        Ok(Order { recipes, others, options, rules, toolchain, engine })
     }
 }
 

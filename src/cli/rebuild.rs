@@ -72,7 +72,7 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
         choice.toolchain = lock.toolchain.compile_only.clone();
     }
     let (engine, toolchain) = toolchain::choose(&choice)?;
-    let order = Order { recipes: vec![recipe], options, rules, toolchain, engine };
+    let order = Order { recipes: vec![recipe], others: None, options, rules, toolchain, engine };
     let narrator = order.narrator(console, args.json);
     let mut report = order.builder(&narrator).build(&order.recipes[0]);
     if let Some(error) = report.error.take() {

@@ -18,7 +18,9 @@ pub struct Args {
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let order = args.order.settle(Purpose::Compile, language, console)?;
     let [recipe] = &order.recipes[..] else {
-        return Err(Error::usage("a shell enters one build").hint("name one, and put a command after `--`."));
+        let names: Vec<_> = order.recipes.iter().map(|recipe| recipe.name.as_str()).collect();
+        return Err(Error::usage(format!("a shell enters one build, and these are several: {}", names.join(", ")))
+            .hint("name one, as in FOLDER#subdirectory=DIR. A command goes after `--`."));
     };
     let greet = |fixes: &[String], failed: Option<String>| {
         console.clear();

@@ -1,11 +1,13 @@
 //! A build's report, for people.
 
 use crate::artifact::{Check, Verdict};
-use crate::build::{Attempt, Report, Status, Times, listed};
+use crate::build::{Attempt, NEEDS_PORT, Report, Status, Times, listed};
 use crate::diagnose::Finding;
 use crate::gpu::Target;
+use crate::recipe::Others;
 use crate::repair::first_fixes;
 use crate::rules::{Language, OTHER, Rules};
+use std::path::Path;
 
 pub fn heading(report: &Report, targets: &[Target]) -> String {
     let version = report.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
@@ -77,8 +79,7 @@ fn how_built(report: &Report) -> Vec<String> {
         1 => "1 attempt".into(),
         count => format!("{count} attempts"),
     };
-    let fixes = report.attempts.last().map(|attempt| attempt.fixes.join(", ")).filter(|fixes| !fixes.is_empty());
-    let fixes = fixes.map(|fixes| format!(", with {fixes}")).unwrap_or_default();
+    let fixes = if report.fixes.is_empty() { String::new() } else { format!(", with {}", report.fixes.join(", ")) };
     let (Times { image, prepare, compile, check }, objects) = (report.times, &report.objects);
     let times = [("image", image), ("prepare", prepare), ("compile", compile), ("check", check)];
     let times: Vec<_> = times.iter().filter(|it| it.1 >= 0.5).map(|(name, it)| format!("{name} {it:.0} s")).collect();
@@ -92,7 +93,33 @@ fn how_built(report: &Report) -> Vec<String> {
     ]
 }
 
-pub fn built(report: &Report) -> String {
+/// They may be why a build failed.
+pub fn ports(report: &Report) -> impl Iterator<Item = String> {
+    warning_lines(report).zip(&report.warnings).filter(|(_, warning)| warning.kind == NEEDS_PORT).map(|(text, _)| text)
+}
+
+pub fn tally(reports: &[Report]) -> String {
+    let failed: Vec<_> = reports.iter().filter(|it| it.status == Status::Failed).map(|it| it.recipe.as_str()).collect();
+    let names = if failed.is_empty() { String::new() } else { format!("; failed: {}", failed.join(", ")) };
+    format!("{} of {} built{names}", reports.len() - failed.len(), reports.len())
+}
+
+pub fn other_requirements(others: &Others) -> String {
+    let parts = [
+        ("These exist for CUDA alone; look for the vendor's build, or do without", &others.cuda_only),
+        ("These come with the toolchain; pip would replace them", &others.from_toolchain),
+        ("The rest is for pip", &others.for_pip),
+    ];
+    let parts = parts.into_iter().filter(|(_, lines)| !lines.is_empty());
+    parts.map(|(title, lines)| format!("{title}:\n  {}", lines.join("\n  "))).collect::<Vec<_>>().join("\n")
+}
+
+/// The pip of the Python that was built for.
+pub fn pip(python: Option<&Path>) -> String {
+    python.map_or("pip".into(), |it| format!("{} -m pip", shlex::try_quote(&it.to_string_lossy()).unwrap_or_default()))
+}
+
+pub fn built(report: &Report, pip: &str) -> String {
     let mut lines = how_built(report);
     lines.extend(check_lines(&report.checks));
     lines.extend(report.lanes.iter().map(|it| format!("The warp shim has {} lanes, because {}.", it.width, it.reason)));
@@ -103,8 +130,13 @@ pub fn built(report: &Report) -> String {
                 .into(),
         );
     }
+    if let Some(inplace) = &report.inplace {
+        lines.extend(inplace.copied.iter().map(|path| format!("copied {}", path.display())));
+        lines
+            .extend(inplace.kept.iter().map(|path| format!("kept your {}, though the build made one", path.display())));
+    }
     // Without --no-deps, pip may replace the vendor's torch with one for CUDA.
     let paths = report.artifacts.iter().map(|artifact| shlex::try_quote(&artifact.path).unwrap_or_default());
-    lines.extend(paths.map(|path| format!("pip install --no-deps {path}")));
+    lines.extend(paths.map(|path| format!("{pip} install --no-deps {path}")));
     lines.join("\n")
 }

@@ -69,12 +69,12 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         args.place.options(locked_scripts.chain(args.env_script.iter().map(|it| flags::script(it))).collect())?;
     options.card_test = true;
     let mut choice = args.place.choice();
-    choice.is_loaded_by_scripts |= options.env_scripts.iter().any(toolchain::loads_toolchain);
+    choice.is_for_host |= options.env_scripts.iter().any(toolchain::loads_toolchain);
     if choice.toolchain.is_none() && choice.image.is_none() {
         choice.toolchain = lock.and_then(|lock| lock.toolchain.compile_only);
     }
     let (engine, toolchain) = toolchain::choose(&choice)?;
-    let order = Order { recipes: Vec::new(), options, rules: Rules::load(language)?, toolchain, engine };
+    let order = Order { recipes: Vec::new(), others: None, options, rules: Rules::load(language)?, toolchain, engine };
     let narrator = order.narrator(console, args.json).without_attempts();
     let report = order.builder(&narrator).test(&recipe, needs_source, &wheel, &inspection);
 

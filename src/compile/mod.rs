@@ -42,6 +42,7 @@ pub struct Settings<'a> {
     pub cache_bytes: u64,
     pub host_compiler: HostCompiler,
     pub facts: &'a Facts,
+    pub histories: crate::source::Histories,
     pub shims: &'a BTreeMap<String, Shim>,
     pub targets: &'a [Target],
     pub jobs: Option<u32>,
@@ -88,12 +89,14 @@ impl<'a> Compiler<'a> {
         env.extend(settings.env.clone());
 
         let root = workspace.hip_root()?;
-        let host_compilers: Env =
-            workspace.ask(&workspace.program("shadow.py").args([root]).in_env(&env), "shadow the HIP root")?;
+        let has_history = (!settings.histories.is_empty()).then_some("--git");
+        let command = workspace.program("shadow.py").args([root]).args(has_history).in_env(&env);
+        let host_compilers: Env = workspace.ask(&command, "shadow the HIP root")?;
         env.extend(host_compilers);
         let shadow = sandbox.path("shadow");
         let has_hip_folder = env.get("HIP_PATH").is_some_and(|path| path.trim_end_matches('/').ends_with("/hip"));
         env.extend(ROOT_VARIABLES.map(|name| (name.to_string(), shadow.clone())));
+        env.entry("CUDA_HOME".into()).or_insert(shadow.clone());
         if has_hip_folder {
             env.insert("HIP_PATH".into(), format!("{shadow}/hip"));
         }
@@ -149,7 +152,7 @@ impl<'a> Compiler<'a> {
     /// Runs one call of the last attempt again, with other fixes.
     pub fn trial(&self, call: &Call, fixes: &BTreeSet<Fix>) -> Result<Call> {
         self.put_plan(fixes)?;
-        if fixes.iter().any(|fix| matches!(fix, Fix::Edit(_))) {
+        if fixes.iter().any(|fix| matches!(fix, Fix::Edit(_) | Fix::Translated(_))) {
             self.workspace.run(&self.workspace.program("apply_edits.py"), |_| Ok(()))?;
         }
         let command = self.workspace.program("launcher").args(["--replay", &call.record]);

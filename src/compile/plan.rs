@@ -3,8 +3,10 @@
 use super::{Compiler, ROOT_VARIABLES, prepend};
 use crate::data::Files;
 use crate::error::Result;
+use crate::gpu::Target;
 use crate::rules::{Edit, Fix, FlagChange, Jobs, Shim};
 use crate::sandbox::Env;
+use crate::source::Histories;
 use crate::system::digest;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +26,11 @@ struct Plan {
     hidden_includes: Vec<String>,
     flags: Vec<FlagChange>,
     edits: Vec<Edit>,
+    translated: Vec<String>,
+    untranslated: Vec<String>,
+    /// What the hook and the pretended programs answer with.
+    targets: Vec<PretendedCard>,
+    histories: Histories,
     env: Env,
     jobs: u32,
     /// The folder of objects and precompiled headers, its limit, and what tells this toolchain's from another's.
@@ -31,6 +38,13 @@ struct Plan {
     cache_bytes: u64,
     toolchain: String,
     host_clang: Option<String>,
+}
+
+#[derive(Serialize)]
+struct PretendedCard {
+    id: String,
+    name: String,
+    lanes: u32,
 }
 
 /// Where in the sandbox the package of a fix is installed.
@@ -70,7 +84,13 @@ impl Compiler<'_> {
         let root = self.workspace.hip_root()?;
         let shims = self.shims_of(fixes);
         let hides_facade = fixes.contains(&Fix::HideFacade) || shims.values().any(|shim| shim.hides_facade);
+        let pretended = |target: &Target| {
+            let lanes = if target.has_64_lanes()? { 64 } else { 32 };
+            Ok(PretendedCard { id: target.id.clone(), name: target.processor().into(), lanes })
+        };
         let mut plan = Plan {
+            targets: self.settings.targets.iter().map(pretended).collect::<Result<_>>()?,
+            histories: self.settings.histories.clone(),
             tree: sandbox.path("tree"),
             shadow: sandbox.path("shadow"),
             root_variables: ROOT_VARIABLES.map(|name| (name, survey.env.get(name).cloned())).into(),
@@ -113,6 +133,8 @@ impl Compiler<'_> {
                 }
                 Fix::Env { name, value } => drop(plan.env.insert(name.clone(), self.expand(value, root).join(";"))),
                 Fix::Edit(edit) => plan.edits.push(edit.clone()),
+                Fix::Translated(name) => plan.translated.push(name.clone()),
+                Fix::Untranslated(folder) => plan.untranslated.push(folder.clone()),
                 Fix::PythonPackage(requirement) => {
                     prepend(&mut env, "PYTHONPATH", &[sandbox.path(&package_folder(requirement))])
                 }

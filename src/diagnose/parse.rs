@@ -156,7 +156,9 @@ impl Parser {
                 self.expects_python_source = true;
                 append(&mut self.lead_in, '\n', &record.text);
             }
-            None if after_frame && !BOUNDARY.is_match(&record.text) && record.text.contains(['(', '=']) => {}
+            None if after_frame && !BOUNDARY.is_match(&record.text) && record.text.contains(['(', '=']) => {
+                append(&mut self.lead_in, '\n', &record.text)
+            }
             None => self.plain(record, emit),
         }
     }

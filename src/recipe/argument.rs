@@ -64,6 +64,9 @@ pub fn parse_source(text: &str) -> Result<Source> {
     if !subdirectory.as_deref().is_none_or(file::stays_inside) {
         return Err(refuse("names a subdirectory outside the source"));
     }
+    if let Some(origin) = Origin::of_path(Path::new(address)) {
+        return Ok(Source { origin, sha256: None, subdirectory });
+    }
     let url_path = address.split('?').next().unwrap_or(address).to_lowercase();
     if address.contains("://") && ARCHIVE_ENDINGS.iter().any(|ending| url_path.ends_with(ending)) {
         let sha256 = option("sha256=").map(|hash| hash.to_lowercase());

@@ -70,6 +70,7 @@ struct Build {
     scripts: Vec<ScriptEntry>,
     env: BTreeMap<Text, String>,
     steps: Vec<String>,
+    args: Vec<Text>,
     shims: Vec<Text>,
 }
 
@@ -131,6 +132,11 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         python_packages: reader.all_checked(&packages.python, is_package, "a requirement such as `einops==0.7.0`")?,
         scripts: scripts.filter(|words| !words.is_empty()).collect(),
         env,
+        args: reader.all_checked(
+            &build.args,
+            |_| build.steps.is_empty(),
+            "it in `steps`: `args` is for a recipe with none",
+        )?,
         steps: build.steps,
         fixes: reader.shims(&build.shims)?.into_iter().map(Fix::Shim).collect(),
         text: Some(file.text.clone()),

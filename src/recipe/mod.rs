@@ -1,10 +1,16 @@
 //! What to build: a validated recipe, from a file or from a bare source.
 
 mod argument;
+mod discover;
 mod file;
+mod requirements;
+mod write;
 
 pub use argument::{parse_source, resolve};
+pub use discover::{expanded, has_kernels, names_kernels};
 pub use file::{is_variable_name, stays_inside, tests_in};
+pub use requirements::{Others, read as read_requirements};
+pub use write::{SCHEMA, SCHEMA_NAME, as_text};
 
 use crate::artifact::LockedSource;
 use crate::data;
@@ -38,6 +44,9 @@ pub struct Recipe {
     pub env: Env,
     /// Lines of one shell script. With none, the project's own build is run.
     pub steps: Vec<String>,
+    /// For the project's own build.
+    #[serde(default)]
+    pub args: Vec<String>,
     /// In force from the start.
     pub fixes: BTreeSet<Fix>,
     pub expects_gpu_code: bool,
@@ -61,6 +70,7 @@ impl Recipe {
             scripts: Vec::new(),
             env: Env::new(),
             steps: Vec::new(),
+            args: Vec::new(),
             fixes: BTreeSet::new(),
             expects_gpu_code: true,
             imports: Vec::new(),

@@ -61,15 +61,11 @@ impl<'a> Repairs<'a> {
         for finding in findings {
             let remedies = self.rules.kind(&finding.kind).map_or(&[][..], |kind| &kind.remedies);
             for Sighting { id, context } in &finding.sightings {
-                let Some(remedy) = remedies.iter().find(|remedy| {
-                    remedy.when.as_ref().is_none_or(|when| when.is_match(context))
-                        && !in_force.contains(&remedy.fix)
-                        && !self.failed.contains(&(remedy.fix.clone(), id.clone()))
-                }) else {
-                    continue;
-                };
-                let at = proposals.iter().position(|it| it.applied.fix == remedy.fix).unwrap_or_else(|| {
-                    let applied = Applied { fix: remedy.fix.clone(), kind: finding.kind.clone(), holds: remedy.holds };
+                let mut fixes = remedies.iter().filter_map(|remedy| Some((remedy.fix_for(context)?, remedy.holds)));
+                let is_new = |fix: &Fix| !in_force.contains(fix) && !self.failed.contains(&(fix.clone(), id.clone()));
+                let Some((fix, holds)) = fixes.find(|(fix, _)| is_new(fix)) else { continue };
+                let at = proposals.iter().position(|it| it.applied.fix == fix).unwrap_or_else(|| {
+                    let applied = Applied { fix, kind: finding.kind.clone(), holds };
                     proposals.push(Proposal { applied, errors: BTreeSet::new() });
                     proposals.len() - 1
                 });

@@ -21,6 +21,17 @@ pub enum Fix {
     /// A requirement for pip, installed ahead of the toolchain's packages for the steps alone.
     PythonPackage(String),
     Jobs(Jobs),
+    /// Translates the files of that name, which hipify skipped.
+    Translated(String),
+    /// Keeps hipify out of the folders whose path ends so.
+    Untranslated(String),
+}
+
+impl Fix {
+    /// Whether it changes what setup.py does before any compile, so that no trial on one file can judge it.
+    pub fn needs_attempt(&self) -> bool {
+        matches!(self, Self::Untranslated(_))
+    }
 }
 
 /// A change to dcuforge's copy of the source, in Python's regular expressions.
@@ -85,6 +96,23 @@ pub struct Remedy {
     pub holds: Option<Condition>,
 }
 
+impl Remedy {
+    /// Its fix for an error, with `${group}` replaced by what that group of `when` caught. None if it is for others.
+    pub fn fix_for(&self, context: &str) -> Option<Fix> {
+        let groups = self.when.as_ref().map_or(Some(Vec::new()), |when| when.groups_in(context))?;
+        let filled = |text: &String| {
+            groups.iter().fold(text.clone(), |text, (name, caught)| text.replace(&format!("${{{name}}}"), caught))
+        };
+        // Never a package's name: what a log names may be a stranger's package.
+        Some(match &self.fix {
+            Fix::Env { name, value } => Fix::Env { name: filled(name), value: filled(value) },
+            Fix::Translated(name) => Fix::Translated(filled(name)),
+            Fix::Untranslated(folder) => Fix::Untranslated(filled(folder)),
+            other => other.clone(),
+        })
+    }
+}
+
 impl fmt::Display for Fix {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -93,6 +121,8 @@ impl fmt::Display for Fix {
             Self::Env { name, value } => write!(out, "set {name}={value}"),
             Self::Edit(edit) => write!(out, "edit {}", edit.name),
             Self::PythonPackage(requirement) => write!(out, "install {requirement}"),
+            Self::Translated(name) => write!(out, "translate {name}"),
+            Self::Untranslated(folder) => write!(out, "leave {folder} untranslated"),
             Self::Jobs(Jobs::Half) => out.write_str("half the jobs"),
             Self::Jobs(Jobs::One) => out.write_str("one job at a time"),
             Self::Flags(FlagChange { name: Some(name), .. }) => out.write_str(name),

@@ -33,6 +33,8 @@ pub struct Kind {
     pub signatures: Vec<Signature>,
     #[serde(default, rename = "remedy")]
     pub remedies: Vec<Remedy>,
+    #[serde(default, rename = "port")]
+    pub ports: Vec<Port>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -94,4 +96,12 @@ impl Kind {
     pub fn cause_naming(&self, names: &str) -> String {
         self.cause.replace(" ({names})", &if names.is_empty() { String::new() } else { format!(" ({names})") })
     }
+}
+
+/// Lines of a source that no fix can mend.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Port {
+    pub what: String,
+    pub pattern: Pattern,
 }

@@ -100,6 +100,7 @@ fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<
     for (base, extension, label) in extensions {
         let kind = named(&mut kinds, &base, &label)?;
         kind.signatures.extend(extension.signatures);
+        kind.ports.extend(extension.ports);
         kind.remedies.splice(0..0, extension.remedies);
     }
     Ok(kinds)

@@ -47,6 +47,13 @@ impl Pattern {
         self.0.is_match(text.as_bytes())
     }
 
+    /// Each named group with what it caught; None if the pattern does not match.
+    pub fn groups_in(&self, text: &str) -> Option<Vec<(&str, String)>> {
+        let captures = self.0.captures(text.as_bytes())?;
+        let caught = |name| Some((name, String::from_utf8_lossy(captures.name(name)?.as_bytes()).into()));
+        Some(self.0.capture_names().flatten().filter_map(caught).collect())
+    }
+
     /// What a group whose name begins with `name` caught.
     pub fn name_in(&self, text: &str) -> Option<String> {
         let captures = self.0.captures(text.as_bytes())?;

@@ -1,12 +1,15 @@
 //! Sources and patches through the host's git, which has the user's logins and mirrors.
 
-use super::Fetcher;
+use super::{Fetcher, history};
 use crate::error::{Class, Error, Result};
 use crate::system::network::without_credentials;
 use crate::system::process::{self, Outcome};
 use crate::system::{scratch::Scratch, tarball::Tarball};
 use std::path::Path;
 use std::time::Duration;
+
+/// Where an archive of a commit keeps its histories: the one name that no commit can hold.
+pub const HISTORIES: &str = ".git";
 
 pub fn is_commit(reference: &str) -> bool {
     reference.len() == 40 && reference.bytes().all(|it| it.is_ascii_hexdigit())
@@ -63,6 +66,14 @@ pub fn archive(url: &str, reference: Option<&str>, submodules: bool, tar: &Path,
     }
     let commit = run(checkout.path(), &["rev-parse", "HEAD"], None, &|_| {})?.tail;
     let mut tarball = Tarball::create(tar)?;
+    if history::is_asked_for(checkout.path()) {
+        // Only a version needs the tags, and the commits since them.
+        if git(&["fetch", "-q", "--tags", "--unshallow", "origin", &commit])?.code != 0 {
+            fetch(&["fetch", "-q", "--tags", "origin"])?;
+        }
+        let json = serde_json::to_vec(&history::read(checkout.path())).map_err(std::io::Error::from)?;
+        tarball.add_files(&[(format!("{commit}/{HISTORIES}"), json)].into())?;
+    }
     let files = walkdir::WalkDir::new(checkout.path()).sort_by_file_name().into_iter();
     for entry in files.filter_entry(|entry| entry.file_name() != ".git") {
         let entry = entry?;

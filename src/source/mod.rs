@@ -1,12 +1,16 @@
 //! Fetches, verifies, unpacks and patches a source.
 
 mod download;
+mod files;
 mod git;
+mod history;
 mod index;
 pub mod store;
 mod tree;
 mod unpack;
 
+pub use files::{files_in, text_of};
+pub use history::{Histories, ask_git};
 pub use tree::{Patch, Tree};
 pub use unpack::{open_zip, unpack};
 
@@ -17,6 +21,7 @@ use crate::system::{digest, scratch::Scratch};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -92,7 +97,34 @@ pub struct Fetcher<'a> {
     pub pip_help: &'a dyn Fn() -> Result<String>,
 }
 
+/// What this process has fetched. A project's extensions are all built from one state of a branch.
+static FETCHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
 impl Fetcher<'_> {
+    /// The answer is kept for --offline.
+    pub fn newest_release(&self, name: &str, wanted: &pep440_rs::VersionSpecifiers) -> Result<Option<index::Release>> {
+        let request = ("release", name, wanted.to_string());
+        if self.offline {
+            return store::recall(&request).ok_or_else(|| store::not_fetched(&format!("the versions of {name}")));
+        }
+        self.progress.stage(&format!("looking {name} up"));
+        let release = index::newest(name, wanted, self.pip_help)?;
+        store::remember(&request, &release)?;
+        Ok(release)
+    }
+
+    /// The source with the hash or the commit of what it is today.
+    pub fn pinned(&self, source: &Source) -> Result<Source> {
+        let mut pinned = source.clone();
+        match &mut pinned.origin {
+            Origin::Folder(_) => {}
+            Origin::Archive(path) => pinned.sha256 = Some(digest::of_file(path)?),
+            Origin::Git { reference, .. } => *reference = self.tree(source, &[], Path::new(""))?.commit(),
+            _ => pinned.sha256 = Some(digest::of_file(&self.stored(source)?)?),
+        }
+        Ok(pinned)
+    }
+
     /// `skip` is a folder to leave out of a local source: the one that wheels go to.
     pub fn tree(&self, source: &Source, patches: &[Patch], skip: &Path) -> Result<Tree> {
         let tree = match &source.origin {
@@ -119,9 +151,11 @@ impl Fetcher<'_> {
             Origin::Git { reference, .. } => reference.as_deref().is_some_and(git::is_commit),
             other => matches!(other, Origin::Index { .. }),
         };
+        let mut fetched = FETCHED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let is_fresh = fetched.contains(&digest::key(origin));
         let known = match &source.sha256 {
             Some(sha256) => store::by_hash(sha256),
-            None => store::by_name(origin).filter(|_| is_fixed || self.offline),
+            None => store::by_name(origin).filter(|_| is_fixed || is_fresh || self.offline),
         };
         if let Some(path) = known {
             return Ok(path);
@@ -145,7 +179,9 @@ impl Fetcher<'_> {
             Origin::Folder(_) | Origin::Archive(_) => unreachable!("local sources are not stored"),
         }
         verify(source, &file)?;
-        store::add(origin, &file)
+        let stored = store::add(origin, &file)?;
+        fetched.push(digest::key(origin));
+        Ok(stored)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::system::scratch::{cached_json, publish_copy, save_json};
 use crate::system::{digest, folders};
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 use std::path::{Path, PathBuf};
 
 fn content_path(sha256: &str) -> PathBuf {
@@ -19,8 +19,16 @@ pub fn by_hash(sha256: &str) -> Option<PathBuf> {
     Some(content_path(sha256)).filter(|path| path.is_file() && digest::of_file(path).is_ok_and(|it| it == sha256))
 }
 
+pub fn recall<T: DeserializeOwned>(request: &impl Serialize) -> Option<T> {
+    cached_json(&name_path(request))
+}
+
+pub fn remember(request: &impl Serialize, answer: &impl Serialize) -> Result<()> {
+    save_json(&name_path(request), answer)
+}
+
 pub fn by_name(request: &impl Serialize) -> Option<PathBuf> {
-    by_hash(&cached_json::<String>(&name_path(request))?)
+    by_hash(&recall::<String>(request)?)
 }
 
 pub fn add_content(file: &Path) -> Result<PathBuf> {
@@ -31,7 +39,7 @@ pub fn add_content(file: &Path) -> Result<PathBuf> {
 
 pub fn add(request: &impl Serialize, file: &Path) -> Result<PathBuf> {
     let path = add_content(file)?;
-    save_json(&name_path(request), &path.file_name().unwrap_or_default().to_string_lossy())?;
+    remember(request, &path.file_name().unwrap_or_default().to_string_lossy())?;
     Ok(path)
 }
 

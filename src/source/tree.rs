@@ -1,7 +1,10 @@
 //! dcuforge's own copy of a source: the user's is never written to.
 
+use super::files::is_leftover;
+use super::history::{self, Histories};
 use super::{Origin, git, unpack};
 use crate::error::{Error, Result};
+use crate::system::network::without_login;
 use crate::system::{digest, scratch::Scratch, tarball::Tarball};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -15,6 +18,7 @@ pub struct Patch {
 pub struct Tree {
     scratch: Scratch,
     root: PathBuf,
+    pub histories: Histories,
 }
 
 impl Tree {
@@ -30,21 +34,16 @@ impl Tree {
         Ok(hex::encode(hashing.finish()))
     }
 
+    /// Of a tree that came from git.
+    pub(super) fn commit(&self) -> Option<String> {
+        self.root.file_name().map(|name| name.to_string_lossy().into())
+    }
+
     /// Where another machine gets these very files, with no login in it.
     pub fn pinned_origin(&self, origin: &Origin) -> Option<Origin> {
-        let without_login = |address: &String| match url::Url::parse(address) {
-            Ok(mut url) if url.scheme().starts_with("http") => {
-                let _ = (url.set_username(""), url.set_password(None));
-                // A query may be a signature.
-                url.set_query(None);
-                url.into()
-            }
-            _ => address.clone(),
-        };
-        let commit = self.root.file_name().map(|name| name.to_string_lossy().into());
         let pinned = match origin {
             Origin::Git { url, submodules, .. } => {
-                Origin::Git { url: without_login(url), reference: commit, submodules: *submodules }
+                Origin::Git { url: without_login(url), reference: self.commit(), submodules: *submodules }
             }
             Origin::Url(url) => Origin::Url(without_login(url)),
             other => other.clone(),
@@ -64,7 +63,14 @@ impl Tree {
         {
             root = only.path();
         }
-        Ok(Self { scratch, root })
+        let mut histories = Histories::new();
+        if matches!(origin, Origin::Git { .. })
+            && let Ok(json) = std::fs::read(root.join(git::HISTORIES))
+        {
+            histories = serde_json::from_slice(&json).map_err(std::io::Error::from)?;
+            fs_err::remove_file(root.join(git::HISTORIES))?;
+        }
+        Ok(Self { scratch, root, histories })
     }
 
     pub(super) fn copy_of(folder: &Path, skip: &Path) -> Result<Self> {
@@ -97,7 +103,8 @@ impl Tree {
                 }
             }
         }
-        Ok(Self { scratch, root })
+        let histories = if history::is_asked_for(&root) { history::read(folder) } else { Histories::new() };
+        Ok(Self { scratch, root, histories })
     }
 
     pub(super) fn apply(&self, patch: &Patch) -> Result<()> {
@@ -112,14 +119,4 @@ impl Tree {
         }
         Ok(())
     }
-}
-
-/// What an earlier build or a tool left. Old objects would end up in the wheel.
-fn is_leftover(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let parent = path.parent().and_then(Path::file_name).unwrap_or_default();
-    matches!(&*name, ".git" | "__pycache__")
-        || (parent == "build" && ["lib.", "temp.", "bdist."].iter().any(|start| name.starts_with(start)))
-        || (parent == "dist" && name.ends_with(".whl"))
-        || path.join("pyvenv.cfg").exists()
 }

@@ -16,6 +16,8 @@ pub struct Choice {
     pub image: Option<String>,
     /// Whether the user's own scripts load a toolchain of the host, as modules do.
     pub is_loaded_by_scripts: bool,
+    /// Whether something of the host is named that is no toolchain by itself.
+    pub is_for_host: bool,
     /// The host's toolchain is not used unless it is asked for.
     pub wants_container: bool,
 }
@@ -36,7 +38,7 @@ pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn 
     let on_host = || Ok((EngineName::Host.connect()?, of_host(choice)));
     let connected = match choice.engine {
         Some(name) => name.connect(),
-        None if choice.is_loaded_by_scripts => EngineName::Host.connect(),
+        None if choice.is_loaded_by_scripts || choice.is_for_host => EngineName::Host.connect(),
         None => sandbox::first_working(named.as_ref().and_then(|it| it.image.as_deref())),
     };
     let engine = match connected {
@@ -49,9 +51,11 @@ pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn 
             None => on_host(),
         };
     };
-    if choice.is_loaded_by_scripts {
-        return Err(Error::usage("--module and --dtk-root load a toolchain of this machine, which a container lacks")
-            .hint("use them with --engine host."));
+    if choice.is_loaded_by_scripts || choice.is_for_host {
+        return Err(Error::usage(
+            "--module, --dtk-root and --python name software of this machine, which a container lacks",
+        )
+        .hint("use them with --engine host."));
     }
     if let Some(toolchain) = named {
         return Ok((engine, toolchain));

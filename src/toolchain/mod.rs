@@ -40,6 +40,8 @@ pub struct Toolchain {
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Make {
+    /// Another toolchain, whose files the steps get too.
+    files_of: Option<String>,
     debian: String,
     base_image: String,
     online: String,
@@ -71,9 +73,16 @@ pub fn is_own_image(name: &str) -> Result<bool> {
 
 pub fn all() -> Result<Vec<Toolchain>> {
     let mut toolchains = Vec::new();
-    for (name, entry) in data::TOOLCHAINS.entries()? {
+    let entries = data::TOOLCHAINS.entries()?;
+    for (name, entry) in &entries {
         let manifest = entry.manifest("toolchain.toml")?;
-        let toolchain = Toolchain { name, files: entry.files, ..manifest.parse()? };
+        let mut toolchain = Toolchain { name: name.clone(), ..manifest.parse()? };
+        if let Some(other) = toolchain.make.as_ref().and_then(|make| make.files_of.as_ref()) {
+            let unknown =
+                || Error::unknown("toolchain", other, entries.keys().map(String::as_str)).within(&manifest.label);
+            toolchain.files = entries.get(other).ok_or_else(unknown)?.files.clone();
+        }
+        toolchain.files.extend(entry.files.clone());
         if toolchain.image.is_some() == toolchain.make.is_some() {
             return Err(Error::usage(format!("{} must have either `image` or `[make]`", manifest.label))
                 .hint("add the line `image = \"NAME:TAG\"`."));

@@ -15,13 +15,14 @@ use std::path::Path;
 const EXIT_LACKING: i32 = 64;
 
 /// The scripts by which enter.sh loads a toolchain of the host.
-pub fn loading_scripts(modules: &[String], root: Option<&Path>) -> Vec<Script> {
+pub fn loading_scripts(modules: &[String], root: Option<&Path>, python: Option<&Path>) -> Vec<Script> {
     let modules = modules.iter().map(|name| vec!["module".into(), "load".into(), name.clone()]);
-    modules.chain(root.map(|root| vec!["use-root".into(), root.to_string_lossy().into()])).collect()
+    let using = |(word, path): (&str, Option<&Path>)| Some(vec![word.into(), path?.to_string_lossy().into()]);
+    modules.chain([("use-root", root), ("use-python", python)].into_iter().filter_map(using)).collect()
 }
 
 pub fn loads_toolchain(script: &Script) -> bool {
-    script.first().is_some_and(|word| word == "module" || word == "use-root")
+    script.first().is_some_and(|word| ["module", "use-root", "use-python"].contains(&word.as_str()))
 }
 
 /// What runtime/survey.py prints.

@@ -39,12 +39,12 @@ fn every_engine_pulls_with_the_users_login_over_a_connection_that_breaks() {
     bench.set("DOCKER_CONFIG", &bench.text_path("no-login"));
     bench.run(&fetch("docker")).refused(3, &["could not pull", &format!("docker login {}", relay.address)]);
 
-    // The image has no bash, so each command ends right after its pull.
+    // The image has no program, so each command ends right after its pull.
     bench.set("DOCKER_CONFIG", &bench.text_path("login"));
     relay.cuts.store(1, Ordering::SeqCst);
     let run = bench.run(&fetch("docker"));
     bench.shell(&format!("docker rmi {image}"));
-    run.refused(3, &["Downloading: ", "Pull complete", "bash"]);
+    run.refused(3, &["Downloading: ", "Pull complete", "start a container"]);
     assert!(relay.cuts.load(Ordering::SeqCst) <= 0);
 
     bench.write(

@@ -36,8 +36,9 @@ impl DockerEngine {
         ContainerCreateBody {
             image: needs.image.map(String::from),
             // Vendors' entrypoints look for devices, and fail without them.
-            entrypoint: Some(vec!["bash".into()]),
-            cmd: Some(["-c", include_str!("../../../runtime/watchdog.sh")].map(String::from).into()),
+            // This one does no harm in an image that is made of the container.
+            entrypoint: Some(vec!["env".into()]),
+            cmd: Some(["bash", "-c", include_str!("../../../runtime/watchdog.sh")].map(String::from).into()),
             user: Some("0:0".into()),
             working_dir: Some(CONTAINER_ROOT.into()),
             labels: Some(HashMap::from([(LABEL.into(), name.into())])),

@@ -1,28 +1,30 @@
 //! The attempt loop: run, diagnose, try fixes on the failed files, run again.
 
-use super::Job;
+mod audit;
+mod trials;
+
+use super::job::{Job, Prepared};
 use super::logs::Log;
 use super::packages;
-use super::report::{Attempt, Objects, Report, Trial, seconds_since};
-use crate::artifact::{self, Inspection, Verdict, Wheel};
+use super::report::{Attempt, Objects, Report, seconds_since};
+use crate::artifact::{Inspection, Wheel};
 use crate::compile::{Call, Compiler};
 use crate::diagnose::{Finding, diagnose, diagnose_text};
 use crate::error::{Error, Result};
 use crate::repair::{Proposal, Repairs};
 use crate::rules::{Fix, Rules};
-use crate::toolchain::Workspace;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
 pub struct Loop<'a> {
     job: &'a Job<'a>,
     rules: &'a Rules,
-    workspace: &'a Workspace,
+    prepared: &'a Prepared,
     compiler: &'a Compiler<'a>,
     pub repairs: Repairs<'a>,
     /// Whether a compiler call failed in the last attempt.
     pub has_failed_call: bool,
-    /// Fixes for errors outside any compile, which only the next attempt can judge.
+    /// Fixes that only the next attempt can judge.
     untried: Vec<Proposal>,
     /// The files of each fix that installs a package.
     installed: BTreeMap<Fix, Vec<String>>,
@@ -57,14 +59,14 @@ enum Stop {
 impl<'a> Loop<'a> {
     pub(super) fn new(
         job: &'a Job<'a>,
-        workspace: &'a Workspace,
+        prepared: &'a Prepared,
         compiler: &'a Compiler<'a>,
         repairs: Repairs<'a>,
     ) -> Self {
         Self {
             job,
             rules: job.builder.rules,
-            workspace,
+            prepared,
             compiler,
             repairs,
             has_failed_call: false,
@@ -125,11 +127,13 @@ impl<'a> Loop<'a> {
         };
         let mut calls = self.compiler.calls()?;
         report.objects = Objects::of(&calls);
-        if code == 0 {
+        let has_compiled = calls.iter().any(|call| call.source.is_some());
+        // A setup.py may swallow the failure of its extension, and pack the rest.
+        if code == 0 && !calls.iter().any(|call| call.failed && call.place_in_pool.is_some()) {
             // A file that no trial saw may have compiled, and still break a fix's condition.
             calls.retain(|call| !call.failed && !self.violations(call).is_empty());
             if calls.is_empty()
-                && let Some(wheel) = self.audited_wheel(&mut log, report)?
+                && let Some(wheel) = self.audited_wheel(has_compiled, &mut log, report)?
             {
                 return Ok(Ok((attempt, wheel)));
             }
@@ -160,30 +164,11 @@ impl<'a> Loop<'a> {
             if let Fix::PythonPackage(requirement) = &fix
                 && !self.installed.contains_key(&fix)
             {
-                let files = packages::install_for_fix(self.job, self.workspace, requirement)?;
+                let files = packages::install_for_fix(self.job, &self.prepared.workspace, requirement)?;
                 self.installed.insert(fix, files);
             }
         }
         Ok(())
-    }
-
-    /// Missing GPU code goes to the log as an error, so that it is diagnosed and repaired like one.
-    fn audited_wheel(&self, log: &mut Log, report: &mut Report) -> Result<Option<(Wheel, Inspection)>> {
-        let (wheel, inspection) = self.job.collect(self.workspace)?;
-        let check = self
-            .job
-            .recipe
-            .expects_gpu_code
-            .then(|| artifact::gpu_code(&inspection, &self.job.builder.options.targets));
-        let failed = check
-            .as_ref()
-            .filter(|check| check.result == Verdict::Fail)
-            .map(|check| format!("error: {}", check.detail));
-        report.checks.extend(check);
-        match failed {
-            Some(error) => log.write(&error).map(|()| None),
-            None => Ok(Some((wheel, inspection))),
-        }
     }
 
     fn violations(&self, call: &Call) -> String {
@@ -192,84 +177,6 @@ impl<'a> Loop<'a> {
 
     fn findings_of(&self, call: &Call) -> Vec<Finding> {
         diagnose_text(self.rules, &if call.failed { call.output.clone() } else { self.violations(call) })
-    }
-
-    fn repair(&mut self, failure: &mut Failure) -> Result<Option<Stop>> {
-        let findings = failure.attempt.findings.clone();
-        if failure.calls.is_empty() {
-            self.untried = self.repairs.propose(&findings);
-            for proposal in &self.untried {
-                self.repairs.keep(proposal);
-                failure.attempt.trials.push(trial_of(proposal, true));
-            }
-            return Ok(self.untried.is_empty().then(|| Stop::NoNewFix(findings.into_iter().next())));
-        }
-        let calls = std::mem::take(&mut failure.calls);
-        if let Some(blocker) = calls.iter().find_map(|call| self.repairs.blocker(&self.findings_of(call)).cloned()) {
-            return Ok(Some(Stop::Unrepairable(blocker)));
-        }
-        for call in &calls {
-            if let Some(stop) = self.repair_call(call, failure)? {
-                return Ok(Some(stop));
-            }
-        }
-        Ok(failure.kept.is_empty().then(|| Stop::NoNewFix(findings.into_iter().next())))
-    }
-
-    /// Tries fixes on one failed call until it passes.
-    fn repair_call(&mut self, call: &Call, failure: &mut Failure) -> Result<Option<Stop>> {
-        let mut findings = self.findings_of(call);
-        // Whether `findings` is what the compiler says under the fixes now in force.
-        let mut is_current = failure.kept.is_empty();
-        let is_mended =
-            |finding: &Finding| finding.sightings.iter().all(|error| failure.kept.iter().any(|it| it.is_for(error)));
-        if findings.iter().all(is_mended) {
-            return Ok(None);
-        }
-        while !findings.is_empty() {
-            if let Some(blocker) = self.repairs.blocker(&findings).filter(|_| is_current) {
-                return Ok(Some(Stop::Unrepairable(blocker.clone())));
-            }
-            // A fix for an error that another has already mended would be kept for nothing, and change the lock.
-            let proposals = if is_current { self.repairs.propose(&findings) } else { Vec::new() };
-            if proposals.is_empty() && is_current {
-                return Ok(Some(Stop::NoNewFix(findings.into_iter().next())));
-            }
-            proposals.iter().for_each(|proposal| self.repairs.keep(proposal));
-            let (after, found) = self.trial(call, &proposals, failure)?;
-            let (helped, useless): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| {
-                proposal.cleared_an_error(&found) && proposal.applied.holds.and_then(|it| after.violation(it)).is_none()
-            });
-            useless.iter().for_each(|proposal| self.repairs.withdraw(proposal));
-            let trials = helped.iter().map(|it| trial_of(it, true)).chain(useless.iter().map(|it| trial_of(it, false)));
-            failure.attempt.trials.extend(trials);
-            if useless.is_empty() {
-                failure.attempt.add_findings(&found);
-                (findings, is_current) = (found, true);
-            } else if !helped.is_empty() {
-                // What the trial showed may be the doing of a fix that is now withdrawn.
-                is_current = false;
-            }
-            failure.kept.extend(helped);
-        }
-        Ok(None)
-    }
-
-    /// Runs the call under the fixes in force, and adds what it says to the attempt's log.
-    fn trial(&self, call: &Call, proposals: &[Proposal], failure: &mut Failure) -> Result<(Call, Vec<Finding>)> {
-        let names: Vec<_> = proposals.iter().map(|proposal| proposal.applied.fix.to_string()).collect();
-        let names = if names.is_empty() { "the fixes so far".into() } else { names.join(", ") };
-        let title = format!("trying {names} on {}", call.source.as_deref().unwrap_or("the link"));
-        self.job.builder.observer.stage(&title);
-        let after = self.compiler.trial(call, &self.repairs.in_force())?;
-        failure.log.write(&format!("\n--- dcuforge: {title}"))?;
-        let mut found = self.findings_of(&after);
-        if after.failed && found.is_empty() {
-            found = diagnose_text(self.rules, "error: the compiler failed and gave no reason");
-        }
-        found.iter_mut().for_each(|finding| finding.line += failure.log.lines);
-        failure.log.write(&if after.failed { after.output.clone() } else { self.violations(&after) })?;
-        Ok((after, found))
     }
 
     fn explain(&self, stop: Stop, attempt: &Attempt) -> Error {
@@ -299,8 +206,4 @@ impl<'a> Loop<'a> {
         let blame = culprit.and_then(|finding| self.rules.kind(&finding.kind)).map(|kind| kind.blame);
         Error::new(blame.unwrap_or_default(), message).hint(hint)
     }
-}
-
-fn trial_of(proposal: &Proposal, kept: bool) -> Trial {
-    Trial { kind: proposal.applied.kind.clone(), fix: proposal.applied.fix.to_string(), kept }
 }

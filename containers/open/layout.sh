@@ -1,3 +1,0 @@
-# shellcheck shell=bash disable=SC2034
-dtk=/opt/dtk-open
-conda=/opt/conda

@@ -1,0 +1,37 @@
+"""Answers for the card. Many setup.py files build for the CPU alone, and say nothing, when they see none."""
+
+import os
+from types import SimpleNamespace
+from typing import Any, Dict, List
+
+# What ROCm's torch reports for the first DCUs. The targets come from PYTORCH_ROCM_ARCH, not from this.
+CAPABILITY = (9, 0)
+
+
+def pretend(torch: Any, targets: List[Dict[str, Any]]) -> None:
+    first = targets[0]
+    properties = SimpleNamespace(
+        name=first["name"],
+        gcnArchName=first["id"],
+        major=CAPABILITY[0],
+        minor=CAPABILITY[1],
+        warp_size=first["lanes"],
+        multi_processor_count=64,
+        total_memory=16 << 30,
+    )
+    answers = {
+        "is_available": True,
+        "device_count": 1,
+        "current_device": 0,
+        "get_device_capability": CAPABILITY,
+        "get_device_name": first["name"],
+        "get_device_properties": properties,
+        "get_arch_list": [target["name"] for target in targets],
+        "is_bf16_supported": True,
+    }
+    for name, answer in answers.items():
+        setattr(torch.cuda, name, lambda *_, answer=answer, **__: answer)
+    torch.has_cuda = True
+    torch.backends.cuda.is_built = lambda: True
+    # Set only by a repair: some projects take it to mean NVIDIA.
+    torch.version.cuda = os.environ.get("DCUFORGE_CUDA_VERSION", torch.version.cuda)

@@ -1,0 +1,103 @@
+//! Between two attempts: tries fixes on the files that failed.
+
+use super::{Failure, Loop, Stop};
+use crate::build::report::Trial;
+use crate::compile::Call;
+use crate::diagnose::{Finding, diagnose_text};
+use crate::error::Result;
+use crate::repair::Proposal;
+
+impl Loop<'_> {
+    fn keep_untried(&mut self, proposal: &Proposal, failure: &mut Failure) {
+        self.repairs.keep(proposal);
+        self.untried.push(proposal.clone());
+        failure.kept.push(proposal.clone());
+        failure.attempt.trials.push(trial_of(proposal, true));
+    }
+
+    pub(super) fn repair(&mut self, failure: &mut Failure) -> Result<Option<Stop>> {
+        let findings = failure.attempt.findings.clone();
+        if failure.calls.is_empty() {
+            self.repairs.propose(&findings).iter().for_each(|proposal| self.keep_untried(proposal, failure));
+            return Ok(self.untried.is_empty().then(|| Stop::NoNewFix(findings.into_iter().next())));
+        }
+        let calls = std::mem::take(&mut failure.calls);
+        if let Some(blocker) = calls.iter().find_map(|call| self.repairs.blocker(&self.findings_of(call)).cloned()) {
+            return Ok(Some(Stop::Unrepairable(blocker)));
+        }
+        for call in &calls {
+            // Until the next attempt, the tree is as it was without that fix.
+            if !self.untried.is_empty() {
+                break;
+            }
+            if let Some(stop) = self.repair_call(call, failure)? {
+                return Ok(Some(stop));
+            }
+        }
+        Ok(failure.kept.is_empty().then(|| Stop::NoNewFix(findings.into_iter().next())))
+    }
+
+    /// Tries fixes on one failed call until it passes.
+    fn repair_call(&mut self, call: &Call, failure: &mut Failure) -> Result<Option<Stop>> {
+        let mut findings = self.findings_of(call);
+        // Whether `findings` is what the compiler says under the fixes now in force.
+        let mut is_current = failure.kept.is_empty();
+        let is_mended =
+            |finding: &Finding| finding.sightings.iter().all(|error| failure.kept.iter().any(|it| it.is_for(error)));
+        if findings.iter().all(is_mended) {
+            return Ok(None);
+        }
+        while !findings.is_empty() {
+            if let Some(blocker) = self.repairs.blocker(&findings).filter(|_| is_current) {
+                return Ok(Some(Stop::Unrepairable(blocker.clone())));
+            }
+            // A fix for an error that another has already mended would be kept for nothing, and change the lock.
+            let proposals = if is_current { self.repairs.propose(&findings) } else { Vec::new() };
+            if proposals.is_empty() && is_current {
+                return Ok(Some(Stop::NoNewFix(findings.into_iter().next())));
+            }
+            if let Some(proposal) = proposals.iter().find(|proposal| proposal.applied.fix.needs_attempt()) {
+                self.keep_untried(proposal, failure);
+                return Ok(None);
+            }
+            proposals.iter().for_each(|proposal| self.repairs.keep(proposal));
+            let (after, found) = self.trial(call, &proposals, failure)?;
+            let (helped, useless): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| {
+                proposal.cleared_an_error(&found) && proposal.applied.holds.and_then(|it| after.violation(it)).is_none()
+            });
+            useless.iter().for_each(|proposal| self.repairs.withdraw(proposal));
+            let trials = helped.iter().map(|it| trial_of(it, true)).chain(useless.iter().map(|it| trial_of(it, false)));
+            failure.attempt.trials.extend(trials);
+            if useless.is_empty() {
+                failure.attempt.add_findings(&found);
+                (findings, is_current) = (found, true);
+            } else if !helped.is_empty() {
+                // What the trial showed may be the doing of a fix that is now withdrawn.
+                is_current = false;
+            }
+            failure.kept.extend(helped);
+        }
+        Ok(None)
+    }
+
+    /// Runs the call under the fixes in force, and adds what it says to the attempt's log.
+    fn trial(&self, call: &Call, proposals: &[Proposal], failure: &mut Failure) -> Result<(Call, Vec<Finding>)> {
+        let names: Vec<_> = proposals.iter().map(|proposal| proposal.applied.fix.to_string()).collect();
+        let names = if names.is_empty() { "the fixes so far".into() } else { names.join(", ") };
+        let title = format!("trying {names} on {}", call.source.as_deref().unwrap_or("the link"));
+        self.job.builder.observer.stage(&title);
+        let after = self.compiler.trial(call, &self.repairs.in_force())?;
+        failure.log.write(&format!("\n--- dcuforge: {title}"))?;
+        let mut found = self.findings_of(&after);
+        if after.failed && found.is_empty() {
+            found = diagnose_text(self.rules, "error: the compiler failed and gave no reason");
+        }
+        found.iter_mut().for_each(|finding| finding.line += failure.log.lines);
+        failure.log.write(&if after.failed { after.output.clone() } else { self.violations(&after) })?;
+        Ok((after, found))
+    }
+}
+
+fn trial_of(proposal: &Proposal, kept: bool) -> Trial {
+    Trial { kind: proposal.applied.kind.clone(), fix: proposal.applied.fix.to_string(), kept }
+}

@@ -1,0 +1,138 @@
+//! Sorts the lines of a pip requirements file: what to build, what exists for CUDA alone, and what is pip's.
+
+use super::{Recipe, discover, resolve};
+use crate::data;
+use crate::error::{Error, Result};
+use crate::source::{Fetcher, normalized_name};
+use crate::system::network::without_credentials;
+use crate::toml_file::{Format, TomlFile};
+use pep440_rs::{Version, VersionSpecifiers};
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+const MAX_FILES: usize = 100;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Kinds {
+    #[serde(rename = "format")]
+    _format: Format,
+    toolchain: Vec<String>,
+    cuda_only: Vec<String>,
+}
+
+/// The lines that are not built.
+#[derive(Default, Serialize)]
+pub struct Others {
+    pub cuda_only: Vec<String>,
+    pub from_toolchain: Vec<String>,
+    pub for_pip: Vec<String>,
+}
+
+/// Each requirement and option, through `-r` lines too, without comments and hashes.
+fn lines_of(path: &Path, read: &mut Vec<PathBuf>) -> Result<Vec<String>> {
+    let file = TomlFile::read(path)?;
+    let real = fs_err::canonicalize(path)?;
+    if read.contains(&real) {
+        return Ok(Vec::new());
+    }
+    read.push(real);
+    if read.len() > MAX_FILES {
+        let message = format!("{} leads past the limit of {MAX_FILES} requirements files", file.label);
+        return Err(Error::usage(message).hint("join them."));
+    }
+    let noise = Regex::new(r"(^|\s)#.*|\s--hash[= ]\S+").expect("valid");
+    let nested = Regex::new(r"^(?:-r|--requirement)[= ]*(.+)").expect("valid");
+    let mut lines = Vec::new();
+    for line in file.text.replace("\\\n", " ").lines().map(|line| noise.replace_all(line, "").trim().to_string()) {
+        match nested.captures(&line) {
+            Some(other) => lines.extend(lines_of(&path.with_file_name("").join(&other[1]), read)?),
+            None => lines.extend((!line.is_empty()).then_some(line)),
+        }
+    }
+    Ok(lines)
+}
+
+struct Sorter<'a> {
+    fetcher: &'a Fetcher<'a>,
+    recipes: Vec<Recipe>,
+    /// A name with optional extras, and then versions or an address.
+    named: Regex,
+    is_for_another_system: Regex,
+    is_the_toolchains: Regex,
+    is_cuda_only: Regex,
+}
+
+impl Sorter<'_> {
+    fn in_index(&self, name: &str, specifiers: &str) -> Result<Vec<Recipe>> {
+        // A local version, as in `2.1.2+pt21cu118`, names someone's build of the same source.
+        let public = Regex::new(r"\+[\w.]+|[()]").expect("valid").replace_all(specifiers, "");
+        let wanted: VersionSpecifiers = public.parse().map_err(|_| {
+            Error::usage(format!("`{name}{specifiers}` is not a requirement"))
+                .hint("write it as pip takes it: NAME==VERSION.")
+        })?;
+        let own = self.recipes.iter().find(|recipe| normalized_name(&recipe.name) == name);
+        let suits = |version: &String| version.parse::<Version>().is_ok_and(|it| wanted.contains(&it));
+        if let Some(recipe) = own.filter(|recipe| recipe.version.as_ref().is_none_or(suits)) {
+            return Ok(vec![recipe.clone()]);
+        }
+        let Some(release) = self.fetcher.newest_release(name, &wanted)? else { return Ok(Vec::new()) };
+        if own.is_none() && release.has_pure_wheel {
+            return Ok(Vec::new());
+        }
+        let recipe = resolve(&format!("{name}=={}", release.version))?;
+        if own.is_some() { Ok(vec![recipe]) } else { discover::gpu_projects(&recipe, self.fetcher) }
+    }
+
+    fn sort(&self, line: &str, others: &mut Others) -> Result<Vec<Recipe>> {
+        let (requirement, marker) = line.split_once(';').unwrap_or((line, ""));
+        let requirement =
+            requirement.trim_start_matches("--editable").trim_start_matches("-e").trim_matches([' ', '=']);
+        let named = self.named.captures(requirement);
+        let name = named.as_ref().map(|parts| normalized_name(&parts[1])).unwrap_or_default();
+        let (recipes, list) = match named {
+            _ if requirement.starts_with('-') || self.is_for_another_system.is_match(marker) => {
+                (vec![], &mut others.for_pip)
+            }
+            _ if self.is_the_toolchains.is_match(&name) => (vec![], &mut others.from_toolchain),
+            Some(parts) if parts.get(3).is_none() => match self.is_cuda_only.is_match(&name) {
+                true => (vec![], &mut others.cuda_only),
+                false => (self.in_index(&name, parts.get(2).map_or("", |it| it.as_str()))?, &mut others.for_pip),
+            },
+            _ if requirement.split('#').next().is_some_and(|it| it.ends_with(".whl")) => (vec![], &mut others.for_pip),
+            named => {
+                let place = named.map_or(requirement, |parts| parts.get(3).map_or("", |it| it.as_str()));
+                (discover::gpu_projects(&resolve(place)?, self.fetcher)?, &mut others.for_pip)
+            }
+        };
+        list.extend(recipes.is_empty().then(|| without_credentials(line)));
+        Ok(recipes)
+    }
+}
+
+pub fn read(paths: &[PathBuf], fetcher: &Fetcher) -> Result<(Vec<Recipe>, Others)> {
+    let listing = data::RECIPES.shipped_file("requirements/kinds.toml").unwrap_or_default();
+    let kinds: Kinds = TomlFile::new("recipes/requirements/kinds.toml".into(), listing)?.parse()?;
+    let any_of = |patterns: &[String]| Regex::new(&format!("^(?:{})$", patterns.join("|"))).expect("valid");
+    let sorter = Sorter {
+        fetcher,
+        recipes: super::all()?,
+        named: Regex::new(r"^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:([(<>=!~].*)|@\s*(\S*[:/]\S*))?$")
+            .expect("valid"),
+        is_for_another_system: Regex::new(
+            r#"(?i)(platform|system|os_name)\s*(==\s*["'](win|darwin|nt)|!=\s*["']linux)"#,
+        )
+        .expect("valid"),
+        is_the_toolchains: any_of(&kinds.toolchain),
+        is_cuda_only: any_of(&kinds.cuda_only),
+    };
+    let (mut recipes, mut others, mut read) = (Vec::new(), Others::default(), Vec::new());
+    for path in paths {
+        for line in lines_of(path, &mut read)? {
+            let place = format!("{}: {}", path.display(), without_credentials(&line));
+            recipes.extend(sorter.sort(&line, &mut others).map_err(|error| error.within(&place))?);
+        }
+    }
+    Ok((recipes, others))
+}

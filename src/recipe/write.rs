@@ -1,0 +1,77 @@
+//! Writes a recipe as a file.
+
+use super::Recipe;
+use crate::rules::Fix;
+use crate::source::Origin;
+use crate::system::network::without_login;
+use std::path::Path;
+use toml::{Table, Value};
+
+pub const SCHEMA_NAME: &str = "dcuforge-recipe.schema.json";
+pub const SCHEMA: &str = include_str!("../../docs/dcuforge-recipe.schema.json");
+
+/// Lines of `key = value`, in order and without those that say nothing.
+fn lines(pairs: Vec<(&str, Option<Value>)>) -> String {
+    let is_empty = |value: &Value| match value {
+        Value::String(text) => text.is_empty(),
+        Value::Array(values) => values.is_empty(),
+        Value::Table(table) => table.is_empty(),
+        _ => false,
+    };
+    let line = |(key, value): (&str, Option<Value>)| Some(format!("{key} = {}\n", value.filter(|it| !is_empty(it))?));
+    pairs.into_iter().filter_map(line).collect()
+}
+
+fn value(value: impl Into<Value>) -> Option<Value> {
+    Some(value.into())
+}
+
+/// Paths are written as seen from `folder`, where the file will lie.
+pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
+    let local = |path: &Path| match path.strip_prefix(folder) {
+        Ok(inside) => Path::new(".").join(inside).display().to_string(),
+        Err(_) => path.display().to_string(),
+    };
+    let mut source = match &recipe.source.origin {
+        Origin::Index { name, version } => vec![("index", value(format!("{name}=={version}")))],
+        Origin::Url(url) => vec![("url", value(without_login(url)))],
+        Origin::Git { url, reference, .. } => {
+            vec![("git", value(without_login(url))), ("ref", reference.clone().and_then(value))]
+        }
+        Origin::Folder(path) | Origin::Archive(path) => vec![("path", value(local(path)))],
+    };
+    source.extend([
+        ("sha256", recipe.source.sha256.clone().and_then(value)),
+        ("subdirectory", recipe.source.subdirectory.clone().and_then(value)),
+        ("patches", value(recipe.patches.iter().map(|patch| patch.name.clone()).collect::<Vec<_>>())),
+    ]);
+    let shims = recipe.fixes.iter().filter_map(|fix| if let Fix::Shim(name) = fix { Some(name.clone()) } else { None });
+    let env: Table = recipe.env.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
+    let build = vec![
+        ("scripts", value(recipe.scripts.clone())),
+        ("env", value(env)),
+        ("shims", value(shims.collect::<Vec<_>>())),
+        ("args", value(recipe.args.clone())),
+        ("steps", value(recipe.steps.clone())),
+    ];
+    let head = vec![
+        ("format", value(1)),
+        ("name", value(recipe.name.replace(' ', "-"))),
+        ("version", recipe.version.clone().and_then(value)),
+        ("description", value(recipe.description.clone())),
+        ("gpu-code", (!recipe.expects_gpu_code).then_some(false.into())),
+    ];
+    let tables = [
+        ("source", source),
+        (
+            "packages",
+            vec![("os", value(recipe.os_packages.clone())), ("python", value(recipe.python_packages.clone()))],
+        ),
+        ("build", build),
+        ("test", vec![("import", value(recipe.imports.clone())), ("card", value(recipe.card_test.clone()))]),
+    ];
+    let tables = tables.map(|(name, pairs)| (name, lines(pairs))).into_iter().filter(|(_, text)| !text.is_empty());
+    tables.fold(format!("#:schema ./{SCHEMA_NAME}\n{}", lines(head)), |all, (name, text)| {
+        format!("{all}\n[{name}]\n{text}")
+    })
+}
