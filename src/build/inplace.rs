@@ -58,7 +58,8 @@ pub fn copy(wheel: &Path, checkout: &Path) -> Result<InPlace> {
     for top in tops {
         let (from, to) =
             if top.is_dir() { (top.as_path(), origin_of(&top, checkout)) } else { (scratch.path(), checkout.into()) };
-        for file in files_in(&top, usize::MAX) {
+        let members = walkdir::WalkDir::new(&top).sort_by_file_name().into_iter().flatten();
+        for file in members.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path) {
             let (name, target) = (file.to_string_lossy(), to.join(file.strip_prefix(from).unwrap_or(&file)));
             let is_library = name.ends_with(".so") || name.contains(".so.");
             if !is_library && (!name.ends_with(".py") || is_same(&file, &target)) {

@@ -51,7 +51,10 @@ open('inner/version.py', 'w').write('built = True'); open('inner/tracked.py', 'w
     );
     let versions = field(&run, "version");
     // A version drops the leading zeros of a number.
-    assert!(versions[1].ends_with(commit.trim_start_matches('0')) && versions[2].starts_with("2.6.dev1+g"), "{versions:?}");
+    assert!(
+        versions[1].ends_with(commit.trim_start_matches('0')) && versions[2].starts_with("2.6.dev1+g"),
+        "{versions:?}"
+    );
     let merged = format!("outer-{}.open.torch21.gfx906.compileonly-", versions[2]);
     assert!(bench.files_in("dist").iter().any(|name| name.starts_with(&merged)));
 

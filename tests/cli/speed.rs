@@ -135,8 +135,9 @@ fn a_failure_ends_the_compiles_that_come_after_it() {
 #[test]
 fn clang_for_host_files_keeps_openmp_on_torchs_threads_and_is_in_the_lock() {
     let bench = Bench::new();
-    let threads = "#include <omp.h>\nextern \"C\" int threads() { int seen[8] = {}, count = 0;
-        _Pragma(\"omp parallel\") seen[omp_get_thread_num()] = 1;\nfor (int it : seen) count += it; return count; }";
+    let threads = "#include <ATen/Parallel.h>\nextern \"C\" int threads() { int seen[8] = {}, count = 0;
+        at::parallel_for(0, 99, 1, [&](int64_t, int64_t) { seen[at::get_thread_num()] = 1; });
+        for (int it : seen) count += it; return count; }";
     let reduction = "extern \"C\" int sum() { int total = 0;
         _Pragma(\"omp parallel for reduction(+ : total)\") for (int i = 0; i < 100; i++) total += i;\nreturn total; }";
     let check = "import ctypes, glob, torch\nops = ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0])
@@ -149,7 +150,7 @@ torch.set_num_threads(3)\nassert (ops.threads(), ops.sum()) == (3, 4950)";
         ("tiny/__init__.py", check),
     ]);
     bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
-    bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp'\n[test]\nimport = ['tiny']");
+    bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\n[test]\nimport = ['tiny']");
     let run = bench.build("tiny.toml", &["--host-compiler", "clang"]).expect(0);
     assert!(run.libraries().values().any(|library| holds(library, "Clang 17")));
     bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "tiny"]).expect(0);

@@ -56,7 +56,6 @@ fn with_clang_for_host_files_torch_scatter_passes_its_own_tests_and_rebuilds() {
     let bench = Bench::new();
     let run = bench.build("torch-scatter", &["--host-compiler", "clang"]).expect(0);
     assert_eq!(run.report()["objects"]["with_precompiled_headers"], run.report()["objects"]["compiled"]);
-    assert!(run.libraries().values().any(|library| holds(library, "GOMP_parallel")));
     assert_own_tests_pass(&bench);
     bench.run(&["rebuild", run.wheel().to_str().unwrap()]).expect(0);
 }

@@ -56,7 +56,9 @@ impl DockerEngine {
             std::thread::sleep(Duration::from_millis(20));
         }
         let engine = Self::at(&address, "Podman", "check it with `podman info`.")?;
-        Ok(Self { _service: Some(Service { _process: process, _folder: folder }), ..engine })
+        // Podman says so only in a field that Docker's API lacks.
+        let is_rootless = !rustix::process::geteuid().is_root();
+        Ok(Self { is_rootless, _service: Some(Service { _process: process, _folder: folder }), ..engine })
     }
 
     fn at(address: &str, expected: &str, advice: &str) -> Result<Self> {

@@ -21,7 +21,11 @@ pub fn volume_for(cache: &Path) -> String {
 impl DockerEngine {
     pub(super) fn settings(&self, name: &str, needs: &Needs, cache_mount: MountType) -> ContainerCreateBody {
         let mut host = needs.devices.map(|devices| self.passthrough(devices)).unwrap_or_default();
-        host.mounts.get_or_insert_default().extend(needs.cache.map(|folder| Mount {
+        // Podman reads a mount as a line of CSV, so there a comma or a quote needs the older form.
+        let is_awkward = |folder: &&Path| folder.to_string_lossy().contains([',', '"']);
+        let bound = needs.cache.filter(|it| self.is_podman && cache_mount == MountType::BIND && is_awkward(it));
+        host.binds = bound.map(|folder| vec![format!("{}:{CONTAINER_CACHE}", folder.display())]);
+        host.mounts.get_or_insert_default().extend(needs.cache.filter(|_| bound.is_none()).map(|folder| Mount {
             source: Some(match cache_mount {
                 MountType::BIND => folder.to_string_lossy().into(),
                 _ => volume_for(folder),
