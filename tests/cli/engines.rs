@@ -122,7 +122,7 @@ fn a_module_or_a_root_of_any_name_gives_the_hosts_toolchain() {
     let bench = Bench::new();
     bench.compile_recipe("");
     bench.write("modules/compiler/dtk/24.04", "#%Module\nsetenv LAB_MODULE loaded\nsetenv ROCM_PATH /opt/dtk\n");
-    let modules = format!("{CHECKOUT}/target/engines");
+    let modules = engines();
     let script = format!(
         "export MODULESHOME={modules} MODULEPATH=$PWD/modules
         enter() {{ dcuforge shell -q tiny.toml --gpu Z100L \"$@\" 2>&1; }}

@@ -1,6 +1,6 @@
 //! `fetch`, `bundle`, and the engines that need no root.
 
-use crate::support::user::User;
+use crate::support::user::{PROGRAM, User};
 use crate::support::*;
 
 #[test]
@@ -23,7 +23,7 @@ fn a_bundle_gives_dockers_wheel_under_podman_and_apptainer_without_root_or_netwo
         for engine in ["podman", "apptainer"] {
             let (user, expected) = (&user, by_docker.report()["artifacts"][0]["sha256"].clone());
             scope.spawn(move || {
-                let mut command = user.command(BINARY, true);
+                let mut command = user.command(PROGRAM, true);
                 // With Docker closed to this user, Podman is the first that works.
                 let is_named = engine != "podman" || !rustix::process::getuid().is_root();
                 command.args(["build", "../tiny.bundle", "--json", "--out", engine]);

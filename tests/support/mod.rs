@@ -242,6 +242,11 @@ impl Run {
     }
 }
 
+/// Where tests/install-engines put Apptainer and environment modules.
+pub fn engines() -> String {
+    std::fs::canonicalize(format!("{CHECKOUT}/target/engines")).unwrap().display().to_string()
+}
+
 pub fn holds(bytes: &[u8], text: &str) -> bool {
     memchr::memmem::find(bytes, text.as_bytes()).is_some()
 }

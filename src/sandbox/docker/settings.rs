@@ -72,15 +72,13 @@ impl DockerEngine {
             read_only: Some(true),
             ..Default::default()
         });
-        // Without root, a number inside is another group outside.
-        let groups = match (self.is_rootless, self.is_podman) {
-            (false, _) => devices.groups.iter().map(u32::to_string).collect(),
-            (true, true) => vec!["keep-groups".into()],
-            (true, false) => Vec::new(),
-        };
+        // Without root, a number inside is another group outside; crun can keep the user's own.
+        let groups = devices.groups.iter().filter(|_| !self.is_rootless).map(u32::to_string).collect();
+        let keeps_groups = self.is_rootless.then(|| [("run.oci.keep_original_groups".into(), "1".into())].into());
         HostConfig {
             devices: Some(nodes.collect()),
             group_add: Some(groups),
+            annotations: keeps_groups,
             mounts: Some(driver.collect()),
             shm_size: Some(SHARED_MEMORY),
             ..Default::default()
