@@ -3,8 +3,9 @@
 # torch tracks no headers for HIP files, so an old tree would keep objects that a fix should change.
 set -e
 work=$1
-rm -rf "$work/tree" "$work/calls"
-mkdir "$work/calls"
+rm -rf "$work/tree" "$work/calls" "$work/prefix"
+mkdir "$work/calls" "$work/prefix"
+[ ! -d "$work/needs" ] || cp -a "$work/needs/." "$work/prefix"
 cp -a "$work/source" "$work/tree"
 python "$work/runtime/apply_edits.py"
 [ $# = 1 ] || exit 0

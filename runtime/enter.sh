@@ -1,13 +1,18 @@
 #!/bin/bash
-# enter.sh FOLDER [optional|required SCRIPT]...: sources the scripts in FOLDER,
-# finds the Python that has torch, and prints the survey of the result.
+# enter.sh FOLDER torch|any [optional|required SCRIPT]...: sources the scripts in FOLDER,
+# finds the Python that has torch, or failing that any, and prints the survey of the result.
 # Each SCRIPT is a shell-quoted path with its arguments, `module load NAME`, `use-root FOLDER` or `use-python PATH`.
 # No `set -u` or `set -e`: the vendor's scripts fail under both.
 dcuforge_runtime=$(cd "$(dirname "$0")" && pwd)
 cd "$1" || exit
-dcuforge_scripts=("${@:2}")
-dcuforge_pythons=(python3 python /opt/{venv,conda,conda/envs/*}/bin/python /usr/local/bin/python3)
+dcuforge_modules=(torch)
 dcuforge_none="no Python in the toolchain has torch"
+if [ "$2" = any ]; then
+    dcuforge_modules+=(dataclasses)
+    dcuforge_none="the toolchain has no Python 3.7 or later"
+fi
+dcuforge_scripts=("${@:3}")
+dcuforge_pythons=(python3 python /opt/{venv,conda,conda/envs/*}/bin/python /usr/local/bin/python3)
 set --
 
 dcuforge_lacking() {
@@ -59,8 +64,9 @@ while [ ${#dcuforge_scripts[@]} -gt 0 ]; do
 done
 
 cd "$dcuforge_runtime" || exit
-for dcuforge_python in "${dcuforge_pythons[@]}"; do
-    if "$dcuforge_python" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' 2>/dev/null; then
+for dcuforge_module in "${dcuforge_modules[@]}"; do
+    for dcuforge_python in "${dcuforge_pythons[@]}"; do
+        "$dcuforge_python" -c "import importlib.util as u; exit(not u.find_spec('$dcuforge_module'))" 2>/dev/null || continue
         # Steps say `python`, whatever the toolchain calls it. A link would lose a virtual environment.
         dcuforge_names=$(dirname "$dcuforge_runtime")/python
         dcuforge_python=$(command -v "$dcuforge_python")
@@ -68,6 +74,6 @@ for dcuforge_python in "${dcuforge_pythons[@]}"; do
         printf '#!%s\nexec %q "$@"\n' "$BASH" "$dcuforge_python" | tee "$dcuforge_names"/python{,3} >/dev/null
         chmod +x "$dcuforge_names"/*
         PATH=$dcuforge_names:$PATH exec "$dcuforge_python" "$dcuforge_runtime/survey.py"
-    fi
+    done
 done
 dcuforge_lacking "$dcuforge_none"

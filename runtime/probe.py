@@ -1,6 +1,10 @@
-"""probe.py ROOT TARGET...: print, as JSON, what the toolchain holds and which targets it compiles."""
+"""probe.py ROOT TARGET...: print, as JSON, what the toolchain holds and which targets it compiles.
+
+ROOT is empty for a toolchain with no HIP.
+"""
 
 import importlib
+import importlib.util
 import json
 import os
 import platform
@@ -80,10 +84,11 @@ def standard_header_folders() -> List[str]:
 def ask_compilers(root: Path, targets: List[str]) -> Dict[str, Any]:
     refusals = {target: refusal(root, "--offload-arch=" + target) for target in targets}
     accepted = [target for target in targets if refusals[target] is None]
-    hipcc = [str(root / "bin/hipcc"), "--offload-arch=" + [*accepted, *targets][0], "-nogpuinc", "--cuda-device-only"]
+    target = [*accepted, *targets, "gfx906"][0]
+    hipcc = [str(root / "bin/hipcc"), "--offload-arch=" + target, "-nogpuinc", "--cuda-device-only"]
     return {
         "hipcc": version_of(hipcc[0]),
-        "clang": clang_of(hipcc),
+        "clang": clang_of(hipcc) if os.path.exists(hipcc[0]) else None,
         "launch_bound": default_launch_bound(hipcc),
         "fixes_time": fixes_time(*hipcc) and fixes_time("g++"),
         "takes_cuid": bool(accepted) and refusal(root, "--offload-arch=" + accepted[0], "-cuid=0") is None,
@@ -92,20 +97,31 @@ def ask_compilers(root: Path, targets: List[str]) -> Dict[str, Any]:
     }
 
 
+def ask_torch() -> Dict[str, Any]:
+    if not importlib.util.find_spec("torch"):
+        return {"torch": "", "hip": None, "cxx11_abi": False, "torch_folder": ""}
+    import torch
+
+    return {
+        "torch": re.split(r"\+", str(torch.__version__))[0],
+        "hip": torch.version.hip,
+        "cxx11_abi": bool(torch._C._GLIBCXX_USE_CXX11_ABI),
+        "torch_folder": os.path.dirname(torch.__file__),
+    }
+
+
 def main(root: Path, targets: List[str]) -> None:
     # Each half takes seconds.
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(ask_compilers, root, targets)
-        import torch
+        torch = ask_torch()
     facts = answer.result()
     is_dtk = (root / ".dtk_version").exists() or any(root.glob("lib/libgalaxyhip*")) or "dtk" in root.resolve().name
-    release = first_line(root / ".info/rocm_version") or first_line(root / ".info/version") or torch.version.hip or ""
+    release = first_line(root / ".info/rocm_version") or first_line(root / ".info/version") or torch["hip"] or ""
     fingerprint = {
         "python": platform.python_version(),
-        "torch": re.split(r"\+", str(torch.__version__))[0],
-        "hip": torch.version.hip,
-        "cxx11_abi": bool(torch._C._GLIBCXX_USE_CXX11_ABI),
-        "vendor": "dtk" if is_dtk else "rocm",
+        **torch,
+        "vendor": "dtk" if is_dtk else "rocm" if root.exists() else "cpu",
         "release": release.split("-")[0],
         "compile_only": first_line(root / ".info/dcuforge-compile-only"),
         "hipcc": facts.pop("hipcc"),
@@ -113,10 +129,9 @@ def main(root: Path, targets: List[str]) -> None:
         "glibc": os.confstr("CS_GNU_LIBC_VERSION"),
         "setuptools": package_version("setuptools"),
         "wheel": package_version("wheel"),
-        "root": str(root),
-        "torch_folder": os.path.dirname(torch.__file__),
+        "root": str(root) if root.exists() else "",
     }
     print(json.dumps({**facts, "fingerprint": fingerprint}))
 
 
-main(Path(sys.argv[1]), sys.argv[2:])
+main(Path(sys.argv[1] or "/nonexistent"), sys.argv[2:])

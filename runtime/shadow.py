@@ -1,9 +1,11 @@
-"""shadow.py ROOT [--git]: make a shadow of the HIP root and host compilers, which lead to the launcher.
+"""shadow.py ROOT CLANG [--git] [--archive]: make a shadow of the HIP root and compilers, which lead to the launcher.
 
+ROOT and CLANG are empty for a toolchain that has none.
 It also makes the programs that pretend.py answers for; git is one if asked, or if there is none.
-Prints, as JSON, the values for CC and CXX.
+Prints, as JSON, the variables that name the compilers.
 """
 
+import contextlib
 import json
 import os
 import shlex
@@ -49,21 +51,41 @@ def wrap_host_compiler(variable: str, fallback: str) -> str:
     return name
 
 
-def make_pretended(with_git: bool) -> None:
+def wrap_by_name(names: List[str]) -> None:
+    """Makefiles name their compilers outright."""
+    for name, path in ((name, shutil.which(name)) for name in names):
+        if path:
+            with contextlib.suppress(FileNotFoundError):
+                (SHADOW / "bin" / name).unlink()
+            write_wrapper(SHADOW / "bin" / name, [path])
+
+
+def make_pretended(with_git: bool, with_nvcc: bool) -> None:
     PRETEND.mkdir()
+    if shutil.which("cmake") or (RUNTIME.parent / "packages/bin/cmake").exists():
+        write_wrapper(PRETEND / "cmake", [], "native/cmake.py")
     with_git = with_git or not shutil.which("git")
     for name in ["rocminfo", "rocm_agent_enumerator", "amdgpu-arch", *(["git"] if with_git else [])]:
         write_wrapper(PRETEND / name, [name], "pretend.py")
     # DTK's own nvcc, where a script has put it on PATH, is the user's choice.
-    if not shutil.which("nvcc") and not os.path.lexists(SHADOW / "bin/nvcc"):
+    if with_nvcc and not shutil.which("nvcc") and not os.path.lexists(SHADOW / "bin/nvcc"):
         write_wrapper(SHADOW / "bin/nvcc", ["nvcc"], "pretend.py")
 
 
-def main(root: Path, options: List[str]) -> None:
-    mirror(root, SHADOW)
+def main(root: str, clang: str, options: List[str]) -> None:
+    if root:
+        mirror(Path(root), SHADOW)
+    (SHADOW / "bin").mkdir(parents=True, exist_ok=True)
     TOOLS.mkdir()
-    make_pretended("--git" in options)
-    print(json.dumps({"CC": wrap_host_compiler("CC", "gcc"), "CXX": wrap_host_compiler("CXX", "g++")}))
+    write_wrapper(TOOLS / "dcuforge-launcher", [])
+    make_pretended("--git" in options, bool(root) and "--archive" not in options)
+    wrap_by_name(["cc", "c++", "gcc", "g++", "amdclang++"] if "--archive" in options else [])
+    variables = {"CC": wrap_host_compiler("CC", "gcc"), "CXX": wrap_host_compiler("CXX", "g++")}
+    if clang:
+        # CMake's HIP language refuses hipcc.
+        variables["HIPCXX"] = "dcuforge-hip-clang++"
+        write_wrapper(TOOLS / variables["HIPCXX"], [clang, "--driver-mode=g++"])
+    print(json.dumps(variables))
 
 
-main(Path(sys.argv[1]), sys.argv[2:])
+main(sys.argv[1], sys.argv[2], sys.argv[3:])

@@ -95,6 +95,11 @@ impl Shelf {
         Ok(entries)
     }
 
+    /// The files of a folder that lies beside the shelf's TOML files, such as a source.
+    pub fn shipped_folder(&self, path: &str) -> Option<Files> {
+        self.shipped.get_dir(path).map(embedded)
+    }
+
     /// A file that lies beside the shelf's TOML files, such as a patch.
     pub fn shipped_file(&self, path: &str) -> Option<&[u8]> {
         self.shipped.get_file(path).map(|file| file.contents())

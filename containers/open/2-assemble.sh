@@ -22,6 +22,15 @@ install -m 644 "$here/cuda-env.sh" "$dtk/cuda/env.sh"
 echo 5.7.1 | tee "$dtk/.info/version" >"$dtk/.info/version-dev"
 # The probe reads this, so an image derived from this one is known to be compile-only too.
 cp "$here/name" "$dtk/.info/dcuforge-compile-only"
+# CMake looks for HIP's packages under the root that the compiler names.
+for package in hip hip-lang; do
+    for root in "$dtk" "$dtk/hip"; do
+        mkdir -p "$root/lib/cmake/$package"
+        for file in "$system_lib/cmake/$package/$package"-config{,-version}.cmake; do
+            [ ! -f "$file" ] || echo "include($file)" >"$root/lib/cmake/$package/${file##*/}"
+        done
+    done
+done
 # torch 2.1 includes the flat name.
 echo '#include <hipsparse/hipsparse.h>' >"$dtk/include/hipsparse.h"
 
@@ -29,8 +38,10 @@ echo "deriving a ROCm torch"
 torch=$(python "$here/derive_torch.py")
 flags=(-std=c++17 -D__HIP_PLATFORM_AMD__ -DUSE_ROCM -I"$torch/include" -I"$dtk/include")
 cd "$here"
-PYTHONPATH=tools python declared_symbols.py "$torch" "${flags[@]}" -x hip --cuda-host-only -nogpulib \
-    --rocm-path=/usr --hip-path="$dtk/hip" -resource-dir="$(clang-17 -print-resource-dir)"
+builtins=-resource-dir=$(clang-17 -print-resource-dir)
+PYTHONPATH=tools python math_libraries.py "$dtk/lib" "${flags[@]}" "$builtins"
+PYTHONPATH=tools python declared_symbols.py "$torch" "${flags[@]}" "$builtins" -x hip --cuda-host-only -nogpulib \
+    --rocm-path=/usr --hip-path="$dtk/hip"
 link=(-fPIC -shared -L"$torch/lib")
 g++ "${flags[@]}" -O1 "${link[@]}" standin.cpp c10.s -lc10 -Wl,-soname,libc10_hip.so -o "$torch/lib/libc10_hip.so"
 g++ "${link[@]}" torch.s -lc10_hip -Wl,-soname,libtorch_hip.so -o "$torch/lib/libtorch_hip.so"

@@ -9,7 +9,7 @@ export DEBIAN_FRONTEND=noninteractive
 echo "installing hipcc"
 apt-get update -qq
 apt-get install -y -qq --no-install-recommends \
-    ca-certificates hipcc librocthrust-dev libhipcub-dev g++ make patchelf
+    ca-certificates hipcc librocthrust-dev libhipcub-dev g++ make cmake patchelf
 
 # The run-time libraries of these weigh 5 GB, and compiling needs only the headers.
 apt-get download -qq libhipsparse-dev libhipblas-dev libhipsolver-dev \

@@ -18,7 +18,8 @@ def planned(key: str) -> Any:
 def patch_torch(module: Any) -> None:
     import dcuforge_card
 
-    dcuforge_card.pretend(module, planned("targets"))
+    if planned("targets"):
+        dcuforge_card.pretend(module, planned("targets"))
 
 
 def patch_hipify(module: Any) -> None:

@@ -2,11 +2,13 @@
 
 launcher --replay RECORD runs a recorded call again under today's plan, and prints the new record.
 launcher --again RECORD does so for a person, and shows its messages.
+launcher --assembly writes the device assembly of the recorded calls to the folder `listings`.
 launcher --trim brings the cache within its limit.
 """
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -24,8 +26,15 @@ from inputs import real_path
 from words import Env, Plan
 
 MAX_RECORDED_OUTPUT = 1 << 20
+# CMake's own tests are removed at once, so they cannot be run again.
+CMAKE_TEST = re.compile(r"/CMakeFiles/(CMakeScratch|CMakeTmp|[^/]+/CompilerId)")
 
 Record = Dict[str, Any]
+
+
+def on_path(name: str) -> str:
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path())
+    return next((path for path in paths if os.access(path, os.X_OK)), name)
 
 
 def outcome_of(call: Compilation, plan: Plan, is_first: bool, threads: int) -> Outcome:
@@ -62,6 +71,9 @@ def run(command: List[str], env: Env, plan: Plan, stdout: Optional[int] = None) 
 
 
 def launch(command: List[str], plan: Plan) -> int:
+    command = [command[0] if "/" in command[0] else on_path(command[0]), *command[1:]]
+    if command[0].startswith((plan["shadow"] + "/", words.WORK + "/tools/")):  # a wrapper, which leads back here
+        os.execv(command[0], command)
     if not words.sources_of(command[1:]) and not words.output_of(command[1:]):  # a question, such as --version
         os.execvpe(command[0], command, fixed_env(dict(os.environ), plan))
     name = os.path.join(words.WORK, "calls", f"{time.time_ns()}-{os.getpid()}")
@@ -69,9 +81,10 @@ def launch(command: List[str], plan: Plan) -> int:
     # One write, so that the messages of parallel compiles do not interleave.
     sys.stderr.buffer.write(messages.encode())
     sys.stderr.flush()
-    with open(name + ".part", "w") as file:
-        json.dump(record, file)
-    os.rename(name + ".part", name + ".json")
+    if not CMAKE_TEST.search(record["folder"]):
+        with open(name + ".part", "w") as file:
+            json.dump(record, file)
+        os.rename(name + ".part", name + ".json")
     return int(record["status"])
 
 
@@ -80,6 +93,11 @@ def main(args: List[str]) -> int:
     if args[0] == "--trim":
         store.trim(plan["cache"], plan["cache_bytes"])
         return 0
+    if args[0] == "--assembly":
+        # Its imports would slow every compile.
+        import assembly
+
+        return assembly.write_all(plan)
     if args[0] not in ("--replay", "--again"):
         return launch(args, plan)
     recorded = json.loads(read_bytes(args[1]))
@@ -90,8 +108,9 @@ def main(args: List[str]) -> int:
     return 0
 
 
-try:
-    sys.exit(main(sys.argv[1:]))
-except OSError as error:
-    sys.stderr.write(f"error: {error}\n")
-    sys.exit(127)
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except OSError as error:
+        sys.stderr.write(f"error: {error}\n")
+        sys.exit(127)

@@ -7,6 +7,8 @@ from typing import List
 
 from words import INCLUDE_FLAG, INCLUDE_VARIABLES, Env, Plan, is_within, output_of, sources_of
 
+NAMES_TARGET = re.compile(r"--?(offload-arch|amdgpu-target|cuda-gpu-arch)=")
+
 
 def without_include_flags(args: List[str], hidden: List[str]) -> List[str]:
     kept: List[str] = []
@@ -42,13 +44,17 @@ def fixed_args(args: List[str], is_hip: bool, plan: Plan) -> List[str]:
     if plan["hidden_includes"]:
         args = without_include_flags(args, plan["hidden_includes"])
     is_c = all(source.endswith(".c") for source in sources)
+    links = not {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"} & set(args)
     changes = [change for change in plan["flags"] if change["compiler"] in ("all", "hip" if is_hip else "host")]
     for change in changes:
         args = without_flags(args, change)
     for change in changes:
         # What is added is for C++ compiles, or for links: C would refuse it.
-        if not sources if change["link"] else not is_c:
+        if links if change["link"] else not is_c:
             args = args + change["add"]
+    # With no target named, hipcc would ask for this machine's card.
+    if is_hip and not (sources and is_c) and not any(NAMES_TARGET.match(arg) for arg in args):
+        args = args + ["--offload-arch=" + target["id"] for target in plan["targets"]]
     if not is_c:
         args = plan["leading_flags"] + args
     if is_hip and len(sources) == 1 and plan["takes_cuid"] and not any(arg.startswith("-cuid") for arg in args):

@@ -12,7 +12,7 @@ WORK = os.path.dirname(RUNTIME)
 TREE = os.path.join(WORK, "tree")
 SHIMS = os.path.join(WORK, "shims")
 
-SOURCE_SUFFIXES = (".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".C", ".c")
+SOURCE_SUFFIXES = (".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".c")
 INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 INCLUDE_FLAG = re.compile(r"(-I|-isystem|-idirafter|-iquote)(.*)")
 TAKES_VALUE = re.compile(r"-([IDUoxB]|isystem|idirafter|iquote|include|imacros|M[FTQ]|X\w+|mllvm|-param)")
@@ -30,7 +30,7 @@ def flags_of(args: List[str]) -> Iterator[Tuple[str, ...]]:
 
 
 def is_source(flag: Tuple[str, ...]) -> bool:
-    return flag[0].endswith(SOURCE_SUFFIXES) and flag[0][0] != "-"
+    return flag[0].lower().endswith(SOURCE_SUFFIXES) and flag[0][0] != "-"
 
 
 def sources_of(args: List[str]) -> List[str]:
@@ -44,7 +44,8 @@ def folder_of(flag: Tuple[str, ...]) -> Optional[str]:
 
 
 def is_hip(command: List[str]) -> bool:
-    return "hipcc" in os.path.basename(command[0]) or any("".join(flag) == "-xhip" for flag in flags_of(command))
+    says_hip = any("".join(flag) == "-xhip" or is_source(flag) and flag[0][-4:] == ".hip" for flag in flags_of(command))
+    return says_hip or "hipcc" in os.path.basename(command[0])
 
 
 def is_within(path: str, folders: List[str]) -> bool:

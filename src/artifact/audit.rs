@@ -109,14 +109,19 @@ pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Check {
     }
     let targets = wanted.iter().map(|target| target.id.as_str()).collect::<Vec<_>>().join(" ");
     let is_unreadable = |library: &Library| library.is_split || !library.unfinished_targets.is_empty();
+    let noun = if inspection.is_archive { "binaries" } else { "libraries" };
+    let whole = if inspection.is_archive {
+        "archive"
+    } else if inspection.tags.is_empty() {
+        "file"
+    } else {
+        "wheel"
+    };
     match with_code.len() {
         0 if inspection.libraries.iter().any(is_unreadable) => {
             check(Verdict::Unknown, "the GPU code is not in code objects".into())
         }
-        0 => check(
-            Verdict::Fail,
-            format!("no GPU code for {targets} in the {}", if inspection.tags.is_empty() { "file" } else { "wheel" }),
-        ),
-        count => check(Verdict::Pass, format!("{targets} in {count} of {} libraries", inspection.libraries.len())),
+        0 => check(Verdict::Fail, format!("no GPU code for {targets} in the {whole}")),
+        count => check(Verdict::Pass, format!("{targets} in {count} of {} {noun}", inspection.libraries.len())),
     }
 }

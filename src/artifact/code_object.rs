@@ -70,25 +70,31 @@ fn demangled(symbol: &str) -> String {
 }
 
 fn kernel(metadata: &ValueRef, target: &str) -> Kernel {
-    let number = |key| field(metadata, key).and_then(ValueRef::as_u64);
-    let count = |key| number(key).unwrap_or(0);
     let symbol = field(metadata, ".name").and_then(text).unwrap_or("");
-    let kernel = Kernel {
-        name: demangled(symbol),
-        symbol: symbol.into(),
-        vgprs: count(".vgpr_count"),
-        sgprs: count(".sgpr_count"),
-        lds_bytes: count(".group_segment_fixed_size"),
-        scratch_bytes: count(".private_segment_fixed_size"),
-        vgpr_spills: count(".vgpr_spill_count"),
-        sgpr_spills: count(".sgpr_spill_count"),
-        wavefront_size: count(".wavefront_size"),
-        launch_bound: count(".max_flat_workgroup_size"),
-        occupancy: None,
-    };
-    Kernel {
-        occupancy: processor::occupancy(target, &kernel, number(".workgroup_processor_mode") != Some(0)),
-        ..kernel
+    Kernel::new(symbol, target, |key| field(metadata, key).and_then(ValueRef::as_u64))
+}
+
+impl Kernel {
+    /// `number` gives a field of its metadata.
+    pub(super) fn new(symbol: &str, target: &str, number: impl Fn(&str) -> Option<u64>) -> Self {
+        let count = |key| number(key).unwrap_or(0);
+        let kernel = Kernel {
+            name: demangled(symbol),
+            symbol: symbol.into(),
+            vgprs: count(".vgpr_count"),
+            sgprs: count(".sgpr_count"),
+            lds_bytes: count(".group_segment_fixed_size"),
+            scratch_bytes: count(".private_segment_fixed_size"),
+            vgpr_spills: count(".vgpr_spill_count"),
+            sgpr_spills: count(".sgpr_spill_count"),
+            wavefront_size: count(".wavefront_size"),
+            launch_bound: count(".max_flat_workgroup_size"),
+            occupancy: None,
+        };
+        Kernel {
+            occupancy: processor::occupancy(target, &kernel, number(".workgroup_processor_mode") != Some(0)),
+            ..kernel
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Where two wheels differ, and which of their inputs did.
+//! Where two wheels or archives differ, and which of their inputs did.
 
 use super::inspect::mapped;
 use super::{Lock, Wheel, lock, sbom};
@@ -51,7 +51,7 @@ pub fn differences(original: (&Path, &Lock), rebuilt: (&Path, &Lock)) -> Result<
     }
     // These follow from the rest, so they are news only when nothing else differs.
     let is_derived = |member: &Member| {
-        ["RECORD", lock::FILE_NAME, sbom::FILE_NAME].iter().any(|it| member.path.ends_with(&format!(".dist-info/{it}")))
+        [".dist-info/RECORD", lock::FILE_NAME, sbom::FILE_NAME].iter().any(|it| member.path.ends_with(it))
     };
     if !difference.members.iter().all(is_derived) {
         difference.members.retain(|member| !is_derived(member));

@@ -34,8 +34,14 @@ impl Inspection {
             .iter()
             .flat_map(|library| &library.needed)
             .map(String::as_str)
-            .filter(|it| !own.contains(it))
+            .filter(|it| !own.iter().any(|own| own.starts_with(it)))
             .collect()
+    }
+
+    pub fn uses_hip(&self) -> bool {
+        let is_hips =
+            |name: &&str| [DTK_RUNTIME, ROCM_RUNTIME, "libroc", "libhip"].iter().any(|it| name.starts_with(it));
+        self.libraries.iter().any(|library| !library.code_objects.is_empty()) || self.needed().iter().any(is_hips)
     }
 }
 

@@ -1,15 +1,17 @@
-//! Reads the binaries of a wheel, or one binary, whoever built it.
+//! Reads the binaries of a wheel or an archive, or one binary, whoever built it.
 
 use super::audit::{self, Problem};
 use super::library::{Library, is_binary};
 use super::lock::{self, Lock};
+use super::{archive::OWN_FOLDER, listing};
 use crate::error::{Error, Result};
-use crate::source::open_zip;
+use crate::source::{open_zip, unpack};
 use crate::system::scratch::Scratch;
 use serde::Serialize;
 use std::io::{self, Read};
 use std::path::Path;
 
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const MAGIC_BYTES: u64 = 24;
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
@@ -19,6 +21,8 @@ pub struct Inspection {
     pub problems: Vec<Problem>,
     /// A wheel's tags, as in `cp38-cp38-linux_x86_64`.
     pub tags: Vec<String>,
+    #[serde(skip)]
+    pub is_archive: bool,
     #[serde(skip)]
     pub metadata: Option<Vec<u8>>,
     #[serde(skip)]
@@ -50,11 +54,47 @@ pub fn inspect(path: &Path) -> Result<Inspection> {
         inspection.read_wheel(path, &label)?;
     } else if is_binary(&start) {
         inspection.libraries.push(Library::parse(&label, &mapped(path)?).map_err(|why| damaged(&label, &why))?);
+    } else if start.starts_with(GZIP_MAGIC) {
+        let scratch = Scratch::new()?;
+        unpack(path, scratch.path(), &label)?;
+        let top = fs_err::read_dir(scratch.path())?.flatten().map(|entry| entry.path()).collect::<Vec<_>>();
+        return inspect_tree(if top.len() == 1 && top[0].is_dir() { &top[0] } else { scratch.path() });
+    } else if let Some(code_objects) = mapped(path).ok().map(|text| listing::parse(&text)).filter(|it| !it.is_empty()) {
+        inspection.libraries.push(Library { path: label, code_objects, ..Library::default() });
     } else {
-        let what = if start.is_empty() { "is empty" } else { "is no wheel, ELF file or offload bundle" };
+        let what = if start.is_empty() {
+            "is empty"
+        } else {
+            "is no wheel, ELF file, offload bundle, .tar.gz or device assembly"
+        };
         return Err(Error::usage(format!("{label} {what}"))
             .hint("name one of those. Unpack other archives first (`tar x`, `ar x`)."));
     }
+    inspection.problems = audit::problems(&inspection);
+    Ok(inspection)
+}
+
+/// Reads the installed files of an archive.
+pub fn inspect_tree(root: &Path) -> Result<Inspection> {
+    let mut inspection = Inspection { is_archive: true, ..Inspection::default() };
+    for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
+        let entry = entry?;
+        let (path, name) = (entry.path(), entry.path().strip_prefix(root).unwrap_or(entry.path()));
+        if !entry.file_type().is_file() {
+            continue;
+        }
+        if is_binary(&start_of(&mut fs_err::File::open(path)?)?) {
+            let name = name.to_string_lossy();
+            inspection.libraries.push(Library::parse(&name, &mapped(path)?).map_err(|why| damaged(&name, &why))?);
+        } else if name.starts_with(OWN_FOLDER)
+            && name.ends_with(lock::FILE_NAME)
+            && entry.metadata()?.len() <= MAX_TEXT_BYTES
+        {
+            inspection.lock = Some(fs_err::read(path)?);
+        }
+    }
+    let about = inspection.lock().ok().flatten().and_then(|lock| lock.archive);
+    inspection.metadata = about.map(|it| format!("Name: {}\nVersion: {}\n", it.name, it.full_version()).into());
     inspection.problems = audit::problems(&inspection);
     Ok(inspection)
 }

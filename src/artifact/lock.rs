@@ -1,11 +1,11 @@
-//! The lock in a wheel, format 1: all that affects the bytes, and nothing else.
+//! The lock in a wheel or archive, format 1: all that affects the bytes, and nothing else.
 
 use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
 use crate::recipe::Script;
 use crate::rules::{Fix, Shim};
 use crate::sandbox::Env;
-use crate::source::{Histories, Origin, Patch};
+use crate::source::{ExtraSource, Histories, Origin, Patch};
 use crate::system::network::without_credentials;
 use crate::toolchain::Fingerprint;
 use regex::Regex;
@@ -37,6 +37,33 @@ pub struct Lock {
     pub work_folder: String,
     #[serde(default, skip_serializing_if = "HostCompiler::is_default")]
     pub host_compiler: HostCompiler,
+    /// None for a wheel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archive: Option<LockedArchive>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<LockedNeed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LockedArchive {
+    pub name: String,
+    pub version: String,
+    /// Toolchain and targets, as in a wheel's version.
+    pub local_version: String,
+}
+
+impl LockedArchive {
+    pub fn full_version(&self) -> String {
+        format!("{}+{}", self.version, self.local_version)
+    }
+}
+
+/// The artifact of another recipe, which has a lock of its own.
+#[derive(Serialize, Deserialize)]
+pub struct LockedNeed {
+    pub name: String,
+    pub file: String,
+    pub sha256: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,6 +77,9 @@ pub struct LockedSource {
     /// What git would tell a setup.py that takes its version from it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub histories: Histories,
+    /// Those that another machine can fetch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extras: Vec<ExtraSource>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,13 +106,10 @@ impl Lock {
     pub const FORMAT: u32 = 1;
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let damaged =
-            |error| Error::usage(format!("the wheel's lock is damaged: {error}")).hint("get the wheel again.");
+        let damaged = |error| Error::usage(format!("its lock is damaged: {error}")).hint("get the file again.");
         let value: serde_json::Value = serde_json::from_slice(bytes).map_err(damaged)?;
         if value["format"].as_u64().is_some_and(|format| format > Self::FORMAT.into()) {
-            return Err(
-                Error::usage(format!("the wheel's lock has format {}", value["format"])).hint("use a newer dcuforge.")
-            );
+            return Err(Error::usage(format!("its lock has format {}", value["format"])).hint("use a newer dcuforge."));
         }
         serde_json::from_value(value).map_err(damaged)
     }

@@ -1,5 +1,6 @@
-//! Wheels and the GPU code in them: reading, judging, packing, comparing, indexing.
+//! Wheels, archives and the GPU code in them: reading, judging, packing, comparing, indexing.
 
+mod archive;
 mod audit;
 mod bundle;
 mod code_object;
@@ -8,21 +9,26 @@ mod fitness;
 mod index;
 mod inspect;
 mod library;
+mod listing;
 mod lock;
 mod processor;
+mod rocblas;
 mod sbom;
 #[cfg(test)]
 mod tests;
 mod wheel;
 
+pub use archive::{Archive, ENDING as ARCHIVE_ENDING};
 pub use audit::gpu_code;
 pub use code_object::Kernel;
 pub use compare::{Difference, differences};
 pub use fitness::fitness;
 pub use index::write_index;
-pub use inspect::{Inspection, inspect};
+pub use inspect::{Inspection, inspect, inspect_tree};
 pub use library::Library;
-pub use lock::{Lock, LockedPackages, LockedRecipe, LockedSource, without_secrets};
+pub use lock::{Lock, LockedArchive, LockedNeed, LockedPackages, LockedRecipe, LockedSource, without_secrets};
+pub use processor::runs_on;
+pub use rocblas::{KernelLibrary, Kernels};
 pub use wheel::Wheel;
 
 use serde::{Deserialize, Serialize};

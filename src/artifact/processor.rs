@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 #[derive(Deserialize)]
 struct Table {
     generic: BTreeMap<String, Vec<String>>,
+    relatives: BTreeMap<String, Vec<String>>,
     family: Vec<Family>,
 }
 
@@ -46,6 +47,15 @@ pub fn runs_on(target: &str, processor: &str) -> bool {
     let built_for = processor_of(target);
     built_for == processor
         || TABLE.generic.get(built_for).is_some_and(|members| members.iter().any(|it| it == processor))
+}
+
+/// The processors whose code this one runs as it is, once the runtime is told to take it for one of them.
+pub fn relatives(processor: &str) -> impl Iterator<Item = &'static str> {
+    TABLE
+        .relatives
+        .iter()
+        .filter(move |(_, runners)| runners.iter().any(|it| it == processor))
+        .map(|(name, _)| &name[..])
 }
 
 /// The most wavefronts of the kernel that a SIMD holds at once, at its launch bound and with no dynamic LDS.

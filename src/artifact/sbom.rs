@@ -21,6 +21,12 @@ pub fn of(name: &str, version: &str, lock: &Lock) -> Value {
         component("platform", "hip", toolchain.hip.as_deref().unwrap_or(""), "required"),
         component("platform", "python", &toolchain.python, "required"),
     ];
+    if lock.archive.is_some() {
+        components.retain(|it| it["bom-ref"] == "source" || it["name"] == "hip" && !lock.targets.is_empty());
+    }
+    components.extend(lock.needs.iter().map(|need| {
+        json!({"type": "file", "bom-ref": need.file, "name": need.file, "hashes": [{"alg": "SHA-256", "content": need.sha256}]})
+    }));
     let shims = lock
         .shims
         .keys()
@@ -30,7 +36,8 @@ pub fn of(name: &str, version: &str, lock: &Lock) -> Value {
     // These took part in the build only.
     components
         .extend(lock.packages.files.iter().map(|file| json!({"type": "file", "name": file, "scope": "excluded"})));
-    let purl = format!("pkg:pypi/{}@{}", name.to_lowercase().replace('_', "-"), version.replace('+', "%2B"));
+    let kind = if lock.archive.is_some() { "generic" } else { "pypi" };
+    let purl = format!("pkg:{kind}/{}@{}", name.to_lowercase().replace('_', "-"), version.replace('+', "%2B"));
     json!({
         "bomFormat": "CycloneDX",
         "specVersion": "1.5",

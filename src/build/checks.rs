@@ -1,13 +1,13 @@
-//! A green compile is not success: the wheel must install, load, and pass its card test.
+//! A green compile is not success: the artifact must install, load, and pass its tests.
 
 use super::Job;
 use super::packages::Packages;
 use super::report::Report;
-use crate::artifact::{Check, Inspection, Verdict};
-use crate::compile::prepend;
+use crate::artifact::{self, Check, Inspection, Verdict};
+use crate::compile::{prepend, search_first};
 use crate::diagnose::{Finding, diagnose};
 use crate::error::{Error, Result};
-use crate::gpu::Devices;
+use crate::gpu::{self, Devices, Target};
 use crate::rules::OTHER;
 use crate::sandbox::{Command, Needs};
 use crate::source::Tree;
@@ -15,6 +15,7 @@ use crate::system::folders;
 use crate::toolchain::Workspace;
 use std::path::Path;
 
+const MAX_DETAIL_CHARS: usize = 200;
 const NO_CARD: &str = "not run on a card";
 
 pub struct Checker<'a> {
@@ -39,27 +40,46 @@ struct Failure {
 /// What was seen, or why it failed.
 type Outcome = std::result::Result<String, Failure>;
 
+fn script(text: &str) -> Command {
+    Command::new(["bash", "-e", "-o", "pipefail", "-c", text])
+}
+
+/// Only where the host's cards are known, and none is among the targets.
+fn is_for_another_card(targets: &[Target]) -> Result<bool> {
+    let cards = gpu::detect(&folders::host_root())?;
+    let is_other = |own: &Target| !targets.iter().any(|target| artifact::runs_on(&target.id, own.processor()));
+    Ok(!targets.is_empty() && !cards.is_empty() && cards.iter().all(|card| card.target.as_ref().is_some_and(is_other)))
+}
+
 impl Checker<'_> {
     /// Stops at the first check that fails.
     pub fn run(mut self) -> Result<()> {
         let workspace = self.installed(None)?;
-        let outcome = self.libraries_load(&workspace)?;
+        let outcome = match self.job.recipe.is_archive() {
+            true => self.binaries_load(&workspace)?,
+            false => self.libraries_load(&workspace)?,
+        };
         self.record("load", outcome)?;
         let imports = &self.job.recipe.imports;
         if !imports.is_empty() {
             let statement = format!("import torch, {}", imports.join(", "));
             let outcome =
-                self.in_sandbox(&workspace, "import", Command::new(["python", "-c", &statement]), statement)?;
+                self.in_sandbox(&workspace, "import", Command::new(["python", "-c", &statement]), Some(statement))?;
             self.record("import", outcome)?;
+        }
+        for check in &self.job.recipe.checks {
+            let outcome = self.in_sandbox(&workspace, &check.name, script(&check.run), None)?;
+            self.record(&check.name, outcome)?;
         }
         drop(workspace);
         self.card_test()
     }
 
-    fn record(&mut self, name: &'static str, outcome: Outcome) -> Result<()> {
+    fn record(&mut self, name: &str, outcome: Outcome) -> Result<()> {
+        let check = |result, detail| Check { name: name.to_string().into(), result, detail };
         let Failure { detail, findings, hint } = match outcome {
             Ok(detail) => {
-                self.report.checks.push(Check { name: name.into(), result: Verdict::Pass, detail });
+                self.report.checks.push(check(Verdict::Pass, detail));
                 return Ok(());
             }
             Err(failure) => failure,
@@ -70,25 +90,42 @@ impl Checker<'_> {
             self.job.builder.observer.attempt_failed(number, attempt);
         }
         let blame = findings.first().and_then(|it| self.job.builder.rules.kind(&it.kind)).map(|kind| kind.blame);
-        let outcome = if self.demands_card { "" } else { ", so no wheel was written" };
+        let outcome =
+            if self.demands_card { String::new() } else { format!(", so no {} was written", self.job.recipe.artifact) };
         let message = format!("the check `{name}` failed{outcome}\n  {detail}");
-        self.report.checks.push(Check { name: name.into(), result: Verdict::Fail, detail });
+        self.report.checks.push(check(Verdict::Fail, detail));
         Err(Error::new(blame.unwrap_or_default(), message).hint(hint))
     }
 
-    /// A fresh sandbox with the wheel installed.
+    /// A fresh sandbox with the artifact installed.
     fn installed(&mut self, devices: Option<&Devices>) -> Result<Workspace> {
         let mut workspace = self.job.workspace(Needs { devices, ..self.job.needs() })?;
-        let needs_tree = devices.is_some() || !self.job.recipe.scripts.is_empty();
+        let recipe = self.job.recipe;
+        let needs_tree = devices.is_some() || !recipe.scripts.is_empty() || !recipe.checks.is_empty();
         self.job.prepare(&mut workspace, self.packages, self.tree.filter(|_| needs_tree))?;
-        let name = Path::new("wheel").join(self.packed.file_name().unwrap_or_default());
+        let name = Path::new("artifact").join(self.packed.file_name().unwrap_or_default());
         workspace.sandbox.put_with(&mut |tarball| tarball.add_path(&name, self.packed))?;
-        let install = workspace.program("install_wheels.sh").args(["wheel", "installed"]);
-        let outcome = self.in_sandbox(&workspace, "install", install, "by pip, in a fresh sandbox".into())?;
+        let unpack = workspace.program("native/unpack.sh").args(["prefix"]);
+        let (install, how) = if recipe.is_archive() {
+            (unpack.args([name.to_string_lossy()]), "unpacked in a fresh sandbox")
+        } else {
+            if self.job.needed.has_archives() {
+                workspace.must(&unpack, "install the needed recipes", self.job.builder.observer)?;
+            }
+            (workspace.program("install_wheels.sh").args(["artifact", "installed"]), "by pip, in a fresh sandbox")
+        };
+        let outcome = self.in_sandbox(&workspace, "install", install, Some(how.into()))?;
         if devices.is_none() || outcome.is_err() {
             self.record("install", outcome)?;
         }
         Ok(workspace)
+    }
+
+    fn binaries_load(&self, workspace: &Workspace) -> Result<Outcome> {
+        let binaries = self.inspection.libraries.iter().filter(|it| !it.needed.is_empty());
+        let paths: Vec<_> = binaries.map(|binary| workspace.sandbox.path(&format!("prefix/{}", binary.path))).collect();
+        let detail = format!("{0} of {0} binaries find their libraries", paths.len());
+        self.in_sandbox(workspace, "load", workspace.program("native/load.sh").args(paths), Some(detail))
     }
 
     fn libraries_load(&self, workspace: &Workspace) -> Result<Outcome> {
@@ -103,7 +140,7 @@ impl Checker<'_> {
             return Ok(Ok("the wheel has no library".into()));
         }
         let detail = format!("{0} of {0} libraries, after `import torch`", libraries.len());
-        self.in_sandbox(workspace, "load", workspace.program("load_libraries.py").args(libraries), detail)
+        self.in_sandbox(workspace, "load", workspace.program("load_libraries.py").args(libraries), Some(detail))
     }
 
     fn card_test(&mut self) -> Result<()> {
@@ -114,6 +151,9 @@ impl Checker<'_> {
             None => Err("this host has none"),
             Some(_) if !self.job.builder.options.card_test => Err("--no-card-test"),
             Some(_) if steps.is_empty() => Err("the recipe has no card test"),
+            Some(_) if is_for_another_card(&self.job.builder.options.targets)? => {
+                Err("this host's is of another target")
+            }
             Some(devices) => Ok(devices),
         };
         let devices = match devices {
@@ -121,14 +161,16 @@ impl Checker<'_> {
             Err(why) => {
                 self.report.checks.push(unknown(format!("{NO_CARD}: {why}")));
                 let hint = "run it where the card is. `dcuforge doctor` tells what this host lacks.";
-                let error = Error::environment(format!("the wheel was {NO_CARD}: {why}")).hint(hint);
+                let error =
+                    Error::environment(format!("the {} was {NO_CARD}: {why}", self.job.recipe.artifact)).hint(hint);
                 return if self.demands_card { Err(error) } else { Ok(()) };
             }
         };
         self.job.builder.observer.stage("running the card test");
         let workspace = self.installed(Some(&devices))?;
-        let script = Command::new(["bash", "-e", "-o", "pipefail", "-c", &steps.join("\n")]);
-        match self.in_sandbox(&workspace, "card", script, "the card test passed".into())? {
+        // A program's last words are its result.
+        let if_passed = (!self.job.recipe.is_archive()).then(|| "the card test passed".into());
+        match self.in_sandbox(&workspace, "card", script(&steps.join("\n")), if_passed)? {
             failed @ Err(_) if self.demands_card => self.record("card", failed),
             Err(failure) if self.report.compile_only => {
                 let why = format!("a compile-only toolchain cannot launch a kernel ({})", failure.detail);
@@ -136,7 +178,7 @@ impl Checker<'_> {
                 Ok(())
             }
             Err(failure) => {
-                let hint = format!("--no-card-test writes the wheel without this test. {}", failure.hint);
+                let hint = format!("--no-card-test writes it without this test. {}", failure.hint);
                 self.record("card", Err(Failure { hint, ..failure }))
             }
             passed => self.record("card", passed),
@@ -144,21 +186,37 @@ impl Checker<'_> {
     }
 
     /// A known failure in the output counts even if the command exits 0, as a refused kernel launch does.
-    fn in_sandbox(&self, workspace: &Workspace, name: &str, command: Command, if_passed: String) -> Result<Outcome> {
+    /// Without `if_passed`, the detail is the last line of the output.
+    fn in_sandbox(
+        &self,
+        workspace: &Workspace,
+        name: &str,
+        command: Command,
+        if_passed: Option<String>,
+    ) -> Result<Outcome> {
         let mut env = workspace.survey.env.clone();
         env.extend(self.job.env());
         env.insert("DCUFORGE_SOURCE".into(), workspace.sandbox.path("source"));
         prepend(&mut env, "PYTHONPATH", &["installed", "packages"].map(|folder| workspace.sandbox.path(folder)));
+        if self.job.recipe.is_archive() || self.job.needed.has_archives() {
+            search_first(&mut env, &workspace.sandbox.path("prefix"));
+        }
         let mut log = self.job.logs.open(name)?;
         let outcome = workspace.run(&command.in_env(&env), |line| {
             self.job.builder.observer.output(line);
             log.write(line)
         })?;
         let findings = diagnose(self.job.builder.rules, fs_err::File::open(&log.path)?)?;
+        let last_words = outcome.tail.lines().map(str::trim).rfind(|line| !line.is_empty());
+        let last_words =
+            last_words.map(|line| line.chars().filter(|it| !it.is_control()).take(MAX_DETAIL_CHARS).collect());
         if outcome.code == 0 && (name != "card" || findings.iter().all(|finding| finding.kind == OTHER)) {
-            return Ok(Ok(if_passed));
+            return Ok(Ok(if_passed.or(last_words).unwrap_or_else(|| "it passed".into())));
         }
-        let detail = findings.first().map_or_else(|| format!("exit code {}", outcome.code), |it| it.message.clone());
+        let unexplained = || {
+            format!("exit code {}{}", outcome.code, last_words.map(|it: String| format!(": {it}")).unwrap_or_default())
+        };
+        let detail = findings.first().map_or_else(unexplained, |it| it.message.clone());
         Ok(Err(Failure { detail, findings, hint: format!("The whole log is {}", log.path.display()) }))
     }
 }

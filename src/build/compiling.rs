@@ -3,20 +3,24 @@
 use super::job::{Job, Prepared};
 use super::lanes::Lanes;
 use super::memory::{Memory, Stopped};
+use super::output::Output;
 use super::report::{Report, Warning};
 use super::{Builder, attempts, results, scan};
-use crate::artifact::{Inspection, Wheel};
+use crate::artifact::Inspection;
 use crate::compile::{Compiler, Settings};
 use crate::error::Result;
 use crate::gpu::Target;
 use crate::recipe::has_kernels;
 use crate::repair::{Applied, Repairs};
 use crate::rules::{Fix, Shim};
+use crate::system::scratch::Scratch;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// A wheel as the steps left it, and what went into it.
+/// What the steps left, and what went into it.
 pub struct Compiled {
-    pub wheel: Wheel,
+    pub output: Output,
+    /// Holds the folder `listings`, under `--emit asm`.
+    pub listings: Option<Scratch>,
     pub inspection: Inspection,
     /// The fixes that the loop found or recalled, and with the recipe's own, all that were in force.
     pub kept: Vec<Applied>,
@@ -55,6 +59,8 @@ impl Job<'_> {
             lanes: Box::new(|| Ok(lanes.width()?.width)),
             env: self.env(),
             steps: self.steps(&prepared.tree)?,
+            is_archive: self.recipe.is_archive(),
+            searches_prefix: self.needed.has_archives(),
         };
         Compiler::install(&prepared.workspace, settings)
     }
@@ -84,8 +90,11 @@ impl Job<'_> {
         report.fixes = fixes.iter().map(ToString::to_string).collect();
         report.lanes = shims.values().any(|shim| shim.takes_lanes).then(|| lanes.width()).transpose()?;
         report.warnings.extend(lanes.warning(report.lanes.as_ref()));
+        let listings = self.builder.options.emits_assembly.then(Scratch::new).transpose()?;
+        listings.iter().try_for_each(|scratch| compiler.write_listings(scratch.path(), self.builder.observer))?;
         Ok(Compiled {
-            wheel: success.wheel,
+            output: success.output,
+            listings,
             inspection: success.inspection,
             kept,
             fixes,

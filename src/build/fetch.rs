@@ -22,7 +22,7 @@ pub struct Fetched {
 impl Builder<'_> {
     /// Which repairs a build needs shows only when it runs, so the packages of all of them are fetched.
     pub fn fetch(&self, recipe: &Recipe) -> Result<Fetched> {
-        let job = self.job(recipe)?;
+        let job = self.job(recipe, Default::default())?;
         let workspace = job.workspace(Needs::default())?;
         if !self.options.targets.is_empty() {
             job.probe(&workspace)?;
@@ -31,7 +31,13 @@ impl Builder<'_> {
         let mut downloader = Downloader::new(&job);
         let own = Request::of_recipe(&job, &workspace, Some(&tree))?;
         let mut packages = Vec::from_iter(downloader.fetch(&own)?.0.map(|file| (own, file)));
-        let fixes = self.rules.kinds.iter().flat_map(|kind| &kind.remedies).map(|remedy| &remedy.fix);
+        let fixes = self
+            .rules
+            .kinds
+            .iter()
+            .filter(|_| !recipe.is_archive())
+            .flat_map(|kind| &kind.remedies)
+            .map(|remedy| &remedy.fix);
         let wanted: BTreeSet<_> =
             fixes.filter_map(|fix| if let Fix::PythonPackage(name) = fix { Some(name) } else { None }).collect();
         for requirement in wanted {

@@ -16,6 +16,10 @@ pub struct InPlace {
 
 pub fn checkout_of(recipe: &Recipe) -> Result<PathBuf> {
     match &recipe.source.origin {
+        _ if recipe.is_archive() => {
+            Err(Error::usage(format!("--inplace is for extensions, and {} is none", recipe.name))
+                .hint("drop it, and unpack the archive where you want it."))
+        }
         Origin::Folder(folder) => Ok(folder.join(recipe.source.subdirectory.as_deref().unwrap_or(""))),
         other => Err(Error::usage(format!("--inplace needs a folder, and {other} is none"))
             .hint("clone or unpack it, and name that folder.")),

@@ -1,25 +1,27 @@
-//! One recipe's way from its source to a checked wheel.
+//! One recipe's way from its source to a checked artifact.
 
 use super::memory::Memory;
 use super::packages::{Downloader, Packages, Request};
 use super::report::{Artifact, Report, Warning};
 use super::results::Results;
 use super::{Builder, checks, logs};
-use crate::artifact::Inspection;
+use crate::artifact::{ARCHIVE_ENDING, Inspection};
 use crate::error::Result;
 use crate::gpu::Devices;
 use crate::recipe::Recipe;
 use crate::sandbox::{Changes, Env, Needs, Paths};
-use crate::source::{Fetcher, Tree};
+use crate::source::{Fetcher, Tree, files_in};
 use crate::system::cache::Part;
 use crate::system::digest;
-use crate::system::scratch::publish_copy;
-use crate::toolchain::{self, Facts, Workspace};
+use crate::system::scratch::{Scratch, publish_copy};
+use crate::toolchain::{self, Facts, Python, Workspace};
+use std::path::Path;
 
 /// A build, once the toolchain's image is there.
 pub struct Job<'a> {
     pub builder: &'a Builder<'a>,
     pub recipe: &'a Recipe,
+    pub needed: super::needs::Needed,
     pub image: Option<String>,
     pub logs: logs::Logs,
 }
@@ -41,7 +43,8 @@ impl Job<'_> {
     pub fn workspace(&self, needs: Needs) -> Result<Workspace> {
         let Builder { engine, toolchain, options, .. } = self.builder;
         let sandbox = engine.start(&Needs { image: self.image.as_deref(), timeout: options.timeout, ..needs })?;
-        Workspace::open(sandbox, toolchain, &options.env_scripts)
+        let python = if self.recipe.is_archive() { Python::Any } else { Python::WithTorch };
+        Workspace::open(sandbox, toolchain, &options.env_scripts, python)
     }
 
     /// The recipe's variables, and the user's on top.
@@ -56,15 +59,16 @@ impl Job<'_> {
 
     pub fn tree(&self) -> Result<Tree> {
         let Builder { options, observer, .. } = self.builder;
-        let pip_help = &|| self.workspace(Needs::default())?.pip_help();
-        let fetcher = Fetcher { offline: options.offline, timeout: options.timeout, progress: *observer, pip_help };
-        let patches = if self.recipe.is_patched { &[][..] } else { &self.recipe.patches };
-        fetcher.tree(&self.recipe.source, patches, &options.out)
+        let ask_toolchain = &|argv: &[&str]| self.workspace(Needs::default())?.output_of(argv);
+        let fetcher =
+            Fetcher { offline: options.offline, timeout: options.timeout, progress: *observer, ask_toolchain };
+        self.recipe.tree(&fetcher, &options.out)
     }
 
     /// Brings in the recipe's packages, and then its scripts, which may be part of those or of the source.
     pub fn prepare(&self, workspace: &mut Workspace, packages: &Packages, tree: Option<&Tree>) -> Result<()> {
         packages.install(workspace, "packages", self.builder.observer)?;
+        self.needed.install(workspace, self.builder.observer)?;
         if let Some(tree) = tree {
             workspace.sandbox.put_with(&mut |tarball| tarball.add_tree("source", tree.root()))?;
         }
@@ -110,7 +114,8 @@ impl Job<'_> {
             return Ok(());
         }
         let prepared = self.prepared(None, tree)?;
-        report.compile_only = prepared.facts.fingerprint.compile_only.is_some();
+        let is_compile_only = prepared.facts.fingerprint.compile_only.is_some();
+        report.compile_only = is_compile_only && (!self.recipe.is_archive() || self.recipe.expects_gpu_code);
         report.lap(|times| &mut times.prepare);
 
         let memory = Memory::of(self, &prepared.workspace);
@@ -121,8 +126,9 @@ impl Job<'_> {
         let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
         drop(workspace);
 
-        self.builder.observer.stage("checking the wheel");
-        let packed = compiled.wheel.pack(&lock)?;
+        report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
+        self.builder.observer.stage(&format!("checking the {}", self.recipe.artifact));
+        let packed = compiled.output.pack(&lock)?;
         let sha256 = digest::of_file(&packed)?;
         if let Some(results) = results.as_ref().filter(|_| self.image.is_none())
             && let Some(stored) = results.recall().filter(|stored| stored.artifacts[0].sha256 == sha256)
@@ -130,6 +136,7 @@ impl Job<'_> {
         {
             return Ok(());
         }
+        report.version = lock.archive.as_ref().map(|it| it.full_version()).or(compiled.inspection.field("Version"));
         add_problems(&mut compiled.inspection, &facts, report);
         let (inspection, packages, tree) = (&compiled.inspection, &packages, Some(&tree));
         checks::Checker { job: self, inspection, packed: &packed, packages, tree, demands_card: false, report }
@@ -137,10 +144,8 @@ impl Job<'_> {
         if self.builder.options.repair {
             memory.save(compiled.kept)?;
         }
-        let path = std::path::absolute(out)?.join(packed.file_name().unwrap_or_default());
-        publish_copy(&packed, &path)?;
-        report.artifacts.push(Artifact { sha256, path: path.display().to_string() });
-        if let Some(Err(error)) = results.map(|results| results.save(digest::key(&lock.source), report)) {
+        publish(&packed, sha256, compiled.listings.as_ref(), out, report)?;
+        if let Some(Err(error)) = results.map(|results| results.save(digest::key(&lock.source), out, report)) {
             self.builder.observer.note(&format!("the result was not cached: {}", error.message));
         }
         report.lap(|times| &mut times.check);
@@ -148,8 +153,23 @@ impl Job<'_> {
     }
 }
 
+/// The artifact comes last, so that it is there only if all is.
+fn publish(packed: &Path, sha256: String, listings: Option<&Scratch>, out: &Path, report: &mut Report) -> Result<()> {
+    let path = std::path::absolute(out)?.join(packed.file_name().unwrap_or_default());
+    let name = path.display().to_string();
+    let folder = format!("{}.asm", name.trim_end_matches(ARCHIVE_ENDING).trim_end_matches(".whl"));
+    let mut artifacts = vec![Artifact { sha256, path: name }];
+    for listing in listings.iter().flat_map(|scratch| files_in(&scratch.join("listings"), 1).collect::<Vec<_>>()) {
+        let path = Path::new(&folder).join(listing.file_name().unwrap_or_default());
+        publish_copy(&listing, &path)?;
+        artifacts.push(Artifact { sha256: digest::of_file(&listing)?, path: path.display().to_string() });
+    }
+    publish_copy(packed, &path)?;
+    report.artifacts = artifacts;
+    Ok(())
+}
+
 fn add_problems(inspection: &mut Inspection, facts: &Facts, report: &mut Report) {
-    report.version = inspection.field("Version");
     inspection.judge_launch_bounds(facts.launch_bound.unwrap_or(u64::MAX));
     let problems = inspection.problems.iter().filter(|problem| problem.path.is_some());
     report.warnings.extend(problems.map(|it| Warning {

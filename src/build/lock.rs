@@ -2,12 +2,12 @@
 
 use super::Job;
 use super::compiling::Compiled;
-use crate::artifact::{Lock, LockedPackages, LockedRecipe, LockedSource, without_secrets};
+use crate::artifact::{Lock, LockedArchive, LockedPackages, LockedRecipe, LockedSource, without_secrets};
 use crate::error::{Error, Result};
-use crate::recipe::{Recipe, Script, stays_inside};
+use crate::recipe::{ArtifactKind, Recipe, Script, is_below, stays_inside};
 use crate::rules::Fix;
 use crate::sandbox::Env;
-use crate::source::{Source, Tree};
+use crate::source::{ExtraSource, Origin, Source, Tree};
 use crate::toolchain::{Facts, Workspace};
 
 /// What compilers and distutils read from the environment.
@@ -48,6 +48,7 @@ impl Job<'_> {
                 tree_sha256,
                 subdirectory: source.subdirectory.clone(),
                 histories: tree.histories.clone(),
+                extras: tree.extras.clone(),
             }
         }))
     }
@@ -57,7 +58,14 @@ impl Job<'_> {
         let public = without_secrets(&env);
         let all_public = |texts: &[String]| texts.iter().map(|text| public(text)).collect::<Vec<_>>();
         let scripts = |scripts: &[Script]| scripts.iter().map(|script| all_public(script)).collect();
+        let targets: Vec<_> = options.targets.iter().map(|target| target.id.clone()).collect();
         Ok(Lock {
+            archive: recipe.is_archive().then(|| LockedArchive {
+                name: archive_name(&recipe.name),
+                version: archive_name(recipe.version.as_deref().unwrap_or("0")),
+                local_version: facts.fingerprint.local_version_without_torch(&targets, compiled.inspection.uses_hip()),
+            }),
+            needs: self.needed.locked(),
             format: Lock::FORMAT,
             dcuforge: env!("CARGO_PKG_VERSION").into(),
             source: self.locked_source(tree)?,
@@ -72,7 +80,7 @@ impl Job<'_> {
             fixes: compiled.fixes.iter().filter(|fix| !matches!(fix, Fix::Jobs(_))).cloned().collect(),
             shims: compiled.shims.clone(),
             lanes: compiled.lanes,
-            targets: options.targets.iter().map(|target| target.id.clone()).collect(),
+            targets,
             env: env
                 .iter()
                 .filter(|(name, _)| *name != "MAX_JOBS")
@@ -92,6 +100,12 @@ impl Job<'_> {
     }
 }
 
+/// As much of a name or a version as suits a file's name and a shell.
+pub(super) fn archive_name(text: &str) -> String {
+    let plain = text.replace(|it: char| !it.is_alphanumeric() && !"._-+~".contains(it), "_");
+    if plain.starts_with(char::is_alphanumeric) { plain } else { format!("0{plain}") }
+}
+
 fn pin_of(file: &str) -> Option<String> {
     let mut parts = file.strip_suffix(".whl")?.split('-');
     Some(format!("{}=={}", parts.next()?, parts.next()?))
@@ -101,20 +115,26 @@ fn pin_of(file: &str) -> Option<String> {
 pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result<Recipe> {
     let LockedSource { origin, archive_sha256, subdirectory, .. } = lock.source.clone();
     let is_package = |name: &String| name.starts_with(char::is_alphanumeric);
-    let is_sound = origin.as_ref().is_none_or(|origin| origin.is_remote())
-        && subdirectory.as_deref().is_none_or(stays_inside)
-        && archive_sha256.as_ref().is_none_or(|hash| hash.bytes().all(|it| it.is_ascii_hexdigit()))
+    let is_sound_source = |origin: Option<&Origin>, sha256: &Option<String>, subdirectory: &Option<String>| {
+        origin.is_none_or(Origin::is_remote)
+            && subdirectory.as_deref().is_none_or(stays_inside)
+            && sha256.as_ref().is_none_or(|hash| hash.bytes().all(|it| it.is_ascii_hexdigit()))
+    };
+    let is_sound = is_sound_source(origin.as_ref(), &archive_sha256, &subdirectory)
+        && lock.source.extras.iter().all(|ExtraSource { folder, source }| {
+            is_below(folder) && is_sound_source(Some(&source.origin), &source.sha256, &source.subdirectory)
+        })
         && lock.packages.os.iter().chain(&lock.packages.python).all(is_package)
         && lock.fixes.iter().all(|fix| !matches!(fix, Fix::PythonPackage(name) if !is_package(name)));
     if !is_sound {
-        return Err(Error::usage("the wheel's lock names a source or a package that dcuforge would not have written")
-            .hint("do not trust this wheel."));
+        return Err(Error::usage("its lock names a source or a package that dcuforge would not have written")
+            .hint("do not trust this file."));
     }
     let source = match (replacement, origin) {
         (Some(source), _) => Source { subdirectory, ..source },
         (None, Some(origin)) => Source { origin, sha256: archive_sha256, subdirectory },
         (None, None) => {
-            return Err(Error::usage("the wheel was built from a local source, which its lock cannot fetch")
+            return Err(Error::usage("it was built from a local source, which its lock cannot fetch")
                 .hint("name that source with --source DIR."));
         }
     };
@@ -130,6 +150,10 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
         args: lock.recipe.args.clone(),
         fixes: lock.fixes.clone(),
         expects_gpu_code: lock.recipe.gpu_code,
-        ..Recipe::bare(name.into(), source)
+        artifact: if lock.archive.is_some() { ArtifactKind::Archive } else { ArtifactKind::Wheel },
+        version: lock.archive.as_ref().map(|archive| archive.version.clone()),
+        extra_sources: lock.source.extras.clone(),
+        needs: lock.needs.iter().map(|need| need.name.clone()).collect(),
+        ..Recipe::bare(lock.archive.as_ref().map_or(name.into(), |archive| archive_name(&archive.name)), source)
     })
 }

@@ -10,6 +10,8 @@ mod lanes;
 mod lock;
 mod logs;
 mod memory;
+mod needs;
+mod output;
 mod packages;
 mod report;
 mod results;
@@ -21,6 +23,7 @@ mod test;
 pub use fetch::Fetched;
 pub use inplace::checkout_of;
 pub use lock::recipe_of;
+pub use needs::Built;
 pub use packages::Request as PackageRequest;
 pub use report::{Attempt, Report, Status, Times, listed};
 pub use scan::NEEDS_PORT;
@@ -34,7 +37,7 @@ use crate::rules::Rules;
 use crate::sandbox::{Engine, Env};
 use crate::toolchain::{self, Toolchain};
 use job::Job;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(Clone, Default)]
@@ -54,9 +57,24 @@ pub struct Options {
     pub offline: bool,
     pub plain: bool,
     pub inplace: bool,
+    pub emits_assembly: bool,
     /// The limit of objects, precompiled headers and results. None turns those caches off.
     pub cache_bytes: Option<u64>,
     pub host_compiler: HostCompiler,
+}
+
+pub const MAX_ATTEMPTS: u32 = 10;
+
+impl Options {
+    /// For a build that another command makes on its way.
+    pub fn repairing(&self, out: &Path) -> Self {
+        Self { out: out.into(), repair: true, max_attempts: MAX_ATTEMPTS, ..self.clone() }
+    }
+
+    /// Without the targets, for a recipe whose artifact is the same for all.
+    fn for_recipe(&self, recipe: &Recipe) -> Self {
+        Self { targets: if recipe.ignores_targets { Vec::new() } else { self.targets.clone() }, ..self.clone() }
+    }
 }
 
 /// What a build tells as it goes, beyond progress.
@@ -75,27 +93,29 @@ pub struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    pub fn build(&self, recipe: &Recipe) -> Report {
-        let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
+    pub fn build(&self, recipe: &Recipe, built: &Built) -> Report {
+        let builder = Builder { options: &self.options.for_recipe(recipe), ..*self };
+        let mut report = Report::new(recipe, &self.toolchain.name, &builder.options.targets);
         self.observer.started(&report);
-        let outcome = self.job(recipe).and_then(|job| {
+        let outcome = built.needed_by(recipe).and_then(|needed| {
+            let job = builder.job(recipe, needed)?;
             report.lap(|times| &mut times.image);
             job.run(&mut report)?;
             let copy = || inplace::copy(report.artifacts[0].path.as_ref(), &checkout_of(recipe)?);
-            report.inplace = self.options.inplace.then(copy).transpose()?;
+            report.inplace = (self.options.inplace && !recipe.is_only_needed).then(copy).transpose()?;
             Ok(())
         });
         report.finish(outcome);
         report
     }
 
-    fn job<'a>(&'a self, recipe: &'a Recipe) -> Result<Job<'a>> {
+    fn job<'a>(&'a self, recipe: &'a Recipe, needed: needs::Needed) -> Result<Job<'a>> {
         let Options { targets, offline, out, .. } = self.options;
         if out.exists() && !out.is_dir() {
             return Err(Error::usage(format!("{} is not a folder", out.display())).hint("name another with --out."));
         }
         let logs = logs::Logs::create(&recipe.name)?;
         let image = toolchain::ensure_image(self.engine, self.toolchain, targets, *offline, self.observer)?;
-        Ok(Job { builder: self, recipe, image, logs })
+        Ok(Job { builder: self, recipe, needed, image, logs })
     }
 }

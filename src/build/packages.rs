@@ -34,7 +34,11 @@ impl Request {
             job.builder.observer.note(&format!("this engine installs no OS packages; the recipe expects {expected}"));
         }
         let mut python = job.recipe.python_packages.clone();
-        let lacking = tree.map_or(Ok(Vec::new()), |tree| build_requirements(&job.folder_in(tree), workspace))?;
+        let lacking = match tree.map(|tree| job.folder_in(tree)) {
+            Some(folder) if job.recipe.is_archive() => cmake_if_lacking(&folder, &os, workspace)?,
+            Some(folder) => build_requirements(&folder, workspace)?,
+            None => Vec::new(),
+        };
         if !lacking.is_empty() {
             python.extend(["--wanted".into()].into_iter().chain(lacking));
         }
@@ -46,6 +50,16 @@ impl Request {
         let python = vec!["--ignore-installed".into(), requirement.into()];
         Self { installed: workspace.installed.clone(), os: Vec::new(), python }
     }
+}
+
+/// HIP is a language of CMake's from 3.21 on, and version 4 refuses many older projects.
+fn cmake_if_lacking(folder: &Path, os_packages: &[String], workspace: &Workspace) -> Result<Vec<String>> {
+    if !folder.join("CMakeLists.txt").exists() || os_packages.iter().any(|name| name == "cmake") {
+        return Ok(Vec::new());
+    }
+    let is_recent = regex::Regex::new(r"cmake version (3\.(2[1-9]|[3-9]\d)|[4-9]\.)").expect("valid");
+    let lacks = !is_recent.is_match(&workspace.output_of(&["cmake", "--version"])?);
+    Ok(Vec::from_iter(lacks.then(|| "cmake>=3.21,<4".into())))
 }
 
 /// Those that the project states and the toolchain lacks.

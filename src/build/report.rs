@@ -99,10 +99,16 @@ pub struct Trial {
     pub kept: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Artifact {
     pub path: String,
     pub sha256: String,
+}
+
+impl Artifact {
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or(&self.path)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

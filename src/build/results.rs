@@ -7,6 +7,7 @@ use crate::artifact::Check;
 use crate::data;
 use crate::error::Result;
 use crate::gpu::Devices;
+use crate::recipe::Recipe;
 use crate::system::cache::Part;
 use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
 use crate::system::{digest, folders};
@@ -20,7 +21,7 @@ pub const SHARE: u64 = 4;
 pub struct Stored {
     /// A digest of the source's files and history.
     pub source: String,
-    /// Each with its bare name.
+    /// Each with its path from the folder that it was put in.
     pub artifacts: Vec<Artifact>,
     version: Option<String>,
     compile_only: bool,
@@ -44,10 +45,12 @@ impl Results {
         let program = (env!("CARGO_PKG_VERSION"), data::runtime(), rules, &job.builder.rules.shims);
         let toolchain = (&job.image, &job.builder.toolchain.scripts, &options.env_scripts, &options.work_dir);
         let targets: Vec<_> = options.targets.iter().map(|target| &target.id).collect();
-        let asked = (targets, &options.env, options.lanes, options.repair, options.host_compiler);
+        let asked =
+            (targets, &options.env, options.lanes, options.repair, options.host_compiler, options.emits_assembly);
         let has_card =
             options.card_test && job.builder.engine.is_local() && Devices::find(&folders::host_root()).is_some();
-        let key = digest::key(&(program, toolchain, asked, has_card, job.recipe));
+        let recipe = Recipe { is_only_needed: false, ..job.recipe.clone() };
+        let key = digest::key(&(program, toolchain, asked, has_card, recipe, job.needed.locked()));
         Ok(Some(Self { folder: Part::Results.folder().join(key), limit: cache_bytes / SHARE }))
     }
 
@@ -79,14 +82,15 @@ impl Results {
         Ok(true)
     }
 
-    pub fn save(&self, source: String, report: &Report) -> Result<()> {
+    pub fn save(&self, source: String, out: &Path, report: &Report) -> Result<()> {
         for earlier in self.recall().into_iter().flat_map(|stored| stored.artifacts) {
             let _ = std::fs::remove_file(self.folder.join(earlier.sha256));
         }
         let mut artifacts = Vec::new();
         for Artifact { path, sha256 } in &report.artifacts {
             publish_copy(Path::new(path), &self.folder.join(sha256))?;
-            artifacts.push(Artifact { path: path.rsplit('/').next().unwrap_or(path).into(), sha256: sha256.clone() });
+            let inside = Path::new(path).strip_prefix(std::path::absolute(out)?).unwrap_or(path.as_ref());
+            artifacts.push(Artifact { path: inside.display().to_string(), sha256: sha256.clone() });
         }
         let stored = Stored {
             source,

@@ -1,7 +1,7 @@
 //! A shell where a build runs, or where it stopped.
 
 use super::memory::Memory;
-use super::{Builder, packages};
+use super::{Builder, Built, packages};
 use crate::error::Result;
 use crate::gpu::Devices;
 use crate::recipe::Recipe;
@@ -10,8 +10,15 @@ use crate::system::folders;
 
 impl Builder<'_> {
     /// Returns the exit code of `argv`, or of the shell. `greet` is given the fixes in force and the failed command.
-    pub fn shell(&self, recipe: &Recipe, argv: &[String], greet: impl Fn(&[String], Option<String>)) -> Result<i32> {
-        let job = self.job(recipe)?;
+    pub fn shell(
+        &self,
+        recipe: &Recipe,
+        built: &Built,
+        argv: &[String],
+        greet: impl Fn(&[String], Option<String>),
+    ) -> Result<i32> {
+        let builder = Builder { options: &self.options.for_recipe(recipe), ..*self };
+        let job = builder.job(recipe, built.needed_by(recipe)?)?;
         let devices = Devices::find(&folders::host_root()).filter(|_| self.engine.is_local());
         let prepared = job.prepared(devices.as_ref(), None)?;
         let memory = Memory::of(&job, &prepared.workspace);

@@ -1,16 +1,14 @@
-//! A recipe's steps as a script, and the wheel that they leave.
+//! A recipe's steps as a script.
 
 use super::Job;
-use crate::artifact::{Inspection, Wheel, inspect};
+use super::lock::archive_name;
 use crate::error::{Class, Error, Result};
-use crate::recipe::{has_kernels, names_kernels};
-use crate::source::{Tree, unpack};
-use crate::system::scratch::Scratch;
-use crate::toolchain::Workspace;
+use crate::recipe::{has_kernels, is_native_project, names_kernels};
+use crate::source::Tree;
 use std::path::{Path, PathBuf};
 
 impl Job<'_> {
-    fn folder(&self) -> &Path {
+    pub(super) fn folder(&self) -> &Path {
         Path::new(self.recipe.source.subdirectory.as_deref().unwrap_or(""))
     }
 
@@ -19,9 +17,9 @@ impl Job<'_> {
         tree.root().join(self.folder())
     }
 
-    /// Whether the project's own build is run, and must give GPU code.
+    /// Whether an extension's own build is run, and must give GPU code.
     pub(super) fn is_ordinary(&self) -> bool {
-        self.recipe.steps.is_empty() && self.recipe.expects_gpu_code
+        self.recipe.steps.is_empty() && self.recipe.expects_gpu_code && !self.recipe.is_archive()
     }
 
     /// Many archives in the index were packed on a machine where setup.py saw no card.
@@ -47,11 +45,21 @@ impl Job<'_> {
         }
         let args = shlex::try_join(self.recipe.args.iter().map(String::as_str)).unwrap_or_default();
         let steps = match &self.recipe.steps[..] {
+            [] if self.recipe.is_archive() && is_native_project(&self.folder_in(tree)) => {
+                format!("python -I \"$PREFIX/../runtime/native/build.py\" '{}' {args}", archive_name(&self.recipe.name))
+            }
+            [] if self.recipe.is_archive() => {
+                let origin = &self.recipe.source.origin;
+                return Err(Error::usage(format!(
+                    "{origin} has no CMakeLists.txt, Makefile or source file at its top"
+                ))
+                .hint("give the recipe a `subdirectory` or `steps`."));
+            }
             [] if has("setup.py") => format!("python setup.py bdist_wheel {args}"),
             [] if is_project => format!("python -m pip wheel -v --no-deps --no-build-isolation -w dist . {args}"),
             [] => {
                 return Err(Error::usage(format!(
-                    "{} has neither a setup.py nor a pyproject.toml",
+                    "{} has neither a setup.py nor a pyproject.toml, CMakeLists.txt or Makefile",
                     self.recipe.source.origin
                 ))
                 .hint("name the folder that has one, or write a recipe with `subdirectory` or `steps`."));
@@ -60,28 +68,5 @@ impl Job<'_> {
         };
         let folder = format!("./{}", self.folder().display());
         Ok(format!("cd {}\n{steps}\n", shlex::try_quote(&folder).unwrap_or_default()))
-    }
-
-    pub(super) fn collect(&self, workspace: &Workspace) -> Result<(Wheel, Inspection)> {
-        let scratch = Scratch::new()?;
-        let dist = Path::new("tree").join(self.folder()).join("dist");
-        let command = workspace.program("collect_wheels.sh").args([dist.to_string_lossy()]);
-        workspace.must(&command, "collect the wheel", self.builder.observer)?;
-        workspace.sandbox.get("built", &scratch.join("built.tar"))?;
-        unpack(&scratch.join("built.tar"), scratch.path(), &"the build's output")?;
-        match &fs_err::read_dir(scratch.join("built"))?.flatten().collect::<Vec<_>>()[..] {
-            [wheel] => {
-                Wheel::open(&wheel.path()).and_then(|opened| Ok((opened, inspect(&wheel.path())?))).map_err(|error| {
-                    // The user gave no such file: the build made it.
-                    if error.class == Class::Usage {
-                        Error::failed(error.message).hint("check the recipe's steps.")
-                    } else {
-                        error
-                    }
-                })
-            }
-            wheels => Err(Error::failed(format!("the steps left {} wheels in dist/", wheels.len()))
-                .hint("they must leave exactly one, as `python setup.py bdist_wheel` does.")),
-        }
     }
 }

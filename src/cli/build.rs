@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::order::{self, Purpose};
 use super::summary;
-use crate::build::{Report, checkout_of};
+use crate::build::{Built, Report, checkout_of};
 use crate::error::Result;
 use crate::recipe::Others;
 use crate::rules::Language;
@@ -15,11 +15,11 @@ use std::path::PathBuf;
 pub struct Args {
     #[command(flatten)]
     order: order::Args,
-    /// Where wheels go
+    /// Where wheels and archives go
     #[arg(long, value_name = "DIR", default_value = "dist")]
     out: PathBuf,
     /// Give up after this many runs of the recipe
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = crate::build::MAX_ATTEMPTS, value_parser = value_parser!(u32).range(1..=100))]
     max_attempts: u32,
     /// Name the cause of a failure, and neither try nor recall a fix
     #[arg(long)]
@@ -30,9 +30,18 @@ pub struct Args {
     /// Also copy the libraries and generated modules into the source's folder
     #[arg(long)]
     inplace: bool,
+    /// Also save this beside the artifact
+    #[arg(long, value_name = "WHAT", ignore_case = true, value_delimiter = ',')]
+    emit: Vec<Emit>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Clone, PartialEq, clap::ValueEnum)]
+enum Emit {
+    /// The device assembly of each HIP file, for each target
+    Asm,
 }
 
 #[derive(serde::Serialize)]
@@ -47,13 +56,18 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
     let options = &mut order.options;
     (options.out, options.max_attempts) = (args.out, args.max_attempts);
     (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test);
-    options.inplace = args.inplace;
-    order.recipes.iter().filter(|_| args.inplace).try_for_each(|recipe| checkout_of(recipe).map(drop))?;
+    (options.inplace, options.emits_assembly) = (args.inplace, args.emit.contains(&Emit::Asm));
+    order
+        .recipes
+        .iter()
+        .filter(|recipe| args.inplace && !recipe.is_only_needed)
+        .try_for_each(|recipe| checkout_of(recipe).map(drop))?;
     let pip = summary::pip(args.order.place.python()?.as_deref());
     let narrator = order.narrator(console, args.json);
-    let mut reports = Vec::new();
+    let (mut reports, mut built) = (Vec::new(), Built::default());
     for recipe in &order.recipes {
-        let report = order.builder(&narrator).build(recipe);
+        let report = order.builder(&narrator).build(recipe, &built);
+        built.add(&report);
         match &report.error {
             None => narrator.tell(&summary::built(&report, &pip)),
             Some(error) => {

@@ -2,14 +2,14 @@
 
 use super::console::Console;
 use super::summary::check_lines;
-use crate::artifact::{self, Check, Inspection, Kernel, Library, Verdict};
-use crate::error::Result;
+use crate::artifact::{self, Check, Inspection, Kernel, KernelLibrary, Kernels, Library, Verdict};
+use crate::error::{Error, Result};
 use crate::gpu::Target;
 use crate::sandbox::EngineName;
 use crate::toolchain::{self, Choice};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The default view fits a screen.
 const SHOWN_ROWS: usize = 10;
@@ -17,7 +17,7 @@ const SHOWN_PROBLEMS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A wheel, shared library, program, object or code object
+    /// A wheel, archive, library, program, object, device assembly, or the folder of a rocBLAS
     file: PathBuf,
     /// List every kernel
     #[arg(long)]
@@ -45,6 +45,9 @@ struct Answer<'a> {
 
 pub fn run(args: Args, console: &Console) -> Result<u8> {
     let card = args.gpu.as_deref().map(Target::of_card).transpose()?;
+    if args.file.is_dir() {
+        return rocblas(&args.file, card.as_ref(), args.json, console);
+    }
     let inspection = artifact::inspect(&args.file)?;
     let mut checks = Vec::new();
     if let Some(card) = &card {
@@ -69,6 +72,35 @@ pub fn run(args: Args, console: &Console) -> Result<u8> {
         console.result(&lines.iter().map(|line| line.replace(char::is_control, "?")).collect::<Vec<_>>().join("\n"))?;
     }
     Ok(u8::from(worst == Some(Verdict::Fail)))
+}
+
+fn rocblas(folder: &Path, card: Option<&Target>, json: bool, console: &Console) -> Result<u8> {
+    let library = KernelLibrary::find(folder).ok_or_else(|| {
+        Error::usage(format!("{} holds no rocBLAS kernel library", folder.display()))
+            .hint("name a DTK's or ROCm's root, or its lib/rocblas/library. Anything else is inspected file by file.")
+    })?;
+    let (check, cure) = card.map(|card| library.judge(card)).unzip();
+    let (checks, cure) = (Vec::from_iter(check), cure.flatten());
+    if json {
+        console.json(
+            &serde_json::json!({"libraries": [], "problems": [], "rocblas": library, "checks": checks, "cure": cure}),
+        )?;
+    } else {
+        let mut lines = vec![format!("rocBLAS kernels in {}", library.folder.display())];
+        for (title, kernels) in
+            [("tuned", Kernels::Tuned), ("fallback only", Kernels::Fallback), ("none", Kernels::None)]
+        {
+            let targets = joined(library.targets.iter().filter(|it| *it.1 == kernels).map(|it| it.0));
+            let rest = if kernels == Kernels::None { " any target not listed" } else { "" };
+            lines.push(format!(
+                "  {title:14} {}",
+                Some(format!("{targets}{rest}").trim()).filter(|it| !it.is_empty()).unwrap_or("-")
+            ));
+        }
+        lines.extend(check_lines(&checks).chain(cure.map(|cure| format!("fix: {cure}"))));
+        console.result(&lines.join("\n"))?;
+    }
+    Ok(u8::from(checks.iter().any(|check| check.result == Verdict::Fail)))
 }
 
 fn at_most(count: usize, mut lines: Vec<String>) -> Vec<String> {

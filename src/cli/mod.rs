@@ -50,7 +50,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Build a checked wheel, repairing what can be repaired safely
+    /// Build a checked wheel or archive, repairing what can be repaired safely
     Build(Box<build::Args>),
     /// Name the cause of a failure in any build log; needs no engine
     Diagnose(diagnose::Args),
@@ -58,7 +58,7 @@ enum Command {
     Explain(explain::Args),
     /// Show the GPU code in a wheel or a binary, and whether it suits a card; needs no engine
     Inspect(inspect::Args),
-    /// Build a wheel again from the lock inside it, and compare
+    /// Build a wheel or archive again from the lock inside it, and compare
     Rebuild(rebuild::Args),
     /// Run a wheel's tests on this machine's card
     Test(test::Args),
@@ -124,7 +124,7 @@ fn dispatch(command: Command, language: Language, console: &Console) -> Result<u
         Command::Rebuild(args) => rebuild::run(args, language, console),
         Command::Test(args) => test::run(&args, language, console),
         Command::Shell(args) => shell::run(&args, language, console),
-        Command::Doctor(args) => doctor::run(&args, console),
+        Command::Doctor(args) => doctor::run(&args, language, console),
         Command::Fetch(args) => fetch::run(&args, language, console),
         Command::Bundle(args) => bundle::run(args, language, console),
         Command::Clean(args) => clean::run(&args, console),

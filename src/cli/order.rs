@@ -8,7 +8,7 @@ use crate::build::{Builder, Options};
 use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
 use crate::offline::{self, Bundle};
-use crate::recipe::{Others, Recipe};
+use crate::recipe::{Others, Recipe, in_build_order};
 use crate::rules::{Language, Rules};
 use crate::sandbox::Engine;
 use crate::toolchain::{self, Toolchain};
@@ -81,9 +81,6 @@ impl Args {
         if let Some(bundle) = bundle.as_ref().filter(|_| options.targets.is_empty()) {
             options.targets = bundle.targets()?;
         }
-        if options.targets.is_empty() && purpose == Purpose::Compile {
-            options.targets = Cards::detected()?;
-        }
 
         let source = self.place.source.as_deref();
         let (recipes, others) = match &bundle {
@@ -93,8 +90,15 @@ impl Args {
                 self.sources.add_extras(&mut recipes)?;
                 (recipes, None)
             }
-            None => self.sources.recipes(source, &Sources::fetcher(options.offline, options.timeout, console))?,
+            None => {
+                let fetcher = Sources::fetcher(options.offline, options.timeout, console);
+                let (named, others) = self.sources.recipes(source, &fetcher)?;
+                (in_build_order(named)?, others)
+            }
         };
+        if options.targets.is_empty() && purpose == Purpose::Compile && recipes.iter().any(|it| it.expects_gpu_code) {
+            options.targets = Cards::detected()?;
+        }
 
         let choice = self.place.choice();
         let (engine, toolchain) = match &bundle {

@@ -5,7 +5,7 @@ use super::flags::Place;
 use super::order::Order;
 use super::summary::warning_lines;
 use crate::artifact::{self, Difference, Lock};
-use crate::build::{Options, Report, recipe_of};
+use crate::build::{Built, Options, Report, recipe_of};
 use crate::error::{Error, Result};
 use crate::gpu::Target;
 use crate::recipe;
@@ -17,11 +17,11 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A wheel that dcuforge built
+    /// A wheel or an archive that dcuforge built
     wheel: PathBuf,
     #[command(flatten)]
     place: Place,
-    /// Keep the new wheel in this folder
+    /// Keep the new one in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print the result as JSON
@@ -53,7 +53,7 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
     if let Some(hidden) = lock.hidden_variables().find(|name| !args.place.env.iter().any(|(given, _)| given == *name)) {
         console.aside(&format!("note: the lock does not hold the value of {hidden}; --env can give it"));
     }
-    let scratch = Scratch::new()?;
+    let (scratch, built) = (Scratch::new()?, Built::beside(&args.wheel, &lock)?);
     let options = args.place.options(lock.env_scripts.clone())?;
     let options = Options {
         targets: lock.targets.iter().map(|id| Target::of_arch(id)).collect::<Result<_>>()?,
@@ -74,7 +74,7 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
     let (engine, toolchain) = toolchain::choose(&choice)?;
     let order = Order { recipes: vec![recipe], others: None, options, rules, toolchain, engine };
     let narrator = order.narrator(console, args.json);
-    let mut report = order.builder(&narrator).build(&order.recipes[0]);
+    let mut report = order.builder(&narrator).build(&order.recipes[0], &built);
     if let Some(error) = report.error.take() {
         return Err(error);
     }

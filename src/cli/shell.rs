@@ -2,8 +2,10 @@
 
 use super::console::Console;
 use super::order::{self, Purpose};
+use crate::build::Built;
 use crate::error::{Error, Result};
 use crate::rules::Language;
+use crate::system::scratch::Scratch;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -16,9 +18,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let order = args.order.settle(Purpose::Compile, language, console)?;
-    let [recipe] = &order.recipes[..] else {
-        let names: Vec<_> = order.recipes.iter().map(|recipe| recipe.name.as_str()).collect();
+    let mut order = args.order.settle(Purpose::Compile, language, console)?;
+    let scratch = Scratch::new()?;
+    order.options = order.options.repairing(scratch.path());
+    let (needs, named): (Vec<_>, Vec<_>) = order.recipes.iter().partition(|recipe| recipe.is_only_needed);
+    let [recipe] = named[..] else {
+        let names: Vec<_> = named.iter().map(|recipe| recipe.name.as_str()).collect();
         return Err(Error::usage(format!("a shell enters one build, and these are several: {}", names.join(", ")))
             .hint("name one, as in FOLDER#subdirectory=DIR. A command goes after `--`."));
     };
@@ -32,6 +37,12 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         console.aside("  dcuforge-steps   runs the recipe's steps");
         failed.inspect(|command| console.aside(&format!("  dcuforge-failed  runs the command that failed: {command}")));
     };
-    let code = order.builder(&order.narrator(console, true)).shell(recipe, &args.command, greet)?;
+    let (narrator, mut built) = (order.narrator(console, true), Built::default());
+    for need in needs {
+        let report = order.builder(&narrator).build(need, &built);
+        built.add(&report);
+        report.error.map_or(Ok(()), Err)?;
+    }
+    let code = order.builder(&narrator).shell(recipe, &built, &args.command, greet)?;
     Ok(code as u8)
 }

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Sources {
-    /// A recipe's name or file, a folder, an archive, git+URL@REF, NAME==VERSION, or a bundle
+    /// A recipe's name or file, a folder, an archive, a HIP file, git+URL@REF, NAME==VERSION, a bundle, or a matrix file
     #[arg(required_unless_present = "requirement")]
     pub what: Vec<String>,
     /// Take the GPU extensions in a pip requirements file; repeatable
     #[arg(short, long, value_name = "FILE")]
     pub requirement: Vec<PathBuf>,
-    /// An argument for `setup.py bdist_wheel`, such as --cuda_ext; repeatable
+    /// An argument for `setup.py bdist_wheel`, CMake, make or hipcc; repeatable
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     build_arg: Vec<String>,
     /// A package for apt, dnf or yum that the build needs; repeatable
@@ -30,14 +30,14 @@ fn package(text: &str) -> std::result::Result<String, &'static str> {
     text.starts_with(char::is_alphanumeric).then(|| text.into()).ok_or("write a package's name")
 }
 
-fn ask_no_toolchain() -> Result<String> {
+fn ask_no_toolchain(_: &[&str]) -> Result<String> {
     Err(Error::environment("this host has no pip to name a package index").hint("set PIP_INDEX_URL to your mirror."))
 }
 
 impl Sources {
     /// For use before there is a toolchain.
     pub fn fetcher(offline: bool, timeout: Option<Duration>, console: &Console) -> Fetcher<'_> {
-        Fetcher { offline, timeout, progress: console, pip_help: &ask_no_toolchain }
+        Fetcher { offline, timeout, progress: console, ask_toolchain: &ask_no_toolchain }
     }
 
     /// A whole project gives one recipe for each of its extensions.

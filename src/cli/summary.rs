@@ -1,6 +1,6 @@
 //! A build's report, for people.
 
-use crate::artifact::{Check, Verdict};
+use crate::artifact::{ARCHIVE_ENDING, Check, Verdict};
 use crate::build::{Attempt, NEEDS_PORT, Report, Status, Times, listed};
 use crate::diagnose::Finding;
 use crate::gpu::Target;
@@ -12,7 +12,8 @@ use std::path::Path;
 pub fn heading(report: &Report, targets: &[Target]) -> String {
     let version = report.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     let targets: Vec<_> = targets.iter().map(ToString::to_string).collect();
-    format!("{}{version} · {} · {}", report.recipe, targets.join(", "), report.toolchain)
+    let targets = if report.targets.is_empty() { String::new() } else { format!(" · {}", targets.join(", ")) };
+    format!("{}{version}{targets} · {}", report.recipe, report.toolchain)
 }
 
 pub fn failed_attempt(number: usize, attempt: &Attempt, rules: &Rules) -> String {
@@ -124,7 +125,11 @@ pub fn built(report: &Report, pip: &str) -> String {
     lines.extend(check_lines(&report.checks));
     lines.extend(report.lanes.iter().map(|it| format!("The warp shim has {} lanes, because {}.", it.width, it.reason)));
     lines.extend(warning_lines(report));
-    if report.compile_only {
+    let Some((artifact, listings)) = report.artifacts.split_first() else { return lines.join("\n") };
+    let is_archive = artifact.path.ends_with(ARCHIVE_ENDING);
+    if report.compile_only && is_archive {
+        lines.push("This archive is compile-only. For a card, build with a DTK or ROCm toolchain.".into());
+    } else if report.compile_only {
         lines.push(
             "This wheel is compile-only: it cannot launch a kernel. For a card, build with a DTK or ROCm toolchain."
                 .into(),
@@ -135,8 +140,12 @@ pub fn built(report: &Report, pip: &str) -> String {
         lines
             .extend(inplace.kept.iter().map(|path| format!("kept your {}, though the build made one", path.display())));
     }
-    // Without --no-deps, pip may replace the vendor's torch with one for CUDA.
-    let paths = report.artifacts.iter().map(|artifact| shlex::try_quote(&artifact.path).unwrap_or_default());
-    lines.extend(paths.map(|path| format!("{pip} install --no-deps {path}")));
+    lines.extend(listings.iter().map(|listing| format!("wrote {}", listing.path)));
+    let path = shlex::try_quote(&artifact.path).unwrap_or_default();
+    lines.push(match is_archive {
+        true => format!("mkdir -p ~/.local && tar -xf {path} --strip-components=1 -C ~/.local"),
+        // Without --no-deps, pip may replace the vendor's torch with one for CUDA.
+        false => format!("{pip} install --no-deps {path}"),
+    });
     lines.join("\n")
 }

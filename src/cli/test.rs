@@ -5,7 +5,7 @@ use super::flags::{self, Place};
 use super::order::Order;
 use super::summary::{check_lines, explanation, title};
 use crate::artifact::{self, Inspection, Lock};
-use crate::build::recipe_of;
+use crate::build::{Built, recipe_of};
 use crate::error::{Error, Result};
 use crate::recipe::{self, Recipe};
 use crate::rules::{Language, Rules};
@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A wheel; its lock holds the recipe's tests
+    /// A wheel or an archive; its lock holds the recipe's tests
     wheel: PathBuf,
     #[command(flatten)]
     place: Place,
@@ -34,7 +34,8 @@ impl Args {
     /// The recipe with its tests, and whether those need the source.
     fn recipe(&self, wheel: &Path, inspection: &Inspection, lock: Option<&Lock>) -> Result<(Recipe, bool)> {
         let given = self.place.source.as_deref().map(recipe::parse_source).transpose()?;
-        let (imports, mut card_test) = recipe::tests_in(lock.and_then(|it| it.recipe.text.as_deref()).unwrap_or(""));
+        let (imports, checks, mut card_test) =
+            recipe::tests_in(lock.and_then(|it| it.recipe.text.as_deref()).unwrap_or(""));
         if !self.command.is_empty() {
             let command = shlex::try_join(self.command.iter().map(String::as_str)).unwrap_or_default();
             card_test = given.iter().map(|_| "cd \"$DCUFORGE_SOURCE\"".into()).chain([command]).collect();
@@ -43,7 +44,10 @@ impl Args {
             return Err(Error::usage(format!("{} has no card test: its recipe had none", self.wheel.display()))
                 .hint("give one after `--`, as in `--source . -- python test.py`."));
         }
-        let needs_source = card_test.iter().any(|line| line.contains("DCUFORGE_SOURCE"))
+        let needs_source = card_test
+            .iter()
+            .chain(checks.iter().map(|check| &check.run))
+            .any(|line| line.contains("DCUFORGE_SOURCE"))
             || lock.iter().flat_map(|it| &it.recipe.scripts).flat_map(|it| it.first()).any(|it| !it.starts_with('/'));
         let unused = Source { origin: Origin::Archive(wheel.into()), sha256: None, subdirectory: None };
         let name = inspection.package_name();
@@ -51,19 +55,22 @@ impl Args {
             Some(lock) => recipe_of(lock, &name, if needs_source { given } else { Some(unused) })?,
             None => Recipe::bare(name, given.unwrap_or(unused)),
         };
-        Ok((Recipe { imports, card_test, ..recipe }, needs_source))
+        Ok((Recipe { imports, checks, card_test, ..recipe }, needs_source))
     }
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let inspection = artifact::inspect(&args.wheel)?;
-    if inspection.tags.is_empty() {
-        return Err(
-            Error::usage(format!("{} is not a wheel", args.wheel.display())).hint("`dcuforge inspect` reads it.")
-        );
+    if inspection.tags.is_empty() && inspection.lock()?.is_none() {
+        return Err(Error::usage(format!(
+            "{} is not a wheel, nor an archive that dcuforge built",
+            args.wheel.display()
+        ))
+        .hint("`dcuforge inspect` reads it."));
     }
     let (wheel, lock) = (fs_err::canonicalize(&args.wheel)?, inspection.lock()?);
     let (recipe, needs_source) = args.recipe(&wheel, &inspection, lock.as_ref())?;
+    let built = lock.as_ref().map(|lock| Built::beside(&args.wheel, lock)).transpose()?.unwrap_or_default();
     let locked_scripts = lock.iter().flat_map(|lock| lock.env_scripts.clone());
     let mut options =
         args.place.options(locked_scripts.chain(args.env_script.iter().map(|it| flags::script(it))).collect())?;
@@ -76,7 +83,7 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let (engine, toolchain) = toolchain::choose(&choice)?;
     let order = Order { recipes: Vec::new(), others: None, options, rules: Rules::load(language)?, toolchain, engine };
     let narrator = order.narrator(console, args.json).without_attempts();
-    let report = order.builder(&narrator).test(&recipe, needs_source, &wheel, &inspection);
+    let report = order.builder(&narrator).test(&recipe, &built, needs_source, &wheel, &inspection);
 
     let findings: Vec<_> = report.attempts.iter().flat_map(|attempt| &attempt.findings).collect();
     let mut lines: Vec<_> = check_lines(&report.checks).collect();

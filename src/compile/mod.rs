@@ -8,11 +8,14 @@ pub use plan::package_folder;
 
 use crate::error::{Error, Result};
 use crate::gpu::Target;
+use crate::progress::Progress;
 use crate::rules::{Fix, Shim};
 use crate::sandbox::{Command, Env};
+use crate::source::unpack;
 use crate::toolchain::{Facts, Workspace};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 /// A compile with torch's headers takes up to this much.
 const MEMORY_PER_JOB: u64 = 2 << 30;
@@ -54,6 +57,9 @@ pub struct Settings<'a> {
     pub env: Env,
     /// The shell script of the recipe's steps.
     pub steps: String,
+    pub is_archive: bool,
+    /// Whether needed recipes have installed files in the prefix.
+    pub searches_prefix: bool,
 }
 
 pub struct Compiler<'a> {
@@ -88,15 +94,26 @@ impl<'a> Compiler<'a> {
         env.extend(settings.plain.then(|| ("DCUFORGE_PLAIN".into(), "1".into())));
         env.extend(settings.env.clone());
 
-        let root = workspace.hip_root()?;
+        let root = workspace.hip_root(settings.targets)?;
         let has_history = (!settings.histories.is_empty()).then_some("--git");
-        let command = workspace.program("shadow.py").args([root]).args(has_history).in_env(&env);
+        let command = workspace.program("shadow.py").args([root, settings.facts.clang.as_deref().unwrap_or("")]);
+        let command = command.args(has_history).args(settings.is_archive.then_some("--archive")).in_env(&env);
         let host_compilers: Env = workspace.ask(&command, "shadow the HIP root")?;
         env.extend(host_compilers);
         let shadow = sandbox.path("shadow");
         let has_hip_folder = env.get("HIP_PATH").is_some_and(|path| path.trim_end_matches('/').ends_with("/hip"));
-        env.extend(ROOT_VARIABLES.map(|name| (name.to_string(), shadow.clone())));
-        env.entry("CUDA_HOME".into()).or_insert(shadow.clone());
+        if !root.is_empty() {
+            env.extend(ROOT_VARIABLES.map(|name| (name.to_string(), shadow.clone())));
+        }
+        if settings.is_archive {
+            env.insert("PREFIX".into(), sandbox.path("prefix"));
+        } else {
+            env.entry("CUDA_HOME".into()).or_insert(shadow.clone());
+        }
+        prepend(&mut env, "PATH", &[sandbox.path("packages/bin")]);
+        if settings.searches_prefix {
+            search_first(&mut env, &sandbox.path("prefix"));
+        }
         if has_hip_folder {
             env.insert("HIP_PATH".into(), format!("{shadow}/hip"));
         }
@@ -149,6 +166,18 @@ impl<'a> Compiler<'a> {
         call::read_all(&*self.workspace.sandbox, &self.workspace.survey.facade)
     }
 
+    /// Writes the device assembly of the last attempt's HIP files to a folder's `listings`.
+    pub fn write_listings(&self, folder: &Path, progress: &dyn Progress) -> Result<()> {
+        progress.stage("writing the device assembly");
+        self.workspace.must(
+            &self.workspace.program("launcher").args(["--assembly"]),
+            "write the assembly",
+            progress,
+        )?;
+        self.workspace.sandbox.get("listings", &folder.join("listings.tar"))?;
+        unpack(&folder.join("listings.tar"), folder, &"the assembly")
+    }
+
     /// Runs one call of the last attempt again, with other fixes.
     pub fn trial(&self, call: &Call, fixes: &BTreeSet<Fix>) -> Result<Call> {
         self.put_plan(fixes)?;
@@ -168,6 +197,22 @@ fn set_up_clang(workspace: &Workspace, facts: &Facts) -> Result<String> {
     let clang = facts.clang.clone().ok_or_else(|| unusable("hipcc does not say where it is"))?;
     let outcome = workspace.run(&workspace.program("openmp/make.sh").args([&clang]), |_| Ok(()))?;
     if outcome.code == 0 { Ok(clang) } else { Err(unusable(&outcome.tail)) }
+}
+
+/// Puts a prefix ahead of all else for the shell, compilers, the loader, pkg-config and CMake.
+pub fn search_first(env: &mut Env, prefix: &str) {
+    let paths: [(_, &[_]); 6] = [
+        ("PATH", &["/bin"]),
+        ("CPATH", &["/include"]),
+        ("LIBRARY_PATH", &["/lib", "/lib64"]),
+        ("LD_LIBRARY_PATH", &["/lib", "/lib64"]),
+        ("PKG_CONFIG_PATH", &["/lib/pkgconfig", "/lib64/pkgconfig", "/share/pkgconfig"]),
+        ("CMAKE_PREFIX_PATH", &[""]),
+    ];
+    for (name, folders) in paths {
+        prepend(env, name, &folders.iter().map(|folder| format!("{prefix}{folder}")).collect::<Vec<_>>());
+    }
+    env.insert("PREFIX".into(), prefix.into());
 }
 
 pub fn prepend(env: &mut Env, name: &str, folders: &[String]) {

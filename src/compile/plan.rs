@@ -15,7 +15,10 @@ use std::path::Path;
 #[derive(Default, Serialize)]
 struct Plan {
     tree: String,
+    root: String,
     shadow: String,
+    /// Whether the steps install into the prefix, and leave no wheel.
+    archive: bool,
     /// What the real compiler gets in place of the shadow.
     root_variables: BTreeMap<&'static str, Option<String>>,
     takes_cuid: bool,
@@ -81,7 +84,7 @@ impl Compiler<'_> {
     /// Uploads the plan and its overlays, and returns the environment of the steps.
     pub(super) fn put_plan(&self, fixes: &BTreeSet<Fix>) -> Result<Env> {
         let (sandbox, survey) = (&self.workspace.sandbox, &self.workspace.survey);
-        let root = self.workspace.hip_root()?;
+        let root = self.workspace.hip_root(self.settings.targets)?;
         let shims = self.shims_of(fixes);
         let hides_facade = fixes.contains(&Fix::HideFacade) || shims.values().any(|shim| shim.hides_facade);
         let pretended = |target: &Target| {
@@ -92,7 +95,9 @@ impl Compiler<'_> {
             targets: self.settings.targets.iter().map(pretended).collect::<Result<_>>()?,
             histories: self.settings.histories.clone(),
             tree: sandbox.path("tree"),
+            root: root.into(),
             shadow: sandbox.path("shadow"),
+            archive: self.settings.is_archive,
             root_variables: ROOT_VARIABLES.map(|name| (name, survey.env.get(name).cloned())).into(),
             takes_cuid: self.settings.facts.takes_cuid,
             hidden_includes: if hides_facade { survey.facade.clone() } else { Vec::new() },

@@ -2,6 +2,7 @@
 
 mod card;
 mod machine;
+mod rocblas;
 mod versions;
 
 use crate::error::Result;
@@ -20,7 +21,7 @@ pub enum Health {
 
 #[derive(Serialize)]
 pub struct Item {
-    pub name: &'static str,
+    pub name: String,
     pub result: Health,
     pub detail: String,
     /// Every problem has one.
@@ -28,15 +29,15 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn pass(name: &'static str, detail: impl Into<String>) -> Self {
-        Self { name, result: Health::Pass, detail: detail.into(), fix: None }
+    pub fn pass(name: &str, detail: impl Into<String>) -> Self {
+        Self { name: name.into(), result: Health::Pass, detail: detail.into(), fix: None }
     }
 
-    pub fn warn(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn warn(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { result: Health::Warn, fix: Some(fix.into()), ..Self::pass(name, detail) }
     }
 
-    pub fn fail(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn fail(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { result: Health::Fail, ..Self::warn(name, detail, fix) }
     }
 }
@@ -63,6 +64,7 @@ pub fn examine(engine: Option<EngineName>) -> Result<Examination> {
     let mut checks = host.checks();
     checks.extend(engines.checks());
     checks.extend(versions::checks(&host, &engines.toolchains));
+    checks.extend(rocblas::checks(&root, found.iter().filter_map(|card| card.target.as_ref())));
     checks.extend(machine::disks(engines.folders));
     checks.extend(machine::memory());
     let cards = found.iter().map(|card| Card {

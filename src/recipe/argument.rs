@@ -10,16 +10,25 @@ use std::path::Path;
 
 const ARCHIVE_ENDINGS: [&str; 7] = [".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar", ".zip"];
 
+/// A shipped recipe, or one of the user's folder.
+pub(super) fn on_shelf(name: &str) -> Result<Option<Recipe>> {
+    let (named, name) = (data::RECIPES.files()?, normalized_name(name));
+    let file = named.iter().find(|(known, _)| normalized_name(known) == name).map(|(_, file)| file);
+    file.map(|file| file::parse(file, &data::RECIPES.user_folder())).transpose()
+}
+
+pub(super) fn unknown(name: &str) -> Error {
+    Error::unknown("recipe", name, data::RECIPES.files().unwrap_or_default().keys().map(String::as_str))
+}
+
 pub fn resolve(what: &str) -> Result<Recipe> {
     let path = Path::new(what);
     if what.to_lowercase().ends_with(".toml") {
         let folder = std::path::absolute(path)?.parent().map(Path::to_path_buf).unwrap_or_default();
         return file::parse(&TomlFile::read(path)?, &folder);
     }
-    let named = data::RECIPES.files()?;
     let (name, version) = what.split_once("==").map_or((what, None), |(name, version)| (name, Some(version)));
-    if let Some((_, file)) = named.iter().find(|(known, _)| normalized_name(known) == normalized_name(name)) {
-        let mut recipe = file::parse(file, &data::RECIPES.user_folder())?;
+    if let Some(mut recipe) = on_shelf(name)?.filter(|recipe| version.is_none() || !recipe.is_archive()) {
         if version.is_some() && version != recipe.version.as_deref() {
             recipe.source = parse_source(what)?;
             recipe.version = version.map(String::from);
@@ -27,7 +36,7 @@ pub fn resolve(what: &str) -> Result<Recipe> {
         return Ok(recipe);
     }
     if !path.exists() && !what.contains(['/', ':', '=']) {
-        let error = Error::unknown("recipe", what, named.keys().map(String::as_str));
+        let error = unknown(what);
         let hint = error.hint.as_deref().unwrap_or("").to_string();
         return Err(error.hint(format!("{hint} Other sources: a folder, an archive, git+URL@REF or NAME==VERSION.")));
     }
@@ -38,7 +47,8 @@ pub fn resolve(what: &str) -> Result<Recipe> {
 
 fn name_of(source: &Source) -> String {
     let place = match &source.origin {
-        Origin::Index { name, .. } => return name.clone(),
+        Origin::Index { name, .. } | Origin::Debian { name, .. } | Origin::Shipped(name) => return name.clone(),
+        Origin::File(path) => return path.file_stem().unwrap_or_default().to_string_lossy().into(),
         Origin::Url(url) | Origin::Git { url, .. } => url.clone(),
         Origin::Folder(path) | Origin::Archive(path) => path.to_string_lossy().into(),
     };

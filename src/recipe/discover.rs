@@ -1,8 +1,8 @@
 //! Finds the GPU extensions of a source by reading its files. No setup.py runs outside a sandbox.
 
-use super::Recipe;
+use super::{ArtifactKind, Recipe};
 use crate::error::Result;
-use crate::source::{Fetcher, Origin, Source, files_in, text_of};
+use crate::source::{Fetcher, Origin, Source, files_in, is_source_file, text_of};
 use regex::Regex;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -40,21 +40,60 @@ fn folders_in(root: &Path, depth: usize) -> Vec<String> {
     folders.filter(|folder| !is_ignored(folder) && names_kernels(&root.join(folder))).collect()
 }
 
+/// Whether runtime/native/build.py knows how to build a folder.
+pub fn is_native_project(folder: &Path) -> bool {
+    let is_plan = |path: &Path| {
+        let name = path.file_name().unwrap_or_default();
+        ["CMakeLists.txt", "Makefile", "GNUmakefile"].iter().any(|known| name.eq_ignore_ascii_case(known))
+    };
+    files_in(folder, 1).any(|path| is_plan(&path) || is_source_file(&path))
+        || files_in(&folder.join("src"), 1).any(|path| is_source_file(&path))
+}
+
+/// A pyproject.toml may hold nothing but a linter's settings.
+fn is_python_project(folder: &Path) -> bool {
+    let builds = |text: String| text.contains("[build-system]") || text.contains("[project]");
+    folder.join("setup.py").exists() || text_of(&folder.join("pyproject.toml")).is_some_and(builds)
+}
+
+fn native_project(recipe: &Recipe, root: &Path) -> Option<Recipe> {
+    let folder = root.join(recipe.source.subdirectory.as_deref().unwrap_or(""));
+    if is_python_project(&folder) || !is_native_project(&folder) {
+        return None;
+    }
+    // A HIP file that only calls a library has no kernel, and one that uses thrust has some.
+    let kernel = Regex::new(r"__global__|<<<|hipLaunchKernel|\b(thrust|hipcub|cub|rocprim)::").expect("valid");
+    let is_code = |path: &Path| {
+        is_source_file(path) || path.extension().is_some_and(|it| it == "h" || it == "hpp" || it == "cuh")
+    };
+    let expects_gpu_code = files_in(&folder, usize::MAX)
+        .any(|path| is_code(&path) && text_of(&path).is_some_and(|it| kernel.is_match(&it)));
+    Some(Recipe {
+        artifact: ArtifactKind::Archive,
+        expects_gpu_code,
+        ignores_targets: !expects_gpu_code,
+        ..recipe.clone()
+    })
+}
+
+fn look_into<T>(recipe: &Recipe, fetcher: &Fetcher, look: impl Fn(&Path) -> T) -> Result<T> {
+    match &recipe.source.origin {
+        Origin::Folder(folder) => Ok(look(folder)),
+        _ => Ok(look(fetcher.tree(&recipe.source, Path::new(""))?.root())),
+    }
+}
+
 /// A recipe for each GPU extension in a bare source; none if it has none.
 pub fn gpu_projects(recipe: &Recipe, fetcher: &Fetcher) -> Result<Vec<Recipe>> {
-    let tree;
-    let root = match &recipe.source.origin {
-        Origin::Folder(folder) => folder,
-        _ => {
-            tree = fetcher.tree(&recipe.source, &[], Path::new(""))?;
-            tree.root()
-        }
-    };
+    look_into(recipe, fetcher, |root| extensions_in(recipe, root))
+}
+
+fn extensions_in(recipe: &Recipe, root: &Path) -> Vec<Recipe> {
     // An archive in the index is one package, whatever it has bundled.
     let is_whole = recipe.source.subdirectory.is_none() && !matches!(recipe.source.origin, Origin::Index { .. });
     if !is_whole {
         let folder = root.join(recipe.source.subdirectory.as_deref().unwrap_or(""));
-        return Ok(Vec::from_iter(names_kernels(&folder).then(|| recipe.clone())));
+        return Vec::from_iter(names_kernels(&folder).then(|| recipe.clone()));
     }
     let folders = folders_in(root, MAX_DEPTH);
     let last = |folder: &str| folder.rsplit('/').next().unwrap_or(folder).to_string();
@@ -69,14 +108,17 @@ pub fn gpu_projects(recipe: &Recipe, fetcher: &Fetcher) -> Result<Vec<Recipe>> {
             ..recipe.clone()
         }
     };
-    Ok(folders.iter().map(of_folder).collect())
+    folders.iter().map(of_folder).collect()
 }
 
-/// What is not a whole project stays as it is, and so does one that cannot be fetched: its build says why.
+/// The extensions of a bare source, or else its program. One that cannot be fetched stays as it is: its build says why.
 pub fn expanded(recipe: Recipe, fetcher: &Fetcher) -> Vec<Recipe> {
-    let is_bare = recipe.text.is_none() && recipe.source.subdirectory.is_none();
-    if !is_bare || matches!(recipe.source.origin, Origin::Index { .. }) {
+    if recipe.text.is_some() || matches!(recipe.source.origin, Origin::Index { .. }) {
         return vec![recipe];
     }
-    gpu_projects(&recipe, fetcher).ok().filter(|found| !found.is_empty()).unwrap_or_else(|| vec![recipe])
+    let found = look_into(&recipe, fetcher, |root| match extensions_in(&recipe, root) {
+        none if none.is_empty() => Vec::from_iter(native_project(&recipe, root)),
+        extensions => extensions,
+    });
+    found.ok().filter(|found| !found.is_empty()).unwrap_or_else(|| vec![recipe])
 }

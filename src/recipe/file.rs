@@ -1,10 +1,10 @@
 //! The recipe file, format 1.
 
-use super::{Recipe, Script};
+use super::{ArtifactKind, OwnCheck, Recipe, Script};
 use crate::data;
 use crate::error::{Error, Result, nearest};
 use crate::rules::Fix;
-use crate::source::{Origin, Patch, Source};
+use crate::source::{ExtraSource, Origin, Patch, Source};
 use crate::toml_file::{Format, TomlFile};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -22,23 +22,20 @@ struct RecipeFile {
     version: Option<String>,
     #[serde(default)]
     description: String,
-    #[serde(default, rename = "artifact")]
-    _artifact: Artifact,
+    #[serde(default)]
+    artifact: ArtifactKind,
     gpu_code: Option<bool>,
+    #[serde(default)]
+    needs: Vec<Text>,
     source: Spanned<SourceTable>,
+    #[serde(default)]
+    extra_source: Vec<Spanned<SourceTable>>,
     #[serde(default)]
     packages: Packages,
     #[serde(default)]
     build: Build,
     #[serde(default)]
     test: Test,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "kebab-case")]
-enum Artifact {
-    #[default]
-    Wheel,
 }
 
 #[derive(Deserialize)]
@@ -48,6 +45,9 @@ struct SourceTable {
     url: Option<Text>,
     git: Option<Text>,
     path: Option<Text>,
+    debian: Option<Text>,
+    /// Of an extra source.
+    folder: Option<Text>,
     sha256: Option<Text>,
     #[serde(rename = "ref")]
     reference: Option<Text>,
@@ -86,12 +86,31 @@ enum ScriptEntry {
 struct Test {
     import: Vec<Text>,
     card: Vec<String>,
+    check: Vec<CheckTable>,
+    doctor: bool,
 }
 
-/// The modules to import and the card test, from the text of a recipe whose files are not at hand.
-pub fn tests_in(text: &str) -> (Vec<String>, Vec<String>) {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CheckTable {
+    name: Text,
+    run: String,
+}
+
+const BUILT_IN_CHECKS: [&str; 5] = ["gpu-code", "install", "load", "import", "card"];
+
+/// It names a log too.
+fn is_check_name(name: &str) -> bool {
+    let is_plain = name.chars().all(|it| it.is_alphanumeric() || it == '-' || it == '_');
+    (1..=64).contains(&name.len()) && is_plain && !BUILT_IN_CHECKS.contains(&name) && !name.starts_with("attempt-")
+}
+
+/// The modules to import, the checks and the card test, from the text of a recipe whose files are not at hand.
+pub fn tests_in(text: &str) -> (Vec<String>, Vec<OwnCheck>, Vec<String>) {
     let test = toml::from_str::<RecipeFile>(text).map(|file| file.test).unwrap_or_default();
-    (test.import.into_iter().map(Text::into_inner).collect(), test.card)
+    let checks = test.check.into_iter().map(|it| OwnCheck { name: it.name.into_inner(), run: it.run });
+    let checks = checks.filter(|check| is_check_name(&check.name)).collect();
+    (test.import.into_iter().map(Text::into_inner).collect(), checks, test.card)
 }
 
 pub fn is_variable_name(name: &str) -> bool {
@@ -102,6 +121,10 @@ pub fn stays_inside(path: &str) -> bool {
     Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
+pub fn is_below(path: &str) -> bool {
+    stays_inside(path) && Path::new(path).file_name().is_some()
+}
+
 struct Reader<'a> {
     file: &'a TomlFile,
     /// What relative paths start from.
@@ -109,8 +132,28 @@ struct Reader<'a> {
 }
 
 pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
-    let RecipeFile { name, version, description, gpu_code, source, packages, build, test, .. } = file.parse()?;
+    let RecipeFile {
+        name,
+        version,
+        description,
+        artifact,
+        gpu_code,
+        needs,
+        source,
+        extra_source,
+        packages,
+        build,
+        test,
+        ..
+    } = file.parse()?;
     let reader = Reader { file, folder };
+    if let Some(folder) = &source.get_ref().folder {
+        return Err(file.error_at(folder.span(), "`folder` is for an [[extra-source]]").hint("remove it."));
+    }
+    let check = |it: CheckTable| {
+        let expected = format!("a name of letters and dashes, other than {}", BUILT_IN_CHECKS.join(", "));
+        Ok(OwnCheck { name: reader.checked(&it.name, is_check_name, &expected)?, run: it.run })
+    };
     let is_name = |name: &str| name.starts_with(char::is_alphanumeric) && !name.contains(['/', ' ', '\0']);
     let is_package = |name: &str| name.starts_with(char::is_alphanumeric);
     let is_module = |name: &str| name.split('.').all(is_variable_name);
@@ -145,6 +188,13 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         expects_gpu_code: gpu_code.unwrap_or(true),
         imports: reader.all_checked(&test.import, is_module, "a module's name")?,
         card_test: test.card,
+        checks: test.check.into_iter().map(check).collect::<Result<_>>()?,
+        artifact,
+        extra_sources: extra_source.iter().map(|table| reader.extra_source(table)).collect::<Result<_>>()?,
+        needs: needs.iter().map(|need| reader.need(need)).collect::<Result<_>>()?,
+        ignores_targets: artifact == ArtifactKind::Archive && gpu_code == Some(false),
+        is_only_needed: false,
+        is_for_doctor: test.doctor,
     })
 }
 
@@ -171,6 +221,27 @@ impl Reader<'_> {
         Ok(names.iter().map(|name| name.get_ref().clone()).collect())
     }
 
+    /// The path of a recipe file, or else a name.
+    fn need(&self, need: &Text) -> Result<String> {
+        let name = need.get_ref();
+        let is_file = name.to_lowercase().ends_with(".toml");
+        match self.folder.join(if is_file { name.clone() } else { format!("{name}.toml") }) {
+            path if path.is_file() => Ok(path.to_string_lossy().into()),
+            _ if is_file || name.contains('/') => Err(self.missing(need, &format!("there is no recipe `{name}`"))),
+            _ => Ok(name.clone()),
+        }
+    }
+
+    fn extra_source(&self, spanned: &Spanned<SourceTable>) -> Result<ExtraSource> {
+        let table = spanned.get_ref();
+        let (Some(folder), []) = (&table.folder, &table.patches[..]) else {
+            let error = self.file.error_at(spanned.span(), "an extra source has a `folder`, and no `patches`");
+            return Err(error.hint("say where in the source it goes. The patches of [source] reach it there."));
+        };
+        let folder = self.checked(folder, is_below, "a path inside the source")?;
+        Ok(ExtraSource { folder, source: self.source(spanned)? })
+    }
+
     fn patch(&self, path: &Text) -> Result<Patch> {
         let name = path.get_ref().clone();
         let shipped = |error| data::RECIPES.shipped_file(&name).map(Vec::from).ok_or(error);
@@ -192,15 +263,25 @@ impl Reader<'_> {
             table.sha256.as_ref().map(|hash| self.checked(hash, is_hash, "the 64 digits that `sha256sum` prints"));
         let sha256 = sha256.transpose()?.map(|hash| hash.to_lowercase());
         let not_an_option = |text: &str| !text.is_empty() && !text.starts_with('-');
-        let origin = match (&table.index, &table.url, &table.git, &table.path) {
-            (Some(pin), None, None, None) => {
+        let origin = match (&table.index, &table.url, &table.git, &table.path, &table.debian) {
+            (None, None, None, None, Some(_)) if sha256.is_none() => {
+                return Err(wrong(
+                    "a Debian source needs its `sha256`",
+                    "`apt-cache showsrc` lists that of the orig.tar.",
+                ));
+            }
+            (None, None, None, None, Some(pin)) => {
+                let pin = self.checked(pin, |pin| Origin::of_debian_pin(pin).is_some(), "`name=version`")?;
+                Origin::of_debian_pin(&pin).expect("checked")
+            }
+            (Some(pin), None, None, None, None) => {
                 let pin = self.checked(pin, |pin| Origin::of_pin(pin).is_some(), "`name==version`")?;
                 Origin::of_pin(&pin).expect("checked")
             }
-            (None, Some(url), None, None) => {
+            (None, Some(url), None, None, None) => {
                 Origin::Url(self.checked(url, |url| url::Url::parse(url).is_ok(), "a whole address")?)
             }
-            (None, None, Some(url), None) => {
+            (None, None, Some(url), None, None) => {
                 let url = self.checked(url, not_an_option, "a repository's address")?;
                 let beside = self.folder.join(&url);
                 let reference =
@@ -211,14 +292,24 @@ impl Reader<'_> {
                     submodules: table.submodules.unwrap_or(true),
                 }
             }
-            (None, None, None, Some(path)) => Origin::of_path(&self.folder.join(path.get_ref()))
+            (None, None, None, Some(path), None) => Origin::of_path(&self.folder.join(path.get_ref()))
+                .or_else(|| {
+                    data::RECIPES.shipped_folder(path.get_ref()).map(|_| Origin::Shipped(path.get_ref().clone()))
+                })
                 .ok_or_else(|| self.missing(path, &format!("there is no `{}`", path.get_ref())))?,
-            _ => return Err(wrong("a source has exactly one origin", "give one of `index`, `url`, `git` and `path`.")),
+            _ => {
+                return Err(wrong(
+                    "a source has exactly one origin",
+                    "give one of `index`, `url`, `git`, `path` and `debian`.",
+                ));
+            }
         };
         if table.git.is_none() && (table.reference.is_some() || table.submodules.is_some()) {
             return Err(wrong("`ref` and `submodules` go with `git`", "remove them."));
         }
-        if sha256.is_some() && matches!(origin, Origin::Git { .. } | Origin::Folder(_)) {
+        if sha256.is_some()
+            && matches!(origin, Origin::Git { .. } | Origin::Folder(_) | Origin::File(_) | Origin::Shipped(_))
+        {
             return Err(wrong("`sha256` is for archives", "remove it. A commit in `ref` pins a repository."));
         }
         let subdirectory =

@@ -3,12 +3,14 @@
 mod argument;
 mod discover;
 mod file;
+mod needs;
 mod requirements;
 mod write;
 
 pub use argument::{parse_source, resolve};
-pub use discover::{expanded, has_kernels, names_kernels};
-pub use file::{is_variable_name, stays_inside, tests_in};
+pub use discover::{expanded, has_kernels, is_native_project, names_kernels};
+pub use file::{is_below, is_variable_name, stays_inside, tests_in};
+pub use needs::in_build_order;
 pub use requirements::{Others, read as read_requirements};
 pub use write::{SCHEMA, SCHEMA_NAME, as_text};
 
@@ -17,12 +19,35 @@ use crate::data;
 use crate::error::Result;
 use crate::rules::Fix;
 use crate::sandbox::Env;
-use crate::source::{Patch, Source};
+use crate::source::{ExtraSource, Fetcher, Patch, Source, Tree};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::path::Path;
 
 /// A script to source, and its arguments.
 pub type Script = Vec<String>;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ArtifactKind {
+    #[default]
+    Wheel,
+    /// A .tar.gz of what the steps install.
+    Archive,
+}
+
+impl std::fmt::Display for ArtifactKind {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(if *self == Self::Wheel { "wheel" } else { "archive" })
+    }
+}
+
+/// A test that needs no card.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OwnCheck {
+    pub name: String,
+    pub run: String,
+}
 
 /// Bundles store it: a new field needs a default, and none may be renamed.
 #[derive(Clone, Serialize, Deserialize)]
@@ -36,7 +61,7 @@ pub struct Recipe {
     /// For a rebuild: what the lock says of the source.
     pub locked_source: Option<LockedSource>,
     pub patches: Vec<Patch>,
-    /// Whether the source has the patches in it already, as a bundle's has.
+    /// Whether the source has the extra sources and patches in it already, as a bundle's has.
     pub is_patched: bool,
     pub os_packages: Vec<String>,
     pub python_packages: Vec<String>,
@@ -52,6 +77,24 @@ pub struct Recipe {
     pub expects_gpu_code: bool,
     pub imports: Vec<String>,
     pub card_test: Vec<String>,
+    #[serde(default)]
+    pub checks: Vec<OwnCheck>,
+    #[serde(default)]
+    pub artifact: ArtifactKind,
+    #[serde(default)]
+    pub extra_sources: Vec<ExtraSource>,
+    /// Names or absolute paths; after `in_build_order`, names alone.
+    #[serde(default)]
+    pub needs: Vec<String>,
+    /// Whether the artifact is the same for every card.
+    #[serde(default)]
+    pub ignores_targets: bool,
+    /// Whether it is built only because another recipe needs it.
+    #[serde(default)]
+    pub is_only_needed: bool,
+    /// Whether `doctor --run` builds and runs it.
+    #[serde(skip)]
+    pub is_for_doctor: bool,
 }
 
 impl Recipe {
@@ -75,7 +118,26 @@ impl Recipe {
             expects_gpu_code: true,
             imports: Vec::new(),
             card_test: Vec::new(),
+            checks: Vec::new(),
+            artifact: ArtifactKind::Wheel,
+            extra_sources: Vec::new(),
+            needs: Vec::new(),
+            ignores_targets: false,
+            is_only_needed: false,
+            is_for_doctor: false,
         }
+    }
+
+    /// A copy of all its sources, patched. `skip` is a folder to leave out.
+    pub fn tree(&self, fetcher: &Fetcher, skip: &Path) -> Result<Tree> {
+        match self.is_patched {
+            true => fetcher.tree(&self.source, skip),
+            false => fetcher.assembled(&self.source, &self.extra_sources, &self.patches, skip),
+        }
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.artifact == ArtifactKind::Archive
     }
 }
 

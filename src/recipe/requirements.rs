@@ -72,7 +72,7 @@ impl Sorter<'_> {
             Error::usage(format!("`{name}{specifiers}` is not a requirement"))
                 .hint("write it as pip takes it: NAME==VERSION.")
         })?;
-        let own = self.recipes.iter().find(|recipe| normalized_name(&recipe.name) == name);
+        let own = self.recipes.iter().find(|recipe| !recipe.is_archive() && normalized_name(&recipe.name) == name);
         let suits = |version: &String| version.parse::<Version>().is_ok_and(|it| wanted.contains(&it));
         if let Some(recipe) = own.filter(|recipe| recipe.version.as_ref().is_none_or(suits)) {
             return Ok(vec![recipe.clone()]);

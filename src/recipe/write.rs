@@ -2,7 +2,7 @@
 
 use super::Recipe;
 use crate::rules::Fix;
-use crate::source::Origin;
+use crate::source::{Origin, Source};
 use crate::system::network::without_login;
 use std::path::Path;
 use toml::{Table, Value};
@@ -26,25 +26,42 @@ fn value(value: impl Into<Value>) -> Option<Value> {
     Some(value.into())
 }
 
-/// Paths are written as seen from `folder`, where the file will lie.
-pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
+fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Value>)> {
     let local = |path: &Path| match path.strip_prefix(folder) {
         Ok(inside) => Path::new(".").join(inside).display().to_string(),
         Err(_) => path.display().to_string(),
     };
-    let mut source = match &recipe.source.origin {
+    let mut pairs = match &source.origin {
+        Origin::Debian { name, version } => vec![("debian", value(format!("{name}={version}")))],
+        Origin::Shipped(folder) => vec![("path", value(folder.clone()))],
         Origin::Index { name, version } => vec![("index", value(format!("{name}=={version}")))],
         Origin::Url(url) => vec![("url", value(without_login(url)))],
         Origin::Git { url, reference, .. } => {
             vec![("git", value(without_login(url))), ("ref", reference.clone().and_then(value))]
         }
-        Origin::Folder(path) | Origin::Archive(path) => vec![("path", value(local(path)))],
+        Origin::Folder(path) | Origin::Archive(path) | Origin::File(path) => vec![("path", value(local(path)))],
     };
-    source.extend([
-        ("sha256", recipe.source.sha256.clone().and_then(value)),
-        ("subdirectory", recipe.source.subdirectory.clone().and_then(value)),
-        ("patches", value(recipe.patches.iter().map(|patch| patch.name.clone()).collect::<Vec<_>>())),
+    pairs.extend([
+        ("sha256", source.sha256.clone().and_then(value)),
+        ("subdirectory", source.subdirectory.clone().and_then(value)),
     ]);
+    pairs
+}
+
+/// Paths are written as seen from `folder`, where the file will lie.
+pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
+    let mut source = source_lines(&recipe.source, folder);
+    source.push(("patches", value(recipe.patches.iter().map(|patch| patch.name.clone()).collect::<Vec<_>>())));
+    let extras = recipe.extra_sources.iter().map(|extra| {
+        (
+            "[extra-source]",
+            [vec![("folder", value(extra.folder.clone()))], source_lines(&extra.source, folder)].concat(),
+        )
+    });
+    let checks = recipe
+        .checks
+        .iter()
+        .map(|check| ("[test.check]", vec![("name", value(check.name.clone())), ("run", value(check.run.clone()))]));
     let shims = recipe.fixes.iter().filter_map(|fix| if let Fix::Shim(name) = fix { Some(name.clone()) } else { None });
     let env: Table = recipe.env.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
     let build = vec![
@@ -60,6 +77,8 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         ("version", recipe.version.clone().and_then(value)),
         ("description", value(recipe.description.clone())),
         ("gpu-code", (!recipe.expects_gpu_code).then_some(false.into())),
+        ("artifact", recipe.is_archive().then(|| recipe.artifact.to_string().into())),
+        ("needs", value(recipe.needs.clone())),
     ];
     let tables = [
         ("source", source),
@@ -70,7 +89,12 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         ("build", build),
         ("test", vec![("import", value(recipe.imports.clone())), ("card", value(recipe.card_test.clone()))]),
     ];
-    let tables = tables.map(|(name, pairs)| (name, lines(pairs))).into_iter().filter(|(_, text)| !text.is_empty());
+    let tables = tables
+        .into_iter()
+        .chain(extras)
+        .chain(checks)
+        .map(|(name, pairs)| (name, lines(pairs)))
+        .filter(|(_, text)| !text.is_empty());
     tables.fold(format!("#:schema ./{SCHEMA_NAME}\n{}", lines(head)), |all, (name, text)| {
         format!("{all}\n[{name}]\n{text}")
     })

@@ -74,6 +74,10 @@ fn open(url: &Url, timeout: Option<Duration>) -> Result<Option<(Box<dyn Read>, U
     }
 }
 
+pub fn exists(url: &Url) -> Result<bool> {
+    Ok(open(url, Some(RESPONSE_TIMEOUT))?.is_some())
+}
+
 pub fn page(url: &Url) -> Result<Option<(String, Url)>> {
     let Some((body, reached)) = open(url, Some(RESPONSE_TIMEOUT))? else { return Ok(None) };
     Ok(Some((io::read_to_string(body.take(MAX_PAGE_BYTES)).map_err(|error| failure(url, &error))?, reached)))

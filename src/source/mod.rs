@@ -1,5 +1,6 @@
 //! Fetches, verifies, unpacks and patches a source.
 
+mod debian;
 mod download;
 mod files;
 mod git;
@@ -21,7 +22,7 @@ use crate::system::{digest, scratch::Scratch};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,17 +40,41 @@ pub enum Origin {
     },
     Folder(PathBuf),
     Archive(PathBuf),
+    /// The upstream archive of a Debian source package.
+    Debian {
+        name: String,
+        version: String,
+    },
+    /// One source file, with the headers that it includes from its folder.
+    File(PathBuf),
+    /// A folder among dcuforge's own recipes.
+    Shipped(String),
+}
+
+const SOURCE_SUFFIXES: [&str; 5] = ["hip", "cu", "cpp", "cc", "cxx"];
+
+/// Whether hipcc would compile a file of that name.
+pub fn is_source_file(path: &Path) -> bool {
+    path.extension().is_some_and(|it| SOURCE_SUFFIXES.iter().any(|known| it.eq_ignore_ascii_case(known)))
 }
 
 /// Python takes `Torch_Scatter` and `torch-scatter` for one name.
 pub fn normalized_name(name: &str) -> String {
-    Regex::new("[-_.]+").expect("valid").replace_all(name, "-").to_lowercase()
+    static SEPARATORS: LazyLock<Regex> = LazyLock::new(|| Regex::new("[-_.]+").expect("valid"));
+    SEPARATORS.replace_all(name, "-").to_lowercase()
 }
 
 impl Origin {
     pub fn of_pin(pin: &str) -> Option<Self> {
         let parts = Regex::new(r"^([A-Za-z0-9][\w.-]*) *== *([\w.!+-]+)$").expect("valid").captures(pin)?;
         Some(Self::Index { name: parts[1].into(), version: parts[2].into() })
+    }
+
+    /// As apt spells it: `name=version`.
+    pub fn of_debian_pin(pin: &str) -> Option<Self> {
+        let parts =
+            Regex::new(r"^([a-z0-9][a-z0-9.+-]*) *==? *([0-9][A-Za-z0-9.+~:-]*)$").expect("valid").captures(pin)?;
+        Some(Self::Debian { name: parts[1].into(), version: parts[2].into() })
     }
 
     /// Whether another machine could fetch it.
@@ -61,13 +86,18 @@ impl Origin {
             Self::Git { url, reference, .. } => {
                 address.is_match(url) && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
             }
-            Self::Folder(_) | Self::Archive(_) => false,
+            Self::Debian { name, version } => Self::of_debian_pin(&format!("{name}={version}")).is_some(),
+            Self::Shipped(_) => true,
+            Self::Folder(_) | Self::Archive(_) | Self::File(_) => false,
         }
     }
 
     pub fn of_path(path: &Path) -> Option<Self> {
-        let path = path.canonicalize().ok()?;
-        Some(if path.is_dir() { Self::Folder(path) } else { Self::Archive(path) })
+        Some(match path.canonicalize().ok()? {
+            path if path.is_dir() => Self::Folder(path),
+            path if is_source_file(&path) => Self::File(path),
+            path => Self::Archive(path),
+        })
     }
 }
 
@@ -76,7 +106,9 @@ impl std::fmt::Display for Origin {
         match self {
             Self::Index { name, version } => write!(out, "{name}=={version}"),
             Self::Url(url) | Self::Git { url, .. } => out.write_str(&without_credentials(url)),
-            Self::Folder(path) | Self::Archive(path) => write!(out, "{}", path.display()),
+            Self::Folder(path) | Self::Archive(path) | Self::File(path) => write!(out, "{}", path.display()),
+            Self::Debian { name, version } => write!(out, "Debian's {name} {version}"),
+            Self::Shipped(folder) => write!(out, "dcuforge's {folder}"),
         }
     }
 }
@@ -89,18 +121,29 @@ pub struct Source {
     pub subdirectory: Option<String>,
 }
 
+/// A further source, which takes the place of a folder in the first.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ExtraSource {
+    pub folder: String,
+    pub source: Source,
+}
+
 pub struct Fetcher<'a> {
     pub offline: bool,
     pub timeout: Option<std::time::Duration>,
     pub progress: &'a dyn Progress,
-    /// Asks the toolchain's pip for its help text, on a host that has no pip.
-    pub pip_help: &'a dyn Fn() -> Result<String>,
+    /// Runs a command in the toolchain, for the mirrors that the host has no pip or apt to name.
+    pub ask_toolchain: &'a dyn Fn(&[&str]) -> Result<String>,
 }
 
 /// What this process has fetched. A project's extensions are all built from one state of a branch.
 static FETCHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 impl Fetcher<'_> {
+    fn pip_help(&self) -> Result<String> {
+        (self.ask_toolchain)(&["python", "-m", "pip", "download", "--help"])
+    }
+
     /// The answer is kept for --offline.
     pub fn newest_release(&self, name: &str, wanted: &pep440_rs::VersionSpecifiers) -> Result<Option<index::Release>> {
         let request = ("release", name, wanted.to_string());
@@ -108,7 +151,7 @@ impl Fetcher<'_> {
             return store::recall(&request).ok_or_else(|| store::not_fetched(&format!("the versions of {name}")));
         }
         self.progress.stage(&format!("looking {name} up"));
-        let release = index::newest(name, wanted, self.pip_help)?;
+        let release = index::newest(name, wanted, &|| self.pip_help())?;
         store::remember(&request, &release)?;
         Ok(release)
     }
@@ -117,17 +160,23 @@ impl Fetcher<'_> {
     pub fn pinned(&self, source: &Source) -> Result<Source> {
         let mut pinned = source.clone();
         match &mut pinned.origin {
-            Origin::Folder(_) => {}
+            Origin::Folder(_) | Origin::File(_) | Origin::Shipped(_) => {}
             Origin::Archive(path) => pinned.sha256 = Some(digest::of_file(path)?),
-            Origin::Git { reference, .. } => *reference = self.tree(source, &[], Path::new(""))?.commit(),
+            Origin::Git { reference, .. } => *reference = self.tree(source, Path::new(""))?.commit(),
             _ => pinned.sha256 = Some(digest::of_file(&self.stored(source)?)?),
         }
         Ok(pinned)
     }
 
     /// `skip` is a folder to leave out of a local source: the one that wheels go to.
-    pub fn tree(&self, source: &Source, patches: &[Patch], skip: &Path) -> Result<Tree> {
-        let tree = match &source.origin {
+    pub fn tree(&self, source: &Source, skip: &Path) -> Result<Tree> {
+        self.assembled(source, &[], &[], skip)
+    }
+
+    pub fn assembled(&self, source: &Source, extras: &[ExtraSource], patches: &[Patch], skip: &Path) -> Result<Tree> {
+        let mut tree = match &source.origin {
+            Origin::File(file) => Tree::of_file(file)?,
+            Origin::Shipped(folder) => Tree::of_shipped(folder)?,
             Origin::Folder(folder) => Tree::copy_of(folder, skip)?,
             Origin::Archive(archive) => {
                 verify(source, archive)?;
@@ -135,6 +184,9 @@ impl Fetcher<'_> {
             }
             remote => Tree::of_archive(&self.stored(source)?, remote)?,
         };
+        for extra in extras {
+            tree.graft(extra, self.tree(&extra.source, skip)?)?;
+        }
         patches.iter().try_for_each(|patch| tree.apply(patch))?;
         if let Some(missing) = source.subdirectory.as_ref().filter(|it| !tree.root().join(it).is_dir()) {
             return Err(
@@ -171,12 +223,15 @@ impl Fetcher<'_> {
                 git::archive(url, reference.as_deref(), *submodules, &file, self)?
             }
             Origin::Index { name, version } => {
-                let (url, listed) = index::find_archive(name, version, self.pip_help)?;
+                let (url, listed) = index::find_archive(name, version, &|| self.pip_help())?;
                 download::to_file(&url, &file, self.timeout)?;
                 verify(&Source { sha256: listed.filter(|_| source.sha256.is_none()), ..source.clone() }, &file)?;
             }
             Origin::Url(url) => download::to_file(&download::parse(url)?, &file, self.timeout)?,
-            Origin::Folder(_) | Origin::Archive(_) => unreachable!("local sources are not stored"),
+            Origin::Debian { name, version } => {
+                download::to_file(&debian::find_archive(name, version, self)?, &file, self.timeout)?
+            }
+            _ => unreachable!("local sources are not stored"),
         }
         verify(source, &file)?;
         let stored = store::add(origin, &file)?;

@@ -2,8 +2,10 @@
 
 use super::files::is_leftover;
 use super::history::{self, Histories};
-use super::{Origin, git, unpack};
+use super::{ExtraSource, Origin, Source, git, text_of, unpack};
+use crate::data;
 use crate::error::{Error, Result};
+use crate::recipe::stays_inside;
 use crate::system::network::without_login;
 use crate::system::{digest, scratch::Scratch, tarball::Tarball};
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,8 @@ pub struct Tree {
     scratch: Scratch,
     root: PathBuf,
     pub histories: Histories,
+    /// The further sources in it, each pinned; a local one is left out.
+    pub extras: Vec<ExtraSource>,
 }
 
 impl Tree {
@@ -70,7 +74,60 @@ impl Tree {
             histories = serde_json::from_slice(&json).map_err(std::io::Error::from)?;
             fs_err::remove_file(root.join(git::HISTORIES))?;
         }
-        Ok(Self { scratch, root, histories })
+        Ok(Self { scratch, root, histories, extras: Vec::new() })
+    }
+
+    fn empty() -> Result<Self> {
+        let scratch = Scratch::new()?;
+        Ok(Self { root: scratch.join("tree"), scratch, histories: Histories::new(), extras: Vec::new() })
+    }
+
+    fn add(&self, name: &Path, contents: &[u8]) -> Result<()> {
+        let path = self.root.join(name);
+        fs_err::create_dir_all(path.parent().unwrap_or(&self.root))?;
+        Ok(fs_err::write(path, contents)?)
+    }
+
+    pub(super) fn of_shipped(folder: &str) -> Result<Self> {
+        let lacking = || Error::usage(format!("this dcuforge has no source `{folder}`")).hint("name it with --source.");
+        let tree = Self::empty()?;
+        let files = data::RECIPES.shipped_folder(folder).ok_or_else(lacking)?;
+        files.iter().try_for_each(|(name, contents)| tree.add(name.as_ref(), contents))?;
+        Ok(tree)
+    }
+
+    /// The rest of its folder may be a whole home.
+    pub(super) fn of_file(file: &Path) -> Result<Self> {
+        let include = regex::Regex::new(r#"(?m)^\s*#\s*include\s*"([^"]+)""#).expect("valid");
+        let (tree, folder) = (Self::empty()?, file.parent().unwrap_or(file));
+        let mut budget = unpack::Budget::new(&file.display());
+        let mut pending = vec![PathBuf::from(file.file_name().unwrap_or_default())];
+        while let Some(name) = pending.pop() {
+            let path = folder.join(&name);
+            if tree.root.join(&name).exists() {
+                continue;
+            }
+            budget.spend(&name, fs_err::metadata(&path)?.len())?;
+            tree.add(&name, &fs_err::read(&path)?)?;
+            for found in include.captures_iter(&text_of(&path).unwrap_or_default()).filter(|it| stays_inside(&it[1])) {
+                let places = [name.with_file_name(&found[1]), found[1].into(), Path::new("include").join(&found[1])];
+                pending.extend(places.into_iter().find(|place| folder.join(place).is_file()));
+            }
+        }
+        Ok(tree)
+    }
+
+    pub(super) fn graft(&mut self, extra: &ExtraSource, other: Self) -> Result<()> {
+        let place = self.root.join(&extra.folder);
+        if place.ancestors().take_while(|it| *it != self.root).any(|it| it.is_symlink() || it.is_file()) {
+            return Err(Error::usage(format!("`{}` is no folder in the source", extra.folder))
+                .hint("give the extra source another `folder`."));
+        }
+        fs_err::create_dir_all(&place)?;
+        fs_err::remove_dir_all(&place)?;
+        let pinned = other.pinned_origin(&extra.source.origin).map(|origin| Source { origin, ..extra.source.clone() });
+        self.extras.extend(pinned.map(|source| ExtraSource { source, ..extra.clone() }));
+        Ok(fs_err::rename(other.root.join(extra.source.subdirectory.as_deref().unwrap_or("")), place)?)
     }
 
     pub(super) fn copy_of(folder: &Path, skip: &Path) -> Result<Self> {
@@ -104,7 +161,7 @@ impl Tree {
             }
         }
         let histories = if history::is_asked_for(&root) { history::read(folder) } else { Histories::new() };
-        Ok(Self { scratch, root, histories })
+        Ok(Self { scratch, root, histories, extras: Vec::new() })
     }
 
     pub(super) fn apply(&self, patch: &Patch) -> Result<()> {

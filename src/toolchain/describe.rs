@@ -16,7 +16,7 @@ pub fn describe<T: DeserializeOwned + Default>(
     let (engine, toolchain) = choose(choice)?;
     let image = ensure_image(&*engine, &toolchain, &[], false, progress)?;
     let sandbox = engine.start(&Needs { image: image.as_deref(), ..Needs::default() })?;
-    match Workspace::open(sandbox, &toolchain, &[]) {
+    match Workspace::open(sandbox, &toolchain, &[], super::Python::WithTorch) {
         Ok(workspace) => {
             workspace.ask(&workspace.program("describe_platform.py").args(libraries), "describe the toolchain")
         }

@@ -10,7 +10,7 @@ pub use choose::{Choice, choose, choose_for, host_root, is_vendor_image};
 pub use describe::describe;
 pub use image::ensure_image;
 pub use probe::{Facts, Fingerprint, local_version_of, probe};
-pub use workspace::{Online, Workspace, loading_scripts, loads_toolchain};
+pub use workspace::{Online, Python, Workspace, loading_scripts, loads_toolchain};
 
 use crate::data::{self, Files};
 use crate::error::{Error, Result};

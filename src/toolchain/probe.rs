@@ -1,6 +1,6 @@
 //! What a toolchain really holds: an image's tag may misstate it.
 
-use super::Workspace;
+use super::{Python, Workspace};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Target};
 use crate::progress::Progress;
@@ -30,10 +30,11 @@ pub struct Facts {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Fingerprint {
     pub python: String,
+    /// Empty if it has none.
     pub torch: String,
     pub hip: Option<String>,
     pub cxx11_abi: bool,
-    /// `dtk` or `rocm`.
+    /// `dtk`, `rocm`, or `cpu` for one with no HIP.
     vendor: String,
     release: String,
     /// The name of the open toolchain that this is, or derives from.
@@ -51,9 +52,18 @@ pub struct Fingerprint {
 impl Fingerprint {
     /// The local part of a wheel's version, as in `dtk24041.torch21.gfx906`.
     pub fn local_version(&self, targets: &[String]) -> String {
-        let toolchain = self.compile_only.clone().unwrap_or_else(|| format!("{}{}", self.vendor, self.release));
         let torch = format!("torch{}", self.torch.split('.').take(2).collect::<String>());
-        let warning = self.compile_only.as_ref().map(|_| "compileonly");
+        self.local_version_with(torch, targets, true)
+    }
+
+    /// That of an archive. One that has nothing to do with HIP runs whatever its toolchain.
+    pub fn local_version_without_torch(&self, targets: &[String], uses_hip: bool) -> String {
+        self.local_version_with(String::new(), targets, uses_hip)
+    }
+
+    fn local_version_with(&self, torch: String, targets: &[String], uses_hip: bool) -> String {
+        let toolchain = self.compile_only.clone().unwrap_or_else(|| format!("{}{}", self.vendor, self.release));
+        let warning = self.compile_only.as_ref().filter(|_| uses_hip).map(|_| "compileonly");
         local_version_of([&toolchain, &torch].into_iter().chain(targets).map(String::as_str).chain(warning))
     }
 }
@@ -80,16 +90,16 @@ pub fn probe(
             return Ok(facts);
         }
         progress.stage(&format!("probing {name}"));
-        let command = workspace.program("probe.py").args([workspace.hip_root()?]).args(&ids);
+        let command = workspace.program("probe.py").args([workspace.hip_root(targets)?]).args(&ids);
         let facts: Facts = workspace.ask(&command, &format!("import torch and run hipcc in {name}"))?;
         // What failed may be mended by a script or a variable, and is asked again.
-        if facts.fingerprint.hip.is_some() && facts.refusals.len() < ids.len() {
+        if facts.fingerprint.hip.is_some() && facts.refusals.len() < ids.len().max(1) {
             save_json(&path, &facts)?;
         }
         Ok(facts)
     };
     let facts = facts_for(targets.iter().map(|target| target.id.clone()).collect())?;
-    if facts.fingerprint.hip.is_none() {
+    if facts.fingerprint.hip.is_none() && workspace.python == Python::WithTorch {
         return Err(Error::usage(format!(
             "the torch {} in {name} is not a DTK or ROCm build",
             facts.fingerprint.torch

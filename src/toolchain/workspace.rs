@@ -3,6 +3,7 @@
 use super::Toolchain;
 use crate::data;
 use crate::error::{Error, Result};
+use crate::gpu::Target;
 use crate::progress::Progress;
 use crate::recipe::Script;
 use crate::sandbox::{Command, Env, Sandbox};
@@ -45,24 +46,39 @@ pub struct Workspace {
     pub survey: Survey,
     /// What was installed before dcuforge added anything.
     pub installed: String,
+    pub(super) python: Python,
     toolchain_scripts: Vec<String>,
 }
 
+/// What the work asks of the toolchain's Python.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Python {
+    WithTorch,
+    Any,
+}
+
 impl Workspace {
-    pub fn open(sandbox: Box<dyn Sandbox>, toolchain: &Toolchain, scripts: &[Script]) -> Result<Self> {
+    pub fn open(sandbox: Box<dyn Sandbox>, toolchain: &Toolchain, scripts: &[Script], python: Python) -> Result<Self> {
         sandbox.put_files(&data::under("runtime", data::runtime()))?;
-        let survey = survey(&*sandbox, &toolchain.scripts, scripts, sandbox.root())?;
-        Ok(Self { sandbox, installed: survey.installed.clone(), survey, toolchain_scripts: toolchain.scripts.clone() })
+        let survey = survey(&*sandbox, python, &toolchain.scripts, scripts, sandbox.root())?;
+        Ok(Self {
+            sandbox,
+            installed: survey.installed.clone(),
+            survey,
+            python,
+            toolchain_scripts: toolchain.scripts.clone(),
+        })
     }
 
     /// Starts again from the toolchain's own scripts. Relative paths begin at `folder`.
     pub fn source_again(&mut self, scripts: &[Script], folder: &str) -> Result<()> {
-        self.survey = survey(&*self.sandbox, &self.toolchain_scripts, scripts, folder)?;
+        self.survey = survey(&*self.sandbox, self.python, &self.toolchain_scripts, scripts, folder)?;
         Ok(())
     }
 
-    pub fn hip_root(&self) -> Result<&str> {
-        self.survey.hip_root.as_deref().ok_or_else(|| {
+    /// Empty if there is none, and no target to compile for.
+    pub fn hip_root(&self, targets: &[Target]) -> Result<&str> {
+        self.survey.hip_root.as_deref().or(targets.is_empty().then_some("")).ok_or_else(|| {
             Error::usage("the toolchain has no hipcc: not under ROCM_PATH, /opt/dtk or /opt/rocm, and not on PATH")
                 .hint("name the script that sets it up with --env-script, or use a DTK or ROCm image.")
         })
@@ -87,14 +103,14 @@ impl Workspace {
         if outcome.code == 0 { Ok(()) } else { Err(step_error(doing, &outcome)) }
     }
 
-    pub fn pip_help(&self) -> Result<String> {
-        let mut help = String::new();
-        let command = Command::new(["python", "-m", "pip", "download", "--help"]).in_env(&self.survey.env);
-        self.run(&command, |line| {
-            help += line;
+    /// All that a program prints, whether or not it fails.
+    pub fn output_of(&self, argv: &[&str]) -> Result<String> {
+        let mut output = String::new();
+        self.run(&Command::new(["env"]).args(argv.iter().copied()).in_env(&self.survey.env), |line| {
+            output.extend([line, "\n"]);
             Ok(())
         })?;
-        Ok(help)
+        Ok(output)
     }
 
     /// Runs a program that answers in JSON.
@@ -128,9 +144,16 @@ fn step_error(doing: &str, outcome: &Outcome) -> Error {
         .unless_disk_full()
 }
 
-fn survey(sandbox: &dyn Sandbox, optional: &[String], required: &[Script], folder: &str) -> Result<Survey> {
+fn survey(
+    sandbox: &dyn Sandbox,
+    python: Python,
+    optional: &[String],
+    required: &[Script],
+    folder: &str,
+) -> Result<Survey> {
     let optional = optional.iter().map(|path| ("optional", std::slice::from_ref(path)));
-    let mut command = Command::new(["bash", &sandbox.path("runtime/enter.sh"), folder]);
+    let python = if python == Python::Any { "any" } else { "torch" };
+    let mut command = Command::new(["bash", &sandbox.path("runtime/enter.sh"), folder, python]);
     for (need, words) in optional.chain(required.iter().map(|script| ("required", &script[..]))) {
         command = command.args([need.to_string(), shell_words(words)?]);
     }

@@ -1,22 +1,23 @@
 //! Whether an attempt that ended well left the GPU code that is expected.
 
 use super::Loop;
-use crate::artifact::{self, Inspection, Verdict, Wheel};
+use crate::artifact::{self, Inspection, Verdict};
 use crate::build::logs::Log;
+use crate::build::output::Output;
 use crate::build::{Report, scan};
 use crate::error::Result;
 
 impl Loop<'_> {
     /// Missing GPU code goes to the log as an error, so that it is diagnosed and repaired like one.
-    pub(super) fn audited_wheel(
+    pub(super) fn audited_output(
         &self,
         has_compiled: bool,
         log: &mut Log,
         report: &mut Report,
-    ) -> Result<Option<(Wheel, Inspection)>> {
-        let (wheel, inspection) = self.job.collect(&self.prepared.workspace)?;
+    ) -> Result<Option<(Output, Inspection)>> {
+        let (output, inspection) = self.job.collect(&self.prepared.workspace)?;
         if !self.job.recipe.expects_gpu_code {
-            return Ok(Some((wheel, inspection)));
+            return Ok(Some((output, inspection)));
         }
         let targets = &self.job.builder.options.targets;
         let mut check = artifact::gpu_code(&inspection, targets);
@@ -27,7 +28,7 @@ impl Loop<'_> {
         }
         report.checks.push(check.clone());
         if check.result != Verdict::Fail {
-            return Ok(Some((wheel, inspection)));
+            return Ok(Some((output, inspection)));
         }
         log.write(&format!("error: {}", check.detail))?;
         if !has_compiled || inspection.libraries.iter().all(|library| library.code_objects.is_empty()) {

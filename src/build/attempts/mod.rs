@@ -5,9 +5,10 @@ mod trials;
 
 use super::job::{Job, Prepared};
 use super::logs::Log;
+use super::output::Output;
 use super::packages;
 use super::report::{Attempt, Objects, Report, seconds_since};
-use crate::artifact::{Inspection, Wheel};
+use crate::artifact::Inspection;
 use crate::compile::{Call, Compiler};
 use crate::diagnose::{Finding, diagnose, diagnose_text};
 use crate::error::{Error, Result};
@@ -31,7 +32,7 @@ pub struct Loop<'a> {
 }
 
 pub struct Success {
-    pub wheel: Wheel,
+    pub output: Output,
     pub inspection: Inspection,
     /// The files that the fixes installed.
     pub packages: Vec<String>,
@@ -46,7 +47,7 @@ struct Failure {
     kept: Vec<Proposal>,
 }
 
-type Ending = std::result::Result<(Attempt, (Wheel, Inspection)), Box<Failure>>;
+type Ending = std::result::Result<(Attempt, (Output, Inspection)), Box<Failure>>;
 
 /// Why the loop gives up.
 enum Stop {
@@ -75,16 +76,16 @@ impl<'a> Loop<'a> {
         }
     }
 
-    /// Returns once an attempt has left a wheel with the GPU code that is expected.
+    /// Returns once an attempt has left an artifact with the GPU code that is expected.
     pub fn run(&mut self, report: &mut Report) -> Result<Success> {
         loop {
             let number = report.attempts.len() + 1;
             let mut failure = match self.attempt(number, report)? {
-                Ok((attempt, (wheel, inspection))) => {
+                Ok((attempt, (output, inspection))) => {
                     report.attempts.push(attempt);
                     let in_force = self.repairs.in_force();
                     let used = self.installed.iter().filter(|(fix, _)| in_force.contains(fix));
-                    return Ok(Success { wheel, inspection, packages: used.flat_map(|it| it.1.clone()).collect() });
+                    return Ok(Success { output, inspection, packages: used.flat_map(|it| it.1.clone()).collect() });
                 }
                 Err(failure) => failure,
             };
@@ -133,9 +134,9 @@ impl<'a> Loop<'a> {
             // A file that no trial saw may have compiled, and still break a fix's condition.
             calls.retain(|call| !call.failed && !self.violations(call).is_empty());
             if calls.is_empty()
-                && let Some(wheel) = self.audited_wheel(has_compiled, &mut log, report)?
+                && let Some(output) = self.audited_output(has_compiled, &mut log, report)?
             {
-                return Ok(Ok((attempt, wheel)));
+                return Ok(Ok((attempt, output)));
             }
             calls.iter().try_for_each(|call| log.write(&self.violations(call)))?;
         } else {

@@ -1,0 +1,38 @@
+"""math_libraries.py FOLDER FLAGS...: write stand-ins for ROCm's math libraries, whose real ones weigh 5 GB.
+
+Each has the real one's name and every function that its header declares, and each of those reports a failure.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, Iterator, List
+
+from clang.cindex import CursorKind, Index
+
+SONAMES = {"rocblas": 0, "hipblas": 0, "hipsparse": 0, "hipsolver": 0, "hiprand": 1, "rocrand": 1}
+FUNCTION = ".text\n.globl {0}\n.type {0}, @function\n{0}: mov $1, %eax\nret\n"
+
+
+def functions_in(scope: Any, library: str) -> Iterator[str]:
+    for cursor in scope.get_children():
+        if cursor.kind in (CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL):
+            yield from functions_in(cursor, library)
+        elif cursor.kind == CursorKind.FUNCTION_DECL and cursor.mangled_name.startswith(library):
+            yield cursor.mangled_name
+
+
+def main(folder: Path, flags: List[str]) -> None:
+    for library, version in SONAMES.items():
+        unit = Index.create().parse("all.cpp", flags, [("all.cpp", f"#include <{library}/{library}.h>\n")])
+        names = sorted(set(functions_in(unit.cursor, library)))
+        if not names:
+            sys.exit("\n".join([f"{library}.h declares nothing", *map(str, unit.diagnostics)]))
+        soname = f"lib{library}.so.{version}"
+        print(f"{soname}: {len(names)} symbols")
+        link = ["gcc", "-shared", "-Wa,--noexecstack", f"-Wl,-soname,{soname}", "-o", str(folder / soname)]
+        subprocess.run([*link, "-x", "assembler", "-"], input="".join(map(FUNCTION.format, names)).encode(), check=True)
+        (folder / f"lib{library}.so").symlink_to(soname)
+
+
+main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,114 @@
+//! Which targets a rocBLAS kernel library serves. Tensile names each file after its target.
+
+use super::inspect::mapped;
+use super::processor::{relatives, runs_on};
+use super::{Check, Library, Verdict};
+use crate::gpu::Target;
+use regex::Regex;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Where the library is, from a ROCm's root, from /usr, or from a folder on the way.
+const PLACES: [&str; 9] = [
+    "",
+    "library",
+    "rocblas/library",
+    "lib/rocblas/library",
+    "lib64/rocblas/library",
+    "rocblas/lib/library",
+    "lib/x86_64-linux-gnu/rocblas",
+    "x86_64-linux-gnu/rocblas",
+    "usr/lib/x86_64-linux-gnu/rocblas",
+];
+/// Some packages have a folder for the version, and one for each target.
+const MAX_DEPTH: usize = 4;
+
+/// Ordered from worst to best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kernels {
+    None,
+    /// Compiled from generic source: right, and slow.
+    Fallback,
+    Tuned,
+}
+
+#[derive(Serialize)]
+pub struct KernelLibrary {
+    pub folder: PathBuf,
+    pub targets: BTreeMap<String, Kernels>,
+}
+
+/// A code object may be there and hold no kernel, or be damaged.
+fn holds_kernels(path: &Path) -> bool {
+    let library = mapped(path).ok().and_then(|bytes| Library::parse("", &bytes).ok());
+    library.is_some_and(|library| library.code_objects.iter().any(|object| !object.kernels.is_empty()))
+}
+
+fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
+    let name = Regex::new(
+        r"^(?:TensileLibrary|Kernels\.so).*?[_-](gfx[0-9a-f]+(?:(?:-\d)?-generic)?).*\.(co|hsaco|dat|yaml)$",
+    )
+    .expect("valid");
+    let mut targets = BTreeMap::new();
+    for entry in walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten() {
+        let file = entry.file_name().to_string_lossy();
+        let Some(parts) = name.captures(&file) else { continue };
+        let kernels = match &parts[2] {
+            "co" if !file.contains("fallback") => Kernels::Tuned,
+            "co" | "hsaco" => Kernels::Fallback,
+            _ => Kernels::None,
+        };
+        let best = targets.entry(parts[1].to_string()).or_insert(Kernels::None);
+        if kernels > *best && holds_kernels(entry.path()) {
+            *best = kernels;
+        }
+    }
+    (!targets.is_empty()).then(|| KernelLibrary { folder: folder.into(), targets })
+}
+
+/// `gfx90a` is 9.0.10.
+fn as_version(processor: &str) -> Option<String> {
+    let (rest, last) = processor.strip_prefix("gfx")?.split_at_checked(processor.len().checked_sub(5)?)?;
+    let digit = |at| last.chars().nth(at)?.to_digit(16);
+    Some(format!("{rest}.{}.{}", digit(0)?, digit(1)?))
+}
+
+impl KernelLibrary {
+    pub fn find(folder: &Path) -> Option<Self> {
+        // A folder such as / or a home is not searched to any depth.
+        let depth = |path: &Path| if path.to_string_lossy().contains("rocblas") { MAX_DEPTH } else { 1 };
+        PLACES.iter().map(|place| folder.join(place)).find_map(|path| read(&path, depth(&path)))
+    }
+
+    fn kernels_for(&self, processor: &str) -> Kernels {
+        let serving = self.targets.iter().filter(|(target, _)| runs_on(target, processor));
+        serving.map(|(_, kernels)| *kernels).max().unwrap_or(Kernels::None)
+    }
+
+    /// The check, and what to do unless the card has tuned kernels.
+    pub fn judge(&self, card: &Target) -> (Check, Option<String>) {
+        let (processor, own) = (card.processor(), self.kernels_for(card.processor()));
+        let better = relatives(processor).filter(|it| self.kernels_for(it) > own).max_by_key(|it| self.kernels_for(it));
+        let cure = match better.and_then(|relative| Some((relative, as_version(relative)?))) {
+            Some((relative, version)) => {
+                format!("export HSA_OVERRIDE_GFX_VERSION={version}: the card runs {relative}'s instructions")
+            }
+            None => format!("kernels must be built for {processor}: no target here has its instruction set"),
+        };
+        let (result, detail, cure) = match own {
+            Kernels::Tuned => (Verdict::Pass, format!("{processor} is present, with tuned kernels"), None),
+            Kernels::Fallback => {
+                (Verdict::Pass, format!("{processor} has only fallback kernels, which are slow"), Some(cure))
+            }
+            Kernels::None => (Verdict::Fail, format!("{processor} is missing: it has no kernels"), Some(cure)),
+        };
+        (Check { name: "rocblas".into(), result, detail }, cure)
+    }
+}
+
+#[test]
+fn a_target_is_spelt_as_the_override_takes_it() {
+    assert_eq!(["gfx1030", "gfx90a"].map(|it| as_version(it).unwrap()), ["10.3.0", "9.0.10"]);
+}

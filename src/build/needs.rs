@@ -1,0 +1,80 @@
+//! The artifacts of other recipes that a build is given.
+
+use super::report::{Artifact, Report};
+use crate::artifact::{ARCHIVE_ENDING, Lock, LockedNeed};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::recipe::Recipe;
+use crate::system::digest;
+use crate::toolchain::Workspace;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// What has been built so far, by the recipe's name.
+#[derive(Default)]
+pub struct Built(BTreeMap<String, Artifact>);
+
+/// Those of one recipe, in order.
+#[derive(Default)]
+pub struct Needed(Vec<(String, Artifact)>);
+
+impl Built {
+    pub fn add(&mut self, report: &Report) {
+        if let (None, Some(artifact)) = (&report.error, report.artifacts.first()) {
+            self.0.entry(report.recipe.clone()).or_insert_with(|| artifact.clone());
+        }
+    }
+
+    /// Those that a lock names, which lie in the folder of its own artifact.
+    pub fn beside(artifact: &Path, lock: &Lock) -> Result<Self> {
+        let found = |need: &LockedNeed| {
+            let path = artifact.with_file_name(Path::new(&need.file).file_name().unwrap_or_default());
+            if !digest::of_file(&path).is_ok_and(|sha256| sha256 == need.sha256) {
+                return Err(Error::usage(format!("it was built against {}, which is not beside it", need.file))
+                    .hint(format!("put that file, with the sha256 {}, in the same folder.", need.sha256)));
+            }
+            Ok((need.name.clone(), Artifact { path: path.display().to_string(), sha256: need.sha256.clone() }))
+        };
+        lock.needs.iter().map(found).collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn needed_by(&self, recipe: &Recipe) -> Result<Needed> {
+        let of_name = |name: &String| match self.0.get(name) {
+            Some(artifact) => Ok((name.clone(), artifact.clone())),
+            None => Err(Error::failed(format!("{} needs {name}, which failed", recipe.name)).hint("mend that first.")),
+        };
+        recipe.needs.iter().map(of_name).collect::<Result<_>>().map(Needed)
+    }
+}
+
+impl Needed {
+    pub fn has_archives(&self) -> bool {
+        self.0.iter().any(|(_, artifact)| artifact.path.ends_with(ARCHIVE_ENDING))
+    }
+
+    pub fn locked(&self) -> Vec<LockedNeed> {
+        let locked = |(name, artifact): &(String, Artifact)| LockedNeed {
+            name: name.clone(),
+            file: artifact.file_name().into(),
+            sha256: artifact.sha256.clone(),
+        };
+        self.0.iter().map(locked).collect()
+    }
+
+    /// Wheels go beside the recipe's Python packages, and archives to the folder `needs`.
+    pub fn install(&self, workspace: &Workspace, progress: &dyn Progress) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let inside = |artifact: &Artifact| format!("needed/{}", artifact.file_name());
+        workspace.sandbox.put_with(&mut |tarball| {
+            self.0
+                .iter()
+                .try_for_each(|(_, it)| tarball.add_path(inside(it).as_ref(), &fs_err::canonicalize(&it.path)?))
+        })?;
+        let archives = self.0.iter().map(|(_, artifact)| inside(artifact)).filter(|it| it.ends_with(ARCHIVE_ENDING));
+        let doing = "install the needed recipes";
+        workspace.must(&workspace.program("native/unpack.sh").args(["needs"]).args(archives), doing, progress)?;
+        workspace.must(&workspace.program("install_wheels.sh").args(["needed", "packages"]), doing, progress)
+    }
+}

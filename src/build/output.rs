@@ -1,0 +1,59 @@
+//! What the steps leave: a wheel, or installed files for an archive.
+
+use super::Job;
+use crate::artifact::{Archive, Inspection, Lock, Wheel, inspect, inspect_tree};
+use crate::error::{Class, Error, Result};
+use crate::recipe::ArtifactKind;
+use crate::source::unpack;
+use crate::system::scratch::Scratch;
+use crate::toolchain::Workspace;
+use std::path::{Path, PathBuf};
+
+pub enum Output {
+    Wheel(Wheel),
+    Archive(Archive),
+}
+
+impl Output {
+    /// Returns the artifact's path, which lasts as long as `self`.
+    pub fn pack(&self, lock: &Lock) -> Result<PathBuf> {
+        match self {
+            Self::Wheel(wheel) => wheel.pack(lock),
+            Self::Archive(archive) => archive.pack(lock, lock.archive.as_ref().expect("an archive's lock names it")),
+        }
+    }
+}
+
+fn read(kind: ArtifactKind, scratch: Scratch) -> Result<(Output, Inspection)> {
+    unpack(&scratch.join("built.tar"), scratch.path(), &"the build's output")?;
+    let built = scratch.join("built");
+    match (kind, &fs_err::read_dir(&built)?.flatten().collect::<Vec<_>>()[..]) {
+        (ArtifactKind::Archive, []) => Err(Error::failed("the steps installed nothing")
+            .hint("they must put the programs and libraries under $PREFIX, as `cmake --install` does.")),
+        (ArtifactKind::Archive, _) => {
+            let inspection = inspect_tree(&built)?;
+            Ok((Output::Archive(Archive::new(scratch, built)), inspection))
+        }
+        (ArtifactKind::Wheel, [wheel]) => Ok((Output::Wheel(Wheel::open(&wheel.path())?), inspect(&wheel.path())?)),
+        (ArtifactKind::Wheel, wheels) => Err(Error::failed(format!("the steps left {} wheels in dist/", wheels.len()))
+            .hint("they must leave exactly one, as `python setup.py bdist_wheel` does.")),
+    }
+}
+
+impl Job<'_> {
+    pub(super) fn collect(&self, workspace: &Workspace) -> Result<(Output, Inspection)> {
+        let scratch = Scratch::new()?;
+        let dist = Path::new("tree").join(self.folder()).join("dist");
+        let command = match self.recipe.artifact {
+            ArtifactKind::Wheel => workspace.program("collect_wheels.sh").args([dist.to_string_lossy()]),
+            ArtifactKind::Archive => workspace.program("native/collect.py"),
+        };
+        workspace.must(&command, "collect what the steps made", self.builder.observer)?;
+        workspace.sandbox.get("built", &scratch.join("built.tar"))?;
+        // The user gave no such file: the build made it.
+        read(self.recipe.artifact, scratch).map_err(|error| match error.class {
+            Class::Usage => Error::failed(error.message).hint("check the recipe's steps."),
+            _ => error,
+        })
+    }
+}
