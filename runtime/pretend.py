@@ -102,7 +102,7 @@ def main(program: str, args: List[str]) -> None:
     programs = {"nvcc": nvcc, "git": git, "rocminfo": rocminfo}
     answer = programs.get(program, enumerator)(args)
     if answer is None:
-        print("fatal: a build has no git repository; dcuforge answers only for its version", file=sys.stderr)
+        print("git: a build has no repository; dcuforge answers only for its version", file=sys.stderr)
         sys.exit(128)
     sys.stdout.write(answer and answer + "\n")
 

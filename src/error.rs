@@ -15,7 +15,7 @@ pub enum Class {
     Environment = 3,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     #[serde(skip)]
     pub class: Class,

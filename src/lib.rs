@@ -3,6 +3,7 @@
 mod artifact;
 mod build;
 mod cli;
+mod cluster;
 mod compile;
 mod data;
 mod diagnose;
@@ -19,5 +20,6 @@ mod source;
 mod system;
 mod toml_file;
 mod toolchain;
+mod wheelhouse;
 
 pub use cli::run;

@@ -83,6 +83,11 @@ fn folder_link(name: &&str) -> String {
     format!(r#"<a href="{name}/">{name}</a>"#)
 }
 
+/// A relative path, as a link has it.
+pub fn address_of(path: &str) -> String {
+    utf8_percent_encode(path, ESCAPED).to_string()
+}
+
 fn wheel_link(folder: &Path, wheel: &Listed) -> Result<String> {
     let metadata = folder.join(format!("{}.metadata", wheel.path));
     publish(&metadata, |part| fs_err::write(part, &wheel.metadata))?;
@@ -90,7 +95,7 @@ fn wheel_link(folder: &Path, wheel: &Listed) -> Result<String> {
     let python = wheel.requires_python.as_ref().map(|it| format!(r#" data-requires-python="{}""#, escaped(it)));
     Ok(format!(
         r#"<a href="../../../{}#sha256={hash}"{} data-core-metadata="sha256={metadata}" data-dist-info-metadata="sha256={metadata}">{}</a>"#,
-        utf8_percent_encode(&wheel.path, ESCAPED),
+        address_of(&wheel.path),
         python.unwrap_or_default(),
         escaped(wheel.path.rsplit('/').next().unwrap_or("")),
     ))
@@ -98,7 +103,10 @@ fn wheel_link(folder: &Path, wheel: &Listed) -> Result<String> {
 
 pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>> {
     let mut wheels = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+    // Wheels wait for their card test in a hidden folder.
+    let is_shown =
+        |it: &walkdir::DirEntry| it.depth() == 0 || !it.file_name().to_string_lossy().starts_with(".dcuforge");
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
         let entry = entry?;
         if entry.path().extension().is_some_and(|it| it == "whl") && entry.path().is_file() {
             wheels.push(listed(folder, entry.path(), allow_compile_only)?);

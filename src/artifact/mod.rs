@@ -23,7 +23,7 @@ pub use audit::gpu_code;
 pub use code_object::Kernel;
 pub use compare::{Difference, differences};
 pub use fitness::fitness;
-pub use index::write_index;
+pub use index::{Index, address_of, write_index};
 pub use inspect::{Inspection, inspect, inspect_tree};
 pub use library::Library;
 pub use lock::{Lock, LockedArchive, LockedNeed, LockedPackages, LockedRecipe, LockedSource, without_secrets};

@@ -74,7 +74,10 @@ impl Job<'_> {
 
     pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {
         let (lanes, warnings) = self.scan(prepared)?;
-        report.warnings.extend(warnings);
+        // A library for the CPU may have a CUDA back end, which is not built.
+        report
+            .warnings
+            .extend(warnings.into_iter().filter(|it| !self.recipe.ignores_targets || it.kind != scan::NEEDS_PORT));
         let compiler = self.compiler(prepared, &lanes)?;
         let repairs = self.repairs(if self.builder.options.repair { memory.recall() } else { Vec::new() });
         let mut attempts = attempts::Loop::new(self, prepared, &compiler, repairs);

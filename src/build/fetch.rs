@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::recipe::Recipe;
 use crate::rules::Fix;
 use crate::sandbox::Needs;
-use crate::source::Tree;
+use crate::source::{Origin, Source, Tree, store};
+use crate::system::{network::without_credentials, scratch::Scratch, tarball::Tarball};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -17,6 +18,31 @@ pub struct Fetched {
     pub source: LockedSource,
     /// Each with its file in the store.
     pub packages: Vec<(Request, PathBuf)>,
+}
+
+impl Fetched {
+    pub fn write_source(&self, mut tarball: Tarball) -> Result<()> {
+        tarball.add_tree("source", self.tree.root())?;
+        tarball.finish()
+    }
+
+    /// The recipe that gives the same artifact from what `write_source` wrote to `archive`.
+    pub fn frozen(&self, recipe: &Recipe, archive: PathBuf) -> Recipe {
+        Recipe {
+            source: Source { origin: Origin::Archive(archive), sha256: None, ..recipe.source.clone() },
+            locked_source: Some(self.source.clone()),
+            text: recipe.text.as_deref().map(without_credentials),
+            is_patched: true,
+            ..recipe.clone()
+        }
+    }
+
+    /// As `frozen`, with the source in the store.
+    pub fn stored(&self, recipe: &Recipe) -> Result<Recipe> {
+        let scratch = Scratch::new()?;
+        self.write_source(Tarball::create(&scratch.join("source.tar"))?)?;
+        Ok(self.frozen(recipe, store::add_content(&scratch.join("source.tar"))?))
+    }
 }
 
 impl Builder<'_> {

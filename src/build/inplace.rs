@@ -4,10 +4,10 @@ use crate::error::{Error, Result};
 use crate::recipe::Recipe;
 use crate::source::{Origin, ask_git, files_in, unpack};
 use crate::system::scratch::{Scratch, publish_copy};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct InPlace {
     pub copied: Vec<PathBuf>,
     /// The build made these too, and they were not overwritten.

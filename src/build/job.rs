@@ -62,7 +62,7 @@ impl Job<'_> {
         let ask_toolchain = &|argv: &[&str]| self.workspace(Needs::default())?.output_of(argv);
         let fetcher =
             Fetcher { offline: options.offline, timeout: options.timeout, progress: *observer, ask_toolchain };
-        self.recipe.tree(&fetcher, &options.out)
+        self.recipe.tree(&fetcher, options.wheelhouse.as_ref().unwrap_or(&options.out))
     }
 
     /// Brings in the recipe's packages, and then its scripts, which may be part of those or of the source.
@@ -84,7 +84,12 @@ impl Job<'_> {
     /// The probe comes first: a target that hipcc lacks is refused before anything is fetched.
     pub fn prepared(&self, devices: Option<&Devices>, tree: Option<Tree>) -> Result<Prepared> {
         let options = self.builder.options;
-        let paths = options.work_dir.as_deref().map_or(Paths::Usual, Paths::Within);
+        let parent = options.work_dir.clone().unwrap_or_else(std::env::temp_dir);
+        let paths = match (&options.wheelhouse, &options.work_dir) {
+            (Some(_), _) => Paths::InTurn(&parent, self.builder.observer),
+            (None, Some(_)) => Paths::Within(&parent),
+            (None, None) => Paths::Usual,
+        };
         let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
         cache.iter().try_for_each(fs_err::create_dir_all)?;
         let needs = Needs { paths, devices, cache: cache.as_deref(), memory: options.memory, ..self.needs() };

@@ -8,6 +8,7 @@ use crate::recipe::{ArtifactKind, Recipe, Script, is_below, stays_inside};
 use crate::rules::Fix;
 use crate::sandbox::Env;
 use crate::source::{ExtraSource, Origin, Source, Tree};
+use crate::system::file_name;
 use crate::toolchain::{Facts, Workspace};
 
 /// What compilers and distutils read from the environment.
@@ -61,8 +62,8 @@ impl Job<'_> {
         let targets: Vec<_> = options.targets.iter().map(|target| target.id.clone()).collect();
         Ok(Lock {
             archive: recipe.is_archive().then(|| LockedArchive {
-                name: archive_name(&recipe.name),
-                version: archive_name(recipe.version.as_deref().unwrap_or("0")),
+                name: file_name(&recipe.name),
+                version: file_name(recipe.version.as_deref().unwrap_or("0")),
                 local_version: facts.fingerprint.local_version_without_torch(&targets, compiled.inspection.uses_hip()),
             }),
             needs: self.needed.locked(),
@@ -98,12 +99,6 @@ impl Job<'_> {
             work_folder: workspace.sandbox.root().into(),
         })
     }
-}
-
-/// As much of a name or a version as suits a file's name and a shell.
-pub(super) fn archive_name(text: &str) -> String {
-    let plain = text.replace(|it: char| !it.is_alphanumeric() && !"._-+~".contains(it), "_");
-    if plain.starts_with(char::is_alphanumeric) { plain } else { format!("0{plain}") }
 }
 
 fn pin_of(file: &str) -> Option<String> {
@@ -154,6 +149,6 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
         version: lock.archive.as_ref().map(|archive| archive.version.clone()),
         extra_sources: lock.source.extras.clone(),
         needs: lock.needs.iter().map(|need| need.name.clone()).collect(),
-        ..Recipe::bare(lock.archive.as_ref().map_or(name.into(), |archive| archive_name(&archive.name)), source)
+        ..Recipe::bare(lock.archive.as_ref().map_or(name.into(), |archive| file_name(&archive.name)), source)
     })
 }

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::system::cache::Part;
+use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -20,11 +21,13 @@ pub struct Log {
 
 impl Logs {
     pub fn create(recipe: &str) -> Result<Self> {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        // Builds of one recipe may start at once, in one process or on several nodes.
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let (now, unique) = (now.as_millis(), RandomState::new().hash_one(()) % 1_000_000);
         let parent = Part::Logs.folder();
         Part::Logs.keep_within(KEPT_BYTES);
         fs_err::create_dir_all(&parent)?;
-        Ok(Self { folder: parent.join(format!("{recipe}-{now}-{}", std::process::id())) })
+        Ok(Self { folder: parent.join(format!("{recipe}-{now}-{unique}")) })
     }
 
     pub fn open(&self, name: &str) -> Result<Log> {

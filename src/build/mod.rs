@@ -23,9 +23,10 @@ mod test;
 pub use fetch::Fetched;
 pub use inplace::checkout_of;
 pub use lock::recipe_of;
-pub use needs::Built;
+pub use needs::{Built, unmet_need};
 pub use packages::Request as PackageRequest;
-pub use report::{Attempt, Report, Status, Times, listed};
+pub use report::{Attempt, Report, SlurmJob, Status, Times, listed};
+pub use results::program_key;
 pub use scan::NEEDS_PORT;
 
 use crate::compile::HostCompiler;
@@ -34,18 +35,22 @@ use crate::gpu::Target;
 use crate::progress::Progress;
 use crate::recipe::{Recipe, Script};
 use crate::rules::Rules;
-use crate::sandbox::{Engine, Env};
-use crate::toolchain::{self, Toolchain};
+use crate::sandbox::{Engine, Env, Needs};
+use crate::system::digest;
+use crate::toolchain::{self, Python, Toolchain, Workspace};
 use job::Job;
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Options {
     pub targets: Vec<Target>,
     pub env_scripts: Vec<Script>,
     pub env: Env,
     pub out: PathBuf,
+    /// The folder of all results, if this build is one of many that may run at once.
+    pub wheelhouse: Option<PathBuf>,
     pub work_dir: Option<PathBuf>,
     pub jobs: Option<u32>,
     pub memory: Option<u64>,
@@ -69,6 +74,13 @@ impl Options {
     /// For a build that another command makes on its way.
     pub fn repairing(&self, out: &Path) -> Self {
         Self { out: out.into(), repair: true, max_attempts: MAX_ATTEMPTS, ..self.clone() }
+    }
+
+    /// A digest of those that bear on the result.
+    pub fn key(&self) -> String {
+        let targets: Vec<_> = self.targets.iter().map(|target| &target.id).collect();
+        let place = (&self.env_scripts, &self.work_dir, &self.env);
+        digest::key(&(targets, place, self.lanes, self.repair, self.host_compiler, self.emits_assembly))
     }
 
     /// Without the targets, for a recipe whose artifact is the same for all.
@@ -107,6 +119,17 @@ impl Builder<'_> {
         });
         report.finish(outcome);
         report
+    }
+
+    /// Changes when the toolchain does. Its image is pulled or made, if need be.
+    pub fn toolchain_stamp(&self) -> Result<String> {
+        let Self { engine, toolchain, options, observer, .. } = *self;
+        if let Some(image) = toolchain::ensure_image(engine, toolchain, &options.targets, options.offline, observer)? {
+            return Ok(image);
+        }
+        let sandbox = engine.start(&Needs { timeout: options.timeout, ..Needs::default() })?;
+        let workspace = Workspace::open(sandbox, toolchain, &options.env_scripts, Python::Any)?;
+        Ok(digest::key(&(&workspace.survey.stamp, lock::compiler_env(&workspace))))
     }
 
     fn job<'a>(&'a self, recipe: &'a Recipe, needed: needs::Needed) -> Result<Job<'a>> {

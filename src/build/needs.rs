@@ -18,6 +18,10 @@ pub struct Built(BTreeMap<String, Artifact>);
 #[derive(Default)]
 pub struct Needed(Vec<(String, Artifact)>);
 
+pub fn unmet_need(recipe: &Recipe, need: &str) -> Error {
+    Error::failed(format!("{} needs {need}, which failed", recipe.name)).hint("mend that first.")
+}
+
 impl Built {
     pub fn add(&mut self, report: &Report) {
         if let (None, Some(artifact)) = (&report.error, report.artifacts.first()) {
@@ -41,7 +45,7 @@ impl Built {
     pub(super) fn needed_by(&self, recipe: &Recipe) -> Result<Needed> {
         let of_name = |name: &String| match self.0.get(name) {
             Some(artifact) => Ok((name.clone(), artifact.clone())),
-            None => Err(Error::failed(format!("{} needs {name}, which failed", recipe.name)).hint("mend that first.")),
+            None => Err(unmet_need(recipe, name)),
         };
         recipe.needs.iter().map(of_name).collect::<Result<_>>().map(Needed)
     }

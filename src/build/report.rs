@@ -2,7 +2,7 @@
 
 use super::inplace::InPlace;
 use super::lanes::Width;
-use crate::artifact::Check;
+use crate::artifact::{Check, Verdict};
 use crate::compile::{Call, Way};
 use crate::diagnose::Finding;
 use crate::error::Error;
@@ -12,7 +12,7 @@ use crate::repair::lanes::Place;
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Report {
     pub recipe: String,
     pub version: Option<String>,
@@ -34,12 +34,21 @@ pub struct Report {
     pub lanes: Option<Width>,
     pub warnings: Vec<Warning>,
     pub error: Option<Error>,
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<SlurmJob>,
+    #[serde(skip, default = "Instant::now")]
     started: Instant,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct SlurmJob {
+    pub id: String,
+    pub node: String,
+    pub restarts: u64,
+}
+
 /// Where the seconds went.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Times {
     /// Pulling or making it.
     pub image: f64,
@@ -52,7 +61,7 @@ pub struct Times {
 }
 
 /// Those of the last attempt.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Objects {
     pub reused: usize,
     pub compiled: usize,
@@ -72,7 +81,7 @@ impl Objects {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Built,
@@ -80,7 +89,17 @@ pub enum Status {
     Failed,
 }
 
-#[derive(Default, Serialize)]
+impl std::fmt::Display for Status {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Built => "built",
+            Self::Cached => "cached",
+            Self::Failed => "failed",
+        })
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
 pub struct Attempt {
     /// Its own, then those that the trials after it brought to light.
     pub findings: Vec<Finding>,
@@ -92,7 +111,7 @@ pub struct Attempt {
     pub log: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Trial {
     pub kind: String,
     pub fix: String,
@@ -146,7 +165,40 @@ impl Report {
             lanes: None,
             warnings: Vec::new(),
             error: None,
+            job: None,
         }
+    }
+
+    /// For a build that could not even begin.
+    pub fn failed(recipe: &Recipe, toolchain: &str, targets: &[Target], error: Error) -> Self {
+        let mut report = Self::new(recipe, toolchain, targets);
+        report.fail(error);
+        report
+    }
+
+    pub fn fail(&mut self, error: Error) {
+        (self.status, self.error) = (Status::Failed, Some(error));
+        self.artifacts.clear();
+    }
+
+    /// The finding that a failed build ended on.
+    pub fn cause(&self) -> Option<&Finding> {
+        let attempt = self.attempts.last().filter(|_| self.error.is_some())?;
+        let is_mended = |it: &&Finding| attempt.trials.iter().any(|trial| trial.kept && trial.kind == it.kind);
+        attempt.findings.iter().find(|it| !is_mended(it)).or(attempt.findings.first())
+    }
+
+    pub fn ran_on_card(&self) -> bool {
+        self.checks.iter().any(|check| check.name == "card" && check.result != Verdict::Unknown)
+    }
+
+    /// Adds what a later test of the artifact showed, and returns its error.
+    pub fn take_in(&mut self, test: Self) -> crate::error::Result<()> {
+        self.checks.retain(|own| !test.checks.iter().any(|later| later.name == own.name));
+        self.checks.extend(test.checks);
+        self.attempts.extend(test.attempts.into_iter().filter(|attempt| !attempt.findings.is_empty()));
+        self.seconds += test.seconds;
+        test.error.map_or(Ok(()), Err)
     }
 
     /// Counts the time since the last lap towards one part of the build.

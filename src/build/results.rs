@@ -8,6 +8,7 @@ use crate::data;
 use crate::error::Result;
 use crate::gpu::Devices;
 use crate::recipe::Recipe;
+use crate::rules::Rules;
 use crate::system::cache::Part;
 use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
 use crate::system::{digest, folders};
@@ -36,21 +37,22 @@ pub struct Results {
     limit: u64,
 }
 
+/// A digest of dcuforge's own part in a build.
+pub fn program_key(rules: &Rules) -> Result<String> {
+    let kinds: Vec<_> = data::RULES.files()?.into_values().map(|file| file.text).collect();
+    Ok(digest::key(&(env!("CARGO_PKG_VERSION"), data::runtime(), kinds, &rules.shims)))
+}
+
 impl Results {
     /// The key is all that a build depends on, but for the files of its source. None with the caches off.
     pub(super) fn of(job: &Job) -> Result<Option<Self>> {
         let options = job.builder.options;
         let Some(cache_bytes) = options.cache_bytes else { return Ok(None) };
-        let rules: Vec<_> = data::RULES.files()?.into_values().map(|file| file.text).collect();
-        let program = (env!("CARGO_PKG_VERSION"), data::runtime(), rules, &job.builder.rules.shims);
-        let toolchain = (&job.image, &job.builder.toolchain.scripts, &options.env_scripts, &options.work_dir);
-        let targets: Vec<_> = options.targets.iter().map(|target| &target.id).collect();
-        let asked =
-            (targets, &options.env, options.lanes, options.repair, options.host_compiler, options.emits_assembly);
+        let (program, toolchain) = (program_key(job.builder.rules)?, (&job.image, &job.builder.toolchain.scripts));
         let has_card =
             options.card_test && job.builder.engine.is_local() && Devices::find(&folders::host_root()).is_some();
         let recipe = Recipe { is_only_needed: false, ..job.recipe.clone() };
-        let key = digest::key(&(program, toolchain, asked, has_card, recipe, job.needed.locked()));
+        let key = digest::key(&(program, toolchain, options.key(), has_card, recipe, job.needed.locked()));
         Ok(Some(Self { folder: Part::Results.folder().join(key), limit: cache_bytes / SHARE }))
     }
 

@@ -1,10 +1,10 @@
 //! A recipe's steps as a script.
 
 use super::Job;
-use super::lock::archive_name;
 use crate::error::{Class, Error, Result};
 use crate::recipe::{has_kernels, is_native_project, names_kernels};
 use crate::source::Tree;
+use crate::system::file_name;
 use std::path::{Path, PathBuf};
 
 impl Job<'_> {
@@ -46,7 +46,7 @@ impl Job<'_> {
         let args = shlex::try_join(self.recipe.args.iter().map(String::as_str)).unwrap_or_default();
         let steps = match &self.recipe.steps[..] {
             [] if self.recipe.is_archive() && is_native_project(&self.folder_in(tree)) => {
-                format!("python -I \"$PREFIX/../runtime/native/build.py\" '{}' {args}", archive_name(&self.recipe.name))
+                format!("python -I \"$PREFIX/../runtime/native/build.py\" '{}' {args}", file_name(&self.recipe.name))
             }
             [] if self.recipe.is_archive() => {
                 let origin = &self.recipe.source.origin;

@@ -10,8 +10,13 @@ use crate::recipe::Recipe;
 use crate::sandbox::Needs;
 use std::path::Path;
 
+struct Demands {
+    source: bool,
+    card: bool,
+}
+
 impl Builder<'_> {
-    /// What the checks' output shows is listed under one attempt, which compiled nothing.
+    /// It is an error if the card test cannot run.
     pub fn test(
         &self,
         recipe: &Recipe,
@@ -20,16 +25,42 @@ impl Builder<'_> {
         wheel: &Path,
         inspection: &Inspection,
     ) -> Report {
+        self.run_checks(recipe, built, Demands { source: needs_source, card: true }, wheel, inspection)
+    }
+
+    /// The checks as a build on this machine would run them.
+    pub fn test_before_release(&self, recipe: &Recipe, built: &Built, wheel: &Path, inspection: &Inspection) -> Report {
+        self.run_checks(recipe, built, Demands { source: true, card: false }, wheel, inspection)
+    }
+
+    /// What the checks' output shows is listed under one attempt, which compiled nothing.
+    fn run_checks(
+        &self,
+        recipe: &Recipe,
+        built: &Built,
+        demands: Demands,
+        wheel: &Path,
+        inspection: &Inspection,
+    ) -> Report {
         let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
         (report.version, report.compile_only) = (inspection.field("Version"), inspection.is_compile_only());
         report.attempts.push(Attempt::default());
         let run = |report: &mut Report| -> Result<()> {
             let job = &self.job(recipe, built.needed_by(recipe)?)?;
-            let tree = needs_source.then(|| job.tree()).transpose()?;
+            let tree = demands.source.then(|| job.tree()).transpose()?;
             let request = Request::of_recipe(job, &job.workspace(Needs::default())?, tree.as_ref())?;
             let packages = &Downloader::new(job).fetch(&request)?;
             self.observer.stage(&format!("checking the {}", recipe.artifact));
-            Checker { job, inspection, packed: wheel, packages, tree: tree.as_ref(), demands_card: true, report }.run()
+            Checker {
+                job,
+                inspection,
+                packed: wheel,
+                packages,
+                tree: tree.as_ref(),
+                demands_card: demands.card,
+                report,
+            }
+            .run()
         };
         let outcome = run(&mut report);
         report.finish(outcome);

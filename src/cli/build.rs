@@ -2,11 +2,13 @@
 
 use super::console::Console;
 use super::order::{self, Purpose};
-use super::summary;
-use crate::build::{Built, Report, checkout_of};
-use crate::error::Result;
+use super::wheelhouse::{self, Teller};
+use super::{slurm, summary};
+use crate::build::{Built, Options, Report, checkout_of};
+use crate::error::{Error, Result};
 use crate::recipe::Others;
-use crate::rules::Language;
+use crate::rules::{Language, Rules};
+use crate::wheelhouse::Matrix;
 use clap::value_parser;
 use std::path::PathBuf;
 
@@ -28,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     no_card_test: bool,
     /// Also copy the libraries and generated modules into the source's folder
-    #[arg(long)]
+    #[arg(long, conflicts_with = "slurm")]
     inplace: bool,
     /// Also save this beside the artifact
     #[arg(long, value_name = "WHAT", ignore_case = true, value_delimiter = ',')]
@@ -36,6 +38,11 @@ pub struct Args {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    /// Show what would be built, and build nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    slurm: slurm::Flags,
 }
 
 #[derive(Clone, PartialEq, clap::ValueEnum)]
@@ -51,12 +58,45 @@ struct Answer<'a> {
     requirements: Option<&'a Others>,
 }
 
+impl Args {
+    fn add_to(&self, options: &mut Options) {
+        (options.out, options.max_attempts) = (self.out.clone(), self.max_attempts);
+        (options.repair, options.card_test) = (!self.no_repair, !self.no_card_test);
+        (options.inplace, options.emits_assembly) = (self.inplace, self.emit.contains(&Emit::Asm));
+    }
+}
+
 pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
+    match args.order.sources.matrix()? {
+        None if !args.slurm.slurm && !args.dry_run => build_in_turn(&args, language, console),
+        matrix => build_wheelhouse(&args, matrix, language, console),
+    }
+}
+
+fn build_wheelhouse(args: &Args, matrix: Option<Matrix>, language: Language, console: &Console) -> Result<u8> {
+    let on_nodes = args.slurm.slurm;
+    let (plan, mut options, rules) = match &matrix {
+        Some(_) if args.inplace => {
+            return Err(Error::usage("--inplace takes one build of a folder, not a matrix").hint("drop it."));
+        }
+        Some(matrix) => {
+            let (plan, options) = wheelhouse::plan_of_matrix(matrix, &args.order, on_nodes, console)?;
+            (plan, options, Rules::load(language)?)
+        }
+        None => {
+            let purpose = if on_nodes { Purpose::CompileOnNodes } else { Purpose::Compile };
+            wheelhouse::plan_of_order(args.order.settle(purpose, language, console)?, args.order.place.choice())?
+        }
+    };
+    args.add_to(&mut options);
+    let slurm = args.slurm.settings(matrix.map(|it| it.slurm()).transpose()?.unwrap_or_default(), &options);
+    let teller = Teller { console, rules: &rules, json: args.json };
+    wheelhouse::Run { plan: &plan, options: &options, slurm, teller, is_dry: args.dry_run }.run()
+}
+
+fn build_in_turn(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let mut order = args.order.settle(Purpose::Compile, language, console)?;
-    let options = &mut order.options;
-    (options.out, options.max_attempts) = (args.out, args.max_attempts);
-    (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test);
-    (options.inplace, options.emits_assembly) = (args.inplace, args.emit.contains(&Emit::Asm));
+    args.add_to(&mut order.options);
     order
         .recipes
         .iter()

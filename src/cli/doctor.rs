@@ -1,7 +1,7 @@
 //! `dcuforge doctor`
 
 use super::console::Console;
-use super::flags::{self, Cards, Place};
+use super::flags::{Cards, Place};
 use super::order::Order;
 use crate::artifact::Verdict;
 use crate::build::{Built, Options, Report};
@@ -59,7 +59,7 @@ fn item_of(report: &Report) -> Item {
 fn run_programs(args: &Args, language: Language, console: &Console) -> Result<Vec<Item>> {
     let scratch = Scratch::new()?;
     let targets = Some(args.cards.named()?).filter(|named| !named.is_empty()).map_or_else(Cards::detected, Ok)?;
-    let options = args.place.options(args.env_script.iter().map(|text| flags::script(text)).collect())?;
+    let options = args.place.options(args.env_script.iter().map(|text| toolchain::script(text)).collect())?;
     let options = Options { targets, card_test: true, ..options.repairing(scratch.path()) };
     let recipes = recipe::in_build_order(recipe::all()?.into_iter().filter(|recipe| recipe.is_for_doctor).collect())?;
     let (engine, toolchain) = toolchain::choose(&args.place.choice())?;

@@ -26,17 +26,11 @@ pub struct Cards {
     arch: Vec<String>,
 }
 
-fn each_once(mut targets: Vec<Target>) -> Vec<Target> {
-    targets.sort_by(|a, b| a.id.cmp(&b.id));
-    targets.dedup_by(|a, b| a.id == b.id);
-    targets
-}
-
 impl Cards {
     pub fn named(&self) -> Result<Vec<Target>> {
         let cards = self.gpu.iter().map(|name| Target::of_card(name));
         let arches = self.arch.iter().flat_map(|list| list.split(';')).map(Target::of_arch);
-        cards.chain(arches).collect::<Result<_>>().map(each_once)
+        cards.chain(arches).collect::<Result<_>>().map(Target::each_once)
     }
 
     pub fn detected() -> Result<Vec<Target>> {
@@ -49,7 +43,7 @@ impl Cards {
             let pci = card.pci.unwrap_or_default();
             card.target.ok_or_else(|| Error::usage(format!("this host's card ({pci}) is in no table")).hint(hint))
         });
-        known.collect::<Result<_>>().map(each_once)
+        known.collect::<Result<_>>().map(Target::each_once)
     }
 }
 
@@ -157,14 +151,4 @@ fn memory(text: &str) -> std::result::Result<u64, &'static str> {
 pub fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
     let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
     parsed.ok().filter(|it| !it.is_zero()).ok_or("write a time such as 90s, 30m or 2h")
-}
-
-/// `/usr/local/bin/fastpt -T` is a script with an argument; `/opt/my env.sh` is a path with a space.
-pub fn script(text: &str) -> Script {
-    match text.split_once(" -") {
-        Some((path, rest)) => {
-            [path.to_string()].into_iter().chain(format!("-{rest}").split_whitespace().map(String::from)).collect()
-        }
-        None => vec![text.into()],
-    }
 }

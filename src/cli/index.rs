@@ -1,7 +1,7 @@
 //! `dcuforge index`
 
 use super::console::Console;
-use crate::artifact::write_index;
+use crate::artifact::{Index, write_index};
 use crate::error::Result;
 use std::path::PathBuf;
 
@@ -18,21 +18,20 @@ pub struct Args {
     json: bool,
 }
 
+pub fn described(index: &Index) -> String {
+    let address = url::Url::from_directory_path(&index.path).map(String::from).unwrap_or_default();
+    let address = shlex::try_quote(&address).unwrap_or_default();
+    let wheels = if index.wheels.len() == 1 { "1 wheel".into() } else { format!("{} wheels", index.wheels.len()) };
+    format!("{} ({wheels})\n  pip install --no-deps --index-url {address} NAME", index.name)
+}
+
 pub fn run(args: &Args, console: &Console) -> Result<u8> {
     let indexes = write_index(&args.dir, args.allow_compile_only)?;
     if args.json {
         console.json(&std::collections::BTreeMap::from([("indexes", &indexes)]))?;
         return Ok(0);
     }
-    for index in &indexes {
-        let address = url::Url::from_directory_path(&index.path).map(String::from).unwrap_or_default();
-        let address = shlex::try_quote(&address).unwrap_or_default();
-        console.result(&format!(
-            "{} ({} wheels)\n  pip install --no-deps --index-url {address} NAME",
-            index.name,
-            index.wheels.len()
-        ))?;
-    }
+    indexes.iter().try_for_each(|index| console.result(&described(index)))?;
     console.result("To share them, serve the folder with any web server, and use http://HOST/simple/INDEX/.")?;
     Ok(0)
 }

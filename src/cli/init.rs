@@ -5,7 +5,9 @@ use super::flags;
 use super::sources::Sources;
 use crate::error::{Error, Result};
 use crate::recipe::{SCHEMA, SCHEMA_NAME, as_text};
+use crate::source::Fetcher;
 use crate::system::scratch::publish;
+use crate::toolchain;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -27,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<u8> {
-    let fetcher = Sources::fetcher(false, None, console);
+    let fetcher = Fetcher::without_toolchain(false, None, console);
     let (recipes, _) = args.sources.recipes(args.source.as_deref(), &fetcher)?;
     fs_err::create_dir_all(&args.out)?;
     let folder = fs_err::canonicalize(&args.out)?;
@@ -41,7 +43,7 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
         }
         recipe.source = fetcher.pinned(&recipe.source)?;
         recipe.env.extend(args.env.iter().cloned());
-        recipe.scripts.extend(args.env_script.iter().map(|text| flags::script(text)));
+        recipe.scripts.extend(args.env_script.iter().map(|text| toolchain::script(text)));
         files.push((path, as_text(&recipe, &folder)));
     }
     for (path, text) in files.into_iter().chain([(folder.join(SCHEMA_NAME), SCHEMA.into())]) {

@@ -20,9 +20,11 @@ mod narrator;
 mod order;
 mod rebuild;
 mod shell;
+mod slurm;
 mod sources;
 mod summary;
 mod test;
+mod wheelhouse;
 
 use crate::error::Result;
 use crate::rules::Language;
@@ -82,6 +84,9 @@ enum Command {
     Completions(completions::Args),
     /// Print the man page
     Man,
+    /// What a job of `build --slurm` runs
+    #[command(hide = true)]
+    RunTicket { ticket: std::path::PathBuf },
 }
 
 /// Runs the command line of this process.
@@ -130,6 +135,7 @@ fn dispatch(command: Command, language: Language, console: &Console) -> Result<u
         Command::Clean(args) => clean::run(&args, console),
         Command::Completions(args) => completions::run(&args, Cli::command(), console),
         Command::Man => completions::manual(Cli::command(), console),
+        Command::RunTicket { ticket } => slurm::run_ticket(&ticket, console),
         Command::Init(args) => init::run(&args, console),
         Command::Index(args) => index::run(&args, console),
         Command::List(args) => list::run(&args, console),

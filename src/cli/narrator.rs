@@ -20,11 +20,15 @@ impl Narrator<'_> {
         Self { tells_attempts: false, ..self }
     }
 
-    /// With --json, stdout holds the JSON alone.
     pub fn tell(&self, text: &str) {
-        if self.json || self.console.result(text).is_err() {
-            self.console.aside(text);
-        }
+        tell(self.console, self.json, text);
+    }
+}
+
+/// With --json, stdout holds the JSON alone.
+pub fn tell(console: &Console, json: bool, text: &str) {
+    if json || console.result(text).is_err() {
+        console.aside(text);
     }
 }
 

@@ -11,6 +11,7 @@ use crate::offline::{self, Bundle};
 use crate::recipe::{Others, Recipe, in_build_order};
 use crate::rules::{Language, Rules};
 use crate::sandbox::Engine;
+use crate::source::Fetcher;
 use crate::toolchain::{self, Toolchain};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::Path;
@@ -18,7 +19,7 @@ use std::path::Path;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    sources: Sources,
+    pub sources: Sources,
     #[command(flatten)]
     cards: Cards,
     #[command(flatten)]
@@ -43,6 +44,8 @@ pub struct Args {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Compile,
+    /// The compute nodes of a cluster have no Docker.
+    CompileOnNodes,
     /// No card need be named: what is fetched is the same for all.
     Fetch,
 }
@@ -70,13 +73,19 @@ impl Args {
         Bundle::open(path).map(Some)
     }
 
-    pub fn settle(&self, purpose: Purpose, language: Language, console: &Console) -> Result<Order> {
-        let bundle = self.bundle()?;
-        let mut rules = Rules::load(language)?;
-        let mut options = self.place.options(self.env_script.iter().map(|text| flags::script(text)).collect())?;
+    pub fn options(&self) -> Result<Options> {
+        let mut options = self.place.options(self.env_script.iter().map(|text| toolchain::script(text)).collect())?;
         (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
         (options.plain, options.host_compiler) = (self.plain, self.host_compiler);
         options.cache_bytes = (!self.plain).then_some(self.cache_size);
+        Ok(options)
+    }
+
+    pub fn settle(&self, purpose: Purpose, language: Language, console: &Console) -> Result<Order> {
+        if self.sources.matrix()?.is_some() {
+            return Err(Error::usage("only `build` takes a matrix file").hint("name its recipes and one toolchain."));
+        }
+        let (bundle, mut rules, mut options) = (self.bundle()?, Rules::load(language)?, self.options()?);
         options.offline |= bundle.is_some();
         if let Some(bundle) = bundle.as_ref().filter(|_| options.targets.is_empty()) {
             options.targets = bundle.targets()?;
@@ -91,16 +100,17 @@ impl Args {
                 (recipes, None)
             }
             None => {
-                let fetcher = Sources::fetcher(options.offline, options.timeout, console);
+                let fetcher = Fetcher::without_toolchain(options.offline, options.timeout, console);
                 let (named, others) = self.sources.recipes(source, &fetcher)?;
                 (in_build_order(named)?, others)
             }
         };
-        if options.targets.is_empty() && purpose == Purpose::Compile && recipes.iter().any(|it| it.expects_gpu_code) {
+        if options.targets.is_empty() && purpose != Purpose::Fetch && recipes.iter().any(|it| it.expects_gpu_code) {
             options.targets = Cards::detected()?;
         }
 
         let choice = self.place.choice();
+        let choice = if purpose == Purpose::CompileOnNodes { choice.on_nodes() } else { choice };
         let (engine, toolchain) = match &bundle {
             Some(bundle) if choice.toolchain.is_none() && choice.image.is_none() => {
                 toolchain::choose_for(bundle.toolchain(), &choice)?

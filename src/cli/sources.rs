@@ -1,11 +1,10 @@
 //! The arguments that say what to build.
 
-use super::console::Console;
 use crate::error::{Error, Result};
 use crate::recipe::{self, Others, Recipe};
 use crate::source::Fetcher;
+use crate::wheelhouse::Matrix;
 use std::path::PathBuf;
-use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Sources {
@@ -30,14 +29,13 @@ fn package(text: &str) -> std::result::Result<String, &'static str> {
     text.starts_with(char::is_alphanumeric).then(|| text.into()).ok_or("write a package's name")
 }
 
-fn ask_no_toolchain(_: &[&str]) -> Result<String> {
-    Err(Error::environment("this host has no pip to name a package index").hint("set PIP_INDEX_URL to your mirror."))
-}
-
 impl Sources {
-    /// For use before there is a toolchain.
-    pub fn fetcher(offline: bool, timeout: Option<Duration>, console: &Console) -> Fetcher<'_> {
-        Fetcher { offline, timeout, progress: console, ask_toolchain: &ask_no_toolchain }
+    pub fn matrix(&self) -> Result<Option<Matrix>> {
+        let matrix = self.what.iter().find_map(|what| Matrix::open(what).transpose()).transpose()?;
+        if matrix.is_some() && self.what.len() + self.requirement.len() > 1 {
+            return Err(Error::usage("a matrix file brings its own recipes").hint("name it alone."));
+        }
+        Ok(matrix)
     }
 
     /// A whole project gives one recipe for each of its extensions.

@@ -72,7 +72,7 @@ pub fn warning_lines(report: &Report) -> impl Iterator<Item = String> {
     report.warnings.iter().map(|warning| format!("warning: {}{}", warning.message, listed(&warning.places)))
 }
 
-fn how_built(report: &Report) -> Vec<String> {
+pub fn how_built(report: &Report) -> Vec<String> {
     if report.status == Status::Cached {
         return vec![format!("cached: nothing has changed since the last build ({:.1} s)", report.seconds)];
     }

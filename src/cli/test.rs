@@ -1,7 +1,7 @@
 //! `dcuforge test`
 
 use super::console::Console;
-use super::flags::{self, Place};
+use super::flags::Place;
 use super::order::Order;
 use super::summary::{check_lines, explanation, title};
 use crate::artifact::{self, Inspection, Lock};
@@ -73,7 +73,7 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let built = lock.as_ref().map(|lock| Built::beside(&args.wheel, lock)).transpose()?.unwrap_or_default();
     let locked_scripts = lock.iter().flat_map(|lock| lock.env_scripts.clone());
     let mut options =
-        args.place.options(locked_scripts.chain(args.env_script.iter().map(|it| flags::script(it))).collect())?;
+        args.place.options(locked_scripts.chain(args.env_script.iter().map(|it| toolchain::script(it))).collect())?;
     options.card_test = true;
     let mut choice = args.place.choice();
     choice.is_for_host |= options.env_scripts.iter().any(toolchain::loads_toolchain);

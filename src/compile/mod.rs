@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// A compile with torch's headers takes up to this much.
-const MEMORY_PER_JOB: u64 = 2 << 30;
+pub const MEMORY_PER_JOB: u64 = 2 << 30;
 const ROOT_VARIABLES: [&str; 3] = ["ROCM_HOME", "ROCM_PATH", "HIP_PATH"];
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]

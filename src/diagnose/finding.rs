@@ -3,7 +3,7 @@
 use super::fold::context_of;
 use super::parse::Record;
 use crate::rules::{Kind, Language};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -13,7 +13,7 @@ const MAX_REMEMBERED: usize = 10_000;
 const MAX_NAME_CHARS: usize = 80;
 const MAX_MESSAGE_CHARS: usize = 1000;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub kind: String,
     /// In the log, from 1.

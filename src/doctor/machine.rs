@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 const ROOM_FOR_A_BUILD: ByteSize = ByteSize::gib(3);
 const ROOM_FOR_AN_IMAGE: ByteSize = ByteSize::gib(40);
-const MEMORY_FOR_A_JOB: ByteSize = ByteSize::gib(2);
+const MEMORY_FOR_A_JOB: ByteSize = ByteSize(crate::compile::MEMORY_PER_JOB);
 
 /// An image, or an installed toolchain.
 pub struct Present {
@@ -108,9 +108,7 @@ pub fn disks(mut folders: Vec<Folder>) -> Vec<Item> {
 }
 
 pub fn memory() -> Option<Item> {
-    let listing = std::fs::read_to_string("/proc/meminfo").ok()?;
-    let field = |name: &str| listing.lines().find_map(|line| line.strip_prefix(name)?.trim().strip_suffix(" kB"));
-    let free = ByteSize::kib(field("MemAvailable:").or_else(|| field("MemFree:"))?.parse().ok()?);
+    let free = ByteSize(crate::system::free_memory()?);
     let detail = format!("{free} free; a compile takes up to {MEMORY_FOR_A_JOB}");
     Some(match free < MEMORY_FOR_A_JOB {
         true => Item::warn(

@@ -68,7 +68,7 @@ impl Cards {
 }
 
 /// What to compile for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, Deserialize)]
 pub struct Target {
     /// As hipcc takes it: `gfx906`, or `gfx90a:xnack-`.
     pub id: String,
@@ -87,6 +87,12 @@ fn comparable(name: &str) -> String {
 }
 
 impl Target {
+    pub fn each_once(mut targets: Vec<Self>) -> Vec<Self> {
+        targets.sort_by(|a, b| a.id.cmp(&b.id));
+        targets.dedup_by(|a, b| a.id == b.id);
+        targets
+    }
+
     pub fn of_card(name: &str) -> Result<Self> {
         if name.to_lowercase().starts_with("gfx") {
             return Self::of_arch(name);

@@ -96,7 +96,7 @@ impl Bundle {
 
     pub fn toolchain(&self) -> Option<Toolchain> {
         let own = &self.manifest.toolchain;
-        Some(Toolchain::of_image(own.name.clone(), own.image.clone()?, own.scripts.clone()))
+        Some(Toolchain::ready(own.name.clone(), Some(own.image.clone()?), own.scripts.clone()))
     }
 
     fn verified<T>(&self, member: &str, keep: impl FnOnce(&Path) -> Result<T>) -> Result<T> {

@@ -5,9 +5,7 @@ use crate::build::{Builder, Fetched};
 use crate::error::{Error, Result};
 use crate::recipe::Recipe;
 use crate::rules::Fix;
-use crate::source::{Origin, Source};
 use crate::system::digest::Hashing;
-use crate::system::network::without_credentials;
 use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
 use std::collections::BTreeMap;
@@ -34,18 +32,8 @@ impl Packer {
 
     /// Returns the recipe as the bundle holds it.
     fn add_source(&mut self, member: String, recipe: &Recipe, fetched: &Fetched) -> Result<Recipe> {
-        self.add(&member, |out| {
-            let mut tarball = Tarball::to(out);
-            tarball.add_tree("source", fetched.tree.root())?;
-            tarball.finish()
-        })?;
-        Ok(Recipe {
-            source: Source { origin: Origin::Archive(member.into()), sha256: None, ..recipe.source.clone() },
-            locked_source: Some(fetched.source.clone()),
-            text: recipe.text.as_deref().map(without_credentials),
-            is_patched: true,
-            ..recipe.clone()
-        })
+        self.add(&member, |out| fetched.write_source(Tarball::to(out)))?;
+        Ok(fetched.frozen(recipe, member.into()))
     }
 }
 

@@ -6,14 +6,19 @@ use crate::error::{Error, Result};
 use crate::source::{Origin, Source, normalized_name};
 use crate::system::network::without_credentials;
 use crate::toml_file::TomlFile;
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::LazyLock;
 
 const ARCHIVE_ENDINGS: [&str; 7] = [".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar", ".zip"];
 
 /// A shipped recipe, or one of the user's folder.
 pub(super) fn on_shelf(name: &str) -> Result<Option<Recipe>> {
-    let (named, name) = (data::RECIPES.files()?, normalized_name(name));
-    let file = named.iter().find(|(known, _)| normalized_name(known) == name).map(|(_, file)| file);
+    // Read once, since a matrix asks for each of many.
+    static SHELF: LazyLock<Result<HashMap<String, TomlFile>>> = LazyLock::new(|| {
+        Ok(data::RECIPES.files()?.into_iter().map(|(name, file)| (normalized_name(&name), file)).collect())
+    });
+    let file = SHELF.as_ref().map_err(Clone::clone)?.get(&normalized_name(name));
     file.map(|file| file::parse(file, &data::RECIPES.user_folder())).transpose()
 }
 
@@ -43,6 +48,19 @@ pub fn resolve(what: &str) -> Result<Recipe> {
     let source = parse_source(what)?;
     let version = version.filter(|_| matches!(source.origin, Origin::Index { .. })).map(String::from);
     Ok(Recipe { version, ..Recipe::bare(name_of(&source), source) })
+}
+
+/// For what a file in `folder` names: relative paths start there.
+pub fn resolve_from(folder: &Path, what: &str) -> Result<Recipe> {
+    let (scheme, path) = what.strip_prefix("git+").map_or(("", what), |rest| ("git+", rest));
+    let is_there = folder.join(path).exists();
+    if on_shelf(what)?.is_some() || !is_there && (path.contains(':') || Origin::of_pin(what).is_some()) {
+        return resolve(what);
+    }
+    if !is_there && !what.contains(['/', '.', '#', '@']) {
+        return Err(unknown(what));
+    }
+    resolve(&format!("{scheme}{}", folder.join(path).display()))
 }
 
 fn name_of(source: &Source) -> String {

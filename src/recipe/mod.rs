@@ -7,7 +7,7 @@ mod needs;
 mod requirements;
 mod write;
 
-pub use argument::{parse_source, resolve};
+pub use argument::{parse_source, resolve, resolve_from};
 pub use discover::{expanded, has_kernels, is_native_project, names_kernels};
 pub use file::{is_below, is_variable_name, stays_inside, tests_in};
 pub use needs::in_build_order;

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 /// The kind of an error that no rule knows.
 pub const OTHER: &str = "other";
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
 pub enum Language {
     En,
     Zh,

@@ -1,6 +1,6 @@
 //! No container: a temporary folder, and the machine's own toolchain.
 
-use super::{Command, Engine, Images, Needs, Paths, Sandbox, folder};
+use super::{Command, Engine, EngineName, Images, Needs, Paths, Sandbox, folder};
 use crate::error::{Error, Result};
 use crate::system::process::{self, Sink};
 use crate::system::{network, scratch::Scratch};
@@ -19,7 +19,16 @@ struct HostSandbox {
     timeout: Option<Duration>,
 }
 
+fn taken(parent: &Path) -> Error {
+    Error::environment(format!("{} exists already", parent.join(FOLDER).display()))
+        .hint("if another build is using it, wait; otherwise name another --work-dir.")
+}
+
 impl Engine for HostEngine {
+    fn name(&self) -> EngineName {
+        EngineName::Host
+    }
+
     fn description(&self) -> String {
         "this machine".into()
     }
@@ -32,10 +41,11 @@ impl Engine for HostEngine {
         let folder = match needs.paths {
             Paths::Any => Scratch::new()?,
             Paths::Usual => Scratch::at(&std::env::temp_dir(), FOLDER)?.map_or_else(Scratch::new, Ok)?,
-            Paths::Within(parent) => Scratch::at(parent, FOLDER)?.ok_or_else(|| {
-                Error::environment(format!("{} exists already", parent.join(FOLDER).display()))
-                    .hint("if another build is using it, wait; otherwise name another --work-dir.")
-            })?,
+            Paths::Within(parent) => Scratch::at(parent, FOLDER)?.ok_or_else(|| taken(parent))?,
+            Paths::InTurn(parent, progress) => {
+                let waiting = || progress.stage(&format!("waiting for {}", parent.join(FOLDER).display()));
+                Scratch::once_free(parent, FOLDER, waiting)?.ok_or_else(|| taken(parent))?
+            }
         };
         let root = folder.path().to_str().filter(|path| !path.contains(':')).map(String::from).ok_or_else(|| {
             Error::environment(format!("{} cannot be part of a search path", folder.path().display()))

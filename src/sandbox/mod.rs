@@ -26,7 +26,7 @@ const CONTAINER_ROOT: &str = "/dcuforge";
 const CONTAINER_CACHE: &str = "/dcuforge-cache";
 const NO_CONTAINER_HINT: &str = "Inside a DTK or ROCm container, or with one installed, use --engine host.";
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum EngineName {
     /// Docker, here or where DOCKER_HOST says
     Docker,
@@ -79,6 +79,8 @@ pub fn first_working(image: Option<&str>) -> Result<Box<dyn Engine>> {
 }
 
 pub trait Engine {
+    /// For another process to connect by.
+    fn name(&self) -> EngineName;
     /// Its name and version, for people.
     fn description(&self) -> String;
     /// None if sandboxes use the machine's own software; then they cannot install OS packages either.
@@ -142,6 +144,8 @@ pub enum Paths<'a> {
     /// The same each time, unless another build has that folder.
     Usual,
     Within(&'a Path),
+    /// Within that folder, once no other build of this user's has it.
+    InTurn(&'a Path, &'a dyn Progress),
 }
 
 /// What the steps do to the image's own folders, which not every engine lets them write to for free.

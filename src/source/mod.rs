@@ -121,6 +121,22 @@ pub struct Source {
     pub subdirectory: Option<String>,
 }
 
+impl Origin {
+    /// A branch, a folder or a plain address may hold something else today.
+    fn is_fixed(&self) -> bool {
+        match self {
+            Self::Git { reference, .. } => reference.as_deref().is_some_and(git::is_commit),
+            other => matches!(other, Self::Index { .. }),
+        }
+    }
+}
+
+impl Source {
+    pub fn is_pinned(&self) -> bool {
+        self.sha256.is_some() || self.origin.is_fixed()
+    }
+}
+
 /// A further source, which takes the place of a folder in the first.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ExtraSource {
@@ -139,7 +155,15 @@ pub struct Fetcher<'a> {
 /// What this process has fetched. A project's extensions are all built from one state of a branch.
 static FETCHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-impl Fetcher<'_> {
+fn ask_no_toolchain(_: &[&str]) -> Result<String> {
+    Err(Error::environment("this host has no pip to name a package index").hint("set PIP_INDEX_URL to your mirror."))
+}
+
+impl<'a> Fetcher<'a> {
+    pub fn without_toolchain(offline: bool, timeout: Option<std::time::Duration>, progress: &'a dyn Progress) -> Self {
+        Self { offline, timeout, progress, ask_toolchain: &ask_no_toolchain }
+    }
+
     fn pip_help(&self) -> Result<String> {
         (self.ask_toolchain)(&["python", "-m", "pip", "download", "--help"])
     }
@@ -198,16 +222,11 @@ impl Fetcher<'_> {
 
     fn stored(&self, source: &Source) -> Result<PathBuf> {
         let origin = &source.origin;
-        // A branch or a plain address may hold something else today.
-        let is_fixed = match origin {
-            Origin::Git { reference, .. } => reference.as_deref().is_some_and(git::is_commit),
-            other => matches!(other, Origin::Index { .. }),
-        };
         let mut fetched = FETCHED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let is_fresh = fetched.contains(&digest::key(origin));
         let known = match &source.sha256 {
             Some(sha256) => store::by_hash(sha256),
-            None => store::by_name(origin).filter(|_| is_fixed || is_fresh || self.offline),
+            None => store::by_name(origin).filter(|_| origin.is_fixed() || is_fresh || self.offline),
         };
         if let Some(path) = known {
             return Ok(path);

@@ -3,7 +3,7 @@
 use super::ASYNC;
 use crate::error::Result;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -14,6 +14,7 @@ type Undo = Box<dyn FnOnce() + Send>;
 /// The signal handler takes this lock and never gives it back, so nothing is made after it has begun.
 static PENDING: Mutex<BTreeMap<u64, Undo>> = Mutex::new(BTreeMap::new());
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+static IS_CTRL_C: AtomicBool = AtomicBool::new(false);
 
 fn pending() -> MutexGuard<'static, BTreeMap<u64, Undo>> {
     PENDING.lock().unwrap_or_else(PoisonError::into_inner)
@@ -39,6 +40,28 @@ impl Drop for Guard {
     }
 }
 
+/// Drops its undoing unused.
+pub struct Armed(u64);
+
+/// For what should outlive an error, a lost login and SIGTERM, but not the user's change of mind.
+pub fn on_ctrl_c(undo: impl FnOnce() + Send + 'static) -> Armed {
+    let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+    pending().insert(id, Box::new(|| IS_CTRL_C.load(Ordering::SeqCst).then(undo).unwrap_or_default()));
+    Armed(id)
+}
+
+impl Drop for Armed {
+    fn drop(&mut self) {
+        pending().remove(&self.0);
+    }
+}
+
+/// The undoing begins before `work` or after it. `work` must not register any.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _pending = pending();
+    work()
+}
+
 /// Never returns once a signal has come: what the cleanup broke is not a failure to report.
 pub fn halt_if_interrupted() {
     drop(pending());
@@ -51,7 +74,7 @@ pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> 
     let mut terminate = signal(SignalKind::terminate())?;
     std::thread::spawn(move || {
         ASYNC.block_on(async {
-            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+            tokio::select! { _ = interrupt.recv() => IS_CTRL_C.store(true, Ordering::SeqCst), _ = terminate.recv() => {} }
         });
         let mut pending = pending();
         while let Some((_, undo)) = pending.pop_last() {

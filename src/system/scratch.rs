@@ -110,6 +110,21 @@ impl Scratch {
         Ok(Some(made))
     }
 
+    /// As `at`, but waits while another of this user's builds has the folder.
+    pub fn once_free(parent: &Path, name: &str, on_waiting: impl FnOnce()) -> Result<Option<Self>> {
+        let (mut on_waiting, mut unmarked) = (Some(on_waiting), 0);
+        // A folder has no marker for a moment, as it comes and as it goes.
+        while unmarked < 3 {
+            if let Some(made) = Self::at(parent, name)? {
+                return Ok(Some(made));
+            }
+            unmarked = if parent.join(name).join(MARKER).exists() { 0 } else { unmarked + 1 };
+            on_waiting.take().into_iter().for_each(|tell| tell());
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        Ok(None)
+    }
+
     fn made_by(parent: &Path, make: impl FnOnce(PathBuf) -> io::Result<PathBuf>) -> Result<Self> {
         fs_err::create_dir_all(parent)?;
         let (path, _removal) = guarded(|| {

@@ -22,14 +22,26 @@ pub struct Choice {
     pub wants_container: bool,
 }
 
+impl Choice {
+    /// Compute nodes have Apptainer or the host's own toolchain, whatever else a login node has.
+    pub fn on_nodes(self) -> Self {
+        let names_image = self.toolchain.is_some() || self.image.is_some();
+        let is_host = self.is_loaded_by_scripts || self.is_for_host || !names_image && host_root().is_some();
+        Self { engine: self.engine.or(Some(if is_host { EngineName::Host } else { EngineName::Apptainer })), ..self }
+    }
+}
+
 pub fn choose(choice: &Choice) -> Result<(Box<dyn Engine>, Toolchain)> {
-    let known = all()?;
-    let named = match (&choice.toolchain, &choice.image) {
+    choose_for(named(choice, &all()?)?, choice)
+}
+
+/// Asks no engine.
+pub fn named(choice: &Choice, known: &[Toolchain]) -> Result<Option<Toolchain>> {
+    Ok(match (&choice.toolchain, &choice.image) {
         (Some(name), _) => Some(by_name(name, known)?),
         (None, Some(image)) => Some(by_image(image, known)),
         (None, None) => None,
-    };
-    choose_for(named, choice)
+    })
 }
 
 /// For a toolchain that is settled already, as a bundle's is.
@@ -64,7 +76,7 @@ pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn 
         images.list()?.into_iter().map(|it| it.name).filter(|name| is_vendor_image(name)).collect();
     present.sort();
     match &present[..] {
-        [only] => Ok((engine, by_image(only, all()?))),
+        [only] => Ok((engine, by_image(only, &all()?))),
         [] if may_use_host => on_host(),
         [] => Err(nothing_found(&all()?)),
         several => {
@@ -74,20 +86,16 @@ pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn 
     }
 }
 
-fn by_name(name: &str, mut known: Vec<Toolchain>) -> Result<Toolchain> {
-    match known.iter().position(|toolchain| toolchain.name.eq_ignore_ascii_case(name)) {
-        Some(index) => Ok(known.swap_remove(index)),
+fn by_name(name: &str, known: &[Toolchain]) -> Result<Toolchain> {
+    match known.iter().find(|toolchain| toolchain.name.eq_ignore_ascii_case(name)) {
+        Some(toolchain) => Ok(toolchain.clone()),
         None => Err(Error::unknown("toolchain", name, known.iter().map(|toolchain| toolchain.name.as_str()))),
     }
 }
 
-fn by_image(image: &str, known: Vec<Toolchain>) -> Toolchain {
-    known.into_iter().find(|toolchain| toolchain.image.as_deref() == Some(image)).unwrap_or_else(|| Toolchain {
-        name: image.into(),
-        image: Some(image.into()),
-        scripts: vec![DTK_SCRIPT.into()],
-        ..Toolchain::default()
-    })
+fn by_image(image: &str, known: &[Toolchain]) -> Toolchain {
+    let known = known.iter().find(|toolchain| toolchain.image.as_deref() == Some(image)).cloned();
+    known.unwrap_or_else(|| Toolchain::ready(image.into(), Some(image.into()), vec![DTK_SCRIPT.into()]))
 }
 
 /// A root that the user has already loaded is left as it is.

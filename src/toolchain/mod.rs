@@ -6,11 +6,11 @@ mod image;
 mod probe;
 mod workspace;
 
-pub use choose::{Choice, choose, choose_for, host_root, is_vendor_image};
+pub use choose::{Choice, choose, choose_for, host_root, is_vendor_image, named};
 pub use describe::describe;
 pub use image::ensure_image;
 pub use probe::{Facts, Fingerprint, local_version_of, probe};
-pub use workspace::{Online, Python, Workspace, loading_scripts, loads_toolchain};
+pub use workspace::{Online, Python, Workspace, loading_scripts, loads_toolchain, script};
 
 use crate::data::{self, Files};
 use crate::error::{Error, Result};
@@ -50,8 +50,9 @@ struct Make {
 }
 
 impl Toolchain {
-    pub fn of_image(name: String, image: String, scripts: Vec<String>) -> Self {
-        Self { name, image: Some(image), scripts, ..Self::default() }
+    /// One that need not be made. With no image, it is the host's.
+    pub fn ready(name: String, image: Option<String>, scripts: Vec<String>) -> Self {
+        Self { name, image, scripts, ..Self::default() }
     }
 
     pub fn image_name(&self) -> String {

@@ -22,6 +22,16 @@ pub fn loading_scripts(modules: &[String], root: Option<&Path>, python: Option<&
     modules.chain([("use-root", root), ("use-python", python)].into_iter().filter_map(using)).collect()
 }
 
+/// `/usr/local/bin/fastpt -T` is a script with an argument; `/opt/my env.sh` is a path with a space.
+pub fn script(text: &str) -> Script {
+    match text.split_once(" -") {
+        Some((path, rest)) => {
+            [path.to_string()].into_iter().chain(format!("-{rest}").split_whitespace().map(String::from)).collect()
+        }
+        None => vec![text.into()],
+    }
+}
+
 pub fn loads_toolchain(script: &Script) -> bool {
     script.first().is_some_and(|word| ["module", "use-root", "use-python"].contains(&word.as_str()))
 }

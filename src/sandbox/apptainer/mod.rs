@@ -5,7 +5,7 @@ mod images;
 
 pub use images::is_own_kind_of_image;
 
-use super::{Engine, Images, NO_CONTAINER_HINT, Needs, Sandbox};
+use super::{Engine, EngineName, Images, NO_CONTAINER_HINT, Needs, Sandbox};
 use crate::error::{Error, Result};
 use crate::system::{process, variable};
 use std::path::PathBuf;
@@ -60,6 +60,10 @@ fn must(command: &mut Command, doing: &str, each_line: &dyn Fn(&str)) -> Result<
 }
 
 impl Engine for Apptainer {
+    fn name(&self) -> EngineName {
+        EngineName::Apptainer
+    }
+
     fn description(&self) -> String {
         self.version.clone()
     }

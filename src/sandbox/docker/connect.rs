@@ -2,7 +2,7 @@
 
 use super::DockerEngine;
 use crate::error::{Error, Result};
-use crate::sandbox::{NO_CONTAINER_HINT, registry};
+use crate::sandbox::{EngineName, NO_CONTAINER_HINT, registry};
 use crate::system::process::{self, Background};
 use crate::system::{ASYNC, scratch::Scratch, variable};
 use bollard::Docker;
@@ -28,12 +28,12 @@ impl DockerEngine {
         let socket = rootless.filter(|it| UnixStream::connect(DOCKER_SOCKET).is_err() && Path::new(it).exists());
         let local = || format!("unix://{}", socket.as_deref().unwrap_or(DOCKER_SOCKET));
         let address = variable("DOCKER_HOST").or_else(context_address).unwrap_or_else(local);
-        Self::at(&address, "Docker", "start it (`sudo systemctl start docker`), or set DOCKER_HOST.")
+        Self::at(&address, EngineName::Docker, "start it (`sudo systemctl start docker`), or set DOCKER_HOST.")
     }
 
     pub fn podman() -> Result<Self> {
         if let Some(address) = variable("CONTAINER_HOST") {
-            return Self::at(&address, "Podman", "check CONTAINER_HOST.");
+            return Self::at(&address, EngineName::Podman, "check CONTAINER_HOST.");
         }
         if process::find_program("podman").is_none() {
             return Err(Error::environment("Podman is not installed")
@@ -55,13 +55,14 @@ impl DockerEngine {
             }
             std::thread::sleep(Duration::from_millis(20));
         }
-        let engine = Self::at(&address, "Podman", "check it with `podman info`.")?;
+        let engine = Self::at(&address, EngineName::Podman, "check it with `podman info`.")?;
         // Podman says so only in a field that Docker's API lacks.
         let is_rootless = !rustix::process::geteuid().is_root();
         Ok(Self { is_rootless, _service: Some(Service { _process: process, _folder: folder }), ..engine })
     }
 
-    fn at(address: &str, expected: &str, advice: &str) -> Result<Self> {
+    fn at(address: &str, name: EngineName, advice: &str) -> Result<Self> {
+        let expected = format!("{name:?}");
         let unreachable = |why: &dyn std::fmt::Display| {
             Error::environment(format!("no {expected} engine answers at {address}: {why}"))
                 .hint(format!("{advice} {NO_CONTAINER_HINT}"))
@@ -83,6 +84,7 @@ impl DockerEngine {
         let (client, version, info) = ASYNC.block_on(ask).map_err(|error| unreachable(&error))?;
         tracing::debug!(address, api = %client.client_version(), "connected to the engine");
         Ok(Self {
+            name,
             client: client.with_timeout(REQUEST_TIMEOUT),
             is_podman: version.components.iter().flatten().any(|part| part.name.contains("Podman")),
             version: version.version.unwrap_or_default(),

@@ -6,7 +6,7 @@ mod images;
 mod settings;
 mod terminal;
 
-use super::{Engine, Images, Needs, Sandbox};
+use super::{Engine, EngineName, Images, Needs, Sandbox};
 use crate::error::{Error, Result};
 use crate::system::ASYNC;
 use bollard::Docker;
@@ -15,6 +15,8 @@ use bollard::query_parameters::RemoveVolumeOptions;
 use std::path::Path;
 
 pub struct DockerEngine {
+    /// What was asked for: Docker's address may lead to a Podman.
+    name: EngineName,
     client: Docker,
     version: String,
     is_podman: bool,
@@ -26,6 +28,10 @@ pub struct DockerEngine {
 }
 
 impl Engine for DockerEngine {
+    fn name(&self) -> EngineName {
+        self.name
+    }
+
     fn description(&self) -> String {
         let name = if self.is_podman { "Podman" } else { "Docker" };
         let place = self.remote.as_ref().map(|address| format!(" at {address}")).unwrap_or_default();

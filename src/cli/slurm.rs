@@ -1,0 +1,61 @@
+//! The flags of `build --slurm`, and the hidden command that its jobs run.
+
+use super::console::Console;
+use super::wheelhouse::Teller;
+use crate::build::Options;
+use crate::cluster::Ticket;
+use crate::error::Result;
+use crate::wheelhouse::{SlurmSettings, Watcher};
+use std::path::Path;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Slurm")]
+pub struct Flags {
+    /// Fetch here, and build in job arrays. --jobs and --memory are then those of each job
+    #[arg(long)]
+    pub slurm: bool,
+    /// The partition of the jobs
+    #[arg(long, value_name = "NAME", requires = "slurm")]
+    partition: Option<String>,
+    /// The account that pays for them
+    #[arg(long, value_name = "NAME", requires = "slurm")]
+    account: Option<String>,
+    /// The time limit of each, such as 2:00:00 or 2h
+    #[arg(long, value_name = "TIME", requires = "slurm")]
+    time: Option<String>,
+    /// How a card test asks for a card, such as dcu:1 [default: no card tests]
+    #[arg(long, value_name = "GRES", requires = "slurm")]
+    gres: Option<String>,
+    /// Ask for a card in every job, as some sites require
+    #[arg(long, requires = "slurm")]
+    gres_for_all: bool,
+    /// Another argument for sbatch, such as --qos=low; repeatable
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true, requires = "slurm")]
+    sbatch_arg: Vec<String>,
+}
+
+impl Flags {
+    /// The flags win over the matrix file. None without --slurm.
+    pub fn settings(&self, file: SlurmSettings, options: &Options) -> Option<SlurmSettings> {
+        self.slurm.then(|| SlurmSettings {
+            partition: self.partition.clone().or(file.partition),
+            account: self.account.clone().or(file.account),
+            time: self.time.clone().or(file.time),
+            memory: options.memory.map(|bytes| format!("{}M", bytes >> 20)).or(file.memory),
+            cpus: options.jobs.and_then(std::num::NonZeroU32::new).or(file.cpus),
+            gres: self.gres.clone().or(file.gres),
+            gres_for_all: self.gres_for_all || file.gres_for_all,
+            sbatch_args: [file.sbatch_args, self.sbatch_arg.clone()].concat(),
+            card: file.card,
+        })
+    }
+}
+
+pub fn run_ticket(path: &Path, console: &Console) -> Result<u8> {
+    let ticket = Ticket::read(path)?;
+    let (rules, name) = (&ticket.rules()?, ticket.task.name.clone());
+    let teller = Teller { console, rules, json: false };
+    let Some(record) = ticket.run(rules, &teller)? else { return Ok(0) };
+    teller.finished(&name, &record.report);
+    Ok(record.has_failed().into())
+}

@@ -1,0 +1,101 @@
+//! The shared folder in which the jobs find their tickets and dcuforge itself, and leave their logs.
+
+use super::slurm;
+use super::ticket::{ENDING, Place, Ticket};
+use crate::error::Result;
+use crate::system::scratch::{publish, publish_copy, remove_tree, save_json};
+use crate::system::{digest, file_name};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+pub struct Desk {
+    folder: PathBuf,
+    program: PathBuf,
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+impl Desk {
+    /// Also returns the tickets of jobs whose end nobody has seen. What has none left is cleared away.
+    pub fn open(state: &Path) -> Result<(Self, Vec<(Place, Ticket)>)> {
+        let folder = state.join("slurm");
+        fs_err::create_dir_all(&folder)?;
+        // Tickets hold the values of --env.
+        fs_err::set_permissions(&folder, PermissionsExt::from_mode(0o700))?;
+        let mut left = Vec::new();
+        for array in entries(&folder).filter(|it| it.is_dir()) {
+            let read = |path: PathBuf| {
+                let index = path.file_name()?.to_str()?.strip_suffix(&format!(".{ENDING}"))?.parse().ok()?;
+                let ticket = Ticket::read(&path).ok()?;
+                Some((Place { folder: array.clone(), index, step: ticket.step }, ticket))
+            };
+            let before = left.len();
+            left.extend(entries(&array).filter_map(read));
+            if left.len() == before {
+                let _ = remove_tree(&array);
+            }
+        }
+        // Jobs run a copy, since the nodes may not see this one, and it may be replaced while they wait.
+        let own = Path::new("/proc/self/exe");
+        let program = folder.join(format!("dcuforge-{}", &digest::of_file(own)?[..12]));
+        if left.is_empty() {
+            entries(&folder).filter(|it| *it != program).for_each(|path| _ = std::fs::remove_file(path));
+        }
+        if !program.exists() {
+            publish_copy(own, &program)?;
+        }
+        publish(&folder.join("job.sh"), |part| fs_err::write(part, include_str!("job.sh")))?;
+        Ok((Self { folder, program }, left))
+    }
+
+    /// Writes the tickets of a new array.
+    pub fn write(&self, recipe: &str, tickets: &[Ticket]) -> Result<Vec<Place>> {
+        let prefix = format!("dcuforge-{}-", file_name(recipe).replace(|it: char| !it.is_ascii(), "_"));
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.folder)?.keep();
+        let write = |(index, ticket): (usize, &Ticket)| {
+            let place = Place { folder: folder.clone(), index, step: ticket.step };
+            save_json(&place.file(ENDING), ticket).map(|()| place)
+        };
+        tickets.iter().enumerate().map(write).collect()
+    }
+
+    /// Returns the array's id. It starts once the arrays `after` have ended, however they did.
+    pub fn submit(&self, places: &[Place], request: &[String], after: &[&str]) -> Result<String> {
+        let (folder, text) = (&places[0].folder, |path: &Path| path.display().to_string());
+        let mut args = vec![
+            "--parsable".into(),
+            "--export=ALL".into(),
+            "--requeue".into(),
+            // Or a second run would wipe the log of the first.
+            "--open-mode=append".into(),
+            "--nodes=1".into(),
+        ];
+        args.extend_from_slice(request);
+        args.extend([
+            format!("--job-name={}", places[0].in_queue().0),
+            format!("--array=0-{}", places.len() - 1),
+            format!("--output={}/%a.log", text(folder).replace('%', "%%")),
+        ]);
+        args.extend((!after.is_empty()).then(|| format!("--dependency=afterany:{}", after.join(":"))));
+        args.extend([text(&self.folder.join("job.sh")), text(&self.program), text(folder)]);
+        slurm::submit(&args)
+    }
+
+    /// For Ctrl-C: cancels the jobs of every ticket here.
+    pub fn cancelling(&self) -> impl FnOnce() -> Result<()> + use<> {
+        let folder = self.folder.clone();
+        move || {
+            let is_ours = |name: &String| name.starts_with("dcuforge-") && folder.join(name).is_dir();
+            let active = slurm::queue()?.into_iter().filter(|((name, _), it)| it.is_active() && is_ours(name));
+            let ids: std::collections::BTreeSet<_> = active.map(|(_, element)| element.array_id).collect();
+            slurm::cancel(ids.into_iter().collect())?;
+            let files = entries(&folder).flat_map(|array| entries(&array));
+            files
+                .filter(|it| it.extension().is_some_and(|it| it == ENDING))
+                .for_each(|it| _ = std::fs::remove_file(it));
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Builds a wheelhouse on a Slurm cluster: fetches here, sends job arrays, and waits for their records.
+
+mod arrays;
+mod desk;
+mod ending;
+mod request;
+mod slurm;
+mod submit;
+mod ticket;
+mod watch;
+
+pub use arrays::Array;
+pub use ticket::Ticket;
+
+use crate::error::{Error, Result};
+use crate::system::cleanup;
+use crate::wheelhouse::{Record, SlurmSettings, Wheelhouse};
+use desk::Desk;
+use std::collections::{BTreeMap, HashMap};
+use ticket::Place;
+
+/// How often a cell is sent. Within each, Slurm itself requeues a job that it lost.
+const ROUNDS: usize = 3;
+
+struct Campaign<'a> {
+    house: &'a Wheelhouse<'a>,
+    settings: &'a SlurmSettings,
+    desk: Desk,
+    records: Vec<Option<Record>>,
+    /// By cell, its tickets whose jobs have not been seen to end, in their order.
+    sent: BTreeMap<usize, Vec<Place>>,
+}
+
+fn open_cells(records: &[Option<Record>]) -> Vec<usize> {
+    (0..records.len()).filter(|index| records[*index].is_none()).collect()
+}
+
+/// What `build` would send.
+pub fn arrays(house: &Wheelhouse, settings: &SlurmSettings, current: &[Option<Record>]) -> Result<Vec<Array>> {
+    settings.check()?;
+    Ok(arrays::arrays(house, settings, &open_cells(current), slurm::array_size()))
+}
+
+/// `current` has the cells that stay as they are. `tell` gets the reason if Ctrl-C cannot cancel the jobs.
+pub fn build(
+    house: &Wheelhouse,
+    settings: &SlurmSettings,
+    current: Vec<Option<Record>>,
+    tell: impl FnOnce(String) + Send + 'static,
+) -> Result<Vec<Record>> {
+    settings.check()?;
+    slurm::must_be_here()?;
+    let (desk, left) = Desk::open(&house.state())?;
+    let cancel = desk.cancelling();
+    let _armed = cleanup::on_ctrl_c(move || {
+        tell(
+            cancel()
+                .map_or_else(|it| format!("the jobs may still run: {}", it.message), |()| "cancelled the jobs".into()),
+        )
+    });
+    let mut campaign = Campaign { house, settings, desk, records: current, sent: BTreeMap::new() };
+    campaign.pick_up(left)?;
+    for _ in 0..ROUNDS {
+        campaign.submit()?;
+        campaign.watch()?;
+    }
+    for index in open_cells(&campaign.records) {
+        let error = Error::environment(format!("its job, or that of a recipe that it needs, was lost {ROUNDS} times"));
+        campaign.fail(index, error.hint("`sinfo -R` lists the nodes that are down. Run the same command again."));
+    }
+    Ok(campaign.records.into_iter().flatten().collect())
+}
+
+impl Campaign<'_> {
+    /// Takes over the jobs of an earlier login, and cancels those whose inputs have changed since.
+    fn pick_up(&mut self, left: Vec<(Place, Ticket)>) -> Result<()> {
+        let cells = &self.house.plan.cells;
+        let by_name: HashMap<_, _> = cells.iter().enumerate().map(|(index, cell)| (&cell.name, index)).collect();
+        let mut outdated = Vec::new();
+        for (place, Ticket { task, .. }) in left {
+            // Another matrix may share the folder.
+            let Some(&index) = by_name.get(&task.name) else { continue };
+            match self.house.slot(index, true) {
+                Ok(slot) if slot != task.slot => outdated.push(place),
+                Ok(_) => {
+                    self.records[index] = None;
+                    self.sent.entry(index).or_default().push(place);
+                }
+                Err(_) => {}
+            }
+        }
+        self.sent.values_mut().for_each(|places| places.sort_by_key(|place| place.step));
+        if !self.sent.is_empty() {
+            self.house.watcher.note(&format!("picked up the jobs of {} builds from an earlier run", self.sent.len()));
+        }
+        if !outdated.is_empty() {
+            withdraw(&outdated, &slurm::queue()?);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, index: usize, record: Record) {
+        self.house.watcher.finished(&self.house.plan.cells[index].name, &record.report);
+        self.records[index] = Some(record);
+    }
+
+    fn fail(&mut self, index: usize, error: Error) {
+        self.finish(index, self.house.failure(&self.house.plan.cells[index], error));
+    }
+}
+
+/// A job that the cancelling misses finds no ticket, and ends at once.
+fn withdraw(places: &[Place], queue: &slurm::Queue) {
+    let active = places.iter().filter_map(|place| queue.get(&place.in_queue())).filter(|it| it.is_active());
+    let _ = slurm::cancel(active.map(slurm::Element::id).collect());
+    places.iter().for_each(Place::withdraw);
+}

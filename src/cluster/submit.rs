@@ -1,0 +1,107 @@
+//! Fetches what the open cells need, since compute nodes are offline, and sends them.
+
+use super::arrays::{Array, arrays};
+use super::ticket::{Place, Ticket};
+use super::{Campaign, open_cells, slurm};
+use crate::build::{Options, unmet_need};
+use crate::error::{Error, Result};
+use crate::recipe::Recipe;
+use crate::rules::Fix;
+use crate::system::folders;
+use crate::wheelhouse::Task;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+impl Campaign<'_> {
+    pub(super) fn failed_need(&self, index: usize) -> Option<Error> {
+        let plan = self.house.plan;
+        let cell = &plan.cells[index];
+        let mut records = cell.needs.iter().filter_map(|need| self.records[*need].as_ref());
+        records.find(|it| it.has_failed()).map(|need| unmet_need(&plan.recipes[cell.recipe], &need.report.recipe))
+    }
+
+    /// With each source as it is now, whatever becomes of a folder or a branch while the job waits.
+    fn fetched_tasks(&mut self) -> BTreeMap<usize, Task> {
+        let house = self.house;
+        let (mut tasks, mut fetched) = (BTreeMap::new(), HashMap::<_, Result<Recipe>>::new());
+        for index in open_cells(&self.records).into_iter().filter(|it| !self.sent.contains_key(it)).collect::<Vec<_>>()
+        {
+            let cell = &house.plan.cells[index];
+            let task = self.failed_need(index).map_or_else(|| house.task(index), Err).and_then(|task| {
+                // With no target there is no probe: torch may not import on a login node.
+                let login = Task { options: Options { targets: Vec::new(), ..task.options.clone() }, ..task.clone() };
+                let fetch = || {
+                    login.with_builder(house.rules, house.watcher, |it| it.fetch(&task.recipe)?.stored(&task.recipe))
+                };
+                let recipe = fetched.entry((cell.recipe, cell.setup)).or_insert_with(fetch).clone()?;
+                Ok(Task { recipe, options: Options { offline: true, ..task.options }, ..task })
+            });
+            match task {
+                Ok(task) => _ = tasks.insert(index, task),
+                Err(error) => self.fail(index, error),
+            }
+        }
+        tasks
+    }
+
+    fn ticket(&self, array: &Array, task: &Task) -> Ticket {
+        let rules = self.house.rules;
+        let named = rules.shims.iter().filter(|(name, _)| task.recipe.fixes.contains(&Fix::Shim((*name).clone())));
+        let shims = named.map(|(name, shim)| (name.clone(), shim.clone())).collect();
+        Ticket { step: array.step, task: task.clone(), language: rules.language, shims, cache: folders::cache() }
+    }
+
+    pub(super) fn submit(&mut self) -> Result<()> {
+        let tasks = self.fetched_tasks();
+        if tasks.is_empty() {
+            return Ok(());
+        }
+        let size = slurm::array_size();
+        if size == 0 {
+            return Err(Error::environment("this Slurm allows no job arrays: its MaxArraySize is 0")
+                .hint("drop --slurm, and run the command inside one job."));
+        }
+        self.house.watcher.stage("submitting");
+        let active = slurm::queue()?.into_iter().filter(|(_, element)| element.is_active());
+        let mut ids: HashMap<_, _> = active.map(|((name, _), element)| (name, element.array_id)).collect();
+        // From here on, a cell's record is the work of these jobs.
+        tasks.values().for_each(|task| _ = std::fs::remove_file(&task.slot.path));
+        for mut array in arrays(self.house, self.settings, &Vec::from_iter(tasks.keys().copied()), size) {
+            array.cells.retain(|index| self.records[*index].is_none());
+            let cells = array.cells.iter().flat_map(|index| self.house.plan.cells[*index].needs.iter().chain([index]));
+            let earlier = cells.filter_map(|index| self.sent.get(index)?.last());
+            let after: BTreeSet<_> =
+                earlier.filter_map(|place| ids.get(&place.in_queue().0)).map(String::as_str).collect();
+            let tickets: Vec<_> = array.cells.iter().map(|index| self.ticket(&array, &tasks[index])).collect();
+            if tickets.is_empty() {
+                continue;
+            }
+            let places = self.desk.write(&array.recipe, &tickets)?;
+            match self.desk.submit(&places, &array.request, &Vec::from_iter(after)) {
+                Ok(id) => {
+                    let what = if array.is_card_test { "card tests" } else { "builds" };
+                    self.house.watcher.note(&format!("job {id}: the {what} of {} ({})", array.recipe, places.len()));
+                    ids.insert(places[0].in_queue().0, id);
+                    array
+                        .cells
+                        .iter()
+                        .zip(places)
+                        .for_each(|(index, it)| self.sent.entry(*index).or_default().push(it));
+                }
+                Err(error) => self.refused(&array, &places, error)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Other arrays go on. With none sent, the request itself is the likely fault.
+    fn refused(&mut self, array: &Array, places: &[Place], error: Error) -> Result<()> {
+        places.iter().for_each(Place::withdraw);
+        if self.sent.is_empty() && array.request == self.settings.request(array.step, &[]) {
+            return Err(error);
+        }
+        let builds: Vec<_> = array.cells.iter().filter_map(|index| self.sent.remove(index)).flatten().collect();
+        super::withdraw(&builds, &slurm::queue().unwrap_or_default());
+        array.cells.iter().for_each(|index| self.fail(*index, error.clone()));
+        Ok(())
+    }
+}
