@@ -40,9 +40,13 @@ def row(what: str, toolchain: str, flags: List[str]) -> str:
     )
 
 
+def wheel_recipes() -> List[str]:
+    return sorted(it.stem for it in CHECKOUT.glob("recipes/*.toml") if 'artifact = "archive"' not in it.read_text())
+
+
 def main(args: List[str]) -> None:
     split = [*args, "--"].index("--")
-    names = args[:split] or [*sorted(path.stem for path in CHECKOUT.glob("recipes/*.toml")), *NEEDING_A_PORT]
+    names = args[:split] or [*wheel_recipes(), *NEEDING_A_PORT]
     failed = []
     for name in names:
         for toolchain in ["open", "open-torch2.6"] if name in ON_BOTH_TOOLCHAINS else ["open"]:

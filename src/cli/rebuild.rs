@@ -101,7 +101,7 @@ fn keep(rebuilt: &Path, out: Option<&Path>, original: &Path) -> Result<String> {
     let Some(out) = out else { return Ok(name.to_string_lossy().into()) };
     let path = std::path::absolute(out.join(name))?;
     if path.canonicalize().ok() == original.canonicalize().ok() {
-        return Err(Error::usage("--out would overwrite the wheel that is being checked").hint("name another folder."));
+        return Err(Error::usage("--out would overwrite the file that is being checked").hint("name another folder."));
     }
     crate::system::scratch::publish_copy(rebuilt, &path)?;
     Ok(path.display().to_string())
@@ -119,11 +119,11 @@ fn described(answer: &Answer) -> String {
         format!("  {}: {}{sections}", member.path, member.change)
     }));
     if members.is_empty() {
-        lines.push("  every member is the same: the wheel was packed again by another program".into());
+        lines.push("  every member is the same: it was packed again by another program".into());
     }
     lines.extend(inputs.iter().map(|input| format!("input {} was {}, and is {}", input.name, input.was, input.now)));
     if inputs.is_empty() {
-        lines.push("No input differs: the build itself varies, or the wheel was changed after it.".into());
+        lines.push("No input differs: the build itself varies, or the file was changed after it.".into());
         lines.extend(warning_lines(report));
     }
     lines.join("\n")

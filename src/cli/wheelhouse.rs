@@ -15,7 +15,7 @@ use crate::sandbox::Engine;
 use crate::source::Fetcher;
 use crate::system::folders;
 use crate::toolchain::{self, Choice, Toolchain};
-use crate::wheelhouse::{Matrix, Pages, Plan, Record, Setup, SlurmSettings, Watcher, Wheelhouse};
+use crate::wheelhouse::{Cell, Matrix, Pages, Plan, Record, Setup, SlurmSettings, Watcher, Wheelhouse};
 use serde::Serialize;
 
 pub struct Teller<'a> {
@@ -180,7 +180,7 @@ impl Run<'_> {
 
     fn table(&self, records: &[Record]) -> String {
         let width = self.plan.cells.iter().map(|cell| cell.name.chars().count()).max().unwrap_or(0);
-        let row = |(cell, Record { report, .. }): (&crate::wheelhouse::Cell, &Record)| {
+        let row = |(cell, Record { report, .. }): (&Cell, &Record)| {
             let detail = match (report.cause(), &report.error) {
                 (Some(finding), _) => &finding.kind,
                 (_, Some(error)) => error.message.lines().next().unwrap_or(""),
@@ -191,10 +191,11 @@ impl Run<'_> {
         let rows: String = self.plan.cells.iter().zip(records).map(row).collect();
         let count = |status| records.iter().filter(|record| record.report.status == status).count();
         let (built, cached, failed) = (count(Status::Built), count(Status::Cached), count(Status::Failed));
-        let good: Vec<_> = records.iter().filter(|it| !it.has_failed()).map(|it| &it.report).collect();
+        let good = || self.plan.cells.iter().zip(records).filter(|(_, record)| !record.has_failed());
+        let is_for_card = |cell: &Cell| cell.column.is_some() || !self.plan.recipes[cell.recipe].card_test.is_empty();
         let remarks = [
-            (good.iter().filter(|it| it.compile_only).count(), "compile-only"),
-            (good.iter().filter(|it| !it.targets.is_empty() && !it.ran_on_card()).count(), "not run on a card"),
+            (good().filter(|(_, it)| it.report.compile_only).count(), "compile-only"),
+            (good().filter(|(cell, it)| is_for_card(cell) && !it.report.ran_on_card()).count(), "not run on a card"),
         ];
         let remarks: String =
             remarks.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("; {count} {what}")).collect();

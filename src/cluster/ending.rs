@@ -23,7 +23,9 @@ pub fn ending(place: &Place, element: Option<&Element>, record: Option<Record>) 
     let said = |words: &[&str]| words.iter().any(|word| last_lines.contains(word));
     let state = match element.map(|it| it.state.as_str()) {
         None | Some("FAILED") if said(&["DUE TO TIME LIMIT"]) => "TIMEOUT",
-        None | Some("FAILED") if said(&["oom-kill event", "oom_kill event", "job memory limit"]) => "OUT_OF_MEMORY",
+        None | Some("FAILED" | "CANCELLED") if said(&["oom-kill event", "oom_kill event", "job memory limit"]) => {
+            "OUT_OF_MEMORY"
+        }
         state => state.unwrap_or(""),
     };
     let job = element.map_or_else(|| "the job".into(), |it| format!("the job {}", it.id()));

@@ -238,3 +238,18 @@ fn a_users_shim_joins_by_being_in_the_folder() {
     bench.compile_recipe("$CXX -c a.cpp");
     assert_repaired(&bench, &["cuda-header-missing"], &["shim nvtx"]);
 }
+
+#[test]
+fn a_sources_own_vector_operators_win_over_hips_complex_ones() {
+    let source = "#include <hip/hip_runtime.h>\n#include <hip/hip_complex.h>
+        inline __host__ __device__ float2 operator*(float2 a, float2 b) { return make_float2(a.x * b.x, a.y * b.y); }
+        inline __host__ __device__ void operator+=(float3 &a, float3 b) { a.x += b.x; }
+        inline __host__ __device__ float3 operator/(float3 a, float3 b) { return make_float3(a.x / b.x, 0, 0); }
+        int main() {
+          float3 sum = make_float3(1, 1, 1);
+          sum += sum / sum;
+          return (make_float2(2, 3) * make_float2(4, 5)).x != 8 || sum.y != 1;
+        }";
+    let (steps, fix) = ("$HIPCC a.hip; hipcc a.o -o a; ./a", "prefer the source's vector operators");
+    proven(&[("a.hip", source)], steps, "vector-operator-ambiguous", fix);
+}
