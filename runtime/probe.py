@@ -53,13 +53,15 @@ def default_launch_bound(hipcc: List[str]) -> Optional[int]:
     return int(bound[1]) if bound else None
 
 
-def clang_of(hipcc: List[str]) -> Optional[str]:
-    """The program that hipcc compiles with."""
+def clang_of(hipcc: List[str]) -> Dict[str, Optional[str]]:
+    """The program that hipcc compiles with, and the folder of device libraries that it points it to."""
+    if not os.path.exists(hipcc[0]):
+        return {}
     said = subprocess.run(
         [*hipcc, "-###", "-x", "hip", "-c", "/dev/null"], capture_output=True, errors="replace"
     ).stderr
-    found = re.search(r'"([^"]+)" "-cc1"', said)
-    return found[1] if found else None
+    clang, libraries = re.search(r'"([^"]+)" "-cc1"', said), re.search(r'"([^"]+)/ocml\.bc"', said)
+    return {"clang": clang[1] if clang else None, "device_libraries": libraries[1] if libraries else None}
 
 
 def fixes_time(*compiler: str) -> bool:
@@ -88,7 +90,7 @@ def ask_compilers(root: Path, targets: List[str]) -> Dict[str, Any]:
     hipcc = [str(root / "bin/hipcc"), "--offload-arch=" + target, "-nogpuinc", "--cuda-device-only"]
     return {
         "hipcc": version_of(hipcc[0]),
-        "clang": clang_of(hipcc) if os.path.exists(hipcc[0]) else None,
+        **clang_of(hipcc),
         "launch_bound": default_launch_bound(hipcc),
         "fixes_time": fixes_time(*hipcc) and fixes_time("g++"),
         "takes_cuid": bool(accepted) and refusal(root, "--offload-arch=" + accepted[0], "-cuid=0") is None,

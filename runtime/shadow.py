@@ -1,6 +1,6 @@
-"""shadow.py ROOT CLANG [--git] [--archive]: make a shadow of the HIP root and compilers, which lead to the launcher.
+"""shadow.py ROOT CLANG BITCODE [--git] [--archive]: shadow the HIP root and the compilers, which lead to the launcher.
 
-ROOT and CLANG are empty for a toolchain that has none.
+ROOT, CLANG and the folder BITCODE are empty for a toolchain that has none.
 It also makes the programs that pretend.py answers for; git is one if asked, or if there is none.
 Prints, as JSON, the variables that name the compilers.
 """
@@ -72,7 +72,7 @@ def make_pretended(with_git: bool, with_nvcc: bool) -> None:
         write_wrapper(SHADOW / "bin/nvcc", ["nvcc"], "pretend.py")
 
 
-def main(root: str, clang: str, options: List[str]) -> None:
+def main(root: str, clang: str, bitcode: str, options: List[str]) -> None:
     if root:
         mirror(Path(root), SHADOW)
     (SHADOW / "bin").mkdir(parents=True, exist_ok=True)
@@ -84,8 +84,9 @@ def main(root: str, clang: str, options: List[str]) -> None:
     if clang:
         # CMake's HIP language refuses hipcc.
         variables["HIPCXX"] = "dcuforge-hip-clang++"
-        write_wrapper(TOOLS / variables["HIPCXX"], [clang, "--driver-mode=g++"])
+        libraries = ["--rocm-device-lib-path=" + bitcode, "-Qunused-arguments"] if bitcode else []
+        write_wrapper(TOOLS / variables["HIPCXX"], [clang, "--driver-mode=g++", *libraries])
     print(json.dumps(variables))
 
 
-main(sys.argv[1], sys.argv[2], sys.argv[3:])
+main(sys.argv[1], sys.argv[2], sys.argv[3], sys.argv[4:])

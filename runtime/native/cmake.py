@@ -22,7 +22,8 @@ def settings() -> List[str]:
             CMAKE_BUILD_TYPE="Release",
             CMAKE_INSTALL_PREFIX=os.environ["PREFIX"],
             CMAKE_INSTALL_LIBDIR="lib",
-            CMAKE_INSTALL_RPATH="$ORIGIN/../lib",
+            # Plug-ins lie in a subfolder of lib.
+            CMAKE_INSTALL_RPATH="$ORIGIN/../lib;$ORIGIN;$ORIGIN/..",
             CMAKE_BUILD_RPATH="$ORIGIN/../lib",
             CMAKE_BUILD_RPATH_USE_ORIGIN="ON",
         )

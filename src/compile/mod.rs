@@ -96,7 +96,8 @@ impl<'a> Compiler<'a> {
 
         let root = workspace.hip_root(settings.targets)?;
         let has_history = (!settings.histories.is_empty()).then_some("--git");
-        let command = workspace.program("shadow.py").args([root, settings.facts.clang.as_deref().unwrap_or("")]);
+        let clang = [&settings.facts.clang, &settings.facts.device_libraries].map(|it| it.as_deref().unwrap_or(""));
+        let command = workspace.program("shadow.py").args([root]).args(clang);
         let command = command.args(has_history).args(settings.is_archive.then_some("--archive")).in_env(&env);
         let host_compilers: Env = workspace.ask(&command, "shadow the HIP root")?;
         env.extend(host_compilers);

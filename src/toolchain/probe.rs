@@ -16,6 +16,8 @@ pub struct Facts {
     pub takes_cuid: bool,
     /// The program behind hipcc.
     pub clang: Option<String>,
+    /// The folder of its bitcode, which it may not find without hipcc.
+    pub device_libraries: Option<String>,
     /// The most threads that a kernel takes unless it says otherwise.
     pub launch_bound: Option<u64>,
     /// Whether the compilers take __DATE__ and __TIME__ from SOURCE_DATE_EPOCH.

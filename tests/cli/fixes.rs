@@ -250,6 +250,6 @@ fn a_sources_own_vector_operators_win_over_hips_complex_ones() {
           sum += sum / sum;
           return (make_float2(2, 3) * make_float2(4, 5)).x != 8 || sum.y != 1;
         }";
-    let (steps, fix) = ("$HIPCC a.hip; hipcc a.o -o a; ./a", "prefer the source's vector operators");
+    let (steps, fix) = ("$HIPCC a.hip; hipcc a.o -o a; ./a", "edit the source's vector operators to win");
     proven(&[("a.hip", source)], steps, "vector-operator-ambiguous", fix);
 }

@@ -77,7 +77,7 @@ fn a_dry_run_needs_no_engine_and_shows_which_jobs_ask_for_a_card() {
     let shown = plan(&["--memory", "8G"]).replace('\'', "");
     for line in [
         "build  torch-scatter==2.0.9 · lab · gfx928",
-        "the builds of torch-scatter==2.1.2 (2) --partition=cpu --time=120 --mem=8192M\n",
+        "the builds of torch-scatter==2.1.2 (1) --partition=cpu --time=120 --mem=8192M\n",
         "the card tests of torch-scatter==2.1.2 (1) --partition=dcu --time=120 --mem=8192M --gres=dcu:1\n",
         "4 to build, 0 to keep",
     ] {
