@@ -73,6 +73,7 @@ for dcuforge_module in "${dcuforge_modules[@]}"; do
         mkdir -p "$dcuforge_names"
         printf '#!%s\nexec %q "$@"\n' "$BASH" "$dcuforge_python" | tee "$dcuforge_names"/python{,3} >/dev/null
         chmod +x "$dcuforge_names"/*
+        # shellcheck disable=SC2093
         PATH=$dcuforge_names:$PATH exec "$dcuforge_python" "$dcuforge_runtime/survey.py"
     done
 done

@@ -11,7 +11,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from typing import List, Optional
+from typing import Dict, List, Optional
 
 INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
@@ -71,11 +71,12 @@ def memory_bytes() -> int:
     return min([free, *(limit for file in files for limit in numbers_in(file))])
 
 
-def installed() -> str:
+def installed() -> Dict[str, str]:
     names = {path.name for folder in sys.path for path in Path(folder).glob("*-info")}
     databases = [Path("/var/lib", name) for name in ("dpkg/status", "rpm/Packages", "rpm/rpmdb.sqlite")]
     sizes = [path.stat().st_size for path in databases if os.path.exists(path)]
-    return hashlib.sha256(ascii([sys.version, sorted(names), sizes]).encode()).hexdigest()[:20]
+    parts = {"python": [sys.version, sorted(names)], "all": [sys.version, sorted(names), sizes]}
+    return {name: hashlib.sha256(ascii(part).encode()).hexdigest()[:20] for name, part in parts.items()}
 
 
 def stamp(paths: List[str]) -> str:

@@ -1,4 +1,4 @@
-"""cmake.py ARGS...: run CMake with the targets, the launcher and the prefix. What the caller says comes later, and wins."""
+"""cmake.py ARGS...: run CMake with the targets, the launcher and the prefix. The arguments come later, and win."""
 
 import json
 import os

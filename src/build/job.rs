@@ -84,11 +84,9 @@ impl Job<'_> {
     /// The probe comes first: a target that hipcc lacks is refused before anything is fetched.
     pub fn prepared(&self, devices: Option<&Devices>, tree: Option<Tree>) -> Result<Prepared> {
         let options = self.builder.options;
-        let parent = options.work_dir.clone().unwrap_or_else(std::env::temp_dir);
-        let paths = match (&options.wheelhouse, &options.work_dir) {
-            (Some(_), _) => Paths::InTurn(&parent, self.builder.observer),
-            (None, Some(_)) => Paths::Within(&parent),
-            (None, None) => Paths::Usual,
+        let paths = match options.work_dir.as_deref() {
+            named if options.wheelhouse.is_some() => Paths::InTurn(named, self.builder.observer),
+            named => named.map_or(Paths::Usual, Paths::Within),
         };
         let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
         cache.iter().try_for_each(fs_err::create_dir_all)?;

@@ -42,13 +42,13 @@ impl Request {
         if !lacking.is_empty() {
             python.extend(["--wanted".into()].into_iter().chain(lacking));
         }
-        Ok(Self { installed: workspace.installed.clone(), os, python })
+        Ok(Self { installed: workspace.installed.bearing_on(&os), os, python })
     }
 
     /// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has it.
     pub(super) fn of_fix(workspace: &Workspace, requirement: &str) -> Self {
         let python = vec!["--ignore-installed".into(), requirement.into()];
-        Self { installed: workspace.installed.clone(), os: Vec::new(), python }
+        Self { installed: workspace.installed.bearing_on(&[]), os: Vec::new(), python }
     }
 }
 

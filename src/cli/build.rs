@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::order::{self, Purpose};
 use super::wheelhouse::{self, Teller};
-use super::{slurm, summary};
+use super::{narrator, plans, slurm, summary};
 use crate::build::{Built, Options, Report, checkout_of};
 use crate::error::{Error, Result};
 use crate::recipe::Others;
@@ -74,18 +74,19 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
 }
 
 fn build_wheelhouse(args: &Args, matrix: Option<Matrix>, language: Language, console: &Console) -> Result<u8> {
-    let on_nodes = args.slurm.slurm;
+    let purpose = if args.slurm.slurm { Purpose::CompileOnNodes } else { Purpose::Compile };
     let (plan, mut options, rules) = match &matrix {
         Some(_) if args.inplace => {
             return Err(Error::usage("--inplace takes one build of a folder, not a matrix").hint("drop it."));
         }
         Some(matrix) => {
-            let (plan, options) = wheelhouse::plan_of_matrix(matrix, &args.order, on_nodes, console)?;
+            let (plan, options) = plans::plan_of_matrix(matrix, &args.order, purpose, console)?;
             (plan, options, Rules::load(language)?)
         }
         None => {
-            let purpose = if on_nodes { Purpose::CompileOnNodes } else { Purpose::Compile };
-            wheelhouse::plan_of_order(args.order.settle(purpose, language, console)?, args.order.place.choice())?
+            let order = args.order.settle(purpose, language, console)?;
+            order.others.iter().for_each(|it| narrator::tell(console, args.json, &summary::other_requirements(it)));
+            plans::plan_of_order(order, args.order.place.choice())?
         }
     };
     args.add_to(&mut options);

@@ -18,6 +18,7 @@ mod list;
 mod markdown;
 mod narrator;
 mod order;
+mod plans;
 mod rebuild;
 mod shell;
 mod slurm;

@@ -83,7 +83,9 @@ impl Args {
 
     pub fn settle(&self, purpose: Purpose, language: Language, console: &Console) -> Result<Order> {
         if self.sources.matrix()?.is_some() {
-            return Err(Error::usage("only `build` takes a matrix file").hint("name its recipes and one toolchain."));
+            return Err(
+                Error::usage("only `build` and `fetch` take a matrix file").hint("name its recipes and one toolchain.")
+            );
         }
         let (bundle, mut rules, mut options) = (self.bundle()?, Rules::load(language)?, self.options()?);
         options.offline |= bundle.is_some();

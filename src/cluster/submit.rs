@@ -27,11 +27,7 @@ impl Campaign<'_> {
         {
             let cell = &house.plan.cells[index];
             let task = self.failed_need(index).map_or_else(|| house.task(index), Err).and_then(|task| {
-                // With no target there is no probe: torch may not import on a login node.
-                let login = Task { options: Options { targets: Vec::new(), ..task.options.clone() }, ..task.clone() };
-                let fetch = || {
-                    login.with_builder(house.rules, house.watcher, |it| it.fetch(&task.recipe)?.stored(&task.recipe))
-                };
+                let fetch = || task.fetch(house.rules, house.watcher)?.stored(&task.recipe);
                 let recipe = fetched.entry((cell.recipe, cell.setup)).or_insert_with(fetch).clone()?;
                 Ok(Task { recipe, options: Options { offline: true, ..task.options }, ..task })
             });

@@ -4,6 +4,7 @@
 use crate::build::SlurmJob;
 use crate::error::{Error, Result};
 use crate::rules::{Language, Rules, Shim};
+use crate::source::store::NOT_FETCHED;
 use crate::system::scratch::cached_json;
 use crate::system::variable;
 use crate::wheelhouse::{Record, Task, Watcher};
@@ -58,6 +59,11 @@ fn number(name: &str) -> Option<u64> {
     variable(name)?.parse().ok().filter(|it| *it > 0)
 }
 
+fn unseen(what: &str) -> Error {
+    Error::environment(format!("the compute node cannot see {what}, which the login node has"))
+        .hint("DCUFORGE_CACHE_DIR and APPTAINER_CACHEDIR must be shared folders, and the toolchain the same on both.")
+}
+
 impl Ticket {
     pub fn read(path: &Path) -> Result<Self> {
         cached_json(path).ok_or_else(|| {
@@ -98,6 +104,11 @@ impl Ticket {
                 None => return Ok(None),
             },
         };
+        if let Some(error) = &mut record.report.error
+            && let Some(what) = error.message.strip_prefix(NOT_FETCHED)
+        {
+            *error = unseen(what.trim());
+        }
         let text = |name| variable(name).unwrap_or_default();
         record.report.job.get_or_insert(SlurmJob {
             id: format!("{}_{}", text("SLURM_ARRAY_JOB_ID"), text("SLURM_ARRAY_TASK_ID")),

@@ -42,9 +42,11 @@ impl Engine for HostEngine {
             Paths::Any => Scratch::new()?,
             Paths::Usual => Scratch::at(&std::env::temp_dir(), FOLDER)?.map_or_else(Scratch::new, Ok)?,
             Paths::Within(parent) => Scratch::at(parent, FOLDER)?.ok_or_else(|| taken(parent))?,
-            Paths::InTurn(parent, progress) => {
+            Paths::InTurn(named, progress) => {
+                let parent = &named.map_or_else(std::env::temp_dir, Path::to_path_buf);
                 let waiting = || progress.stage(&format!("waiting for {}", parent.join(FOLDER).display()));
-                Scratch::once_free(parent, FOLDER, waiting)?.ok_or_else(|| taken(parent))?
+                let instead = || if named.is_some() { Err(taken(parent)) } else { Scratch::new() };
+                Scratch::once_free(parent, FOLDER, waiting)?.map_or_else(instead, Ok)?
             }
         };
         let root = folder.path().to_str().filter(|path| !path.contains(':')).map(String::from).ok_or_else(|| {

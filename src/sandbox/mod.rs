@@ -144,8 +144,8 @@ pub enum Paths<'a> {
     /// The same each time, unless another build has that folder.
     Usual,
     Within(&'a Path),
-    /// Within that folder, once no other build of this user's has it.
-    InTurn(&'a Path, &'a dyn Progress),
+    /// As one of those two, once no other build of this user's has the folder.
+    InTurn(Option<&'a Path>, &'a dyn Progress),
 }
 
 /// What the steps do to the image's own folders, which not every engine lets them write to for free.

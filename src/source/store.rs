@@ -43,7 +43,9 @@ pub fn add(request: &impl Serialize, file: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
+pub const NOT_FETCHED: &str = "--offline was given, and the cache lacks";
+
 pub fn not_fetched(what: &dyn std::fmt::Display) -> Error {
-    Error::environment(format!("--offline was given, and the cache lacks {what}"))
+    Error::environment(format!("{NOT_FETCHED} {what}"))
         .hint("run `dcuforge fetch` with the same arguments where there is a network, or bring a `dcuforge bundle`.")
 }

@@ -47,15 +47,28 @@ pub struct Survey {
     pub cores: u32,
     pub memory_bytes: u64,
     pub stamp: String,
-    /// A digest of the packages that are installed, the same under every engine.
-    installed: String,
+    installed: Installed,
+}
+
+/// Digests of the packages that are installed, the same under every engine.
+#[derive(Clone, Deserialize)]
+pub struct Installed {
+    python: String,
+    all: String,
+}
+
+impl Installed {
+    /// A login node and its compute nodes share a Python, and differ in their OS packages.
+    pub fn bearing_on(&self, os_packages: &[String]) -> String {
+        if os_packages.is_empty() { &self.python } else { &self.all }.clone()
+    }
 }
 
 pub struct Workspace {
     pub sandbox: Box<dyn Sandbox>,
     pub survey: Survey,
     /// What was installed before dcuforge added anything.
-    pub installed: String,
+    pub installed: Installed,
     pub(super) python: Python,
     toolchain_scripts: Vec<String>,
 }

@@ -82,7 +82,8 @@ impl Record {
         let mut kernels = inspection.as_ref().map(slow_kernels).unwrap_or_default();
         let slow_kernels = kernels.len();
         kernels.truncate(KEPT_KERNELS);
-        let last = report.attempts.len().saturating_sub(usize::from(report.error.is_none()));
+        let has_compiled = report.error.is_none() || report.checks.iter().any(|it| it.name == "install");
+        let last = report.attempts.len().saturating_sub(has_compiled.into());
         let excerpts = report.attempts[..last].iter().map(excerpt).collect();
         Self { report, met_card: false, awaits_card: false, was_blocked: false, excerpts, kernels, slow_kernels }
     }

@@ -2,8 +2,8 @@
 
 use super::{OfCell, Record, Slot, Watcher};
 use crate::artifact;
-use crate::build::{Builder, Built, Options, Report};
-use crate::error::Result;
+use crate::build::{Builder, Built, Fetched, Options, Report};
+use crate::error::{Error, Result};
 use crate::recipe::Recipe;
 use crate::rules::Rules;
 use crate::sandbox::{Engine, EngineName};
@@ -46,7 +46,13 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn with_builder<T>(
+    /// Gets all that the build needs, whatever the card: torch may not import on a login node, so nothing is probed.
+    pub fn fetch(&self, rules: &Rules, watcher: &dyn Watcher) -> Result<Fetched> {
+        let task = Self { options: Options { targets: Vec::new(), ..self.options.clone() }, ..self.clone() };
+        task.with_builder(rules, watcher, |builder| builder.fetch(&self.recipe))
+    }
+
+    fn with_builder<T>(
         &self,
         rules: &Rules,
         watcher: &dyn Watcher,
@@ -72,7 +78,7 @@ impl Task {
         (built, records.len() == self.needs.len())
     }
 
-    pub fn failed(&self, error: crate::error::Error) -> Report {
+    pub fn failed(&self, error: Error) -> Report {
         Report::failed(&self.recipe, &self.site.name, &self.options.targets, error)
     }
 

@@ -14,10 +14,9 @@ OWN_PROCESSES = ["setpriv", "--pdeathsig=KILL", "unshare", "--pid", "--fork", "-
 
 def wait_until(condition, seconds=300):
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.3)
-    return result
 
 
 class Cluster:
@@ -43,7 +42,10 @@ class Cluster:
             (shared / "bin" / name).write_text(f'#!/bin/sh\nexec {" ".join(self.enter)} {shutil.which(name)} "$@"\n')
             (shared / "bin" / name).chmod(0o755)
         subprocess.run(["mungekey", "--create", "--keyfile", shared / "munge/key"], check=True)
-        files = [f"--{name}={shared}/munge/{name.partition('-')[0]}" for name in ("key-file", "socket", "seed-file", "pid-file")]
+        files = [
+            f"--{name}={shared}/munge/{name.partition('-')[0]}"
+            for name in ("key-file", "socket", "seed-file", "pid-file")
+        ]
         self.spawn("munge", *self.enter, *OWN_PROCESSES, "munged", "--foreground", "--force", *files)
         wait_until((shared / "munge/socket").exists, 20)
         self.spawn("controller", *self.enter, *OWN_PROCESSES, "slurmctld", "-D")

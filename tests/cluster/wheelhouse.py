@@ -76,7 +76,9 @@ class Wheelhouse(unittest.TestCase):
     def start(self, *args, **env):
         with open(self.folder / "said", "w") as said:
             command = [CHECKOUT / "target/debug/dcuforge", "build", *args, "--json"]
-            process = subprocess.Popen(command, cwd=self.folder, env=self.env | env, stdout=subprocess.PIPE, stderr=said)
+            process = subprocess.Popen(
+                command, cwd=self.folder, env=self.env | env, stdout=subprocess.PIPE, stderr=said
+            )
         self.addCleanup(lambda: process.kill() or process.stdout.close() or process.wait())
         return process
 
@@ -95,7 +97,9 @@ class Wheelhouse(unittest.TestCase):
     def compiling_on(self, node):
         jobs = [it for it in self.cluster.jobs("%N|%j|%K", "running") if it[0] == node and "base" not in it[1]]
         logs = [self.folder / f"dist/.dcuforge/slurm/{name}/{index}.log" for _, name, index in jobs]
-        return any(log.exists() and "building '" in log.read_text() and "checking" not in log.read_text() for log in logs)
+        return any(
+            log.exists() and "building '" in log.read_text() and "checking" not in log.read_text() for log in logs
+        )
 
     def test_a_matrix_survives_a_dead_node_and_a_lost_login(self):
         # The nodes cannot reach this server.
@@ -107,7 +111,9 @@ class Wheelhouse(unittest.TestCase):
         address = f"url = 'http://127.0.0.1:{server.server_port}/repaired.tar'"
         self.extension("repaired", KERNEL + "float most = FLT_MAX;\n", address)
         shutil.make_archive(self.folder / "repaired", "tar", self.folder, "repaired")
-        self.extension("broken", KERNEL + '__global__ void f(long x) { asm("bar.sync %0;" :: "l"(x)); }', "path = 'broken'")
+        self.extension(
+            "broken", KERNEL + '__global__ void f(long x) { asm("bar.sync %0;" :: "l"(x)); }', "path = 'broken'"
+        )
         self.write("wheelhouse.toml", MATRIX)
 
         first_login = self.start("wheelhouse.toml", "--slurm")
@@ -126,7 +132,13 @@ class Wheelhouse(unittest.TestCase):
         self.assertIn("inline-ptx", (self.folder / "dist/report.html").read_text())
         asked = {tuple(job) for job in self.new_jobs("%P|%b|%a|%l")}
         self.assertEqual(asked, {("build", "N/A", "physics", "20:00"), ("cards", "gres:dcu:1", "physics", "20:00")})
-        self.assertEqual(subprocess.check_output(f"tar -xOf '{builds['base lab']['artifacts'][0]['path']}' --wildcards '*/base' --exclude=share", shell=True), b"loaded\n")
+        self.assertEqual(
+            subprocess.check_output(
+                f"tar -xOf '{builds['base lab']['artifacts'][0]['path']}' --wildcards '*/base' --exclude=share",
+                shell=True,
+            ),
+            b"loaded\n",
+        )
 
         alone = self.start("wheelhouse.toml", "--engine=apptainer", "--out=alone", DCUFORGE_CACHE_DIR="other cache")
         for name, here in self.finish(alone, 1).items():
@@ -180,7 +192,9 @@ class Wheelhouse(unittest.TestCase):
         self.assertIn("nvalid partition", self.said())
         builds = self.finish(self.start(*args, "--gres=dcu:1", "--gres-for-all"), 1)
         self.assertEqual(self.new_jobs("%b"), [["gres:dcu:1"]] * 4)
-        self.assertEqual(builds["right host"]["checks"][-1], {"name": "card", "result": "pass", "detail": "the sums agree"})
+        self.assertEqual(
+            builds["right host"]["checks"][-1], {"name": "card", "result": "pass", "detail": "the sums agree"}
+        )
         self.assertIn("the sums differ", builds["wrong host"]["error"]["message"])
         self.assertEqual([it.name.partition("-")[0] for it in self.folder.glob("dist/**/*.tar.gz")], ["right"])
 

@@ -120,3 +120,22 @@ fn the_open_toolchain_is_made_from_a_base_image_on_a_host_without_micromamba() {
     bench.shell(&format!("docker rmi $(docker images --format '{{{{.Repository}}}}:{{{{.Tag}}}}' dcuforge/{name})"));
     assert!(run.stderr.contains("fetching micromamba"));
 }
+
+#[test]
+fn clinfo_builds_pocl_first_and_a_spirv_kernel_computes() {
+    let bench = Bench::new();
+    let builds = bench.run(&["build", "clinfo", "--toolchain", "open", "--json"]).expect(0).json()["builds"].clone();
+    assert_eq!((&builds[0]["recipe"], &builds[1]["recipe"]), (&"pocl".into(), &"clinfo".into()));
+    let check = |name: &str| builds[1]["checks"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+    assert!(check("spirv-device")["detail"].as_str().unwrap().contains("SPIR-V_1.2"));
+    assert_eq!((&check("library")["result"], &check("spirv-kernel")["result"]), (&"pass".into(), &"pass".into()));
+}
+
+#[test]
+fn debians_rocblas_has_gfx906_and_lacks_gfx1103() {
+    let bench = Bench::bare();
+    bench.shell(&format!("bash {CHECKOUT}/tests/long/fetch_rocblas.sh"));
+    let said = |card, code| bench.run(&["inspect", "rocblas", "--gpu", card]).expect(code).stdout;
+    assert!(said("Z100L", 0).contains("gfx906 is present, with tuned kernels"));
+    assert!(said("780M", 1).contains("gfx1103 is missing"));
+}
