@@ -77,10 +77,16 @@ impl Error {
     }
 }
 
+/// The known name of which `name` is a part or a slip. A shared start is neither: half of all packages have one.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let scored = known.into_iter().map(|known| (strsim::jaro_winkler(&name, &known.to_lowercase()), known));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+    let scored = known.into_iter().filter_map(|known| {
+        let lower = known.to_lowercase();
+        let is_part = name.len().min(lower.len()) > 2 && (lower.contains(&name) || name.starts_with(&lower));
+        let is_slip = strsim::osa_distance(&name, &lower) <= (lower.len() / 4).max(1);
+        (is_part || is_slip).then(|| (strsim::jaro_winkler(&name, &lower), known))
+    });
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
 }
 
 fn is_disk_full(error: &io::Error) -> bool {

@@ -43,7 +43,9 @@ pub fn resolve(what: &str) -> Result<Recipe> {
     if !path.exists() && !what.contains(['/', ':', '=']) {
         let error = unknown(what);
         let hint = error.hint.as_deref().unwrap_or("").to_string();
-        return Err(error.hint(format!("{hint} Other sources: a folder, an archive, git+URL@REF or NAME==VERSION.")));
+        let others =
+            format!("For a package of your index, write {what}==VERSION; a folder, archive or git+URL@REF works too.");
+        return Err(error.hint(format!("{hint} {others}")));
     }
     let source = parse_source(what)?;
     let version = version.filter(|_| matches!(source.origin, Origin::Index { .. })).map(String::from);

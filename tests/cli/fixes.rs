@@ -129,7 +129,8 @@ fn the_platform_macro() {
 fn the_toolchains_own_headers_and_libraries() {
     let files = [("a.cpp", "#include <rocrand/rocrand_version.h>\nint main() {}\n")];
     proven(&files, "CPLUS_INCLUDE_PATH= $CXX -c a.cpp", "rocm-header-missing", "add -idirafter ${rocm}/include");
-    let steps = "ln -sf libamdhip64.so /opt/dtk/lib/libgalaxyhip.so; $CXX -c a.cpp; $CXX a.o -lgalaxyhip -o a";
+    let steps = "ln -sf libamdhip64.so /opt/dtk/lib/libgalaxyhip.so; $CXX -c a.cpp
+        LIBRARY_PATH= $CXX a.o -lgalaxyhip -o a";
     proven(&files, steps, "link-error", "search the toolchain's library folders");
 }
 

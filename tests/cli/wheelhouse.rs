@@ -65,6 +65,21 @@ fn a_matrix_goes_on_after_a_failure_and_then_builds_only_what_is_missing_or_chan
 }
 
 #[test]
+fn a_fetched_matrix_builds_offline() {
+    let bench = Bench::new();
+    let steps = "build.steps = ['python -c \"import six; print(six.__version__)\" > $PREFIX/six']";
+    let rest = format!("artifact = 'archive'\ngpu-code = false\npackages.python = ['six==1.15.0']\n{steps}");
+    write_recipe(&bench, "user", &rest);
+    bench.write("w.toml", "format = 1\nmatrix = { recipes = ['house/user.toml'], toolchains = ['open'] }");
+    let build = || bench.run(&["build", "w.toml", "--offline", "--json", "--gpu", "Z100L"]);
+    let refusal = build().expect(1).report()["error"].to_string();
+    assert!(refusal.contains("dcuforge fetch"), "{refusal}");
+    bench.run(&["fetch", "w.toml"]).expect(0);
+    build().expect(0);
+    assert_eq!(bench.shell("tar xOf dist/open/user-*.tar.gz --wildcards '*six'"), "1.15.0");
+}
+
+#[test]
 fn a_dry_run_needs_no_engine_and_shows_which_jobs_ask_for_a_card() {
     let mut bench = Bench::bare();
     bench.set("DOCKER_HOST", &format!("unix://{}", bench.text_path("absent.sock")));

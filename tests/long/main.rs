@@ -39,7 +39,7 @@ fn the_static_binary_needs_no_library_and_builds() {
 #[test]
 fn repaired_torch_scatter_equals_a_clean_one_and_passes_its_own_tests() {
     let bench = Bench::new();
-    let repaired = build_torch_scatter(&bench);
+    let repaired = build_torch_scatter(&bench, &[]);
 
     let clean = bench.build("torch-scatter", &["--out", "clean"]).expect(0);
     assert_eq!(clean.kinds(), ["half-intrinsic-overload"]);
@@ -98,7 +98,7 @@ fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
     from_git.shell("chmod -R a+rwX .; chmod +x as-another-user");
     from_git.binary = from_git.path("as-another-user");
 
-    let (first, second) = (build_torch_scatter(&packaged), build_torch_scatter(&from_git));
+    let (first, second) = (build_torch_scatter(&packaged, &[]), build_torch_scatter(&from_git, &[]));
     assert_eq!(first.report()["artifacts"][0]["sha256"], second.report()["artifacts"][0]["sha256"]);
     assert_eq!(from_git.shell("stat -c %u dist/*.whl"), "54321");
     let rebuilt = packaged.run(&["rebuild", second.wheel().to_str().unwrap(), "--json"]).expect(0);
