@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 CARDS = ["gfx906", "gfx908", "gfx90a", "gfx928", "gfx1030"]
-RUNS = 15
+RUNS = 5
 MOST = 15
 
 

@@ -212,7 +212,7 @@ impl Reader<'_> {
     }
 
     fn shims(&self, names: &[Text]) -> Result<Vec<String>> {
-        let known = data::SHIMS.entries()?;
+        let known = if names.is_empty() { Default::default() } else { data::SHIMS.entries()? };
         if let Some(name) = names.iter().find(|name| !known.contains_key(name.get_ref())) {
             let near = nearest(name.get_ref(), known.keys().map(String::as_str));
             let hint = near.map_or("`dcuforge list shims` shows all.".into(), |near| format!("did you mean `{near}`?"));

@@ -66,7 +66,9 @@ pub fn normalized_name(name: &str) -> String {
 
 impl Origin {
     pub fn of_pin(pin: &str) -> Option<Self> {
-        let parts = Regex::new(r"^([A-Za-z0-9][\w.-]*) *== *([\w.!+-]+)$").expect("valid").captures(pin)?;
+        static PIN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"^([A-Za-z0-9][\w.-]*) *== *([\w.!+-]+)$").expect("valid"));
+        let parts = PIN.captures(pin)?;
         Some(Self::Index { name: parts[1].into(), version: parts[2].into() })
     }
 
