@@ -66,7 +66,10 @@ pub fn run(args: Args, console: &Console) -> Result<u8> {
         lines.extend(check_lines(&checks));
         lines.extend(card.zip(worst).map(|(card, worst)| match worst {
             Verdict::Fail => format!("No: it will not run on {card}."),
-            _ => format!("Nothing found speaks against {card}. It was not run on a card."),
+            _ if inspection.problems.is_empty() => {
+                format!("Nothing found speaks against {card}. It was not run on a card.")
+            }
+            _ => format!("The checks allow {card}, but mind the problems above. It was not run on a card."),
         }));
         // Names come from the file, and must not steer the terminal.
         console.result(&lines.iter().map(|line| line.replace(char::is_control, "?")).collect::<Vec<_>>().join("\n"))?;
@@ -124,11 +127,12 @@ fn overview_row(library: &Library) -> String {
     let occupancy =
         kernels().filter_map(|kernel| kernel.occupancy).min().map(|least| format!(", occupancy {least} or more"));
     format!(
-        "{}: {} (v{}), {} kernels, {} spill{}",
+        "{}: {} (v{}), {} kernel{}, {} spill{}",
         library.path,
         joined(library.targets()),
         joined(library.code_objects.iter().map(|object| object.version)),
         count(|_| true),
+        if count(|_| true) == 1 { "" } else { "s" },
         count(|kernel| kernel.vgpr_spills > 0 || kernel.sgpr_spills > 0),
         occupancy.unwrap_or_default(),
     )

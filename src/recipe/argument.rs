@@ -40,7 +40,7 @@ pub fn resolve(what: &str) -> Result<Recipe> {
         }
         return Ok(recipe);
     }
-    if !path.exists() && !what.contains(['/', ':', '=']) {
+    if !path.exists() && !what.contains(['/', ':', '=', '.']) {
         let error = unknown(what);
         let hint = error.hint.as_deref().unwrap_or("").to_string();
         let others =

@@ -9,6 +9,7 @@ fn unknown_names_get_the_nearest_known_one() {
     bench.run(&["build", "torch-scater", "--gpu", "Z100L"]).refused(2, &["unknown recipe", "`torch-scatter`"]);
     let other = bench.run(&["build", "torch-nms", "--gpu", "Z100L"]).refused(2, &["torch-nms==VERSION"]);
     assert!(!other.stderr.contains("did you mean"), "{}", other.stderr);
+    bench.run(&["build", "kernel.hip", "--gpu", "Z100L"]).refused(2, &["`kernel.hip` does not exist"]);
     bench.run(&["build", "scatter", "--gpu", "Z100L"]).refused(2, &["`torch-scatter`"]);
     bench.run(&["build", "torch-scatter", "--gpu", "Z100L", "--toolchain", "opne"]).refused(2, &["`open`"]);
     bench.run(&["build", "torch-scatter", "--arch", "sm_80"]).refused(2, &["not a gfx target"]);
