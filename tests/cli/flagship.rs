@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[test]
 fn torch_scatter_is_repaired_and_built() {
-    // That halves the time. tests/long has the same build with g++.
+    // Clang shares its parse of torch among the host files. tests/long has the same build with g++.
     let run = build_torch_scatter(&Bench::new(), &["--host-compiler", "clang"]);
     for name in ["gpu-code", "install", "load", "import"] {
         assert_eq!(run.check(name)["result"], "pass");
