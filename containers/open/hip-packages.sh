@@ -21,7 +21,8 @@ cp -a headers/usr/include/. "$dtk/include/"
 # finish_with PYTHON TOOLS: installs the CUDA facade, puts libclang in TOOLS for the next step, and tidies up.
 finish_with() {
     echo "installing the CUDA facade"
-    "$1" -m pip install --quiet --no-deps --no-cache-dir --target cuda nvidia-cuda-{runtime,cccl,nvcc}-cu11==11.8.89
+    "$1" -m pip install --quiet --no-deps --no-cache-dir --target cuda \
+        nvidia-cuda-{runtime,nvcc}-cu11==11.8.89 nvidia-cuda-cccl-cu11==11.8.89.post1
     for part in cuda/nvidia/*/include; do cp -a "$part/." "$dtk/cuda/include/"; done
     "$1" -m pip install --quiet --no-deps --no-cache-dir --target "$2" libclang==17.0.6
     # apt's lists record the addresses that packages came from.
