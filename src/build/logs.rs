@@ -1,13 +1,14 @@
 //! The whole logs of a build, in the cache.
 
 use crate::error::Result;
-use crate::system::cache::Part;
+use crate::system::cache::{DAY, Limits, Part};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Once;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-const KEPT_BYTES: u64 = 1 << 30;
+const KEPT: Limits = Limits { bytes: 1 << 30, age: DAY.saturating_mul(30), count: 200 };
 
 pub struct Logs {
     folder: PathBuf,
@@ -25,7 +26,8 @@ impl Logs {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let (now, unique) = (now.as_millis(), RandomState::new().hash_one(()) % 1_000_000);
         let parent = Part::Logs.folder();
-        Part::Logs.keep_within(KEPT_BYTES);
+        static PRUNED: Once = Once::new();
+        PRUNED.call_once(|| Part::Logs.keep_within(&KEPT));
         fs_err::create_dir_all(&parent)?;
         Ok(Self { folder: parent.join(format!("{recipe}-{now}-{unique}")) })
     }

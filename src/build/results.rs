@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::gpu::Devices;
 use crate::recipe::Recipe;
 use crate::rules::Rules;
-use crate::system::cache::Part;
+use crate::system::cache::{Limits, Part};
 use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
 use crate::system::{digest, folders};
 use serde::{Deserialize, Serialize};
@@ -105,7 +105,7 @@ impl Results {
             warnings: report.warnings.clone(),
         };
         save_json(&self.folder.join("result"), &stored)?;
-        Part::Results.keep_within(self.limit);
+        Part::Results.keep_within(&Limits::of_size(self.limit));
         Ok(())
     }
 }

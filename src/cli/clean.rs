@@ -3,7 +3,7 @@
 use super::console::Console;
 use crate::error::Result;
 use crate::sandbox::{Engine, EngineName};
-use crate::system::cache::Part;
+use crate::system::cache::{Part, remove_entry};
 use crate::system::scratch::size_of;
 use crate::toolchain;
 use bytesize::ByteSize;
@@ -58,9 +58,10 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
     let mut items = Vec::new();
     for part in Part::value_variants() {
         let name = part.to_possible_value().map(|value| value.get_name().to_string()).unwrap_or_default();
-        items.push(Item { name, bytes: part.entries().iter().map(|it| size_of(it)).sum(), removed: is_removed(part) });
+        let entries = part.entries();
+        items.push(Item { name, bytes: entries.iter().map(|it| size_of(it)).sum(), removed: is_removed(part) });
         if is_removed(part) {
-            part.remove()?;
+            entries.iter().try_for_each(|entry| remove_entry(entry))?;
         }
     }
     let engines = match args.engine {

@@ -17,6 +17,12 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
+/// The arrays' folders and the copies of dcuforge. Someone may have put other files beside them.
+fn own_entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let name = regex::Regex::new(r"^dcuforge-([0-9a-f]{12}|.+-[A-Za-z0-9]{6})$").expect("valid");
+    entries(folder).filter(move |path| name.is_match(&path.file_name().unwrap_or_default().to_string_lossy()))
+}
+
 impl Desk {
     /// Also returns the tickets of jobs whose end nobody has seen. What has none left is cleared away.
     pub fn open(state: &Path) -> Result<(Self, Vec<(Place, Ticket)>)> {
@@ -25,7 +31,7 @@ impl Desk {
         // Tickets hold the values of --env.
         fs_err::set_permissions(&folder, PermissionsExt::from_mode(0o700))?;
         let mut left = Vec::new();
-        for array in entries(&folder).filter(|it| it.is_dir()) {
+        for array in own_entries(&folder).filter(|it| it.is_dir()) {
             let read = |path: PathBuf| {
                 let index = path.file_name()?.to_str()?.strip_suffix(&format!(".{ENDING}"))?.parse().ok()?;
                 let ticket = Ticket::read(&path).ok()?;
@@ -41,7 +47,7 @@ impl Desk {
         let own = Path::new("/proc/self/exe");
         let program = folder.join(format!("dcuforge-{}", &digest::of_file(own)?[..12]));
         if left.is_empty() {
-            entries(&folder).filter(|it| *it != program).for_each(|path| _ = std::fs::remove_file(path));
+            own_entries(&folder).filter(|it| *it != program).for_each(|path| _ = std::fs::remove_file(path));
         }
         if !program.exists() {
             publish_copy(own, &program)?;
@@ -91,7 +97,7 @@ impl Desk {
             let active = slurm::queue()?.into_iter().filter(|((name, _), it)| it.is_active() && is_ours(name));
             let ids: std::collections::BTreeSet<_> = active.map(|(_, element)| element.array_id).collect();
             slurm::cancel(ids.into_iter().collect())?;
-            let files = entries(&folder).flat_map(|array| entries(&array));
+            let files = own_entries(&folder).flat_map(|array| entries(&array));
             files
                 .filter(|it| it.extension().is_some_and(|it| it == ENDING))
                 .for_each(|it| _ = std::fs::remove_file(it));

@@ -1,10 +1,11 @@
 //! The parts of the cache folder. That folder may be one that the user keeps other things in.
 
 use super::folders;
-use super::scratch::{remove_tree, size_of};
+use super::scratch::{cached_json, remove_tree, size_of};
 use crate::error::Result;
 use regex::Regex;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Part {
@@ -22,55 +23,103 @@ pub enum Part {
     Logs,
 }
 
+/// A folder in the cache, and how dcuforge's entries there are told from other files.
+struct Place {
+    folder: &'static str,
+    /// A pattern.
+    names: &'static str,
+    has_our_contents: fn(&Path) -> bool,
+}
+
+/// For a name that only dcuforge gives.
+fn whatever(_: &Path) -> bool {
+    true
+}
+
+fn is_saved_json(path: &Path) -> bool {
+    cached_json::<serde::de::IgnoredAny>(path).is_some()
+}
+
+fn is_result(folder: &Path) -> bool {
+    is_saved_json(&folder.join("result"))
+}
+
+fn is_named_by_its_hash(path: &Path) -> bool {
+    super::digest::of_file(path).is_ok_and(|sha256| path.ends_with(sha256))
+}
+
+/// A build's logs begin with one of these, and have nothing else beside them.
+fn is_logs_of_a_build(folder: &Path) -> bool {
+    let mut files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    ["setup.log", "attempt-1.log", "install.log"].iter().any(|first| folder.join(first).is_file())
+        && files.all(|file| file.path().extension().is_some_and(|ending| ending == "log"))
+}
+
+/// What of a part is worth keeping.
+pub struct Limits {
+    pub bytes: u64,
+    pub age: Duration,
+    /// Counts only for entries older than a day: a matrix's report points to the logs of all its builds.
+    pub count: usize,
+}
+
+impl Limits {
+    pub fn of_size(bytes: u64) -> Self {
+        Self { bytes, age: Duration::MAX, count: usize::MAX }
+    }
+}
+
+pub const DAY: Duration = Duration::from_secs(24 * 3600);
+
 impl Part {
-    /// Folders in the cache, each with the pattern of the names that dcuforge gives there.
-    fn places(self) -> &'static [(&'static str, &'static str)] {
+    fn places(self) -> Vec<Place> {
         const KEY: &str = "^[0-9a-f]{20}$";
+        let place = |folder, names, has_our_contents| Place { folder, names, has_our_contents };
         match self {
-            Self::Compiled => &[("compiled", "^(object|headers)-[0-9a-f]{32}$")],
-            Self::Results => &[("results", KEY)],
-            Self::Downloads => &[("store/sha256", "^[0-9a-f]{64}$"), ("store/names", KEY)],
-            Self::Probes => &[("probes", KEY)],
-            Self::Fixes => &[("fixes", r"-[0-9a-f]{20}(\.failed)?\.json$")],
-            Self::Logs => &[("logs", r"-\d{13}-\d+$")],
+            Self::Compiled => vec![place("compiled", "^(object|headers)-[0-9a-f]{32}$", whatever)],
+            Self::Results => vec![place("results", KEY, is_result)],
+            Self::Downloads => vec![
+                place("store/sha256", "^[0-9a-f]{64}$", is_named_by_its_hash),
+                place("store/names", KEY, is_saved_json),
+            ],
+            Self::Probes => vec![place("probes", KEY, is_saved_json)],
+            Self::Fixes => vec![place("fixes", r"-[0-9a-f]{20}(\.failed)?\.json$", is_saved_json)],
+            Self::Logs => vec![place("logs", r"-\d{13}-\d+$", is_logs_of_a_build)],
         }
     }
 
     pub fn folder(self) -> PathBuf {
-        folders::cache().join(self.places()[0].0)
+        folders::cache().join(self.places()[0].folder)
     }
 
     pub fn entries(self) -> Vec<PathBuf> {
-        let of_place = |(folder, pattern): &(&str, &str)| {
-            let is_ours = Regex::new(pattern).expect("valid");
-            let entries = std::fs::read_dir(folders::cache().join(folder)).into_iter().flatten().flatten();
-            entries.filter(move |it| is_ours.is_match(&it.file_name().to_string_lossy())).map(|it| it.path())
+        let of_place = |place: Place| {
+            let names = Regex::new(place.names).expect("valid");
+            let entries = std::fs::read_dir(folders::cache().join(place.folder)).into_iter().flatten().flatten();
+            let named = entries.filter(move |it| names.is_match(&it.file_name().to_string_lossy()));
+            named.map(|entry| entry.path()).filter(move |path| (place.has_our_contents)(path))
         };
-        self.places().iter().flat_map(of_place).collect()
-    }
-
-    pub fn remove(self) -> Result<()> {
-        self.entries().iter().try_for_each(|path| remove_entry(path))
-    }
-
-    fn newest_first(self) -> Vec<PathBuf> {
-        let mut entries = self.entries();
-        entries.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok()));
-        entries
+        self.places().into_iter().flat_map(of_place).collect()
     }
 
     /// Removes all but the entries that were changed last.
-    pub fn keep_within(self, bytes: u64) {
-        let mut total = 0;
-        for path in self.newest_first() {
-            total += size_of(&path);
-            if total > bytes {
+    pub fn keep_within(self, limits: &Limits) {
+        let age_of = |path: &Path| {
+            let changed = path.metadata().and_then(|it| it.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+            changed.elapsed().unwrap_or_default()
+        };
+        let mut entries: Vec<_> = self.entries().into_iter().map(|path| (age_of(&path), path)).collect();
+        entries.sort();
+        let mut bytes = 0;
+        for (newer, (age, path)) in entries.into_iter().enumerate() {
+            bytes += size_of(&path);
+            if bytes > limits.bytes || age > limits.age || newer >= limits.count && age > DAY {
                 let _ = remove_entry(&path);
             }
         }
     }
 }
 
-fn remove_entry(path: &std::path::Path) -> Result<()> {
+pub fn remove_entry(path: &Path) -> Result<()> {
     Ok(if path.is_dir() { remove_tree(path) } else { fs_err::remove_file(path) }?)
 }

@@ -14,8 +14,10 @@ use std::time::Duration;
 const PREFIX: &str = "dcuforge-scratch-";
 const HIDDEN_PREFIX: &str = ".dcuforge-";
 const EXPIRY: Duration = Duration::from_secs(3600);
-/// A folder of a given name may be the user's own, unless it holds this file.
+/// A folder may be the user's own whatever its name, unless it holds this file.
 const MARKER: &str = ".dcuforge-scratch";
+/// Below the marked folder, so that its user finds an empty one. Short, for the sake of sockets.
+const CONTENTS: &str = "in";
 
 pub struct Scratch {
     path: PathBuf,
@@ -29,13 +31,19 @@ fn is_abandoned(folder: &Path) -> bool {
     File::open(folder).is_ok_and(|folder| folder.try_lock().is_ok())
 }
 
+/// The marker states its folder's name, so a copy that the user keeps under another is not taken for ours.
+fn is_marked(entry: &DirEntry) -> bool {
+    std::fs::read(entry.path().join(MARKER)).is_ok_and(|name| name == entry.file_name().as_encoded_bytes())
+}
+
 /// Removes what killed processes left.
 fn sweep(parent: &Path, prefix: &str) {
     let is_old = |entry: &DirEntry| {
         entry.metadata().and_then(|it| it.modified()).is_ok_and(|time| time.elapsed().is_ok_and(|age| age > EXPIRY))
     };
     for entry in std::fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(prefix) && is_old(&entry) && is_abandoned(&entry.path()) {
+        let is_ours = entry.file_name().to_string_lossy().starts_with(prefix) && is_marked(&entry);
+        if is_ours && is_old(&entry) && is_abandoned(&entry.path()) {
             let _ = remove_tree(&entry.path());
         }
     }
@@ -84,7 +92,11 @@ impl Scratch {
     }
 
     fn within(parent: &Path, prefix: &str) -> Result<Self> {
-        Self::made_by(parent, |parent| Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?.keep()))
+        let mut scratch =
+            Self::made_by(parent, |parent| Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?.keep()))?;
+        scratch.path.push(CONTENTS);
+        fs_err::create_dir(&scratch.path)?;
+        Ok(scratch)
     }
 
     /// A folder of a given name; None if there is one that is in use, or is not dcuforge's.
@@ -102,12 +114,7 @@ impl Scratch {
                 .map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))?;
             Ok(path)
         });
-        if is_taken {
-            return Ok(None);
-        }
-        let made = made?;
-        fs_err::write(made.join(MARKER), "")?;
-        Ok(Some(made))
+        if is_taken { Ok(None) } else { made.map(Some) }
     }
 
     /// As `at`, but waits while another of this user's builds has the folder.
@@ -134,6 +141,7 @@ impl Scratch {
         })?;
         let _lock = File::open(&path)?;
         let _ = _lock.try_lock();
+        fs_err::write(path.join(MARKER), path.file_name().unwrap_or_default().as_encoded_bytes())?;
         Ok(Self { path, _removal, _lock })
     }
 
@@ -169,4 +177,31 @@ pub fn cached_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let text = std::fs::read_to_string(path).ok()?;
     let (json, _) = text.split_once('\n').filter(|(json, stated)| digest::key(json) == *stated)?;
     serde_json::from_str(json).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn age(folder: &Path) {
+        File::open(folder).unwrap().set_modified(std::time::SystemTime::now() - 2 * EXPIRY).unwrap();
+    }
+
+    #[test]
+    fn only_an_abandoned_folder_with_its_own_marker_is_swept() {
+        let parent = tempfile::tempdir().unwrap();
+        let folder = |name: &str, marker: Option<&str>| {
+            let path = parent.path().join(name);
+            std::fs::create_dir(&path).unwrap();
+            marker.into_iter().for_each(|text| std::fs::write(path.join(MARKER), text).unwrap());
+            age(&path);
+            path
+        };
+        let (notes, copy) = (folder(".dcuforge-notes", None), folder(".dcuforge-copy", Some(".dcuforge-killed")));
+        let in_use = Scratch::inside(parent.path()).unwrap();
+        age(in_use.path().parent().unwrap());
+        let killed = folder(".dcuforge-killed", Some(".dcuforge-killed"));
+        drop(Scratch::inside(parent.path()).unwrap());
+        assert_eq!([&notes, &copy, in_use.path(), &killed].map(Path::exists), [true, true, true, false]);
+    }
 }

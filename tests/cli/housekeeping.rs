@@ -24,7 +24,17 @@ fn clean_removes_only_what_dcuforge_made() {
     let bench = Bench::new();
     bench.compile_recipe("");
     bench.build("tiny.toml", &[]).expect(0);
-    let own = ["cache/logs/mine.log", "cache/notes.txt", "cache/results/mine"];
+    // Some have names such as dcuforge gives.
+    let own = [
+        "cache/fixes/mine-0123456789abcdef0123.json",
+        "cache/logs/mine.log",
+        "cache/logs/train-1700000000000-1/loss.log",
+        "cache/notes.txt",
+        "cache/probes/0123456789abcdef0123",
+        "cache/results/0123456789abcdef0123/result",
+        "cache/results/mine",
+        &format!("cache/store/sha256/{}", "0".repeat(64)),
+    ];
     own.iter().for_each(|path| bench.write(path, "mine"));
     let files = || bench.shell("find cache -type f | sort");
     let before = files();
@@ -39,6 +49,36 @@ fn clean_removes_only_what_dcuforge_made() {
     bench.run(&["clean", "--engine", "docker"]).expect(0);
     assert_eq!(files(), own.join("\n"));
     bench.shell(&format!("docker image inspect {OPEN_IMAGE}"));
+}
+
+#[test]
+fn a_users_folder_with_a_name_like_ours_survives_a_bundle() {
+    let bench = Bench::new();
+    bench.archive_recipe("tiny", "");
+    let own = [".dcuforge-notes/a", "cache/.dcuforge-notes/a", "tmp/dcuforge-scratch-notes/a"];
+    own.iter().for_each(|path| bench.write(path, "mine"));
+    bench.shell("touch -d '2 hours ago' .dcuforge-notes cache/.dcuforge-notes tmp/dcuforge-scratch-notes");
+    bench.run(&["bundle", "tiny.toml", "--toolchain", "open"]).expect(0);
+    bench.run(&["build", "tiny.bundle"]).expect(0);
+    assert_eq!(own.map(|path| bench.path(path).exists()), [true; 3]);
+}
+
+#[test]
+fn a_build_prunes_logs_that_are_old_or_many() {
+    let bench = Bench::new();
+    bench.archive_recipe("tiny", "");
+    bench.shell(
+        "log() { mkdir -p cache/logs/$1; touch cache/logs/$1/$2; touch -d \"$3\" cache/logs/$1; }
+        log old-1700000000000-1 attempt-1.log '31 days ago'; log mine-1700000000000-1 loss.log '31 days ago'
+        log kept-1700000000000-1 attempt-1.log '29 days ago'",
+    );
+    let names = || bench.shell("ls cache/logs | cut -d- -f1 | uniq -c | xargs");
+    bench.build("tiny.toml", &[]).expect(0);
+    assert_eq!(names(), "1 kept 1 mine 1 tiny");
+
+    bench.shell("for n in $(seq 205); do mkdir cache/logs/new-1700000000000-$n; touch $_/attempt-1.log; done");
+    bench.build("tiny.toml", &[]).expect(0);
+    assert_eq!(names(), "1 mine 205 new 1 tiny", "those of the last day stay, however many");
 }
 
 #[test]

@@ -93,6 +93,14 @@ impl Bench {
         );
     }
 
+    /// Writes `NAME.toml` and its source, for an archive that needs no compiler: the quickest build there is.
+    pub fn archive_recipe(&self, name: &str, rest: &str) {
+        self.write(&format!("{name}/README"), name);
+        let head =
+            format!("format = 1\nname = '{name}'\nsource.path = '{name}'\nartifact = 'archive'\ngpu-code = false");
+        self.write(&format!("{name}.toml"), format!("{head}\nbuild.steps = ['cp README $PREFIX/{name}']\n{rest}"));
+    }
+
     /// Makes the nodes that stand in for a Hygon card's.
     pub fn stand_in_devices(&self) {
         self.write("host/opt/hyhal/marker", "");
