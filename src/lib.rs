@@ -1,7 +1,6 @@
 //! Builds PyTorch extensions for Hygon DCUs and AMD GPUs. The interface is the command line: see the README.
 
 mod artifact;
-mod build;
 mod cli;
 mod cluster;
 mod compile;
@@ -11,6 +10,7 @@ mod doctor;
 mod error;
 mod gpu;
 mod offline;
+mod pipeline;
 mod progress;
 mod recipe;
 mod repair;

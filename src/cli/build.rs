@@ -4,8 +4,8 @@ use super::console::Console;
 use super::order::{self, Purpose};
 use super::wheelhouse::{self, Teller};
 use super::{narrator, plans, slurm, summary};
-use crate::build::{Built, Options, Report, checkout_of};
 use crate::error::{Error, Result};
+use crate::pipeline::{Built, Options, Report, checkout_of};
 use crate::recipe::Others;
 use crate::rules::{Language, Rules};
 use crate::wheelhouse::Matrix;
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "dist")]
     out: PathBuf,
     /// Give up after this many runs of the recipe
-    #[arg(long, value_name = "N", default_value_t = crate::build::MAX_ATTEMPTS, value_parser = value_parser!(u32).range(1..=100))]
+    #[arg(long, value_name = "N", default_value_t = crate::pipeline::MAX_ATTEMPTS, value_parser = value_parser!(u32).range(1..=100))]
     max_attempts: u32,
     /// Name the cause of a failure, and neither try nor recall a fix
     #[arg(long)]

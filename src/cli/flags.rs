@@ -1,8 +1,8 @@
 //! The flags that several commands share.
 
-use crate::build::Options;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Target};
+use crate::pipeline::Options;
 use crate::recipe::{self, Script};
 use crate::sandbox::EngineName;
 use crate::system::{folders, process};

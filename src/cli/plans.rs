@@ -3,8 +3,8 @@
 use super::console::Console;
 use super::flags::Cards;
 use super::order::{self, Order, Purpose};
-use crate::build::Options;
 use crate::error::{Error, Result};
+use crate::pipeline::Options;
 use crate::progress::Progress;
 use crate::rules::Rules;
 use crate::sandbox::{Engine, EngineName};

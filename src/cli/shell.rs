@@ -2,8 +2,8 @@
 
 use super::console::Console;
 use super::order::{self, Purpose};
-use crate::build::Built;
 use crate::error::{Error, Result};
+use crate::pipeline::Built;
 use crate::rules::Language;
 use crate::system::scratch::Scratch;
 

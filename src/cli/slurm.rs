@@ -2,9 +2,9 @@
 
 use super::console::Console;
 use super::wheelhouse::Teller;
-use crate::build::Options;
 use crate::cluster::Ticket;
 use crate::error::Result;
+use crate::pipeline::Options;
 use crate::wheelhouse::{SlurmSettings, Watcher};
 use std::path::Path;
 

@@ -1,9 +1,9 @@
 //! A build's report, for people.
 
 use crate::artifact::{ARCHIVE_ENDING, Check, Verdict};
-use crate::build::{Attempt, NEEDS_PORT, Report, Status, Times, listed};
 use crate::diagnose::Finding;
 use crate::gpu::Target;
+use crate::pipeline::{Attempt, NEEDS_PORT, Report, Status, Times, listed};
 use crate::recipe::Others;
 use crate::repair::first_fixes;
 use crate::rules::{Language, OTHER, Rules};

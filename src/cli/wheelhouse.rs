@@ -3,10 +3,10 @@
 use super::console::Console;
 use super::{narrator, summary};
 use crate::artifact::{self, Index};
-use crate::build::{Attempt, Options, Report, Status};
 use crate::cluster::{self, Array};
 use crate::error::Result;
 use crate::gpu::{Devices, Target};
+use crate::pipeline::{Attempt, Options, Report, Status};
 use crate::progress::Progress;
 use crate::rules::Rules;
 use crate::system::folders;

@@ -3,8 +3,8 @@
 use super::arrays::{Array, arrays};
 use super::ticket::{Place, Ticket};
 use super::{Campaign, open_cells, slurm};
-use crate::build::{Options, unmet_need};
 use crate::error::{Error, Result};
+use crate::pipeline::{Options, unmet_need};
 use crate::recipe::Recipe;
 use crate::rules::Fix;
 use crate::system::folders;

@@ -1,8 +1,8 @@
 //! A ticket is one element of a job array: a file on the shared folder, which lies there until the job's end is known.
 //! The array's name is that of the tickets' folder, so a later login finds its jobs with no id written down.
 
-use crate::build::SlurmJob;
 use crate::error::{Error, Result};
+use crate::pipeline::SlurmJob;
 use crate::rules::{Language, Rules, Shim};
 use crate::source::store::NOT_FETCHED;
 use crate::system::scratch::cached_json;

@@ -6,7 +6,7 @@ mod write;
 pub use read::{Bundle, is_bundle};
 pub use write::write;
 
-use crate::build::PackageRequest;
+use crate::pipeline::PackageRequest;
 use crate::recipe::Recipe;
 use crate::rules::Shim;
 use crate::sandbox::ImageFormat;

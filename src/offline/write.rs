@@ -1,8 +1,8 @@
 //! Packs what was fetched.
 
 use super::{BundledToolchain, FORMAT, IMAGE, MANIFEST, MARKER, Manifest};
-use crate::build::{Builder, Fetched};
 use crate::error::{Error, Result};
+use crate::pipeline::{Builder, Fetched};
 use crate::recipe::Recipe;
 use crate::rules::Fix;
 use crate::system::digest::Hashing;

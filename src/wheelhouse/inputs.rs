@@ -1,8 +1,8 @@
 //! All that a cell's artifact depends on. Each toolchain and each source is looked at once, and only when asked for.
 
 use super::{Cell, OfCell, Plan, Site, Slot, Task, Wheelhouse};
-use crate::build::{Builder, Options, program_key};
 use crate::error::Result;
+use crate::pipeline::{Builder, Options, program_key};
 use crate::recipe::Recipe;
 use crate::rules::Rules;
 use crate::source::Fetcher;

@@ -14,9 +14,9 @@ pub use plan::{Cell, Plan, Setup};
 pub use record::{Record, Slot, lines_before};
 pub use task::{Site, Task};
 
-use crate::build::{Attempt, Observer, Options, Report};
 use crate::error::{Error, Result};
 use crate::gpu::Target;
+use crate::pipeline::{Attempt, Observer, Options, Report};
 use crate::progress::Progress;
 use crate::rules::Rules;
 use std::path::{Path, PathBuf};

@@ -1,8 +1,8 @@
 //! What became of a cell. It outlives the build, its log and its job; one that cannot be read is made again.
 
 use crate::artifact::{self, Inspection};
-use crate::build::{Attempt, Report, Status};
 use crate::error::Result;
+use crate::pipeline::{Attempt, Report, Status};
 use crate::system::digest;
 use crate::system::scratch::{cached_json, save_json};
 use serde::{Deserialize, Serialize};

@@ -2,8 +2,8 @@
 
 use super::{OfCell, Record, Slot, Watcher};
 use crate::artifact;
-use crate::build::{Builder, Built, Fetched, Options, Report};
 use crate::error::{Error, Result};
+use crate::pipeline::{Builder, Built, Fetched, Options, Report};
 use crate::recipe::Recipe;
 use crate::rules::Rules;
 use crate::sandbox::{Engine, EngineName};

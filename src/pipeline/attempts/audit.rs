@@ -2,10 +2,10 @@
 
 use super::Loop;
 use crate::artifact::{self, Inspection, Verdict};
-use crate::build::logs::Log;
-use crate::build::output::Output;
-use crate::build::{Report, scan};
 use crate::error::Result;
+use crate::pipeline::logs::Log;
+use crate::pipeline::output::Output;
+use crate::pipeline::{Report, scan};
 
 impl Loop<'_> {
     /// Missing GPU code goes to the log as an error, so that it is diagnosed and repaired like one.

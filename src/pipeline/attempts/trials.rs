@@ -1,10 +1,10 @@
 //! Between two attempts: tries fixes on the files that failed.
 
 use super::{Failure, Loop, Stop};
-use crate::build::report::Trial;
 use crate::compile::Call;
 use crate::diagnose::{Finding, diagnose_text};
 use crate::error::Result;
+use crate::pipeline::report::Trial;
 use crate::repair::Proposal;
 
 impl Loop<'_> {
