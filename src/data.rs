@@ -1,14 +1,12 @@
 //! Recipes, toolchains, rules, shims and cards: those in the binary, and the user's on top.
 
 use crate::error::{Error, Result};
+use crate::model::Files;
 use crate::system::folders;
 use crate::toml_file::TomlFile;
 use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-
-/// Contents by relative path.
-pub type Files = BTreeMap<String, Vec<u8>>;
 
 pub struct Shelf {
     folder: &'static str,

@@ -9,6 +9,7 @@ mod diagnose;
 mod doctor;
 mod error;
 mod gpu;
+mod model;
 mod offline;
 mod pipeline;
 mod progress;

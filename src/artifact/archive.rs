@@ -1,7 +1,8 @@
 //! Packs installed files as a .tar.gz with our lock, and with no trace of time, owner or order.
 
-use super::{Lock, LockedArchive, lock, sbom};
+use super::sbom;
 use crate::error::Result;
+use crate::model::{Lock, LockedArchive};
 use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
 use flate2::{Compression, write::GzEncoder};
@@ -27,7 +28,7 @@ impl Archive {
     pub fn pack(&self, lock: &Lock, about: &LockedArchive) -> Result<PathBuf> {
         let own = self.root.join(OWN_FOLDER).join(&about.name);
         let ours = [
-            (own.join(lock::FILE_NAME), serde_json::to_value(lock).map_err(io::Error::from)?),
+            (own.join(Lock::FILE_NAME), serde_json::to_value(lock).map_err(io::Error::from)?),
             (own.join(sbom::FILE_NAME), sbom::of(&about.name, &about.full_version(), lock)),
         ];
         for (path, json) in ours {

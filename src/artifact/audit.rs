@@ -1,8 +1,8 @@
 //! What is wrong with a file on any machine.
 
 use super::processor::runs_on;
-use super::{Check, Inspection, Library, Verdict};
-use crate::gpu::Target;
+use super::{Inspection, Library};
+use crate::model::{Check, Target, Verdict};
 use regex::Regex;
 use serde::Serialize;
 

@@ -1,8 +1,9 @@
 //! Where two wheels or archives differ, and which of their inputs did.
 
 use super::inspect::mapped;
-use super::{Lock, Wheel, lock, sbom};
+use super::{Wheel, sbom};
 use crate::error::Result;
+use crate::model::Lock;
 use object::{Object, ObjectSection};
 use serde::Serialize;
 use serde_json::Value;
@@ -51,7 +52,7 @@ pub fn differences(original: (&Path, &Lock), rebuilt: (&Path, &Lock)) -> Result<
     }
     // These follow from the rest, so they are news only when nothing else differs.
     let is_derived = |member: &Member| {
-        [".dist-info/RECORD", lock::FILE_NAME, sbom::FILE_NAME].iter().any(|it| member.path.ends_with(it))
+        [".dist-info/RECORD", Lock::FILE_NAME, sbom::FILE_NAME].iter().any(|it| member.path.ends_with(it))
     };
     if !difference.members.iter().all(is_derived) {
         difference.members.retain(|member| !is_derived(member));

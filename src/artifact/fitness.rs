@@ -1,10 +1,10 @@
 //! "Will this run on my card?"
 
-use super::Verdict::{Fail, Pass, Unknown};
 use super::library::version_numbers;
 use super::processor::runs_on;
-use super::{Check, Inspection, Library, Verdict, gpu_code};
-use crate::gpu::Target;
+use super::{Inspection, Library, gpu_code};
+use crate::model::Verdict::{Fail, Pass, Unknown};
+use crate::model::{Check, Target, Verdict};
 use serde::Deserialize;
 use std::collections::BTreeSet;
 

@@ -2,7 +2,7 @@
 
 use super::{Inspection, inspect};
 use crate::error::{Error, Result};
-use crate::source::normalized_name;
+use crate::model::{local_version_of, normalized_name};
 use crate::system::digest;
 use crate::system::scratch::publish;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -40,7 +40,7 @@ fn flavour(inspection: &Inspection) -> Result<String> {
     let toolchain = regex::Regex::new(r"(?:dtk|rocm|torch)[0-9]+(?:\.[0-9]+\b)*").expect("valid");
     let targets: BTreeSet<_> = inspection.libraries.iter().flat_map(|library| library.targets()).collect();
     let parts = ["other"].into_iter().chain(toolchain.find_iter(local).map(|it| it.as_str())).chain(targets);
-    Ok(crate::toolchain::local_version_of(parts))
+    Ok(local_version_of(parts))
 }
 
 fn listed(folder: &Path, path: &Path, allow_compile_only: bool) -> Result<Listed> {

@@ -2,9 +2,9 @@
 
 use super::audit::{self, Problem};
 use super::library::{Library, is_binary};
-use super::lock::{self, Lock};
 use super::{archive::OWN_FOLDER, listing};
 use crate::error::{Error, Result};
+use crate::model::{Lock, normalized_name};
 use crate::source::{open_zip, unpack};
 use crate::system::scratch::Scratch;
 use serde::Serialize;
@@ -87,7 +87,7 @@ pub fn inspect_tree(root: &Path) -> Result<Inspection> {
             let name = name.to_string_lossy();
             inspection.libraries.push(Library::parse(&name, &mapped(path)?).map_err(|why| damaged(&name, &why))?);
         } else if name.starts_with(OWN_FOLDER)
-            && name.ends_with(lock::FILE_NAME)
+            && name.ends_with(Lock::FILE_NAME)
             && entry.metadata()?.len() <= MAX_TEXT_BYTES
         {
             inspection.lock = Some(fs_err::read(path)?);
@@ -129,7 +129,7 @@ impl Inspection {
                 }
                 Some("WHEEL") => self.tags = header_values(&text, "Tag"),
                 Some("METADATA") => self.metadata = Some(text),
-                Some(lock::FILE_NAME) => self.lock = Some(text),
+                Some(Lock::FILE_NAME) => self.lock = Some(text),
                 _ => {}
             }
         }
@@ -143,7 +143,7 @@ impl Inspection {
 
     /// Safe as part of a file's name.
     pub fn package_name(&self) -> String {
-        crate::source::normalized_name(&self.field("Name").unwrap_or_default()).replace('/', "-")
+        normalized_name(&self.field("Name").unwrap_or_default()).replace('/', "-")
     }
 
     pub fn is_compile_only(&self) -> bool {

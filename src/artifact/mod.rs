@@ -10,7 +10,6 @@ mod index;
 mod inspect;
 mod library;
 mod listing;
-mod lock;
 mod processor;
 mod rocblas;
 mod sbom;
@@ -26,29 +25,9 @@ pub use fitness::fitness;
 pub use index::{Index, address_of, write_index};
 pub use inspect::{Inspection, inspect, inspect_tree};
 pub use library::Library;
-pub use lock::{Lock, LockedArchive, LockedNeed, LockedPackages, LockedRecipe, LockedSource, without_secrets};
 pub use processor::runs_on;
 pub use rocblas::{KernelLibrary, Kernels};
 pub use wheel::Wheel;
 
-use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
-
 /// A parser's result: the error says what is wrong with the bytes.
 type Parsed<T> = Result<T, String>;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Check {
-    pub name: Cow<'static, str>,
-    pub result: Verdict,
-    pub detail: String,
-}
-
-/// Ordered from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Pass,
-    Unknown,
-    Fail,
-}

@@ -1,9 +1,9 @@
 //! Which targets a rocBLAS kernel library serves. Tensile names each file after its target.
 
+use super::Library;
 use super::inspect::mapped;
 use super::processor::{relatives, runs_on};
-use super::{Check, Library, Verdict};
-use crate::gpu::Target;
+use crate::model::{Check, Target, Verdict};
 use regex::Regex;
 use serde::Serialize;
 use std::collections::BTreeMap;

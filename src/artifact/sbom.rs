@@ -1,6 +1,6 @@
 //! A CycloneDX bill of materials, made from the lock. It has no time or serial number, which would differ each time.
 
-use super::Lock;
+use crate::model::Lock;
 use serde_json::{Value, json};
 
 pub const FILE_NAME: &str = "sboms/dcuforge.cdx.json";

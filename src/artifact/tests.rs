@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::Verdict;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -112,7 +113,7 @@ fn a_bundle_that_claims_to_be_huge_is_refused_unread() {
 
 #[test]
 fn a_feature_must_agree_with_the_card_only_where_the_code_names_it() {
-    let card = crate::gpu::Target::of_card("Z100L").unwrap();
+    let card = crate::gpu::target_of_card("Z100L").unwrap();
     for (target, expected) in [
         ("gfx906", Verdict::Pass),
         ("gfx9-generic", Verdict::Pass),

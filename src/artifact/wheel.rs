@@ -1,7 +1,8 @@
 //! Unpacks a built wheel, and packs it again: with our lock and local version, and with no trace of time or order.
 
-use super::{Lock, lock, sbom};
+use super::sbom;
 use crate::error::{Error, Result};
+use crate::model::Lock;
 use crate::source::unpack;
 use crate::system::digest::Hashing;
 use crate::system::scratch::Scratch;
@@ -57,7 +58,7 @@ impl Wheel {
         let (metadata, record) = (format!("{stem}.dist-info/METADATA"), format!("{stem}.dist-info/RECORD"));
         let mut members: Vec<_> = self.members.iter().map(|member| (renamed(member), self.path_of(member))).collect();
         let ours = [
-            (lock::FILE_NAME, serde_json::to_value(lock).map_err(io::Error::from)?),
+            (Lock::FILE_NAME, serde_json::to_value(lock).map_err(io::Error::from)?),
             (sbom::FILE_NAME, sbom::of(distribution, &version, lock)),
         ];
         let ours = ours.map(|(name, json)| (format!("{stem}.dist-info/{name}"), format!("{json:#}\n")));

@@ -2,8 +2,9 @@
 
 use super::console::Console;
 use super::{markdown, summary};
-use crate::diagnose::{Finding, decode, diagnose};
+use crate::diagnose::{decode, diagnose};
 use crate::error::{Error, Result};
+use crate::model::Finding;
 use crate::progress::Progress;
 use crate::repair::first_fixes;
 use crate::rules::{Language, Rules};

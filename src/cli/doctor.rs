@@ -3,14 +3,13 @@
 use super::console::Console;
 use super::flags::{Cards, Place};
 use super::order::Order;
-use crate::artifact::Verdict;
 use crate::doctor::{Health, Item, examine};
 use crate::error::{Error, Result};
-use crate::pipeline::{Built, Options, Report};
-use crate::recipe;
+use crate::model::{Report, Verdict};
+use crate::pipeline::{Built, Options};
 use crate::rules::{Language, Rules};
 use crate::system::scratch::Scratch;
-use crate::toolchain;
+use crate::{recipe, toolchain};
 
 #[derive(clap::Args)]
 pub struct Args {

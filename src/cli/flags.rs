@@ -1,9 +1,9 @@
 //! The flags that several commands share.
 
 use crate::error::{Error, Result};
-use crate::gpu::{self, Target};
+use crate::gpu;
+use crate::model::{Script, Target, is_variable_name};
 use crate::pipeline::Options;
-use crate::recipe::{self, Script};
 use crate::sandbox::EngineName;
 use crate::system::{folders, process};
 use crate::toolchain::{self, Choice};
@@ -28,7 +28,7 @@ pub struct Cards {
 
 impl Cards {
     pub fn named(&self) -> Result<Vec<Target>> {
-        let cards = self.gpu.iter().map(|name| Target::of_card(name));
+        let cards = self.gpu.iter().map(|name| crate::gpu::target_of_card(name));
         let arches = self.arch.iter().flat_map(|list| list.split(';')).map(Target::of_arch);
         cards.chain(arches).collect::<Result<_>>().map(Target::each_once)
     }
@@ -130,7 +130,7 @@ impl Place {
 }
 
 pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').filter(|it| recipe::is_variable_name(it.0)).ok_or("write NAME=VALUE")?;
+    let (name, value) = text.split_once('=').filter(|it| is_variable_name(it.0)).ok_or("write NAME=VALUE")?;
     Ok((name.into(), value.into()))
 }
 

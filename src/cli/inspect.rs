@@ -2,9 +2,9 @@
 
 use super::console::Console;
 use super::summary::check_lines;
-use crate::artifact::{self, Check, Inspection, Kernel, KernelLibrary, Kernels, Library, Verdict};
+use crate::artifact::{self, Inspection, Kernel, KernelLibrary, Kernels, Library};
 use crate::error::{Error, Result};
-use crate::gpu::Target;
+use crate::model::{Check, Target, Verdict};
 use crate::sandbox::EngineName;
 use crate::toolchain::{self, Choice};
 use serde::Serialize;
@@ -44,7 +44,7 @@ struct Answer<'a> {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<u8> {
-    let card = args.gpu.as_deref().map(Target::of_card).transpose()?;
+    let card = args.gpu.as_deref().map(crate::gpu::target_of_card).transpose()?;
     if args.file.is_dir() {
         return rocblas(&args.file, card.as_ref(), args.json, console);
     }

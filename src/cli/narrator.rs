@@ -2,8 +2,8 @@
 
 use super::console::Console;
 use super::summary;
-use crate::gpu::Target;
-use crate::pipeline::{Attempt, Observer, Report};
+use crate::model::{Attempt, Report, Target};
+use crate::pipeline::Observer;
 use crate::progress::Progress;
 use crate::rules::Rules;
 

@@ -4,11 +4,11 @@ use super::console::Console;
 use super::flags::{self, Cards, Place};
 use super::narrator::Narrator;
 use super::sources::{Sources, replace_source};
-use crate::compile::HostCompiler;
 use crate::error::{Error, Result};
+use crate::model::{HostCompiler, Recipe};
 use crate::offline::{self, Bundle};
 use crate::pipeline::{Builder, Options};
-use crate::recipe::{Others, Recipe, in_build_order};
+use crate::recipe::{Others, in_build_order};
 use crate::rules::{Language, Rules};
 use crate::sandbox::Engine;
 use crate::source::Fetcher;
@@ -32,13 +32,31 @@ pub struct Args {
     lanes: Option<u32>,
     /// What compiles the files that hold no kernels
     #[arg(long, value_name = "NAME", ignore_case = true, default_value = "toolchain")]
-    host_compiler: HostCompiler,
+    host_compiler: HostCompilerName,
     /// Use no cache, precompiled header or added parallelism; fixes still apply
     #[arg(long)]
     plain: bool,
     /// The most that objects, precompiled headers and finished wheels take in the cache
     #[arg(long, value_name = "SIZE", value_parser = flags::size, default_value = "10G")]
     cache_size: u64,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum HostCompilerName {
+    /// The one that the toolchain's Python uses
+    #[value(alias = "gcc")]
+    Toolchain,
+    /// hipcc's clang, with precompiled headers: quicker, and other bytes
+    Clang,
+}
+
+impl From<HostCompilerName> for HostCompiler {
+    fn from(name: HostCompilerName) -> Self {
+        match name {
+            HostCompilerName::Toolchain => Self::Toolchain,
+            HostCompilerName::Clang => Self::Clang,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +94,7 @@ impl Args {
     pub fn options(&self) -> Result<Options> {
         let mut options = self.place.options(self.env_script.iter().map(|text| toolchain::script(text)).collect())?;
         (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
-        (options.plain, options.host_compiler) = (self.plain, self.host_compiler);
+        (options.plain, options.host_compiler) = (self.plain, self.host_compiler.into());
         options.cache_bytes = (!self.plain).then_some(self.cache_size);
         Ok(options)
     }

@@ -4,14 +4,13 @@ use super::console::Console;
 use super::flags::Place;
 use super::order::Order;
 use super::summary::warning_lines;
-use crate::artifact::{self, Difference, Lock};
+use crate::artifact::{self, Difference};
 use crate::error::{Error, Result};
-use crate::gpu::Target;
-use crate::pipeline::{Built, Options, Report, recipe_of};
-use crate::recipe;
+use crate::model::{Lock, Report, Target};
+use crate::pipeline::{Built, Options, recipe_of};
 use crate::rules::{Language, Rules};
 use crate::system::{digest, scratch::Scratch};
-use crate::toolchain;
+use crate::{recipe, toolchain};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 

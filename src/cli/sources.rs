@@ -1,7 +1,8 @@
 //! The arguments that say what to build.
 
 use crate::error::{Error, Result};
-use crate::recipe::{self, Others, Recipe};
+use crate::model::Recipe;
+use crate::recipe::{self, Others};
 use crate::source::Fetcher;
 use crate::wheelhouse::Matrix;
 use std::path::PathBuf;

@@ -1,9 +1,7 @@
 //! A build's report, for people.
 
-use crate::artifact::{ARCHIVE_ENDING, Check, Verdict};
-use crate::diagnose::Finding;
-use crate::gpu::Target;
-use crate::pipeline::{Attempt, NEEDS_PORT, Report, Status, Times, listed};
+use crate::artifact::ARCHIVE_ENDING;
+use crate::model::{Attempt, Check, Finding, NEEDS_PORT, Report, Status, Target, Times, Verdict, listed};
 use crate::recipe::Others;
 use crate::repair::first_fixes;
 use crate::rules::{Language, OTHER, Rules};

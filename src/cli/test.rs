@@ -4,13 +4,12 @@ use super::console::Console;
 use super::flags::Place;
 use super::order::Order;
 use super::summary::{check_lines, explanation, title};
-use crate::artifact::{self, Inspection, Lock};
+use crate::artifact::{self, Inspection};
 use crate::error::{Error, Result};
+use crate::model::{Lock, Origin, Recipe, Source};
 use crate::pipeline::{Built, recipe_of};
-use crate::recipe::{self, Recipe};
 use crate::rules::{Language, Rules};
-use crate::source::{Origin, Source};
-use crate::toolchain;
+use crate::{recipe, toolchain};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]

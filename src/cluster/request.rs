@@ -2,7 +2,7 @@
 
 use super::ticket::Step;
 use crate::error::{Error, Result};
-use crate::gpu::Target;
+use crate::model::Target;
 use crate::wheelhouse::SlurmSettings;
 
 /// Slurm's own forms pass as they are; `2h` and `90m` become minutes.

@@ -2,8 +2,8 @@
 //! The array's name is that of the tickets' folder, so a later login finds its jobs with no id written down.
 
 use crate::error::{Error, Result};
-use crate::pipeline::SlurmJob;
-use crate::rules::{Language, Rules, Shim};
+use crate::model::{Shim, SlurmJob};
+use crate::rules::{Language, Rules};
 use crate::source::store::NOT_FETCHED;
 use crate::system::scratch::cached_json;
 use crate::system::variable;

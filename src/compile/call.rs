@@ -1,7 +1,7 @@
 //! The launcher's record of a compiler call.
 
 use crate::error::Result;
-use crate::rules::Condition;
+use crate::model::{Condition, Objects};
 use crate::sandbox::Sandbox;
 use crate::system::scratch::Scratch;
 use serde::Deserialize;
@@ -99,4 +99,15 @@ pub(super) fn read_all(sandbox: &dyn Sandbox, facade: &[String]) -> Result<Vec<C
     // Which of two parallel calls began first is chance, and must not decide which fixes are found.
     calls.sort_by(|a, b| (a.place_in_pool, &a.record).cmp(&(b.place_in_pool, &b.record)));
     Ok(calls)
+}
+
+/// How the calls came by their objects.
+pub fn objects_of(calls: &[Call]) -> Objects {
+    let count = |way| calls.iter().filter(|call| call.source.is_some() && call.way == way).count();
+    let with_precompiled_headers = count(Way::Precompiled);
+    Objects {
+        reused: count(Way::Reused),
+        compiled: count(Way::Compiled) + with_precompiled_headers,
+        with_precompiled_headers,
+    }
 }

@@ -3,40 +3,21 @@
 mod call;
 mod plan;
 
-pub use call::{Call, Way};
+pub use call::{Call, objects_of};
 pub use plan::package_folder;
 
 use crate::error::{Error, Result};
-use crate::gpu::Target;
+use crate::model::{Env, Fix, Histories, HostCompiler, Shim, Target};
 use crate::progress::Progress;
-use crate::rules::{Fix, Shim};
-use crate::sandbox::{Command, Env};
+use crate::sandbox::Command;
 use crate::source::unpack;
 use crate::toolchain::{Facts, Workspace};
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// A compile with torch's headers takes up to this much.
 pub const MEMORY_PER_JOB: u64 = 2 << 30;
 const ROOT_VARIABLES: [&str; 3] = ["ROCM_HOME", "ROCM_PATH", "HIP_PATH"];
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum HostCompiler {
-    /// The one that the toolchain's Python uses
-    #[default]
-    #[value(alias = "gcc")]
-    Toolchain,
-    /// hipcc's clang, with precompiled headers: quicker, and other bytes
-    Clang,
-}
-
-impl HostCompiler {
-    pub fn is_default(&self) -> bool {
-        *self == Self::Toolchain
-    }
-}
 
 pub struct Settings<'a> {
     pub image: Option<&'a str>,
@@ -45,7 +26,7 @@ pub struct Settings<'a> {
     pub cache_bytes: u64,
     pub host_compiler: HostCompiler,
     pub facts: &'a Facts,
-    pub histories: crate::source::Histories,
+    pub histories: Histories,
     pub shims: &'a BTreeMap<String, Shim>,
     pub targets: &'a [Target],
     pub jobs: Option<u32>,

@@ -1,12 +1,8 @@
 //! Turns a set of fixes into what the launcher reads.
 
 use super::{Compiler, ROOT_VARIABLES, prepend};
-use crate::data::Files;
 use crate::error::Result;
-use crate::gpu::Target;
-use crate::rules::{Edit, Fix, FlagChange, Jobs, Shim};
-use crate::sandbox::Env;
-use crate::source::Histories;
+use crate::model::{Edit, Env, Files, Fix, FlagChange, Histories, Jobs, Shim, Target};
 use crate::system::digest;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -88,7 +84,7 @@ impl Compiler<'_> {
         let shims = self.shims_of(fixes);
         let hides_facade = fixes.contains(&Fix::HideFacade) || shims.values().any(|shim| shim.hides_facade);
         let pretended = |target: &Target| {
-            let lanes = if target.has_64_lanes()? { 64 } else { 32 };
+            let lanes = if crate::gpu::has_64_lanes(target)? { 64 } else { 32 };
             Ok(PretendedCard { id: target.id.clone(), name: target.processor().into(), lanes })
         };
         let mut plan = Plan {

@@ -1,8 +1,9 @@
 //! Matches records against the rules, and folds each kind's errors into one finding.
 
-use super::finding::{Finding, Tally};
 use super::parse::{Record, Severity};
+use super::tally::Tally;
 use crate::error::Class;
+use crate::model::Finding;
 use crate::rules::{Cascade, Kind, OTHER, Role, Rules, Signature};
 use std::collections::{BTreeMap, VecDeque};
 

@@ -2,16 +2,16 @@
 
 mod clean;
 mod decode;
-mod finding;
 mod fold;
 mod lines;
 mod parse;
+mod tally;
 #[cfg(test)]
 mod tests;
 
 pub use decode::decode;
-pub use finding::{Finding, Sighting};
 
+use crate::model::Finding;
 use crate::rules::Rules;
 use std::io::{self, Read};
 

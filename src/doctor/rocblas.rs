@@ -2,7 +2,7 @@
 
 use super::Item;
 use crate::artifact::KernelLibrary;
-use crate::gpu::Target;
+use crate::model::Target;
 use crate::system::variable;
 use crate::toolchain;
 use std::collections::BTreeMap;

@@ -2,8 +2,8 @@
 
 use crate::data;
 use crate::error::{Error, Result};
+use crate::model::Target;
 use crate::toml_file::Format;
-use regex::Regex;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -67,17 +67,6 @@ impl Cards {
     }
 }
 
-/// What to compile for.
-#[derive(Clone, Debug, Default, serde::Serialize, Deserialize)]
-pub struct Target {
-    /// As hipcc takes it: `gfx906`, or `gfx90a:xnack-`.
-    pub id: String,
-    pub card: Option<String>,
-    /// The card's maker, `hygon` or `amd`, and its own features.
-    pub vendor: Option<String>,
-    pub features: Vec<String>,
-}
-
 /// People write `k100-ai`, `Hygon K100_AI` and `Radeon RX 6700 XT`.
 fn comparable(name: &str) -> String {
     let makers = ["amd", "hygon", "海光", "dcu", "hcu", "radeon", "instinct", "rx", "pro"];
@@ -86,59 +75,25 @@ fn comparable(name: &str) -> String {
     words.trim_start_matches("rx").to_string()
 }
 
-impl Target {
-    pub fn each_once(mut targets: Vec<Self>) -> Vec<Self> {
-        targets.sort_by(|a, b| a.id.cmp(&b.id));
-        targets.dedup_by(|a, b| a.id == b.id);
-        targets
+pub fn target_of_card(name: &str) -> Result<Target> {
+    if name.to_lowercase().starts_with("gfx") {
+        return Target::of_arch(name);
     }
-
-    pub fn of_card(name: &str) -> Result<Self> {
-        if name.to_lowercase().starts_with("gfx") {
-            return Self::of_arch(name);
+    let cards = cards()?;
+    let all = || cards.iter().flat_map(|cards| cards.names.iter().map(move |name| (name, cards)));
+    match all().find(|(known, _)| comparable(known) == comparable(name)) {
+        Some((card, cards)) => Ok(cards.as_target(Some(card))),
+        None => {
+            let error = Error::unknown("card", name, all().map(|(name, _)| name.as_str()));
+            let hint = format!("{} For another card, give --arch gfxNNN.", error.hint.as_deref().unwrap_or(""));
+            Err(error.hint(hint))
         }
-        let cards = cards()?;
-        let all = || cards.iter().flat_map(|cards| cards.names.iter().map(move |name| (name, cards)));
-        match all().find(|(known, _)| comparable(known) == comparable(name)) {
-            Some((card, cards)) => Ok(cards.as_target(Some(card))),
-            None => {
-                let error = Error::unknown("card", name, all().map(|(name, _)| name.as_str()));
-                let hint = format!("{} For another card, give --arch gfxNNN.", error.hint.as_deref().unwrap_or(""));
-                Err(error.hint(hint))
-            }
-        }
-    }
-
-    pub fn of_arch(arch: &str) -> Result<Self> {
-        let id = arch.trim().to_lowercase();
-        if !Regex::new(r"^gfx[0-9][0-9a-f]*(-[0-9])?(-generic)?(:(sramecc|xnack)[+-]){0,2}$")
-            .expect("valid")
-            .is_match(&id)
-        {
-            return Err(Error::usage(format!("`{arch}` is not a gfx target"))
-                .hint("write it as gfx906 or gfx90a:xnack-, or name the card with --gpu."));
-        }
-        Ok(Self { id, ..Self::default() })
-    }
-
-    /// A target that no card file lists is taken to have the wider, more dangerous wavefront.
-    pub fn has_64_lanes(&self) -> Result<bool> {
-        Ok(cards()?.iter().find(|cards| cards.target == self.processor()).is_none_or(|cards| cards.wavefront == 64))
-    }
-
-    /// The id without its features.
-    pub fn processor(&self) -> &str {
-        self.id.split(':').next().unwrap_or(&self.id)
     }
 }
 
-impl std::fmt::Display for Target {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match &self.card {
-            Some(card) => write!(out, "{card} ({})", self.id),
-            None => out.write_str(&self.id),
-        }
-    }
+/// A target that no card file lists is taken to have the wider, more dangerous wavefront.
+pub fn has_64_lanes(target: &Target) -> Result<bool> {
+    Ok(cards()?.iter().find(|cards| cards.target == target.processor()).is_none_or(|cards| cards.wavefront == 64))
 }
 
 #[cfg(test)]
@@ -157,7 +112,7 @@ mod tests {
             ("780M", "gfx1103"),
             ("GFX90A", "gfx90a"),
         ] {
-            assert_eq!(Target::of_card(typed).unwrap().id, id, "{typed}");
+            assert_eq!(target_of_card(typed).unwrap().id, id, "{typed}");
         }
     }
 

@@ -1,7 +1,8 @@
 //! Which cards this host has: from the driver's topology, the PCI bus, and last from rocminfo.
 
-use super::{Cards, Target, cards};
+use super::{Cards, cards};
 use crate::error::Result;
+use crate::model::Target;
 use crate::system::{process, variable};
 use regex::Regex;
 use std::path::{Path, PathBuf};

@@ -1,14 +1,13 @@
 //! A bundle, format 1: a tar file with all that some builds need, and last a manifest with each member's hash.
 
 mod read;
+mod recipe;
 mod write;
 
 pub use read::{Bundle, is_bundle};
 pub use write::write;
 
-use crate::pipeline::PackageRequest;
-use crate::recipe::Recipe;
-use crate::rules::Shim;
+use crate::model::{PackageRequest, Shim};
 use crate::sandbox::ImageFormat;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -27,7 +26,7 @@ struct Manifest {
     targets: Vec<String>,
     toolchain: BundledToolchain,
     /// Each one's source is the member that `source.origin` names, patched already.
-    recipes: Vec<Recipe>,
+    recipes: Vec<recipe::BundledRecipe>,
     /// Those that the recipes name.
     shims: BTreeMap<String, Shim>,
     /// Each request with its member.

@@ -2,12 +2,11 @@
 
 use super::{FORMAT, IMAGE, MANIFEST, MANIFEST_HASH, MARKER, Manifest};
 use crate::error::{Error, Result};
-use crate::gpu::Target;
+use crate::model::{Origin, Recipe, Target, stays_inside};
 use crate::progress::Progress;
-use crate::recipe::{Recipe, stays_inside};
 use crate::rules::Rules;
 use crate::sandbox::Engine;
-use crate::source::{Origin, store};
+use crate::source::store;
 use crate::system::digest::Hashing;
 use crate::system::folders;
 use crate::system::scratch::Scratch;
@@ -115,7 +114,7 @@ impl Bundle {
             self.verified(member, |file| store::add(request, file))?;
         }
         rules.shims.extend(self.manifest.shims.clone());
-        let mut recipes = self.manifest.recipes.clone();
+        let mut recipes: Vec<_> = self.manifest.recipes.iter().cloned().map(Recipe::from).collect();
         for recipe in &mut recipes {
             let is_sound = !recipe.name.contains('/') && recipe.source.subdirectory.as_deref().is_none_or(stays_inside);
             let (Origin::Archive(member), true) = (&mut recipe.source.origin, is_sound) else {

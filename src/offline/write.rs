@@ -2,9 +2,8 @@
 
 use super::{BundledToolchain, FORMAT, IMAGE, MANIFEST, MARKER, Manifest};
 use crate::error::{Error, Result};
+use crate::model::{Fix, Recipe};
 use crate::pipeline::{Builder, Fetched};
-use crate::recipe::Recipe;
-use crate::rules::Fix;
 use crate::system::digest::Hashing;
 use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
@@ -50,7 +49,7 @@ pub fn write(builder: &Builder, recipes: &[Recipe], with_image: bool, path: &Pat
     let (mut bundled, mut packages) = (Vec::new(), Vec::new());
     for (number, recipe) in recipes.iter().enumerate() {
         let fetched = builder.fetch(recipe)?;
-        bundled.push(packer.add_source(format!("sources/{number}.tar"), recipe, &fetched)?);
+        bundled.push(packer.add_source(format!("sources/{number}.tar"), recipe, &fetched)?.into());
         for (request, file) in fetched.packages {
             let member = format!("packages/{}.tar", file.file_name().unwrap_or_default().to_string_lossy());
             if !packer.sha256.contains_key(&member) {

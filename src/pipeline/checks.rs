@@ -2,12 +2,12 @@
 
 use super::Job;
 use super::packages::Packages;
-use super::report::Report;
-use crate::artifact::{self, Check, Inspection, Verdict};
+use crate::artifact::{self, Inspection};
 use crate::compile::{prepend, search_first};
-use crate::diagnose::{Finding, diagnose};
+use crate::diagnose::diagnose;
 use crate::error::{Error, Result};
-use crate::gpu::{self, Devices, Target};
+use crate::gpu::{self, Devices};
+use crate::model::{Check, Finding, Report, Target, Verdict};
 use crate::rules::OTHER;
 use crate::sandbox::{Command, Needs};
 use crate::source::Tree;

@@ -4,15 +4,13 @@ use super::job::{Job, Prepared};
 use super::lanes::Lanes;
 use super::memory::{Memory, Stopped};
 use super::output::Output;
-use super::report::{Report, Warning};
 use super::{Builder, attempts, results, scan};
 use crate::artifact::Inspection;
 use crate::compile::{Compiler, Settings};
 use crate::error::Result;
-use crate::gpu::Target;
+use crate::model::{Fix, NEEDS_PORT, Report, Shim, Warning};
 use crate::recipe::has_kernels;
 use crate::repair::{Applied, Repairs};
-use crate::rules::{Fix, Shim};
 use crate::system::scratch::Scratch;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,7 +37,7 @@ impl Job<'_> {
         let folder = if has_kernels(&own) { &own } else { root };
         let scanned =
             scan::scan(root, folder, &self.recipe.steps.join("\n"), prepared.facts.fixes_time, self.builder.rules);
-        let wide = options.targets.iter().map(Target::has_64_lanes).collect::<Result<Vec<_>>>()?;
+        let wide = options.targets.iter().map(crate::gpu::has_64_lanes).collect::<Result<Vec<_>>>()?;
         Ok((Lanes { evidence: scanned.lanes, asked: options.lanes, matters: wide.contains(&true) }, scanned.warnings))
     }
 
@@ -75,9 +73,7 @@ impl Job<'_> {
     pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {
         let (lanes, warnings) = self.scan(prepared)?;
         // A library for the CPU may have a CUDA back end, which is not built.
-        report
-            .warnings
-            .extend(warnings.into_iter().filter(|it| !self.recipe.ignores_targets || it.kind != scan::NEEDS_PORT));
+        report.warnings.extend(warnings.into_iter().filter(|it| !self.recipe.ignores_targets || it.kind != NEEDS_PORT));
         let compiler = self.compiler(prepared, &lanes)?;
         let repairs = self.repairs(if self.builder.options.repair { memory.recall() } else { Vec::new() });
         let mut attempts = attempts::Loop::new(self, prepared, &compiler, repairs);

@@ -1,14 +1,12 @@
 //! Gets all that a build could need from the network.
 
 use super::Builder;
-use super::packages::{Downloader, Request};
-use crate::artifact::LockedSource;
+use super::packages::{Downloader, request_of_fix, request_of_recipe};
 use crate::error::Result;
-use crate::recipe::Recipe;
-use crate::rules::Fix;
+use crate::model::{Fix, LockedSource, Origin, PackageRequest, Recipe, Source, without_credentials};
 use crate::sandbox::Needs;
-use crate::source::{Origin, Source, Tree, store};
-use crate::system::{network::without_credentials, scratch::Scratch, tarball::Tarball};
+use crate::source::{Tree, store};
+use crate::system::{scratch::Scratch, tarball::Tarball};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -17,7 +15,7 @@ pub struct Fetched {
     pub tree: Tree,
     pub source: LockedSource,
     /// Each with its file in the store.
-    pub packages: Vec<(Request, PathBuf)>,
+    pub packages: Vec<(PackageRequest, PathBuf)>,
 }
 
 impl Fetched {
@@ -55,7 +53,7 @@ impl Builder<'_> {
         }
         let tree = job.tree()?;
         let mut downloader = Downloader::new(&job);
-        let own = Request::of_recipe(&job, &workspace, Some(&tree))?;
+        let own = request_of_recipe(&job, &workspace, Some(&tree))?;
         let mut packages = Vec::from_iter(downloader.fetch(&own)?.0.map(|file| (own, file)));
         let fixes = self
             .rules
@@ -67,7 +65,7 @@ impl Builder<'_> {
         let wanted: BTreeSet<_> =
             fixes.filter_map(|fix| if let Fix::PythonPackage(name) = fix { Some(name) } else { None }).collect();
         for requirement in wanted {
-            let request = Request::of_fix(&workspace, requirement);
+            let request = request_of_fix(&workspace, requirement);
             match downloader.fetch(&request) {
                 Ok(fetched) => packages.extend(fetched.0.map(|file| (request, file))),
                 Err(_) => self.observer.note(&format!("{requirement} was not fetched; only a repair could need it")),

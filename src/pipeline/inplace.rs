@@ -1,18 +1,10 @@
 //! Copies a wheel's libraries and generated files into the checkout, as `setup.py develop` would leave them.
 
 use crate::error::{Error, Result};
-use crate::recipe::Recipe;
-use crate::source::{Origin, ask_git, files_in, unpack};
+use crate::model::{InPlace, Origin, Recipe};
+use crate::source::{ask_git, files_in, unpack};
 use crate::system::scratch::{Scratch, publish_copy};
-use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct InPlace {
-    pub copied: Vec<PathBuf>,
-    /// The build made these too, and they were not overwritten.
-    pub kept: Vec<PathBuf>,
-}
 
 pub fn checkout_of(recipe: &Recipe) -> Result<PathBuf> {
     match &recipe.source.origin {

@@ -1,15 +1,14 @@
 //! One recipe's way from its source to a checked artifact.
 
 use super::memory::Memory;
-use super::packages::{Downloader, Packages, Request};
-use super::report::{Artifact, Report, Warning};
+use super::packages::{Downloader, Packages, request_of_recipe};
 use super::results::Results;
 use super::{Builder, checks, logs};
 use crate::artifact::{ARCHIVE_ENDING, Inspection};
 use crate::error::Result;
 use crate::gpu::Devices;
-use crate::recipe::Recipe;
-use crate::sandbox::{Changes, Env, Needs, Paths};
+use crate::model::{Artifact, Env, Recipe, Report, Warning};
+use crate::sandbox::{Changes, Needs, Paths};
 use crate::source::{Fetcher, Tree, files_in};
 use crate::system::cache::Part;
 use crate::system::digest;
@@ -62,7 +61,7 @@ impl Job<'_> {
         let ask_toolchain = &|argv: &[&str]| self.workspace(Needs::default())?.output_of(argv);
         let fetcher =
             Fetcher { offline: options.offline, timeout: options.timeout, progress: *observer, ask_toolchain };
-        self.recipe.tree(&fetcher, options.wheelhouse.as_ref().unwrap_or(&options.out))
+        fetcher.tree_of(self.recipe, options.wheelhouse.as_ref().unwrap_or(&options.out))
     }
 
     /// Brings in the recipe's packages, and then its scripts, which may be part of those or of the source.
@@ -98,7 +97,7 @@ impl Job<'_> {
         }
         let tree = tree.map_or_else(|| self.tree(), Ok)?;
         self.steps(&tree)?;
-        let packages = Downloader::new(self).fetch(&Request::of_recipe(self, &workspace, Some(&tree))?)?;
+        let packages = Downloader::new(self).fetch(&request_of_recipe(self, &workspace, Some(&tree))?)?;
         self.prepare(&mut workspace, &packages, Some(&tree))?;
         Ok(Prepared { workspace, facts, tree, packages })
     }

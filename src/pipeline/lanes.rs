@@ -1,15 +1,8 @@
 //! Settles the width of the warp shims for a source, and what to warn of.
 
-use super::report::{Warning, listed};
 use crate::error::{Error, Result};
+use crate::model::{Warning, Width, listed};
 use crate::repair::lanes::Evidence;
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Width {
-    pub width: u32,
-    pub reason: String,
-}
 
 pub struct Lanes {
     pub evidence: Evidence,

@@ -2,12 +2,12 @@
 
 use super::Job;
 use super::compiling::Compiled;
-use crate::artifact::{Lock, LockedArchive, LockedPackages, LockedRecipe, LockedSource, without_secrets};
 use crate::error::{Error, Result};
-use crate::recipe::{ArtifactKind, Recipe, Script, is_below, stays_inside};
-use crate::rules::Fix;
-use crate::sandbox::Env;
-use crate::source::{ExtraSource, Origin, Source, Tree};
+use crate::model::{
+    ArtifactKind, Env, ExtraSource, Fix, Lock, LockedArchive, LockedPackages, LockedRecipe, LockedSource, Origin,
+    Recipe, Script, Source, is_below, stays_inside, without_secrets,
+};
+use crate::source::Tree;
 use crate::system::file_name;
 use crate::toolchain::{Facts, Workspace};
 

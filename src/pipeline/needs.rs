@@ -1,10 +1,9 @@
 //! The artifacts of other recipes that a build is given.
 
-use super::report::{Artifact, Report};
-use crate::artifact::{ARCHIVE_ENDING, Lock, LockedNeed};
+use crate::artifact::ARCHIVE_ENDING;
 use crate::error::{Error, Result};
+use crate::model::{Artifact, Lock, LockedNeed, Recipe, Report};
 use crate::progress::Progress;
-use crate::recipe::Recipe;
 use crate::system::digest;
 use crate::toolchain::Workspace;
 use std::collections::BTreeMap;

@@ -1,9 +1,9 @@
 //! What the steps leave: a wheel, or installed files for an archive.
 
 use super::Job;
-use crate::artifact::{Archive, Inspection, Lock, Wheel, inspect, inspect_tree};
+use crate::artifact::{Archive, Inspection, Wheel, inspect, inspect_tree};
 use crate::error::{Class, Error, Result};
-use crate::recipe::ArtifactKind;
+use crate::model::{ArtifactKind, Lock};
 use crate::source::unpack;
 use crate::system::scratch::Scratch;
 use crate::toolchain::Workspace;

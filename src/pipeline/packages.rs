@@ -2,54 +2,41 @@
 
 use super::Job;
 use crate::compile::package_folder;
-use crate::data::Files;
 use crate::error::Result;
+use crate::model::{Files, PackageRequest};
 use crate::progress::Progress;
 use crate::sandbox::{Changes, Command, Needs};
 use crate::source::{Tree, store, text_of};
 use crate::system::{network, scratch::Scratch};
 use crate::toolchain::{Online, Workspace};
-use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 /// Larger files in pip's local `find-links` folders are not copied into the sandbox.
 const MAX_LENT_BYTES: u64 = 200 << 20;
 
-/// What the store knows packages by. Bundles store it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Request {
-    /// What the toolchain has already.
-    installed: String,
-    os: Vec<String>,
-    /// Arguments for `pip install`.
-    python: Vec<String>,
+/// With the source at hand, its own build requirements are added.
+pub(super) fn request_of_recipe(job: &Job, workspace: &Workspace, tree: Option<&Tree>) -> Result<PackageRequest> {
+    let mut os = job.recipe.os_packages.clone();
+    if job.builder.engine.images().is_none() && !os.is_empty() {
+        let expected = std::mem::take(&mut os).join(" ");
+        job.builder.observer.note(&format!("this engine installs no OS packages; the recipe expects {expected}"));
+    }
+    let mut python = job.recipe.python_packages.clone();
+    let lacking = match tree.map(|tree| job.folder_in(tree)) {
+        Some(folder) if job.recipe.is_archive() => cmake_if_lacking(&folder, &os, workspace)?,
+        Some(folder) => build_requirements(&folder, workspace)?,
+        None => Vec::new(),
+    };
+    if !lacking.is_empty() {
+        python.extend(["--wanted".into()].into_iter().chain(lacking));
+    }
+    Ok(PackageRequest { installed: workspace.installed.bearing_on(&os), os, python })
 }
 
-impl Request {
-    /// With the source at hand, its own build requirements are added.
-    pub(super) fn of_recipe(job: &Job, workspace: &Workspace, tree: Option<&Tree>) -> Result<Self> {
-        let mut os = job.recipe.os_packages.clone();
-        if job.builder.engine.images().is_none() && !os.is_empty() {
-            let expected = std::mem::take(&mut os).join(" ");
-            job.builder.observer.note(&format!("this engine installs no OS packages; the recipe expects {expected}"));
-        }
-        let mut python = job.recipe.python_packages.clone();
-        let lacking = match tree.map(|tree| job.folder_in(tree)) {
-            Some(folder) if job.recipe.is_archive() => cmake_if_lacking(&folder, &os, workspace)?,
-            Some(folder) => build_requirements(&folder, workspace)?,
-            None => Vec::new(),
-        };
-        if !lacking.is_empty() {
-            python.extend(["--wanted".into()].into_iter().chain(lacking));
-        }
-        Ok(Self { installed: workspace.installed.bearing_on(&os), os, python })
-    }
-
-    /// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has it.
-    pub(super) fn of_fix(workspace: &Workspace, requirement: &str) -> Self {
-        let python = vec!["--ignore-installed".into(), requirement.into()];
-        Self { installed: workspace.installed.bearing_on(&[]), os: Vec::new(), python }
-    }
+/// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has it.
+pub(super) fn request_of_fix(workspace: &Workspace, requirement: &str) -> PackageRequest {
+    let python = vec!["--ignore-installed".into(), requirement.into()];
+    PackageRequest { installed: workspace.installed.bearing_on(&[]), os: Vec::new(), python }
 }
 
 /// HIP is a language of CMake's from 3.21 on, and version 4 refuses many older projects.
@@ -82,7 +69,7 @@ pub struct Packages(pub Option<PathBuf>);
 
 /// Returns the names of the package's files.
 pub(super) fn install_for_fix(job: &Job, workspace: &Workspace, requirement: &str) -> Result<Vec<String>> {
-    let packages = Downloader::new(job).fetch(&Request::of_fix(workspace, requirement))?;
+    let packages = Downloader::new(job).fetch(&request_of_fix(workspace, requirement))?;
     packages.install(workspace, &package_folder(requirement), job.builder.observer)?;
     packages.files()
 }
@@ -98,8 +85,8 @@ impl<'a> Downloader<'a> {
         Self { job, workspace: None }
     }
 
-    pub fn fetch(&mut self, request: &Request) -> Result<Packages> {
-        let (Request { os, python, .. }, progress) = (request, self.job.builder.observer);
+    pub fn fetch(&mut self, request: &PackageRequest) -> Result<Packages> {
+        let (PackageRequest { os, python, .. }, progress) = (request, self.job.builder.observer);
         if os.is_empty() && python.is_empty() {
             return Ok(Packages(None));
         }

@@ -1,13 +1,10 @@
 //! The last result of each build, so that an unchanged one needs no container.
 
 use super::Job;
-use super::lanes::Width;
-use super::report::{Artifact, Report, Status, Warning};
-use crate::artifact::Check;
 use crate::data;
 use crate::error::Result;
 use crate::gpu::Devices;
-use crate::recipe::Recipe;
+use crate::model::{Artifact, Check, Recipe, Report, Status, Warning, Width};
 use crate::rules::Rules;
 use crate::system::cache::{Limits, Part};
 use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};

@@ -1,7 +1,7 @@
 //! Reads a source for what a compile would not tell: its warp size, what needs a port, and what varies between builds.
 
-use super::report::Warning;
-use crate::repair::lanes::{self, Evidence, Place};
+use crate::model::{NEEDS_PORT, Place, Warning};
+use crate::repair::lanes::{self, Evidence};
 use crate::rules::Rules;
 use crate::source::{files_in, text_of};
 use regex::Regex;
@@ -11,7 +11,6 @@ use std::path::Path;
 const C_SUFFIXES: [&str; 11] = ["c", "cu", "cuh", "hip", "h", "hpp", "hh", "cpp", "cc", "inl", "inc"];
 /// Of each warning. A library of kernels for NVIDIA alone has tens of thousands.
 const MAX_PLACES: usize = 1000;
-pub const NEEDS_PORT: &str = "needs-port";
 
 pub struct Scanned {
     pub lanes: Evidence,

@@ -4,8 +4,7 @@ use super::memory::Memory;
 use super::{Builder, Built, packages};
 use crate::error::Result;
 use crate::gpu::Devices;
-use crate::recipe::Recipe;
-use crate::rules::Fix;
+use crate::model::{Fix, Recipe};
 use crate::system::folders;
 
 impl Builder<'_> {

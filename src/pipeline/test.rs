@@ -1,12 +1,11 @@
 //! Runs the checks of a finished wheel or archive, the card test among them.
 
 use super::checks::Checker;
-use super::packages::{Downloader, Request};
-use super::report::{Attempt, Report};
+use super::packages::{Downloader, request_of_recipe};
 use super::{Builder, Built};
 use crate::artifact::Inspection;
 use crate::error::Result;
-use crate::recipe::Recipe;
+use crate::model::{Attempt, Recipe, Report};
 use crate::sandbox::Needs;
 use std::path::Path;
 
@@ -48,7 +47,7 @@ impl Builder<'_> {
         let run = |report: &mut Report| -> Result<()> {
             let job = &self.job(recipe, built.needed_by(recipe)?)?;
             let tree = demands.source.then(|| job.tree()).transpose()?;
-            let request = Request::of_recipe(job, &job.workspace(Needs::default())?, tree.as_ref())?;
+            let request = request_of_recipe(job, &job.workspace(Needs::default())?, tree.as_ref())?;
             let packages = &Downloader::new(job).fetch(&request)?;
             self.observer.stage(&format!("checking the {}", recipe.artifact));
             Checker {

@@ -1,10 +1,10 @@
 //! What the command line's WHAT and `--source` mean.
 
-use super::{Recipe, file};
+use super::file;
 use crate::data;
 use crate::error::{Error, Result};
-use crate::source::{Origin, Source, normalized_name};
-use crate::system::network::without_credentials;
+use crate::model::{Origin, Recipe, Source, normalized_name, stays_inside, without_credentials};
+use crate::source::origin_of_path;
 use crate::toml_file::TomlFile;
 use std::collections::HashMap;
 use std::path::Path;
@@ -85,16 +85,16 @@ pub fn parse_source(text: &str) -> Result<Source> {
         Error::usage(format!("`{}` {why}", without_credentials(text)))
             .hint("give a folder, an archive, URL@REF, git+URL@REF#subdirectory=DIR or NAME==VERSION.")
     };
-    if let Some(origin) = Origin::of_path(Path::new(text)).or_else(|| Origin::of_pin(text)) {
+    if let Some(origin) = origin_of_path(Path::new(text)).or_else(|| Origin::of_pin(text)) {
         return Ok(Source { origin, sha256: None, subdirectory: None });
     }
     let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
     let option = |key: &str| fragment.split('&').find_map(|it| it.strip_prefix(key)).map(String::from);
     let subdirectory = option("subdirectory=");
-    if !subdirectory.as_deref().is_none_or(file::stays_inside) {
+    if !subdirectory.as_deref().is_none_or(stays_inside) {
         return Err(refuse("names a subdirectory outside the source"));
     }
-    if let Some(origin) = Origin::of_path(Path::new(address)) {
+    if let Some(origin) = origin_of_path(Path::new(address)) {
         return Ok(Source { origin, sha256: None, subdirectory });
     }
     let url_path = address.split('?').next().unwrap_or(address).to_lowercase();

@@ -1,8 +1,8 @@
 //! Finds the GPU extensions of a source by reading its files. No setup.py runs outside a sandbox.
 
-use super::{ArtifactKind, Recipe};
 use crate::error::Result;
-use crate::source::{Fetcher, Origin, Source, files_in, is_source_file, text_of};
+use crate::model::{ArtifactKind, Origin, Recipe, Source};
+use crate::source::{Fetcher, files_in, is_source_file, text_of};
 use regex::Regex;
 use std::path::Path;
 use std::sync::LazyLock;

@@ -1,14 +1,16 @@
 //! The recipe file, format 1.
 
-use super::{ArtifactKind, OwnCheck, Recipe, Script};
 use crate::data;
 use crate::error::{Error, Result, nearest};
-use crate::rules::Fix;
-use crate::source::{ExtraSource, Origin, Patch, Source};
+use crate::model::{
+    ArtifactKind, ExtraSource, Fix, Origin, OwnCheck, Patch, Recipe, Script, Source, is_below, is_variable_name,
+    stays_inside,
+};
+use crate::source::origin_of_path;
 use crate::toml_file::{Format, TomlFile};
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::Path;
 use toml::Spanned;
 
 type Text = Spanned<String>;
@@ -111,18 +113,6 @@ pub fn tests_in(text: &str) -> (Vec<String>, Vec<OwnCheck>, Vec<String>) {
     let checks = test.check.into_iter().map(|it| OwnCheck { name: it.name.into_inner(), run: it.run });
     let checks = checks.filter(|check| is_check_name(&check.name)).collect();
     (test.import.into_iter().map(Text::into_inner).collect(), checks, test.card)
-}
-
-pub fn is_variable_name(name: &str) -> bool {
-    name.starts_with(|it: char| !it.is_ascii_digit()) && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-}
-
-pub fn stays_inside(path: &str) -> bool {
-    Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-}
-
-pub fn is_below(path: &str) -> bool {
-    stays_inside(path) && Path::new(path).file_name().is_some()
 }
 
 struct Reader<'a> {
@@ -292,7 +282,7 @@ impl Reader<'_> {
                     submodules: table.submodules.unwrap_or(true),
                 }
             }
-            (None, None, None, Some(path), None) => Origin::of_path(&self.folder.join(path.get_ref()))
+            (None, None, None, Some(path), None) => origin_of_path(&self.folder.join(path.get_ref()))
                 .or_else(|| {
                     data::RECIPES.shipped_folder(path.get_ref()).map(|_| Origin::Shipped(path.get_ref().clone()))
                 })

@@ -1,8 +1,8 @@
 //! Adds the recipes that others need, and puts all in an order in which they can be built.
 
-use super::{Recipe, argument};
+use super::argument;
 use crate::error::{Error, Result};
-use crate::source::normalized_name;
+use crate::model::{Recipe, normalized_name};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 

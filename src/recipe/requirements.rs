@@ -1,10 +1,10 @@
 //! Sorts the lines of a pip requirements file: what to build, what exists for CUDA alone, and what is pip's.
 
-use super::{Recipe, discover, resolve};
+use super::{discover, resolve};
 use crate::data;
 use crate::error::{Error, Result};
-use crate::source::{Fetcher, normalized_name};
-use crate::system::network::without_credentials;
+use crate::model::{Recipe, normalized_name, without_credentials};
+use crate::source::Fetcher;
 use crate::toml_file::{Format, TomlFile};
 use pep440_rs::{Version, VersionSpecifiers};
 use regex::Regex;

@@ -1,9 +1,6 @@
 //! Writes a recipe as a file.
 
-use super::Recipe;
-use crate::rules::Fix;
-use crate::source::{Origin, Source};
-use crate::system::network::without_login;
+use crate::model::{Fix, Origin, Recipe, Source, without_login};
 use std::path::Path;
 use toml::{Table, Value};
 

@@ -1,11 +1,9 @@
 //! Reads from a source whether it was written for warps of 32 lanes, or for whatever `warpSize` is.
 
+use crate::model::Place;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
-
-const SHOWN_CHARS: usize = 100;
 
 fn pattern(forms: &[&str]) -> Regex {
     Regex::new(&forms.join("|")).expect("valid")
@@ -43,30 +41,6 @@ static CONDITION: LazyLock<Regex> =
 static HIP_TEST: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[r"^(!?)\s*(?:defined)?[\s(]*(?:USE_ROCM|WITH_HIP|USE_HIP|__HIP\w*|__AMDGCN__)\b[\s)]*(?:$|(\|\||&&))"])
 });
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    pub file: String,
-    pub line: usize,
-    pub text: String,
-}
-
-impl Place {
-    /// `index` counts lines from 0.
-    pub fn new(file: &str, index: usize, line: &str) -> Self {
-        Self {
-            file: file.into(),
-            line: index + 1,
-            text: line.trim().chars().filter(|it| !it.is_control()).take(SHOWN_CHARS).collect(),
-        }
-    }
-}
-
-impl std::fmt::Display for Place {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}:{}: {}", self.file, self.line, self.text)
-    }
-}
 
 /// CUDA's mask 0xffffffff is no evidence: code that loops over `warpSize` has it too.
 #[derive(Default)]

@@ -4,8 +4,8 @@ pub mod lanes;
 #[cfg(test)]
 mod tests;
 
-use crate::diagnose::{Finding, Sighting};
-use crate::rules::{Condition, Fix, OTHER, Rules};
+use crate::model::{Condition, Finding, Fix, Sighting};
+use crate::rules::{OTHER, Rules};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 

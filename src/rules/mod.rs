@@ -1,17 +1,18 @@
 //! The failure kinds of rules/ and the shims of header-shims/: how each shows in a log, what it means, what to try.
 
-mod fix;
 mod kind;
 mod pattern;
+mod remedy;
 mod shim;
 
-pub use fix::{Condition, Edit, Fix, FlagChange, Jobs, Remedy};
 pub use kind::{Cascade, Kind, Role, Signature};
 pub use pattern::Pattern;
-pub use shim::{Shim, shims};
+pub use remedy::Remedy;
+pub use shim::shims;
 
 use crate::data;
 use crate::error::{Error, Result, nearest};
+use crate::model::{Fix, Shim};
 use regex::bytes::{RegexSet, RegexSetBuilder};
 use std::collections::BTreeMap;
 
@@ -41,10 +42,11 @@ pub struct Rules {
 
 impl Rules {
     pub fn load(language: Language) -> Result<Self> {
-        let mut shims = shims()?;
+        let files = shims()?;
+        let shims = files.iter().map(|(name, file)| (name.clone(), file.shim())).collect();
         let mut kinds = read_kinds(&shims, language)?;
-        for (name, shim) in &mut shims {
-            if let Some(repairs) = shim.repairs.take() {
+        for (name, file) in files {
+            if let Some(repairs) = file.repairs {
                 let remedy = Remedy { fix: Fix::Shim(name.clone()), when: repairs.when, holds: None };
                 named(&mut kinds, &repairs.kind, &format!("the shim {name}"))?.remedies.insert(0, remedy);
             }

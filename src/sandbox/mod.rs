@@ -6,20 +6,17 @@ mod folder;
 mod host;
 mod registry;
 
-use crate::data::Files;
 use crate::error::Result;
 use crate::gpu::Devices;
+use crate::model::{Env, Files};
 use crate::progress::Progress;
 use crate::system::process::Sink;
 use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
-
-pub type Env = BTreeMap<String, String>;
 
 /// The sandbox's root under every engine that has containers, since paths end up in the libraries.
 const CONTAINER_ROOT: &str = "/dcuforge";

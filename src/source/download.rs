@@ -1,6 +1,7 @@
 //! HTTP with the host's proxies and certificates.
 
 use crate::error::{Error, Result};
+use crate::model::without_credentials;
 use crate::system::network;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
@@ -20,14 +21,14 @@ const MAX_PAGE_BYTES: u64 = 64 << 20;
 pub fn parse(address: &str) -> Result<Url> {
     Url::parse(address).or_else(|error| {
         Url::from_file_path(address).map_err(|()| {
-            Error::usage(format!("`{}` is not an address: {error}", network::without_credentials(address)))
+            Error::usage(format!("`{}` is not an address: {error}", without_credentials(address)))
                 .hint("it begins with https://, http:// or file://.")
         })
     })
 }
 
 fn failure(url: &Url, why: &dyn std::fmt::Display) -> Error {
-    Error::environment(network::without_credentials(&format!("cannot download {url}: {why}")))
+    Error::environment(without_credentials(&format!("cannot download {url}: {why}")))
         .hint("check the network, the proxy variables and pip's index-url. With a copy at hand, pass --source FILE.")
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Fetcher, history};
 use crate::error::{Class, Error, Result};
-use crate::system::network::without_credentials;
+use crate::model::without_credentials;
 use crate::system::process::{self, Outcome};
 use crate::system::{scratch::Scratch, tarball::Tarball};
 use std::path::Path;
@@ -10,10 +10,6 @@ use std::time::Duration;
 
 /// Where an archive of a commit keeps its histories: the one name that no commit can hold.
 pub const HISTORIES: &str = ".git";
-
-pub fn is_commit(reference: &str) -> bool {
-    reference.len() == 40 && reference.bytes().all(|it| it.is_ascii_hexdigit())
-}
 
 pub fn run(folder: &Path, args: &[&str], timeout: Option<Duration>, each_line: &dyn Fn(&str)) -> Result<Outcome> {
     if process::find_program("git").is_none() {

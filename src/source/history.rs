@@ -1,27 +1,12 @@
 //! What a setup.py may ask git for its version. The build gets these answers in place of `.git`.
 
 use super::{files_in, text_of};
+use crate::model::{Histories, History};
 use regex::Regex;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 const MAX_DEPTH: usize = 8;
-
-/// By the folder of each repository, submodules too. Locks store it.
-pub type Histories = BTreeMap<String, History>;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct History {
-    commit: String,
-    /// As `git describe --tags --long` gives it; None without a tag.
-    describe: Option<String>,
-    commits: String,
-    /// Of the commit, in ISO 8601.
-    date: String,
-    is_dirty: bool,
-}
 
 /// Other sources get none, so that a commit that changes no file changes no byte.
 pub fn is_asked_for(root: &Path) -> bool {

@@ -2,6 +2,7 @@
 
 use super::download;
 use crate::error::{Error, Result};
+use crate::model::normalized_name;
 use crate::system::{network, process};
 use pep440_rs::{Version, VersionSpecifiers};
 use regex::Regex;
@@ -29,7 +30,7 @@ impl File {
 
 /// Those of the first index that has a wanted source archive, or else of all.
 fn files_of(name: &str, is_wanted: impl Fn(&File) -> bool, pip_help: &dyn Fn() -> Result<String>) -> Result<Vec<File>> {
-    let project = super::normalized_name(name);
+    let project = normalized_name(name);
     let pattern =
         format!(r"(?i)/{}-([^-/]+?)(\.tar\.gz|\.tar\.bz2|\.zip|-[^/]+\.whl)$", project.replace('-', "[-_.]+"));
     let file_name = Regex::new(&pattern).map_err(|error| Error::usage(error.to_string()))?;

@@ -11,45 +11,16 @@ mod tree;
 mod unpack;
 
 pub use files::{files_in, text_of};
-pub use history::{Histories, ask_git};
-pub use tree::{Patch, Tree};
+pub use history::ask_git;
+pub use tree::Tree;
 pub use unpack::{open_zip, unpack};
 
 use crate::error::{Error, Result};
+use crate::model::{ExtraSource, Origin, Patch, Recipe, Source};
 use crate::progress::Progress;
-use crate::system::network::without_credentials;
 use crate::system::{digest, scratch::Scratch};
-use regex::Regex;
-use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Origin {
-    /// A source archive in the user's Python index.
-    Index {
-        name: String,
-        version: String,
-    },
-    Url(String),
-    Git {
-        url: String,
-        reference: Option<String>,
-        submodules: bool,
-    },
-    Folder(PathBuf),
-    Archive(PathBuf),
-    /// The upstream archive of a Debian source package.
-    Debian {
-        name: String,
-        version: String,
-    },
-    /// One source file, with the headers that it includes from its folder.
-    File(PathBuf),
-    /// A folder among dcuforge's own recipes.
-    Shipped(String),
-}
+use std::sync::Mutex;
 
 const SOURCE_SUFFIXES: [&str; 5] = ["hip", "cu", "cpp", "cc", "cxx"];
 
@@ -58,92 +29,12 @@ pub fn is_source_file(path: &Path) -> bool {
     path.extension().is_some_and(|it| SOURCE_SUFFIXES.iter().any(|known| it.eq_ignore_ascii_case(known)))
 }
 
-/// Python takes `Torch_Scatter` and `torch-scatter` for one name.
-pub fn normalized_name(name: &str) -> String {
-    static SEPARATORS: LazyLock<Regex> = LazyLock::new(|| Regex::new("[-_.]+").expect("valid"));
-    SEPARATORS.replace_all(name, "-").to_lowercase()
-}
-
-impl Origin {
-    pub fn of_pin(pin: &str) -> Option<Self> {
-        static PIN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^([A-Za-z0-9][\w.-]*) *== *([\w.!+-]+)$").expect("valid"));
-        let parts = PIN.captures(pin)?;
-        Some(Self::Index { name: parts[1].into(), version: parts[2].into() })
-    }
-
-    /// As apt spells it: `name=version`.
-    pub fn of_debian_pin(pin: &str) -> Option<Self> {
-        let parts =
-            Regex::new(r"^([a-z0-9][a-z0-9.+-]*) *==? *([0-9][A-Za-z0-9.+~:-]*)$").expect("valid").captures(pin)?;
-        Some(Self::Debian { name: parts[1].into(), version: parts[2].into() })
-    }
-
-    /// Whether another machine could fetch it.
-    pub fn is_remote(&self) -> bool {
-        let address = Regex::new(r"^(?:(?:https?|ssh|git)://[^-]|[\w.]+@\w[\w.-]*:[^:])").expect("valid");
-        match self {
-            Self::Index { name, version } => Self::of_pin(&format!("{name}=={version}")).is_some(),
-            Self::Url(url) => address.is_match(url),
-            Self::Git { url, reference, .. } => {
-                address.is_match(url) && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
-            }
-            Self::Debian { name, version } => Self::of_debian_pin(&format!("{name}={version}")).is_some(),
-            Self::Shipped(_) => true,
-            Self::Folder(_) | Self::Archive(_) | Self::File(_) => false,
-        }
-    }
-
-    pub fn of_path(path: &Path) -> Option<Self> {
-        Some(match path.canonicalize().ok()? {
-            path if path.is_dir() => Self::Folder(path),
-            path if is_source_file(&path) => Self::File(path),
-            path => Self::Archive(path),
-        })
-    }
-}
-
-impl std::fmt::Display for Origin {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Index { name, version } => write!(out, "{name}=={version}"),
-            Self::Url(url) | Self::Git { url, .. } => out.write_str(&without_credentials(url)),
-            Self::Folder(path) | Self::Archive(path) | Self::File(path) => write!(out, "{}", path.display()),
-            Self::Debian { name, version } => write!(out, "Debian's {name} {version}"),
-            Self::Shipped(folder) => write!(out, "dcuforge's {folder}"),
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Source {
-    pub origin: Origin,
-    pub sha256: Option<String>,
-    /// Where in the source the steps run.
-    pub subdirectory: Option<String>,
-}
-
-impl Origin {
-    /// A branch, a folder or a plain address may hold something else today.
-    fn is_fixed(&self) -> bool {
-        match self {
-            Self::Git { reference, .. } => reference.as_deref().is_some_and(git::is_commit),
-            other => matches!(other, Self::Index { .. }),
-        }
-    }
-}
-
-impl Source {
-    pub fn is_pinned(&self) -> bool {
-        self.sha256.is_some() || self.origin.is_fixed()
-    }
-}
-
-/// A further source, which takes the place of a folder in the first.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ExtraSource {
-    pub folder: String,
-    pub source: Source,
+pub fn origin_of_path(path: &Path) -> Option<Origin> {
+    Some(match path.canonicalize().ok()? {
+        path if path.is_dir() => Origin::Folder(path),
+        path if is_source_file(&path) => Origin::File(path),
+        path => Origin::Archive(path),
+    })
 }
 
 pub struct Fetcher<'a> {
@@ -199,7 +90,15 @@ impl<'a> Fetcher<'a> {
         self.assembled(source, &[], &[], skip)
     }
 
-    pub fn assembled(&self, source: &Source, extras: &[ExtraSource], patches: &[Patch], skip: &Path) -> Result<Tree> {
+    /// A copy of all of a recipe's sources, patched.
+    pub fn tree_of(&self, recipe: &Recipe, skip: &Path) -> Result<Tree> {
+        match recipe.is_patched {
+            true => self.tree(&recipe.source, skip),
+            false => self.assembled(&recipe.source, &recipe.extra_sources, &recipe.patches, skip),
+        }
+    }
+
+    fn assembled(&self, source: &Source, extras: &[ExtraSource], patches: &[Patch], skip: &Path) -> Result<Tree> {
         let mut tree = match &source.origin {
             Origin::File(file) => Tree::of_file(file)?,
             Origin::Shipped(folder) => Tree::of_shipped(folder)?,

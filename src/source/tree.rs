@@ -1,21 +1,12 @@
 //! dcuforge's own copy of a source: the user's is never written to.
 
 use super::files::is_leftover;
-use super::history::{self, Histories};
-use super::{ExtraSource, Origin, Source, git, text_of, unpack};
+use super::{git, history, text_of, unpack};
 use crate::data;
 use crate::error::{Error, Result};
-use crate::recipe::stays_inside;
-use crate::system::network::without_login;
+use crate::model::{ExtraSource, Histories, Origin, Patch, Source, stays_inside, without_login};
 use crate::system::{digest, scratch::Scratch, tarball::Tarball};
-use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Patch {
-    pub name: String,
-    pub text: String,
-}
 
 pub struct Tree {
     scratch: Scratch,

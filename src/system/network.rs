@@ -2,8 +2,7 @@
 
 use super::process::{ask, find_program};
 use super::{folders, variable};
-use crate::data::Files;
-use regex::Regex;
+use crate::model::Files;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -118,23 +117,4 @@ pub fn files() -> Files {
 
 pub fn micromamba() -> Option<PathBuf> {
     std::fs::canonicalize(find_program("micromamba")?).ok()
-}
-
-/// An address that can be published.
-pub fn without_login(address: &str) -> String {
-    match url::Url::parse(address) {
-        Ok(mut url) if url.scheme().starts_with("http") => {
-            let _ = (url.set_username(""), url.set_password(None));
-            // A query may be a signature.
-            url.set_query(None);
-            url.into()
-        }
-        _ => address.into(),
-    }
-}
-
-/// Hides the names and passwords in addresses.
-pub fn without_credentials(text: &str) -> String {
-    static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/\s]+@").expect("valid"));
-    CREDENTIALS.replace_all(text, "://***@").into_owned()
 }

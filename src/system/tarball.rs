@@ -1,7 +1,7 @@
 //! Writes tar files whose bytes depend on names, contents and the executable bit alone.
 
-use crate::data::Files;
 use crate::error::{Error, Result};
+use crate::model::Files;
 use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;

@@ -9,11 +9,12 @@ mod workspace;
 pub use choose::{Choice, choose, choose_for, host_root, is_vendor_image, named};
 pub use describe::describe;
 pub use image::ensure_image;
-pub use probe::{Facts, Fingerprint, local_version_of, probe};
+pub use probe::{Facts, probe};
 pub use workspace::{Online, Python, Workspace, loading_scripts, loads_toolchain, script};
 
-use crate::data::{self, Files};
+use crate::data;
 use crate::error::{Error, Result};
+use crate::model::Files;
 use crate::system::digest;
 use crate::toml_file::Format;
 use serde::Deserialize;

@@ -3,10 +3,9 @@
 use super::Toolchain;
 use crate::data;
 use crate::error::{Error, Result};
-use crate::gpu::Target;
+use crate::model::{Env, Script, Target, without_credentials};
 use crate::progress::Progress;
-use crate::recipe::Script;
-use crate::sandbox::{Command, Env, Sandbox};
+use crate::sandbox::{Command, Sandbox};
 use crate::system::network;
 use crate::system::process::{Outcome, Stream, by_line};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -214,16 +213,14 @@ impl<'a> Online<'a> {
         let env = command.env.into_iter().chain(self.env.clone()).collect();
         let command = Command { argv, env, exact_env: false };
         let show = |_, line: &str| {
-            self.progress.output(&network::without_credentials(line));
+            self.progress.output(&without_credentials(line));
             Ok(())
         };
         match by_line(|sink| self.sandbox.exec(&command, sink), show)? {
             Outcome { code: 0, .. } => Ok(()),
-            Outcome { tail, .. } => {
-                Err(Error::environment(format!("cannot {doing}\n{}", network::without_credentials(&tail)))
-                    .hint("check the packages' names, and that pip and apt reach their mirrors on this host.")
-                    .unless_disk_full())
-            }
+            Outcome { tail, .. } => Err(Error::environment(format!("cannot {doing}\n{}", without_credentials(&tail)))
+                .hint("check the packages' names, and that pip and apt reach their mirrors on this host.")
+                .unless_disk_full()),
         }
     }
 }

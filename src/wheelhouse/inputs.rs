@@ -2,8 +2,8 @@
 
 use super::{Cell, OfCell, Plan, Site, Slot, Task, Wheelhouse};
 use crate::error::Result;
+use crate::model::Recipe;
 use crate::pipeline::{Builder, Options, program_key};
-use crate::recipe::Recipe;
 use crate::rules::Rules;
 use crate::source::Fetcher;
 use crate::system::{digest, file_name};
@@ -73,7 +73,7 @@ impl Wheelhouse<'_> {
         let key = self.inputs.recipes[index].get_or_init(|| {
             let is_pinned = recipe.source.is_pinned() && recipe.extra_sources.iter().all(|it| it.source.is_pinned());
             let fetcher = Fetcher::without_toolchain(self.options.offline, self.options.timeout, self.watcher);
-            let tree = (!is_pinned).then(|| recipe.tree(&fetcher, &self.out)).transpose()?;
+            let tree = (!is_pinned).then(|| fetcher.tree_of(recipe, &self.out)).transpose()?;
             let contents = tree.map(|tree| tree.sha256().map(|sha256| (sha256, tree.histories.clone()))).transpose()?;
             Ok(digest::key(&(Recipe { is_only_needed: false, ..recipe.clone() }, contents)))
         });

@@ -2,10 +2,10 @@
 
 use super::plan::{Exclusion, Plan, Setup};
 use crate::error::{Error, Result, nearest};
-use crate::gpu::Target;
-use crate::recipe::{self, Recipe, in_build_order};
+use crate::model::{Recipe, Target, normalized_name};
+use crate::recipe::{self, in_build_order};
 use crate::sandbox::EngineName;
-use crate::source::{Fetcher, normalized_name};
+use crate::source::Fetcher;
 use crate::toml_file::{Format, TomlFile};
 use crate::toolchain::{self, Choice};
 use serde::Deserialize;
@@ -112,8 +112,8 @@ impl Matrix {
 
     pub fn slurm(&self) -> Result<SlurmSettings> {
         let by_target = |(card, resources): (&String, &Resources)| {
-            let target =
-                Target::of_card(card).map_err(|it| it.within(&format!("{}: [slurm.card]", self.text.label)))?;
+            let target = crate::gpu::target_of_card(card)
+                .map_err(|it| it.within(&format!("{}: [slurm.card]", self.text.label)))?;
             Ok((target.id, resources.clone()))
         };
         let card = self.file.slurm.card.iter().map(by_target).collect::<Result<_>>()?;
@@ -121,7 +121,7 @@ impl Matrix {
     }
 
     fn targets(&self, cards: &Word) -> Result<Vec<Target>> {
-        let targets = cards.get_ref().split(',').map(|name| Target::of_card(name.trim()));
+        let targets = cards.get_ref().split(',').map(|name| crate::gpu::target_of_card(name.trim()));
         targets.collect::<Result<_>>().map(Target::each_once).map_err(|error| self.at(cards, error))
     }
 

@@ -15,8 +15,8 @@ pub use record::{Record, Slot, lines_before};
 pub use task::{Site, Task};
 
 use crate::error::{Error, Result};
-use crate::gpu::Target;
-use crate::pipeline::{Attempt, Observer, Options, Report};
+use crate::model::{Attempt, Report, Target};
+use crate::pipeline::{Observer, Options};
 use crate::progress::Progress;
 use crate::rules::Rules;
 use std::path::{Path, PathBuf};

@@ -1,9 +1,7 @@
 //! The cells of a matrix, each after those that it needs. Time and memory grow with their number alone.
 
 use crate::error::{Error, Result};
-use crate::gpu::Target;
-use crate::recipe::{Recipe, Script};
-use crate::source::normalized_name;
+use crate::model::{Recipe, Script, Target, normalized_name};
 use crate::toolchain::{Choice, Toolchain};
 use std::collections::{HashMap, HashSet};
 

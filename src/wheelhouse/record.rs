@@ -2,7 +2,7 @@
 
 use crate::artifact::{self, Inspection};
 use crate::error::Result;
-use crate::pipeline::{Attempt, Report, Status};
+use crate::model::{Attempt, Report, Status};
 use crate::system::digest;
 use crate::system::scratch::{cached_json, save_json};
 use serde::{Deserialize, Serialize};

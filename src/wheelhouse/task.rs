@@ -3,8 +3,8 @@
 use super::{OfCell, Record, Slot, Watcher};
 use crate::artifact;
 use crate::error::{Error, Result};
-use crate::pipeline::{Builder, Built, Fetched, Options, Report};
-use crate::recipe::Recipe;
+use crate::model::{Recipe, Report};
+use crate::pipeline::{Builder, Built, Fetched, Options};
 use crate::rules::Rules;
 use crate::sandbox::{Engine, EngineName};
 use crate::system::scratch::{publish_copy, remove_tree};

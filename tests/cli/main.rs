@@ -15,6 +15,7 @@ mod housekeeping;
 mod inspection;
 mod interrupts;
 mod lanes;
+mod layout;
 mod native;
 mod offline;
 mod projects;

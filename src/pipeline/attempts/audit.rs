@@ -1,11 +1,12 @@
 //! Whether an attempt that ended well left the GPU code that is expected.
 
 use super::Loop;
-use crate::artifact::{self, Inspection, Verdict};
+use crate::artifact::{self, Inspection};
 use crate::error::Result;
+use crate::model::{Report, Verdict};
 use crate::pipeline::logs::Log;
 use crate::pipeline::output::Output;
-use crate::pipeline::{Report, scan};
+use crate::pipeline::scan;
 
 impl Loop<'_> {
     /// Missing GPU code goes to the log as an error, so that it is diagnosed and repaired like one.

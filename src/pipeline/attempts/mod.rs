@@ -7,13 +7,13 @@ use super::job::{Job, Prepared};
 use super::logs::Log;
 use super::output::Output;
 use super::packages;
-use super::report::{Attempt, Objects, Report, seconds_since};
 use crate::artifact::Inspection;
 use crate::compile::{Call, Compiler};
-use crate::diagnose::{Finding, diagnose, diagnose_text};
+use crate::diagnose::{diagnose, diagnose_text};
 use crate::error::{Error, Result};
+use crate::model::{Attempt, Finding, Fix, Report, seconds_since};
 use crate::repair::{Proposal, Repairs};
-use crate::rules::{Fix, Rules};
+use crate::rules::Rules;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
@@ -127,7 +127,7 @@ impl<'a> Loop<'a> {
             ..Attempt::default()
         };
         let mut calls = self.compiler.calls()?;
-        report.objects = Objects::of(&calls);
+        report.objects = crate::compile::objects_of(&calls);
         let has_compiled = calls.iter().any(|call| call.source.is_some());
         // A setup.py may swallow the failure of its extension, and pack the rest.
         if code == 0 && !calls.iter().any(|call| call.failed && call.place_in_pool.is_some()) {

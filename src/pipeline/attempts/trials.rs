@@ -2,9 +2,9 @@
 
 use super::{Failure, Loop, Stop};
 use crate::compile::Call;
-use crate::diagnose::{Finding, diagnose_text};
+use crate::diagnose::diagnose_text;
 use crate::error::Result;
-use crate::pipeline::report::Trial;
+use crate::model::{Finding, Trial};
 use crate::repair::Proposal;
 
 impl Loop<'_> {

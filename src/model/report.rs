@@ -1,15 +1,9 @@
 //! What a build did: the source of both the summary and `--json`.
 
-use super::inplace::InPlace;
-use super::lanes::Width;
-use crate::artifact::{Check, Verdict};
-use crate::compile::{Call, Way};
-use crate::diagnose::Finding;
+use super::{Check, Finding, Recipe, Target, Verdict, Warning};
 use crate::error::Error;
-use crate::gpu::Target;
-use crate::recipe::Recipe;
-use crate::repair::lanes::Place;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 use std::time::Instant;
 
 #[derive(Serialize, Deserialize)]
@@ -69,18 +63,6 @@ pub struct Objects {
     pub with_precompiled_headers: usize,
 }
 
-impl Objects {
-    pub(super) fn of(calls: &[Call]) -> Self {
-        let count = |way| calls.iter().filter(|call| call.source.is_some() && call.way == way).count();
-        let with_precompiled_headers = count(Way::Precompiled);
-        Self {
-            reused: count(Way::Reused),
-            compiled: count(Way::Compiled) + with_precompiled_headers,
-            with_precompiled_headers,
-        }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -130,22 +112,22 @@ impl Artifact {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Warning {
-    pub kind: String,
-    pub message: String,
-    pub places: Vec<Place>,
+#[derive(Default, Serialize, Deserialize)]
+pub struct InPlace {
+    pub copied: Vec<PathBuf>,
+    /// The build made these too, and they were not overwritten.
+    pub kept: Vec<PathBuf>,
 }
 
-/// The first few places, each on a line of its own.
-pub fn listed(places: &[Place]) -> String {
-    const SHOWN: usize = 5;
-    let shown: String = places.iter().take(SHOWN).map(|place| format!("\n    {place}")).collect();
-    if places.len() > SHOWN { format!("{shown}\n    and {} more", places.len() - SHOWN) } else { shown }
+/// Of the warp shims.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Width {
+    pub width: u32,
+    pub reason: String,
 }
 
 impl Report {
-    pub(super) fn new(recipe: &Recipe, toolchain: &str, targets: &[Target]) -> Self {
+    pub fn new(recipe: &Recipe, toolchain: &str, targets: &[Target]) -> Self {
         Self {
             recipe: recipe.name.clone(),
             version: recipe.version.clone(),
@@ -202,12 +184,12 @@ impl Report {
     }
 
     /// Counts the time since the last lap towards one part of the build.
-    pub(super) fn lap(&mut self, part: fn(&mut Times) -> &mut f64) {
+    pub fn lap(&mut self, part: fn(&mut Times) -> &mut f64) {
         let before = std::mem::replace(&mut self.seconds, seconds_since(self.started));
         *part(&mut self.times) += ((self.seconds - before) * 100.0).round() / 100.0;
     }
 
-    pub(super) fn finish(&mut self, outcome: crate::error::Result<()>) {
+    pub fn finish(&mut self, outcome: crate::error::Result<()>) {
         self.seconds = seconds_since(self.started);
         if let Err(error) = outcome {
             (self.status, self.error) = (Status::Failed, Some(error));
@@ -217,7 +199,7 @@ impl Report {
 
 impl Attempt {
     /// Adds the findings of kinds that it does not have yet.
-    pub(super) fn add_findings(&mut self, findings: &[Finding]) {
+    pub fn add_findings(&mut self, findings: &[Finding]) {
         for finding in findings {
             if !self.findings.iter().any(|known| known.kind == finding.kind) {
                 self.findings.push(finding.clone());
@@ -226,6 +208,6 @@ impl Attempt {
     }
 }
 
-pub(super) fn seconds_since(start: Instant) -> f64 {
+pub fn seconds_since(start: Instant) -> f64 {
     (start.elapsed().as_secs_f64() * 100.0).round() / 100.0
 }

@@ -1,19 +1,11 @@
 //! The lock in a wheel or archive, format 1: all that affects the bytes, and nothing else.
 
-use crate::compile::HostCompiler;
+use super::{ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
 use crate::error::{Error, Result};
-use crate::recipe::Script;
-use crate::rules::{Fix, Shim};
-use crate::sandbox::Env;
-use crate::source::{ExtraSource, Histories, Origin, Patch};
-use crate::system::network::without_credentials;
-use crate::toolchain::Fingerprint;
-use regex::Regex;
+use crate::model::secrets::HIDDEN;
+use crate::model::{Env, Script};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-
-pub const FILE_NAME: &str = "dcuforge-lock.json";
-const HIDDEN: &str = "***";
 
 #[derive(Serialize, Deserialize)]
 pub struct Lock {
@@ -104,6 +96,7 @@ pub struct LockedPackages {
 
 impl Lock {
     pub const FORMAT: u32 = 1;
+    pub const FILE_NAME: &str = "dcuforge-lock.json";
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let damaged = |error| Error::usage(format!("its lock is damaged: {error}")).hint("get the file again.");
@@ -120,12 +113,16 @@ impl Lock {
     }
 }
 
-/// Hides logins in addresses, and the values of `env`'s variables whose names tell of a secret.
-pub fn without_secrets(env: &Env) -> impl Fn(&str) -> String {
-    let is_secret =
-        Regex::new(r"(?i)token|secret|passw|credential|(^|_)(key|auth|pass|pwd)(_|$)|apikey").expect("valid");
-    // A value as short as `1` is a switch, and hiding it everywhere would spoil the rest.
-    let secrets: Vec<_> =
-        env.iter().filter(|(name, value)| is_secret.is_match(name) && value.len() > 5).map(|it| it.1.clone()).collect();
-    move |text| secrets.iter().fold(without_credentials(text), |text, secret| text.replace(secret, HIDDEN))
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HostCompiler {
+    #[default]
+    Toolchain,
+    Clang,
+}
+
+impl HostCompiler {
+    fn is_default(&self) -> bool {
+        *self == Self::Toolchain
+    }
 }

@@ -1,0 +1,44 @@
+//! One cause of a failure, and the errors that it led to.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: String,
+    /// In the log, from 1.
+    pub line: u64,
+    pub message: String,
+    /// An error that two passes or two files repeat counts once.
+    pub count: u64,
+    pub cause: String,
+    pub fix: String,
+    /// From the compiled file to the one with the error; empty if the error is in no file.
+    pub include_chain: Vec<String>,
+    #[serde(skip)]
+    pub sightings: Vec<Sighting>,
+}
+
+/// One of a finding's errors.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    /// The same for the same error in another run, even if a fix has moved its header.
+    pub id: String,
+    /// The error with its notes, excerpt and include chain.
+    pub context: String,
+}
+
+impl Finding {
+    /// The include chain without its inner steps: the user's file, the header that led astray, and where to.
+    pub fn short_chain(&self) -> Vec<&str> {
+        fn library(path: &str) -> Option<&str> {
+            path.rfind("/include/").filter(|_| path.starts_with('/')).map(|at| &path[..at + "/include/".len()])
+        }
+        let chain: Vec<&str> = self.include_chain.iter().map(String::as_str).collect();
+        let [first, .., last] = chain[..] else { return Vec::new() };
+        let entry = chain.iter().position(|file| library(file).is_some() && library(file) == library(last));
+        let entry = entry.filter(|at| *at > 0).unwrap_or(chain.len() - 1);
+        let before = chain[entry - 1];
+        let before = (entry > 1).then(|| &before[library(before).map_or(0, str::len)..]);
+        [first].into_iter().chain(before).chain([chain[entry]]).collect()
+    }
+}

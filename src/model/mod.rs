@@ -1,0 +1,28 @@
+//! Plain data, which every other part may use. Nothing here reads, writes or runs anything.
+
+mod check;
+mod finding;
+mod names;
+mod recipe;
+mod report;
+mod secrets;
+mod stored;
+mod target;
+mod warning;
+
+pub use check::{Check, Verdict};
+pub use finding::{Finding, Sighting};
+pub use names::{is_below, is_variable_name, normalized_name, stays_inside};
+pub use recipe::{ArtifactKind, OwnCheck, Recipe, Script};
+pub use report::{Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, Width, seconds_since};
+pub use secrets::{without_credentials, without_login, without_secrets};
+pub use stored::*;
+pub use target::Target;
+pub use warning::{NEEDS_PORT, Place, Warning, listed};
+
+use std::collections::BTreeMap;
+
+pub type Env = BTreeMap<String, String>;
+
+/// Contents by relative path.
+pub type Files = BTreeMap<String, Vec<u8>>;

@@ -1,0 +1,106 @@
+//! What to build, once it has been read and checked.
+
+use super::{Env, ExtraSource, Fix, LockedSource, Patch, Source};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// A script to source, and its arguments.
+pub type Script = Vec<String>;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ArtifactKind {
+    #[default]
+    Wheel,
+    /// A .tar.gz of what the steps install.
+    Archive,
+}
+
+impl std::fmt::Display for ArtifactKind {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(if *self == Self::Wheel { "wheel" } else { "archive" })
+    }
+}
+
+/// A test that needs no card.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OwnCheck {
+    pub name: String,
+    pub run: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Recipe {
+    pub name: String,
+    pub version: Option<String>,
+    pub description: String,
+    /// The file, if there is one.
+    pub text: Option<String>,
+    pub source: Source,
+    /// For a rebuild: what the lock says of the source.
+    pub locked_source: Option<LockedSource>,
+    pub patches: Vec<Patch>,
+    /// Whether the source has the extra sources and patches in it already, as a bundle's has.
+    pub is_patched: bool,
+    pub os_packages: Vec<String>,
+    pub python_packages: Vec<String>,
+    pub scripts: Vec<Script>,
+    pub env: Env,
+    /// Lines of one shell script. With none, the project's own build is run.
+    pub steps: Vec<String>,
+    /// For the project's own build.
+    pub args: Vec<String>,
+    /// In force from the start.
+    pub fixes: BTreeSet<Fix>,
+    pub expects_gpu_code: bool,
+    pub imports: Vec<String>,
+    pub card_test: Vec<String>,
+    pub checks: Vec<OwnCheck>,
+    pub artifact: ArtifactKind,
+    pub extra_sources: Vec<ExtraSource>,
+    /// Names or absolute paths; after `in_build_order`, names alone.
+    pub needs: Vec<String>,
+    /// Whether the artifact is the same for every card.
+    pub ignores_targets: bool,
+    /// Whether it is built only because another recipe needs it.
+    pub is_only_needed: bool,
+    /// Whether `doctor --run` builds and runs it.
+    #[serde(skip)]
+    pub is_for_doctor: bool,
+}
+
+impl Recipe {
+    pub fn bare(name: String, source: Source) -> Self {
+        Self {
+            name,
+            version: None,
+            description: String::new(),
+            text: None,
+            source,
+            locked_source: None,
+            patches: Vec::new(),
+            is_patched: false,
+            os_packages: Vec::new(),
+            python_packages: Vec::new(),
+            scripts: Vec::new(),
+            env: Env::new(),
+            steps: Vec::new(),
+            args: Vec::new(),
+            fixes: BTreeSet::new(),
+            expects_gpu_code: true,
+            imports: Vec::new(),
+            card_test: Vec::new(),
+            checks: Vec::new(),
+            artifact: ArtifactKind::Wheel,
+            extra_sources: Vec::new(),
+            needs: Vec::new(),
+            ignores_targets: false,
+            is_only_needed: false,
+            is_for_doctor: false,
+        }
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.artifact == ArtifactKind::Archive
+    }
+}

@@ -1,0 +1,51 @@
+//! What of a toolchain shapes a wheel. It is the same under every engine.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub python: String,
+    /// Empty if it has none.
+    pub torch: String,
+    pub hip: Option<String>,
+    pub cxx11_abi: bool,
+    /// `dtk`, `rocm`, or `cpu` for one with no HIP.
+    vendor: String,
+    release: String,
+    /// The name of the open toolchain that this is, or derives from.
+    pub compile_only: Option<String>,
+    hipcc: Vec<String>,
+    host_compiler: Vec<String>,
+    glibc: Option<String>,
+    setuptools: Option<String>,
+    wheel: Option<String>,
+    /// These paths end up in the libraries.
+    root: String,
+    torch_folder: String,
+}
+
+impl Fingerprint {
+    /// The local part of a wheel's version, as in `dtk24041.torch21.gfx906`.
+    pub fn local_version(&self, targets: &[String]) -> String {
+        let torch = format!("torch{}", self.torch.split('.').take(2).collect::<String>());
+        self.local_version_with(torch, targets, true)
+    }
+
+    /// That of an archive. One that has nothing to do with HIP runs whatever its toolchain.
+    pub fn local_version_without_torch(&self, targets: &[String], uses_hip: bool) -> String {
+        self.local_version_with(String::new(), targets, uses_hip)
+    }
+
+    fn local_version_with(&self, torch: String, targets: &[String], uses_hip: bool) -> String {
+        let toolchain = self.compile_only.clone().unwrap_or_else(|| format!("{}{}", self.vendor, self.release));
+        let warning = self.compile_only.as_ref().filter(|_| uses_hip).map(|_| "compileonly");
+        local_version_of([&toolchain, &torch].into_iter().chain(targets).map(String::as_str).chain(warning))
+    }
+}
+
+/// PEP 440 allows only letters and digits between the dots.
+pub fn local_version_of<'a>(parts: impl Iterator<Item = &'a str>) -> String {
+    let spelt = parts.map(|part| part.to_lowercase().replace('+', "on").replace("k-", "koff").replace("cc-", "ccoff"));
+    let parts = spelt.map(|part| part.replace(|it: char| !it.is_ascii_alphanumeric(), ""));
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
+}

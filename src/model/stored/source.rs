@@ -1,0 +1,133 @@
+//! Where a source comes from, and what is done to it.
+
+use crate::model::without_credentials;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    /// A source archive in the user's Python index.
+    Index {
+        name: String,
+        version: String,
+    },
+    Url(String),
+    Git {
+        url: String,
+        reference: Option<String>,
+        submodules: bool,
+    },
+    Folder(PathBuf),
+    Archive(PathBuf),
+    /// The upstream archive of a Debian source package.
+    Debian {
+        name: String,
+        version: String,
+    },
+    /// One source file, with the headers that it includes from its folder.
+    File(PathBuf),
+    /// A folder among dcuforge's own recipes.
+    Shipped(String),
+}
+
+impl Origin {
+    pub fn of_pin(pin: &str) -> Option<Self> {
+        static PIN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"^([A-Za-z0-9][\w.-]*) *== *([\w.!+-]+)$").expect("valid"));
+        let parts = PIN.captures(pin)?;
+        Some(Self::Index { name: parts[1].into(), version: parts[2].into() })
+    }
+
+    /// As apt spells it: `name=version`.
+    pub fn of_debian_pin(pin: &str) -> Option<Self> {
+        static PIN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"^([a-z0-9][a-z0-9.+-]*) *==? *([0-9][A-Za-z0-9.+~:-]*)$").expect("valid"));
+        let parts = PIN.captures(pin)?;
+        Some(Self::Debian { name: parts[1].into(), version: parts[2].into() })
+    }
+
+    /// A branch, a folder or a plain address may hold something else today.
+    pub fn is_fixed(&self) -> bool {
+        match self {
+            Self::Git { reference, .. } => reference.as_deref().is_some_and(is_commit),
+            other => matches!(other, Self::Index { .. }),
+        }
+    }
+
+    /// Whether another machine could fetch it.
+    pub fn is_remote(&self) -> bool {
+        static ADDRESS: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"^(?:(?:https?|ssh|git)://[^-]|[\w.]+@\w[\w.-]*:[^:])").expect("valid"));
+        match self {
+            Self::Index { name, version } => Self::of_pin(&format!("{name}=={version}")).is_some(),
+            Self::Url(url) => ADDRESS.is_match(url),
+            Self::Git { url, reference, .. } => {
+                ADDRESS.is_match(url) && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
+            }
+            Self::Debian { name, version } => Self::of_debian_pin(&format!("{name}={version}")).is_some(),
+            Self::Shipped(_) => true,
+            Self::Folder(_) | Self::Archive(_) | Self::File(_) => false,
+        }
+    }
+}
+
+impl std::fmt::Display for Origin {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Index { name, version } => write!(out, "{name}=={version}"),
+            Self::Url(url) | Self::Git { url, .. } => out.write_str(&without_credentials(url)),
+            Self::Folder(path) | Self::Archive(path) | Self::File(path) => write!(out, "{}", path.display()),
+            Self::Debian { name, version } => write!(out, "Debian's {name} {version}"),
+            Self::Shipped(folder) => write!(out, "dcuforge's {folder}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    pub origin: Origin,
+    pub sha256: Option<String>,
+    /// Where in the source the steps run.
+    pub subdirectory: Option<String>,
+}
+
+impl Source {
+    pub fn is_pinned(&self) -> bool {
+        self.sha256.is_some() || self.origin.is_fixed()
+    }
+}
+
+/// A further source, which takes the place of a folder in the first.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ExtraSource {
+    pub folder: String,
+    pub source: Source,
+}
+
+fn is_commit(reference: &str) -> bool {
+    reference.len() == 40 && reference.bytes().all(|it| it.is_ascii_hexdigit())
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Patch {
+    pub name: String,
+    pub text: String,
+}
+
+/// By the folder of each repository, submodules too.
+pub type Histories = BTreeMap<String, History>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct History {
+    pub commit: String,
+    /// As `git describe --tags --long` gives it; None without a tag.
+    pub describe: Option<String>,
+    pub commits: String,
+    /// Of the commit, in ISO 8601.
+    pub date: String,
+    pub is_dirty: bool,
+}
