@@ -15,17 +15,28 @@ pub enum Class {
     Environment = 3,
 }
 
+/// What code that handles an error may ask of it. The message is for people alone.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// Under --offline, the cache lacks this.
+    NotFetched(String),
+    /// The engine is there, and closed to this user.
+    NoPermission,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     #[serde(skip)]
     pub class: Class,
+    #[serde(skip)]
+    pub cause: Option<Cause>,
     pub message: String,
     pub hint: Option<String>,
 }
 
 impl Error {
     pub fn new(class: Class, message: impl Into<String>) -> Self {
-        Self { class, message: message.into(), hint: None }
+        Self { class, cause: None, message: message.into(), hint: None }
     }
 
     pub fn failed(message: impl Into<String>) -> Self {
@@ -42,6 +53,10 @@ impl Error {
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn because(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
     }
 
     /// Says which file or shim the error is in.

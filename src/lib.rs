@@ -1,6 +1,7 @@
 //! Builds PyTorch extensions for Hygon DCUs and AMD GPUs. The interface is the command line: see the README.
 
 mod artifact;
+mod attempts;
 mod cli;
 mod cluster;
 mod compile;
@@ -15,7 +16,9 @@ mod pipeline;
 mod progress;
 mod recipe;
 mod repair;
+mod request;
 mod rules;
+mod runner;
 mod sandbox;
 mod source;
 mod system;

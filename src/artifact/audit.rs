@@ -2,7 +2,7 @@
 
 use super::processor::runs_on;
 use super::{Inspection, Library};
-use crate::model::{Check, Target, Verdict};
+use crate::model::{Check, Shortfall, ShortfallKind, Target, Verdict};
 use regex::Regex;
 use serde::Serialize;
 
@@ -95,33 +95,30 @@ impl Inspection {
 }
 
 /// A library with no kernel rightly has no GPU code; one that has some must have it for every target.
-pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Check {
-    let check = |result, detail| Check { name: "gpu-code".into(), result, detail };
+pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Result<Check, Shortfall> {
     let with_code: Vec<_> = inspection.libraries.iter().filter(|library| !library.code_objects.is_empty()).collect();
     for library in &with_code {
         let held = Vec::from_iter(library.targets());
         if let Some(missing) = wanted.iter().find(|target| !held.iter().any(|it| runs_on(it, target.processor()))) {
-            return check(
-                Verdict::Fail,
-                format!("no GPU code for {} in {}, which has {}", missing.id, library.path, held.join(" ")),
-            );
+            let detail = format!("in {}, which has {}", library.path, held.join(" "));
+            return Err(Shortfall::new(ShortfallKind::OtherTarget, &missing.id, &detail));
         }
     }
     let targets = wanted.iter().map(|target| target.id.as_str()).collect::<Vec<_>>().join(" ");
     let is_unreadable = |library: &Library| library.is_split || !library.unfinished_targets.is_empty();
-    let noun = if inspection.is_archive { "binaries" } else { "libraries" };
-    let whole = if inspection.is_archive {
-        "archive"
-    } else if inspection.tags.is_empty() {
-        "file"
-    } else {
-        "wheel"
+    let (kind, whole, parts) = match (inspection.is_archive, inspection.tags.is_empty()) {
+        (true, _) => (ShortfallKind::EmptyArchive, "in the archive", "binaries"),
+        (false, true) => (ShortfallKind::EmptyArchive, "in the file", "libraries"),
+        (false, false) => (ShortfallKind::EmptyWheel, "in the wheel", "libraries"),
     };
     match with_code.len() {
         0 if inspection.libraries.iter().any(is_unreadable) => {
-            check(Verdict::Unknown, "the GPU code is not in code objects".into())
+            Ok(Check::of_gpu_code(Verdict::Unknown, "the GPU code is not in code objects".into()))
         }
-        0 => check(Verdict::Fail, format!("no GPU code for {targets} in the {whole}")),
-        count => check(Verdict::Pass, format!("{targets} in {count} of {} {noun}", inspection.libraries.len())),
+        0 => Err(Shortfall::new(kind, &targets, whole)),
+        count => Ok(Check::of_gpu_code(
+            Verdict::Pass,
+            format!("{targets} in {count} of {} {parts}", inspection.libraries.len()),
+        )),
     }
 }

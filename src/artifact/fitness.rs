@@ -53,7 +53,7 @@ pub fn fitness(inspection: &Inspection, card: &Target, platform: &Platform) -> V
             .filter_map(|library| version(library).as_deref())
             .max_by_key(|it| version_numbers(it))
     };
-    let target = gpu_code(inspection, std::slice::from_ref(card));
+    let target = gpu_code(inspection, std::slice::from_ref(card)).unwrap_or_else(|shortfall| shortfall.check());
     let judgements = [
         ("target", (target.result, target.detail)),
         ("features", features(inspection, card)),

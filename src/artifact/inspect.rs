@@ -142,6 +142,14 @@ impl Inspection {
     }
 
     /// Safe as part of a file's name.
+    /// For a command that needs the lock of the file at `path`.
+    pub fn own_lock(&self, path: &Path) -> Result<Lock> {
+        self.lock()?.ok_or_else(|| {
+            Error::usage(format!("{} has no lock: dcuforge did not build it", path.display()))
+                .hint("`dcuforge inspect` reads any wheel.")
+        })
+    }
+
     pub fn package_name(&self) -> String {
         normalized_name(&self.field("Name").unwrap_or_default()).replace('/', "-")
     }

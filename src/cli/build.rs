@@ -1,23 +1,26 @@
 //! `dcuforge build`
 
 use super::console::Console;
-use super::order::{self, Purpose};
-use super::wheelhouse::{self, Teller};
-use super::{narrator, plans, slurm, summary};
-use crate::error::{Error, Result};
+use super::narrator::{Narrator, Voice};
+use super::{building, slurm, summary, tables};
+use crate::cluster;
+use crate::error::Result;
 use crate::model::Report;
-use crate::pipeline::{Built, Options, checkout_of};
+use crate::progress::Progress;
 use crate::recipe::Others;
-use crate::rules::{Language, Rules};
-use crate::wheelhouse::Matrix;
+use crate::request::Purpose;
+use crate::rules::Language;
+use crate::runner::{Action, Plan, Record, Runner};
+use crate::wheelhouse::{self, Index, Pages};
 use clap::value_parser;
+use serde::Serialize;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    order: order::Args,
+    building: building::Args,
     /// Where wheels and archives go
     #[arg(long, value_name = "DIR", default_value = "dist")]
     out: PathBuf,
@@ -52,79 +55,106 @@ enum Emit {
     Asm,
 }
 
-#[derive(serde::Serialize)]
-struct Answer<'a> {
-    builds: &'a [Report],
+#[derive(Serialize)]
+struct Answer<'a, Body> {
+    #[serde(flatten)]
+    body: Body,
     #[serde(skip_serializing_if = "Option::is_none")]
     requirements: Option<&'a Others>,
 }
 
-impl Args {
-    fn add_to(&self, options: &mut Options) {
-        (options.out, options.max_attempts) = (self.out.clone(), self.max_attempts);
-        (options.repair, options.card_test) = (!self.no_repair, !self.no_card_test);
-        (options.inplace, options.emits_assembly) = (self.inplace, self.emit.contains(&Emit::Asm));
+#[derive(Serialize)]
+struct Builds<'a> {
+    builds: Vec<&'a Report>,
+    /// These two are a wheelhouse's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    indexes: Option<&'a [Index]>,
+    #[serde(flatten)]
+    pages: Option<&'a Pages>,
+}
+
+#[derive(Serialize)]
+struct Planned<'a> {
+    recipe: &'a str,
+    toolchain: &'a str,
+    targets: Vec<&'a str>,
+    action: Action,
+    needs: &'a [usize],
+}
+
+pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
+    let mut request = args.building.request(Purpose::Build, language, console)?;
+    let options = &mut request.options;
+    (options.out, options.max_attempts) = (args.out.clone(), args.max_attempts);
+    (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test);
+    (options.inplace, options.emits_assembly) = (args.inplace, args.emit.contains(&Emit::Asm));
+    (request.slurm, request.is_dry) = (args.slurm.settings(options), args.dry_run);
+    let plan = request.resolve()?;
+
+    let pip = summary::pip(args.building.place.toolchain.python()?.as_deref());
+    let voice = if plan.is_wheelhouse() { Voice::OneOfMany } else { Voice::Whole { pip } };
+    let narrator = Narrator { console, rules: &plan.rules, json: args.json, voice };
+    let runner = Runner::new(&plan, &narrator);
+    let end = End { plan: &plan, narrator: &narrator };
+    match (&request.slurm, args.dry_run) {
+        (None, true) => end.dry_run(&runner.status()?, None),
+        (Some(settings), true) => cluster::status(&runner, settings).and_then(|it| end.dry_run(&it.0, Some(&it.1))),
+        (None, false) if !plan.is_wheelhouse() => end.builds(&runner.run()),
+        (None, false) => end.wheelhouse(&runner.run()),
+        (Some(settings), false) => {
+            let console = console.clone();
+            end.wheelhouse(&cluster::build(&runner, settings, move |text| console.note(&text))?)
+        }
     }
 }
 
-pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
-    match args.order.sources.matrix()? {
-        None if !args.slurm.slurm && !args.dry_run => build_in_turn(&args, language, console),
-        matrix => build_wheelhouse(&args, matrix, language, console),
-    }
+/// The last words of the command. Each way returns the exit code.
+struct End<'a> {
+    plan: &'a Plan,
+    narrator: &'a Narrator<'a>,
 }
 
-fn build_wheelhouse(args: &Args, matrix: Option<Matrix>, language: Language, console: &Console) -> Result<u8> {
-    let purpose = if args.slurm.slurm { Purpose::CompileOnNodes } else { Purpose::Compile };
-    let (plan, mut options, rules) = match &matrix {
-        Some(_) if args.inplace => {
-            return Err(Error::usage("--inplace takes one build of a folder, not a matrix").hint("drop it."));
-        }
-        Some(matrix) => {
-            let (plan, options) = plans::plan_of_matrix(matrix, &args.order, purpose, console)?;
-            (plan, options, Rules::load(language)?)
-        }
-        None => {
-            let order = args.order.settle(purpose, language, console)?;
-            order.others.iter().for_each(|it| narrator::tell(console, args.json, &summary::other_requirements(it)));
-            plans::plan_of_order(order, args.order.place.choice())?
-        }
-    };
-    args.add_to(&mut options);
-    let slurm = args.slurm.settings(matrix.map(|it| it.slurm()).transpose()?.unwrap_or_default(), &options);
-    let teller = Teller { console, rules: &rules, json: args.json };
-    wheelhouse::Run { plan: &plan, options: &options, slurm, teller, is_dry: args.dry_run }.run()
-}
+impl End<'_> {
+    fn answer(&self, body: impl Serialize) -> Result<()> {
+        let requirements = self.plan.others.as_ref();
+        requirements.inspect(|others| self.narrator.tell(&summary::other_requirements(others)));
+        if self.narrator.json { self.narrator.console.json(&Answer { body, requirements }) } else { Ok(()) }
+    }
 
-fn build_in_turn(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let mut order = args.order.settle(Purpose::Compile, language, console)?;
-    args.add_to(&mut order.options);
-    order
-        .recipes
-        .iter()
-        .filter(|recipe| args.inplace && !recipe.is_only_needed)
-        .try_for_each(|recipe| checkout_of(recipe).map(drop))?;
-    let pip = summary::pip(args.order.place.python()?.as_deref());
-    let narrator = order.narrator(console, args.json);
-    let (mut reports, mut built) = (Vec::new(), Built::default());
-    for recipe in &order.recipes {
-        let report = order.builder(&narrator).build(recipe, &built);
-        built.add(&report);
-        match &report.error {
-            None => narrator.tell(&summary::built(&report, &pip)),
-            Some(error) => {
-                summary::ports(&report).for_each(|text| narrator.tell(&text));
-                console.error(error);
-            }
+    fn builds(&self, records: &[Record]) -> Result<u8> {
+        let builds: Vec<_> = records.iter().map(|record| &record.report).collect();
+        if builds.len() > 1 {
+            self.narrator.tell(&summary::tally(&builds));
         }
-        reports.push(report);
+        let highest_code = builds.iter().filter_map(|report| Some(report.error.as_ref()?.class as u8)).max();
+        self.answer(Builds { builds, indexes: None, pages: None })?;
+        Ok(highest_code.unwrap_or(0))
     }
-    if reports.len() > 1 {
-        narrator.tell(&summary::tally(&reports));
+
+    fn wheelhouse(&self, records: &[Record]) -> Result<u8> {
+        self.narrator.tell(&tables::results(self.plan, records));
+        let pages = Pages::write(self.plan, records)?;
+        // The results are told even if a stranger's wheel in the folder keeps the indexes from being written.
+        let indexes = wheelhouse::write_indexes(self.plan, records);
+        indexes.iter().flatten().for_each(|index| self.narrator.tell(&super::index::described(index)));
+        self.narrator.tell(&format!("report: {}", pages.report.display()));
+        let builds = records.iter().map(|record| &record.report).collect();
+        self.answer(Builds { builds, indexes: Some(indexes.as_deref().unwrap_or_default()), pages: Some(&pages) })?;
+        indexes.map(|_| records.iter().any(Record::has_failed).into())
     }
-    order.others.iter().for_each(|others| narrator.tell(&summary::other_requirements(others)));
-    if args.json {
-        console.json(&Answer { builds: &reports, requirements: order.others.as_ref() })?;
+
+    fn dry_run(&self, actions: &[Action], arrays: Option<&[cluster::Array]>) -> Result<u8> {
+        let plan = self.plan;
+        if !self.narrator.json {
+            self.narrator.console.result(&tables::actions(plan, actions, arrays.unwrap_or_default()))?;
+        }
+        let planned = plan.cells.iter().zip(actions).map(|(cell, action)| Planned {
+            recipe: &plan.recipes[cell.recipe].name,
+            toolchain: &plan.setups[cell.setup].name,
+            targets: plan.targets(cell).iter().map(|target| target.id.as_str()).collect(),
+            action: *action,
+            needs: &cell.needs,
+        });
+        self.answer(serde_json::json!({"plan": planned.collect::<Vec<_>>(), "arrays": arrays})).map(|()| 0)
     }
-    Ok(reports.iter().filter_map(|report| Some(report.error.as_ref()?.class as u8)).max().unwrap_or(0))
 }

@@ -1,10 +1,12 @@
 //! `dcuforge bundle`
 
+use super::building;
 use super::console::Console;
-use super::order::{self, Purpose};
-use crate::error::{Error, Result};
-use crate::offline;
+use super::narrator::Narrator;
+use crate::error::Result;
+use crate::request::Purpose;
 use crate::rules::Language;
+use crate::runner::Runner;
 use bytesize::ByteSize;
 use std::path::PathBuf;
 
@@ -12,7 +14,7 @@ use std::path::PathBuf;
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    order: order::Args,
+    building: building::Args,
     /// Pack the toolchain's image too
     #[arg(long)]
     with_image: bool,
@@ -22,15 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
-    let order = args.order.settle(Purpose::Fetch, language, console)?;
-    let name = order.recipes.first().map_or("empty", |recipe| &recipe.name);
-    let path = std::path::absolute(args.out.unwrap_or_else(|| format!("{name}.bundle").into()))?;
-    if path.exists() && !offline::is_bundle(&path) {
-        return Err(
-            Error::usage(format!("{} exists, and is no bundle", path.display())).hint("name another file with --out.")
-        );
-    }
-    offline::write(&order.builder(&order.narrator(console, false)), &order.recipes, args.with_image, &path)?;
+    let plan = args.building.request(Purpose::Fetch, language, console)?.resolve_without_matrix()?;
+    let path = Runner::new(&plan, &Narrator::aside(console, &plan)).bundle(args.out, args.with_image)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     console.result(&format!(
         "wrote {} ({}, {} the image)\nOn the other machine: dcuforge build {}",

@@ -11,12 +11,13 @@ use toml::{Spanned, Value};
 
 const BUILDING: &[&str] = &["build", "fetch", "bundle", "shell"];
 const ON_A_TOOLCHAIN: &[&str] = &["build", "fetch", "bundle", "shell", "rebuild", "test"];
+const CHOOSING_A_TOOLCHAIN: &[&str] = &["build", "fetch", "bundle", "shell", "rebuild", "test", "init"];
 
 /// Keys that answer one question, so that a flag for one overrides them all, and the commands that take them.
 const KEYS: [(&[&str], &[&str]); 16] = [
     (&["gpu", "arch"], BUILDING),
-    (&["toolchain", "image", "module", "dtk-root", "python"], ON_A_TOOLCHAIN),
-    (&["engine"], ON_A_TOOLCHAIN),
+    (&["toolchain", "image", "module", "dtk-root", "python"], CHOOSING_A_TOOLCHAIN),
+    (&["engine"], CHOOSING_A_TOOLCHAIN),
     (&["env-script"], BUILDING),
     (&["env"], BUILDING),
     (&["jobs"], ON_A_TOOLCHAIN),

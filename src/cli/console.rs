@@ -1,17 +1,20 @@
 //! Results to stdout; progress, logs and errors to stderr.
 
+use crate::attempts::Observer;
 use crate::error::{Error, Result};
+use crate::model::Attempt;
 use crate::progress::Progress;
 use crate::system::cleanup::halt_if_interrupted;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
-use tracing_subscriber::{filter::Targets, prelude::*};
+use tracing_subscriber::{filter::Targets, fmt::format::FmtSpan, prelude::*};
 
 #[derive(Clone)]
 pub struct Console {
-    /// On a terminal, one line shows the stage and the latest output. Elsewhere all of it is written out.
+    /// On a terminal, one line shows the stage and the latest output. Elsewhere each stage gets a line.
     status: Option<ProgressBar>,
+    verbose: bool,
     quiet: bool,
 }
 
@@ -20,7 +23,7 @@ impl Console {
         if verbose {
             let ours = Targets::new().with_target("dcuforge", tracing::Level::DEBUG);
             tracing_subscriber::registry()
-                .with(tracing_subscriber::fmt::layer().with_writer(io::stderr))
+                .with(tracing_subscriber::fmt::layer().with_writer(io::stderr).with_span_events(FmtSpan::CLOSE))
                 .with(ours)
                 .init();
         }
@@ -28,7 +31,7 @@ impl Console {
             let style = ProgressStyle::with_template("{spinner} {prefix} [{elapsed}] {wide_msg}").expect("valid");
             ProgressBar::hidden().with_style(style)
         });
-        Self { status, quiet }
+        Self { status, verbose, quiet }
     }
 
     /// Takes the status line off the screen until the next stage.
@@ -92,12 +95,17 @@ impl Progress for Console {
             Some(status) => {
                 status.set_message(line.chars().filter(|it| !it.is_control()).take(300).collect::<String>())
             }
-            None if self.quiet => {}
-            None => self.aside(line),
+            None if self.verbose => self.aside(line),
+            None => {}
         }
     }
 
     fn note(&self, text: &str) {
         self.aside(&format!("note: {text}"));
     }
+}
+
+/// For the time before there is a plan, when nothing is compiled.
+impl Observer for Console {
+    fn attempt_failed(&self, _: usize, _: &Attempt) {}
 }

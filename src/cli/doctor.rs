@@ -2,14 +2,14 @@
 
 use super::console::Console;
 use super::flags::{Cards, Place};
-use super::order::Order;
-use crate::doctor::{Health, Item, examine};
-use crate::error::{Error, Result};
-use crate::model::{Report, Verdict};
-use crate::pipeline::{Built, Options};
-use crate::rules::{Language, Rules};
+use super::narrator::Narrator;
+use crate::doctor::{self, Health, Item, examine};
+use crate::error::Result;
+use crate::model::Target;
+use crate::pipeline::Options;
+use crate::rules::Language;
+use crate::runner::Runner;
 use crate::system::scratch::Scratch;
-use crate::{recipe, toolchain};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +19,7 @@ pub struct Args {
     /// Print the cards and the checks as JSON
     #[arg(long)]
     json: bool,
-    #[command(flatten, next_help_heading = "With --run, as for `build`; --engine also without it")]
+    #[command(flatten)]
     cards: Cards,
     #[command(flatten)]
     place: Place,
@@ -38,45 +38,19 @@ fn described(item: &Item) -> String {
     format!("{result}  {:10} {}{fix}", item.name, item.detail)
 }
 
-fn failed(name: &str, error: &Error) -> Item {
-    Item::fail(name, &error.message, error.hint.as_deref().unwrap_or(""))
-}
-
-/// Only a run on a card says that the set-up works.
-fn item_of(report: &Report) -> Item {
-    match (&report.error, report.checks.iter().find(|check| check.name == "card")) {
-        (Some(error), _) => failed(&report.recipe, error),
-        (None, Some(card)) if card.result == Verdict::Pass => Item::pass(&report.recipe, &card.detail),
-        (None, card) => Item::fail(
-            &report.recipe,
-            format!("built, and {}", card.map_or("not run on a card", |check| &check.detail)),
-            "run this where the card is, with a DTK or ROCm toolchain",
-        ),
-    }
-}
-
-fn run_programs(args: &Args, language: Language, console: &Console) -> Result<Vec<Item>> {
-    let scratch = Scratch::new()?;
-    let targets = Some(args.cards.named()?).filter(|named| !named.is_empty()).map_or_else(Cards::detected, Ok)?;
-    let options = args.place.options(args.env_script.iter().map(|text| toolchain::script(text)).collect())?;
-    let options = Options { targets, card_test: true, ..options.repairing(scratch.path()) };
-    let recipes = recipe::in_build_order(recipe::all()?.into_iter().filter(|recipe| recipe.is_for_doctor).collect())?;
-    let (engine, toolchain) = toolchain::choose(&args.place.choice())?;
-    let order = Order { recipes, others: None, options, rules: Rules::load(language)?, toolchain, engine };
-    let (narrator, mut built, mut items) = (order.narrator(console, true), Built::default(), Vec::new());
-    for recipe in &order.recipes {
-        let report = order.builder(&narrator).build(recipe, &built);
-        built.add(&report);
-        items.extend((recipe.is_for_doctor || report.error.is_some()).then(|| item_of(&report)));
-    }
-    Ok(items)
+fn run_programs(args: &Args, targets: Vec<Target>, language: Language, console: &Console) -> Result<Vec<Item>> {
+    let (mut request, scratch) = (args.place.request(&args.env_script, language, console)?, Scratch::new()?);
+    request.options = Options { targets, card_test: true, ..request.options.repairing(scratch.path()) };
+    let plan = request.resolve_for_doctor()?;
+    Ok(doctor::run_programs(&Runner::new(&plan, &Narrator::aside(console, &plan))))
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    args.cards.named()?;
-    let mut examination = examine(args.place.engine)?;
+    let targets = args.cards.named()?;
+    let mut examination = examine(args.place.toolchain.engine)?;
     if args.run {
-        let items = run_programs(args, language, console).unwrap_or_else(|error| vec![failed("run", &error)]);
+        let items =
+            run_programs(args, targets, language, console).unwrap_or_else(|error| vec![Item::of_error("run", &error)]);
         examination.checks.extend(items);
     }
     match args.json {

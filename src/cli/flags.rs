@@ -1,11 +1,13 @@
 //! The flags that several commands share.
 
-use crate::error::{Error, Result};
-use crate::gpu;
-use crate::model::{Script, Target, is_variable_name};
+use super::console::Console;
+use crate::error::Result;
+use crate::model::{Target, is_variable_name};
 use crate::pipeline::Options;
+use crate::request::{self, Purpose, Request, Sources};
+use crate::rules::Language;
 use crate::sandbox::EngineName;
-use crate::system::{folders, process};
+use crate::system::process;
 use crate::toolchain::{self, Choice};
 use bytesize::ByteSize;
 use clap::value_parser;
@@ -16,7 +18,7 @@ use std::time::Duration;
 const LEAST_MEMORY: u64 = 6 << 20;
 
 /// What to compile for.
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args)]
 pub struct Cards {
     /// The card to build for, such as Z100L; several are allowed [default: this host's]
     #[arg(long, value_name = "CARD", value_delimiter = ',')]
@@ -28,34 +30,20 @@ pub struct Cards {
 
 impl Cards {
     pub fn named(&self) -> Result<Vec<Target>> {
-        let cards = self.gpu.iter().map(|name| crate::gpu::target_of_card(name));
-        let arches = self.arch.iter().flat_map(|list| list.split(';')).map(Target::of_arch);
-        cards.chain(arches).collect::<Result<_>>().map(Target::each_once)
-    }
-
-    pub fn detected() -> Result<Vec<Target>> {
-        let hint = "add --gpu Z100L or --arch gfx906, say. `dcuforge list cards` shows all.";
-        let found = gpu::detect(&folders::host_root())?;
-        if found.is_empty() {
-            return Err(Error::usage("no card was named, and this host has none").hint(hint));
-        }
-        let known = found.into_iter().map(|card| {
-            let pci = card.pci.unwrap_or_default();
-            card.target.ok_or_else(|| Error::usage(format!("this host's card ({pci}) is in no table")).hint(hint))
-        });
-        known.collect::<Result<_>>().map(Target::each_once)
+        request::named_targets(&self.gpu, &self.arch)
     }
 }
 
-/// Where and from what to build.
-#[derive(clap::Args, Clone, Default)]
-pub struct Place {
+/// Which toolchain, on which engine.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Toolchain {
     /// One of `dcuforge list toolchains` [default: the one DTK or ROCm that this machine has]
     #[arg(long, value_name = "NAME")]
-    pub toolchain: Option<String>,
+    toolchain: Option<String>,
     /// Any image with a DTK or ROCm and its torch; for Apptainer also a SIF file or a folder
     #[arg(long, value_name = "REF", conflicts_with = "toolchain")]
-    pub image: Option<String>,
+    image: Option<String>,
     /// Where to build [default: the first that works]
     #[arg(long, ignore_case = true)]
     pub engine: Option<EngineName>,
@@ -68,12 +56,54 @@ pub struct Place {
     /// Build on the host, for the torch of this Python
     #[arg(long, value_name = "PATH", conflicts_with_all = ["toolchain", "image"])]
     python: Option<PathBuf>,
+}
+
+impl Toolchain {
+    fn choice(&self) -> Choice {
+        Choice {
+            engine: self.engine,
+            toolchain: self.toolchain.clone(),
+            image: self.image.clone(),
+            is_loaded_by_scripts: !self.module.is_empty() || self.dtk_root.is_some(),
+            is_for_host: self.python.is_some(),
+            wants_container: false,
+        }
+    }
+
+    /// A link is not followed: it is what makes a virtual environment.
+    pub fn python(&self) -> Result<Option<PathBuf>> {
+        let on_path = |name: &PathBuf| name.to_str().filter(|it| !it.contains('/')).and_then(process::find_program);
+        Ok(self.python.as_ref().map(|name| std::path::absolute(on_path(name).as_ref().unwrap_or(name))).transpose()?)
+    }
+
+    /// A request for this toolchain, with one attempt and no source. A command adds its own to that.
+    pub fn request<'a>(&self, language: Language, console: &'a Console) -> Result<Request<'a>> {
+        let root = self.dtk_root.as_deref().map(std::path::absolute).transpose()?;
+        let env_scripts = toolchain::loading_scripts(&self.module, root.as_deref(), self.python()?.as_deref());
+        Ok(Request {
+            sources: Sources::default(),
+            choice: self.choice(),
+            options: Options { env_scripts, max_attempts: 1, ..Options::default() },
+            language,
+            purpose: Purpose::Build,
+            slurm: None,
+            is_dry: false,
+            observer: console,
+        })
+    }
+}
+
+/// Where and from what to build.
+#[derive(clap::Args)]
+pub struct Place {
+    #[command(flatten)]
+    pub toolchain: Toolchain,
     /// A fork or a local copy, in place of the recipe's source
     #[arg(long, value_name = "URL@REF|DIR")]
-    pub source: Option<String>,
+    source: Option<String>,
     /// A variable for the steps; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub env: Vec<(String, String)>,
+    env: Vec<(String, String)>,
     /// Compiles at a time [default: by cores and memory]
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096))]
     jobs: Option<u32>,
@@ -92,40 +122,20 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn choice(&self) -> Choice {
-        Choice {
-            engine: self.engine,
-            toolchain: self.toolchain.clone(),
-            image: self.image.clone(),
-            is_loaded_by_scripts: !self.module.is_empty() || self.dtk_root.is_some(),
-            is_for_host: self.python.is_some(),
-            wants_container: false,
-        }
-    }
-
-    /// A link is not followed: it is what makes a virtual environment.
-    pub fn python(&self) -> Result<Option<PathBuf>> {
-        let on_path = |name: &PathBuf| name.to_str().filter(|it| !it.contains('/')).and_then(process::find_program);
-        Ok(self.python.as_ref().map(|name| std::path::absolute(on_path(name).as_ref().unwrap_or(name))).transpose()?)
-    }
-
-    /// Those of a build with one attempt, to which a command adds its own.
-    pub fn options(&self, scripts: Vec<Script>) -> Result<Options> {
-        let root = self.dtk_root.as_deref().map(std::path::absolute).transpose()?;
-        let loads = toolchain::loading_scripts(&self.module, root.as_deref(), self.python()?.as_deref());
-        // What the command line loads replaces what a lock does.
-        let others = scripts.into_iter().filter(|script| loads.is_empty() || !toolchain::loads_toolchain(script));
-        Ok(Options {
-            env_scripts: loads.iter().cloned().chain(others).collect(),
+    pub fn request<'a>(&self, scripts: &[String], language: Language, console: &'a Console) -> Result<Request<'a>> {
+        let mut request = self.toolchain.request(language, console)?;
+        request.sources.replacement = self.source.clone();
+        request.options.env_scripts.extend(scripts.iter().map(|text| toolchain::script(text)));
+        request.options = Options {
             env: self.env.iter().cloned().collect(),
             work_dir: self.work_dir.clone(),
             jobs: self.jobs,
             memory: self.memory,
             timeout: self.timeout,
-            max_attempts: 1,
             offline: self.offline,
-            ..Options::default()
-        })
+            ..request.options
+        };
+        Ok(request)
     }
 }
 

@@ -1,8 +1,8 @@
 //! `dcuforge index`
 
 use super::console::Console;
-use crate::artifact::{Index, write_index};
 use crate::error::Result;
+use crate::wheelhouse::{Index, write_index};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

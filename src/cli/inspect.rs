@@ -124,6 +124,7 @@ fn overview_row(library: &Library) -> String {
     let count = |wanted: fn(&Kernel) -> bool| {
         kernels().filter(|it| wanted(it)).map(|it| &it.symbol).collect::<BTreeSet<_>>().len()
     };
+    let all = count(|_| true);
     let occupancy =
         kernels().filter_map(|kernel| kernel.occupancy).min().map(|least| format!(", occupancy {least} or more"));
     format!(
@@ -131,8 +132,8 @@ fn overview_row(library: &Library) -> String {
         library.path,
         joined(library.targets()),
         joined(library.code_objects.iter().map(|object| object.version)),
-        count(|_| true),
-        if count(|_| true) == 1 { "" } else { "s" },
+        all,
+        if all == 1 { "" } else { "s" },
         count(|kernel| kernel.vgpr_spills > 0 || kernel.sgpr_spills > 0),
         occupancy.unwrap_or_default(),
     )

@@ -1,6 +1,7 @@
 //! The command line: the only code that prints.
 
 mod build;
+mod building;
 mod bundle;
 mod clean;
 mod completions;
@@ -11,21 +12,20 @@ mod doctor;
 mod explain;
 mod fetch;
 mod flags;
+mod help;
 mod index;
 mod init;
 mod inspect;
 mod list;
 mod markdown;
 mod narrator;
-mod order;
-mod plans;
 mod rebuild;
 mod shell;
 mod slurm;
-mod sources;
 mod summary;
+mod tables;
 mod test;
-mod wheelhouse;
+mod what;
 
 use crate::error::Result;
 use crate::rules::Language;
@@ -36,14 +36,14 @@ use std::process::ExitCode;
 
 /// Builds PyTorch extensions for Hygon DCUs and AMD GPUs, and repairs the usual compile errors.
 #[derive(Parser)]
-#[command(version, after_help = "Example: dcuforge build torch-scatter --gpu Z100L --toolchain dtk24.04.1-torch2.1")]
+#[command(version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Show all that programs print, and trace dcuforge's own steps
+    /// Show all that programs print, and the time of each stage
     #[arg(short, long, global = true)]
     verbose: bool,
-    /// Show no progress and no output of programs
+    /// Show no progress
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     quiet: bool,
     /// The language of findings and explanations [default: by the locale]
@@ -70,7 +70,7 @@ enum Command {
     /// Show what this host has, what it lacks, and how to mend that
     Doctor(doctor::Args),
     /// Get all that a build needs, so that it runs with --offline
-    Fetch(order::Args),
+    Fetch(building::Args),
     /// Pack all that a build needs into one file, for a machine with no network
     Bundle(bundle::Args),
     /// Write the recipe of a source, with its hash, and a schema for editors
@@ -90,11 +90,15 @@ enum Command {
     RunTicket { ticket: std::path::PathBuf },
 }
 
+fn parser() -> clap::Command {
+    help::arranged(Cli::command())
+}
+
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
     system::use_builtin_name_services();
     let line: Vec<_> = std::env::args_os().collect();
-    let cli = match config::with_defaults(line.clone(), &Cli::command().get_matches_from(line), &Cli::command()) {
+    let cli = match config::with_defaults(line.clone(), &parser().get_matches_from(line), &Cli::command()) {
         Ok(line) => Cli::parse_from(line),
         Err(error) => {
             Console::new(false, true).error(&error);
@@ -123,21 +127,21 @@ fn dispatch(command: Command, language: Language, console: &Console) -> Result<u
     let on_signal = console.clone();
     cleanup::handle_signals(move || on_signal.interrupted())?;
     match command {
-        Command::Build(args) => build::run(*args, language, console),
+        Command::Build(args) => build::run(&args, language, console),
         Command::Diagnose(args) => diagnose::run(&args, language, console),
         Command::Explain(args) => explain::run(&args, language, console),
         Command::Inspect(args) => inspect::run(args, console),
-        Command::Rebuild(args) => rebuild::run(args, language, console),
+        Command::Rebuild(args) => rebuild::run(&args, language, console),
         Command::Test(args) => test::run(&args, language, console),
         Command::Shell(args) => shell::run(&args, language, console),
         Command::Doctor(args) => doctor::run(&args, language, console),
         Command::Fetch(args) => fetch::run(&args, language, console),
         Command::Bundle(args) => bundle::run(args, language, console),
         Command::Clean(args) => clean::run(&args, console),
-        Command::Completions(args) => completions::run(&args, Cli::command(), console),
-        Command::Man => completions::manual(Cli::command(), console),
+        Command::Completions(args) => completions::run(&args, parser(), console),
+        Command::Man => completions::manual(parser(), console),
         Command::RunTicket { ticket } => slurm::run_ticket(&ticket, console),
-        Command::Init(args) => init::run(&args, console),
+        Command::Init(args) => init::run(&args, language, console),
         Command::Index(args) => index::run(&args, console),
         Command::List(args) => list::run(&args, console),
     }

@@ -1,34 +1,44 @@
-//! Tells of a build as it goes.
+//! Tells of builds as they go.
 
 use super::console::Console;
 use super::summary;
-use crate::model::{Attempt, Report, Target};
-use crate::pipeline::Observer;
+use crate::model::{Attempt, Recipe, Report, Target};
 use crate::progress::Progress;
 use crate::rules::Rules;
+use crate::runner::{Plan, Watcher};
+
+/// How much is told of each build.
+#[derive(PartialEq)]
+pub enum Voice {
+    /// Its heading, its failed attempts and its summary, which ends in a command for this pip.
+    Whole { pip: String },
+    /// A line at its end. Builds may run at once, so each line names its own.
+    OneOfMany,
+    /// The command tells of the outcome itself.
+    WithoutSummary,
+    /// It compiles nothing, so it has no attempts to tell of.
+    OnlyProgress,
+}
 
 pub struct Narrator<'a> {
     pub console: &'a Console,
     pub rules: &'a Rules,
-    pub targets: &'a [Target],
+    /// Then stdout holds the JSON alone.
     pub json: bool,
-    pub tells_attempts: bool,
+    pub voice: Voice,
 }
 
-impl Narrator<'_> {
-    pub fn without_attempts(self) -> Self {
-        Self { tells_attempts: false, ..self }
+impl<'a> Narrator<'a> {
+    /// For a command whose stdout is not about its builds.
+    pub fn aside(console: &'a Console, plan: &'a Plan) -> Self {
+        let voice = if plan.is_wheelhouse() { Voice::OneOfMany } else { Voice::WithoutSummary };
+        Self { console, rules: &plan.rules, json: true, voice }
     }
 
     pub fn tell(&self, text: &str) {
-        tell(self.console, self.json, text);
-    }
-}
-
-/// With --json, stdout holds the JSON alone.
-pub fn tell(console: &Console, json: bool, text: &str) {
-    if json || console.result(text).is_err() {
-        console.aside(text);
+        if self.json || self.console.result(text).is_err() {
+            self.console.aside(text);
+        }
     }
 }
 
@@ -46,14 +56,41 @@ impl Progress for Narrator<'_> {
     }
 }
 
-impl Observer for Narrator<'_> {
-    fn started(&self, report: &Report) {
-        self.tell(&summary::heading(report, self.targets));
+impl Watcher for Narrator<'_> {
+    fn started(&self, cell: &str, recipe: &Recipe, toolchain: &str, targets: &[Target]) {
+        match self.voice {
+            Voice::OneOfMany => self.stage(&self.of_cell(cell, "starting")),
+            _ => self.tell(&summary::heading(recipe, toolchain, targets)),
+        }
     }
 
-    fn attempt_failed(&self, number: usize, attempt: &Attempt) {
-        if self.tells_attempts {
-            self.tell(&summary::failed_attempt(number, attempt, self.rules));
+    fn attempt_failed(&self, cell: &str, number: usize, attempt: &Attempt) {
+        if self.voice != Voice::OnlyProgress {
+            self.tell(&self.of_cell(cell, &summary::failed_attempt(number, attempt, self.rules)));
         }
+    }
+
+    fn finished(&self, cell: &str, report: &Report) {
+        match (&self.voice, &report.error) {
+            (Voice::Whole { pip }, None) => self.tell(&summary::built(report, pip)),
+            (Voice::Whole { .. }, Some(error)) => {
+                summary::ports(report).for_each(|text| self.tell(&text));
+                self.console.error(error);
+            }
+            (Voice::OneOfMany, None) => self.tell(&self.of_cell(cell, &summary::how_built(report)[0])),
+            (Voice::OneOfMany, Some(error)) => {
+                // What a job found was told on its node.
+                if let Some(last) = report.attempts.last().filter(|_| report.job.is_some() && report.cause().is_some())
+                {
+                    self.attempt_failed(cell, report.attempts.len(), last);
+                }
+                self.console.error(&error.clone().within(cell));
+            }
+            (Voice::WithoutSummary | Voice::OnlyProgress, _) => {}
+        }
+    }
+
+    fn of_cell(&self, cell: &str, text: &str) -> String {
+        if self.voice == Voice::OneOfMany { format!("{cell}: {text}") } else { text.into() }
     }
 }

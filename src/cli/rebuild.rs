@@ -2,17 +2,15 @@
 
 use super::console::Console;
 use super::flags::Place;
-use super::order::Order;
+use super::narrator::{Narrator, Voice};
 use super::summary::warning_lines;
-use crate::artifact::{self, Difference};
-use crate::error::{Error, Result};
-use crate::model::{Lock, Report, Target};
-use crate::pipeline::{Built, Options, recipe_of};
-use crate::rules::{Language, Rules};
-use crate::system::{digest, scratch::Scratch};
-use crate::{recipe, toolchain};
-use serde::Serialize;
-use std::path::{Path, PathBuf};
+use crate::artifact::Difference;
+use crate::error::Result;
+use crate::request::Rebuild;
+use crate::rules::Language;
+use crate::runner::{Comparison, Runner};
+use crate::system::scratch::Scratch;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,87 +26,22 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
-    identical: bool,
-    sha256: String,
-    #[serde(flatten)]
-    difference: Difference,
-    builds: [&'a Report; 1],
-}
-
-fn lock_of(wheel: &Path) -> Result<(Lock, String)> {
-    let inspection = artifact::inspect(wheel)?;
-    let lock = inspection.lock()?.ok_or_else(|| {
-        Error::usage(format!("{} has no lock: dcuforge did not build it", wheel.display()))
-            .hint("`dcuforge inspect` reads any wheel.")
-    })?;
-    Ok((lock, inspection.package_name()))
-}
-
-pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
-    let (lock, name) = lock_of(&args.wheel)?;
-    let recipe = recipe_of(&lock, &name, args.place.source.as_deref().map(recipe::parse_source).transpose()?)?;
-    if let Some(hidden) = lock.hidden_variables().find(|name| !args.place.env.iter().any(|(given, _)| given == *name)) {
-        console.aside(&format!("note: the lock does not hold the value of {hidden}; --env can give it"));
-    }
-    let (scratch, built) = (Scratch::new()?, Built::beside(&args.wheel, &lock)?);
-    let options = args.place.options(lock.env_scripts.clone())?;
-    let options = Options {
-        targets: lock.targets.iter().map(|id| Target::of_arch(id)).collect::<Result<_>>()?,
-        out: scratch.path().into(),
-        work_dir: options.work_dir.or_else(|| Path::new(&lock.work_folder).parent().map(Path::to_path_buf)),
-        lanes: lock.lanes,
-        host_compiler: lock.host_compiler,
-        ..options
-    };
-    let mut rules = Rules::load(language)?;
-    rules.shims = lock.shims.clone();
-    let mut choice = args.place.choice();
-    // A lock is someone else's recipe, so it never falls back to the host.
-    choice.wants_container = true;
-    if choice.toolchain.is_none() && choice.image.is_none() {
-        choice.toolchain = lock.toolchain.compile_only.clone();
-    }
-    let (engine, toolchain) = toolchain::choose(&choice)?;
-    let order = Order { recipes: vec![recipe], others: None, options, rules, toolchain, engine };
-    let narrator = order.narrator(console, args.json);
-    let mut report = order.builder(&narrator).build(&order.recipes[0], &built);
-    if let Some(error) = report.error.take() {
-        return Err(error);
-    }
-
-    let sha256 = digest::of_file(&args.wheel)?;
-    let rebuilt = PathBuf::from(&report.artifacts[0].path);
-    let identical = report.artifacts[0].sha256 == sha256;
-    let difference = match identical {
-        true => Difference::default(),
-        false => artifact::differences((&args.wheel, &lock), (&rebuilt, &lock_of(&rebuilt)?.0))?,
-    };
-    report.artifacts[0].path = keep(&rebuilt, args.out.as_deref(), &args.wheel)?;
-    let answer = Answer { identical, sha256, difference, builds: [&report] };
-    narrator.tell(&described(&answer));
+pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
+    let (mut request, scratch) = (args.place.request(&[], language, console)?, Scratch::new()?);
+    request.options.out = scratch.path().into();
+    let Rebuild { plan, lock } = request.resolve_rebuild(&args.wheel)?;
+    let narrator = Narrator { console, rules: &plan.rules, json: args.json, voice: Voice::WithoutSummary };
+    let comparison = Runner::new(&plan, &narrator).rebuild(&args.wheel, &lock, args.out.as_deref())?;
+    narrator.tell(&described(&comparison));
     if args.json {
-        console.json(&answer)?;
+        console.json(&comparison)?;
     }
-    Ok(u8::from(!identical))
+    Ok(u8::from(!comparison.identical))
 }
 
-/// Returns where the new wheel is, or just its name if it is not kept.
-fn keep(rebuilt: &Path, out: Option<&Path>, original: &Path) -> Result<String> {
-    let name = rebuilt.file_name().unwrap_or_default();
-    let Some(out) = out else { return Ok(name.to_string_lossy().into()) };
-    let path = std::path::absolute(out.join(name))?;
-    if path.canonicalize().ok() == original.canonicalize().ok() {
-        return Err(Error::usage("--out would overwrite the file that is being checked").hint("name another folder."));
-    }
-    crate::system::scratch::publish_copy(rebuilt, &path)?;
-    Ok(path.display().to_string())
-}
-
-fn described(answer: &Answer) -> String {
-    let Answer { sha256, difference: Difference { members, inputs }, builds: [report], .. } = answer;
-    if answer.identical {
+fn described(comparison: &Comparison) -> String {
+    let Comparison { sha256, difference: Difference { members, inputs }, builds: [report], .. } = comparison;
+    if comparison.identical {
         return format!("identical: sha256 {sha256}");
     }
     let mut lines = vec![format!("different: sha256 {sha256} then, {} now", report.artifacts[0].sha256)];

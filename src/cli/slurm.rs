@@ -1,19 +1,18 @@
 //! The flags of `build --slurm`, and the hidden command that its jobs run.
 
 use super::console::Console;
-use super::wheelhouse::Teller;
-use crate::cluster::Ticket;
+use super::narrator::{Narrator, Voice};
+use crate::cluster::{SlurmSettings, Ticket};
 use crate::error::Result;
 use crate::pipeline::Options;
-use crate::wheelhouse::{SlurmSettings, Watcher};
+use crate::runner::Watcher;
 use std::path::Path;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Slurm")]
 pub struct Flags {
     /// Fetch here, and build in job arrays. --jobs and --memory are then those of each job
     #[arg(long)]
-    pub slurm: bool,
+    slurm: bool,
     /// The partition of the jobs
     #[arg(long, value_name = "NAME", requires = "slurm")]
     partition: Option<String>,
@@ -35,18 +34,18 @@ pub struct Flags {
 }
 
 impl Flags {
-    /// The flags win over the matrix file. None without --slurm.
-    pub fn settings(&self, file: SlurmSettings, options: &Options) -> Option<SlurmSettings> {
+    /// None without --slurm.
+    pub fn settings(&self, options: &Options) -> Option<SlurmSettings> {
         self.slurm.then(|| SlurmSettings {
-            partition: self.partition.clone().or(file.partition),
-            account: self.account.clone().or(file.account),
-            time: self.time.clone().or(file.time),
-            memory: options.memory.map(|bytes| format!("{}M", bytes >> 20)).or(file.memory),
-            cpus: options.jobs.and_then(std::num::NonZeroU32::new).or(file.cpus),
-            gres: self.gres.clone().or(file.gres),
-            gres_for_all: self.gres_for_all || file.gres_for_all,
-            sbatch_args: [file.sbatch_args, self.sbatch_arg.clone()].concat(),
-            card: file.card,
+            partition: self.partition.clone(),
+            account: self.account.clone(),
+            time: self.time.clone(),
+            memory: options.memory.map(|bytes| format!("{}M", bytes >> 20)),
+            cpus: options.jobs.and_then(std::num::NonZeroU32::new),
+            gres: self.gres.clone(),
+            gres_for_all: self.gres_for_all,
+            sbatch_args: self.sbatch_arg.clone(),
+            card: Default::default(),
         })
     }
 }
@@ -54,8 +53,8 @@ impl Flags {
 pub fn run_ticket(path: &Path, console: &Console) -> Result<u8> {
     let ticket = Ticket::read(path)?;
     let (rules, name) = (&ticket.rules()?, ticket.task.name.clone());
-    let teller = Teller { console, rules, json: false };
-    let Some(record) = ticket.run(rules, &teller)? else { return Ok(0) };
-    teller.finished(&name, &record.report);
+    let narrator = Narrator { console, rules, json: false, voice: Voice::OneOfMany };
+    let Some(record) = ticket.run(rules, &narrator)? else { return Ok(0) };
+    narrator.finished(&name, &record.report);
     Ok(record.has_failed().into())
 }

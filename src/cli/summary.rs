@@ -1,17 +1,17 @@
 //! A build's report, for people.
 
 use crate::artifact::ARCHIVE_ENDING;
-use crate::model::{Attempt, Check, Finding, NEEDS_PORT, Report, Status, Target, Times, Verdict, listed};
+use crate::model::{Attempt, Check, Finding, NEEDS_PORT, Recipe, Report, Status, Target, Times, Verdict, listed};
 use crate::recipe::Others;
 use crate::repair::first_fixes;
 use crate::rules::{Language, OTHER, Rules};
 use std::path::Path;
 
-pub fn heading(report: &Report, targets: &[Target]) -> String {
-    let version = report.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+pub fn heading(recipe: &Recipe, toolchain: &str, targets: &[Target]) -> String {
+    let version = recipe.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     let targets: Vec<_> = targets.iter().map(ToString::to_string).collect();
-    let targets = if report.targets.is_empty() { String::new() } else { format!(" · {}", targets.join(", ")) };
-    format!("{}{version}{targets} · {}", report.recipe, report.toolchain)
+    let targets = if targets.is_empty() { String::new() } else { format!(" · {}", targets.join(", ")) };
+    format!("{}{version}{targets} · {toolchain}", recipe.name)
 }
 
 pub fn failed_attempt(number: usize, attempt: &Attempt, rules: &Rules) -> String {
@@ -97,7 +97,7 @@ pub fn ports(report: &Report) -> impl Iterator<Item = String> {
     warning_lines(report).zip(&report.warnings).filter(|(_, warning)| warning.kind == NEEDS_PORT).map(|(text, _)| text)
 }
 
-pub fn tally(reports: &[Report]) -> String {
+pub fn tally(reports: &[&Report]) -> String {
     let failed: Vec<_> = reports.iter().filter(|it| it.status == Status::Failed).map(|it| it.recipe.as_str()).collect();
     let names = if failed.is_empty() { String::new() } else { format!("; failed: {}", failed.join(", ")) };
     format!("{} of {} built{names}", reports.len() - failed.len(), reports.len())

@@ -1,7 +1,8 @@
 //! Turns cells into job arrays: one for each recipe, step and request, cut to the size that Slurm allows.
 
+use super::SlurmSettings;
 use super::ticket::Step;
-use crate::wheelhouse::{SlurmSettings, Wheelhouse};
+use crate::runner::Plan;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -18,23 +19,21 @@ pub struct Array {
 }
 
 /// Each comes after those that it has to wait for.
-pub fn arrays(house: &Wheelhouse, settings: &SlurmSettings, cells: &[usize], size: usize) -> Vec<Array> {
+pub fn arrays(plan: &Plan, settings: &SlurmSettings, cells: &[usize], size: usize) -> Vec<Array> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for &index in cells {
-        let cell = &house.plan.cells[index];
-        let steps = if house.wants_card(cell) { &[Step::BuildForTest, Step::CardTest][..] } else { &[Step::Build] };
+        let cell = &plan.cells[index];
+        let steps =
+            if settings.tests_on_card(plan, cell) { &[Step::BuildForTest, Step::CardTest][..] } else { &[Step::Build] };
         for &step in steps {
-            groups
-                .entry((cell.recipe, step, settings.request(step, house.plan.targets(cell))))
-                .or_default()
-                .push(index);
+            groups.entry((cell.recipe, step, settings.request(step, plan.targets(cell)))).or_default().push(index);
         }
     }
     let mut arrays = Vec::new();
     for ((recipe, step, request), cells) in groups {
         arrays.extend(cells.chunks(size.max(1)).map(|cells| Array {
             step,
-            recipe: house.plan.labels[recipe].clone(),
+            recipe: plan.labels[recipe].clone(),
             is_card_test: step == Step::CardTest,
             request: request.clone(),
             cells: cells.to_vec(),

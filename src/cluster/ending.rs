@@ -3,7 +3,7 @@
 use super::slurm::Element;
 use super::ticket::{Place, Step};
 use crate::error::Error;
-use crate::wheelhouse::{Record, lines_before};
+use crate::runner::{Record, lines_before};
 
 pub enum Ending {
     /// The step left its record.

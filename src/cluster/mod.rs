@@ -3,18 +3,20 @@
 mod arrays;
 mod desk;
 mod ending;
-mod request;
+mod settings;
 mod slurm;
 mod submit;
+mod task;
 mod ticket;
 mod watch;
 
 pub use arrays::Array;
+pub use settings::{Resources, SlurmSettings};
 pub use ticket::Ticket;
 
 use crate::error::{Error, Result};
+use crate::runner::{Action, Record, Runner};
 use crate::system::cleanup;
-use crate::wheelhouse::{Record, SlurmSettings, Wheelhouse};
 use desk::Desk;
 use std::collections::{BTreeMap, HashMap};
 use ticket::Place;
@@ -23,7 +25,7 @@ use ticket::Place;
 const ROUNDS: usize = 3;
 
 struct Campaign<'a> {
-    house: &'a Wheelhouse<'a>,
+    runner: &'a Runner<'a>,
     settings: &'a SlurmSettings,
     desk: Desk,
     records: Vec<Option<Record>>,
@@ -35,22 +37,28 @@ fn open_cells(records: &[Option<Record>]) -> Vec<usize> {
     (0..records.len()).filter(|index| records[*index].is_none()).collect()
 }
 
-/// What `build` would send.
-pub fn arrays(house: &Wheelhouse, settings: &SlurmSettings, current: &[Option<Record>]) -> Result<Vec<Array>> {
-    settings.check()?;
-    Ok(arrays::arrays(house, settings, &open_cells(current), slurm::array_size()))
+/// The cells that need no job.
+fn kept(runner: &Runner, settings: &SlurmSettings) -> Vec<Option<Record>> {
+    runner.kept(|cell, record| !record.met_cards.is_empty() || !settings.tests_on_card(runner.plan, cell))
 }
 
-/// `current` has the cells that stay as they are. `tell` gets the reason if Ctrl-C cannot cancel the jobs.
+/// What `build` would do with each cell, and what it would send.
+pub fn status(runner: &Runner, settings: &SlurmSettings) -> Result<(Vec<Action>, Vec<Array>)> {
+    settings.check()?;
+    let kept = kept(runner, settings);
+    let actions = kept.iter().map(|record| if record.is_some() { Action::Keep } else { Action::Build });
+    Ok((actions.collect(), arrays::arrays(runner.plan, settings, &open_cells(&kept), slurm::array_size())))
+}
+
+/// `tell` gets the reason if Ctrl-C cannot cancel the jobs.
 pub fn build(
-    house: &Wheelhouse,
+    runner: &Runner,
     settings: &SlurmSettings,
-    current: Vec<Option<Record>>,
     tell: impl FnOnce(String) + Send + 'static,
 ) -> Result<Vec<Record>> {
     settings.check()?;
     slurm::must_be_here()?;
-    let (desk, left) = Desk::open(&house.state())?;
+    let (desk, left) = Desk::open(&runner.state())?;
     let cancel = desk.cancelling();
     let _armed = cleanup::on_ctrl_c(move || {
         tell(
@@ -58,7 +66,7 @@ pub fn build(
                 .map_or_else(|it| format!("the jobs may still run: {}", it.message), |()| "cancelled the jobs".into()),
         )
     });
-    let mut campaign = Campaign { house, settings, desk, records: current, sent: BTreeMap::new() };
+    let mut campaign = Campaign { runner, settings, desk, records: kept(runner, settings), sent: BTreeMap::new() };
     campaign.pick_up(left)?;
     for _ in 0..ROUNDS {
         campaign.submit()?;
@@ -74,13 +82,13 @@ pub fn build(
 impl Campaign<'_> {
     /// Takes over the jobs of an earlier login, and cancels those whose inputs have changed since.
     fn pick_up(&mut self, left: Vec<(Place, Ticket)>) -> Result<()> {
-        let cells = &self.house.plan.cells;
+        let cells = &self.runner.plan.cells;
         let by_name: HashMap<_, _> = cells.iter().enumerate().map(|(index, cell)| (&cell.name, index)).collect();
         let mut outdated = Vec::new();
         for (place, Ticket { task, .. }) in left {
             // Another matrix may share the folder.
             let Some(&index) = by_name.get(&task.name) else { continue };
-            match self.house.slot(index, true) {
+            match self.runner.slot(index) {
                 Ok(slot) if slot != task.slot => outdated.push(place),
                 Ok(_) => {
                     self.records[index] = None;
@@ -91,7 +99,7 @@ impl Campaign<'_> {
         }
         self.sent.values_mut().for_each(|places| places.sort_by_key(|place| place.step));
         if !self.sent.is_empty() {
-            self.house.watcher.note(&format!("picked up the jobs of {} builds from an earlier run", self.sent.len()));
+            self.runner.watcher.note(&format!("picked up the jobs of {} builds from an earlier run", self.sent.len()));
         }
         if !outdated.is_empty() {
             withdraw(&outdated, &slurm::queue()?);
@@ -100,12 +108,12 @@ impl Campaign<'_> {
     }
 
     fn finish(&mut self, index: usize, record: Record) {
-        self.house.watcher.finished(&self.house.plan.cells[index].name, &record.report);
+        self.runner.watcher.finished(&self.runner.plan.cells[index].name, &record.report);
         self.records[index] = Some(record);
     }
 
     fn fail(&mut self, index: usize, error: Error) {
-        self.finish(index, self.house.failure(&self.house.plan.cells[index], error));
+        self.finish(index, self.runner.failure(&self.runner.plan.cells[index], error));
     }
 }
 

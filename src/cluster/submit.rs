@@ -1,18 +1,18 @@
 //! Fetches what the open cells need, since compute nodes are offline, and sends them.
 
 use super::arrays::{Array, arrays};
+use super::task::Task;
 use super::ticket::{Place, Ticket};
 use super::{Campaign, open_cells, slurm};
 use crate::error::{Error, Result};
 use crate::model::{Fix, Recipe};
 use crate::pipeline::{Options, unmet_need};
 use crate::system::folders;
-use crate::wheelhouse::Task;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 impl Campaign<'_> {
     pub(super) fn failed_need(&self, index: usize) -> Option<Error> {
-        let plan = self.house.plan;
+        let plan = self.runner.plan;
         let cell = &plan.cells[index];
         let mut records = cell.needs.iter().filter_map(|need| self.records[*need].as_ref());
         records.find(|it| it.has_failed()).map(|need| unmet_need(&plan.recipes[cell.recipe], &need.report.recipe))
@@ -20,13 +20,13 @@ impl Campaign<'_> {
 
     /// With each source as it is now, whatever becomes of a folder or a branch while the job waits.
     fn fetched_tasks(&mut self) -> BTreeMap<usize, Task> {
-        let house = self.house;
+        let runner = self.runner;
         let (mut tasks, mut fetched) = (BTreeMap::new(), HashMap::<_, Result<Recipe>>::new());
         for index in open_cells(&self.records).into_iter().filter(|it| !self.sent.contains_key(it)).collect::<Vec<_>>()
         {
-            let cell = &house.plan.cells[index];
-            let task = self.failed_need(index).map_or_else(|| house.task(index), Err).and_then(|task| {
-                let fetch = || task.fetch(house.rules, house.watcher)?.stored(&task.recipe);
+            let cell = &runner.plan.cells[index];
+            let task = self.failed_need(index).map_or_else(|| Task::of(runner, index), Err).and_then(|task| {
+                let fetch = || runner.fetch(cell)?.stored(&task.recipe);
                 let recipe = fetched.entry((cell.recipe, cell.setup)).or_insert_with(fetch).clone()?;
                 Ok(Task { recipe, options: Options { offline: true, ..task.options }, ..task })
             });
@@ -39,7 +39,7 @@ impl Campaign<'_> {
     }
 
     fn ticket(&self, array: &Array, task: &Task) -> Ticket {
-        let rules = self.house.rules;
+        let rules = &self.runner.plan.rules;
         let named = rules.shims.iter().filter(|(name, _)| task.recipe.fixes.contains(&Fix::Shim((*name).clone())));
         let shims = named.map(|(name, shim)| (name.clone(), shim.clone())).collect();
         Ticket { step: array.step, task: task.clone(), language: rules.language, shims, cache: folders::cache() }
@@ -55,14 +55,14 @@ impl Campaign<'_> {
             return Err(Error::environment("this Slurm allows no job arrays: its MaxArraySize is 0")
                 .hint("drop --slurm, and run the command inside one job."));
         }
-        self.house.watcher.stage("submitting");
+        self.runner.watcher.stage("submitting");
         let active = slurm::queue()?.into_iter().filter(|(_, element)| element.is_active());
         let mut ids: HashMap<_, _> = active.map(|((name, _), element)| (name, element.array_id)).collect();
         // From here on, a cell's record is the work of these jobs.
         tasks.values().for_each(|task| _ = std::fs::remove_file(&task.slot.path));
-        for mut array in arrays(self.house, self.settings, &Vec::from_iter(tasks.keys().copied()), size) {
+        for mut array in arrays(self.runner.plan, self.settings, &Vec::from_iter(tasks.keys().copied()), size) {
             array.cells.retain(|index| self.records[*index].is_none());
-            let cells = array.cells.iter().flat_map(|index| self.house.plan.cells[*index].needs.iter().chain([index]));
+            let cells = array.cells.iter().flat_map(|index| self.runner.plan.cells[*index].needs.iter().chain([index]));
             let earlier = cells.filter_map(|index| self.sent.get(index)?.last());
             let after: BTreeSet<_> =
                 earlier.filter_map(|place| ids.get(&place.in_queue().0)).map(String::as_str).collect();
@@ -74,7 +74,7 @@ impl Campaign<'_> {
             match self.desk.submit(&places, &array.request, &Vec::from_iter(after)) {
                 Ok(id) => {
                     let what = if array.is_card_test { "card tests" } else { "builds" };
-                    self.house.watcher.note(&format!("job {id}: the {what} of {} ({})", array.recipe, places.len()));
+                    self.runner.watcher.note(&format!("job {id}: the {what} of {} ({})", array.recipe, places.len()));
                     ids.insert(places[0].in_queue().0, id);
                     array
                         .cells

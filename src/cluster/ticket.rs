@@ -1,13 +1,13 @@
 //! A ticket is one element of a job array: a file on the shared folder, which lies there until the job's end is known.
 //! The array's name is that of the tickets' folder, so a later login finds its jobs with no id written down.
 
-use crate::error::{Error, Result};
+use super::task::Task;
+use crate::error::{Cause, Error, Result};
 use crate::model::{Shim, SlurmJob};
 use crate::rules::{Language, Rules};
-use crate::source::store::NOT_FETCHED;
+use crate::runner::{Record, Watcher};
 use crate::system::scratch::cached_json;
 use crate::system::variable;
-use crate::wheelhouse::{Record, Task, Watcher};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -105,9 +105,9 @@ impl Ticket {
             },
         };
         if let Some(error) = &mut record.report.error
-            && let Some(what) = error.message.strip_prefix(NOT_FETCHED)
+            && let Some(Cause::NotFetched(what)) = &error.cause
         {
-            *error = unseen(what.trim());
+            *error = unseen(what);
         }
         let text = |name| variable(name).unwrap_or_default();
         record.report.job.get_or_insert(SlurmJob {

@@ -35,7 +35,7 @@ impl Campaign<'_> {
                 Err(_) => "waiting for Slurm to answer".into(),
             };
             if status != shown && !self.sent.is_empty() {
-                self.house.watcher.stage(&status);
+                self.runner.watcher.stage(&status);
                 shown = status;
             }
         }
@@ -50,8 +50,8 @@ impl Campaign<'_> {
         if element.is_some_and(slurm::Element::is_active) {
             return Ok(());
         }
-        let cell = &self.house.plan.cells[index];
-        match ending(&place, element, self.house.slot(index, true)?.read()) {
+        let cell = &self.runner.plan.cells[index];
+        match ending(&place, element, self.runner.slot(index)?.read()) {
             Ending::Recorded(record) if record.awaits_card && has_next => {
                 self.sent.entry(index).or_default().remove(0).withdraw();
                 return self.collect(index, queue, silent_since);
@@ -65,7 +65,7 @@ impl Campaign<'_> {
             Ending::Failed(error) | Ending::Silent(error) => self.fail(index, error),
             Ending::Lost | Ending::Recorded(_) => match self.failed_need(index) {
                 Some(error) => self.fail(index, error),
-                None => self.house.watcher.note(&format!("{}: its job was lost", cell.name)),
+                None => self.runner.watcher.note(&format!("{}: its job was lost", cell.name)),
             },
         }
         withdraw(&self.sent.remove(&index).unwrap_or_default(), queue);

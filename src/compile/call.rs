@@ -9,7 +9,7 @@ use std::io::{self, BufReader};
 use std::path::Path;
 
 #[derive(Deserialize)]
-pub(super) struct Record {
+pub struct Record {
     command: Vec<String>,
     source: Option<String>,
     hip: bool,
@@ -47,7 +47,7 @@ pub struct Call {
 }
 
 impl Record {
-    pub(super) fn into_call(self, record: String, facade: &[String]) -> Call {
+    pub fn into_call(self, record: String, facade: &[String]) -> Call {
         let in_facade = |header: &String| self.hip && facade.iter().any(|folder| Path::new(header).starts_with(folder));
         let facade_header = self.headers.into_iter().find(in_facade);
         Call {

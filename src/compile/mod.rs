@@ -3,6 +3,8 @@
 mod call;
 mod plan;
 
+#[cfg(test)]
+pub use call::Record;
 pub use call::{Call, objects_of};
 pub use plan::package_folder;
 

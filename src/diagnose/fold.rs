@@ -3,7 +3,7 @@
 use super::parse::{Record, Severity};
 use super::tally::Tally;
 use crate::error::Class;
-use crate::model::Finding;
+use crate::model::{Finding, NO_GPU_CODE, Shortfall};
 use crate::rules::{Cascade, Kind, OTHER, Role, Rules, Signature};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -110,6 +110,10 @@ impl<'a> Fold<'a> {
             (None, None) if record.severity == Severity::Error => self.tally(OTHER).add(&record, || None, true),
             _ => {}
         }
+    }
+
+    pub fn add_shortfall(&mut self, record: &Record, shortfall: &Shortfall) {
+        self.tally(NO_GPU_CODE).add_shortfall(record, shortfall);
     }
 
     fn tally(&mut self, kind: &'a str) -> &mut Tally {

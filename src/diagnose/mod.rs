@@ -11,16 +11,27 @@ mod tests;
 
 pub use decode::decode;
 
-use crate::model::Finding;
+use crate::model::{Finding, Shortfall};
 use crate::rules::Rules;
 use std::io::{self, Read};
 
 /// Root cause first; empty for a log with no failure.
 pub fn diagnose(rules: &Rules, log: impl Read) -> io::Result<Vec<Finding>> {
+    diagnose_audited(rules, log, &[])
+}
+
+/// For a log that holds dcuforge's own shortfalls, each at the line given. They count whatever their words are.
+pub fn diagnose_audited(rules: &Rules, log: impl Read, shortfalls: &[(u64, Shortfall)]) -> io::Result<Vec<Finding>> {
     let mut fold = fold::Fold::new(rules);
     let mut parser = parse::Parser::default();
     lines::for_each(log, |number, line| parser.feed(number, &clean::clean(line), &mut |record| fold.add(record)))?;
     parser.finish(&mut |record| fold.add(record));
+    for (line, shortfall) in shortfalls {
+        let mut parser = parse::Parser::default();
+        let add = &mut |record| fold.add_shortfall(&record, shortfall);
+        parser.feed(*line, &clean::clean(&shortfall.log_line()), add);
+        parser.finish(add);
+    }
     Ok(fold.finish())
 }
 

@@ -2,7 +2,7 @@
 
 use super::fold::context_of;
 use super::parse::Record;
-use crate::model::{Finding, Sighting};
+use crate::model::{Finding, Shortfall, Sighting};
 use crate::rules::{Kind, Language};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -22,15 +22,19 @@ pub struct Tally {
     pub is_certain: bool,
 }
 
+fn id_of(record: &Record) -> String {
+    let message = &record.text[record.message_start..];
+    let message = &message[..message.floor_char_boundary(MAX_MESSAGE_CHARS)];
+    match &record.place {
+        Some((file, line)) => format!("{}:{line}: {message}", file.rsplit(['/', '\\']).next().unwrap_or(file)),
+        None => message.to_string(),
+    }
+}
+
 impl Tally {
     /// An error that is not `direct` only follows from the others.
     pub fn add(&mut self, record: &Record, name: impl FnOnce() -> Option<String>, direct: bool) {
-        let message = &record.text[record.message_start..];
-        let message = &message[..message.floor_char_boundary(MAX_MESSAGE_CHARS)];
-        let id = match &record.place {
-            Some((file, line)) => format!("{}:{line}: {message}", file.rsplit(['/', '\\']).next().unwrap_or(file)),
-            None => message.to_string(),
-        };
+        let id = id_of(record);
         let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&id);
         let is_new = if self.seen.len() < MAX_REMEMBERED { self.seen.insert(hash) } else { !self.seen.contains(&hash) };
         if !is_new {
@@ -44,9 +48,19 @@ impl Tally {
             finding.include_chain = record.chain.iter().chain(record.place.as_ref().map(|it| &it.0)).cloned().collect();
         }
         if direct && finding.sightings.len() < MAX_SIGHTINGS {
-            finding.sightings.push(Sighting { id, context: context_of(record) });
+            finding.sightings.push(Sighting { id, context: context_of(record), shortfall: None });
             let name = name().map(|name| name.chars().take(MAX_NAME_CHARS).collect::<String>());
             self.names.extend(name.filter(|name| !self.names.contains(name)));
+        }
+    }
+
+    /// A signature may have counted its line already.
+    pub fn add_shortfall(&mut self, record: &Record, shortfall: &Shortfall) {
+        self.is_certain = true;
+        self.add(record, || Some(shortfall.target.clone()), true);
+        let id = id_of(record);
+        if let Some(sighting) = self.finding.sightings.iter_mut().find(|sighting| sighting.id == id) {
+            sighting.shortfall = Some(shortfall.clone());
         }
     }
 

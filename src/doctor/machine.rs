@@ -1,7 +1,7 @@
 //! Engines, toolchains, disk and memory.
 
 use super::Item;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::sandbox::EngineName;
 use crate::system::folders;
 use crate::toolchain;
@@ -73,7 +73,7 @@ impl Engines {
             let (detail, fix) = (error.message.clone(), error.hint.clone().unwrap_or_default());
             if !has_way {
                 items.push(Item::fail("engine", detail, fix));
-            } else if working.is_empty() || detail.starts_with("no permission") {
+            } else if working.is_empty() || error.cause == Some(Cause::NoPermission) {
                 items.push(Item::warn("engine", detail, fix));
             }
         }

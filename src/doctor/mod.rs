@@ -2,10 +2,13 @@
 
 mod card;
 mod machine;
+mod programs;
 mod rocblas;
 mod versions;
 
-use crate::error::Result;
+pub use programs::run_programs;
+
+use crate::error::{Error, Result};
 use crate::gpu;
 use crate::sandbox::EngineName;
 use crate::system::folders;
@@ -31,6 +34,10 @@ pub struct Item {
 impl Item {
     pub fn pass(name: &str, detail: impl Into<String>) -> Self {
         Self { name: name.into(), result: Health::Pass, detail: detail.into(), fix: None }
+    }
+
+    pub fn of_error(name: &str, error: &Error) -> Self {
+        Self::fail(name, &error.message, error.hint.as_deref().unwrap_or(""))
     }
 
     pub fn warn(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {

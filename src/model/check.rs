@@ -10,6 +10,12 @@ pub struct Check {
     pub detail: String,
 }
 
+impl Check {
+    pub fn of_gpu_code(result: Verdict, detail: String) -> Self {
+        Self { name: "gpu-code".into(), result, detail }
+    }
+}
+
 /// Ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,5 +1,6 @@
 //! One cause of a failure, and the errors that it led to.
 
+use super::Shortfall;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ pub struct Sighting {
     pub id: String,
     /// The error with its notes, excerpt and include chain.
     pub context: String,
+    /// Set if dcuforge's own audit saw it, and no log had to tell.
+    pub shortfall: Option<Shortfall>,
 }
 
 impl Finding {

@@ -39,6 +39,8 @@ pub struct Recipe {
     pub source: Source,
     /// For a rebuild: what the lock says of the source.
     pub locked_source: Option<LockedSource>,
+    /// For a rebuild: the release of dcuforge that the lock names, which the new lock names too.
+    pub locked_by: Option<String>,
     pub patches: Vec<Patch>,
     /// Whether the source has the extra sources and patches in it already, as a bundle's has.
     pub is_patched: bool,
@@ -78,6 +80,7 @@ impl Recipe {
             text: None,
             source,
             locked_source: None,
+            locked_by: None,
             patches: Vec::new(),
             is_patched: false,
             os_packages: Vec::new(),
@@ -98,6 +101,11 @@ impl Recipe {
             is_only_needed: false,
             is_for_doctor: false,
         }
+    }
+
+    /// An archive with no kernels may have nothing to do with one.
+    pub fn is_for_a_card(&self) -> bool {
+        !self.is_archive() || self.expects_gpu_code
     }
 
     pub fn is_archive(&self) -> bool {

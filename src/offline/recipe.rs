@@ -103,6 +103,7 @@ impl From<BundledRecipe> for Recipe {
             needs: recipe.needs,
             ignores_targets: recipe.ignores_targets,
             is_only_needed: recipe.is_only_needed,
+            locked_by: None,
             is_for_doctor: false,
         }
     }

@@ -43,6 +43,11 @@ pub fn write(builder: &Builder, recipes: &[Recipe], with_image: bool, path: &Pat
             Error::usage("--engine host has no image to bundle").hint("drop --with-image, or name a toolchain.")
         );
     }
+    if path.exists() && !super::is_bundle(path) {
+        return Err(
+            Error::usage(format!("{} exists, and is no bundle", path.display())).hint("name another file with --out.")
+        );
+    }
     let beside = Scratch::inside(path.parent().unwrap_or(path))?;
     let mut packer = Packer { tar: tar::Builder::new(fs_err::File::create(beside.join("part"))?), sha256: [].into() };
     packer.add(MARKER, |_| Ok(()))?;

@@ -1,17 +1,17 @@
 //! A green compile is not success: the artifact must install, load, and pass its tests.
 
 use super::Job;
+use super::kind::Proof;
 use super::packages::Packages;
-use crate::artifact::{self, Inspection};
+use crate::artifact::Inspection;
 use crate::compile::{prepend, search_first};
 use crate::diagnose::diagnose;
 use crate::error::{Error, Result};
-use crate::gpu::{self, Devices};
-use crate::model::{Check, Finding, Report, Target, Verdict};
+use crate::gpu::Devices;
+use crate::model::{Check, Finding, Report, Verdict};
 use crate::rules::OTHER;
 use crate::sandbox::{Command, Needs};
 use crate::source::Tree;
-use crate::system::folders;
 use crate::toolchain::Workspace;
 use std::path::Path;
 
@@ -44,20 +44,14 @@ fn script(text: &str) -> Command {
     Command::new(["bash", "-e", "-o", "pipefail", "-c", text])
 }
 
-/// Only where the host's cards are known, and none is among the targets.
-fn is_for_another_card(targets: &[Target]) -> Result<bool> {
-    let cards = gpu::detect(&folders::host_root())?;
-    let is_other = |own: &Target| !targets.iter().any(|target| artifact::runs_on(&target.id, own.processor()));
-    Ok(!targets.is_empty() && !cards.is_empty() && cards.iter().all(|card| card.target.as_ref().is_some_and(is_other)))
-}
-
 impl Checker<'_> {
     /// Stops at the first check that fails.
     pub fn run(mut self) -> Result<()> {
+        let _stage = tracing::info_span!("test").entered();
         let workspace = self.installed(None)?;
-        let outcome = match self.job.recipe.is_archive() {
-            true => self.binaries_load(&workspace)?,
-            false => self.libraries_load(&workspace)?,
+        let outcome = match self.job.recipe.artifact.load(&workspace, self.inspection) {
+            Some(Proof { command, detail }) => self.in_sandbox(&workspace, "load", command, Some(detail))?,
+            None => Ok("the wheel has no library".into()),
         };
         self.record("load", outcome)?;
         let imports = &self.job.recipe.imports;
@@ -105,59 +99,24 @@ impl Checker<'_> {
         self.job.prepare(&mut workspace, self.packages, self.tree.filter(|_| needs_tree))?;
         let name = Path::new("artifact").join(self.packed.file_name().unwrap_or_default());
         workspace.sandbox.put_with(&mut |tarball| tarball.add_path(&name, self.packed))?;
-        let unpack = workspace.program("native/unpack.sh").args(["prefix"]);
-        let (install, how) = if recipe.is_archive() {
-            (unpack.args([name.to_string_lossy()]), "unpacked in a fresh sandbox")
-        } else {
-            if self.job.needed.has_archives() {
-                workspace.must(&unpack, "install the needed recipes", self.job.builder.observer)?;
-            }
-            (workspace.program("install_wheels.sh").args(["artifact", "installed"]), "by pip, in a fresh sandbox")
-        };
-        let outcome = self.in_sandbox(&workspace, "install", install, Some(how.into()))?;
+        // An archive is unpacked together with those that it needs.
+        if self.job.needed.has_archives() && !recipe.is_archive() {
+            let unpack = workspace.program("native/unpack.sh").args(["prefix"]);
+            workspace.must(&unpack, "install the needed recipes", &self.job.log)?;
+        }
+        let Proof { command, detail } = recipe.artifact.install(&workspace, &name);
+        let outcome = self.in_sandbox(&workspace, "install", command, Some(detail))?;
         if devices.is_none() || outcome.is_err() {
             self.record("install", outcome)?;
         }
         Ok(workspace)
     }
 
-    fn binaries_load(&self, workspace: &Workspace) -> Result<Outcome> {
-        let binaries = self.inspection.libraries.iter().filter(|it| !it.needed.is_empty());
-        let paths: Vec<_> = binaries.map(|binary| workspace.sandbox.path(&format!("prefix/{}", binary.path))).collect();
-        let detail = format!("{0} of {0} binaries find their libraries", paths.len());
-        self.in_sandbox(workspace, "load", workspace.program("native/load.sh").args(paths), Some(detail))
-    }
-
-    fn libraries_load(&self, workspace: &Workspace) -> Result<Outcome> {
-        let binaries = self.inspection.libraries.iter().filter(|it| !it.needed.is_empty()).map(|it| it.path.as_str());
-        let is_library = |member: &&str| member.ends_with(".so") || member.contains(".so.");
-        let installed = |member: &str| {
-            let moved = member.split_once(".data/platlib/").or_else(|| member.split_once(".data/purelib/"));
-            workspace.sandbox.path(&format!("installed/{}", moved.map_or(member, |(_, rest)| rest)))
-        };
-        let libraries: Vec<_> = binaries.filter(is_library).map(installed).collect();
-        if libraries.is_empty() {
-            return Ok(Ok("the wheel has no library".into()));
-        }
-        let detail = format!("{0} of {0} libraries, after `import torch`", libraries.len());
-        self.in_sandbox(workspace, "load", workspace.program("load_libraries.py").args(libraries), Some(detail))
-    }
-
     fn card_test(&mut self) -> Result<()> {
         let steps = &self.job.recipe.card_test;
         let unknown = |detail: String| Check { name: "card".into(), result: Verdict::Unknown, detail };
-        let devices = match Devices::find(&folders::host_root()) {
-            _ if !self.job.builder.engine.is_local() => Err("the engine is on another machine"),
-            None => Err("this host has none"),
-            Some(_) if !self.job.builder.options.card_test => Err("--no-card-test"),
-            Some(_) if steps.is_empty() => Err("the recipe has no card test"),
-            Some(_) if is_for_another_card(&self.job.builder.options.targets)? => {
-                Err("this host's is of another target")
-            }
-            Some(devices) => Ok(devices),
-        };
-        let devices = match devices {
-            Ok(devices) => devices,
+        let devices = match self.job.builder.cards_for(self.job.recipe)? {
+            Ok(cards) => cards.devices,
             Err(why) => {
                 self.report.checks.push(unknown(format!("{NO_CARD}: {why}")));
                 let hint = "run it where the card is. `dcuforge doctor` tells what this host lacks.";
@@ -168,8 +127,7 @@ impl Checker<'_> {
         };
         self.job.builder.observer.stage("running the card test");
         let workspace = self.installed(Some(&devices))?;
-        // A program's last words are its result.
-        let if_passed = (!self.job.recipe.is_archive()).then(|| "the card test passed".into());
+        let if_passed = self.job.recipe.artifact.passed_card_test();
         match self.in_sandbox(&workspace, "card", script(&steps.join("\n")), if_passed)? {
             failed @ Err(_) if self.demands_card => self.record("card", failed),
             Err(failure) if self.report.compile_only => {
@@ -201,7 +159,7 @@ impl Checker<'_> {
         if self.job.recipe.is_archive() || self.job.needed.has_archives() {
             search_first(&mut env, &workspace.sandbox.path("prefix"));
         }
-        let mut log = self.job.logs.open(name)?;
+        let mut log = self.job.log.logs.open(name)?;
         let outcome = workspace.run(&command.in_env(&env), |line| {
             self.job.builder.observer.output(line);
             log.write(line)

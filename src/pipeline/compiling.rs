@@ -1,17 +1,20 @@
 //! Sets the compiler up for a prepared source, and runs the attempt loop.
 
 use super::job::{Job, Prepared};
+use super::kind::Output;
 use super::lanes::Lanes;
 use super::memory::{Memory, Stopped};
-use super::output::Output;
-use super::{Builder, attempts, results, scan};
+use super::{Builder, packages, results, scan};
 use crate::artifact::Inspection;
-use crate::compile::{Compiler, Settings};
+use crate::attempts::{Compile, Loop, Setting};
+use crate::compile::{Call, Compiler, Settings};
 use crate::error::Result;
 use crate::model::{Fix, NEEDS_PORT, Report, Shim, Warning};
 use crate::recipe::has_kernels;
 use crate::repair::{Applied, Repairs};
 use crate::system::scratch::Scratch;
+use crate::toolchain::Workspace;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What the steps left, and what went into it.
@@ -27,6 +30,41 @@ pub struct Compiled {
     pub lanes: Option<u32>,
     pub recipe_packages: Vec<String>,
     pub fix_packages: Vec<String>,
+}
+
+/// A recipe's steps, as the loop runs them.
+struct Steps<'a> {
+    job: &'a Job<'a>,
+    workspace: &'a Workspace,
+    compiler: &'a Compiler<'a>,
+    /// The files of each fix that installs a package.
+    installed: RefCell<BTreeMap<Fix, Vec<String>>>,
+}
+
+impl Compile for Steps<'_> {
+    fn provide(&self, fixes: &BTreeSet<Fix>) -> Result<()> {
+        let mut installed = self.installed.borrow_mut();
+        for fix in fixes {
+            if let Fix::PythonPackage(requirement) = fix
+                && !installed.contains_key(fix)
+            {
+                installed.insert(fix.clone(), packages::install_for_fix(self.job, self.workspace, requirement)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(&self, fixes: &BTreeSet<Fix>, each_line: &mut dyn FnMut(&str) -> Result<()>) -> Result<i32> {
+        self.compiler.attempt(fixes, each_line)
+    }
+
+    fn calls(&self) -> Result<Vec<Call>> {
+        self.compiler.calls()
+    }
+
+    fn trial(&self, call: &Call, fixes: &BTreeSet<Fix>) -> Result<Call> {
+        self.compiler.trial(call, fixes)
+    }
 }
 
 impl Job<'_> {
@@ -71,18 +109,29 @@ impl Job<'_> {
     }
 
     pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {
+        let _stage = tracing::info_span!("compile").entered();
         let (lanes, warnings) = self.scan(prepared)?;
         // A library for the CPU may have a CUDA back end, which is not built.
         report.warnings.extend(warnings.into_iter().filter(|it| !self.recipe.ignores_targets || it.kind != NEEDS_PORT));
         let compiler = self.compiler(prepared, &lanes)?;
         let repairs = self.repairs(if self.builder.options.repair { memory.recall() } else { Vec::new() });
-        let mut attempts = attempts::Loop::new(self, prepared, &compiler, repairs);
-        let outcome = attempts.run(report);
+        let steps =
+            Steps { job: self, workspace: &prepared.workspace, compiler: &compiler, installed: RefCell::default() };
+        let Builder { rules, options, observer, .. } = *self.builder;
+        let (logs, max_attempts) = (&self.log.logs, options.max_attempts);
+        let setting = Setting { compile: &steps, rules, logs, observer, repairs: options.repair, max_attempts };
+        let mut attempts = Loop::new(setting, repairs);
+        let outcome = attempts.run(|has_compiled| self.audit(prepared, has_compiled));
         compiler.trim_cache();
         let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);
-        let success = outcome.inspect_err(|_| {
+        (report.attempts, report.objects) = (attempts.attempts, attempts.objects);
+        report.checks.extend(attempts.failed_audit);
+        let audited = outcome.inspect_err(|_| {
             memory.save_failure(&Stopped { fixes: kept.clone(), has_failed_call: attempts.has_failed_call })
         })?;
+        report.checks.extend(audited.check);
+        let installed = steps.installed.take().into_iter().filter(|(fix, _)| fixes.contains(fix));
+        let fix_packages = installed.flat_map(|(_, files)| files).collect();
 
         let shims: BTreeMap<_, _> =
             compiler.shims_of(&fixes).into_iter().map(|(name, shim)| (name.clone(), shim.clone())).collect();
@@ -90,17 +139,17 @@ impl Job<'_> {
         report.lanes = shims.values().any(|shim| shim.takes_lanes).then(|| lanes.width()).transpose()?;
         report.warnings.extend(lanes.warning(report.lanes.as_ref()));
         let listings = self.builder.options.emits_assembly.then(Scratch::new).transpose()?;
-        listings.iter().try_for_each(|scratch| compiler.write_listings(scratch.path(), self.builder.observer))?;
+        listings.iter().try_for_each(|scratch| compiler.write_listings(scratch.path(), &self.log))?;
         Ok(Compiled {
-            output: success.output,
+            output: audited.output,
             listings,
-            inspection: success.inspection,
+            inspection: audited.inspection,
             kept,
             fixes,
             shims,
             lanes: report.lanes.as_ref().map(|lanes| lanes.width),
             recipe_packages: prepared.packages.files()?,
-            fix_packages: success.packages,
+            fix_packages,
         })
     }
 }

@@ -1,12 +1,13 @@
 //! Gets all that a build could need from the network.
 
-use super::Builder;
 use super::packages::{Downloader, request_of_fix, request_of_recipe};
+use super::{Builder, Job};
 use crate::error::Result;
 use crate::model::{Fix, LockedSource, Origin, PackageRequest, Recipe, Source, without_credentials};
 use crate::sandbox::Needs;
 use crate::source::{Tree, store};
 use crate::system::{scratch::Scratch, tarball::Tarball};
+use crate::toolchain::Python;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -47,19 +48,23 @@ impl Builder<'_> {
     /// Which repairs a build needs shows only when it runs, so the packages of all of them are fetched.
     pub fn fetch(&self, recipe: &Recipe) -> Result<Fetched> {
         let job = self.job(recipe, Default::default())?;
+        self.fetch_for(&job).map_err(|error| job.log.named_in(error))
+    }
+
+    fn fetch_for(&self, job: &Job) -> Result<Fetched> {
         let workspace = job.workspace(Needs::default())?;
         if !self.options.targets.is_empty() {
             job.probe(&workspace)?;
         }
         let tree = job.tree()?;
-        let mut downloader = Downloader::new(&job);
-        let own = request_of_recipe(&job, &workspace, Some(&tree))?;
+        let mut downloader = Downloader::new(job);
+        let own = request_of_recipe(job, &workspace, Some(&tree))?;
         let mut packages = Vec::from_iter(downloader.fetch(&own)?.0.map(|file| (own, file)));
         let fixes = self
             .rules
             .kinds
             .iter()
-            .filter(|_| !recipe.is_archive())
+            .filter(|_| job.recipe.artifact.python() == Python::WithTorch)
             .flat_map(|kind| &kind.remedies)
             .map(|remedy| &remedy.fix);
         let wanted: BTreeSet<_> =

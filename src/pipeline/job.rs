@@ -1,20 +1,14 @@
-//! One recipe's way from its source to a checked artifact.
+//! A build's sandboxes, and what goes into them.
 
-use super::memory::Memory;
 use super::packages::{Downloader, Packages, request_of_recipe};
-use super::results::Results;
-use super::{Builder, checks, logs};
-use crate::artifact::{ARCHIVE_ENDING, Inspection};
+use super::{Builder, SetupLog};
 use crate::error::Result;
 use crate::gpu::Devices;
-use crate::model::{Artifact, Env, Recipe, Report, Warning};
+use crate::model::{Env, Recipe};
 use crate::sandbox::{Changes, Needs, Paths};
-use crate::source::{Fetcher, Tree, files_in};
+use crate::source::{Fetcher, Tree};
 use crate::system::cache::Part;
-use crate::system::digest;
-use crate::system::scratch::{Scratch, publish_copy};
-use crate::toolchain::{self, Facts, Python, Workspace};
-use std::path::Path;
+use crate::toolchain::{self, Facts, Workspace};
 
 /// A build, once the toolchain's image is there.
 pub struct Job<'a> {
@@ -22,7 +16,8 @@ pub struct Job<'a> {
     pub recipe: &'a Recipe,
     pub needed: super::needs::Needed,
     pub image: Option<String>,
-    pub logs: logs::Logs,
+    /// Shows progress, and keeps what the steps around the attempts print.
+    pub log: SetupLog<'a>,
 }
 
 /// A sandbox that holds the source and the recipe's packages.
@@ -42,8 +37,7 @@ impl Job<'_> {
     pub fn workspace(&self, needs: Needs) -> Result<Workspace> {
         let Builder { engine, toolchain, options, .. } = self.builder;
         let sandbox = engine.start(&Needs { image: self.image.as_deref(), timeout: options.timeout, ..needs })?;
-        let python = if self.recipe.is_archive() { Python::Any } else { Python::WithTorch };
-        Workspace::open(sandbox, toolchain, &options.env_scripts, python)
+        Workspace::open(sandbox, toolchain, &options.env_scripts, self.recipe.artifact.python())
     }
 
     /// The recipe's variables, and the user's on top.
@@ -52,22 +46,23 @@ impl Job<'_> {
     }
 
     pub fn probe(&self, workspace: &Workspace) -> Result<Facts> {
-        let Builder { toolchain, options, observer, .. } = self.builder;
-        toolchain::probe(workspace, &toolchain.name, self.image.as_deref(), &options.targets, *observer)
+        let Builder { toolchain, options, .. } = self.builder;
+        toolchain::probe(workspace, &toolchain.name, self.image.as_deref(), &options.targets, &self.log)
     }
 
     pub fn tree(&self) -> Result<Tree> {
-        let Builder { options, observer, .. } = self.builder;
+        let _stage = tracing::info_span!("fetch").entered();
+        let options = self.builder.options;
         let ask_toolchain = &|argv: &[&str]| self.workspace(Needs::default())?.output_of(argv);
         let fetcher =
-            Fetcher { offline: options.offline, timeout: options.timeout, progress: *observer, ask_toolchain };
+            Fetcher { offline: options.offline, timeout: options.timeout, progress: &self.log, ask_toolchain };
         fetcher.tree_of(self.recipe, options.wheelhouse.as_ref().unwrap_or(&options.out))
     }
 
     /// Brings in the recipe's packages, and then its scripts, which may be part of those or of the source.
     pub fn prepare(&self, workspace: &mut Workspace, packages: &Packages, tree: Option<&Tree>) -> Result<()> {
-        packages.install(workspace, "packages", self.builder.observer)?;
-        self.needed.install(workspace, self.builder.observer)?;
+        packages.install(workspace, "packages", &self.log)?;
+        self.needed.install(workspace, &self.log)?;
         if let Some(tree) = tree {
             workspace.sandbox.put_with(&mut |tarball| tarball.add_tree("source", tree.root()))?;
         }
@@ -82,9 +77,10 @@ impl Job<'_> {
 
     /// The probe comes first: a target that hipcc lacks is refused before anything is fetched.
     pub fn prepared(&self, devices: Option<&Devices>, tree: Option<Tree>) -> Result<Prepared> {
+        let _stage = tracing::info_span!("prepare").entered();
         let options = self.builder.options;
         let paths = match options.work_dir.as_deref() {
-            named if options.wheelhouse.is_some() => Paths::InTurn(named, self.builder.observer),
+            named if options.wheelhouse.is_some() => Paths::InTurn(named, &self.log),
             named => named.map_or(Paths::Usual, Paths::Within),
         };
         let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
@@ -101,82 +97,4 @@ impl Job<'_> {
         self.prepare(&mut workspace, &packages, Some(&tree))?;
         Ok(Prepared { workspace, facts, tree, packages })
     }
-
-    pub fn run(&self, report: &mut Report) -> Result<()> {
-        let out = &self.builder.options.out;
-        let results = Results::of(self)?;
-        let mut tree = None;
-        // Only an image can be known to be unchanged without a look inside.
-        if let Some(results) = results.as_ref().filter(|_| self.image.is_some())
-            && let Some(stored) = results.recall()
-            && stored.source == digest::key(&self.locked_source(tree.insert(self.tree()?))?)
-            && results.restore(stored, out, report)?
-        {
-            report.lap(|times| &mut times.prepare);
-            return Ok(());
-        }
-        let prepared = self.prepared(None, tree)?;
-        let is_compile_only = prepared.facts.fingerprint.compile_only.is_some();
-        report.compile_only = is_compile_only && (!self.recipe.is_archive() || self.recipe.expects_gpu_code);
-        report.lap(|times| &mut times.prepare);
-
-        let memory = Memory::of(self, &prepared.workspace);
-        let compiled = self.compile(&prepared, &memory, report);
-        report.lap(|times| &mut times.compile);
-        let mut compiled = compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
-        let Prepared { workspace, facts, tree, packages } = prepared;
-        let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
-        drop(workspace);
-
-        report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
-        self.builder.observer.stage(&format!("checking the {}", self.recipe.artifact));
-        let packed = compiled.output.pack(&lock)?;
-        let sha256 = digest::of_file(&packed)?;
-        if let Some(results) = results.as_ref().filter(|_| self.image.is_none())
-            && let Some(stored) = results.recall().filter(|stored| stored.artifacts[0].sha256 == sha256)
-            && results.restore(stored, out, report)?
-        {
-            return Ok(());
-        }
-        report.version = lock.archive.as_ref().map(|it| it.full_version()).or(compiled.inspection.field("Version"));
-        add_problems(&mut compiled.inspection, &facts, report);
-        let (inspection, packages, tree) = (&compiled.inspection, &packages, Some(&tree));
-        checks::Checker { job: self, inspection, packed: &packed, packages, tree, demands_card: false, report }
-            .run()?;
-        if self.builder.options.repair {
-            memory.save(compiled.kept)?;
-        }
-        publish(&packed, sha256, compiled.listings.as_ref(), out, report)?;
-        if let Some(Err(error)) = results.map(|results| results.save(digest::key(&lock.source), out, report)) {
-            self.builder.observer.note(&format!("the result was not cached: {}", error.message));
-        }
-        report.lap(|times| &mut times.check);
-        Ok(())
-    }
-}
-
-/// The artifact comes last, so that it is there only if all is.
-fn publish(packed: &Path, sha256: String, listings: Option<&Scratch>, out: &Path, report: &mut Report) -> Result<()> {
-    let path = std::path::absolute(out)?.join(packed.file_name().unwrap_or_default());
-    let name = path.display().to_string();
-    let folder = format!("{}.asm", name.trim_end_matches(ARCHIVE_ENDING).trim_end_matches(".whl"));
-    let mut artifacts = vec![Artifact { sha256, path: name }];
-    for listing in listings.iter().flat_map(|scratch| files_in(&scratch.join("listings"), 1).collect::<Vec<_>>()) {
-        let path = Path::new(&folder).join(listing.file_name().unwrap_or_default());
-        publish_copy(&listing, &path)?;
-        artifacts.push(Artifact { sha256: digest::of_file(&listing)?, path: path.display().to_string() });
-    }
-    publish_copy(packed, &path)?;
-    report.artifacts = artifacts;
-    Ok(())
-}
-
-fn add_problems(inspection: &mut Inspection, facts: &Facts, report: &mut Report) {
-    inspection.judge_launch_bounds(facts.launch_bound.unwrap_or(u64::MAX));
-    let problems = inspection.problems.iter().filter(|problem| problem.path.is_some());
-    report.warnings.extend(problems.map(|it| Warning {
-        kind: it.kind.into(),
-        message: it.to_string(),
-        places: vec![],
-    }));
 }

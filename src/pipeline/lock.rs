@@ -68,7 +68,7 @@ impl Job<'_> {
             }),
             needs: self.needed.locked(),
             format: Lock::FORMAT,
-            dcuforge: env!("CARGO_PKG_VERSION").into(),
+            dcuforge: recipe.locked_by.clone().unwrap_or_else(|| env!("CARGO_PKG_VERSION").into()),
             source: self.locked_source(tree)?,
             patches: recipe.patches.clone(),
             recipe: LockedRecipe {
@@ -136,6 +136,7 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
     Ok(Recipe {
         text: lock.recipe.text.clone(),
         locked_source: Some(lock.source.clone()),
+        locked_by: Some(lock.dcuforge.clone()),
         patches: lock.patches.clone(),
         os_packages: lock.packages.os.clone(),
         python_packages: lock.packages.python.clone(),

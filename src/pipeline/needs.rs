@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// What has been built so far, by the recipe's name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Built(BTreeMap<String, Artifact>);
 
 /// Those of one recipe, in order.
@@ -24,8 +24,12 @@ pub fn unmet_need(recipe: &Recipe, need: &str) -> Error {
 impl Built {
     pub fn add(&mut self, report: &Report) {
         if let (None, Some(artifact)) = (&report.error, report.artifacts.first()) {
-            self.0.entry(report.recipe.clone()).or_insert_with(|| artifact.clone());
+            self.insert(&report.recipe, artifact.clone());
         }
+    }
+
+    pub fn insert(&mut self, recipe: &str, artifact: Artifact) {
+        self.0.entry(recipe.into()).or_insert(artifact);
     }
 
     /// Those that a lock names, which lie in the folder of its own artifact.

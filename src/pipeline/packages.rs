@@ -22,11 +22,8 @@ pub(super) fn request_of_recipe(job: &Job, workspace: &Workspace, tree: Option<&
         job.builder.observer.note(&format!("this engine installs no OS packages; the recipe expects {expected}"));
     }
     let mut python = job.recipe.python_packages.clone();
-    let lacking = match tree.map(|tree| job.folder_in(tree)) {
-        Some(folder) if job.recipe.is_archive() => cmake_if_lacking(&folder, &os, workspace)?,
-        Some(folder) => build_requirements(&folder, workspace)?,
-        None => Vec::new(),
-    };
+    let lacking = tree.map(|tree| job.recipe.artifact.lacking_tools(&job.folder_in(tree), &os, workspace));
+    let lacking = lacking.transpose()?.unwrap_or_default();
     if !lacking.is_empty() {
         python.extend(["--wanted".into()].into_iter().chain(lacking));
     }
@@ -40,7 +37,7 @@ pub(super) fn request_of_fix(workspace: &Workspace, requirement: &str) -> Packag
 }
 
 /// HIP is a language of CMake's from 3.21 on, and version 4 refuses many older projects.
-fn cmake_if_lacking(folder: &Path, os_packages: &[String], workspace: &Workspace) -> Result<Vec<String>> {
+pub(super) fn cmake_if_lacking(folder: &Path, os_packages: &[String], workspace: &Workspace) -> Result<Vec<String>> {
     if !folder.join("CMakeLists.txt").exists() || os_packages.iter().any(|name| name == "cmake") {
         return Ok(Vec::new());
     }
@@ -50,7 +47,7 @@ fn cmake_if_lacking(folder: &Path, os_packages: &[String], workspace: &Workspace
 }
 
 /// Those that the project states and the toolchain lacks.
-fn build_requirements(folder: &Path, workspace: &Workspace) -> Result<Vec<String>> {
+pub(super) fn build_requirements(folder: &Path, workspace: &Workspace) -> Result<Vec<String>> {
     let stating = ["pyproject.toml", "setup.cfg", "setup.py"].into_iter().filter_map(|name| {
         let text =
             text_of(&folder.join(name)).filter(|it| it.contains("setup_requires") || it.contains("build-system"))?;
@@ -70,7 +67,7 @@ pub struct Packages(pub Option<PathBuf>);
 /// Returns the names of the package's files.
 pub(super) fn install_for_fix(job: &Job, workspace: &Workspace, requirement: &str) -> Result<Vec<String>> {
     let packages = Downloader::new(job).fetch(&request_of_fix(workspace, requirement))?;
-    packages.install(workspace, &package_folder(requirement), job.builder.observer)?;
+    packages.install(workspace, &package_folder(requirement), &job.log)?;
     packages.files()
 }
 
@@ -86,7 +83,8 @@ impl<'a> Downloader<'a> {
     }
 
     pub fn fetch(&mut self, request: &PackageRequest) -> Result<Packages> {
-        let (PackageRequest { os, python, .. }, progress) = (request, self.job.builder.observer);
+        let _stage = tracing::info_span!("fetch").entered();
+        let (PackageRequest { os, python, .. }, progress) = (request, &self.job.log);
         if os.is_empty() && python.is_empty() {
             return Ok(Packages(None));
         }

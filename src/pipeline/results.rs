@@ -1,14 +1,14 @@
 //! The last result of each build, so that an unchanged one needs no container.
 
-use super::Job;
-use crate::data;
+use super::{Builder, Built, Job, SetupLog};
 use crate::error::Result;
-use crate::gpu::Devices;
-use crate::model::{Artifact, Check, Recipe, Report, Status, Warning, Width};
+use crate::model::{Artifact, Check, LockedSource, Recipe, Report, Status, Warning, Width};
 use crate::rules::Rules;
+use crate::source::Tree;
 use crate::system::cache::{Limits, Part};
+use crate::system::digest;
 use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
-use crate::system::{digest, folders};
+use crate::{data, toolchain};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -18,9 +18,9 @@ pub const SHARE: u64 = 4;
 #[derive(Serialize, Deserialize)]
 pub struct Stored {
     /// A digest of the source's files and history.
-    pub source: String,
+    source: String,
     /// Each with its path from the folder that it was put in.
-    pub artifacts: Vec<Artifact>,
+    artifacts: Vec<Artifact>,
     version: Option<String>,
     compile_only: bool,
     fixes: Vec<String>,
@@ -29,9 +29,10 @@ pub struct Stored {
     warnings: Vec<Warning>,
 }
 
+/// With the caches off it has no limit to keep within, and then recalls and saves nothing.
 pub struct Results {
     folder: PathBuf,
-    limit: u64,
+    limit: Option<u64>,
 }
 
 /// A digest of dcuforge's own part in a build.
@@ -41,20 +42,29 @@ pub fn program_key(rules: &Rules) -> Result<String> {
 }
 
 impl Results {
-    /// The key is all that a build depends on, but for the files of its source. None with the caches off.
-    pub(super) fn of(job: &Job) -> Result<Option<Self>> {
-        let options = job.builder.options;
-        let Some(cache_bytes) = options.cache_bytes else { return Ok(None) };
-        let (program, toolchain) = (program_key(job.builder.rules)?, (&job.image, &job.builder.toolchain.scripts));
-        let has_card =
-            options.card_test && job.builder.engine.is_local() && Devices::find(&folders::host_root()).is_some();
+    /// The key is all that a build depends on, but for the files of its source.
+    pub(super) fn of(job: &Job) -> Result<Self> {
+        let Builder { rules, toolchain, options, .. } = job.builder;
+        let (program, toolchain) = (program_key(rules)?, (&job.image, &toolchain.scripts));
+        let cards = job.builder.cards_for(job.recipe)?;
         let recipe = Recipe { is_only_needed: false, ..job.recipe.clone() };
-        let key = digest::key(&(program, toolchain, options.key(), has_card, recipe, job.needed.locked()));
-        Ok(Some(Self { folder: Part::Results.folder().join(key), limit: cache_bytes / SHARE }))
+        let key = digest::key(&(program, toolchain, options.key(), cards, recipe, job.needed.locked()));
+        Ok(Self { folder: Part::Results.folder().join(key), limit: options.cache_bytes.map(|bytes| bytes / SHARE) })
     }
 
-    pub fn recall(&self) -> Option<Stored> {
-        cached_json(&self.folder.join("result"))
+    fn recall(&self) -> Option<Stored> {
+        self.limit.and_then(|_| cached_json(&self.folder.join("result")))
+    }
+
+    /// The source is fetched only if there is a result to hold it against, and then left in `tree`.
+    pub(super) fn of_same_source(&self, job: &Job, tree: &mut Option<Tree>) -> Result<Option<Stored>> {
+        let Some(stored) = self.recall() else { return Ok(None) };
+        let source = job.locked_source(tree.insert(job.tree()?))?;
+        Ok(Some(stored).filter(|stored| stored.source == digest::key(&source)))
+    }
+
+    pub fn of_same_bytes(&self, sha256: &str) -> Option<Stored> {
+        self.recall().filter(|stored| stored.artifacts[0].sha256 == sha256)
     }
 
     /// Puts the artifacts in `out`, and fills the report in. False if one is missing or damaged.
@@ -81,7 +91,8 @@ impl Results {
         Ok(true)
     }
 
-    pub fn save(&self, source: String, out: &Path, report: &Report) -> Result<()> {
+    pub fn save(&self, source: &LockedSource, out: &Path, report: &Report) -> Result<()> {
+        let Some(limit) = self.limit else { return Ok(()) };
         for earlier in self.recall().into_iter().flat_map(|stored| stored.artifacts) {
             let _ = std::fs::remove_file(self.folder.join(earlier.sha256));
         }
@@ -92,7 +103,7 @@ impl Results {
             artifacts.push(Artifact { path: inside.display().to_string(), sha256: sha256.clone() });
         }
         let stored = Stored {
-            source,
+            source: digest::key(source),
             artifacts,
             version: report.version.clone(),
             compile_only: report.compile_only,
@@ -102,7 +113,24 @@ impl Results {
             warnings: report.warnings.clone(),
         };
         save_json(&self.folder.join("result"), &stored)?;
-        Part::Results.keep_within(&Limits::of_size(self.limit));
+        Part::Results.keep_within(&Limits::of_size(limit));
         Ok(())
+    }
+}
+
+impl Builder<'_> {
+    /// The artifact that `build` would take from the cache. It makes no image, starts no sandbox and publishes nothing.
+    pub fn foresee(&self, recipe: &Recipe, built: &Built) -> Option<Artifact> {
+        let image = toolchain::present_image(self.engine, self.toolchain).ok()?;
+        if image.is_none() && self.engine.images().is_some() {
+            return None;
+        }
+        let (needed, log) = (built.needed_by(recipe).ok()?, SetupLog::new(&recipe.name, self.observer));
+        let job = Job { builder: self, recipe, needed, image, log };
+        let results = Results::of(&job).ok()?;
+        let artifacts = results.of_same_source(&job, &mut None).ok()??.artifacts;
+        let is_whole =
+            |it: &Artifact| digest::of_file(&results.folder.join(&it.sha256)).is_ok_and(|sum| sum == it.sha256);
+        artifacts.iter().all(is_whole).then(|| artifacts[0].clone())
     }
 }

@@ -1,11 +1,11 @@
 //! Reads a source for what a compile would not tell: its warp size, what needs a port, and what varies between builds.
 
-use crate::model::{NEEDS_PORT, Place, Warning};
+use crate::model::{NEEDS_PORT, Place, Shortfall, ShortfallKind, Warning};
 use crate::repair::lanes::{self, Evidence};
 use crate::rules::Rules;
 use crate::source::{files_in, text_of};
 use regex::Regex;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 const C_SUFFIXES: [&str; 11] = ["c", "cu", "cuh", "hip", "h", "hpp", "hh", "cpp", "cc", "inl", "inc"];
@@ -59,8 +59,9 @@ pub fn scan(root: &Path, folder: &Path, steps: &str, fixes_time: bool, rules: &R
     Scanned { lanes: warps.finish(), warnings: warnings.filter(|it| !it.places.is_empty()).collect() }
 }
 
-/// The variables and options by which a setup.py may turn its GPU code on, as the log names them.
-pub fn switches(folder: &Path) -> BTreeSet<String> {
+/// The variables and options by which a setup.py may turn its GPU code on.
+pub fn switches(folder: &Path, target: &str) -> Vec<Shortfall> {
+    let shortfall = |kind, detail: String| Shortfall::new(kind, target, &format!("so far; setup.py {detail}"));
     let text = text_of(&folder.join("setup.py")).unwrap_or_default();
     let variable = Regex::new(concat!(
         r#"(?:environ|getenv)[^\n"']{0,6}["']((?:\w*_)?(?:(?:FORCE|WITH|USE|BUILD|ENABLE|COMPILE)(?:_\w+)?_"#,
@@ -70,8 +71,14 @@ pub fn switches(folder: &Path) -> BTreeSet<String> {
     let is_negative = Regex::new(r"(^|_)(NO|NOT|SKIP|DISABLE|ONLY|CPU)_").expect("valid");
     let variables = variable.captures_iter(&text).filter(|found| !is_negative.is_match(&found[1])).map(|found| {
         let is_on = |value: &&str| ["1", "true", "on", "yes"].contains(&value.to_lowercase().as_str());
-        format!("reads the switch {}={}", &found[1], found.get(2).map(|it| it.as_str()).filter(is_on).unwrap_or("1"))
+        let (switch, on) = (&found[1], found.get(2).map(|it| it.as_str()).filter(is_on).unwrap_or("1"));
+        let values = vec![("switch", switch.into()), ("on", on.into())];
+        Shortfall { values, ..shortfall(ShortfallKind::SwitchOff, format!("reads the switch {switch}={on}")) }
     });
     let option = Regex::new(r#"["'](--(?:with[-_])?(?:cuda|gpu)[\w-]*)["'] in sys\.argv"#).expect("valid");
-    variables.chain(option.captures_iter(&text).map(|found| format!("takes --build-arg={}", &found[1]))).collect()
+    let options = option
+        .captures_iter(&text)
+        .map(|found| shortfall(ShortfallKind::OptionOff, format!("takes --build-arg={}", &found[1])));
+    let each_once: BTreeMap<_, _> = variables.chain(options).map(|it| (it.message.clone(), it)).collect();
+    each_once.into_values().collect()
 }

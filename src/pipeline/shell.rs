@@ -16,10 +16,9 @@ impl Builder<'_> {
         argv: &[String],
         greet: impl Fn(&[String], Option<String>),
     ) -> Result<i32> {
-        let builder = Builder { options: &self.options.for_recipe(recipe), ..*self };
-        let job = builder.job(recipe, built.needed_by(recipe)?)?;
+        let job = self.job(recipe, built.needed_by(recipe)?)?;
         let devices = Devices::find(&folders::host_root()).filter(|_| self.engine.is_local());
-        let prepared = job.prepared(devices.as_ref(), None)?;
+        let prepared = job.prepared(devices.as_ref(), None).map_err(|error| job.log.named_in(error))?;
         let memory = Memory::of(&job, &prepared.workspace);
         let stopped = memory.recall_failure();
         let has_failed_call = stopped.as_ref().is_some_and(|it| it.has_failed_call);

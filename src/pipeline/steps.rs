@@ -2,9 +2,8 @@
 
 use super::Job;
 use crate::error::{Class, Error, Result};
-use crate::recipe::{has_kernels, is_native_project, names_kernels};
+use crate::recipe::{has_kernels, names_kernels};
 use crate::source::Tree;
-use crate::system::file_name;
 use std::path::{Path, PathBuf};
 
 impl Job<'_> {
@@ -43,27 +42,8 @@ impl Job<'_> {
                 "it has no kernel, and its setup.py asks for none. `pip install --no-deps` can take it as it is.",
             ));
         }
-        let args = shlex::try_join(self.recipe.args.iter().map(String::as_str)).unwrap_or_default();
         let steps = match &self.recipe.steps[..] {
-            [] if self.recipe.is_archive() && is_native_project(&self.folder_in(tree)) => {
-                format!("python -I \"$PREFIX/../runtime/native/build.py\" '{}' {args}", file_name(&self.recipe.name))
-            }
-            [] if self.recipe.is_archive() => {
-                let origin = &self.recipe.source.origin;
-                return Err(Error::usage(format!(
-                    "{origin} has no CMakeLists.txt, Makefile or source file at its top"
-                ))
-                .hint("give the recipe a `subdirectory` or `steps`."));
-            }
-            [] if has("setup.py") => format!("python setup.py bdist_wheel {args}"),
-            [] if is_project => format!("python -m pip wheel -v --no-deps --no-build-isolation -w dist . {args}"),
-            [] => {
-                return Err(Error::usage(format!(
-                    "{} has neither a setup.py nor a pyproject.toml, CMakeLists.txt or Makefile",
-                    self.recipe.source.origin
-                ))
-                .hint("name the folder that has one, or write a recipe with `subdirectory` or `steps`."));
-            }
+            [] => self.recipe.artifact.steps(self.recipe, &self.folder_in(tree))?,
             steps => steps.join("\n"),
         };
         let folder = format!("./{}", self.folder().display());

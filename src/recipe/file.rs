@@ -174,6 +174,7 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         fixes: reader.shims(&build.shims)?.into_iter().map(Fix::Shim).collect(),
         text: Some(file.text.clone()),
         locked_source: None,
+        locked_by: None,
         is_patched: false,
         expects_gpu_code: gpu_code.unwrap_or(true),
         imports: reader.all_checked(&test.import, is_module, "a module's name")?,

@@ -3,16 +3,19 @@
 mod argument;
 mod discover;
 mod file;
+mod marker;
 mod needs;
+mod new_files;
 mod requirements;
 mod write;
 
 pub use argument::{parse_source, resolve, resolve_from};
 pub use discover::{expanded, has_kernels, is_native_project, names_kernels};
 pub use file::tests_in;
+pub use marker::AskPython;
 pub use needs::in_build_order;
+pub use new_files::NewFiles;
 pub use requirements::{Others, read as read_requirements};
-pub use write::{SCHEMA, SCHEMA_NAME, as_text};
 
 use crate::data;
 use crate::error::Result;

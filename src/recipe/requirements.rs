@@ -1,5 +1,6 @@
 //! Sorts the lines of a pip requirements file: what to build, what exists for CUDA alone, and what is pip's.
 
+use super::marker::{self, AskPython};
 use super::{discover, resolve};
 use crate::data;
 use crate::error::{Error, Result};
@@ -9,6 +10,7 @@ use crate::toml_file::{Format, TomlFile};
 use pep440_rs::{Version, VersionSpecifiers};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 const MAX_FILES: usize = 100;
@@ -56,10 +58,10 @@ fn lines_of(path: &Path, read: &mut Vec<PathBuf>) -> Result<Vec<String>> {
 
 struct Sorter<'a> {
     fetcher: &'a Fetcher<'a>,
+    python: AskPython<'a>,
     recipes: Vec<Recipe>,
     /// A name with optional extras, and then versions or an address.
     named: Regex,
-    is_for_another_system: Regex,
     is_the_toolchains: Regex,
     is_cuda_only: Regex,
 }
@@ -77,24 +79,32 @@ impl Sorter<'_> {
         if let Some(recipe) = own.filter(|recipe| recipe.version.as_ref().is_none_or(suits)) {
             return Ok(vec![recipe.clone()]);
         }
-        let Some(release) = self.fetcher.newest_release(name, &wanted)? else { return Ok(Vec::new()) };
-        if own.is_none() && release.has_pure_wheel {
+        let newest = self.fetcher.newest_release(name, &wanted, None)?;
+        // What is pure today is pip's under any Python, so the toolchain need not be asked.
+        if own.is_none() && newest.release.as_ref().is_some_and(|release| release.has_pure_wheel) {
             return Ok(Vec::new());
         }
+        let release = match newest.depends_on_python.then(self.python).transpose()?.flatten() {
+            Some(python) => self.fetcher.newest_release(name, &wanted, Some(&python))?.release,
+            None => newest.release,
+        };
+        let Some(release) = release.filter(|it| own.is_some() || !it.has_pure_wheel) else { return Ok(Vec::new()) };
         let recipe = resolve(&format!("{name}=={}", release.version))?;
         if own.is_some() { Ok(vec![recipe]) } else { discover::gpu_projects(&recipe, self.fetcher) }
     }
 
     fn sort(&self, line: &str, others: &mut Others) -> Result<Vec<Recipe>> {
-        let (requirement, marker) = line.split_once(';').unwrap_or((line, ""));
+        // As for pip: an address may hold a semicolon, and options may follow a marker.
+        let parts = line.split_once(if line.contains("://") { "; " } else { ";" }).or_else(|| line.split_once(" ;"));
+        let (requirement, marker) = parts.map_or((line, None), |(before, after)| (before, after.split(" --").next()));
+        let applies =
+            || marker.filter(|it| !it.trim().is_empty()).map_or(Ok(true), |it| marker::holds(it, self.python));
         let requirement =
             requirement.trim_start_matches("--editable").trim_start_matches("-e").trim_matches([' ', '=']);
         let named = self.named.captures(requirement);
         let name = named.as_ref().map(|parts| normalized_name(&parts[1])).unwrap_or_default();
         let (recipes, list) = match named {
-            _ if requirement.starts_with('-') || self.is_for_another_system.is_match(marker) => {
-                (vec![], &mut others.for_pip)
-            }
+            _ if requirement.starts_with('-') || !applies()? => (vec![], &mut others.for_pip),
             _ if self.is_the_toolchains.is_match(&name) => (vec![], &mut others.from_toolchain),
             Some(parts) if parts.get(3).is_none() => match self.is_cuda_only.is_match(&name) {
                 true => (vec![], &mut others.cuda_only),
@@ -111,19 +121,17 @@ impl Sorter<'_> {
     }
 }
 
-pub fn read(paths: &[PathBuf], fetcher: &Fetcher) -> Result<(Vec<Recipe>, Others)> {
+pub fn read(paths: &[PathBuf], fetcher: &Fetcher, python: AskPython) -> Result<(Vec<Recipe>, Others)> {
     let listing = data::RECIPES.shipped_file("requirements/kinds.toml").unwrap_or_default();
     let kinds: Kinds = TomlFile::new("recipes/requirements/kinds.toml".into(), listing)?.parse()?;
     let any_of = |patterns: &[String]| Regex::new(&format!("^(?:{})$", patterns.join("|"))).expect("valid");
+    let python = LazyCell::new(python);
     let sorter = Sorter {
         fetcher,
+        python: &|| (*python).clone(),
         recipes: super::all()?,
         named: Regex::new(r"^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:([(<>=!~].*)|@\s*(\S*[:/]\S*))?$")
             .expect("valid"),
-        is_for_another_system: Regex::new(
-            r#"(?i)(platform|system|os_name)\s*(==\s*["'](win|darwin|nt)|!=\s*["']linux)"#,
-        )
-        .expect("valid"),
         is_the_toolchains: any_of(&kinds.toolchain),
         is_cuda_only: any_of(&kinds.cuda_only),
     };

@@ -1,6 +1,6 @@
 //! Writes a recipe as a file.
 
-use crate::model::{Fix, Origin, Recipe, Source, without_login};
+use crate::model::{ArtifactKind, Fix, Origin, Recipe, Source, without_login};
 use std::path::Path;
 use toml::{Table, Value};
 
@@ -33,8 +33,12 @@ fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Val
         Origin::Shipped(folder) => vec![("path", value(folder.clone()))],
         Origin::Index { name, version } => vec![("index", value(format!("{name}=={version}")))],
         Origin::Url(url) => vec![("url", value(without_login(url)))],
-        Origin::Git { url, reference, .. } => {
-            vec![("git", value(without_login(url))), ("ref", reference.clone().and_then(value))]
+        Origin::Git { url, reference, submodules } => {
+            vec![
+                ("git", value(without_login(url))),
+                ("ref", reference.clone().and_then(value)),
+                ("submodules", (!submodules).then_some(false.into())),
+            ]
         }
         Origin::Folder(path) | Origin::Archive(path) | Origin::File(path) => vec![("path", value(local(path)))],
     };
@@ -47,44 +51,76 @@ fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Val
 
 /// Paths are written as seen from `folder`, where the file will lie.
 pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
-    let mut source = source_lines(&recipe.source, folder);
-    source.push(("patches", value(recipe.patches.iter().map(|patch| patch.name.clone()).collect::<Vec<_>>())));
-    let extras = recipe.extra_sources.iter().map(|extra| {
+    // Every field is named, so that a new one cannot be lost here.
+    let Recipe {
+        name,
+        version,
+        description,
+        source,
+        patches,
+        extra_sources,
+        os_packages,
+        python_packages,
+        scripts,
+        env,
+        steps,
+        args,
+        fixes,
+        expects_gpu_code,
+        artifact,
+        needs,
+        imports,
+        card_test,
+        checks,
+        is_for_doctor,
+        text: _,
+        locked_source: _,
+        locked_by: _,
+        is_patched: _,
+        ignores_targets: _,
+        is_only_needed: _,
+    } = recipe;
+    let mut source = source_lines(source, folder);
+    source.push(("patches", value(patches.iter().map(|patch| patch.name.clone()).collect::<Vec<_>>())));
+    let extras = extra_sources.iter().map(|extra| {
         (
             "[extra-source]",
             [vec![("folder", value(extra.folder.clone()))], source_lines(&extra.source, folder)].concat(),
         )
     });
-    let checks = recipe
-        .checks
+    let checks = checks
         .iter()
         .map(|check| ("[test.check]", vec![("name", value(check.name.clone())), ("run", value(check.run.clone()))]));
-    let shims = recipe.fixes.iter().filter_map(|fix| if let Fix::Shim(name) = fix { Some(name.clone()) } else { None });
-    let env: Table = recipe.env.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
+    let shims = fixes.iter().filter_map(|fix| if let Fix::Shim(name) = fix { Some(name.clone()) } else { None });
+    let env: Table = env.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
     let build = vec![
-        ("scripts", value(recipe.scripts.clone())),
+        ("scripts", value(scripts.clone())),
         ("env", value(env)),
         ("shims", value(shims.collect::<Vec<_>>())),
-        ("args", value(recipe.args.clone())),
-        ("steps", value(recipe.steps.clone())),
+        ("args", value(args.clone())),
+        ("steps", value(steps.clone())),
     ];
     let head = vec![
         ("format", value(1)),
-        ("name", value(recipe.name.replace(' ', "-"))),
-        ("version", recipe.version.clone().and_then(value)),
-        ("description", value(recipe.description.clone())),
-        ("gpu-code", (!recipe.expects_gpu_code).then_some(false.into())),
-        ("artifact", recipe.is_archive().then(|| recipe.artifact.to_string().into())),
-        ("needs", value(recipe.needs.clone())),
+        ("name", value(name.replace(' ', "-"))),
+        ("version", version.clone().and_then(value)),
+        ("description", value(description.clone())),
+        ("gpu-code", (!expects_gpu_code).then_some(false.into())),
+        ("artifact", (*artifact == ArtifactKind::Archive).then(|| artifact.to_string().into())),
+        ("needs", value(needs.clone())),
     ];
     let tables = [
         ("source", source),
-        (
-            "packages",
-            vec![("os", value(recipe.os_packages.clone())), ("python", value(recipe.python_packages.clone()))],
-        ),
+        ("packages", vec![("os", value(os_packages.clone())), ("python", value(python_packages.clone()))]),
         ("build", build),
-        ("test", vec![("import", value(recipe.imports.clone())), ("card", value(recipe.card_test.clone()))]),
+        (
+            "test",
+            vec![
+                ("import", value(imports.clone())),
+                ("card", value(card_test.clone())),
+                ("doctor", is_for_doctor.then_some(true.into())),
+            ],
+        ),
     ];
     let tables = tables
         .into_iter()

@@ -60,8 +60,8 @@ impl<'a> Repairs<'a> {
         let mut proposals: Vec<Proposal> = Vec::new();
         for finding in findings {
             let remedies = self.rules.kind(&finding.kind).map_or(&[][..], |kind| &kind.remedies);
-            for Sighting { id, context } in &finding.sightings {
-                let mut fixes = remedies.iter().filter_map(|remedy| Some((remedy.fix_for(context)?, remedy.holds)));
+            for sighting @ Sighting { id, .. } in &finding.sightings {
+                let mut fixes = remedies.iter().filter_map(|remedy| Some((remedy.fix_for(sighting)?, remedy.holds)));
                 let is_new = |fix: &Fix| !in_force.contains(fix) && !self.failed.contains(&(fix.clone(), id.clone()));
                 let Some((fix, holds)) = fixes.find(|(fix, _)| is_new(fix)) else { continue };
                 let at = proposals.iter().position(|it| it.applied.fix == fix).unwrap_or_else(|| {

@@ -47,7 +47,7 @@ impl Rules {
         let mut kinds = read_kinds(&shims, language)?;
         for (name, file) in files {
             if let Some(repairs) = file.repairs {
-                let remedy = Remedy { fix: Fix::Shim(name.clone()), when: repairs.when, holds: None };
+                let remedy = Remedy { fix: Fix::Shim(name.clone()), when: repairs.when, shortfall: None, holds: None };
                 named(&mut kinds, &repairs.kind, &format!("the shim {name}"))?.remedies.insert(0, remedy);
             }
         }

@@ -1,7 +1,7 @@
 //! A fix as a kind lists it.
 
 use super::Pattern;
-use crate::model::{Condition, Fix};
+use crate::model::{Condition, Fix, ShortfallKind, Sighting};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -10,13 +10,24 @@ pub struct Remedy {
     pub fix: Fix,
     /// Which of the kind's errors it is for.
     pub when: Option<Pattern>,
+    /// Which shortfall it is for. In a build that decides; `when` still does for a log.
+    pub shortfall: Option<ShortfallKind>,
     pub holds: Option<Condition>,
 }
 
 impl Remedy {
-    /// Its fix for an error, with `${group}` replaced by what that group of `when` caught. None if it is for others.
-    pub fn fix_for(&self, context: &str) -> Option<Fix> {
-        let groups = self.when.as_ref().map_or(Some(Vec::new()), |when| when.groups_in(context))?;
+    /// What `${name}` stands for in its fix for an error. None if it is for others.
+    fn values_for(&self, sighting: &Sighting) -> Option<Vec<(&str, String)>> {
+        match (self.shortfall, &sighting.shortfall, &self.when) {
+            (Some(kind), Some(seen), _) => (kind == seen.kind).then(|| seen.values.clone()),
+            (_, _, Some(when)) => when.groups_in(&sighting.context),
+            (for_shortfall, _, None) => for_shortfall.is_none().then(Vec::new),
+        }
+    }
+
+    /// Its fix for an error, with the values filled in. None if it is for others.
+    pub fn fix_for(&self, sighting: &Sighting) -> Option<Fix> {
+        let groups = self.values_for(sighting)?;
         let filled = |text: &String| {
             groups.iter().fold(text.clone(), |text, (name, caught)| text.replace(&format!("${{{name}}}"), caught))
         };

@@ -75,7 +75,7 @@ pub fn first_working(image: Option<&str>) -> Result<Box<dyn Engine>> {
     Err(error)
 }
 
-pub trait Engine {
+pub trait Engine: Send + Sync {
     /// For another process to connect by.
     fn name(&self) -> EngineName;
     /// Its name and version, for people.

@@ -4,9 +4,11 @@ use super::download;
 use crate::error::{Error, Result};
 use crate::model::normalized_name;
 use crate::system::{network, process};
-use pep440_rs::{Version, VersionSpecifiers};
+use pep440_rs::{Operator, Version, VersionSpecifiers};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::sync::LazyLock;
 use url::Url;
 
 /// A version that has a source archive.
@@ -17,9 +19,32 @@ pub struct Release {
     pub has_pure_wheel: bool,
 }
 
+/// The newest release that is wanted, if it has a source archive.
+pub struct Newest {
+    pub release: Option<Release>,
+    /// Whether another Python could get another answer.
+    pub depends_on_python: bool,
+}
+
 struct File {
     version: Version,
     url: Url,
+    /// PEP 592: withdrawn by its authors, and only for those who name this very version.
+    is_yanked: bool,
+    requires_python: Option<VersionSpecifiers>,
+}
+
+/// The attributes of each link in a page, by their names in lower case.
+fn links_in(page: &str) -> impl Iterator<Item = HashMap<String, String>> {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?i)<a\s((?:[^>"']|"[^"]*"|'[^']*')*)>"#).expect("valid"));
+    static ATTRIBUTE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"([\w-]+)(?:\s*=\s*("[^"]*"|'[^']*'|\S+))?"#).expect("valid"));
+    let attribute = |found: regex::Captures| {
+        let value = found.get(2).map_or("", |it| it.as_str().trim_matches(['"', '\'']));
+        (found[1].to_lowercase(), html_escape::decode_html_entities(value).into_owned())
+    };
+    LINK.captures_iter(page).map(move |link| ATTRIBUTE.captures_iter(&link[1]).map(attribute).collect())
 }
 
 impl File {
@@ -34,17 +59,22 @@ fn files_of(name: &str, is_wanted: impl Fn(&File) -> bool, pip_help: &dyn Fn() -
     let pattern =
         format!(r"(?i)/{}-([^-/]+?)(\.tar\.gz|\.tar\.bz2|\.zip|-[^/]+\.whl)$", project.replace('-', "[-_.]+"));
     let file_name = Regex::new(&pattern).map_err(|error| Error::usage(error.to_string()))?;
-    let link = Regex::new(r#"(?i)href\s*=\s*["']([^"']+)"#).expect("valid");
     let extra = network::pip_setting("extra-index-url").unwrap_or("").split_whitespace();
     let mut files = Vec::new();
     for index in [main_index(pip_help)?.as_str()].into_iter().chain(extra) {
         let address = download::parse(&format!("{}/{project}/", index.trim_end_matches('/')))?;
         let Some((page, base)) = download::page(&address)? else { continue };
-        let links = link.captures_iter(&page).filter_map(|found| base.join(&found[1].replace("&amp;", "&")).ok());
-        let of_link = |url: Url| {
-            Some(File { version: file_name.captures(&url.path().replace("%2B", "+"))?[1].parse().ok()?, url })
+        let of_link = |link: HashMap<String, String>| {
+            let url = base.join(link.get("href")?).ok()?;
+            Some(File {
+                version: file_name.captures(&url.path().replace("%2B", "+"))?[1].parse().ok()?,
+                url,
+                is_yanked: link.contains_key("data-yanked"),
+                // As pip does, a condition that cannot be read counts as none.
+                requires_python: link.get("data-requires-python").and_then(|it| it.parse().ok()),
+            })
         };
-        files.extend(links.filter_map(of_link));
+        files.extend(links_in(&page).filter_map(of_link));
         if files.iter().any(|file| file.is_source() && is_wanted(file)) {
             break;
         }
@@ -57,10 +87,12 @@ pub fn find_archive(name: &str, version: &str, pip_help: &dyn Fn() -> Result<Str
     let wanted = version.parse::<Version>().ok();
     let is_wanted = |file: &File| Some(&file.version) == wanted.as_ref();
     let files = files_of(name, is_wanted, pip_help)?;
-    if let Some(File { url, .. }) = files.iter().find(|file| file.is_source() && is_wanted(file)) {
+    if let Some(File { url, .. }) =
+        files.iter().filter(|file| file.is_source() && is_wanted(file)).min_by_key(|file| file.is_yanked)
+    {
         return Ok((url.clone(), url.fragment().and_then(|it| it.strip_prefix("sha256=")).map(str::to_lowercase)));
     }
-    let hint = match files.iter().filter(|file| file.is_source()).map(|file| &file.version).max() {
+    let hint = match files.iter().filter(|file| file.is_source() && !file.is_yanked).map(|file| &file.version).max() {
         _ if files.iter().any(is_wanted) => "that version has wheels only. Build it from its git URL.".into(),
         Some(newest) => format!("check the version: the newest with one is {newest}."),
         None => "check the name. If the project publishes wheels only, build it from its git URL.".into(),
@@ -68,19 +100,29 @@ pub fn find_archive(name: &str, version: &str, pip_help: &dyn Fn() -> Result<Str
     Err(Error::usage(format!("the Python index has no source archive of {name} {version}")).hint(hint))
 }
 
-/// The version that pip would take; None if that has no source archive.
+/// The version that pip would take for `python`, or for a Python that every release allows.
 pub fn newest(
     name: &str,
     wanted: &VersionSpecifiers,
+    python: Option<&Version>,
     pip_help: &dyn Fn() -> Result<String>,
-) -> Result<Option<Release>> {
-    let is_wanted = |file: &File| wanted.contains(&file.version);
-    let files = files_of(name, is_wanted, pip_help)?;
-    let versions = files.iter().filter(|file| is_wanted(file)).map(|file| &file.version);
-    let Some(version) = versions.max_by_key(|it| (!it.any_prerelease(), !it.is_local(), *it)) else { return Ok(None) };
-    let own = || files.iter().filter(|file| file.version == *version);
-    let has_pure_wheel = own().any(|file| file.url.path().ends_with("-none-any.whl"));
-    Ok(own().any(File::is_source).then(|| Release { version: version.to_string(), has_pure_wheel }))
+) -> Result<Newest> {
+    let is_pinned = wanted.iter().any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual));
+    let is_offered = |file: &File| wanted.contains(&file.version) && (is_pinned || !file.is_yanked);
+    let suits =
+        |file: &File| file.requires_python.as_ref().zip(python).is_none_or(|(allowed, it)| allowed.contains(it));
+    let files = files_of(name, |file| is_offered(file) && suits(file), pip_help)?;
+    let offered = || files.iter().filter(|file| is_offered(file) && suits(file));
+    let version = offered().map(|file| &file.version).max_by_key(|it| (!it.any_prerelease(), !it.is_local(), *it));
+    let own = || offered().filter(|file| Some(&file.version) == version);
+    let release = own().find(|file| file.is_source()).map(|source| Release {
+        version: source.version.to_string(),
+        has_pure_wheel: own().any(|file| file.url.path().ends_with("-none-any.whl")),
+    });
+    Ok(Newest {
+        release,
+        depends_on_python: own().any(|file| file.requires_python.is_some()) && offered().any(File::is_source),
+    })
 }
 
 fn main_index(pip_help: &dyn Fn() -> Result<String>) -> Result<String> {

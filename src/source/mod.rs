@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::model::{ExtraSource, Origin, Patch, Recipe, Source};
 use crate::progress::Progress;
 use crate::system::{digest, scratch::Scratch};
+use pep440_rs::{Version, VersionSpecifiers};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -62,15 +63,25 @@ impl<'a> Fetcher<'a> {
     }
 
     /// The answer is kept for --offline.
-    pub fn newest_release(&self, name: &str, wanted: &pep440_rs::VersionSpecifiers) -> Result<Option<index::Release>> {
-        let request = ("release", name, wanted.to_string());
+    pub fn newest_release(
+        &self,
+        name: &str,
+        wanted: &VersionSpecifiers,
+        python: Option<&Version>,
+    ) -> Result<index::Newest> {
+        let question =
+            |about: &str| (python.map_or(about.into(), |it| format!("{about} for {it}")), name, wanted.to_string());
+        let (of_release, of_dependence) = (question("release"), question("depends on python"));
         if self.offline {
-            return store::recall(&request).ok_or_else(|| store::not_fetched(&format!("the versions of {name}")));
+            let release =
+                store::recall(&of_release).ok_or_else(|| store::not_fetched(&format!("the versions of {name}")))?;
+            return Ok(index::Newest { release, depends_on_python: store::recall(&of_dependence).unwrap_or(false) });
         }
         self.progress.stage(&format!("looking {name} up"));
-        let release = index::newest(name, wanted, &|| self.pip_help())?;
-        store::remember(&request, &release)?;
-        Ok(release)
+        let newest = index::newest(name, wanted, python, &|| self.pip_help())?;
+        store::remember(&of_release, &newest.release)?;
+        store::remember(&of_dependence, &newest.depends_on_python)?;
+        Ok(newest)
     }
 
     /// The source with the hash or the commit of what it is today.

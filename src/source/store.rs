@@ -1,6 +1,6 @@
 //! Fetched files by their SHA-256, and what each request last led to.
 
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::system::scratch::{cached_json, publish_copy, save_json};
 use crate::system::{digest, folders};
 use serde::{Serialize, de::DeserializeOwned};
@@ -43,9 +43,8 @@ pub fn add(request: &impl Serialize, file: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-pub const NOT_FETCHED: &str = "--offline was given, and the cache lacks";
-
 pub fn not_fetched(what: &dyn std::fmt::Display) -> Error {
-    Error::environment(format!("{NOT_FETCHED} {what}"))
+    Error::environment(format!("--offline was given, and the cache lacks {what}"))
+        .because(Cause::NotFetched(what.to_string()))
         .hint("run `dcuforge fetch` with the same arguments where there is a network, or bring a `dcuforge bundle`.")
 }

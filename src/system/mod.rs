@@ -4,10 +4,12 @@ pub mod cache;
 pub mod cleanup;
 pub mod digest;
 pub mod folders;
+pub mod logs;
 pub mod network;
 pub mod process;
 pub mod scratch;
 pub mod tarball;
+pub mod turn;
 
 use std::sync::LazyLock;
 use tokio::runtime::{Builder, Runtime};

@@ -23,10 +23,17 @@ pub struct Choice {
 }
 
 impl Choice {
+    pub fn names_image(&self) -> bool {
+        self.toolchain.is_some() || self.image.is_some()
+    }
+
+    pub fn names_one(&self) -> bool {
+        self.names_image() || self.is_loaded_by_scripts || self.is_for_host
+    }
+
     /// Compute nodes have Apptainer or the host's own toolchain, whatever else a login node has.
     pub fn on_nodes(self) -> Self {
-        let names_image = self.toolchain.is_some() || self.image.is_some();
-        let is_host = self.is_loaded_by_scripts || self.is_for_host || !names_image && host_root().is_some();
+        let is_host = self.is_loaded_by_scripts || self.is_for_host || !self.names_image() && host_root().is_some();
         Self { engine: self.engine.or(Some(if is_host { EngineName::Host } else { EngineName::Apptainer })), ..self }
     }
 }

@@ -7,7 +7,30 @@ use crate::model::{Target, without_credentials};
 use crate::progress::Progress;
 use crate::sandbox::{Changes, Command, Engine, ImageFormat, Images, Needs};
 use crate::source::store;
-use crate::system::{network, process, scratch::Scratch, variable};
+use crate::system::{network, process, scratch::Scratch, turn::Turn, variable};
+
+/// The image's id, if the engine has it now.
+pub fn present_image(engine: &dyn Engine, toolchain: &Toolchain) -> Result<Option<String>> {
+    engine.images().map_or(Ok(None), |images| images.id_of(&toolchain.image_name()))
+}
+
+/// For a build that may make no image. Each release of dcuforge may name the ones that it makes anew.
+pub fn or_earlier_image(engine: &dyn Engine, toolchain: Toolchain, progress: &dyn Progress) -> Result<Toolchain> {
+    let (name, latest) = (toolchain.image_name(), toolchain.made_name("latest"));
+    let Some(images) = engine.images() else { return Ok(toolchain) };
+    if !name.starts_with(&toolchain.made_name("")) || images.id_of(&name)?.is_some() || images.id_of(&latest)?.is_none()
+    {
+        return Ok(toolchain);
+    }
+    progress.note(&format!("the image {name} is not here, so {latest} is used, which another dcuforge made"));
+    Ok(Toolchain::ready(toolchain.name, Some(latest), toolchain.scripts))
+}
+
+/// Waits while another build on this machine gets the image.
+fn turn_to_get(name: &str, engine: &dyn Engine, images: &dyn Images, progress: &dyn Progress) -> Turn {
+    let waiting = || progress.stage(&format!("waiting for another build, which is getting {name}"));
+    Turn::take(&(name, engine.description(), images.folder().map(|it| it.display().to_string())), waiting)
+}
 
 /// The image's id, or None for an engine that uses no images.
 pub fn ensure_image(
@@ -17,6 +40,7 @@ pub fn ensure_image(
     offline: bool,
     progress: &dyn Progress,
 ) -> Result<Option<String>> {
+    let _stage = tracing::info_span!("image").entered();
     let Some(images) = engine.images() else { return Ok(None) };
     let name = toolchain.image_name();
     if let Some(id) = images.id_of(&name)? {
@@ -30,7 +54,9 @@ pub fn ensure_image(
     if offline {
         return Err(store::not_fetched(&format!("the image {name}")));
     }
+    let _turn = turn_to_get(&name, engine, images, progress);
     match &toolchain.make {
+        _ if images.id_of(&name)?.is_some() => {}
         Some(make) => {
             Maker { engine, images, toolchain, make, progress }.make(&name)?;
             images.tag(&name, &toolchain.made_name("latest"))?;
@@ -80,6 +106,7 @@ impl Maker<'_> {
             true => format!("dcuforge/debian:{}", self.make.debian),
             false => named.unwrap_or_else(|| self.make.base_image.clone()),
         };
+        let _turn = turn_to_get(&name, self.engine, self.images, self.progress);
         if self.images.id_of(&name)?.is_some() {
             return Ok(name);
         }

@@ -8,7 +8,7 @@ mod workspace;
 
 pub use choose::{Choice, choose, choose_for, host_root, is_vendor_image, named};
 pub use describe::describe;
-pub use image::ensure_image;
+pub use image::{ensure_image, or_earlier_image, present_image};
 pub use probe::{Facts, probe};
 pub use workspace::{Online, Python, Workspace, loading_scripts, loads_toolchain, script};
 

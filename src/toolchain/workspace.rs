@@ -135,6 +135,11 @@ impl Workspace {
         Ok(output)
     }
 
+    pub fn python_version(&self) -> Result<String> {
+        let said = self.output_of(&[&self.survey.python, "--version"])?;
+        Ok(said.split_whitespace().last().unwrap_or_default().into())
+    }
+
     /// Runs a program that answers in JSON.
     pub fn ask<T: DeserializeOwned>(&self, command: &Command, doing: &str) -> Result<T> {
         ask(&*self.sandbox, command)?.map_err(|outcome| step_error(doing, &outcome))

@@ -1,7 +1,8 @@
 //! The results as one HTML file for people, and as JUnit XML for CI.
 
-use super::{Record, Wheelhouse};
+use super::index::address_of;
 use crate::error::{Error, Result};
+use crate::runner::{Plan, Record};
 use crate::system::scratch::publish;
 use minijinja::value::Serde;
 use regex::Regex;
@@ -49,8 +50,22 @@ struct Context<'a> {
     builds: Vec<Build<'a>>,
 }
 
+fn rows(plan: &Plan) -> Vec<(&str, Vec<Square>)> {
+    let at: HashMap<_, _> =
+        plan.cells.iter().enumerate().map(|(index, it)| ((it.recipe, it.setup, it.column), index)).collect();
+    let row = |recipe: usize| {
+        let square = |setup, column, span| Square { build: at.get(&(recipe, setup, column)).copied(), span };
+        let of_setup = |setup| match plan.recipes[recipe].ignores_targets {
+            true => vec![square(setup, None, plan.columns.len())],
+            false => (0..plan.columns.len()).map(|column| square(setup, Some(column), 1)).collect(),
+        };
+        (plan.labels[recipe].as_str(), (0..plan.setups.len()).flat_map(of_setup).collect())
+    };
+    (0..plan.recipes.len()).map(row).collect()
+}
+
 impl Pages {
-    pub(super) fn must_be_ours(out: &Path) -> Result<()> {
+    pub fn must_be_ours(out: &Path) -> Result<()> {
         for (name, _) in TEMPLATES {
             let mut start = Vec::new();
             let is_read =
@@ -62,32 +77,16 @@ impl Pages {
         }
         Ok(())
     }
-}
 
-impl Wheelhouse<'_> {
-    fn rows(&self) -> Vec<(&str, Vec<Square>)> {
-        let plan = self.plan;
-        let at: HashMap<_, _> =
-            plan.cells.iter().enumerate().map(|(index, it)| ((it.recipe, it.setup, it.column), index)).collect();
-        let row = |recipe: usize| {
-            let square = |setup, column, span| Square { build: at.get(&(recipe, setup, column)).copied(), span };
-            let of_setup = |setup| match plan.recipes[recipe].ignores_targets {
-                true => vec![square(setup, None, plan.columns.len())],
-                false => (0..plan.columns.len()).map(|column| square(setup, Some(column), 1)).collect(),
-            };
-            (plan.labels[recipe].as_str(), (0..plan.setups.len()).flat_map(of_setup).collect())
-        };
-        (0..plan.recipes.len()).map(row).collect()
-    }
-
-    pub fn write_pages(&self, records: &[Record]) -> Result<Pages> {
+    pub fn write(plan: &Plan, records: &[Record]) -> Result<Self> {
+        let out = &plan.options.out;
         let link = |path: &str| {
-            let inside = Path::new(path).strip_prefix(&self.out).unwrap_or(path.as_ref()).display().to_string();
-            (inside.clone(), crate::artifact::address_of(&inside))
+            let inside = Path::new(path).strip_prefix(out).unwrap_or(path.as_ref()).display().to_string();
+            (inside.clone(), address_of(&inside))
         };
-        let builds = self.plan.cells.iter().zip(records).map(|(cell, record)| Build {
+        let builds = plan.cells.iter().zip(records).map(|(cell, record)| Build {
             name: &cell.name,
-            label: &self.plan.labels[cell.recipe],
+            label: &plan.labels[cell.recipe],
             links: record.report.artifacts.iter().map(|artifact| link(&artifact.path)).collect(),
             cause: record.report.cause().map(|finding| finding.kind.as_str()),
             record,
@@ -96,9 +95,9 @@ impl Wheelhouse<'_> {
         let context = Context {
             version: env!("CARGO_PKG_VERSION"),
             time: humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string(),
-            toolchains: self.plan.setups.iter().map(|setup| setup.name.as_str()).collect(),
-            cards: self.plan.columns.iter().map(label).collect(),
-            rows: self.rows(),
+            toolchains: plan.setups.iter().map(|setup| setup.name.as_str()).collect(),
+            cards: plan.columns.iter().map(label).collect(),
+            rows: rows(plan),
             builds: builds.collect(),
         };
         // Logs hold colours and other control characters, which XML cannot even escape.
@@ -106,10 +105,10 @@ impl Wheelhouse<'_> {
         let [report, junit] = TEMPLATES.map(|(name, template)| {
             // The name's ending has all values escaped.
             let text = minijinja::Environment::new().render_named_str(name, template, Serde(&context));
-            let (text, path) = (text.map_err(std::io::Error::other)?, self.out.join(name));
+            let (text, path) = (text.map_err(std::io::Error::other)?, out.join(name));
             publish(&path, |part| fs_err::write(part, &*unprintable.replace_all(&text, "")))?;
             Result::Ok(path)
         });
-        Ok(Pages { report: report?, junit: junit? })
+        Ok(Self { report: report?, junit: junit? })
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the socket of Docker or Podman, and learns once what kind of engine answers there.
 
 use super::DockerEngine;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::sandbox::{EngineName, NO_CONTAINER_HINT, registry};
 use crate::system::process::{self, Background};
 use crate::system::{ASYNC, scratch::Scratch, variable};
@@ -71,6 +71,7 @@ impl DockerEngine {
         match address.strip_prefix("unix://").map(UnixStream::connect) {
             Some(Err(error)) if error.kind() == ErrorKind::PermissionDenied => {
                 return Err(Error::environment(format!("no permission to use the {expected} engine at {address}"))
+                    .because(Cause::NoPermission)
                     .hint(format!("run `sudo usermod -aG docker $USER`, then log in again. {NO_CONTAINER_HINT}")));
             }
             Some(Err(error)) => return Err(unreachable(&error)),

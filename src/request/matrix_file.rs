@@ -1,16 +1,16 @@
 //! The matrix file, format 1.
 
-use super::plan::{Exclusion, Plan, Setup};
+use crate::cluster::{Resources, SlurmSettings};
 use crate::error::{Error, Result, nearest};
 use crate::model::{Recipe, Target, normalized_name};
 use crate::recipe::{self, in_build_order};
+use crate::runner::{Axes, Exclusion, Setup};
 use crate::sandbox::EngineName;
 use crate::source::Fetcher;
 use crate::toml_file::{Format, TomlFile};
 use crate::toolchain::{self, Choice};
 use serde::Deserialize;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 
@@ -21,7 +21,7 @@ type Word = Spanned<String>;
 struct File {
     #[serde(rename = "format")]
     _format: Format,
-    matrix: Axes,
+    matrix: Lists,
     #[serde(default)]
     exclude: Vec<Spanned<Exclude>>,
     #[serde(default)]
@@ -32,7 +32,7 @@ struct File {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Axes {
+struct Lists {
     recipes: Vec<Word>,
     #[serde(default)]
     toolchains: Vec<Word>,
@@ -56,29 +56,6 @@ struct OwnToolchain {
     dtk_root: Option<PathBuf>,
     python: Option<PathBuf>,
     env_scripts: Vec<String>,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
-pub struct SlurmSettings {
-    pub partition: Option<String>,
-    pub account: Option<String>,
-    pub time: Option<String>,
-    pub memory: Option<String>,
-    pub cpus: Option<NonZeroU32>,
-    pub gres: Option<String>,
-    pub gres_for_all: bool,
-    pub sbatch_args: Vec<String>,
-    /// Once the file is read, by target.
-    pub card: BTreeMap<String, Resources>,
-}
-
-/// Where the jobs that need one kind of card run.
-#[derive(Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Resources {
-    pub partition: Option<String>,
-    pub gres: Option<String>,
 }
 
 pub struct Matrix {
@@ -146,7 +123,10 @@ impl Matrix {
                 None => setups.push(setup),
                 Some(other) if other == lower => {}
                 Some(other) => {
-                    let error = Error::usage(format!("it would share the folder {} with `{other}`", setup.folder));
+                    let error = Error::usage(format!(
+                        "it would share the folder {} with `{other}`",
+                        setup.folder.unwrap_or_default()
+                    ));
                     return Err(self.at(word, error.hint("rename one of them.")));
                 }
             }
@@ -188,7 +168,7 @@ impl Matrix {
         })?;
         let name = toolchain.as_ref().filter(|_| choice.image.is_none()).map_or(name, |it| &it.name).to_string();
         let scripts = loads.into_iter().chain(env_scripts.iter().map(|it| toolchain::script(it))).collect();
-        Ok(Setup { folder: crate::system::file_name(&name), name, toolchain, choice, scripts })
+        Ok(Setup::listed(name, toolchain, choice, scripts))
     }
 
     /// A project with several extensions gives several recipes for one entry.
@@ -202,12 +182,12 @@ impl Matrix {
         entries.map(resolved).collect()
     }
 
-    pub fn plan(
+    pub fn axes(
         &self,
         entries: Vec<(String, Vec<Recipe>)>,
         setups: Vec<Setup>,
         columns: Vec<Vec<Target>>,
-    ) -> Result<Plan> {
+    ) -> Result<Axes> {
         let identity = |recipe: &Recipe| crate::system::digest::key(&(&recipe.name, &recipe.source));
         let entry_of: HashMap<_, _> =
             entries.iter().flat_map(|(entry, all)| all.iter().map(|it| (identity(it), entry.clone()))).collect();
@@ -236,7 +216,11 @@ impl Matrix {
                 exclusions.insert(Exclusion { recipe: *recipe, setup, column });
             }
         }
-        Plan::new(recipes, setups, columns, &exclusions).map_err(|error| error.within(&self.text.label))
+        Ok(Axes { recipes, setups, columns, exclusions })
+    }
+
+    pub fn label(&self) -> &str {
+        &self.text.label
     }
 
     /// An exclusion that matches nothing is a slip, and would have hours spent on what was not wanted.

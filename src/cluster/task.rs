@@ -1,38 +1,24 @@
-//! One cell's build, with all that it takes to run it here or on another machine.
+//! One cell's build, with all that it takes to run it on another machine.
 
-use super::{OfCell, Record, Slot, Watcher};
 use crate::artifact;
 use crate::error::{Error, Result};
 use crate::model::{Recipe, Report};
-use crate::pipeline::{Builder, Built, Fetched, Options};
+use crate::pipeline::{Builder, Built, Options};
 use crate::rules::Rules;
-use crate::sandbox::{Engine, EngineName};
+use crate::runner::{OfCell, Record, Runner, Site, Slot, Watcher};
+use crate::sandbox::EngineName;
 use crate::system::scratch::{publish_copy, remove_tree};
 use crate::toolchain::Toolchain;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
-/// An engine and a toolchain that is ready on it.
+/// How a job finds the engine, and the toolchain that is ready on it.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Site {
-    pub engine: EngineName,
-    pub is_local: bool,
+pub struct Address {
+    engine: EngineName,
     name: String,
     image: Option<String>,
     scripts: Vec<String>,
-}
-
-impl Site {
-    pub(super) fn of(name: &str, engine: &dyn Engine, toolchain: &Toolchain) -> Self {
-        let image = engine.images().map(|_| toolchain.image_name());
-        Self {
-            engine: engine.name(),
-            is_local: engine.is_local(),
-            name: name.into(),
-            image,
-            scripts: toolchain.scripts.clone(),
-        }
-    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,16 +26,29 @@ pub struct Task {
     pub name: String,
     pub slot: Slot,
     pub needs: Vec<Slot>,
-    pub site: Site,
+    pub site: Address,
     pub recipe: Recipe,
     pub options: Options,
 }
 
 impl Task {
-    /// Gets all that the build needs, whatever the card: torch may not import on a login node, so nothing is probed.
-    pub fn fetch(&self, rules: &Rules, watcher: &dyn Watcher) -> Result<Fetched> {
-        let task = Self { options: Options { targets: Vec::new(), ..self.options.clone() }, ..self.clone() };
-        task.with_builder(rules, watcher, |builder| builder.fetch(&self.recipe))
+    /// Pulls or makes the toolchain's image, if need be.
+    pub fn of(runner: &Runner, index: usize) -> Result<Self> {
+        let cell = &runner.plan.cells[index];
+        let Site { engine, toolchain } = runner.site(cell)?;
+        Ok(Self {
+            name: cell.name.clone(),
+            slot: runner.slot(index)?,
+            needs: cell.needs.iter().map(|need| runner.slot(*need)).collect::<Result<_>>()?,
+            site: Address {
+                engine: engine.name(),
+                name: toolchain.name.clone(),
+                image: engine.images().map(|_| toolchain.image_name()),
+                scripts: toolchain.scripts.clone(),
+            },
+            recipe: runner.plan.recipes[cell.recipe].clone(),
+            options: runner.plan.options_of(cell),
+        })
     }
 
     fn with_builder<T>(
@@ -58,15 +57,9 @@ impl Task {
         watcher: &dyn Watcher,
         work: impl FnOnce(&Builder) -> Result<T>,
     ) -> Result<T> {
-        let Site { engine, name, image, scripts, .. } = self.site.clone();
-        let (engine, toolchain) = (engine.connect()?, &Toolchain::ready(name, image, scripts));
-        work(&Builder {
-            engine: &*engine,
-            toolchain,
-            rules,
-            options: &self.options,
-            observer: &OfCell(&self.name, watcher),
-        })
+        let Address { engine, name, image, scripts } = self.site.clone();
+        let site = Site { engine: engine.connect()?, toolchain: Toolchain::ready(name, image, scripts) };
+        work(&site.builder(rules, &self.options, &OfCell(&self.name, watcher)))
     }
 
     /// What the cells that it needs have left, and whether that is all.
@@ -84,8 +77,9 @@ impl Task {
 
     pub fn build(&self, rules: &Rules, watcher: &dyn Watcher) -> Record {
         let (built, has_all) = self.needed();
-        let report = self.with_builder(rules, watcher, |builder| Ok(builder.build(&self.recipe, &built)));
-        Record { was_blocked: !has_all, ..Record::of(report.unwrap_or_else(|error| self.failed(error))) }
+        watcher.started(&self.name, &self.recipe, &self.site.name, &self.options.targets);
+        let record = self.with_builder(rules, watcher, |builder| Ok(Record::of_build(builder, &self.recipe, &built)));
+        Record { was_blocked: !has_all, ..record.unwrap_or_else(|error| Record::of(self.failed(error))) }
     }
 
     /// Where the artifact waits for its card test.
@@ -103,6 +97,7 @@ impl Task {
     pub fn test(&self, mut record: Record, rules: &Rules, watcher: &dyn Watcher) -> Record {
         let report = &mut record.report;
         let outcome = self.with_builder(rules, watcher, |builder| {
+            record.met_cards = builder.cards_met_by(&self.recipe);
             let path = PathBuf::from(&report.artifacts[0].path);
             let inspection = artifact::inspect(&path)?;
             report.take_in(builder.test_before_release(&self.recipe, &self.needed().0, &path, &inspection))?;
@@ -118,7 +113,7 @@ impl Task {
         if let Err(error) = outcome {
             record.report.fail(error);
         }
-        Record { met_card: true, awaits_card: false, ..record }
+        Record { awaits_card: false, ..record }
     }
 
     pub fn drop_held_back(&self) {

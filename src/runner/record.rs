@@ -2,11 +2,12 @@
 
 use crate::artifact::{self, Inspection};
 use crate::error::Result;
-use crate::model::{Attempt, Report, Status};
+use crate::model::{Attempt, Recipe, Report, Status};
+use crate::pipeline::{Builder, Built};
 use crate::system::digest;
 use crate::system::scratch::{cached_json, save_json};
 use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -20,8 +21,8 @@ const KEPT_LINE_CHARS: usize = 400;
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     pub report: Report,
-    /// Whether the card test had its turn on a machine with a card.
-    pub met_card: bool,
+    /// The targets of the cards on which the card test had its turn.
+    pub met_cards: BTreeSet<String>,
     /// The artifact is held back until its card test has run.
     pub awaits_card: bool,
     /// It did not run, for want of what it needs.
@@ -78,6 +79,17 @@ impl Slot {
 
 impl Record {
     pub fn of(report: Report) -> Self {
+        let (met_cards, excerpts, kernels) = Default::default();
+        Self { report, met_cards, awaits_card: false, was_blocked: false, excerpts, kernels, slow_kernels: 0 }
+    }
+
+    /// Builds, here or in a job. Only a wheelhouse has pages, which show logs and kernels.
+    pub fn of_build(builder: &Builder, recipe: &Recipe, built: &Built) -> Self {
+        let record = Self::of(builder.build(recipe, built));
+        if builder.options.wheelhouse.is_none() {
+            return record;
+        }
+        let report = &record.report;
         let inspection = report.artifacts.first().and_then(|it| artifact::inspect(it.path.as_ref()).ok());
         let mut kernels = inspection.as_ref().map(slow_kernels).unwrap_or_default();
         let slow_kernels = kernels.len();
@@ -85,7 +97,7 @@ impl Record {
         let has_compiled = report.error.is_none() || report.checks.iter().any(|it| it.name == "install");
         let last = report.attempts.len().saturating_sub(has_compiled.into());
         let excerpts = report.attempts[..last].iter().map(excerpt).collect();
-        Self { report, met_card: false, awaits_card: false, was_blocked: false, excerpts, kernels, slow_kernels }
+        Self { met_cards: builder.cards_met_by(recipe), excerpts, kernels, slow_kernels, ..record }
     }
 
     pub fn has_failed(&self) -> bool {

@@ -3,7 +3,34 @@
 use super::ticket::Step;
 use crate::error::{Error, Result};
 use crate::model::Target;
-use crate::wheelhouse::SlurmSettings;
+use crate::runner::{Cell, Plan};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+/// The `[slurm]` table of a matrix file, format 1. Flags give one too.
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
+pub struct SlurmSettings {
+    pub partition: Option<String>,
+    pub account: Option<String>,
+    pub time: Option<String>,
+    pub memory: Option<String>,
+    pub cpus: Option<NonZeroU32>,
+    pub gres: Option<String>,
+    pub gres_for_all: bool,
+    pub sbatch_args: Vec<String>,
+    /// Once the file is read, by target.
+    pub card: BTreeMap<String, Resources>,
+}
+
+/// Where the jobs that need one kind of card run.
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Resources {
+    pub partition: Option<String>,
+    pub gres: Option<String>,
+}
 
 /// Slurm's own forms pass as they are; `2h` and `90m` become minutes.
 fn time_limit(text: &str) -> String {
@@ -26,8 +53,25 @@ impl SlurmSettings {
         (partition, own.and_then(|it| it.gres.as_ref()).or(self.gres.as_ref()))
     }
 
-    pub fn has_card_for(&self, targets: &[Target]) -> bool {
-        self.of_card(targets).1.is_some()
+    /// These win over the file's.
+    pub fn over(self, file: Self) -> Self {
+        Self {
+            partition: self.partition.or(file.partition),
+            account: self.account.or(file.account),
+            time: self.time.or(file.time),
+            memory: self.memory.or(file.memory),
+            cpus: self.cpus.or(file.cpus),
+            gres: self.gres.or(file.gres),
+            gres_for_all: self.gres_for_all || file.gres_for_all,
+            sbatch_args: [file.sbatch_args, self.sbatch_args].concat(),
+            card: file.card,
+        }
+    }
+
+    /// Whether the cell has a card test, and a job can ask for its card.
+    pub(super) fn tests_on_card(&self, plan: &Plan, cell: &Cell) -> bool {
+        let has_test = plan.options.card_test && !plan.recipes[cell.recipe].card_test.is_empty();
+        has_test && self.of_card(plan.targets(cell)).1.is_some()
     }
 
     /// Arguments for sbatch.

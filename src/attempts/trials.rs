@@ -1,6 +1,6 @@
 //! Between two attempts: tries fixes on the files that failed.
 
-use super::{Failure, Loop, Stop};
+use super::{Loop, Run, Stop};
 use crate::compile::Call;
 use crate::diagnose::diagnose_text;
 use crate::error::Result;
@@ -8,20 +8,21 @@ use crate::model::{Finding, Trial};
 use crate::repair::Proposal;
 
 impl Loop<'_> {
-    fn keep_untried(&mut self, proposal: &Proposal, failure: &mut Failure) {
+    fn keep_untried(&mut self, proposal: &Proposal, run: &mut Run) {
         self.repairs.keep(proposal);
         self.untried.push(proposal.clone());
-        failure.kept.push(proposal.clone());
-        failure.attempt.trials.push(trial_of(proposal, true));
+        run.kept.push(proposal.clone());
+        run.attempt.trials.push(trial_of(proposal, true));
     }
 
-    pub(super) fn repair(&mut self, failure: &mut Failure) -> Result<Option<Stop>> {
-        let findings = failure.attempt.findings.clone();
-        if failure.calls.is_empty() {
-            self.repairs.propose(&findings).iter().for_each(|proposal| self.keep_untried(proposal, failure));
+    pub(super) fn repair(&mut self, run: &mut Run) -> Result<Option<Stop>> {
+        let _stage = tracing::info_span!("repair").entered();
+        let findings = run.attempt.findings.clone();
+        if run.calls.is_empty() {
+            self.repairs.propose(&findings).iter().for_each(|proposal| self.keep_untried(proposal, run));
             return Ok(self.untried.is_empty().then(|| Stop::NoNewFix(findings.into_iter().next())));
         }
-        let calls = std::mem::take(&mut failure.calls);
+        let calls = std::mem::take(&mut run.calls);
         if let Some(blocker) = calls.iter().find_map(|call| self.repairs.blocker(&self.findings_of(call)).cloned()) {
             return Ok(Some(Stop::Unrepairable(blocker)));
         }
@@ -30,20 +31,20 @@ impl Loop<'_> {
             if !self.untried.is_empty() {
                 break;
             }
-            if let Some(stop) = self.repair_call(call, failure)? {
+            if let Some(stop) = self.repair_call(call, run)? {
                 return Ok(Some(stop));
             }
         }
-        Ok(failure.kept.is_empty().then(|| Stop::NoNewFix(findings.into_iter().next())))
+        Ok(run.kept.is_empty().then(|| Stop::NoNewFix(findings.into_iter().next())))
     }
 
     /// Tries fixes on one failed call until it passes.
-    fn repair_call(&mut self, call: &Call, failure: &mut Failure) -> Result<Option<Stop>> {
+    fn repair_call(&mut self, call: &Call, run: &mut Run) -> Result<Option<Stop>> {
         let mut findings = self.findings_of(call);
         // Whether `findings` is what the compiler says under the fixes now in force.
-        let mut is_current = failure.kept.is_empty();
+        let mut is_current = run.kept.is_empty();
         let is_mended =
-            |finding: &Finding| finding.sightings.iter().all(|error| failure.kept.iter().any(|it| it.is_for(error)));
+            |finding: &Finding| finding.sightings.iter().all(|error| run.kept.iter().any(|it| it.is_for(error)));
         if findings.iter().all(is_mended) {
             return Ok(None);
         }
@@ -57,43 +58,43 @@ impl Loop<'_> {
                 return Ok(Some(Stop::NoNewFix(findings.into_iter().next())));
             }
             if let Some(proposal) = proposals.iter().find(|proposal| proposal.applied.fix.needs_attempt()) {
-                self.keep_untried(proposal, failure);
+                self.keep_untried(proposal, run);
                 return Ok(None);
             }
             proposals.iter().for_each(|proposal| self.repairs.keep(proposal));
-            let (after, found) = self.trial(call, &proposals, failure)?;
+            let (after, found) = self.trial(call, &proposals, run)?;
             let (helped, useless): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| {
                 proposal.cleared_an_error(&found) && proposal.applied.holds.and_then(|it| after.violation(it)).is_none()
             });
             useless.iter().for_each(|proposal| self.repairs.withdraw(proposal));
             let trials = helped.iter().map(|it| trial_of(it, true)).chain(useless.iter().map(|it| trial_of(it, false)));
-            failure.attempt.trials.extend(trials);
+            run.attempt.trials.extend(trials);
             if useless.is_empty() {
-                failure.attempt.add_findings(&found);
+                run.attempt.add_findings(&found);
                 (findings, is_current) = (found, true);
             } else if !helped.is_empty() {
                 // What the trial showed may be the doing of a fix that is now withdrawn.
                 is_current = false;
             }
-            failure.kept.extend(helped);
+            run.kept.extend(helped);
         }
         Ok(None)
     }
 
     /// Runs the call under the fixes in force, and adds what it says to the attempt's log.
-    fn trial(&self, call: &Call, proposals: &[Proposal], failure: &mut Failure) -> Result<(Call, Vec<Finding>)> {
+    fn trial(&self, call: &Call, proposals: &[Proposal], run: &mut Run) -> Result<(Call, Vec<Finding>)> {
         let names: Vec<_> = proposals.iter().map(|proposal| proposal.applied.fix.to_string()).collect();
         let names = if names.is_empty() { "the fixes so far".into() } else { names.join(", ") };
         let title = format!("trying {names} on {}", call.source.as_deref().unwrap_or("the link"));
-        self.job.builder.observer.stage(&title);
-        let after = self.compiler.trial(call, &self.repairs.in_force())?;
-        failure.log.write(&format!("\n--- dcuforge: {title}"))?;
+        self.setting.observer.stage(&title);
+        let after = self.setting.compile.trial(call, &self.repairs.in_force())?;
+        run.log.write(&format!("\n--- dcuforge: {title}"))?;
         let mut found = self.findings_of(&after);
         if after.failed && found.is_empty() {
-            found = diagnose_text(self.rules, "error: the compiler failed and gave no reason");
+            found = diagnose_text(self.setting.rules, "error: the compiler failed and gave no reason");
         }
-        found.iter_mut().for_each(|finding| finding.line += failure.log.lines);
-        failure.log.write(&if after.failed { after.output.clone() } else { self.violations(&after) })?;
+        found.iter_mut().for_each(|finding| finding.line += run.log.lines);
+        run.log.write(&if after.failed { after.output.clone() } else { self.violations(&after) })?;
         Ok((after, found))
     }
 }

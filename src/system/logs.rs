@@ -1,7 +1,7 @@
 //! The whole logs of a build, in the cache.
 
+use super::cache::{DAY, Limits, Part};
 use crate::error::Result;
-use crate::system::cache::{DAY, Limits, Part};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 const KEPT: Limits = Limits { bytes: 1 << 30, age: DAY.saturating_mul(30), count: 200 };
 
 pub struct Logs {
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 pub struct Log {
@@ -21,15 +21,18 @@ pub struct Log {
 }
 
 impl Logs {
-    pub fn create(recipe: &str) -> Result<Self> {
+    /// Nothing is written before the first log is opened.
+    pub fn of_build(recipe: &str) -> Self {
         // Builds of one recipe may start at once, in one process or on several nodes.
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let (now, unique) = (now.as_millis(), RandomState::new().hash_one(()) % 1_000_000);
-        let parent = Part::Logs.folder();
+        Self { folder: Part::Logs.folder().join(format!("{recipe}-{now}-{unique}")) }
+    }
+
+    /// Removes those of earlier builds that are past the limits, once in a process.
+    pub fn prune() {
         static PRUNED: Once = Once::new();
         PRUNED.call_once(|| Part::Logs.keep_within(&KEPT));
-        fs_err::create_dir_all(&parent)?;
-        Ok(Self { folder: parent.join(format!("{recipe}-{now}-{unique}")) })
     }
 
     pub fn open(&self, name: &str) -> Result<Log> {

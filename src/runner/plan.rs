@@ -1,22 +1,16 @@
-//! The cells of a matrix, each after those that it needs. Time and memory grow with their number alone.
+//! What to build: recipes × toolchains × cards as cells, each after those that it needs. One build is a plan of one cell.
+//!
+//! Time and memory grow with the number of cells alone.
 
+use super::Setup;
 use crate::error::{Error, Result};
-use crate::model::{Recipe, Script, Target, normalized_name};
-use crate::toolchain::{Choice, Toolchain};
+use crate::model::{Recipe, Target, normalized_name};
+use crate::pipeline::{Built, Options};
+use crate::recipe::Others;
+use crate::rules::Rules;
 use std::collections::{HashMap, HashSet};
 
 const MAX_CELLS: usize = 100_000;
-
-/// One of the toolchains.
-pub struct Setup {
-    pub name: String,
-    /// Where in `--out` its artifacts go.
-    pub folder: String,
-    /// None for one of the host.
-    pub toolchain: Option<Toolchain>,
-    pub choice: Choice,
-    pub scripts: Vec<Script>,
-}
 
 /// Places in the plan's lists; None stands for all.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,6 +30,15 @@ pub struct Cell {
     pub needs: Vec<usize>,
 }
 
+/// What a plan is made of.
+pub struct Axes {
+    /// In build order.
+    pub recipes: Vec<Recipe>,
+    pub setups: Vec<Setup>,
+    pub columns: Vec<Vec<Target>>,
+    pub exclusions: HashSet<Exclusion>,
+}
+
 pub struct Plan {
     /// In build order.
     pub recipes: Vec<Recipe>,
@@ -45,6 +48,13 @@ pub struct Plan {
     /// Each with the targets of one artifact.
     pub columns: Vec<Vec<Target>>,
     pub cells: Vec<Cell>,
+    /// Those that all cells share.
+    pub options: Options,
+    pub rules: Rules,
+    /// Artifacts that recipes need, and that no cell builds.
+    pub given: Built,
+    /// The rest of the requirements files.
+    pub others: Option<Others>,
 }
 
 fn labels(recipes: &[Recipe]) -> Vec<String> {
@@ -74,23 +84,27 @@ fn is_excluded((recipe, setup, column): Place, exclusions: &HashSet<Exclusion>) 
 }
 
 impl Plan {
-    pub fn new(
-        recipes: Vec<Recipe>,
-        setups: Vec<Setup>,
-        columns: Vec<Vec<Target>>,
-        exclusions: &HashSet<Exclusion>,
-    ) -> Result<Self> {
+    /// For one toolchain, and one artifact of each recipe with all of the options' targets.
+    pub fn of_recipes(recipes: Vec<Recipe>, setup: Setup, options: Options, rules: Rules) -> Result<Self> {
+        let columns = vec![options.targets.clone()];
+        Self::new(Axes { recipes, setups: vec![setup], columns, exclusions: HashSet::new() }, options, rules)
+    }
+
+    pub fn new(axes: Axes, options: Options, rules: Rules) -> Result<Self> {
+        let Axes { recipes, setups, columns, ref exclusions } = axes;
         let count = recipes.len().saturating_mul(setups.len()).saturating_mul(columns.len());
         if count > MAX_CELLS {
             return Err(Error::usage(format!("the matrix has {count} cells, over the limit of {MAX_CELLS}"))
                 .hint("split it into several files."));
         }
-        let mut plan = Self { labels: labels(&recipes), recipes, setups, columns, cells: Vec::new() };
+        let (labels, cells, given) = (labels(&recipes), Vec::new(), Built::default());
+        let mut plan = Self { recipes, labels, setups, columns, cells, options, rules, given, others: None };
         // A need is the first recipe of its name.
         let by_name: HashMap<_, _> =
             plan.recipes.iter().enumerate().rev().map(|(index, it)| (normalized_name(&it.name), index)).collect();
         let needs_of = |(recipe, setup, column): Place| -> Vec<Place> {
-            let needs = plan.recipes[recipe].needs.iter().map(|name| by_name[&normalized_name(name)]);
+            let needs =
+                plan.recipes[recipe].needs.iter().filter_map(|name| by_name.get(&normalized_name(name)).copied());
             needs.map(|need| (need, setup, column.filter(|_| !plan.recipes[need].ignores_targets))).collect()
         };
 
@@ -109,7 +123,7 @@ impl Plan {
             let needs = needs_of(place).iter().map(|need| index_of[need]).collect();
             cells.push(Cell { name: plan.name(place), recipe, setup, column, needs });
         }
-        if cells.is_empty() {
+        if cells.is_empty() && plan.is_wheelhouse() {
             return Err(Error::usage("nothing is left to build").hint("check the recipes and the exclusions."));
         }
         plan.cells = cells;
@@ -128,6 +142,19 @@ impl Plan {
         let targets: Vec<_> = column.iter().flat_map(|it| &self.columns[*it]).map(|it| it.id.as_str()).collect();
         let parts = [&self.labels[recipe], &self.setups[setup].name, &targets.join(",")];
         parts.into_iter().filter(|it| !it.is_empty()).map(String::as_str).collect::<Vec<_>>().join(" · ")
+    }
+
+    /// A wheelhouse keeps a record of each cell among its results, and may build several at a time.
+    pub fn is_wheelhouse(&self) -> bool {
+        self.options.wheelhouse.is_some()
+    }
+
+    pub fn options_of(&self, cell: &Cell) -> Options {
+        let setup = &self.setups[cell.setup];
+        let mut options = self.options.clone();
+        (options.targets, options.env_scripts) = (self.targets(cell).to_vec(), setup.scripts.clone());
+        options.out.extend(&setup.folder);
+        options
     }
 
     pub fn targets(&self, cell: &Cell) -> &[Target] {

@@ -1,6 +1,6 @@
 //! Static package indexes (PEP 503, with PEP 658's metadata), one for each toolchain and set of targets.
 
-use super::{Inspection, inspect};
+use crate::artifact::{Inspection, inspect};
 use crate::error::{Error, Result};
 use crate::model::{local_version_of, normalized_name};
 use crate::system::digest;

@@ -1,0 +1,193 @@
+//! The repair loop: run, diagnose, try fixes on the failed files, run again. It knows no recipe and no sandbox.
+
+mod stop;
+#[cfg(test)]
+mod tests;
+mod trials;
+
+use crate::compile::{Call, objects_of};
+use crate::diagnose::{diagnose_audited, diagnose_text};
+use crate::error::Result;
+use crate::model::{Attempt, Check, Finding, Fix, Objects, Shortfall, seconds_since};
+use crate::progress::Progress;
+use crate::repair::{Proposal, Repairs};
+use crate::rules::Rules;
+use crate::system::logs::{Log, Logs};
+use std::collections::BTreeSet;
+use std::time::Instant;
+use stop::Stop;
+
+/// Something that compiles through the launcher, and can be run again with other fixes.
+pub trait Compile {
+    /// Gets what the fixes need before an attempt, such as packages.
+    fn provide(&self, fixes: &BTreeSet<Fix>) -> Result<()>;
+    /// Runs all of it from a clean start, and returns the exit code.
+    fn attempt(&self, fixes: &BTreeSet<Fix>, each_line: &mut dyn FnMut(&str) -> Result<()>) -> Result<i32>;
+    /// The compiler calls of the last attempt, in the order of the build.
+    fn calls(&self) -> Result<Vec<Call>>;
+    /// Runs one of them again.
+    fn trial(&self, call: &Call, fixes: &BTreeSet<Fix>) -> Result<Call>;
+}
+
+/// What a build tells as it goes, beyond progress.
+pub trait Observer: Progress {
+    /// An attempt has failed, and the trials after it are over.
+    fn attempt_failed(&self, number: usize, attempt: &Attempt);
+}
+
+/// What an attempt that ended well has left.
+pub enum Audit<T> {
+    Sound(T),
+    /// The first is what is lacking, and the others what may be behind that.
+    Short(Vec<Shortfall>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub compile: &'a dyn Compile,
+    pub rules: &'a Rules,
+    pub logs: &'a Logs,
+    pub observer: &'a dyn Observer,
+    pub repairs: bool,
+    pub max_attempts: u32,
+}
+
+/// Its public fields tell what happened, however `run` ended.
+pub struct Loop<'a> {
+    setting: Setting<'a>,
+    pub repairs: Repairs<'a>,
+    pub attempts: Vec<Attempt>,
+    /// These three are of the last attempt.
+    pub objects: Objects,
+    pub has_failed_call: bool,
+    pub failed_audit: Option<Check>,
+    /// Fixes that only the next attempt can judge.
+    untried: Vec<Proposal>,
+}
+
+/// An attempt, and what has been learnt since.
+struct Run {
+    attempt: Attempt,
+    log: Log,
+    exit_code: i32,
+    /// Once it is known to have failed, only the calls that are to blame.
+    calls: Vec<Call>,
+    /// Each with its line in the log.
+    shortfalls: Vec<(u64, Shortfall)>,
+    /// The fixes kept since it ran.
+    kept: Vec<Proposal>,
+}
+
+impl<'a> Loop<'a> {
+    pub fn new(setting: Setting<'a>, repairs: Repairs<'a>) -> Self {
+        let (attempts, objects, untried) = Default::default();
+        Self { setting, repairs, attempts, objects, has_failed_call: false, failed_audit: None, untried }
+    }
+
+    /// Returns once an attempt has left what `audit` finds sound. That is told whether any source was compiled.
+    pub fn run<T>(&mut self, audit: impl Fn(bool) -> Result<Audit<T>>) -> Result<T> {
+        let Setting { observer, repairs, max_attempts, .. } = self.setting;
+        loop {
+            let number = self.attempts.len() + 1;
+            let mut run = self.attempt(number)?;
+            if let Some(sound) = self.judge(&mut run, &audit)? {
+                self.attempts.push(run.attempt);
+                return Ok(sound);
+            }
+            self.diagnose(&mut run)?;
+            if let Some(first) = run.attempt.findings.first() {
+                observer.stage(&format!("attempt {number} met {}", first.kind));
+            }
+            let stop = match (repairs, number < max_attempts as usize) {
+                (false, _) => Ok(Some(Stop::RepairIsOff)),
+                (true, false) => Ok(Some(Stop::Limit)),
+                (true, true) => self.repair(&mut run),
+            };
+            observer.attempt_failed(number, &run.attempt);
+            self.attempts.push(run.attempt);
+            if let Some(stop) = stop? {
+                return Err(self.explain(stop, &self.attempts[number - 1]));
+            }
+        }
+    }
+
+    fn attempt(&mut self, number: usize) -> Result<Run> {
+        let _stage = tracing::info_span!("attempt", number).entered();
+        let Setting { compile, observer, logs, .. } = self.setting;
+        let fixes = self.repairs.in_force();
+        compile.provide(&fixes)?;
+        (self.has_failed_call, self.failed_audit) = (false, None);
+        observer.stage(&format!("attempt {number}"));
+        let (mut log, started) = (logs.open(&format!("attempt-{number}"))?, Instant::now());
+        let exit_code = compile.attempt(&fixes, &mut |line| {
+            observer.output(line);
+            log.write(line)
+        })?;
+        let attempt = Attempt {
+            fixes: fixes.iter().map(ToString::to_string).collect(),
+            seconds: seconds_since(started),
+            log: log.path.display().to_string(),
+            ..Attempt::default()
+        };
+        let calls = compile.calls()?;
+        self.objects = objects_of(&calls);
+        Ok(Run { attempt, log, exit_code, calls, shortfalls: Vec::new(), kept: Vec::new() })
+    }
+
+    /// Returns what a good attempt left. Of a failed one, it ends the log with what went wrong.
+    fn judge<T>(&mut self, run: &mut Run, audit: &impl Fn(bool) -> Result<Audit<T>>) -> Result<Option<T>> {
+        // A setup.py may swallow the failure of its extension, and pack the rest.
+        let failed_in_pool = run.calls.iter().any(|call| call.failed && call.place_in_pool.is_some());
+        if run.exit_code != 0 || failed_in_pool {
+            run.log.write(&format!("error: the recipe's steps failed with exit code {}", run.exit_code))?;
+            run.calls.retain(|call| call.failed && call.place_in_pool.is_some() == failed_in_pool);
+            return Ok(None);
+        }
+        let has_compiled = run.calls.iter().any(|call| call.source.is_some());
+        // A file that no trial saw may have compiled, and still break a fix's condition.
+        run.calls.retain(|call| !call.failed && !self.violations(call).is_empty());
+        if !run.calls.is_empty() {
+            run.calls.iter().try_for_each(|call| run.log.write(&self.violations(call)))?;
+            return Ok(None);
+        }
+        let shortfalls = match audit(has_compiled)? {
+            Audit::Sound(sound) => return Ok(Some(sound)),
+            Audit::Short(shortfalls) => shortfalls,
+        };
+        self.failed_audit = shortfalls.first().map(Shortfall::check);
+        for shortfall in shortfalls {
+            run.log.write(&shortfall.log_line())?;
+            run.shortfalls.push((run.log.lines, shortfall));
+        }
+        Ok(None)
+    }
+
+    fn diagnose(&mut self, run: &mut Run) -> Result<()> {
+        let _stage = tracing::info_span!("diagnose").entered();
+        let findings = diagnose_audited(self.setting.rules, fs_err::File::open(&run.log.path)?, &run.shortfalls)?;
+        // A feature test that was meant to fail keeps its errors out of the log.
+        let is_logged = |finding: &Finding| findings.iter().any(|logged| logged.kind == finding.kind);
+        run.calls.retain(|call| self.findings_of(call).iter().any(is_logged));
+        self.has_failed_call = run.calls.iter().any(|call| call.failed);
+        self.withdraw_useless(&findings);
+        run.attempt.findings = findings;
+        Ok(())
+    }
+
+    /// Judges the fixes that were kept without a trial.
+    fn withdraw_useless(&mut self, findings: &[Finding]) {
+        for proposal in std::mem::take(&mut self.untried).iter().filter(|it| !it.cleared_an_error(findings)) {
+            self.repairs.withdraw(proposal);
+            let trials = self.attempts.last_mut().into_iter().flat_map(|previous| &mut previous.trials);
+            trials.filter(|trial| trial.fix == proposal.applied.fix.to_string()).for_each(|trial| trial.kept = false);
+        }
+    }
+
+    fn violations(&self, call: &Call) -> String {
+        self.repairs.kept.iter().filter_map(|applied| call.violation(applied.holds?)).collect()
+    }
+
+    fn findings_of(&self, call: &Call) -> Vec<Finding> {
+        diagnose_text(self.setting.rules, &if call.failed { call.output.clone() } else { self.violations(call) })
+    }
+}

@@ -1,0 +1,65 @@
+//! The flags that `build`, `fetch`, `bundle` and `shell` share.
+
+use super::console::Console;
+use super::flags::{self, Cards, Place};
+use super::what::What;
+use crate::error::Result;
+use crate::model::HostCompiler;
+use crate::request::{Purpose, Request};
+use crate::rules::Language;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    what: What,
+    #[command(flatten)]
+    cards: Cards,
+    #[command(flatten)]
+    pub place: Place,
+    /// A script in the toolchain to source after its own; repeatable
+    #[arg(long, value_name = "PATH")]
+    env_script: Vec<String>,
+    /// The width of the warp shims, where the source does not settle it
+    #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
+    lanes: Option<u32>,
+    /// What compiles the files that hold no kernels
+    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "toolchain")]
+    host_compiler: HostCompilerName,
+    /// Use no cache, precompiled header or added parallelism; fixes still apply
+    #[arg(long)]
+    plain: bool,
+    /// The most that objects, precompiled headers and finished wheels take in the cache
+    #[arg(long, value_name = "SIZE", value_parser = flags::size, default_value = "10G")]
+    cache_size: u64,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum HostCompilerName {
+    /// The one that the toolchain's Python uses
+    #[value(alias = "gcc")]
+    Toolchain,
+    /// hipcc's clang, with precompiled headers: quicker, and other bytes
+    Clang,
+}
+
+impl From<HostCompilerName> for HostCompiler {
+    fn from(name: HostCompilerName) -> Self {
+        match name {
+            HostCompilerName::Toolchain => Self::Toolchain,
+            HostCompilerName::Clang => Self::Clang,
+        }
+    }
+}
+
+impl Args {
+    pub fn request<'a>(&self, purpose: Purpose, language: Language, console: &'a Console) -> Result<Request<'a>> {
+        let mut request = self.place.request(&self.env_script, language, console)?;
+        (request.sources, request.purpose) = (self.what.sources(request.sources.replacement), purpose);
+        let options = &mut request.options;
+        (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
+        (options.plain, options.host_compiler) = (self.plain, self.host_compiler.into());
+        options.cache_bytes = (!self.plain).then_some(self.cache_size);
+        Ok(request)
+    }
+}

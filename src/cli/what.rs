@@ -1,0 +1,40 @@
+//! The arguments that say what to build.
+
+use crate::request::Sources;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct What {
+    /// A recipe's name or file, a folder, an archive, a HIP file, git+URL@REF, NAME==VERSION, a bundle, or a matrix file
+    #[arg(required_unless_present = "requirement")]
+    what: Vec<String>,
+    /// Take the GPU extensions in a pip requirements file; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    requirement: Vec<PathBuf>,
+    /// An argument for `setup.py bdist_wheel`, CMake, make or hipcc; repeatable
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    build_arg: Vec<String>,
+    /// A package for apt, dnf or yum that the build needs; repeatable
+    #[arg(long, value_name = "NAME", value_parser = package)]
+    os_package: Vec<String>,
+    /// A requirement for pip that the build needs; repeatable
+    #[arg(long, value_name = "REQUIREMENT", value_parser = package)]
+    python_package: Vec<String>,
+}
+
+fn package(text: &str) -> std::result::Result<String, &'static str> {
+    text.starts_with(char::is_alphanumeric).then(|| text.into()).ok_or("write a package's name")
+}
+
+impl What {
+    pub fn sources(&self, replacement: Option<String>) -> Sources {
+        Sources {
+            what: self.what.clone(),
+            requirements: self.requirement.clone(),
+            replacement,
+            build_args: self.build_arg.clone(),
+            os_packages: self.os_package.clone(),
+            python_packages: self.python_package.clone(),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! How an artifact falls short of the GPU code that is expected, though its build ended well.
+
+use super::{Check, Verdict};
+use serde::Deserialize;
+
+/// The kind of failure that every shortfall is.
+pub const NO_GPU_CODE: &str = "no-gpu-code";
+
+/// Rules store these names.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ShortfallKind {
+    EmptyWheel,
+    /// Or any other file that is no wheel.
+    EmptyArchive,
+    /// A library has code, and none for one of the targets.
+    OtherTarget,
+    /// Nothing was compiled: the library came with the source.
+    Prebuilt,
+    /// setup.py reads a variable that may turn its GPU code on.
+    SwitchOff,
+    /// setup.py takes an option that may.
+    OptionOff,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shortfall {
+    pub kind: ShortfallKind,
+    pub target: String,
+    /// For people. Rules know old logs by these words.
+    pub message: String,
+    /// What a remedy's `${name}` stands for.
+    pub values: Vec<(&'static str, String)>,
+}
+
+impl Shortfall {
+    /// `detail` goes on from "no GPU code for TARGET".
+    pub fn new(kind: ShortfallKind, target: &str, detail: &str) -> Self {
+        Self { kind, target: target.into(), message: format!("no GPU code for {target} {detail}"), values: Vec::new() }
+    }
+
+    pub fn check(&self) -> Check {
+        Check::of_gpu_code(Verdict::Fail, self.message.clone())
+    }
+
+    pub fn log_line(&self) -> String {
+        format!("error: {}", self.message)
+    }
+}

@@ -1,0 +1,50 @@
+//! Whether an attempt that ended well left the GPU code that is expected.
+
+use super::job::{Job, Prepared};
+use super::kind::Output;
+use super::scan;
+use crate::artifact::{self, Inspection};
+use crate::attempts::Audit;
+use crate::error::Result;
+use crate::model::{Check, Shortfall, ShortfallKind, Warning};
+use crate::toolchain::Facts;
+
+pub struct Audited {
+    pub output: Output,
+    pub inspection: Inspection,
+    /// None if no GPU code is expected.
+    pub check: Option<Check>,
+}
+
+impl Job<'_> {
+    pub(super) fn audit(&self, prepared: &Prepared, has_compiled: bool) -> Result<Audit<Audited>> {
+        let _stage = tracing::info_span!("audit").entered();
+        let (output, inspection) = self.recipe.artifact.collect(&prepared.workspace, self.folder(), &self.log)?;
+        if !self.recipe.expects_gpu_code {
+            return Ok(Audit::Sound(Audited { output, inspection, check: None }));
+        }
+        let targets = &self.builder.options.targets;
+        let first_target = targets.first().map_or("", |target| &target.id);
+        let shortfall = match artifact::gpu_code(&inspection, targets) {
+            Ok(_) if !has_compiled && self.is_ordinary() => Shortfall::new(
+                ShortfallKind::Prebuilt,
+                first_target,
+                "was compiled: setup.py packed a prebuilt library",
+            ),
+            Ok(check) => return Ok(Audit::Sound(Audited { output, inspection, check: Some(check) })),
+            Err(shortfall) => shortfall,
+        };
+        let mut shortfalls = vec![shortfall];
+        if !has_compiled || inspection.libraries.iter().all(|library| library.code_objects.is_empty()) {
+            shortfalls.extend(scan::switches(&self.folder_in(&prepared.tree), first_target));
+        }
+        Ok(Audit::Short(shortfalls))
+    }
+}
+
+/// What is doubtful in the libraries, and no reason to withhold them.
+pub fn warnings(inspection: &mut Inspection, facts: &Facts) -> Vec<Warning> {
+    inspection.judge_launch_bounds(facts.launch_bound.unwrap_or(u64::MAX));
+    let problems = inspection.problems.iter().filter(|problem| problem.path.is_some());
+    problems.map(|it| Warning { kind: it.kind.into(), message: it.to_string(), places: vec![] }).collect()
+}

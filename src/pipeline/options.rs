@@ -1,0 +1,48 @@
+//! How to build: what the flags, the config file or a lock say, apart from what is built.
+
+use crate::model::{Env, HostCompiler, Script, Target};
+use crate::system::digest;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub targets: Vec<Target>,
+    pub env_scripts: Vec<Script>,
+    pub env: Env,
+    pub out: PathBuf,
+    /// The folder of all results, if this build is one of many that may run at once.
+    pub wheelhouse: Option<PathBuf>,
+    pub work_dir: Option<PathBuf>,
+    pub jobs: Option<u32>,
+    pub memory: Option<u64>,
+    pub timeout: Option<Duration>,
+    pub lanes: Option<u32>,
+    pub max_attempts: u32,
+    pub repair: bool,
+    pub card_test: bool,
+    pub offline: bool,
+    pub plain: bool,
+    pub inplace: bool,
+    pub emits_assembly: bool,
+    /// The limit of objects, precompiled headers and results. None turns those caches off.
+    pub cache_bytes: Option<u64>,
+    pub host_compiler: HostCompiler,
+}
+
+pub const MAX_ATTEMPTS: u32 = 10;
+
+impl Options {
+    /// For a build that another command makes on its way.
+    pub fn repairing(&self, out: &Path) -> Self {
+        Self { out: out.into(), repair: true, max_attempts: MAX_ATTEMPTS, ..self.clone() }
+    }
+
+    /// A digest of those that bear on the result.
+    pub fn key(&self) -> String {
+        let targets: Vec<_> = self.targets.iter().map(|target| &target.id).collect();
+        let place = (&self.env_scripts, &self.work_dir, &self.env);
+        digest::key(&(targets, place, self.lanes, self.repair, self.host_compiler, self.emits_assembly))
+    }
+}

@@ -1,0 +1,102 @@
+//! The stages of a build, in their order. Each is a span in `-v`, and has a file of its own beside this one.
+//!
+//! ```text
+//! image ─ recall ─ fetch ─ prepare ─ compile ─ audit ─ pack ─ test ─ publish
+//!                                    │     ▲
+//!                                diagnose ─ repair
+//! ```
+
+use super::checks::Checker;
+use super::job::{Job, Prepared};
+use super::memory::Memory;
+use super::publish::publish;
+use super::results::Results;
+use super::{Builder, Built, checkout_of, inplace};
+use crate::error::Result;
+use crate::model::{Recipe, Report};
+use crate::progress::Progress;
+use crate::system::digest;
+use tracing::info_span;
+
+impl Builder<'_> {
+    /// `built` has the artifacts of the recipes that this one needs.
+    pub fn build(&self, recipe: &Recipe, built: &Built) -> Report {
+        let _stage = info_span!("build", recipe = recipe.name).entered();
+        let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
+        let outcome = built.needed_by(recipe).and_then(|needed| {
+            // Image: it is pulled or made, unless the engine has it (toolchain/image.rs).
+            let job = self.job(recipe, needed)?;
+            report.lap(|times| &mut times.image);
+            job.run(&mut report)?;
+            if self.options.inplace && !recipe.is_only_needed {
+                report.inplace = Some(inplace::copy(report.artifacts[0].path.as_ref(), &checkout_of(recipe)?)?);
+            }
+            Ok(())
+        });
+        report.finish(outcome);
+        report
+    }
+}
+
+impl Job<'_> {
+    fn run(&self, report: &mut Report) -> Result<()> {
+        let options = self.builder.options;
+
+        // Recall: if no input has changed, the last result is this one's too (results.rs).
+        // Only an image can be known to be unchanged without a look inside.
+        let (results, mut tree) = (Results::of(self)?, None);
+        if self.image.is_some()
+            && let Some(stored) = results.of_same_source(self, &mut tree)?
+            && results.restore(stored, &options.out, report)?
+        {
+            report.lap(|times| &mut times.prepare);
+            return Ok(());
+        }
+
+        // Fetch and prepare: a sandbox with the source and the recipe's packages in it (job.rs).
+        let prepared = self.prepared(None, tree).map_err(|error| self.log.named_in(error))?;
+        let is_compile_only = prepared.facts.fingerprint.compile_only.is_some();
+        report.compile_only = is_compile_only && self.recipe.is_for_a_card();
+        report.lap(|times| &mut times.prepare);
+
+        // Compile and audit: attempts and repairs, until the steps leave the GPU code that is expected (compiling.rs).
+        let memory = Memory::of(self, &prepared.workspace);
+        let compiled = self.compile(&prepared, &memory, report);
+        report.lap(|times| &mut times.compile);
+        let mut compiled = compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
+        report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
+
+        // Pack: with the lock, which names every input (lock.rs), and with no trace of time or order.
+        let Prepared { workspace, facts, tree, packages } = prepared;
+        let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
+        drop(workspace);
+        self.log.stage(&format!("checking the {}", self.recipe.artifact));
+        let packed = info_span!("pack").in_scope(|| compiled.output.pack(&lock))?;
+        let sha256 = digest::of_file(&packed)?;
+        // On the host, the same bytes are what shows that nothing has changed. They have passed their checks.
+        if self.image.is_none()
+            && let Some(stored) = results.of_same_bytes(&sha256)
+            && results.restore(stored, &options.out, report)?
+        {
+            return Ok(());
+        }
+        report.version = lock.archive.as_ref().map(|it| it.full_version()).or(compiled.inspection.field("Version"));
+        report.warnings.extend(super::audit::warnings(&mut compiled.inspection, &facts));
+
+        // Test: in a fresh sandbox, it must install, load and pass the recipe's tests (checks.rs).
+        let (inspection, packages, tree) = (&compiled.inspection, &packages, Some(&tree));
+        Checker { job: self, inspection, packed: &packed, packages, tree, demands_card: false, report }.run()?;
+
+        // Publish: to the user's folder (publish.rs), and to the caches that make the next build quick.
+        let _stage = info_span!("publish").entered();
+        if options.repair {
+            memory.save(compiled.kept)?;
+        }
+        report.artifacts = publish(&packed, sha256, compiled.listings.as_ref(), &options.out)?;
+        if let Err(error) = results.save(&lock.source, &options.out, report) {
+            self.log.note(&format!("the result was not cached: {}", error.message));
+        }
+        report.lap(|times| &mut times.check);
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! The files that `init` writes: recipes, the patches that they name, and the schema. All are checked before any is.
+
+use super::write::{SCHEMA, SCHEMA_NAME, as_text};
+use crate::error::{Error, Result};
+use crate::model::{Patch, Recipe, is_below};
+use crate::system::scratch::publish;
+use crate::system::{digest, file_name};
+use crate::toml_file::TomlFile;
+use std::path::{Path, PathBuf};
+
+pub struct NewFiles {
+    folder: PathBuf,
+    texts: Vec<(PathBuf, String)>,
+}
+
+impl NewFiles {
+    pub fn in_folder(folder: &Path) -> Result<Self> {
+        fs_err::create_dir_all(folder)?;
+        Ok(Self { folder: fs_err::canonicalize(folder)?, texts: Vec::new() })
+    }
+
+    pub fn add(&mut self, mut recipe: Recipe) -> Result<()> {
+        recipe.patches.iter_mut().try_for_each(|patch| self.add_patch(patch))?;
+        self.add_file(&format!("{}.toml", recipe.name), as_text(&recipe, &self.folder))
+    }
+
+    /// Under its own name, unless that leads out of the folder or to another file.
+    fn add_patch(&mut self, patch: &mut Patch) -> Result<()> {
+        if !self.holds(patch) && (!is_below(&patch.name) || self.is_taken(&patch.name)) {
+            let last = patch.name.rsplit('/').next().unwrap_or_default();
+            patch.name = format!("{}-{}", &digest::key(&patch.text)[..8], file_name(last));
+        }
+        if self.holds(patch) { Ok(()) } else { self.add_file(&patch.name, patch.text.clone()) }
+    }
+
+    fn holds(&self, patch: &Patch) -> bool {
+        let path = self.folder.join(&patch.name);
+        let saved = std::fs::read(&path).ok().and_then(|bytes| TomlFile::text_of(&patch.name, &bytes).ok());
+        saved.as_ref() == Some(&patch.text) || self.texts.contains(&(path, patch.text.clone()))
+    }
+
+    fn is_taken(&self, name: &str) -> bool {
+        let path = self.folder.join(name);
+        path.symlink_metadata().is_ok() || self.texts.iter().any(|(planned, _)| *planned == path)
+    }
+
+    fn add_file(&mut self, name: &str, text: String) -> Result<()> {
+        let path = self.folder.join(name);
+        if self.is_taken(name) {
+            return Err(
+                Error::usage(format!("{} exists already", path.display())).hint("move it, or name another --out.")
+            );
+        }
+        self.texts.push((path, text));
+        Ok(())
+    }
+
+    /// Returns their paths.
+    pub fn write(self) -> Result<Vec<PathBuf>> {
+        let files = self.texts.into_iter().chain([(self.folder.join(SCHEMA_NAME), SCHEMA.into())]);
+        files.map(|(path, text)| publish(&path, |part| fs_err::write(part, text)).map(|()| path)).collect()
+    }
+}

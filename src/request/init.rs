@@ -1,0 +1,39 @@
+//! Writes the recipes of a request as files.
+
+use super::{Request, python};
+use crate::error::Result;
+use crate::model::Script;
+use crate::recipe::NewFiles;
+use crate::rules::Rules;
+use crate::system::process;
+use pep440_rs::Version;
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+impl Request<'_> {
+    /// Returns the files that it wrote in `--out`. The recipes get the request's variables, and `scripts`.
+    pub fn init(&self, scripts: &[Script]) -> Result<Vec<PathBuf>> {
+        let fetcher = self.fetcher();
+        let (recipes, _) = self.sources.recipes(&fetcher, &|| self.python_to_pin_for())?;
+        let mut files = NewFiles::in_folder(&self.options.out)?;
+        for mut recipe in recipes {
+            recipe.source = fetcher.pinned(&recipe.source)?;
+            recipe.env.extend(self.options.env.clone());
+            recipe.scripts.extend_from_slice(scripts);
+            files.add(recipe)?;
+        }
+        files.write()
+    }
+
+    /// A recipe may be written on a machine that has no toolchain.
+    fn python_to_pin_for(&self) -> Result<Option<Version>> {
+        let site = OnceCell::new();
+        match self.python_of(&site, &Rules::load(self.language)?) {
+            Err(_) if site.get().is_none() && !self.choice.names_one() => {
+                let said = process::ask("python3", &["--version"]).unwrap_or_default();
+                said.split_whitespace().last().map(python::parsed).transpose()
+            }
+            of_toolchain => of_toolchain,
+        }
+    }
+}

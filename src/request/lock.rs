@@ -1,0 +1,122 @@
+//! The plans of an artifact that is there already: to build it again, or to test it.
+
+use super::Request;
+use crate::artifact::{self, Inspection};
+use crate::error::{Error, Result};
+use crate::model::{Lock, Origin, Recipe, Script, Source, Target};
+use crate::pipeline::{Built, Options, recipe_of};
+use crate::recipe;
+use crate::rules::Rules;
+use crate::runner::{Plan, Setup, Site};
+use crate::toolchain::{self, Choice};
+use std::path::{Path, PathBuf};
+
+pub struct Rebuild {
+    pub plan: Plan,
+    pub lock: Lock,
+}
+
+pub struct Test {
+    pub plan: Plan,
+    pub artifact: PathBuf,
+    pub inspection: Inspection,
+    pub needs_source: bool,
+}
+
+impl Request<'_> {
+    pub fn resolve_rebuild(&self, path: &Path) -> Result<Rebuild> {
+        let inspection = artifact::inspect(path)?;
+        let lock = inspection.own_lock(path)?;
+        let recipe = recipe_of(&lock, &inspection.package_name(), self.replacement()?)?;
+        if let Some(hidden) = lock.hidden_variables().find(|name| !self.options.env.contains_key(*name)) {
+            self.observer.note(&format!("the lock does not hold the value of {hidden}; --env can give it"));
+        }
+        let given = Built::beside(path, &lock)?;
+        let locked_folder = || Path::new(&lock.work_folder).parent().map(Path::to_path_buf);
+        let options = Options {
+            targets: lock.targets.iter().map(|id| Target::of_arch(id)).collect::<Result<_>>()?,
+            env_scripts: self.scripts_with(&lock.env_scripts),
+            work_dir: self.options.work_dir.clone().or_else(locked_folder),
+            lanes: lock.lanes,
+            host_compiler: lock.host_compiler,
+            ..self.options.clone()
+        };
+        let mut rules = Rules::load(self.language)?;
+        rules.shims = lock.shims.clone();
+        // A lock is someone else's recipe, so it never falls back to the host.
+        let choice = Choice { wants_container: true, ..self.choice_with(Some(&lock)) };
+        Ok(Rebuild { plan: Plan { given, ..self.plan_of_one(recipe, &choice, options, rules)? }, lock })
+    }
+
+    /// `command` takes the place of the recipe's card test, unless it is empty.
+    pub fn resolve_test(&self, path: &Path, command: &[String]) -> Result<Test> {
+        let inspection = artifact::inspect(path)?;
+        let lock = inspection.lock()?;
+        if inspection.tags.is_empty() && lock.is_none() {
+            return Err(Error::usage(format!("{} is not a wheel, nor an archive that dcuforge built", path.display()))
+                .hint("`dcuforge inspect` reads it."));
+        }
+        let (recipe, needs_source) = self.recipe_to_test(path, &inspection.package_name(), lock.as_ref(), command)?;
+        let given = lock.as_ref().map(|lock| Built::beside(path, lock)).transpose()?.unwrap_or_default();
+        let env_scripts = self.scripts_with(lock.as_ref().map_or(&[], |lock| &lock.env_scripts));
+        let mut choice = self.choice_with(lock.as_ref());
+        choice.is_for_host |= env_scripts.iter().any(toolchain::loads_toolchain);
+        let options = Options { env_scripts, card_test: true, ..self.options.clone() };
+        let plan = Plan { given, ..self.plan_of_one(recipe, &choice, options, Rules::load(self.language)?)? };
+        Ok(Test { plan, artifact: fs_err::canonicalize(path)?, inspection, needs_source })
+    }
+
+    /// The recipe with its tests, and whether those need the source.
+    fn recipe_to_test(
+        &self,
+        path: &Path,
+        name: &str,
+        lock: Option<&Lock>,
+        command: &[String],
+    ) -> Result<(Recipe, bool)> {
+        let given = self.replacement()?;
+        let (imports, checks, mut card_test) =
+            recipe::tests_in(lock.and_then(|it| it.recipe.text.as_deref()).unwrap_or(""));
+        if !command.is_empty() {
+            let command = shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default();
+            card_test = given.iter().map(|_| "cd \"$DCUFORGE_SOURCE\"".into()).chain([command]).collect();
+        }
+        if card_test.is_empty() {
+            return Err(Error::usage(format!("{} has no card test: its recipe had none", path.display()))
+                .hint("give one after `--`, as in `--source . -- python test.py`."));
+        }
+        let mut lines = card_test.iter().chain(checks.iter().map(|check| &check.run));
+        let mut scripts = lock.iter().flat_map(|it| &it.recipe.scripts).flat_map(|it| it.first());
+        let needs_source = lines.any(|line| line.contains("DCUFORGE_SOURCE")) || scripts.any(|it| !it.starts_with('/'));
+        let unused = Source { origin: Origin::Archive(fs_err::canonicalize(path)?), sha256: None, subdirectory: None };
+        let recipe = match lock {
+            Some(lock) => recipe_of(lock, name, if needs_source { given } else { Some(unused) })?,
+            None => Recipe::bare(name.into(), given.unwrap_or(unused)),
+        };
+        Ok((Recipe { imports, checks, card_test, ..recipe }, needs_source))
+    }
+
+    fn replacement(&self) -> Result<Option<Source>> {
+        self.sources.replacement.as_deref().map(recipe::parse_source).transpose()
+    }
+
+    /// What the command line loads replaces what a lock does. Its other scripts come after the lock's.
+    fn scripts_with(&self, locked: &[Script]) -> Vec<Script> {
+        let (loads, own): (Vec<_>, Vec<_>) =
+            self.options.env_scripts.iter().partition(|it| toolchain::loads_toolchain(it));
+        let locked = locked.iter().filter(|script| loads.is_empty() || !toolchain::loads_toolchain(script));
+        loads.iter().copied().chain(locked).chain(own).cloned().collect()
+    }
+
+    /// An open toolchain is the only kind that a lock can name.
+    fn choice_with(&self, lock: Option<&Lock>) -> Choice {
+        let locked = lock.and_then(|lock| lock.toolchain.compile_only.clone()).filter(|_| !self.choice.names_image());
+        Choice { toolchain: self.choice.toolchain.clone().or(locked), ..self.choice.clone() }
+    }
+
+    fn plan_of_one(&self, recipe: Recipe, choice: &Choice, options: Options, rules: Rules) -> Result<Plan> {
+        let site =
+            Site::connect(toolchain::named(choice, &toolchain::all()?)?, choice)?.usable(&options, self.observer)?;
+        Plan::of_recipes(vec![recipe], Setup::sole(site, &options), options, rules)
+    }
+}

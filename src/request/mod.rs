@@ -1,0 +1,148 @@
+//! Turns what a command was given into a plan: flags, a matrix file, a bundle, or the lock in an artifact.
+
+mod cards;
+mod init;
+mod lock;
+mod matrix;
+mod matrix_file;
+mod python;
+mod sources;
+
+pub use cards::named as named_targets;
+pub use lock::{Rebuild, Test};
+pub use sources::Sources;
+
+use crate::attempts::Observer;
+use crate::cluster::SlurmSettings;
+use crate::error::{Error, Result};
+use crate::model::{Recipe, Target};
+use crate::offline::Bundle;
+use crate::pipeline::{Options, checkout_of, must_be_folder};
+use crate::recipe::{self, in_build_order};
+use crate::rules::{Language, Rules};
+use crate::runner::{Plan, Setup, Site};
+use crate::source::Fetcher;
+use crate::toolchain::{self, Choice};
+use crate::wheelhouse::Pages;
+use std::cell::OnceCell;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Build,
+    /// No card need be named: what is fetched is the same for all.
+    Fetch,
+}
+
+pub struct Request<'a> {
+    pub sources: Sources,
+    pub choice: Choice,
+    /// With the targets that were named, if any.
+    pub options: Options,
+    pub language: Language,
+    pub purpose: Purpose,
+    /// Set if compute nodes are to build. They have no Docker.
+    pub slurm: Option<SlurmSettings>,
+    /// No image is pulled, made or loaded.
+    pub is_dry: bool,
+    pub observer: &'a dyn Observer,
+}
+
+impl Request<'_> {
+    /// For `build` and `fetch`. What a matrix file says of Slurm is added to `self.slurm`.
+    pub fn resolve(&mut self) -> Result<Plan> {
+        let _stage = tracing::info_span!("plan").entered();
+        let matrix = self.sources.matrix()?;
+        if matrix.is_none() && self.slurm.is_none() {
+            return self.plan_of_sources();
+        }
+        self.options.out = std::path::absolute(&self.options.out)?;
+        self.options.wheelhouse = Some(self.options.out.clone());
+        let plan = match &matrix {
+            Some(matrix) => self.plan_of_matrix(matrix)?,
+            None => self.plan_of_sources()?,
+        };
+        let of_file = matrix.map(|matrix| matrix.slurm()).transpose()?.unwrap_or_default();
+        self.slurm = self.slurm.take().map(|flags| flags.over(of_file));
+        if self.purpose == Purpose::Build {
+            must_suit_a_wheelhouse(&plan.options)?;
+        }
+        Ok(plan)
+    }
+
+    /// For the commands that take one toolchain.
+    pub fn resolve_without_matrix(&self) -> Result<Plan> {
+        let _stage = tracing::info_span!("plan").entered();
+        if self.sources.matrix()?.is_some() {
+            return Err(
+                Error::usage("only `build` and `fetch` take a matrix file").hint("name its recipes and one toolchain.")
+            );
+        }
+        self.plan_of_sources()
+    }
+
+    /// For `doctor --run`: the recipes that test a set-up, whatever the sources are.
+    pub fn resolve_for_doctor(&self) -> Result<Plan> {
+        let recipes = in_build_order(recipe::all()?.into_iter().filter(|recipe| recipe.is_for_doctor).collect())?;
+        let options = Options { targets: self.targets_for(&recipes, &self.options)?, ..self.options.clone() };
+        let setup = Setup::sole(self.site(None, &options)?, &options);
+        Plan::of_recipes(recipes, setup, options, Rules::load(self.language)?)
+    }
+
+    fn plan_of_sources(&self) -> Result<Plan> {
+        let (bundle, mut rules, mut options) =
+            (self.sources.bundle()?, Rules::load(self.language)?, self.options.clone());
+        // A requirements file may ask for the toolchain early. Otherwise a mistyped recipe is told of first.
+        let asked = OnceCell::new();
+        let (recipes, others) = match &bundle {
+            Some(bundle) => {
+                options.offline = true;
+                if options.targets.is_empty() {
+                    options.targets = bundle.targets()?;
+                }
+                (self.sources.adjusted(bundle.unpack(&mut rules)?)?, None)
+            }
+            None => {
+                let python = || self.python_of(&asked, &rules);
+                let (named, others) = self.sources.recipes(&self.fetcher(), &python)?;
+                (in_build_order(named)?, others)
+            }
+        };
+        options.targets = self.targets_for(&recipes, &options)?;
+        let site = asked.into_inner().map_or_else(|| self.site(bundle.as_ref(), &options), Ok)?;
+        for recipe in recipes.iter().filter(|recipe| options.inplace && !recipe.is_only_needed) {
+            checkout_of(recipe)?;
+        }
+        let setup = Setup::sole(site, &options);
+        Ok(Plan { others, ..Plan::of_recipes(recipes, setup, options, rules)? })
+    }
+
+    fn fetcher(&self) -> Fetcher<'_> {
+        Fetcher::without_toolchain(self.options.offline, self.options.timeout, self.observer)
+    }
+
+    /// The toolchain of the flags, else the bundle's, else the one that this machine has.
+    fn site(&self, bundle: Option<&Bundle>, options: &Options) -> Result<Site> {
+        let choice = if self.slurm.is_some() { self.choice.clone().on_nodes() } else { self.choice.clone() };
+        let named = toolchain::named(&choice, &toolchain::all()?)?.or_else(|| bundle?.toolchain());
+        let site = Site::connect(named, &choice)?;
+        if let Some(bundle) = bundle.filter(|_| !self.is_dry) {
+            bundle.load_image(&*site.engine, &site.toolchain, self.observer)?;
+        }
+        site.usable(options, self.observer)
+    }
+
+    /// Those that were named, or else the host's if a recipe needs any.
+    fn targets_for<'r>(&self, recipes: impl IntoIterator<Item = &'r Recipe>, options: &Options) -> Result<Vec<Target>> {
+        let needs_one = self.purpose == Purpose::Build && recipes.into_iter().any(|recipe| recipe.expects_gpu_code);
+        if options.targets.is_empty() && needs_one { cards::detected() } else { Ok(options.targets.clone()) }
+    }
+}
+
+fn must_suit_a_wheelhouse(options: &Options) -> Result<()> {
+    if options.out.to_str().is_none() {
+        return Err(Error::usage(format!("{} is not a folder with a UTF-8 name", options.out.display()))
+            .hint("name another with --out."));
+    }
+    must_be_folder(&options.out)?;
+    Pages::must_be_ours(&options.out)
+}

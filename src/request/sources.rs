@@ -1,0 +1,91 @@
+//! What a command was asked to build, as recipes.
+
+use super::matrix_file::Matrix;
+use crate::error::{Error, Result};
+use crate::model::Recipe;
+use crate::offline::{self, Bundle};
+use crate::recipe::{self, AskPython, Others};
+use crate::source::Fetcher;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Sources {
+    pub what: Vec<String>,
+    pub requirements: Vec<PathBuf>,
+    /// A fork or a local copy, in place of the one recipe's source.
+    pub replacement: Option<String>,
+    /// These three are added to every recipe.
+    pub build_args: Vec<String>,
+    pub os_packages: Vec<String>,
+    pub python_packages: Vec<String>,
+}
+
+impl Sources {
+    pub(super) fn matrix(&self) -> Result<Option<Matrix>> {
+        let matrix = self.what.iter().find_map(|what| Matrix::open(what).transpose()).transpose()?;
+        if matrix.is_some() && self.what.len() + self.requirements.len() > 1 {
+            return Err(Error::usage("a matrix file brings its own recipes").hint("name it alone."));
+        }
+        Ok(matrix)
+    }
+
+    pub(super) fn bundle(&self) -> Result<Option<Bundle>> {
+        let Some(path) = self.what.iter().map(Path::new).find(|path| offline::is_bundle(path)) else {
+            return Ok(None);
+        };
+        if self.what.len() + self.requirements.len() > 1 {
+            return Err(
+                Error::usage(format!("the bundle {} brings its own recipes", path.display())).hint("name it alone.")
+            );
+        }
+        Bundle::open(path).map(Some)
+    }
+
+    /// A bundle's recipes, with what the flags change.
+    pub(super) fn adjusted(&self, mut recipes: Vec<Recipe>) -> Result<Vec<Recipe>> {
+        replace_source(&mut recipes, self.replacement.as_deref())?;
+        self.add_extras(&mut recipes).map(|()| recipes)
+    }
+
+    /// A whole project gives one recipe for each of its extensions.
+    pub(super) fn recipes(&self, fetcher: &Fetcher, python: AskPython) -> Result<(Vec<Recipe>, Option<Others>)> {
+        let mut named = self.what.iter().map(|what| recipe::resolve(what)).collect::<Result<Vec<_>>>()?;
+        replace_source(&mut named, self.replacement.as_deref())?;
+        let mut recipes: Vec<_> = named.into_iter().flat_map(|it| recipe::expanded(it, fetcher)).collect();
+        let mut others = None;
+        if !self.requirements.is_empty() {
+            let (listed, rest) = recipe::read_requirements(&self.requirements, fetcher, python)?;
+            recipes.extend(listed);
+            others = Some(rest);
+        }
+        self.add_extras(&mut recipes)?;
+        Ok((recipes, others))
+    }
+
+    pub(super) fn add_extras(&self, recipes: &mut [Recipe]) -> Result<()> {
+        for recipe in recipes {
+            if !recipe.steps.is_empty() && !self.build_args.is_empty() {
+                return Err(Error::usage(format!(
+                    "{} has steps of its own, which --build-arg cannot reach",
+                    recipe.name
+                ))
+                .hint("`dcuforge init` writes a copy of the recipe for you to change."));
+            }
+            recipe.args.extend(self.build_args.clone());
+            recipe.os_packages.extend(self.os_packages.clone());
+            recipe.python_packages.extend(self.python_packages.clone());
+        }
+        Ok(())
+    }
+}
+
+fn replace_source(recipes: &mut [Recipe], source: Option<&str>) -> Result<()> {
+    let Some(source) = source else { return Ok(()) };
+    let [recipe] = recipes else {
+        return Err(Error::usage("--source replaces the source of one recipe").hint("build them one at a time."));
+    };
+    let mut source = recipe::parse_source(source)?;
+    source.subdirectory = source.subdirectory.or(recipe.source.subdirectory.take());
+    (recipe.source, recipe.version, recipe.is_patched) = (source, None, false);
+    Ok(())
+}

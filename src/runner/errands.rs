@@ -1,0 +1,67 @@
+//! What commands other than `build` do with a plan: fetch, bundle, enter, test.
+
+use super::{Cell, OfCell, Runner};
+use crate::artifact::Inspection;
+use crate::error::{Error, Result};
+use crate::model::Report;
+use crate::offline;
+use crate::pipeline::{Builder, Fetched, Options};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+impl Runner<'_> {
+    /// Gets all that the cell's build needs, whatever the card.
+    pub fn fetch(&self, cell: &Cell) -> Result<Fetched> {
+        self.with_builder(cell, |builder, recipe| {
+            // torch may not import on a cluster's login node, so a wheelhouse's targets are not probed.
+            let targets = if self.plan.is_wheelhouse() { Vec::new() } else { builder.options.targets.clone() };
+            Builder { options: &Options { targets, ..builder.options.clone() }, ..*builder }.fetch(recipe)
+        })
+    }
+
+    /// `done` is told each recipe and toolchain.
+    pub fn fetch_all(&self, done: impl Fn(&str, &str) -> Result<()>) -> Result<()> {
+        let (plan, mut seen) = (self.plan, HashSet::new());
+        for cell in plan.cells.iter().filter(|cell| seen.insert((cell.recipe, cell.setup))) {
+            self.fetch(cell)?;
+            done(&plan.labels[cell.recipe], &plan.setups[cell.setup].name)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the bundle's path. Without `out`, it is named after the first recipe that no other needs.
+    pub fn bundle(&self, out: Option<PathBuf>, with_image: bool) -> Result<PathBuf> {
+        let plan = self.plan;
+        let needed: HashSet<_> = plan.recipes.iter().flat_map(|recipe| &recipe.needs).collect();
+        let name = plan.recipes.iter().find(|it| !needed.contains(&it.name)).map_or("empty", |recipe| &recipe.name);
+        let path = std::path::absolute(out.unwrap_or_else(|| format!("{name}.bundle").into()))?;
+        let (site, observer) = (plan.setups[0].site(&plan.options, self.watcher)?, OfCell(name, self.watcher));
+        offline::write(&site.builder(&plan.rules, &plan.options, &observer), &plan.recipes, with_image, &path)?;
+        Ok(path)
+    }
+
+    /// Builds what the plan's one recipe needs, and enters its build. Returns the exit code of `argv`, or of the shell.
+    /// `greet` is given the recipe's name, the fixes in force and the failed command.
+    pub fn shell(&self, argv: &[String], greet: impl Fn(&str, &[String], Option<String>)) -> Result<i32> {
+        let named: Vec<_> = self.plan.recipes.iter().filter(|it| !it.is_only_needed).map(|it| &*it.name).collect();
+        let ([name], Some((own, needs))) = (&named[..], self.plan.cells.split_last()) else {
+            return Err(Error::usage(format!("a shell enters one build, and these are several: {}", named.join(", ")))
+                .hint("name one, as in FOLDER#subdirectory=DIR. A command goes after `--`."));
+        };
+        let mut built = self.plan.given.clone();
+        for record in self.build_here(needs.iter().map(|_| None).collect()) {
+            built.add(&record.report);
+            record.report.error.map_or(Ok(()), Err)?;
+        }
+        self.with_builder(own, |builder, recipe| {
+            builder.shell(recipe, &built, argv, |fixes, failed| greet(name, fixes, failed))
+        })
+    }
+
+    /// Runs the tests of the plan's one recipe on an artifact that is there already.
+    pub fn test(&self, artifact: &Path, inspection: &Inspection, needs_source: bool) -> Result<Report> {
+        self.with_builder(&self.plan.cells[0], |builder, recipe| {
+            Ok(builder.test(recipe, &self.plan.given, needs_source, artifact, inspection))
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Carries a plan out: finds the cells that are unchanged, and builds the others. Every command that builds comes here.
+
+mod errands;
+mod keys;
+mod local;
+mod plan;
+mod rebuild;
+mod record;
+mod setup;
+mod watcher;
+
+pub use plan::{Axes, Cell, Exclusion, Plan};
+pub use rebuild::Comparison;
+pub use record::{Record, Slot, lines_before};
+pub use setup::{Setup, Site};
+pub use watcher::{OfCell, Watcher};
+
+use crate::error::{Error, Result};
+use crate::model::{Artifact, Recipe, Report};
+use crate::pipeline::{Builder, must_be_folder};
+use serde::Serialize;
+
+/// What `Runner::run` would do with a cell.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    /// It would be reported as cached.
+    Keep,
+    Build,
+}
+
+pub struct Runner<'a> {
+    pub plan: &'a Plan,
+    pub watcher: &'a dyn Watcher,
+    keys: keys::Keys,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(plan: &'a Plan, watcher: &'a dyn Watcher) -> Self {
+        Self { plan, watcher, keys: keys::Keys::new(plan) }
+    }
+
+    /// Returns a record for each cell. A failure ends only the cells that need the failed one.
+    pub fn run(&self) -> Vec<Record> {
+        self.build_here(self.kept_here())
+    }
+
+    /// Asks what `run` asks, of the same records and the same cache of results. Makes and pulls no image.
+    pub fn status(&self) -> Result<Vec<Action>> {
+        if !self.plan.cells.is_empty() {
+            must_be_folder(&self.plan.options.out)?;
+        }
+        let mut artifacts: Vec<Option<Artifact>> = Vec::new();
+        for (cell, record) in self.plan.cells.iter().zip(self.kept_here()) {
+            let foreseen = || {
+                let mut built = self.plan.given.clone();
+                for need in &cell.needs {
+                    built.insert(&self.plan.recipes[self.plan.cells[*need].recipe].name, artifacts[*need].clone()?);
+                }
+                self.with_builder(cell, |builder, recipe| Ok(builder.foresee(recipe, &built))).ok()?
+            };
+            let recorded = record.and_then(|record| record.report.artifacts.into_iter().next());
+            artifacts.push(recorded.or_else(foreseen));
+        }
+        Ok(artifacts.iter().map(|kept| if kept.is_some() { Action::Keep } else { Action::Build }).collect())
+    }
+
+    /// For each cell of a wheelhouse, its record if nothing has changed since, and its files are whole.
+    /// `is_tested` tells whether the record has all that a card test could add.
+    pub fn kept(&self, is_tested: impl Fn(&Cell, &Record) -> bool) -> Vec<Option<Record>> {
+        let mut records: Vec<Option<Record>> = Vec::new();
+        for (index, cell) in self.plan.cells.iter().enumerate() {
+            let could_be = self.plan.is_wheelhouse()
+                && self.record_path(cell).exists()
+                && cell.needs.iter().all(|need| records[*need].is_some())
+                && self.site(cell).is_ok_and(Site::is_ready);
+            let record = could_be.then(|| self.slot(index).ok()?.read()).flatten();
+            records.push(record.filter(|it| it.is_whole() && is_tested(cell, it)).map(Record::kept));
+        }
+        records
+    }
+
+    fn kept_here(&self) -> Vec<Option<Record>> {
+        self.kept(|cell, record| {
+            let here = self.with_builder(cell, |builder, recipe| Ok(builder.cards_met_by(recipe)));
+            here.is_ok_and(|cards| cards.is_subset(&record.met_cards))
+        })
+    }
+
+    pub fn site(&self, cell: &Cell) -> Result<&Site> {
+        self.plan.setups[cell.setup].site(&self.plan.options, self.watcher)
+    }
+
+    fn with_builder<T>(&self, cell: &Cell, work: impl FnOnce(&Builder, &Recipe) -> Result<T>) -> Result<T> {
+        let (options, observer) = (self.plan.options_of(cell), OfCell(&cell.name, self.watcher));
+        work(&self.site(cell)?.builder(&self.plan.rules, &options, &observer), &self.plan.recipes[cell.recipe])
+    }
+
+    /// The record of a cell whose build left none.
+    pub fn failure(&self, cell: &Cell, error: Error) -> Record {
+        let (recipe, setup) = (&self.plan.recipes[cell.recipe], &self.plan.setups[cell.setup]);
+        Record::of(Report::failed(recipe, &setup.name, self.plan.targets(cell), error))
+    }
+}

@@ -1,0 +1,51 @@
+//! Builds the plan of an artifact's lock, and holds the result against that artifact.
+
+use super::Runner;
+use crate::artifact::{self, Difference};
+use crate::error::{Error, Result};
+use crate::model::{Lock, Report};
+use crate::system::digest;
+use crate::system::scratch::publish_copy;
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+
+#[derive(Serialize)]
+pub struct Comparison {
+    pub identical: bool,
+    /// Of the original.
+    pub sha256: String,
+    #[serde(flatten)]
+    pub difference: Difference,
+    pub builds: [Report; 1],
+}
+
+impl Runner<'_> {
+    /// The new artifact is kept in `out`, if that is given.
+    pub fn rebuild(&self, original: &Path, lock: &Lock, out: Option<&Path>) -> Result<Comparison> {
+        let mut report = self.run().remove(0).report;
+        report.error.take().map_or(Ok(()), Err)?;
+        let (sha256, rebuilt) = (digest::of_file(original)?, PathBuf::from(&report.artifacts[0].path));
+        let identical = report.artifacts[0].sha256 == sha256;
+        let difference = match identical {
+            true => Difference::default(),
+            false => {
+                let new_lock = artifact::inspect(&rebuilt)?.own_lock(&rebuilt)?;
+                artifact::differences((original, lock), (&rebuilt, &new_lock))?
+            }
+        };
+        report.artifacts[0].path = keep(&rebuilt, out, original)?;
+        Ok(Comparison { identical, sha256, difference, builds: [report] })
+    }
+}
+
+/// Returns where the new wheel is, or just its name if it is not kept.
+fn keep(rebuilt: &Path, out: Option<&Path>, original: &Path) -> Result<String> {
+    let name = rebuilt.file_name().unwrap_or_default();
+    let Some(out) = out else { return Ok(name.to_string_lossy().into()) };
+    let path = std::path::absolute(out.join(name))?;
+    if path.canonicalize().ok() == original.canonicalize().ok() {
+        return Err(Error::usage("--out would overwrite the file that is being checked").hint("name another folder."));
+    }
+    publish_copy(rebuilt, &path)?;
+    Ok(path.display().to_string())
+}
