@@ -2,13 +2,16 @@
 
 import codecs
 import difflib
-import json
 import os
 import re
 import shutil
 import sys
 from pathlib import Path
-from typing import Any, Callable, Dict, List
+from typing import Callable, List
+
+sys.path.insert(1, str(Path(__file__).resolve().parent / "hook"))
+
+import dcuforge_plan
 
 WORK = Path(__file__).resolve().parent.parent
 TREE = WORK / "tree"
@@ -31,9 +34,9 @@ def change(path: Path, changed: Callable[[bytes], bytes]) -> None:
         sys.stdout.buffer.write(b"\n".join(diff) + b"\n")
 
 
-def edit(one: Dict[str, Any]) -> None:
-    for path in files_named(one["files"]):
-        change(path, lambda text: re.sub(one["find"].encode(), one["replace"].encode(), text))
+def edit(one: dcuforge_plan.Edit) -> None:
+    for path in files_named(one.files):
+        change(path, lambda text: re.sub(one.find.encode(), one.replace.encode(), text))
 
 
 def translate(name: str) -> None:
@@ -59,17 +62,17 @@ def translate(name: str) -> None:
 
 
 def main() -> None:
-    plan = json.loads((WORK / "plan.json").read_bytes())
+    plan = dcuforge_plan.load()
     # Some setup.py files look for it before they ask git.
-    for folder in plan["histories"]:
+    for folder in plan.histories:
         if (TREE / folder).is_dir():
             (TREE / folder / ".git").mkdir(exist_ok=True)
     # setuptools refuses the mark that Windows' editors put first.
     for path in files_named(r"(^|/)(pyproject\.toml|setup\.cfg)$"):
         change(path, lambda text: re.sub(b"^" + codecs.BOM_UTF8, b"", text))
-    for one in plan["edits"]:
+    for one in plan.edits:
         edit(one)
-    for name in plan["translated"]:
+    for name in plan.translated:
         translate(name)
 
 

@@ -2,20 +2,22 @@
 
 import os
 from types import SimpleNamespace
-from typing import Any, Dict, List
+from typing import Any, List
+
+from dcuforge_plan import Target
 
 # What ROCm's torch reports for the first DCUs. The targets come from PYTORCH_ROCM_ARCH, not from this.
 CAPABILITY = (9, 0)
 
 
-def pretend(torch: Any, targets: List[Dict[str, Any]]) -> None:
+def pretend(torch: Any, targets: List[Target]) -> None:
     first = targets[0]
     properties = SimpleNamespace(
-        name=first["name"],
-        gcnArchName=first["id"],
+        name=first.name,
+        gcnArchName=first.id,
         major=CAPABILITY[0],
         minor=CAPABILITY[1],
-        warp_size=first["lanes"],
+        warp_size=first.lanes,
         multi_processor_count=64,
         total_memory=16 << 30,
     )
@@ -24,9 +26,9 @@ def pretend(torch: Any, targets: List[Dict[str, Any]]) -> None:
         "device_count": 1,
         "current_device": 0,
         "get_device_capability": CAPABILITY,
-        "get_device_name": first["name"],
+        "get_device_name": first.name,
         "get_device_properties": properties,
-        "get_arch_list": [target["name"] for target in targets],
+        "get_arch_list": [target.name for target in targets],
         "is_bf16_supported": True,
     }
     for name, answer in answers.items():

@@ -8,24 +8,20 @@ from types import ModuleType
 from typing import Any, Callable, Mapping, Optional
 
 
-def planned(key: str) -> Any:
-    import json
-
-    with open(os.path.join(os.path.dirname(os.path.abspath(__file__)), "../../plan.json"), "rb") as file:
-        return json.load(file)[key]
-
-
 def patch_torch(module: Any) -> None:
     import dcuforge_card
+    import dcuforge_plan
 
-    if planned("targets"):
-        dcuforge_card.pretend(module, planned("targets"))
+    targets = dcuforge_plan.load().targets
+    if targets:
+        dcuforge_card.pretend(module, targets)
 
 
 def patch_hipify(module: Any) -> None:
     import dcuforge_hipify
+    import dcuforge_plan
 
-    dcuforge_hipify.install(module, planned("untranslated"))
+    dcuforge_hipify.install(module, dcuforge_plan.load().untranslated)
 
 
 def patch_setuptools(module: Any) -> None:

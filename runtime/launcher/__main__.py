@@ -6,30 +6,31 @@ launcher --assembly writes the device assembly of the recorded calls to the fold
 launcher --trim brings the cache within its limit.
 """
 
-import json
 import os
 import re
 import subprocess
 import sys
 import time
-from typing import Any, Dict, List, Optional, Tuple
+from typing import List, Optional, Tuple
 
 sys.path.insert(1, os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "hook"))
 
+import dcuforge_plan
 import host_clang
 import objects
+import records
 import store
 import words
-from compilation import Compilation, Outcome, read_bytes
+from compilation import Compilation, Outcome
+from dcuforge_plan import Plan
 from fixes import fixed_args, fixed_env
 from inputs import real_path
-from words import Env, Plan
+from records import Record
+from words import Env
 
 MAX_RECORDED_OUTPUT = 1 << 20
 # CMake's own tests are removed at once, so they cannot be run again.
 CMAKE_TEST = re.compile(r"/CMakeFiles/(CMakeScratch|CMakeTmp|[^/]+/CompilerId)")
-
-Record = Dict[str, Any]
 
 
 def on_path(name: str) -> str:
@@ -38,12 +39,12 @@ def on_path(name: str) -> str:
 
 
 def outcome_of(call: Compilation, plan: Plan, is_first: bool, threads: int) -> Outcome:
-    if plan["host_clang"] and host_clang.takes(call):
-        by_clang = host_clang.instead_of(call, plan["host_clang"])
+    if plan.host_clang and host_clang.takes(call):
+        by_clang = host_clang.instead_of(call, plan.host_clang)
         outcome = objects.produce(by_clang, plan, False, threads)
         if outcome.status == 0 and host_clang.bridge_openmp(by_clang):
             return outcome
-    elif plan["host_clang"] and not {"-c", "-E", "-S"} & set(call.command):
+    elif plan.host_clang and not {"-c", "-E", "-S"} & set(call.command):
         call.command += host_clang.link_arguments()
     return objects.produce(call, plan, is_first, threads)
 
@@ -53,45 +54,44 @@ def run(command: List[str], env: Env, plan: Plan, stdout: Optional[int] = None) 
     fixed = [command[0], *fixed_args(command[1:], words.is_hip(command), plan)]
     call, started = Compilation(fixed, fixed_env(env, plan), stdout), time.monotonic()
     place = int(env["DCUFORGE_POOLED"]) if "DCUFORGE_POOLED" in env else None
-    outcome = outcome_of(call, plan, place == 1 and not stdout, plan["jobs"] if stdout else 1)
-    record = {
-        "command": command,
-        "folder": os.getcwd(),
-        "env": env,
-        "source": call.sources[0] if call.sources else None,
-        "hip": call.is_hip,
-        "place_in_pool": place,
-        "headers": sorted(set(map(real_path, outcome.headers))) if call.is_hip else [],
-        "output": outcome.messages[:MAX_RECORDED_OUTPUT],
-        "status": outcome.status,
-        "way": outcome.way,
-        "seconds": time.monotonic() - started,
-    }
+    outcome = outcome_of(call, plan, place == 1 and not stdout, plan.jobs if stdout else 1)
+    record = Record(
+        command=command,
+        folder=os.getcwd(),
+        env=env,
+        source=call.sources[0] if call.sources else None,
+        hip=call.is_hip,
+        place_in_pool=place,
+        headers=sorted(set(map(real_path, outcome.headers))) if call.is_hip else [],
+        output=outcome.messages[:MAX_RECORDED_OUTPUT],
+        status=outcome.status,
+        way=outcome.way,
+        seconds=time.monotonic() - started,
+    )
     return record, outcome.messages
 
 
 def launch(command: List[str], plan: Plan) -> int:
     command = [command[0] if "/" in command[0] else on_path(command[0]), *command[1:]]
-    if command[0].startswith((plan["shadow"] + "/", words.WORK + "/tools/")):  # a wrapper, which leads back here
+    if command[0].startswith((plan.shadow + "/", words.WORK + "/tools/")):  # a wrapper, which leads back here
         os.execv(command[0], command)
     if not words.sources_of(command[1:]) and not words.output_of(command[1:]):  # a question, such as --version
         os.execvpe(command[0], command, fixed_env(dict(os.environ), plan))
-    name = os.path.join(words.WORK, "calls", f"{time.time_ns()}-{os.getpid()}")
+    name = f"{time.time_ns()}-{os.getpid()}"
     record, messages = run(command, dict(os.environ), plan)
     # One write, so that the messages of parallel compiles do not interleave.
     sys.stderr.buffer.write(messages.encode())
     sys.stderr.flush()
-    if not CMAKE_TEST.search(record["folder"]):
-        with open(name + ".part", "w") as file:
-            json.dump(record, file)
-        os.rename(name + ".part", name + ".json")
-    return int(record["status"])
+    if not CMAKE_TEST.search(record.folder):
+        records.write(record, name)
+    return record.status
 
 
 def main(args: List[str]) -> int:
-    plan = json.loads(read_bytes(os.path.join(words.WORK, "plan.json")))
+    plan = dcuforge_plan.load()
     if args[0] == "--trim":
-        store.trim(plan["cache"], plan["cache_bytes"])
+        if plan.cache:
+            store.trim(plan.cache, plan.cache_bytes)
         return 0
     if args[0] == "--assembly":
         # Its imports would slow every compile.
@@ -100,11 +100,12 @@ def main(args: List[str]) -> int:
         return assembly.write_all(plan)
     if args[0] not in ("--replay", "--again"):
         return launch(args, plan)
-    recorded = json.loads(read_bytes(args[1]))
-    os.chdir(recorded["folder"])
+    recorded = records.read(args[1])
+    os.chdir(recorded.folder)
     if args[0] == "--again":
-        return launch(recorded["command"], plan)
-    print(json.dumps(run(recorded["command"], {**recorded["env"], **plan["env"]}, plan, subprocess.DEVNULL)[0]))
+        return launch(recorded.command, plan)
+    record, _ = run(recorded.command, {**recorded.env, **plan.env}, plan, subprocess.DEVNULL)
+    print(record.as_json())
     return 0
 
 

@@ -2,18 +2,19 @@
 
 import collections
 import contextlib
-import json
 import os
 import re
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any, Counter, Dict, Iterator, List, NamedTuple
+from typing import Counter, Iterator, List, NamedTuple
 
 import precompiled
+import records
 import words
-from compilation import Compilation, read_bytes
+from compilation import Compilation
+from dcuforge_plan import Plan
 from fixes import fixed_args, fixed_env
 
 FOLDER = Path(words.WORK, "listings")
@@ -22,8 +23,8 @@ TARGET = re.compile(r"--(?:offload-arch|amdgpu-target|cuda-gpu-arch)=(.*)")
 
 
 class Listing(NamedTuple):
-    record: Dict[str, Any]
-    plan: words.Plan
+    record: records.Record
+    plan: Plan
     source: str
     target: str
     path: Path
@@ -32,14 +33,14 @@ class Listing(NamedTuple):
 def write(listing: Listing) -> str:
     """Returns what the compiler said, if it failed."""
     record, plan = listing.record, listing.plan
-    os.chdir(record["folder"])
-    command, env = record["command"], fixed_env(record["env"], plan)
+    os.chdir(record.folder)
+    command, env = record.command, fixed_env(record.env, plan)
     original = Compilation([command[0], *fixed_args(command[1:], True, plan)], env)
     kept = [flag for flag in original.flags if not ABOUT_OUTPUT.fullmatch(flag[0]) and not TARGET.fullmatch(flag[0])]
     args = [*(word for flag in kept for word in flag), "--offload-arch=" + listing.target, listing.source]
     headers: List[str] = []
     with contextlib.suppress(Exception):
-        passes = precompiled.passes_of(Compilation([command[0], *args, "-c"], env), plan)[:1] if plan["cache"] else []
+        passes = precompiled.passes_of(Compilation([command[0], *args, "-c"], env), plan)[:1] if plan.cache else []
         headers = [flag for ready in precompiled.make_ready(passes, 1) for flag in ready.flags]
     for leading in [headers, []] if headers else [[]]:
         whole = [command[0], *leading, *args, "-w", "--cuda-device-only", "-S", "-o", str(listing.path)]
@@ -49,14 +50,13 @@ def write(listing: Listing) -> str:
     return result.stderr or f"{command[0]} failed\n"
 
 
-def listings(plan: words.Plan) -> Iterator[Listing]:
-    records = [json.loads(read_bytes(str(path))) for path in Path(words.WORK, "calls").glob("*.json")]
+def listings(plan: Plan) -> Iterator[Listing]:
     names: Counter[str] = collections.Counter()
-    for record in sorted(records, key=lambda record: (record["folder"], record["command"])):
-        args = fixed_args(record["command"][1:], True, plan) if record["hip"] and record["status"] == 0 else []
+    for record in sorted(records.read_all(), key=lambda record: (record.folder, record.command)):
+        args = fixed_args(record.command[1:], True, plan) if record.hip and record.status == 0 else []
         targets = sorted({target for match in map(TARGET.fullmatch, args) if match for target in match[1].split(",")})
         # A feature test is gone by now.
-        sources = [it for it in words.sources_of(args) if Path(record["folder"], it).is_file() and it[-2:] != ".c"]
+        sources = [it for it in words.sources_of(args) if Path(record.folder, it).is_file() and it[-2:] != ".c"]
         for source, target in ((source, target) for source in sources for target in targets):
             stem = Path(source).stem
             names[stem + target] += 1
@@ -64,9 +64,9 @@ def listings(plan: words.Plan) -> Iterator[Listing]:
             yield Listing(record, plan, source, target, FOLDER / f"{stem}{number}.{target.replace(':', '_')}.s")
 
 
-def write_all(plan: words.Plan) -> int:
+def write_all(plan: Plan) -> int:
     FOLDER.mkdir()
-    with ProcessPoolExecutor(plan["jobs"]) as pool:
+    with ProcessPoolExecutor(plan.jobs) as pool:
         errors = "".join(pool.map(write, listings(plan)))
     sys.stderr.write(errors)
     return 1 if errors else 0

@@ -9,6 +9,7 @@ from typing import List, Optional, Tuple
 import precompiled
 import words
 from compilation import Compilation, Outcome, read_bytes
+from dcuforge_plan import Plan
 from inputs import Inputs, is_in_tree, note_inputs, still_hold
 from store import Shelf, key_of, mark_used
 
@@ -28,11 +29,11 @@ def is_cacheable(call: Compilation) -> bool:
     return is_one_compile and ("-MD" in names) == ("-MF" in names) and not any(map(UNCACHEABLE.match, names))
 
 
-def shelf_of(call: Compilation, plan: words.Plan) -> Shelf:
+def shelf_of(call: Compilation, cache: str, toolchain: str) -> Shelf:
     flags = [flag for flag in call.flags if not (words.folder_of(flag) or "").startswith(words.SHIMS)]
     source = read_bytes(call.sources[0]).hex()
-    key = key_of([plan["toolchain"], call.tool_state(), str(Path.cwd()), flags, source])
-    return Shelf(plan["cache"], "object-" + key)
+    key = key_of([toolchain, call.tool_state(), str(Path.cwd()), flags, source])
+    return Shelf(cache, "object-" + key)
 
 
 def reused(call: Compilation, shelf: Shelf) -> Optional[Outcome]:
@@ -53,7 +54,7 @@ def is_the_sources_fault(outcome: Outcome) -> bool:
     return outcome.status == 1 and bool(places) and all(place and is_in_tree(place[1]) for place in places)
 
 
-def compiled(call: Compilation, plan: words.Plan, is_first: bool, threads: int) -> Tuple[Outcome, List[Inputs]]:
+def compiled(call: Compilation, plan: Plan, is_first: bool, threads: int) -> Tuple[Outcome, List[Inputs]]:
     """Returns the inputs of the precompiled headers too."""
     # Whatever goes wrong on the quick way, the plain one is still open.
     with contextlib.suppress(Exception):
@@ -69,10 +70,10 @@ def compiled(call: Compilation, plan: words.Plan, is_first: bool, threads: int) 
     return call.run(), []
 
 
-def produce(call: Compilation, plan: words.Plan, is_first: bool, threads: int) -> Outcome:
-    if not plan["cache"] or not is_cacheable(call) or not Path(call.sources[0]).is_file():
+def produce(call: Compilation, plan: Plan, is_first: bool, threads: int) -> Outcome:
+    if not plan.cache or not is_cacheable(call) or not Path(call.sources[0]).is_file():
         return call.run()
-    shelf = shelf_of(call, plan)
+    shelf = shelf_of(call, plan.cache, plan.toolchain)
     outcome = reused(call, shelf)
     if outcome:
         return outcome

@@ -16,6 +16,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
 import words
 from compilation import Compilation, read_bytes
+from dcuforge_plan import Plan
 from head import NAME, Head, Outline
 from inputs import Inputs, is_in_tree, note_inputs, still_hold
 from store import Shelf, key_of, mark_used
@@ -96,10 +97,11 @@ def shaping(flags: List[Flag], is_hip: bool) -> List[Flag]:
 
 
 class Pass:
-    def __init__(self, call: Compilation, plan: words.Plan, flags: List[Flag], selector: List[str], head: Head) -> None:
+    def __init__(self, call: Compilation, plan: Plan, flags: List[Flag], selector: List[str], head: Head) -> None:
+        assert plan.cache
         self.call, self.flags, self.selector, self.head = call, flags, selector, head
-        key = key_of([plan["toolchain"], call.tool_state(), shaping(flags, call.is_hip), head.includes])
-        self.shelf = Shelf(plan["cache"], "headers-" + key)
+        key = key_of([plan.toolchain, call.tool_state(), shaping(flags, call.is_hip), head.includes])
+        self.shelf = Shelf(plan.cache, "headers-" + key)
         self.header = Path(FOLDER, key + ".h")
         # Within one sandbox, no second file waits for what has failed under the same fixes.
         self.failure = Path(FOLDER, key_of([key, call.search_path()]) + ".failed")
@@ -210,10 +212,10 @@ def run(call: Compilation, flags: List[Flag], more: List[str], file: str) -> "su
     return subprocess.run(command, env=call.env, capture_output=True)
 
 
-def passes_of(call: Compilation, plan: words.Plan) -> List[Pass]:
+def passes_of(call: Compilation, plan: Plan) -> List[Pass]:
     flags = [flag for flag in call.flags if not ABOUT_ONE_FILE.fullmatch(flag[0]) and not words.is_source(flag)]
     targets = [flag for flag in flags if flag[0].startswith("--offload-arch=")]
-    is_clang = bool(targets) if call.is_hip else call.command[0] == plan["host_clang"]
+    is_clang = bool(targets) if call.is_hip else call.command[0] == plan.host_clang
     if not is_clang or call.sources[0].endswith(".c") or any(FORBIDDING.match(flag[0]) for flag in flags):
         return []
     ways: List[Tuple[List[Flag], List[str]]] = [(flags, [])]

@@ -2,9 +2,8 @@
 
 import os
 import re
-from typing import Any, Dict, Iterator, List, Optional, Tuple
+from typing import Dict, Iterator, List, Optional, Tuple
 
-Plan = Dict[str, Any]
 Env = Dict[str, str]
 
 RUNTIME = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

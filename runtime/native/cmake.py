@@ -1,23 +1,26 @@
 """cmake.py ARGS...: run CMake with the targets, the launcher and the prefix. The arguments come later, and win."""
 
-import json
 import os
 import shutil
 import sys
 from pathlib import Path
 from typing import List
 
+sys.path.insert(1, str(Path(__file__).resolve().parents[1] / "hook"))
+
+import dcuforge_plan
+
 WORK = Path(__file__).resolve().parents[2]
 OTHER_MODES = ("--build", "--install", "--open", "--workflow", "--find-package", "--version", "--help", "-E", "-P")
 
 
 def settings() -> List[str]:
-    plan = json.loads((WORK / "plan.json").read_bytes())
-    targets = ";".join(target["id"] for target in plan["targets"])
+    plan = dcuforge_plan.load()
+    targets = ";".join(target.id for target in plan.targets)
     values = {f"CMAKE_{language}_COMPILER_LAUNCHER": "dcuforge-launcher" for language in ("C", "CXX", "HIP")}
     if targets:
         values.update(dict.fromkeys(("CMAKE_HIP_ARCHITECTURES", "GPU_TARGETS", "AMDGPU_TARGETS"), targets))
-    if plan["archive"]:
+    if plan.archive:
         values.update(
             CMAKE_BUILD_TYPE="Release",
             CMAKE_INSTALL_PREFIX=os.environ["PREFIX"],
@@ -28,7 +31,7 @@ def settings() -> List[str]:
             CMAKE_BUILD_RPATH_USE_ORIGIN="ON",
         )
     # Ahead of PATH, which leads to the shadow.
-    os.environ["CMAKE_PREFIX_PATH"] = ":".join(filter(None, [os.environ.get("CMAKE_PREFIX_PATH"), plan["root"]]))
+    os.environ["CMAKE_PREFIX_PATH"] = ":".join(filter(None, [os.environ.get("CMAKE_PREFIX_PATH"), plan.root]))
     return ["--no-warn-unused-cli", *(f"-D{name}={value}" for name, value in values.items())]
 
 

@@ -1,0 +1,94 @@
+"""Reads plan.json, which src/compile/plan.rs writes. A key that only one side knows is an error.
+
+Every program in runtime/ takes the plan from here. It lies with the hook, which can import from no other folder.
+"""
+
+import json
+import os
+from typing import Any, Dict, List, NamedTuple, Optional
+
+PATH = os.path.normpath(os.path.join(os.path.abspath(__file__), "../../../plan.json"))
+
+
+class Target(NamedTuple):
+    # With its features, as in gfx906:xnack-.
+    id: str
+    name: str
+    lanes: int
+
+
+class FlagChange(NamedTuple):
+    name: Optional[str]
+    # "all", "hip" or "host".
+    compiler: str
+    # Whether `add` goes to links, not to compiles.
+    link: bool
+    add: List[str]
+    # These three hold regular expressions for whole arguments.
+    drop: List[str]
+    drop_with_value: List[str]
+    replace: Dict[str, str]
+
+
+class Edit(NamedTuple):
+    name: str
+    # A regular expression for paths in the tree.
+    files: str
+    find: str
+    replace: str
+
+
+class History(NamedTuple):
+    commit: str
+    # As `git describe --tags --long` gives it; None without a tag.
+    describe: Optional[str]
+    # How many there are, as git prints it.
+    commits: str
+    date: str
+    is_dirty: bool
+
+
+class Plan(NamedTuple):
+    tree: str
+    root: str
+    shadow: str
+    # Whether the steps install into the prefix, and leave no wheel.
+    archive: bool
+    # What the real compiler gets in place of the shadow; None unsets a variable.
+    root_variables: Dict[str, Optional[str]]
+    takes_cuid: bool
+    # They go on CPATH: after the project's own folders, and before the toolchain's.
+    overlays: List[str]
+    # For C++ and HIP compiles, ahead of their own.
+    leading_flags: List[str]
+    hidden_includes: List[str]
+    flags: List[FlagChange]
+    edits: List[Edit]
+    # Files that hipify skips but must translate, and folders that it must skip.
+    translated: List[str]
+    untranslated: List[str]
+    targets: List[Target]
+    # By the folder of each repository in the tree.
+    histories: Dict[str, History]
+    env: Dict[str, str]
+    jobs: int
+    # The folder of objects and precompiled headers, its limit, and what tells this toolchain's from another's.
+    cache: Optional[str]
+    cache_bytes: int
+    toolchain: str
+    host_clang: Optional[str]
+
+
+def flag_change(fields: Dict[str, Any]) -> FlagChange:
+    drop_with_value = fields.pop("drop-with-value")
+    return FlagChange(drop_with_value=drop_with_value, **fields)
+
+
+def load() -> Plan:
+    with open(PATH, "rb") as file:
+        fields = json.load(file)
+    fields["flags"] = [flag_change(change) for change in fields["flags"]]
+    fields["edits"] = [Edit(**edit) for edit in fields["edits"]]
+    fields["targets"] = [Target(**target) for target in fields["targets"]]
+    fields["histories"] = {folder: History(**history) for folder, history in fields["histories"].items()}
+    return Plan(**fields)
