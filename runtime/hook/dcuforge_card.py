@@ -2,15 +2,18 @@
 
 import os
 from types import SimpleNamespace
-from typing import Any, List
+from typing import Any
 
-from dcuforge_plan import Target
+import dcuforge_plan
 
 # What ROCm's torch reports for the first DCUs. The targets come from PYTORCH_ROCM_ARCH, not from this.
 CAPABILITY = (9, 0)
 
 
-def pretend(torch: Any, targets: List[Target]) -> None:
+def install(torch: Any) -> None:
+    targets = dcuforge_plan.load().targets
+    if not targets:
+        return
     first = targets[0]
     properties = SimpleNamespace(
         name=first.name,

@@ -1,6 +1,8 @@
 """Keeps torch's hipify from failing on how a file was saved, and away from the folders that a fix names."""
 
-from typing import IO, Any, List
+from typing import IO, Any
+
+import dcuforge_plan
 
 
 def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[Any]:
@@ -10,7 +12,8 @@ def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[
     return open(path, mode, *args, **options)
 
 
-def install(module: Any, untranslated: List[str]) -> None:
+def install(module: Any) -> None:
+    untranslated = dcuforge_plan.load().untranslated
     plain_hipify = module.hipify
 
     def hipify(*args: Any, **options: Any) -> Any:

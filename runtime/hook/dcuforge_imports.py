@@ -1,0 +1,42 @@
+"""Patches a module once it has been imported. Until then the patch is not even loaded: every Python pays for this."""
+
+import importlib
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any, Dict, List, Optional
+
+HOOK = os.path.dirname(os.path.abspath(__file__))
+
+# For the name of a module, the name of the hook's module whose `install` is called with it.
+Patches = Dict[str, str]
+
+
+class PatchingFinder:
+    def __init__(self, sets: List[Patches]) -> None:
+        self.sets = sets
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Optional[ModuleSpec]:
+        # A setup.py may have changed sys.path by the time that a patch is due.
+        if name.startswith("dcuforge_"):
+            return PathFinder.find_spec(name, [HOOK])
+        due = [patches[name] for patches in self.sets if name in patches]
+        spec = PathFinder.find_spec(name, path) if due else None
+        if not (spec and spec.loader):
+            return None
+        loader: Any = spec.loader
+        load = loader.exec_module
+
+        def load_and_patch(module: ModuleType) -> None:
+            load(module)
+            for patch in due:
+                importlib.import_module(patch).install(module)
+
+        loader.exec_module = load_and_patch
+        return spec
+
+
+def patch_after_import(*sets: Patches) -> None:
+    """Takes all sets in one call: Python asks no second finder about a module that the first has found."""
+    sys.meta_path.insert(0, PatchingFinder(list(sets)))
