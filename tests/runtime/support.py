@@ -1,0 +1,106 @@
+"""A work folder as a sandbox has it. runtime/ finds that folder by its own place, so the tests import a copy."""
+
+import atexit
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SCRATCH = Path(tempfile.mkdtemp(prefix="dcuforge-test-")).resolve()
+atexit.register(shutil.rmtree, SCRATCH)
+WORK = SCRATCH / "work"
+RUNTIME = WORK / "runtime"
+TREE = WORK / "tree"
+# Like a toolchain's headers and the cache, these lie outside the work folder.
+TOOLCHAIN = SCRATCH / "toolchain"
+CACHE = SCRATCH / "cache"
+
+shutil.copytree(Path(__file__).resolve().parents[2] / "runtime", RUNTIME)
+sys.path[:0] = [str(RUNTIME / "launcher"), str(RUNTIME / "hook")]
+
+import compilation  # noqa: E402
+import dcuforge_plan  # noqa: E402
+import fixes  # noqa: E402
+import head  # noqa: E402
+import inputs  # noqa: E402
+import store  # noqa: E402
+import words  # noqa: E402
+
+__all__ = ["compilation", "dcuforge_plan", "fixes", "head", "inputs", "store", "words"]
+
+ENV = {"PATH": os.environ["PATH"]}
+GFX906 = {"id": "gfx906:xnack-", "name": "gfx906", "lanes": 64}
+# tests/cli/runtime.rs holds the loader to the keys that Rust writes.
+EMPTY_PLAN = {
+    "tree": str(TREE),
+    "root": "",
+    "shadow": str(WORK / "shadow"),
+    "archive": False,
+    "root_variables": {},
+    "takes_cuid": False,
+    "overlays": [],
+    "leading_flags": [],
+    "hidden_includes": [],
+    "flags": [],
+    "edits": [],
+    "translated": [],
+    "untranslated": [],
+    "targets": [],
+    "histories": {},
+    "env": {},
+    "jobs": 1,
+    "cache": None,
+    "cache_bytes": 0,
+    "toolchain": "test",
+    "host_clang": None,
+}
+NO_CHANGE = {
+    "name": None,
+    "compiler": "all",
+    "link": False,
+    "add": [],
+    "drop": [],
+    "drop-with-value": [],
+    "replace": {},
+}
+
+
+def write(path, text=""):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def plan(**keys):
+    """Writes plan.json, and returns what the loader makes of it."""
+    write(WORK / "plan.json", json.dumps({**EMPTY_PLAN, **keys}))
+    return dcuforge_plan.load()
+
+
+def output_of(*command, env=ENV, stdin=""):
+    result = subprocess.run(command, env=env, input=stdin, capture_output=True, encoding="utf-8")
+    assert result.returncode == 0, f"{command} failed:\n{result.stderr}"
+    return result.stdout
+
+
+def forget_files():
+    """A launcher lives for one compile, so it looks at each file once."""
+    for remembering in (inputs.real_folder, inputs.listing, inputs.stamp):
+        remembering.cache_clear()
+
+
+class InTree(unittest.TestCase):
+    """Each test starts in an empty tree."""
+
+    def setUp(self):
+        for folder in (TREE, TOOLCHAIN, CACHE, WORK / "calls"):
+            folder.mkdir()
+            self.addCleanup(shutil.rmtree, folder)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(TREE)
+        forget_files()
