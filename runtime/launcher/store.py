@@ -4,16 +4,22 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import time
 import zlib
 from pathlib import Path
-from typing import Any, Dict, Iterator, Tuple
+from typing import Any, Dict, Iterator, List, Pattern, Tuple
 
 from inputs import Inputs
 
 # Older entries of a key are not tried, so that a miss stays quick.
 TRIED_ENTRIES = 8
 ABANDONED_SECONDS = 3600
+# The user chooses the cache's place, so only what has one of our names may be removed.
+SHELF_NAME = re.compile(r"(object|headers)-[0-9a-f]{32}")
+WHOLE_NAME = re.compile(r"[0-9a-f]{32}(\.entry|-[0-9a-f]{8}\.pch)")
+# The longer form is clang's, while it writes a precompiled header.
+PART_NAME = re.compile(r"[0-9a-f]{16}(\.part|-[0-9a-f]{8}\.part\.tmp)")
 
 
 def key_of(value: object) -> str:
@@ -69,14 +75,29 @@ class Shelf:
             yield path, json.loads(facts), payload
 
 
+def own_files(cache: str, name: Pattern[str]) -> List[Path]:
+    """We make no links here, so one leads to what is not ours."""
+    shelves = [path for path in Path(cache).glob("*") if SHELF_NAME.fullmatch(path.name) and not os.path.islink(path)]
+    files = (path for shelf in shelves for path in shelf.glob("*"))
+    return [path for path in files if name.fullmatch(path.name) and not os.path.islink(path)]
+
+
+def remove(path: Path) -> None:
+    """Its shelf goes too, if that leaves it empty."""
+    with contextlib.suppress(OSError):
+        path.unlink()
+        path.parent.rmdir()
+
+
 def trim(cache: str, limit: int) -> None:
-    """Removes what was used longest ago, until the rest fits."""
-    shelves = [path for kind in ("object", "headers") for path in Path(cache).glob(kind + "-" + "[0-9a-f]" * 32)]
+    """Removes what was abandoned half written, then what was used longest ago until the rest fits."""
+    for path in own_files(cache, PART_NAME):
+        if time.time() - used_at(path) > ABANDONED_SECONDS:
+            remove(path)
     total = 0
-    for path in sorted((file for shelf in shelves for file in shelf.glob("*")), key=used_at, reverse=True):
+    for path in sorted(own_files(cache, WHOLE_NAME), key=used_at, reverse=True):
+        # Another build may be trimming too.
         with contextlib.suppress(OSError):
-            is_whole = path.suffix in (".entry", ".pch")
-            total += path.stat().st_size if is_whole else 0
-            if total > limit if is_whole else time.time() - used_at(path) > ABANDONED_SECONDS:
-                path.unlink()
-                path.parent.rmdir()
+            total += path.stat().st_size
+        if total > limit:
+            remove(path)
