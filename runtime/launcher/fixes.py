@@ -6,7 +6,7 @@ import re
 from typing import List
 
 from dcuforge_plan import FlagChange, Plan
-from words import INCLUDE_FLAG, INCLUDE_VARIABLES, Env, is_within, output_of, sources_of
+from words import INCLUDE_FLAG, INCLUDE_VARIABLES, Env, is_within, sources_of
 
 NAMES_TARGET = re.compile(r"--?(offload-arch|amdgpu-target|cuda-gpu-arch)=")
 
@@ -36,7 +36,9 @@ def without_flags(args: List[str], change: FlagChange) -> List[str]:
 
 def unit_id(sources: List[str], args: List[str], plan: Plan) -> str:
     """Clang's own id hashes the flags too, so a fix would change the bytes of files that it does not touch."""
-    names = [os.path.relpath(os.path.realpath(path), plan.tree) for path in [*sources, output_of(args) or "."]]
+    # Not output_of, which knows more spellings: the id is in the bytes of wheels that must still rebuild.
+    output = args[args.index("-o") + 1] if "-o" in args[:-1] else "."
+    names = [os.path.relpath(os.path.realpath(path), plan.tree) for path in [*sources, output]]
     return hashlib.sha256(os.fsencode("\0".join(names))).hexdigest()[:16]
 
 

@@ -14,18 +14,27 @@ SHIMS = os.path.join(WORK, "shims")
 SOURCE_SUFFIXES = (".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".c")
 INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 INCLUDE_FLAG = re.compile(r"(-I|-isystem|-idirafter|-iquote)(.*)")
-TAKES_VALUE = re.compile(r"-([IDUoxB]|isystem|idirafter|iquote|include|imacros|M[FTQ]|X\w+|mllvm|-param)")
-
-
-def output_of(args: List[str]) -> Optional[str]:
-    return args[args.index("-o") + 1] if "-o" in args[:-1] else None
+TAKES_VALUE = re.compile(r"-([IDUoxB]|isystem|idirafter|iquote|include|imacros|M[FTQ]|X\w+|mllvm|-param|-output)")
+JOINED_OUTPUT = re.compile(r"(?:-o(?!ffload-)|--output=)(.+)")
 
 
 def flags_of(args: List[str]) -> Iterator[Tuple[str, ...]]:
-    """Each flag together with its value, where that is the next argument."""
+    """Each flag together with its value, where that is the next argument. Any spelling of the output gives -o."""
     rest = iter(args)
     for arg in rest:
-        yield (arg, next(rest, "")) if TAKES_VALUE.fullmatch(arg) else (arg,)
+        joined_output = JOINED_OUTPUT.fullmatch(arg)
+        if joined_output:
+            yield ("-o", joined_output[1])
+        elif TAKES_VALUE.fullmatch(arg):
+            yield ("-o" if arg == "--output" else arg, next(rest, ""))
+        else:
+            yield (arg,)
+
+
+def output_of(args: List[str]) -> Optional[str]:
+    """Of several, the compiler takes the last."""
+    outputs = [flag[1] for flag in flags_of(args) if flag[0] == "-o" and flag[1]]
+    return outputs[-1] if outputs else None
 
 
 def is_source(flag: Tuple[str, ...]) -> bool:
