@@ -14,6 +14,9 @@ from compilation import read_bytes
 COMMENT_OR_LITERAL = re.compile(r'//[^\n]*|/\*.*?\*/|("(?:\\.|[^"\\\n])*")', re.S)
 DIRECTIVE = re.compile(r"\s*#\s*(\w*)\s*(.*?)\s*$")
 NAME = re.compile(r"[A-Za-z_]\w*")
+# It may look beside the file that asks, and the outline lies elsewhere.
+LOCAL_PROBE = re.compile(r"__has_include\w*\s*\(\s*[^<\s]")
+LATER_BRANCHES = ("elif", "elifdef", "elifndef", "else")
 # By how much precompiling up to one of them saves.
 HEAVY_HEADERS = (re.compile(r".(torch/|ATen/ATen\.h)"), re.compile(r".(ATen|THH)/"))
 MAX_STEPS = 5000
@@ -36,10 +39,16 @@ class Outline:
         self.steps: List[Tuple[str, List[str]]] = []
         self.add_file(source, 0)
 
-    def mark(self, kind: str, details: List[str]) -> List[str]:
+    def mark(self, kind: str, details: List[str]) -> int:
+        """Returns the step's number."""
         self.lines.append(f"dcuforge_step_{len(self.steps)}")
         self.steps.append((kind, details))
-        return details
+        return len(self.steps) - 1
+
+    def add_condition(self, number: int, condition: str) -> None:
+        """The step of an #if stands for all its branches."""
+        kind, names = self.steps[number]
+        self.steps[number] = ("code" if LOCAL_PROBE.search(condition) else kind, names + NAME.findall(condition))
 
     def own_header(self, name: str, includer: str) -> Optional[str]:
         beside = os.path.join(os.path.dirname(includer), name[1:-1])
@@ -60,17 +69,19 @@ class Outline:
         text = re.sub(r"\\\r?\n", "", read_bytes(path).decode("utf-8-sig", errors="replace"))
         once = f"dcuforge_once_{os.stat(path).st_ino}"
         self.lines.append(f"#ifndef {once}")
-        open_tests: List[List[str]] = []
+        open_tests: List[int] = []
         for line in COMMENT_OR_LITERAL.sub(lambda match: match[1] or " ", text).split("\n"):
             directive = DIRECTIVE.match(line)
             word, rest = directive.groups() if directive else (None, line.strip())
             if word in ("if", "ifdef", "ifndef"):
-                open_tests.append(self.mark("code" if '__has_include("' in rest else "test", NAME.findall(rest)))
-            elif word in ("elif", "else", "endif") and open_tests:
-                open_tests[-1] += NAME.findall(rest)
-                del open_tests[len(open_tests) - (word == "endif") :]
+                open_tests.append(self.mark("test", []))
+                self.add_condition(open_tests[-1], rest)
+            elif word in LATER_BRANCHES and open_tests:
+                self.add_condition(open_tests[-1], rest)
+            elif word == "endif" and open_tests:
+                open_tests.pop()
             elif word in ("define", "undef"):
-                self.mark("define", NAME.findall(rest) or [""])
+                self.mark("code" if LOCAL_PROBE.search(rest) else "define", NAME.findall(rest) or [""])
             elif (word, rest) == ("pragma", "once"):
                 line = f"#define {once}"
             elif word == "include":
