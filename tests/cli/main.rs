@@ -24,6 +24,7 @@ mod recipes;
 mod refusals;
 mod repairs;
 mod reproduction;
+mod runtime;
 mod shell_and_test;
 mod sources;
 mod speed;
