@@ -10,7 +10,6 @@ import os
 import re
 import subprocess
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
@@ -241,6 +240,11 @@ def passes_of(call: Compilation, plan: Plan) -> List[Pass]:
 
 def make_ready(passes: List[Pass], threads: int) -> List[Ready]:
     """Compiles that need the same headers share the work: each first makes what no other is making."""
+    if not passes:
+        return []
+    # Its imports would slow every other call.
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(threads) as pool:
         for waits in (False, True):
             list(pool.map(Pass.make, passes, [waits] * len(passes)))
