@@ -6,7 +6,6 @@ use crate::model::{Lock, LockedArchive};
 use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
 use flate2::{Compression, write::GzEncoder};
-use std::io;
 use std::path::PathBuf;
 
 pub const ENDING: &str = ".tar.gz";
@@ -28,12 +27,12 @@ impl Archive {
     pub fn pack(&self, lock: &Lock, about: &LockedArchive) -> Result<PathBuf> {
         let own = self.root.join(OWN_FOLDER).join(&about.name);
         let ours = [
-            (own.join(Lock::FILE_NAME), serde_json::to_value(lock).map_err(io::Error::from)?),
+            (own.join(Lock::FILE_NAME), lock.to_json()?),
             (own.join(sbom::FILE_NAME), sbom::of(&about.name, &about.full_version(), lock)),
         ];
         for (path, json) in ours {
             fs_err::create_dir_all(path.parent().unwrap_or(&own))?;
-            fs_err::write(path, format!("{json:#}\n"))?;
+            fs_err::write(path, json)?;
         }
         let stem = format!("{}-{}", about.name, about.full_version());
         let path = self.scratch.join(format!("{stem}{ENDING}"));

@@ -9,7 +9,7 @@ fn component(kind: &str, name: &str, version: &str, scope: &str) -> Value {
     json!({"type": kind, "bom-ref": format!("{kind}:{name}"), "name": name, "version": version, "scope": scope})
 }
 
-pub fn of(name: &str, version: &str, lock: &Lock) -> Value {
+pub fn of(name: &str, version: &str, lock: &Lock) -> String {
     let toolchain = &lock.toolchain;
     let source = json!({
         "type": "file", "bom-ref": "source", "name": format!("source of {name}"),
@@ -38,7 +38,7 @@ pub fn of(name: &str, version: &str, lock: &Lock) -> Value {
         .extend(lock.packages.files.iter().map(|file| json!({"type": "file", "name": file, "scope": "excluded"})));
     let kind = if lock.archive.is_some() { "generic" } else { "pypi" };
     let purl = format!("pkg:{kind}/{}@{}", name.to_lowercase().replace('_', "-"), version.replace('+', "%2B"));
-    json!({
+    let bill = json!({
         "bomFormat": "CycloneDX",
         "specVersion": "1.5",
         "version": 1,
@@ -48,5 +48,6 @@ pub fn of(name: &str, version: &str, lock: &Lock) -> Value {
         },
         "components": components,
         "dependencies": [{"ref": purl, "dependsOn": depends_on}],
-    })
+    });
+    format!("{bill:#}\n")
 }

@@ -57,11 +57,8 @@ impl Wheel {
         };
         let (metadata, record) = (format!("{stem}.dist-info/METADATA"), format!("{stem}.dist-info/RECORD"));
         let mut members: Vec<_> = self.members.iter().map(|member| (renamed(member), self.path_of(member))).collect();
-        let ours = [
-            (Lock::FILE_NAME, serde_json::to_value(lock).map_err(io::Error::from)?),
-            (sbom::FILE_NAME, sbom::of(distribution, &version, lock)),
-        ];
-        let ours = ours.map(|(name, json)| (format!("{stem}.dist-info/{name}"), format!("{json:#}\n")));
+        let ours = [(Lock::FILE_NAME, lock.to_json()?), (sbom::FILE_NAME, sbom::of(distribution, &version, lock))];
+        let ours = ours.map(|(name, json)| (format!("{stem}.dist-info/{name}"), json));
         members.retain(|(name, _)| !name.starts_with(&record) && ours.iter().all(|(own, _)| own != name));
         members.sort_by_key(|(name, _)| name.contains(".dist-info/"));
 

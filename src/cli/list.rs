@@ -2,7 +2,10 @@
 
 use super::console::Console;
 use crate::error::Result;
-use crate::{gpu, recipe, rules, toolchain};
+use crate::gpu;
+use crate::recipe;
+use crate::rules;
+use crate::toolchain;
 use clap::ValueEnum;
 use serde::Serialize;
 use std::collections::BTreeMap;

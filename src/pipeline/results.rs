@@ -1,6 +1,7 @@
 //! The last result of each build, so that an unchanged one needs no container.
 
 use super::{Builder, Built, Job, SetupLog};
+use crate::data;
 use crate::error::Result;
 use crate::model::{Artifact, Check, LockedSource, Recipe, Report, Status, Warning, Width};
 use crate::rules::Rules;
@@ -8,7 +9,7 @@ use crate::source::Tree;
 use crate::system::cache::{Limits, Part};
 use crate::system::digest;
 use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
-use crate::{data, toolchain};
+use crate::toolchain;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 

@@ -30,6 +30,36 @@ fn an_image_whose_entrypoint_fails_builds() {
 }
 
 #[test]
+fn two_first_builds_make_an_image_once_and_it_serves_offline_after_an_upgrade() {
+    let name = format!("test-{}", std::process::id());
+    let with_toolchain = |last_step: &str| {
+        let bench = Bench::new();
+        let make = "[make]\ndebian = 'trixie'\nbase-image = ''\nonline = 'first.sh'\noffline = 'last.sh'\ntargets = []";
+        for (file, text) in
+            [("toolchain.toml", &*format!("format = 1\n{make}")), ("first.sh", "sleep 3"), ("last.sh", last_step)]
+        {
+            bench.write(&format!("config/containers/{name}/{file}"), text);
+        }
+        bench.archive_recipe("tiny", "");
+        bench
+    };
+    let build = |bench: &Bench, more: &[&str]| {
+        let mut command = bench.command(&[&["build", "tiny.toml", "--toolchain", &name], more].concat());
+        Run::from(command.env("DCUFORGE_BASE_IMAGE", OPEN_IMAGE).output().unwrap())
+    };
+    let benches = [with_toolchain("echo made"), with_toolchain("echo made")];
+    let runs = std::thread::scope(|scope| {
+        benches.each_ref().map(|bench| scope.spawn(|| build(bench, &[]))).map(|it| it.join().unwrap())
+    });
+    let upgraded = build(&with_toolchain("echo made anew"), &["--offline"]);
+    benches[0]
+        .shell(&format!("docker rmi $(docker images --format '{{{{.Repository}}}}:{{{{.Tag}}}}' dcuforge/{name})"));
+    let said = runs.map(|run| run.expect(0).stderr).concat();
+    assert_eq!(["making the toolchain", "waiting for another"].map(|it| said.matches(it).count()), [1, 1], "{said}");
+    assert!(upgraded.expect(0).stderr.contains(":latest is used"));
+}
+
+#[test]
 fn the_host_engine_builds_and_repairs_inside_the_container() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", include_str!("../../header-shims/rocm-thrust/proof.hip"))]);

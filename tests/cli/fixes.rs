@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[track_caller]
 fn assert_repaired(bench: &Bench, kinds: &[&str], fixes: &[&str]) -> Run {
-    let run = bench.build("tiny.toml", &[]).expect(0);
+    let run = bench.build("tiny.toml", &["-v"]).expect(0);
     assert_eq!(run.kinds(), kinds, "{}", run.stderr);
     assert_eq!(run.fixes(), fixes, "{}", run.stderr);
     run

@@ -11,7 +11,7 @@ const NO_LIMIT: &str = "TINY_NVCC=-fconstexpr-steps=2147483647";
 
 fn in_mid_compile(bench: &Bench) -> Child {
     bench.extension(&[("kernel.cu", ENDLESS)]);
-    let args = [&["build", "tiny", "--env", NO_LIMIT], &OPEN[..]].concat();
+    let args = [&["build", "tiny", "-v", "--env", NO_LIMIT], &OPEN[..]].concat();
     let mut child = bench.command(&args).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.as_mut().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("] compiling kernel")), "output is streamed");
@@ -47,7 +47,7 @@ fn on_the_host_no_compiler_outlives_the_client_and_its_folders_expire() {
     let script = format!(
         "compiling() {{ grep -qsx clang /proc/[0-9]*/comm; }}
         for signal in TERM KILL; do
-            dcuforge build tiny --gpu Z100L --engine host --env {NO_LIMIT} > log 2>&1 &
+            dcuforge build tiny --gpu Z100L --engine host -v --env {NO_LIMIT} > log 2>&1 &
             until grep -q compiling log && compiling; do sleep 0.2; kill -0 $!; done
             kill -$signal $!
             wait $! || echo $?

@@ -150,6 +150,63 @@ fn a_requirements_file_is_sorted_and_its_gpu_extensions_are_built() {
 }
 
 #[test]
+fn requirements_get_the_release_that_pip_would_take_for_the_toolchains_python() {
+    let mut bench = Bench::new();
+    index(&mut bench);
+    bench.shell("cd simple/tiny; for n in 2 3 4; do cp tiny-1.0.tar.gz tiny-$n.0.tar.gz; done");
+    let links = "<a href='tiny-1.0.tar.gz'>1</a><A data-requires-python='&gt;=3.7,<3.9' HREF='tiny-2.0.tar.gz'>2</A>
+        <a href=\"tiny-3.0.tar.gz\" data-requires-python=\"&gt;=3.9\">3</a><a href=\"tiny-4.0.tar.gz\" data-yanked>4</a>";
+    bench.write("simple/tiny/index.html", links);
+    for (line, pin) in [
+        ("tiny", "tiny==2.0"),
+        ("tiny==4.0", "tiny==4.0"),
+        ("tiny>2", ""),
+        ("tiny<2; sys_platform == \"linux\" or sys_platform == \"win32\"", "tiny==1.0"),
+        ("tiny==1.0; python_version < '3.9' --hash=sha256:00\ntiny==3.0; python_version >= '3.9'", "tiny==1.0"),
+        ("tiny; platform_machine == 'arm64'", ""),
+    ] {
+        bench.write("requirements.txt", line);
+        bench.run(&["init", "-r", "requirements.txt", "--toolchain", "open"]).expect(0);
+        assert_eq!(bench.shell("grep -so 'tiny==[0-9.]*' tiny.toml || true; rm -f tiny.toml"), pin, "{line}");
+    }
+    bench.write("requirements.txt", "tiny");
+    let plan =
+        |more: &[&str]| bench.run(&[&["build", "-r", "requirements.txt", "--dry-run"], &OPEN[..], more].concat());
+    assert!(plan(&["--offline"]).expect(0).stdout.contains("1 to build"));
+    bench.write("requirements.txt", "tiny; sys_platform = 'linux'");
+    plan(&[]).refused(2, &["requirements.txt", "its marker cannot be read"]);
+}
+
+#[test]
+fn init_keeps_every_key_and_brings_the_patches_along() {
+    let bench = Bench::bare();
+    bench.write("old/repo/a.hip", "");
+    let commit = bench.shell("cd old/repo; git init -q; git add .; git commit -qm one; git rev-parse HEAD");
+    let patches = [("old/fixes/a.patch", "first\n"), ("up.patch", "second\n"), ("old/b.patch", "third\n")];
+    patches.iter().for_each(|(path, text)| bench.write(path, text));
+    bench.write("new/b.patch", "mine");
+    let recipe = format!(
+        "format = 1\nname = 'all'\nversion = '1'\ndescription = 'd'\nartifact = 'archive'\ngpu-code = false\nneeds = ['pocl']
+        source = {{ git = '{}', ref = '{commit}', submodules = false, subdirectory = '.', patches = ['fixes/a.patch', '../up.patch', 'b.patch'] }}
+        extra-source = [{{ folder = 'x', git = 'https://host.test/x', ref = 'v1', submodules = false }}]
+        packages = {{ os = ['make'], python = ['six'] }}
+        build = {{ scripts = [['/a.sh', '-b']], env = {{ A = 'b' }}, shims = ['thc'], steps = ['true'] }}
+        test = {{ import = ['a'], card = ['b'], doctor = true, check = [{{ name = 'c', run = 'd' }}] }}",
+        bench.text_path("old/repo")
+    );
+    bench.write("old/all.toml", &recipe);
+    bench.run(&["init", "old/all.toml", "--out", "new"]).expect(0);
+    let [mut old, mut new] = [recipe, bench.shell("cat new/all.toml")].map(|text| text.parse::<toml::Table>().unwrap());
+    let [_, names] = [&mut old, &mut new].map(|it| it["source"].as_table_mut().unwrap().remove("patches").unwrap());
+    assert_eq!(old, new);
+    let text_of = |name: &toml::Value| bench.shell(&format!("cat new/{}", name.as_str().unwrap()));
+    assert_eq!(names.as_array().unwrap().iter().map(text_of).collect::<Vec<_>>(), ["first", "second", "third"]);
+    assert_eq!(bench.shell("cat new/b.patch"), "mine");
+    bench.shell("rm -r up.patch old/fixes old/b.patch");
+    bench.run(&["init", "new/all.toml", "--out", "newer"]).expect(0);
+}
+
+#[test]
 fn init_writes_a_pinned_recipe_that_dcuforge_and_its_schema_take() {
     let mut bench = Bench::bare();
     index(&mut bench);

@@ -35,7 +35,7 @@ fn every_engine_pulls_with_the_users_login_over_a_connection_that_breaks() {
         "head -c 8M /dev/urandom > noise; tar c noise | docker import - {image}
         docker --config login push {image}; docker rmi {image}"
     ));
-    let fetch = |engine| ["fetch", "torch-scatter", "--image", &image, "--engine", engine];
+    let fetch = |engine| ["fetch", "torch-scatter", "--image", &image, "--engine", engine, "-v"];
     bench.set("DOCKER_CONFIG", &bench.text_path("no-login"));
     bench.run(&fetch("docker")).refused(3, &["could not pull", &format!("docker login {}", relay.address)]);
 

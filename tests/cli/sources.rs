@@ -41,7 +41,8 @@ fn a_source_comes_from_the_users_index_and_its_password_stays_hidden() {
     assert!(!run.members().values().any(|member| holds(member, "secret")));
     bench.run(&["rebuild", run.wheel().to_str().unwrap()]).expect(0);
     bench.build("my-tiny==2.0", &[]).refused(2, &["no source archive"]);
-    let missing = bench.build(&format!("http://me:secret@{server}/absent.tar.gz"), &[]).refused(3, &["no such file"]);
+    let missing =
+        bench.build(&format!("http://me:secret@{server}/absent.tar.gz"), &["-v"]).refused(3, &["no such file"]);
     assert!(!missing.stderr.contains("secret") && !missing.stdout.contains("secret"));
 
     let url = format!("http://me:secret@{server}/My_Tiny-1.0.tar.gz");

@@ -128,7 +128,7 @@ fn a_failure_ends_the_compiles_that_come_after_it() {
     let bench = Bench::new();
     let endless = "constexpr long spin() { long n = 0; for (;;) n += n >= 0; }\nstatic_assert(spin() > 0, \"\");\n";
     bench.extension(&[("a.cpp", "int host;"), ("b.cu", "int broken = lenght;"), ("c.cu", endless)]);
-    let run = bench.build("tiny", &["-j2", "--env", "TINY_NVCC=-fconstexpr-steps=2147483647", "--timeout=5m"]);
+    let run = bench.build("tiny", &["-v", "-j2", "--env", "TINY_NVCC=-fconstexpr-steps=2147483647", "--timeout=5m"]);
     assert!(!run.refused(1, &["lenght"]).stderr.contains("compiling a.cpp"));
 }
 

@@ -50,7 +50,7 @@ fn the_pool_takes_device_files_first_and_keeps_the_order_of_setup_py() {
     let bench = Bench::new();
     let shared = "#define TEXT(x) #x\n#define NAME(x) TEXT(x)\nconst char* name() { return \"built for \" NAME(TORCH_EXTENSION_NAME); }\n";
     bench.extension(&[("kernel.cu", KERNEL), ("shared.cpp", shared), ("setup.py", include_str!("two_extensions.py"))]);
-    let run = bench.build("tiny", &["--jobs", "1"]).expect(0);
+    let run = bench.build("tiny", &["--jobs", "1", "-v"]).expect(0);
     let compiles: Vec<_> = run.stderr.lines().filter(|line| line.contains("] compiling ")).collect();
     assert_eq!(compiles, ["[1/3] compiling kernel.hip", "[2/3] compiling shared.cpp", "[3/3] compiling shared.cpp"]);
     let linked: Vec<_> = run.stderr.lines().filter(|line| line.starts_with("linked ")).collect();

@@ -106,6 +106,26 @@ fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
 }
 
 #[test]
+fn what_the_released_commit_builds_is_rebuilt_and_its_cache_opens() {
+    let today = Bench::new();
+    let mut released = Bench::bare();
+    // A lower version there stands for a higher one here.
+    released.shell(&format!(
+        "mkdir -p {CHECKOUT}/target/released; cd {CHECKOUT}/target/released; git -C {CHECKOUT} archive 853dab4 | tar x
+        sed -i '/^name = \"dcuforge\"/{{n;s/0.1.0/0.0.1/}}' Cargo.toml Cargo.lock; cargo build --locked --quiet"
+    ));
+    released.binary = format!("{CHECKOUT}/target/released/target/debug/dcuforge").into();
+    let observed = interface::as_text(&interface::observe(&released));
+    expect_test::expect_file!["../released/format-1/interface.txt"].assert_eq(&observed);
+
+    let (wheel, source) = (released.shell("ls $PWD/dist/*.whl"), released.text_path("tiny"));
+    today.run(&["rebuild", &wheel, "--source", &source]).expect(0);
+    released.binary = BINARY.into();
+    let again = released.run(&["build", "tiny", "--image", OPEN_IMAGE, "--lanes", "64", "--json"]).expect(0);
+    assert_eq!(again.attempts().len(), 1, "the release's remembered fix is used");
+}
+
+#[test]
 fn the_open_toolchain_is_made_from_a_base_image_on_a_host_without_micromamba() {
     let mut bench = Bench::new();
     let name = format!("test-{}", std::process::id());
@@ -116,7 +136,7 @@ fn the_open_toolchain_is_made_from_a_base_image_on_a_host_without_micromamba() {
     bench.set("PATH", &format!("{}:{}", bench.text_path("shadow"), std::env::var("PATH").unwrap()));
     bench.set("DCUFORGE_BASE_IMAGE", "dcuforge/debian:trixie");
     bench.extension(&[("kernel.cu", KERNEL)]);
-    let run = bench.run(&["build", "tiny", "--gpu", "Z100L", "--toolchain", &name]).expect(0);
+    let run = bench.run(&["build", "tiny", "--gpu", "Z100L", "--toolchain", &name, "-v"]).expect(0);
     bench.shell(&format!("docker rmi $(docker images --format '{{{{.Repository}}}}:{{{{.Tag}}}}' dcuforge/{name})"));
     assert!(run.stderr.contains("fetching micromamba"));
 }

@@ -1,6 +1,7 @@
 //! Runs the real binary on the real engine, each test in a folder and with a cache of its own.
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
+pub mod interface;
 pub mod relay;
 pub mod user;
 
@@ -42,16 +43,17 @@ impl Bench {
 
     /// Has the open toolchain's image made first, once.
     pub fn new() -> Self {
-        // The probe's answer is handed on: it takes as long as a small build.
-        static PROBES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+        // What nearly every test would make again is handed on: the probes' answers, and the object of KERNEL.
+        static SEEDS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
             let bench = Bench::bare();
             bench.extension(&[("kernel.cu", KERNEL)]);
-            bench.build("tiny", &[]).expect(0);
-            let paths = bench.files_in("cache/probes").into_iter().map(|name| format!("cache/probes/{name}"));
-            paths.map(|path| (path.clone(), std::fs::read(bench.path(&path)).unwrap())).collect()
+            bench.archive_recipe("plain", "");
+            bench.build("tiny", &["plain.toml"]).expect(0);
+            let paths = bench.shell("find cache/probes cache/compiled -type f");
+            paths.lines().map(|path| (path.into(), std::fs::read(bench.path(path)).unwrap())).collect()
         });
         let bench = Self::bare();
-        PROBES.iter().for_each(|(path, contents)| bench.write(path, contents));
+        SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
         bench
     }
 
@@ -112,7 +114,7 @@ impl Bench {
 
     /// Starts a build, and returns once it has printed a line that holds `word`.
     pub fn build_until(&self, what: &str, more: &[&str], word: &str) -> Child {
-        let mut command = self.command(&[&["build", what, "--json"], &OPEN[..], more].concat());
+        let mut command = self.command(&[&["build", what, "--json", "-v"], &OPEN[..], more].concat());
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::with_capacity(1, child.stderr.as_mut().unwrap()).lines();
         assert!(lines.any(|line| line.unwrap().contains(word)), "it never printed {word}");

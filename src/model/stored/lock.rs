@@ -107,6 +107,11 @@ impl Lock {
         serde_json::from_value(value).map_err(damaged)
     }
 
+    /// As an artifact holds it: indented, with its keys in the order of their names.
+    pub fn to_json(&self) -> std::io::Result<String> {
+        Ok(format!("{:#}\n", serde_json::to_value(self)?))
+    }
+
     /// The variables whose values were kept out.
     pub fn hidden_variables(&self) -> impl Iterator<Item = &String> {
         self.env.iter().filter(|(_, value)| value.contains(HIDDEN)).map(|(name, _)| name)
@@ -124,5 +129,14 @@ pub enum HostCompiler {
 impl HostCompiler {
     fn is_default(&self) -> bool {
         *self == Self::Toolchain
+    }
+}
+
+/// A rebuild writes the lock again, and must give its very bytes.
+#[test]
+fn released_locks_keep_their_bytes() {
+    let of_archive = include_str!("../../../tests/released/format-1/lock.json");
+    for text in [of_archive, include_str!("../../../tests/released/format-1/wheel-lock.json")] {
+        assert_eq!(Lock::parse(text.as_bytes()).unwrap().to_json().unwrap(), text);
     }
 }

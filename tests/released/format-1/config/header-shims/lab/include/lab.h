@@ -1,0 +1,1 @@
+#define LAB_SHIM DCUFORGE_LANES
