@@ -26,7 +26,8 @@ impl NewFiles {
 
     /// Under its own name, unless that leads out of the folder or to another file.
     fn add_patch(&mut self, patch: &mut Patch) -> Result<()> {
-        if !self.holds(patch) && (!is_below(&patch.name) || self.is_taken(&patch.name)) {
+        let names_another_file = self.is_taken(&patch.name) && !self.holds(patch);
+        if !is_below(&patch.name) || names_another_file {
             let last = patch.name.rsplit('/').next().unwrap_or_default();
             patch.name = format!("{}-{}", &digest::key(&patch.text)[..8], file_name(last));
         }

@@ -17,9 +17,10 @@ fn the_help_is_as_in_its_snapshot() {
 fn no_list_of_flags_is_longer_than_a_dozen() {
     let bench = Bench::bare();
     let flag = regex::Regex::new(r"(?m)^ {2,6}(-\w, )?--").unwrap();
+    let heading = regex::Regex::new(r"(?m)^\w+:$").unwrap();
     for command in commands(&bench) {
         let help = bench.run(&[&command, "--help"]).expect(0).stdout;
-        for list in regex::Regex::new(r"(?m)^\w+:$").unwrap().split(&help) {
+        for list in heading.split(&help) {
             assert!(flag.find_iter(list).count() <= 12, "{command}: {list}");
         }
     }
