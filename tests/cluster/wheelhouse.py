@@ -98,7 +98,7 @@ class Wheelhouse(unittest.TestCase):
         jobs = [it for it in self.cluster.jobs("%N|%j|%K", "running") if it[0] == node and "base" not in it[1]]
         logs = [self.folder / f"dist/.dcuforge/slurm/{name}/{index}.log" for _, name, index in jobs]
         return any(
-            log.exists() and "building '" in log.read_text() and "checking" not in log.read_text() for log in logs
+            log.exists() and "attempt 1" in log.read_text() and "checking" not in log.read_text() for log in logs
         )
 
     def test_a_matrix_survives_a_dead_node_and_a_lost_login(self):
