@@ -77,6 +77,12 @@ def by_make(makefile: Path, args: List[str]) -> None:
         install_what_was_made()
 
 
+def defines_main(object_file: str) -> bool:
+    """The source cannot tell: a header or a macro may bring it, and `#if` may take it away."""
+    symbols = subprocess.check_output(["nm", "--defined-only", "--portability", object_file])
+    return re.search(rb"(?m)^main [TW] ", symbols) is not None
+
+
 def by_hipcc(name: str, args: List[str]) -> None:
     """Each file with a `main` gives a program; with none, all give one library."""
     paths = [path for folder in (Path(), Path("src")) for path in sorted(folder.glob("*")) if path.is_file()]
@@ -93,7 +99,7 @@ def by_hipcc(name: str, args: List[str]) -> None:
 
     with ThreadPoolExecutor(int(JOBS)) as pool:
         list(pool.map(compile_one, objects))
-    programs = [path for path in objects if re.search(r"(?m)^\s*(int|auto|void)?\s*main\s*\(", texts[path])]
+    programs = [path for path in objects if defines_main(objects[path])]
     shared = [objects[path] for path in objects if path not in programs]
     (PREFIX / ("bin" if programs else "lib")).mkdir(exist_ok=True)
     for path in programs:
