@@ -19,6 +19,7 @@ pub static RULES: Shelf = Shelf { folder: "rules", shipped: include_dir!("$CARGO
 pub static SHIMS: Shelf = Shelf { folder: "header-shims", shipped: include_dir!("$CARGO_MANIFEST_DIR/header-shims") };
 pub static CARDS: Shelf = Shelf { folder: "cards", shipped: include_dir!("$CARGO_MANIFEST_DIR/cards") };
 static RUNTIME: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
+static HIP_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/hip");
 
 /// A folder on a shelf.
 pub struct Entry {
@@ -107,6 +108,14 @@ impl Shelf {
 /// The programs that run inside a sandbox.
 pub fn runtime() -> Files {
     embedded(&RUNTIME)
+}
+
+/// What the stand-in for libamdhip64 is linked from. build.rs makes the cores, or leaves them empty if it cannot.
+pub fn emulator() -> Files {
+    let mut files = embedded(&HIP_LAYER);
+    files.insert("core-plain.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-plain.o")).into());
+    files.insert("core-vector.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-vector.o")).into());
+    files
 }
 
 fn embedded(root: &Dir) -> Files {

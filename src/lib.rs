@@ -8,6 +8,7 @@ mod compile;
 mod data;
 mod diagnose;
 mod doctor;
+mod emulation;
 mod error;
 mod gpu;
 mod model;

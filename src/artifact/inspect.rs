@@ -23,6 +23,9 @@ pub struct Inspection {
     pub tags: Vec<String>,
     #[serde(skip)]
     pub is_archive: bool,
+    /// The names in an archive's bin/.
+    #[serde(skip)]
+    pub programs: Vec<String>,
     #[serde(skip)]
     pub metadata: Option<Vec<u8>>,
     #[serde(skip)]
@@ -80,6 +83,9 @@ pub fn inspect_tree(root: &Path) -> Result<Inspection> {
     for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
         let entry = entry?;
         let (path, name) = (entry.path(), entry.path().strip_prefix(root).unwrap_or(entry.path()));
+        if name.parent() == Some(Path::new("bin")) && !entry.file_type().is_dir() {
+            inspection.programs.push(entry.file_name().to_string_lossy().into());
+        }
         if !entry.file_type().is_file() {
             continue;
         }

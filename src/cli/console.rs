@@ -34,6 +34,10 @@ impl Console {
         Self { status, verbose, quiet }
     }
 
+    pub fn is_verbose(&self) -> bool {
+        self.verbose
+    }
+
     /// Takes the status line off the screen until the next stage.
     pub fn clear(&self) {
         if let Some(status) = &self.status {

@@ -1,6 +1,7 @@
 //! `dcuforge doctor`
 
 use super::console::Console;
+use super::emulation;
 use super::flags::{Cards, Place};
 use super::narrator::Narrator;
 use crate::doctor::{self, Health, Item, examine};
@@ -12,10 +13,13 @@ use crate::runner::Runner;
 use crate::system::scratch::Scratch;
 
 #[derive(clap::Args)]
+#[command(mut_arg("emulate", |flag| flag.requires("run")))]
 pub struct Args {
     /// Also build two small programs, and run them on the card
     #[arg(long)]
     run: bool,
+    #[command(flatten)]
+    emulation: emulation::Flags,
     /// Print the cards and the checks as JSON
     #[arg(long)]
     json: bool,
@@ -40,9 +44,13 @@ fn described(item: &Item) -> String {
 
 fn run_programs(args: &Args, targets: Vec<Target>, language: Language, console: &Console) -> Result<Vec<Item>> {
     let (mut request, scratch) = (args.place.request(&args.env_script, language, console)?, Scratch::new()?);
-    request.options = Options { targets, card_test: true, ..request.options.repairing(scratch.path()) };
+    let emulation = args.emulation.emulation();
+    request.options = Options { targets, card_test: emulation.is_none(), ..request.options.repairing(scratch.path()) };
+    if emulation.is_some() {
+        request.aim_at_emulator()?;
+    }
     let plan = request.resolve_for_doctor()?;
-    Ok(doctor::run_programs(&Runner::new(&plan, &Narrator::aside(console, &plan))))
+    Ok(doctor::run_programs(&Runner::new(&plan, &Narrator::aside(console, &plan)), emulation.as_ref()))
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {

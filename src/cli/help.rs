@@ -3,9 +3,10 @@
 use clap::Command;
 
 /// In the order in which they are shown.
-const HEADINGS: [(&str, &str); 7] = [
+const HEADINGS: [(&str, &str); 8] = [
     ("Source", "requirement source build-arg os-package python-package offline"),
     ("Card", "gpu arch no-card-test"),
+    ("Running", "run program emulate no-sanitize kernel-timeout emulator-threads"),
     ("Toolchain", "toolchain image engine module dtk-root python env-script env host-compiler work-dir"),
     ("Repair", "no-repair max-attempts lanes"),
     ("Resources", "jobs memory timeout plain cache-size"),
@@ -14,13 +15,15 @@ const HEADINGS: [(&str, &str); 7] = [
 ];
 
 /// Of the flags under those headings, what a first build needs.
-const IN_SHORT_HELP: [&str; 7] = ["requirement", "gpu", "toolchain", "image", "engine", "out", "with-image"];
+const IN_SHORT_HELP: [&str; 9] =
+    ["requirement", "gpu", "run", "emulate", "toolchain", "image", "engine", "out", "with-image"];
 
 /// A command with no more flags than this shows them in one list.
 const MOST_IN_ONE_LIST: usize = 12;
 
-const EXAMPLES: [(&str, &str); 16] = [
+const EXAMPLES: [(&str, &str); 17] = [
     ("build", "torch-scatter --gpu Z100L --toolchain dtk24.04.1-torch2.1"),
+    ("run", "vector-add --emulate --gpu Z100L --toolchain open"),
     ("diagnose", "build.log"),
     ("explain", "vector-type-redefinition"),
     ("inspect", "ops.whl --gpu Z100L"),

@@ -9,6 +9,7 @@ mod config;
 mod console;
 mod diagnose;
 mod doctor;
+mod emulation;
 mod explain;
 mod fetch;
 mod flags;
@@ -20,6 +21,7 @@ mod list;
 mod markdown;
 mod narrator;
 mod rebuild;
+mod run;
 mod shell;
 mod slurm;
 mod summary;
@@ -55,6 +57,8 @@ struct Cli {
 enum Command {
     /// Build a checked wheel or archive, repairing what can be repaired safely
     Build(Box<build::Args>),
+    /// Build a program and run it, on the card or on an emulated one
+    Run(Box<run::Args>),
     /// Name the cause of a failure in any build log; needs no engine
     Diagnose(diagnose::Args),
     /// Give the cause, check and cure of a kind of failure
@@ -128,6 +132,7 @@ fn dispatch(command: Command, language: Language, console: &Console) -> Result<u
     cleanup::handle_signals(move || on_signal.interrupted())?;
     match command {
         Command::Build(args) => build::run(&args, language, console),
+        Command::Run(args) => run::run(&args, language, console),
         Command::Diagnose(args) => diagnose::run(&args, language, console),
         Command::Explain(args) => explain::run(&args, language, console),
         Command::Inspect(args) => inspect::run(args, console),

@@ -108,6 +108,10 @@ impl Recipe {
         !self.is_archive() || self.expects_gpu_code
     }
 
+    pub fn has_scripts_in_source(&self) -> bool {
+        self.scripts.iter().flat_map(|script| script.first()).any(|path| !path.starts_with('/'))
+    }
+
     pub fn is_archive(&self) -> bool {
         self.artifact == ArtifactKind::Archive
     }

@@ -4,7 +4,6 @@ use super::Job;
 use super::kind::Proof;
 use super::packages::Packages;
 use crate::artifact::Inspection;
-use crate::compile::{prepend, search_first};
 use crate::diagnose::diagnose;
 use crate::error::{Error, Result};
 use crate::gpu::Devices;
@@ -40,10 +39,6 @@ struct Failure {
 /// What was seen, or why it failed.
 type Outcome = std::result::Result<String, Failure>;
 
-fn script(text: &str) -> Command {
-    Command::new(["bash", "-e", "-o", "pipefail", "-c", text])
-}
-
 impl Checker<'_> {
     /// Stops at the first check that fails.
     pub fn run(mut self) -> Result<()> {
@@ -62,7 +57,7 @@ impl Checker<'_> {
             self.record("import", outcome)?;
         }
         for check in &self.job.recipe.checks {
-            let outcome = self.in_sandbox(&workspace, &check.name, script(&check.run), None)?;
+            let outcome = self.in_sandbox(&workspace, &check.name, Command::script(&check.run), None)?;
             self.record(&check.name, outcome)?;
         }
         drop(workspace);
@@ -128,7 +123,7 @@ impl Checker<'_> {
         self.job.builder.observer.stage("running the card test");
         let workspace = self.installed(Some(&devices))?;
         let if_passed = self.job.recipe.artifact.passed_card_test();
-        match self.in_sandbox(&workspace, "card", script(&steps.join("\n")), if_passed)? {
+        match self.in_sandbox(&workspace, "card", Command::script(&steps.join("\n")), if_passed)? {
             failed @ Err(_) if self.demands_card => self.record("card", failed),
             Err(failure) if self.report.compile_only => {
                 let why = format!("a compile-only toolchain cannot launch a kernel ({})", failure.detail);
@@ -152,13 +147,7 @@ impl Checker<'_> {
         command: Command,
         if_passed: Option<String>,
     ) -> Result<Outcome> {
-        let mut env = workspace.survey.env.clone();
-        env.extend(self.job.env());
-        env.insert("DCUFORGE_SOURCE".into(), workspace.sandbox.path("source"));
-        prepend(&mut env, "PYTHONPATH", &["installed", "packages"].map(|folder| workspace.sandbox.path(folder)));
-        if self.job.recipe.is_archive() || self.job.needed.has_archives() {
-            search_first(&mut env, &workspace.sandbox.path("prefix"));
-        }
+        let env = self.job.env_of_installed(workspace);
         let mut log = self.job.log.logs.open(name)?;
         let outcome = workspace.run(&command.in_env(&env), |line| {
             self.job.builder.observer.output(line);

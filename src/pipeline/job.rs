@@ -2,6 +2,7 @@
 
 use super::packages::{Downloader, Packages, request_of_recipe};
 use super::{Builder, SetupLog};
+use crate::compile::{prepend, search_first};
 use crate::error::Result;
 use crate::gpu::Devices;
 use crate::model::{Env, Recipe};
@@ -43,6 +44,18 @@ impl Job<'_> {
     /// The recipe's variables, and the user's on top.
     pub fn env(&self) -> Env {
         self.recipe.env.clone().into_iter().chain(self.builder.options.env.clone()).collect()
+    }
+
+    /// For commands that use the installed artifact.
+    pub fn env_of_installed(&self, workspace: &Workspace) -> Env {
+        let mut env = workspace.survey.env.clone();
+        env.extend(self.env());
+        env.insert("DCUFORGE_SOURCE".into(), workspace.sandbox.path("source"));
+        prepend(&mut env, "PYTHONPATH", &["installed", "packages"].map(|folder| workspace.sandbox.path(folder)));
+        if self.recipe.is_archive() || self.needed.has_archives() {
+            search_first(&mut env, &workspace.sandbox.path("prefix"));
+        }
+        env
     }
 
     pub fn probe(&self, workspace: &Workspace) -> Result<Facts> {

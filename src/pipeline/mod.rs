@@ -16,6 +16,7 @@ mod options;
 mod packages;
 mod publish;
 mod results;
+mod run;
 mod scan;
 mod setup_log;
 mod shell;
@@ -30,6 +31,7 @@ pub use needs::{Built, unmet_need};
 pub use options::{MAX_ATTEMPTS, Options};
 pub use publish::must_be_folder;
 pub use results::program_key;
+pub use run::{Program, Ran};
 
 use crate::attempts::Observer;
 use crate::error::Result;

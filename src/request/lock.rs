@@ -23,6 +23,11 @@ pub struct Test {
     pub needs_source: bool,
 }
 
+/// Stands in for a source that is never fetched.
+fn unused_source(artifact: &Path) -> Result<Source> {
+    Ok(Source { origin: Origin::Archive(fs_err::canonicalize(artifact)?), sha256: None, subdirectory: None })
+}
+
 impl Request<'_> {
     pub fn resolve_rebuild(&self, path: &Path) -> Result<Rebuild> {
         let inspection = artifact::inspect(path)?;
@@ -57,13 +62,27 @@ impl Request<'_> {
                 .hint("`dcuforge inspect` reads it."));
         }
         let (recipe, needs_source) = self.recipe_to_test(path, &inspection.package_name(), lock.as_ref(), command)?;
-        let given = lock.as_ref().map(|lock| Built::beside(path, lock)).transpose()?.unwrap_or_default();
-        let env_scripts = self.scripts_with(lock.as_ref().map_or(&[], |lock| &lock.env_scripts));
-        let mut choice = self.choice_with(lock.as_ref());
+        let plan = self.plan_to_use(recipe, path, lock.as_ref())?;
+        Ok(Test { plan, artifact: fs_err::canonicalize(path)?, inspection, needs_source })
+    }
+
+    /// For running an archive's program. Its source is asked for only if a script that the recipe names lies there.
+    pub(super) fn plan_of_built(&self, path: &Path, lock: &Lock) -> Result<Plan> {
+        let name = lock.archive.as_ref().map_or("program", |archive| &archive.name);
+        let mut recipe = recipe_of(lock, name, Some(unused_source(path)?))?;
+        if recipe.has_scripts_in_source() {
+            recipe = recipe_of(lock, name, self.replacement()?)?;
+        }
+        self.plan_to_use(recipe, path, Some(lock))
+    }
+
+    fn plan_to_use(&self, recipe: Recipe, path: &Path, lock: Option<&Lock>) -> Result<Plan> {
+        let given = lock.map(|lock| Built::beside(path, lock)).transpose()?.unwrap_or_default();
+        let env_scripts = self.scripts_with(lock.map_or(&[], |lock| &lock.env_scripts));
+        let mut choice = self.choice_with(lock);
         choice.is_for_host |= env_scripts.iter().any(toolchain::loads_toolchain);
         let options = Options { env_scripts, card_test: true, ..self.options.clone() };
-        let plan = Plan { given, ..self.plan_of_one(recipe, &choice, options, Rules::load(self.language)?)? };
-        Ok(Test { plan, artifact: fs_err::canonicalize(path)?, inspection, needs_source })
+        Ok(Plan { given, ..self.plan_of_one(recipe, &choice, options, Rules::load(self.language)?)? })
     }
 
     /// The recipe with its tests, and whether those need the source.
@@ -88,7 +107,7 @@ impl Request<'_> {
         let mut lines = card_test.iter().chain(checks.iter().map(|check| &check.run));
         let mut scripts = lock.iter().flat_map(|it| &it.recipe.scripts).flat_map(|it| it.first());
         let needs_source = lines.any(|line| line.contains("DCUFORGE_SOURCE")) || scripts.any(|it| !it.starts_with('/'));
-        let unused = Source { origin: Origin::Archive(fs_err::canonicalize(path)?), sha256: None, subdirectory: None };
+        let unused = unused_source(path)?;
         let recipe = match lock {
             Some(lock) => recipe_of(lock, name, if needs_source { given } else { Some(unused) })?,
             None => Recipe::bare(name.into(), given.unwrap_or(unused)),

@@ -6,10 +6,12 @@ mod lock;
 mod matrix;
 mod matrix_file;
 mod python;
+mod run;
 mod sources;
 
 pub use cards::named as named_targets;
 pub use lock::{Rebuild, Test};
+pub use run::Run;
 pub use sources::Sources;
 
 use crate::attempts::Observer;

@@ -1,11 +1,12 @@
-//! What commands other than `build` do with a plan: fetch, bundle, enter, test.
+//! What commands other than `build` do with a plan: fetch, bundle, enter, run, test.
 
-use super::{Cell, OfCell, Runner};
+use super::{Cell, OfCell, Record, Runner};
 use crate::artifact::Inspection;
+use crate::emulation::Emulation;
 use crate::error::{Error, Result};
 use crate::model::Report;
 use crate::offline;
-use crate::pipeline::{Builder, Fetched, Options};
+use crate::pipeline::{Builder, Built, Fetched, Options, Program, Ran};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -48,13 +49,42 @@ impl Runner<'_> {
             return Err(Error::usage(format!("a shell enters one build, and these are several: {}", named.join(", ")))
                 .hint("name one, as in FOLDER#subdirectory=DIR. A command goes after `--`."));
         };
-        let mut built = self.plan.given.clone();
-        for record in self.build_here(needs.iter().map(|_| None).collect()) {
-            built.add(&record.report);
-            record.report.error.map_or(Ok(()), Err)?;
-        }
+        let built = self.all_built(&self.build_here(needs.iter().map(|_| None).collect()))?;
         self.with_builder(own, |builder, recipe| {
             builder.shell(recipe, &built, argv, |fixes, failed| greet(name, fixes, failed))
+        })
+    }
+
+    /// The first failure among the records is the error.
+    fn all_built(&self, records: &[Record]) -> Result<Built> {
+        records.iter().find_map(|record| record.report.error.clone()).map_or(Ok(()), Err)?;
+        Ok(self.artifacts_of(records))
+    }
+
+    fn artifacts_of(&self, records: &[Record]) -> Built {
+        let mut built = self.plan.given.clone();
+        records.iter().for_each(|record| built.add(&record.report));
+        built
+    }
+
+    /// Runs a program of the plan's last recipe. Unless its archive is given, the plan is built first.
+    pub fn run_program(&self, archive: Option<&Path>, program: &Program, emulation: Option<&Emulation>) -> Result<Ran> {
+        let own = self.plan.cells.last().expect("a run has a recipe");
+        self.with_builder(own, |builder, recipe| {
+            builder.devices_for_run(emulation)?;
+            let records = if archive.is_some() { Vec::new() } else { self.run() };
+            let built = self.all_built(&records)?;
+            let archive = archive.unwrap_or_else(|| records[records.len() - 1].report.artifacts[0].path.as_ref());
+            builder.run(recipe, &built, archive, program, emulation)
+        })
+    }
+
+    /// Runs the card test of a cell that has been built. `records` are those of the whole plan.
+    pub fn emulate_card_test(&self, cell: usize, records: &[Record], emulation: &Emulation) -> Result<Ran> {
+        self.all_built(&records[cell..=cell])?;
+        let (archive, built) = (&records[cell].report.artifacts[0].path, self.artifacts_of(records));
+        self.with_builder(&self.plan.cells[cell], |builder, recipe| {
+            builder.run(recipe, &built, archive.as_ref(), &Program::CardTest, Some(emulation))
         })
     }
 

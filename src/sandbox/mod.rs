@@ -223,6 +223,11 @@ impl Command {
         Self { argv: argv.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
+    /// It ends at the first line that fails.
+    pub fn script(text: &str) -> Self {
+        Self::new(["bash", "-e", "-o", "pipefail", "-c", text])
+    }
+
     pub fn args<S: Into<String>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
         self.argv.extend(args.into_iter().map(Into::into));
         self

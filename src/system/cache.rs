@@ -19,6 +19,8 @@ pub enum Part {
     Probes,
     /// The fixes that worked
     Fixes,
+    /// The emulated card of each toolchain, and the libraries that it runs
+    Emulator,
     /// The logs of builds
     Logs,
 }
@@ -84,6 +86,7 @@ impl Part {
             ],
             Self::Probes => vec![place("probes", KEY, is_saved_json)],
             Self::Fixes => vec![place("fixes", r"-[0-9a-f]{20}(\.failed)?\.json$", is_saved_json)],
+            Self::Emulator => vec![place("emulator", r"^(stand-in|library)-[0-9a-f]{20}(\.\w{6})?$", whatever)],
             Self::Logs => vec![place("logs", r"-\d{13}-\d+$", is_logs_of_a_build)],
         }
     }

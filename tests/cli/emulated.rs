@@ -1,4 +1,4 @@
-//! The shims' numbers, on an emulated 64-lane wavefront (tests/wave64). No card is involved.
+//! The shims' numbers, as gfx906 machine code on the emulated card. No card is involved.
 
 use crate::support::*;
 
@@ -7,18 +7,20 @@ type Fault<'a> = (&'a str, &'a str, &'a str, &'a str);
 
 fn emulate(program: &str, flags: &str, faults: &[Fault]) -> String {
     let bench = Bench::new();
-    bench.shell(&format!("cp -r {CHECKOUT}/header-shims {CHECKOUT}/tests/wave64 ."));
+    bench.shell(&format!("cp -r {CHECKOUT}/tests/programs .; cp -r {CHECKOUT}/header-shims programs"));
     for (header, right, wrong, _) in faults {
-        let path = bench.shell(&format!("find header-shims -path '*/{header}'"));
+        let path = bench.shell(&format!("find programs/header-shims -path '*/{header}'"));
         let text = std::fs::read_to_string(bench.path(&path)).unwrap();
         assert!(text.contains(right), "{right}");
         bench.write(&path, text.replace(right, wrong));
     }
-    let script = format!(
-        ". /opt/dtk/env.sh; shims=(header-shims/*/include); export CPATH=$(IFS=:; echo \"${{shims[*]}}\")
-        bash wave64/run.sh wave64/{program} -std=c++17 -I/opt/conda/lib/python3.8/site-packages/torch/include {flags}"
+    let steps = format!(
+        "shims=(header-shims/*/include); export CPATH=$(IFS=:; echo \"${{shims[*]}}\"); mkdir -p $PREFIX/bin
+        hipcc -O2 -w -std=c++17 -I/opt/conda/lib/python3.8/site-packages/torch/include {flags} {program} -o $PREFIX/bin/checks"
     );
-    bench.in_image(&[], &script).expect(0).stdout
+    let head = "format = 1\nname = 'checks'\nartifact = 'archive'\nsource.path = 'programs'";
+    bench.write("checks.toml", format!("{head}\nbuild.steps = ['''{steps}''']"));
+    bench.emulate("checks.toml", &[]).expect(0).stdout
 }
 
 fn assert_right_until_broken(program: &str, flags: &str, checks: usize, faults: &[Fault]) {

@@ -27,6 +27,7 @@ mod refusals;
 mod released;
 mod repairs;
 mod reproduction;
+mod run;
 mod runtime;
 mod shell_and_test;
 mod sources;

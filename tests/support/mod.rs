@@ -144,6 +144,11 @@ impl Bench {
         self.run(&[&["build", what, "--json"], &OPEN[..], more].concat())
     }
 
+    /// Runs a program on the emulated card, with the open toolchain.
+    pub fn emulate(&self, what: &str, more: &[&str]) -> Run {
+        self.run(&[&["run", "--emulate", "--toolchain", "open", what], more].concat())
+    }
+
     /// Runs a shell script in the open image, with this folder as its own and dcuforge on PATH.
     pub fn in_image(&self, docker_flags: &[&str], script: &str) -> Run {
         let folder = self.text_path("");

@@ -11,7 +11,7 @@ mod shim;
 mod source;
 
 pub use fingerprint::{Fingerprint, local_version_of};
-pub use fix::{Condition, Edit, Fix, FlagChange, Jobs};
+pub use fix::{Compiler, Condition, Edit, Fix, FlagChange, Jobs};
 pub use lock::{HostCompiler, Lock, LockedArchive, LockedNeed, LockedPackages, LockedRecipe, LockedSource};
 pub use packages::PackageRequest;
 pub use shim::Shim;

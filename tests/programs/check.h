@@ -1,8 +1,9 @@
-// Kernels and host share memory under the emulator, so a test hands a kernel a plain array.
+// Compares each thread's result with the expected one.
 #pragma once
 #include <hip/hip_runtime.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 // Two wavefronts.
 constexpr int threads = 128;
@@ -10,8 +11,10 @@ constexpr int threads = 128;
 // Prints "NAME ok" if every thread's result is the expected one.
 template <class Expected>
 void check(const char* name, void (*kernel)(long long*), Expected expected) {
-  long long results[threads] = {};
+  long long* results;
+  if (hipMallocManaged(&results, threads * sizeof *results) || hipMemset(results, 0, threads * sizeof *results)) abort();
   hipLaunchKernelGGL(kernel, 1, threads, 0, 0, results);
+  if (hipDeviceSynchronize()) abort();
   for (int thread = 0; thread < threads; thread++) {
     if (results[thread] != static_cast<long long>(expected(thread))) {
       printf("%s wrong: thread %d got %lld\n", name, thread, results[thread]);

@@ -1,0 +1,146 @@
+//! Runs a program of a finished archive, on this machine's card or on an emulated one.
+
+use super::job::Job;
+use super::packages::{Downloader, request_of_recipe};
+use super::{Builder, Built};
+use crate::artifact::{self, Inspection};
+use crate::compile::prepend;
+use crate::emulation::{self, Emulation, Fault, Severity};
+use crate::error::{Class, Error, Result};
+use crate::gpu::Devices;
+use crate::model::{PackageRequest, Recipe};
+use crate::progress::Progress;
+use crate::sandbox::{Command, Needs};
+use crate::system::{cache::Part, digest, folders};
+use crate::toolchain::Workspace;
+use std::path::Path;
+
+pub enum Program<'a> {
+    /// It has dcuforge's own input and output. `starting` is called just before it starts.
+    Interactive { name: Option<&'a str>, args: &'a [String], starting: &'a dyn Fn() },
+    /// The recipe's card test. What it prints is kept.
+    CardTest,
+}
+
+pub struct Ran {
+    pub code: i32,
+    /// The end of a card test's output.
+    pub tail: String,
+    pub faults: Vec<Fault>,
+}
+
+impl Ran {
+    /// The program's own, unless that would hide what the emulator found.
+    pub fn exit_code(&self) -> u8 {
+        match self.faults.iter().map(|fault| fault.severity).min() {
+            Some(Severity::Unsupported) => Class::Environment as u8,
+            Some(Severity::Fault) if self.code == 0 => Class::Failed as u8,
+            _ => self.code as u8,
+        }
+    }
+}
+
+/// The one that is asked for, or the only one, or the one with the recipe's name.
+fn chosen<'a>(inspection: &'a Inspection, asked: Option<&str>, recipe: &str) -> Result<&'a str> {
+    let all: Vec<_> = inspection.programs.iter().map(String::as_str).collect();
+    let named = |name: &str| all.iter().copied().find(|program| *program == name);
+    match (asked, &all[..]) {
+        (_, []) => Err(Error::usage(format!("{recipe} has no program: its archive has nothing in bin/"))
+            .hint("give one of its files a `main`. `dcuforge build` builds a library.")),
+        (None, [only]) => Ok(only),
+        _ => named(asked.unwrap_or(recipe)).ok_or_else(|| {
+            Error::usage(format!("the programs of {recipe} are {}", all.join(", ")))
+                .hint("name one of them with --program.")
+        }),
+    }
+}
+
+impl Builder<'_> {
+    /// The card that a run gets, which is none if it is emulated.
+    pub fn devices_for_run(&self, emulation: Option<&Emulation>) -> Result<Option<Devices>> {
+        if emulation.is_some() {
+            return Ok(None);
+        }
+        let none = || {
+            Error::environment("there is no card to run on")
+                .hint("--emulate runs it on an emulated one. `dcuforge doctor` tells what this host lacks.")
+        };
+        Devices::find(&folders::host_root()).filter(|_| self.engine.is_local()).map(Some).ok_or_else(none)
+    }
+
+    pub fn run(
+        &self,
+        recipe: &Recipe,
+        built: &Built,
+        archive: &Path,
+        program: &Program,
+        emulation: Option<&Emulation>,
+    ) -> Result<Ran> {
+        let _stage = tracing::info_span!("run").entered();
+        let inspection = artifact::inspect(archive)?;
+        let job = self.job(recipe, built.needed_by(recipe)?)?;
+        let own_name = match program {
+            Program::Interactive { name, .. } => chosen(&inspection, *name, &recipe.name)?,
+            Program::CardTest => "",
+        };
+        let workspace = job.with_archive(archive, emulation).map_err(|error| job.log.named_in(error))?;
+        let command = match program {
+            Program::Interactive { args, .. } => {
+                Command::new([workspace.sandbox.path(&format!("prefix/bin/{own_name}"))]).args(*args)
+            }
+            Program::CardTest => Command::script(&recipe.card_test.join("\n")),
+        };
+        let mut command = command.in_env(&job.env_of_installed(&workspace));
+        if let Some(emulation) = emulation {
+            let stamp = digest::key(&(&job.image, &workspace.survey.stamp, &workspace.survey.hip_root));
+            prepend(&mut command.env, "LD_LIBRARY_PATH", &job.real_libraries(&workspace, &inspection, &stamp)?);
+            command =
+                emulation.around(command, &workspace, &stamp, &job.log).map_err(|error| job.log.named_in(error))?;
+        }
+        let (code, tail) = match program {
+            Program::Interactive { starting, .. } => {
+                starting();
+                (workspace.sandbox.interact(&command)?, String::new())
+            }
+            Program::CardTest => workspace.run(&command, |_| Ok(())).map(|it| (it.code, it.tail))?,
+        };
+        let faults = emulation.map(|_| emulation::faults_in(&workspace)).transpose()?.unwrap_or_default();
+        Ok(Ran { code, tail, faults })
+    }
+}
+
+impl Job<'_> {
+    /// A fresh sandbox with the archive unpacked in it.
+    fn with_archive(&self, archive: &Path, emulation: Option<&Emulation>) -> Result<Workspace> {
+        let (devices, cache) = (self.builder.devices_for_run(emulation)?, emulation.map(|_| Part::Emulator.folder()));
+        cache.iter().try_for_each(fs_err::create_dir_all)?;
+        let memory = self.builder.options.memory;
+        let mut workspace =
+            self.workspace(Needs { devices: devices.as_ref(), cache: cache.as_deref(), memory, ..self.needs() })?;
+        let tree = self.recipe.has_scripts_in_source().then(|| self.tree()).transpose()?;
+        let packages = Downloader::new(self).fetch(&request_of_recipe(self, &workspace, None)?)?;
+        self.prepare(&mut workspace, &packages, tree.as_ref())?;
+        let (inside, archive) = (Path::new("artifact/archive.tar.gz"), fs_err::canonicalize(archive)?);
+        workspace.sandbox.put_with(&mut |tarball| tarball.add_path(inside, &archive))?;
+        workspace.must(&self.recipe.artifact.install(&workspace, inside).command, "unpack the archive", &self.log)?;
+        Ok(workspace)
+    }
+
+    /// The folders of the libraries that take the place of a compile-only toolchain's stubs.
+    fn real_libraries(&self, workspace: &Workspace, inspection: &Inspection, stamp: &str) -> Result<Vec<String>> {
+        let provide = |library: &emulation::RealLibrary| {
+            let name = format!("library-{}", digest::key(&(stamp, &library.package, &library.without)));
+            emulation::kept_folder(workspace, &name, &self.log, || {
+                let os = vec![library.package.clone()];
+                let request = PackageRequest { installed: workspace.installed.bearing_on(&os), os, python: Vec::new() };
+                let fetched = Downloader::new(self).fetch(&request)?;
+                self.log.stage(&format!("unpacking {}", library.package));
+                fetched.0.iter().try_for_each(|tar| workspace.sandbox.put(tar))?;
+                Ok(workspace.program("emulator/unpack_library.sh").args([&library.package]).args(&library.without))
+            })
+        };
+        let libraries =
+            if inspection.is_compile_only() { emulation::real_libraries_for(inspection) } else { Vec::new() };
+        libraries.iter().map(provide).collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! The plan of `dcuforge run`: one program, which is to be built or has been.
+
+use super::Request;
+use crate::artifact::{self, ARCHIVE_ENDING};
+use crate::emulation;
+use crate::error::{Error, Result};
+use crate::model::Target;
+use crate::runner::Plan;
+use std::path::{Path, PathBuf};
+
+pub struct Run {
+    pub plan: Plan,
+    /// The archive that was named, if it is one that dcuforge built.
+    pub archive: Option<PathBuf>,
+}
+
+impl Request<'_> {
+    /// An emulated card is there whatever the host has.
+    pub fn aim_at_emulator(&mut self) -> Result<()> {
+        if self.options.targets.is_empty() {
+            self.options.targets.push(Target::of_arch(emulation::TARGET)?);
+        }
+        Ok(())
+    }
+
+    pub fn resolve_run(&mut self, is_emulated: bool) -> Result<Run> {
+        if let [what] = &self.sources.what[..]
+            && (what.to_lowercase().ends_with(ARCHIVE_ENDING) && Path::new(what).is_file())
+            && let Some(lock) = artifact::inspect(what.as_ref()).ok().map(|it| it.lock()).transpose()?.flatten()
+        {
+            return Ok(Run { plan: self.plan_of_built(what.as_ref(), &lock)?, archive: Some(what.into()) });
+        }
+        if let Some(wheel) = self.sources.what.iter().find(|what| what.to_lowercase().ends_with(".whl")) {
+            return Err(no_program(wheel));
+        }
+        if is_emulated {
+            self.aim_at_emulator()?;
+        }
+        let mut plan = self.resolve_without_matrix()?;
+        let mut named: Vec<_> = plan.recipes.iter_mut().filter(|recipe| !recipe.is_only_needed).collect();
+        match &mut named[..] {
+            [recipe] if recipe.is_archive() => recipe.fixes.extend(is_emulated.then(emulation::line_tables)),
+            [recipe] => return Err(no_program(&recipe.name)),
+            several => {
+                let names: Vec<_> = several.iter().map(|recipe| recipe.name.as_str()).collect();
+                return Err(Error::usage(format!(
+                    "a run has one program, and these are several: {}",
+                    names.join(", ")
+                ))
+                .hint("name one. The program's arguments go after `--`."));
+            }
+        }
+        Ok(Run { plan, archive: None })
+    }
+}
+
+fn no_program(name: &str) -> Error {
+    Error::usage(format!("{name} is a Python package, not a program")).hint("`dcuforge test` runs a wheel's tests.")
+}
