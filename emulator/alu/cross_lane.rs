@@ -1,39 +1,12 @@
 //! Instructions by which a lane sees another, or its own number.
 
+use super::dpp::in_quad;
 use crate::isa::operand::VGPR;
 use crate::isa::{Handler, Instruction};
 use crate::lanes::{blend, lanes_in, row_of, spread};
 use crate::launch::Context;
 use crate::value::Type;
 use crate::wave::{LANES, Row, Wave};
-
-pub fn is_dpp_control(control: u16) -> bool {
-    matches!(control, 0..=0xFF | 0x101..=0x10F | 0x111..=0x11F | 0x121..=0x130 | 0x134 | 0x138 | 0x13C | 0x140..=0x143)
-}
-
-fn in_quad(selectors: usize, lane: usize) -> usize {
-    lane & !3 | selectors >> (2 * (lane & 3)) & 3
-}
-
-/// The lane that `lane` reads from. A row here is 16 lanes.
-#[inline]
-pub fn dpp_source(control: u16, lane: usize) -> Option<usize> {
-    let (row, place, count) = (lane & !15, lane & 15, usize::from(control & 15));
-    match control {
-        ..0x100 => Some(in_quad(control.into(), lane)),
-        0x100..0x110 => (place + count < 16).then_some(lane + count),
-        0x110..0x120 => place.checked_sub(count).map(|place| row + place),
-        0x120..0x130 => Some(row + (place + 16 - count) % 16),
-        0x130 => (lane + 1 < LANES).then_some(lane + 1),
-        0x134 => Some((lane + 1) % LANES),
-        0x138 => lane.checked_sub(1),
-        0x13C => Some((lane + LANES - 1) % LANES),
-        0x140 => Some(lane ^ 15),
-        0x141 => Some(lane ^ 7),
-        0x142 => row.checked_sub(1),
-        _ => (lane >= 32).then_some(31),
-    }
-}
 
 /// Adds how many bits of a half of a mask lie below the lane.
 fn count_below<const SHIFT: usize>(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {

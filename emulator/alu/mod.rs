@@ -20,6 +20,7 @@ mod compare;
 mod control;
 mod convert;
 mod cross_lane;
+mod dpp;
 mod float;
 mod integer;
 mod operands;
@@ -34,7 +35,7 @@ use crate::isa::{Encoding, Handler, Instruction};
 
 pub fn bind(instruction: &Instruction) -> Option<Handler> {
     let (name, modifiers) = (instruction.mnemonic, &instruction.modifiers);
-    if modifiers.dpp.is_some_and(|dpp| !cross_lane::is_dpp_control(dpp.control)) {
+    if modifiers.dpp.is_some_and(|dpp| !dpp::is_control(dpp.control)) {
         return None;
     }
     match instruction.encoding {

@@ -1,11 +1,11 @@
 //! Reads the sources of a vector instruction and writes its result, each with its modifiers.
 
-use super::cross_lane::dpp_source;
+use super::dpp::move_lanes;
 use crate::isa::operand::VGPR;
-use crate::isa::{Dpp, Instruction, Part, Rest};
+use crate::isa::{Instruction, Part, Rest};
 use crate::lanes::{blend, row_of};
 use crate::value::{Float, Half, Type, Value};
-use crate::wave::{LANES, Mode, Row, TEMPORARIES, Wave};
+use crate::wave::{ALL_LANES, LANES, Mode, Row, TEMPORARIES, Wave};
 
 /// The registers that hold a source, ready to be read.
 #[derive(Clone, Copy)]
@@ -52,11 +52,21 @@ impl Wave {
         let operand = instruction.sources[index];
         match of {
             Type::Unused => Source(0),
-            _ if operand >= VGPR && instruction.is_plain && !self.mode.flushes_input(of) => {
-                Source((operand - VGPR).into())
-            }
-            _ => self.prepare(instruction, index, of, active),
+            _ if !instruction.is_plain || self.mode.flushes_input(of) => self.prepare(instruction, index, of, active),
+            _ if operand >= VGPR => Source((operand - VGPR).into()),
+            _ => self.broadcast(instruction, index, of),
         }
+    }
+
+    /// Gives every lane of the source's temporaries its scalar value.
+    fn broadcast(&mut self, instruction: &Instruction, index: usize, of: Type) -> Source {
+        let (bits, place) =
+            (self.scalar_bits(instruction.sources[index], instruction.literal, of), TEMPORARIES + 2 * index);
+        self.vectors[place] = [bits as u32; LANES];
+        if of.is_wide() {
+            self.vectors[place + 1] = [(bits >> 32) as u32; LANES];
+        }
+        Source(place)
     }
 
     /// Puts the source in its temporaries.
@@ -64,13 +74,12 @@ impl Wave {
         let (operand, place) = (instruction.sources[index], TEMPORARIES + 2 * index);
         if operand >= VGPR {
             let register = usize::from(operand - VGPR);
-            self.vectors.copy_within(register..=register + usize::from(of.is_wide()), place);
-        } else {
-            let bits = self.scalar_bits(operand, instruction.literal, of);
-            self.vectors[place] = [bits as u32; LANES];
+            self.vectors[place] = self.vectors[register];
             if of.is_wide() {
-                self.vectors[place + 1] = [(bits >> 32) as u32; LANES];
+                self.vectors[place + 1] = self.vectors[register + 1];
             }
+        } else {
+            self.broadcast(instruction, index, of);
         }
         if !instruction.is_plain {
             self.modify(instruction, index, of, active);
@@ -103,7 +112,18 @@ impl Wave {
         *row = row_of(|lane| (row[lane] >> shift & !cleared) ^ flipped);
     }
 
+    /// In the usual case the result goes from the host's registers to its row.
+    #[inline(always)]
     pub fn write(&mut self, instruction: &Instruction, of: Type, result: &mut Row, active: u64) {
+        if active == ALL_LANES && instruction.is_plain && !self.mode.flushes_output(of) {
+            self.vectors[usize::from(instruction.destination)] = *result;
+        } else {
+            self.write_in_part(instruction, of, &mut { *result }, active);
+        }
+    }
+
+    #[inline(never)]
+    fn write_in_part(&mut self, instruction: &Instruction, of: Type, result: &mut Row, active: u64) {
         let destination = usize::from(instruction.destination);
         if !instruction.is_plain || self.mode.flushes_output(of) {
             finish(instruction, self.mode, of, result, &mut [0; LANES]);
@@ -122,17 +142,6 @@ impl Wave {
         blend(&mut self.vectors[usize::from(instruction.destination)], low, active);
         blend(&mut self.vectors[usize::from(instruction.destination) + 1], high, active);
     }
-}
-
-/// Returns the lanes that are still to be written.
-fn move_lanes(row: &mut Row, dpp: Dpp, exec: u64) -> u64 {
-    let (original, mut with_source) = (*row, 0);
-    for (lane, word) in row.iter_mut().enumerate() {
-        let source = dpp_source(dpp.control, lane).filter(|source| exec >> source & 1 == 1);
-        *word = source.map_or(0, |source| original[source]);
-        with_source |= u64::from(source.is_some()) << lane;
-    }
-    if dpp.reads_zero { dpp.lanes } else { dpp.lanes & with_source }
 }
 
 fn flush(of: Type, low: &mut Row, high: &mut Row) {

@@ -15,7 +15,7 @@ static hipDeviceProp_t properties() {
 #endif
   size_t free_bytes;
   emulator_room(&free_bytes, &card.totalGlobalMem);
-  card.totalConstMem = card.memPitch = INT32_MAX;
+  card.totalConstMem = card.memPitch = card.maxTexture1DLinear = INT32_MAX;
   card.major = 9;
   card.warpSize = LANES;
   card.multiProcessorCount = COMPUTE_UNITS;
@@ -79,6 +79,7 @@ API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int
   ATTRIBUTE(MaxSharedMemoryPerMultiprocessor, maxSharedMemoryPerMultiProcessor)
   ATTRIBUTE(MaxThreadsPerBlock, maxThreadsPerBlock)
   ATTRIBUTE(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor)
+  ATTRIBUTE(MaxTexture1DLinear, maxTexture1DLinear)
   ATTRIBUTE(MemoryBusWidth, memoryBusWidth)
   ATTRIBUTE(MemoryClockRate, memoryClockRate)
   ATTRIBUTE(MultiprocessorCount, multiProcessorCount)
@@ -89,6 +90,7 @@ API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int
   ATTRIBUTE(TextureAlignment, textureAlignment)
   ATTRIBUTE(TotalConstantMemory, totalConstMem)
   ATTRIBUTE(WarpSize, warpSize)
+  if (which == hipDeviceAttributeImageSupport) return answer(value, 1);
   char what[64];
   std::snprintf(what, sizeof what, "hipDeviceGetAttribute of the attribute %d", which);
   emulator_lacks(what);

@@ -9,7 +9,7 @@ use crate::lanes::{lanes_where, row_of};
 use crate::launch::Context;
 use crate::wave::{LANES, Row, TEMPORARIES, Wave};
 
-struct Buffer {
+pub struct Buffer {
     base: u64,
     stride: u32,
     records: u32,
@@ -22,7 +22,7 @@ struct Buffer {
 
 impl Buffer {
     #[inline(always)]
-    fn of(wave: &Wave, instruction: &Instruction) -> Self {
+    pub fn of(wave: &Wave, instruction: &Instruction) -> Self {
         let Access { descriptor, has_index, has_offset, .. } = instruction.access;
         let (layout, register) = (wave.scalars[usize::from(descriptor) + 1], instruction.sources[0]);
         let offsets = if has_offset { wave.row(register + u16::from(has_index)) } else { &[0; LANES] };
@@ -49,7 +49,7 @@ impl Buffer {
 
     /// Outside the buffer, a read gives 0 and a write is dropped.
     #[inline]
-    fn reach(&self, wave: &mut Wave, context: &mut Context, transfer: &Transfer, at: u32) {
+    pub fn reach(&self, wave: &mut Wave, context: &mut Context, transfer: &Transfer, at: u32) {
         let base = self.base + u64::from(self.scalar_offset) + u64::from(at);
         let offsets = match &self.indices {
             Some(indices) => &row_of(|lane| indices[lane].wrapping_mul(self.stride).wrapping_add(self.offsets[lane])),

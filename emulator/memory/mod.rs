@@ -4,6 +4,7 @@ mod atomic;
 mod bounds;
 mod buffer;
 mod flat;
+mod format;
 mod heap;
 mod lds;
 mod scalar;
@@ -74,7 +75,8 @@ fn size_in(word: &str) -> Option<(u8, bool)> {
 fn access_of(mnemonic: &str, descriptor: u16) -> Option<Access> {
     let words: Vec<_> = mnemonic.split('_').collect();
     let has = |word| words.contains(&word);
-    if ["format", "src2", "addtid", "lds"].into_iter().any(has) {
+    let is_other_format = has("format") && (has("store") || has("d16"));
+    if is_other_format || ["src2", "addtid", "lds"].into_iter().any(has) {
         return None;
     }
     let (operation, stride) = match words[1] {
@@ -119,7 +121,14 @@ pub fn bind(instruction: &mut Instruction, word: u32) -> Option<Handler> {
         _ => {
             (access.has_offset, access.has_index, access.returns) = (bit(word, 12), bit(word, 13), bit(word, 14));
             let is_one_load = access.direction == Direction::Load && access.bytes <= 4;
-            if goes_to_lds { is_one_load.then_some(buffer::load_to_lds) } else { Some(buffer::access) }
+            match instruction.mnemonic.strip_prefix("buffer_load_format_") {
+                Some(_) if goes_to_lds => None,
+                Some(results) => Some(
+                    [format::load::<1>, format::load::<2>, format::load::<3>, format::load::<4>][results.len() - 1],
+                ),
+                None if goes_to_lds => is_one_load.then_some(buffer::load_to_lds),
+                None => Some(buffer::access),
+            }
         }
     }
 }

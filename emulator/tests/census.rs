@@ -50,7 +50,5 @@ fn all_of_them_decode_as_llvm_has_them_and_run() {
     let known = disassembled(&samples.values().copied().collect::<Vec<_>>(), Family::Gfx906);
     println!("{count} instructions, {} mnemonics", samples.keys().map(|key| key.0).collect::<BTreeSet<_>>().len());
     assert_eq!((known.len(), disagreements(&known, Family::Gfx906)), (samples.len(), vec![]));
-    // These read textures, which the HIP layer lacks too.
-    lacking.retain(|mnemonic| !mnemonic.starts_with("buffer_load_format"));
     assert_eq!(lacking, BTreeSet::new());
 }

@@ -24,6 +24,33 @@ fn global_memory_and_buffers() {
 }
 
 #[test]
+fn formatted_loads_convert_and_select_channels() {
+    // Byte N of the buffer is 128 + N, and it has 8 elements of 2 bytes.
+    let load = |format: u32, result: &str| {
+        let body = format!(
+            "v_add_u32 v2, 128, v0; global_store_byte v0, v2, s[6:7]; s_mov_b32 s8, s6; s_or_b32 s9, s7, 0x20000
+             s_mov_b32 s10, 8; s_mov_b32 s11, {format}; buffer_load_format_xyzw v[4:7], v0, s[8:11], 0 idxen
+             v_mov_b32 v1, {result}"
+        );
+        let ran = run(&body, 64, 64);
+        (ran.outcome, [ran.results[0], ran.results[7], ran.results[8]])
+    };
+    let format = |data: u32, number: u32| data << 15 | number << 12 | 0o1054;
+    for (format, result, expected) in [
+        (format(3, 4), "v4", [128, 142, 0]),
+        (format(3, 5), "v5", [-127i32 as u32, -113i32 as u32, 0]),
+        (format(3, 4), "v6", [0; 3]),
+        (format(3, 4), "v7", [1; 3]),
+        (format(3, 1), "v4", [-1.0, -114.0 / 127.0, 0.0].map(f32::to_bits)),
+        (format(2, 0), "v4", [33152.0 / 65535.0, 36750.0 / 65535.0, 0.0].map(f32::to_bits)),
+        (format(2, 7), "v4", [0xB7C0_0000, 0xB9F1_C000, 0]),
+    ] {
+        assert_eq!(load(format, result), (Outcome::Done, expected), "{format:#x}, {result}");
+    }
+    assert_eq!(load(format(9, 4), "v4").0, Outcome::Unsupported);
+}
+
+#[test]
 fn lds_and_the_stack_also_by_flat_addresses() {
     assert_lanes(&[
         (

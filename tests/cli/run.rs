@@ -27,6 +27,12 @@ fn streams_events_globals_calls_printf_and_cooperative_launches() {
 }
 
 #[test]
+fn a_cuda_file_is_translated_and_its_textures_read_as_on_an_nvidia_card() {
+    let run = Bench::new().emulate(&format!("{CHECKOUT}/tests/programs/texture.cu"), &[]).expect(0);
+    assert_eq!(run.stdout, include_str!("../programs/texture.txt"));
+}
+
+#[test]
 fn each_planted_fault_is_caught_at_its_line() {
     let (bench, source) = (Bench::new(), include_str!("../programs/faults.hip"));
     bench.write("faults.hip", source);
@@ -59,6 +65,24 @@ fn a_known_fault_of_a_library_only_warns_and_names_the_users_line() {
     for words in ["warning: unwritten-lds", "at merge_sort.hip:10, in sort(int*)", "known: hipCUB's SerialMerge"] {
         assert!(run.stderr.contains(words), "{}", run.stderr);
     }
+}
+
+#[test]
+fn a_user_may_list_known_faults_and_a_mistake_there_shows_before_the_run() {
+    let bench = Bench::new();
+    bench.write(
+        "f.hip",
+        "#include <hip/hip_runtime.h>\nextern \"C\" __global__ void f(int* x) { x[1] = 0; }
+        int main() { int* x; (void)hipMalloc(&x, 4); f<<<1, 1>>>(x); puts(\"ran\"); }",
+    );
+    let listing = |pattern: &str| {
+        let entry = format!("[[fault]]\r\nkinds = ['out-of-bounds']\r\nfound-in = '{pattern}'\r\nwhy = 'It is spare.'");
+        bench.write("config/known-faults/Lab.TOML", format!("\u{feff}format = 1\r\n{entry}"));
+        bench.emulate("f.hip", &[])
+    };
+    assert!(listing("^g$").expect(1).stderr.contains("at f.hip:2, in f, block"));
+    assert!(listing("^f$").expect(0).stderr.contains("known: It is spare."));
+    assert_eq!(listing("f(").refused(2, &["Lab.TOML:4:", "unclosed group"]).stdout, "");
 }
 
 #[test]
