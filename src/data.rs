@@ -1,4 +1,4 @@
-//! Recipes, toolchains, rules, shims and cards: those in the binary, and the user's on top.
+//! Recipes, toolchains, rules, shims, cards and known faults: those in the binary, and the user's on top.
 
 use crate::error::{Error, Result};
 use crate::model::Files;
@@ -18,6 +18,8 @@ pub static TOOLCHAINS: Shelf = Shelf { folder: "containers", shipped: include_di
 pub static RULES: Shelf = Shelf { folder: "rules", shipped: include_dir!("$CARGO_MANIFEST_DIR/rules") };
 pub static SHIMS: Shelf = Shelf { folder: "header-shims", shipped: include_dir!("$CARGO_MANIFEST_DIR/header-shims") };
 pub static CARDS: Shelf = Shelf { folder: "cards", shipped: include_dir!("$CARGO_MANIFEST_DIR/cards") };
+pub static KNOWN_FAULTS: Shelf =
+    Shelf { folder: "known-faults", shipped: include_dir!("$CARGO_MANIFEST_DIR/known-faults") };
 static RUNTIME: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
 static HIP_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/hip");
 

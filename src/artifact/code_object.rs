@@ -59,7 +59,7 @@ impl std::fmt::Write for Bounded {
     }
 }
 
-fn demangled(symbol: &str) -> String {
+pub fn demangled(symbol: &str) -> String {
     let mut name = Bounded(String::new());
     // A plain name such as `f` would be read as a type.
     let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();

@@ -18,7 +18,7 @@ mod wheel;
 
 pub use archive::{Archive, ENDING as ARCHIVE_ENDING};
 pub use audit::gpu_code;
-pub use code_object::Kernel;
+pub use code_object::{Kernel, demangled};
 pub use compare::{Difference, differences};
 pub use fitness::fitness;
 pub use inspect::{Inspection, inspect, inspect_tree};

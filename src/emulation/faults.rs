@@ -1,9 +1,9 @@
 //! Reads the file that emulator/report.rs writes, and judges each report.
 
+use super::known::KnownFaults;
 use super::lines::{Lines, line_to_show};
+use crate::artifact::demangled;
 use crate::error::Result;
-use regex::Regex;
-use serde::Deserialize;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
@@ -28,25 +28,7 @@ pub struct Fault {
     pub known: Option<String>,
 }
 
-/// An entry of known-faults.toml, which explains the keys.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct Known {
-    kinds: Vec<String>,
-    found_in: String,
-    why: String,
-}
-
-fn known_faults() -> Vec<(Regex, Known)> {
-    let all: BTreeMap<String, Known> = toml::from_str(include_str!("../../emulator/known-faults.toml")).expect("valid");
-    all.into_values().map(|known| (Regex::new(&known.found_in).expect("valid"), known)).collect()
-}
-
-fn demangled(name: &str) -> String {
-    cpp_demangle::Symbol::new(name).ok().and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.into())
-}
-
-fn fault_of(row: &str, lines: &BTreeMap<&String, Lines>, known: &[(Regex, Known)]) -> Fault {
+fn fault_of(row: &str, lines: &BTreeMap<&String, Lines>, known: &KnownFaults) -> Fault {
     let mut fields =
         row.split('\t').map(|field| Some(field.replace(char::is_control, " ")).filter(|it| !it.is_empty()));
     let [kind, detail, kernel, code_object, offset, block, wave, lane] =
@@ -54,10 +36,7 @@ fn fault_of(row: &str, lines: &BTreeMap<&String, Lines>, known: &[(Regex, Known)
     let (kind, kernel) = (kind.unwrap_or_default(), kernel.as_deref().map(demangled));
     let places = code_object.zip(offset).and_then(|(name, offset)| Some(lines.get(&name)?.at(offset.parse().ok()?)));
     let places = places.unwrap_or_default();
-    let is_this = |(pattern, known): &&(Regex, Known)| {
-        known.kinds.contains(&kind) && kernel.iter().chain(places.first()).any(|name| pattern.is_match(name))
-    };
-    let known = known.iter().find(is_this).map(|(_, known)| known.why.clone());
+    let known = known.why(&kind, &Vec::from_iter(kernel.iter().chain(places.first())));
     let severity = match kind.as_str() {
         "unsupported" => Severity::Unsupported,
         "read-in-padding" => Severity::Warning,
@@ -79,7 +58,8 @@ pub fn read(folder: &Path) -> Result<Vec<Fault>> {
         }
     }
     let lines = files.iter().filter_map(|(name, bytes)| Some((name, Lines::of(bytes)?))).collect();
-    let (table, known) = (String::from_utf8_lossy(files.get("reports.tsv").map_or(&[], Vec::as_slice)), known_faults());
+    let table = String::from_utf8_lossy(files.get("reports.tsv").map_or(&[], Vec::as_slice));
+    let known = KnownFaults::load()?;
     let mut faults: Vec<_> = table.lines().map(|row| fault_of(row, &lines, &known)).collect();
     let mut seen = HashSet::new();
     faults.retain(|it| it.kernel.is_none() || seen.insert((it.kind.clone(), it.kernel.clone(), it.line.clone())));

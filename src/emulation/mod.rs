@@ -1,6 +1,7 @@
 //! Puts the emulated card into a sandbox, and reads what it found. The emulator itself is in `emulator/`.
 
 mod faults;
+mod known;
 mod lines;
 mod stand_in;
 
@@ -43,6 +44,8 @@ impl Emulation {
         stamp: &str,
         progress: &dyn Progress,
     ) -> Result<Command> {
+        // A mistake in the user's file must not show only when a long run is over.
+        known::KnownFaults::load()?;
         let stand_in = stand_in::provide(workspace, stamp, progress)?;
         let settings = [
             ("SANITIZE", Some(self.sanitizes.to_string())),

@@ -105,11 +105,14 @@ impl Request<'_> {
                 .hint("give one after `--`, as in `--source . -- python test.py`."));
         }
         let mut lines = card_test.iter().chain(checks.iter().map(|check| &check.run));
-        let mut scripts = lock.iter().flat_map(|it| &it.recipe.scripts).flat_map(|it| it.first());
-        let needs_source = lines.any(|line| line.contains("DCUFORGE_SOURCE")) || scripts.any(|it| !it.starts_with('/'));
+        let mut needs_source = lines.any(|line| line.contains("DCUFORGE_SOURCE"));
         let unused = unused_source(path)?;
         let recipe = match lock {
-            Some(lock) => recipe_of(lock, name, if needs_source { given } else { Some(unused) })?,
+            Some(lock) => {
+                let without_source = recipe_of(lock, name, Some(unused))?;
+                needs_source |= without_source.has_scripts_in_source();
+                if needs_source { recipe_of(lock, name, given)? } else { without_source }
+            }
             None => Recipe::bare(name.into(), given.unwrap_or(unused)),
         };
         Ok((Recipe { imports, checks, card_test, ..recipe }, needs_source))
