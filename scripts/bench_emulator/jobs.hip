@@ -1,11 +1,11 @@
-// Times four jobs on the card, and as plain C++ on one core. Prints: job, the card's seconds, the core's seconds.
+// jobs NAME card|core TURNS: does a job so many times, on the card or as plain C++ on one core, and prints a checksum.
 #include <hip/hip_runtime.h>
 
 #include <algorithm>
-#include <chrono>
+#include <cstdio>
 #include <hipcub/hipcub.hpp>
 #include <numeric>
-#include <random>
+#include <string>
 #include <vector>
 
 constexpr int ELEMENTS = 1 << 24, KEYS = 1 << 21, SIDE = 512, TILE = 16, BLOCK = 256;
@@ -41,72 +41,82 @@ __global__ void multiply(float* c, const float* a, const float* b) {
   c[row * SIDE + column] = total;
 }
 
-void radix_sort(std::vector<unsigned>& keys) {
-  std::vector<unsigned> other(keys.size());
-  for (int shift = 0; shift < 32; shift += 8, keys.swap(other)) {
+void multiply_on_core(float* c, const float* a, const float* b) {
+  std::fill_n(c, SIDE * SIDE, 0.f);
+  for (int top = 0; top < SIDE; top += TILE)
+    for (int left = 0; left < SIDE; left += TILE)
+      for (int start = 0; start < SIDE; start += TILE)
+        for (int row = top; row < top + TILE; row++)
+          for (int column = left; column < left + TILE; column++) {
+            float total = c[row * SIDE + column];
+            for (int k = start; k < start + TILE; k++) total += a[row * SIDE + k] * b[k * SIDE + column];
+            c[row * SIDE + column] = total;
+          }
+}
+
+void sort_on_core(unsigned* sorted, const unsigned* keys, unsigned* spare) {
+  for (int shift = 0; shift < 32; shift += 8) {
+    unsigned* to = shift % 16 ? sorted : spare;
     size_t starts[257] = {};
-    for (unsigned key : keys) starts[(key >> shift & 255) + 1]++;
-    for (int digit = 0; digit < 256; digit++) starts[digit + 1] += starts[digit];
-    for (unsigned key : keys) other[starts[key >> shift & 255]++] = key;
+    for (int i = 0; i < KEYS; i++) starts[(keys[i] >> shift & 255) + 1]++;
+    std::partial_sum(starts, starts + 257, starts);
+    for (int i = 0; i < KEYS; i++) to[starts[keys[i] >> shift & 255]++] = keys[i];
+    keys = to;
   }
-}
-
-template <class Work>
-double best_seconds(Work work) {
-  double best = 1e9;
-  for (int turn = 0; turn < 3; turn++) {
-    auto start = std::chrono::steady_clock::now();
-    work();
-    if (hipDeviceSynchronize()) abort();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return best;
-}
-
-template <class OnCard, class OnCore, class Agree>
-void compare(const char* job, OnCard on_card, OnCore on_core, Agree agree) {
-  double card = best_seconds(on_card), core = best_seconds(on_core);
-  if (!agree()) exit(printf("%s is wrong\n", job));
-  printf("%s %f %f\n", job, card, core);
 }
 
 template <class T>
 T* managed(size_t count) {
   T* memory;
   if (hipMallocManaged(&memory, count * sizeof(T))) abort();
-  return std::fill_n(memory, count, T()) - count;
+  return memory;
 }
 
-int main() {
-  // Zeros and ones, so that every order of additions gives the same sum.
-  std::mt19937 random;
-  float *x = managed<float>(ELEMENTS), *y = managed<float>(ELEMENTS), *total = managed<float>(1);
-  volatile float own_total;
-  std::generate_n(x, ELEMENTS, [&] { return random() % 2; });
-  std::vector<float> own(ELEMENTS);
-  auto same = [&] { return std::equal(own.begin(), own.end(), y); };
-  compare("element-wise", [&] { scale_and_add<<<ELEMENTS / BLOCK, BLOCK>>>(y, x); },
-          [&] { for (int i = 0; i < ELEMENTS; i++) own[i] = 2 * x[i] + own[i]; }, same);
-  compare("reduction", [&] { *total = 0; sum<<<240, BLOCK>>>(total, x); },
-          [&] { own_total = std::accumulate(x, x + ELEMENTS, 0.f); }, [&] { return *total == own_total; });
-  const float* b = x + SIDE * SIDE;
-  auto multiply_on_core = [&] {
-    for (int cell = 0; cell < SIDE * SIDE; cell++) {
-      float product = 0;
-      for (int k = 0; k < SIDE; k++) product += x[cell / SIDE * SIDE + k] * b[k * SIDE + cell % SIDE];
-      own[cell] = product;
+template <class T>
+T* random_numbers(size_t count, int bits) {
+  T* numbers = managed<T>(count);
+  uint64_t state = 1;
+  std::generate_n(numbers, count, [&] { return unsigned((state = state * 6364136223846793005 + 1) >> (64 - bits)); });
+  return numbers;
+}
+
+template <class T>
+double checksum(const T* numbers, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; i += 61) sum += double(numbers[i]) * (i % 7 + 1);
+  return sum;
+}
+
+int main(int, char** args) {
+  const std::string job = args[1], place = args[2];
+  auto repeat = [&](auto on_card, auto on_core) {
+    for (int turn = atoi(args[3]); turn > 0; turn--) {
+      if (place == "card") on_card(); else on_core();
+      if (hipDeviceSynchronize()) abort();
     }
   };
-  compare("matrix-product", [&] { multiply<<<dim3(SIDE / TILE, SIDE / TILE), dim3(TILE, TILE)>>>(y, x, b); },
-          multiply_on_core, same);
-
-  unsigned *keys = managed<unsigned>(KEYS), *sorted = managed<unsigned>(KEYS);
-  std::generate_n(keys, KEYS, std::ref(random));
-  std::vector<unsigned> own_keys;
-  size_t bytes;
-  auto sort = [&](void* room) { if (hipcub::DeviceRadixSort::SortKeys(room, bytes, keys, sorted, KEYS)) abort(); };
-  sort(nullptr);
-  char* room = managed<char>(bytes);
-  compare("radix-sort", [&] { sort(room); }, [&] { own_keys.assign(keys, keys + KEYS), radix_sort(own_keys); },
-          [&] { return std::equal(own_keys.begin(), own_keys.end(), sorted); });
+  // The floats are zeros and ones, so that every order of additions gives the same sum.
+  if (job == "element-wise") {
+    float *x = random_numbers<float>(ELEMENTS, 1), *y = random_numbers<float>(ELEMENTS, 1);
+    repeat([&] { scale_and_add<<<ELEMENTS / BLOCK, BLOCK>>>(y, x); },
+           [&] { for (int i = 0; i < ELEMENTS; i++) y[i] = 2 * x[i] + y[i]; });
+    printf("%f\n", checksum(y, ELEMENTS));
+  } else if (job == "reduction") {
+    float *x = random_numbers<float>(ELEMENTS, 1), *total = managed<float>(1);
+    repeat([&] { *total = 0; sum<<<240, BLOCK>>>(total, x); }, [&] { *total = std::accumulate(x, x + ELEMENTS, 0.f); });
+    printf("%f\n", *total);
+  } else if (job == "matrix-product") {
+    float *a = random_numbers<float>(2 * SIDE * SIDE, 1), *b = a + SIDE * SIDE, *c = managed<float>(SIDE * SIDE);
+    repeat([&] { multiply<<<dim3(SIDE / TILE, SIDE / TILE), dim3(TILE, TILE)>>>(c, a, b); },
+           [&] { multiply_on_core(c, a, b); });
+    printf("%f\n", checksum(c, SIDE * SIDE));
+  } else {
+    unsigned *keys = random_numbers<unsigned>(KEYS, 32), *sorted = managed<unsigned>(KEYS), *spare = managed<unsigned>(KEYS);
+    size_t bytes;
+    auto sort = [&](void* room) { if (hipcub::DeviceRadixSort::SortKeys(room, bytes, keys, sorted, KEYS)) abort(); };
+    sort(nullptr);
+    char* room = managed<char>(bytes);
+    repeat([&] { sort(room); }, [&] { sort_on_core(sorted, keys, spare); });
+    printf("%f\n", checksum(sorted, KEYS));
+  }
 }
