@@ -4,7 +4,7 @@ use crate::support::user::{PROGRAM, User};
 use crate::support::*;
 
 #[test]
-fn a_bundle_gives_dockers_wheel_under_podman_and_apptainer_without_root_or_network() {
+fn a_bundle_gives_dockers_wheel_and_emulates_under_podman_and_apptainer_without_root_or_network() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", KERNEL), ("note.txt", "before\n")]);
     // The first import is the recipe's package; the second only a repair brings.
@@ -18,20 +18,26 @@ fn a_bundle_gives_dockers_wheel_under_podman_and_apptainer_without_root_or_netwo
 
     bench.run(&[&["bundle", "tiny.toml", "--offline", "--with-image"], &OPEN[..]].concat()).expect(0);
     bench.shell("rm -r tiny tiny.toml fix.patch");
+    let program = bench.build("vector-add", &["--out", "programs"]).expect(0).wheel().display().to_string();
     let user = User::new(&bench);
     std::thread::scope(|scope| {
         for engine in ["podman", "apptainer"] {
-            let (user, expected) = (&user, by_docker.report()["artifacts"][0]["sha256"].clone());
+            let (user, program, expected) = (&user, &program, by_docker.report()["artifacts"][0]["sha256"].clone());
             scope.spawn(move || {
-                let mut command = user.command(PROGRAM, true);
-                // With Docker closed to this user, Podman is the first that works.
-                let is_named = engine != "podman" || !rustix::process::getuid().is_root();
-                command.args(["build", "../tiny.bundle", "--json", "--out", engine]);
-                command
-                    .args(is_named.then(|| format!("--engine={engine}")))
-                    .env("DCUFORGE_CACHE_DIR", format!("{engine}, \"缓存\""));
-                let run = Run::from(command.output().unwrap()).expect(0);
-                assert_eq!(run.report()["artifacts"][0]["sha256"], expected, "{engine}");
+                let run = |args: &[&str]| {
+                    let mut command = user.command(PROGRAM, true);
+                    // With Docker closed to this user, Podman is the first that works.
+                    let is_named = engine != "podman" || !rustix::process::getuid().is_root();
+                    command.args(args).args(is_named.then(|| format!("--engine={engine}")));
+                    command.env("DCUFORGE_CACHE_DIR", format!("{engine}, \"缓存\""));
+                    Run::from(command.output().unwrap()).expect(0)
+                };
+                let built = run(&["build", "../tiny.bundle", "--json", "--out", engine]);
+                assert_eq!(built.report()["artifacts"][0]["sha256"], expected, "{engine}");
+                assert!(
+                    run(&["run", program, "--emulate"]).stdout.starts_with("all 1000003 sums are right"),
+                    "{engine}"
+                );
             });
         }
     });

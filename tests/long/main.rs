@@ -34,6 +34,11 @@ fn the_static_binary_needs_no_library_and_builds() {
     bench.run(&["fetch", "torch-scatter", "--toolchain", "open"]).expect(0);
     bench.extension(&[("kernel.cu", KERNEL)]);
     bench.build("tiny", &[]).expect(0);
+    assert_emulates(&bench);
+}
+
+fn assert_emulates(bench: &Bench) {
+    assert!(bench.emulate("vector-add", &[]).expect(0).stdout.starts_with("all 1000003 sums are right"));
 }
 
 #[test]
@@ -77,15 +82,29 @@ fn installed(install: &str) -> Bench {
     bench
 }
 
-#[test]
-fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
-    let packaged = installed(&format!(
+fn installed_from_package(flags: &str) -> Bench {
+    installed(&format!(
         "cargo package --no-verify --allow-dirty --manifest-path {CHECKOUT}/Cargo.toml
         tar xf $CARGO_TARGET_DIR/package/dcuforge-{0}.crate
-        cargo install --path dcuforge-{0}",
+        cargo install {flags} --path dcuforge-{0}",
         env!("CARGO_PKG_VERSION")
-    ));
-    let mut from_git = installed(&format!("cargo install --git file://{CHECKOUT}"));
+    ))
+}
+
+fn installed_from_git(flags: &str) -> Bench {
+    installed(&format!("cargo install {flags} --git file://{CHECKOUT}"))
+}
+
+#[test]
+fn an_install_from_a_package_or_a_git_url_has_the_emulator() {
+    // The emulator is compiled alike in every profile.
+    assert_emulates(&installed_from_package("--debug"));
+    assert_emulates(&installed_from_git("--debug"));
+}
+
+#[test]
+fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
+    let (packaged, mut from_git) = (installed_from_package(""), installed_from_git(""));
     // The second user reaches the engine through the socket's group, with another umask and job count.
     from_git.write(
         "as-another-user",

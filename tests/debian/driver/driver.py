@@ -15,7 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FROM_CARD = "emulated card: "
-VERDICTS = ["passed", "no kernel", "skipped", "failed", "unsupported", "too slow", "not reached"]
+VERDICTS = ["passed", "no kernel", "skipped", "failed as explained", "failed", "unsupported", "too slow", "not reached"]
+# docs/emulator.md says why each of these fails.
+EXPLAINED = {"HipcubCachingDeviceAllocatorTests.Test1", "TestCopyIfNonTrivial"}
+LOOK_SECONDS = 0.02
 TEXT = dict(stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
 
 
@@ -48,77 +51,95 @@ class ThrustTest:
         return ["--verbose", "--sizes=medium", *cases]
 
 
-def lines_of(process):
-    """A queue, so that a line can be waited for with a limit. None ends it."""
-    lines = queue.Queue()
+class Process:
+    """A test program. Its time is that on a core, so that the counts do not depend on the machine's other work."""
 
-    def read():
-        for line in process.stdout:
-            lines.put(line)
-        lines.put(None)
+    def __init__(self, command):
+        # With no folder for reports they come on stderr, between the lines of their case.
+        env = dict(os.environ, DCUFORGE_EMULATOR_REPORTS="", DCUFORGE_EMULATOR_LIST_LAUNCHES="true")
+        self.child, self.lines = subprocess.Popen(command, env=env, **TEXT), queue.Queue()
+        self.seconds, self.has_ended, self.last_look = 0.0, False, 0.0
+        threading.Thread(target=self.read, daemon=True).start()
 
-    threading.Thread(target=read, daemon=True).start()
-    return lines
+    def read(self):
+        for line in self.child.stdout:
+            self.lines.put(line)
+        self.lines.put(None)
+
+    def next_line(self):
+        """Empty if none came for a while."""
+        try:
+            line = self.lines.get(timeout=LOOK_SECONDS)
+        except queue.Empty:
+            line = ""
+        self.has_ended = line is None
+        if self.has_ended or time.monotonic() > self.last_look + LOOK_SECONDS:
+            user, system = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+            self.seconds, self.last_look = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"), time.monotonic()
+        return line or ""
 
 
 class Program:
     def __init__(self, path, limits):
-        self.path, self.limits = path, limits
+        self.path, self.limits, self.seconds_left = path, limits, limits.program_seconds
         is_googles = "--gtest_" in subprocess.run([path, "--help"], **TEXT).stdout
         self.framework = GoogleTest() if is_googles else ThrustTest()
         self.cases, self.verdicts, self.reports = self.framework.cases(path), {}, []
-        self.deadline = time.monotonic() + limits.program_seconds
-        self.case, self.has_launched = None, False
 
-    def follow(self, lines):
-        """Gives verdicts until time is up. Returns whether the program ended first, or raises queue.Empty."""
-        case_ends = self.deadline
-        while True:
-            line = lines.get(timeout=max(0, case_ends - time.monotonic()))
-            if line is None or (self.case and time.monotonic() > case_ends and FROM_CARD in line):
-                return line is None
+    def follow(self, process):
+        """Gives verdicts until the program ends or time is up. Returns the case that was running then."""
+        case, has_launched, time_is_up = None, False, self.seconds_left
+        while not process.has_ended and process.seconds <= time_is_up:
+            line = process.next_line()
             begins, ends = self.framework.BEGINS.search(line), self.framework.ENDS.search(line)
-            if begins and time.monotonic() > self.deadline:
-                return False
+            if begins and process.seconds > self.seconds_left:
+                break
             if begins:
-                self.case, self.has_launched = begins[1], False
-                case_ends = time.monotonic() + self.limits.case_seconds
+                case, has_launched, time_is_up = begins[1], False, process.seconds + self.limits.case_seconds
             report = line.partition(FROM_CARD)[2]
             if report == "a launch\n":
-                self.has_launched = True
+                has_launched = True
             elif report:
                 self.reports.append(report)
-            if ends and self.case:
-                passed = "passed" if self.has_launched else "no kernel"
+            if ends and case:
+                passed = "passed" if has_launched else "no kernel"
                 verdicts = {"OK": passed, "PASS": passed, "SKIPPED": "skipped", "KNOWN FAILURE": "skipped"}
-                self.verdicts[self.case], self.case = verdicts.get(ends[1], "failed"), None
+                failed = "failed as explained" if case in EXPLAINED else "failed"
+                self.verdicts[case], case = verdicts.get(ends[1], failed), None
+        return case
 
     def run_until_stopped(self, cases):
-        # With no folder for reports they come on stderr, between the lines of their case.
-        env = dict(os.environ, DCUFORGE_EMULATOR_REPORTS="", DCUFORGE_EMULATOR_LIST_LAUNCHES="true")
         with tempfile.NamedTemporaryFile("w") as file:
-            process = subprocess.Popen([self.path, *self.framework.flags(cases, file)], env=env, **TEXT)
-            try:
-                has_ended = self.follow(lines_of(process))
-            except queue.Empty:
-                has_ended = False
-            if self.case:
-                stopped = "too slow" if not has_ended else "unsupported" if process.wait() == 3 else "failed"
-                self.verdicts[self.case], self.case = stopped, None
-            process.kill()
-            process.wait()
+            process = Process([self.path, *self.framework.flags(cases, file)])
+            case = self.follow(process)
+            if case and process.has_ended:
+                self.verdicts[case] = "unsupported" if process.child.wait() == 3 else "failed"
+            elif case:
+                self.verdicts[case] = "too slow"
+            process.child.kill()
+            process.child.wait()
+            self.seconds_left -= process.seconds
+
+    def cases_left(self):
+        """A test that was too slow for one type comes last for the others."""
+        slow = {without_numbers(case) for case, verdict in self.verdicts.items() if verdict == "too slow"}
+        left = [case for case in self.cases if case not in self.verdicts]
+        return [case for case in left if without_numbers(case) not in slow] or left
 
     def run(self):
-        left = self.cases
-        while left and time.monotonic() < self.deadline:
+        known = -1
+        while self.cases_left() and self.seconds_left > 0 and len(self.verdicts) > known:
             known = len(self.verdicts)
-            self.run_until_stopped(left)
-            left = [case for case in left if case not in self.verdicts] if len(self.verdicts) > known else []
+            self.run_until_stopped(self.cases_left())
         self.counts = collections.Counter(self.verdicts.get(case, "not reached") for case in self.cases)
         lines = [f"{self.path.name}: " + ", ".join(f"{self.counts[it]} {it}" for it in VERDICTS if self.counts[it])]
-        lines += [f"  {it}: {case}" for case, it in self.verdicts.items() if it in ("failed", "unsupported")]
+        lines += [f"  {it}: {case}" for case, it in self.verdicts.items() if it.startswith(("failed", "unsupported"))]
         print("\n".join(lines), flush=True)
         return self
+
+
+def without_numbers(case):
+    return re.sub(r"/\d+", "", case)
 
 
 def main():
@@ -135,7 +156,7 @@ def main():
                 table.writelines(program.reports)
     for package, counts in totals.items():
         print(f"{package}: " + ", ".join(f"{counts[it]} {it}" for it in VERDICTS))
-    return any(counts["failed"] for counts in totals.values())
+    return any(counts["failed"] or counts["unsupported"] for counts in totals.values())
 
 
 sys.exit(main())
