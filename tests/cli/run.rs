@@ -133,9 +133,9 @@ fn a_sample_of_debians_rocrand_tests_passes() {
     ));
     let script = "dcuforge run debian/driver.toml --engine host --emulate \
                   --env LD_LIBRARY_PATH=$PWD/root/usr/lib/x86_64-linux-gnu \
-                  -- --case-seconds 60 --program-seconds 600 $PWD/root/usr/libexec/rocm/*/test_rocrand_kernel_{philox,sobol,xorwow}*";
+                  -- --program-seconds 8 $PWD/root/usr/libexec/rocm/*/test_*";
     let said = bench.in_image(&[], script).expect(0).stdout;
     let total = said.lines().last().unwrap().strip_prefix("librocrand1-tests: ").unwrap();
-    assert!(total.split(' ').next().unwrap().parse::<u32>().unwrap() >= 50, "{said}");
+    assert!(total.split(' ').next().unwrap().parse::<u32>().unwrap() >= 100, "{said}");
     assert!(total.contains(" 0 failed, 0 unsupported, "), "{said}");
 }

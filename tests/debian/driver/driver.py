@@ -145,7 +145,7 @@ def without_numbers(case):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--case-seconds", type=float, default=2)
-    parser.add_argument("--program-seconds", type=float, default=10)
+    parser.add_argument("--program-seconds", type=float, default=25)
     parser.add_argument("programs", nargs="+", type=Path)
     limits = parser.parse_args()
     totals = collections.defaultdict(collections.Counter)
