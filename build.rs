@@ -16,8 +16,8 @@ const FLAGS: &str = "emulator/lib.rs --crate-name emulator --edition 2024 --crat
 fn hash_sources(folder: &Path, hasher: &mut DefaultHasher) {
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    let is_for_host = |path: &Path| path.extension().is_some_and(|ending| ending == "toml");
-    for path in paths.iter().filter(|path| !path.ends_with("tests") && !path.ends_with("hip") && !is_for_host(path)) {
+    let is_of_core = |path: &&PathBuf| !["tests", "hip", "torch", "libraries.toml"].iter().any(|it| path.ends_with(it));
+    for path in paths.iter().filter(is_of_core) {
         if path.is_dir() { hash_sources(path, hasher) } else { std::fs::read(path).unwrap().hash(hasher) }
     }
 }
@@ -41,16 +41,18 @@ fn main() {
         println!("cargo::rerun-if-changed={folder}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
+    let mut hasher = DefaultHasher::new();
+    FLAGS.hash(&mut hasher);
+    hash_sources(Path::new("emulator"), &mut hasher);
+    let (stamp, key) = (out.join("sources"), hasher.finish().to_string());
+    println!("cargo::rustc-env=EMULATOR_CORES_KEY={key}");
     if cfg!(clippy) || ![env::var("HOST"), env::var("TARGET")].contains(&Ok(TARGET.into())) {
         // `--emulate` then says that this binary has no emulator.
         return CORES.iter().for_each(|(name, _)| std::fs::write(out.join(name), "").unwrap());
     }
     // A change to a recipe must not cost the minute that the cores take.
-    let mut hasher = DefaultHasher::new();
-    hash_sources(Path::new("emulator"), &mut hasher);
-    let (stamp, sources) = (out.join("sources"), format!("{FLAGS} {}", hasher.finish()));
-    if std::fs::read_to_string(&stamp).ok().as_ref() != Some(&sources) {
+    if std::fs::read_to_string(&stamp).ok().as_ref() != Some(&key) {
         compile_cores(&out);
-        std::fs::write(stamp, sources).unwrap();
+        std::fs::write(stamp, key).unwrap();
     }
 }

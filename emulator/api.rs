@@ -35,7 +35,7 @@ fn end_program() -> ! {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn emulator_lacks(what: *const c_char) -> ! {
+unsafe extern "C" fn dcuforge_lacks(what: *const c_char) -> ! {
     REPORTS.add(Kind::Unsupported, &unsafe { CStr::from_ptr(what) }.to_string_lossy(), None);
     end_program()
 }
@@ -113,22 +113,22 @@ struct Call {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn emulator_launch(module: &Module, kernel: &Kernel, call: &Call) -> Outcome {
+unsafe extern "C" fn emulator_launch(card: u8, module: &Module, kernel: &Kernel, call: &Call) -> Outcome {
     let Call { threads, block, dynamic_lds, .. } = *call;
     let arguments = match (call.packed.is_null(), call.separate.is_null()) {
         (false, _) => Arguments::Packed(unsafe { std::slice::from_raw_parts(call.packed, call.packed_size) }),
         (true, false) => Arguments::Separate(call.separate),
         (true, true) => Arguments::Packed(&[]),
     };
-    match unsafe { device().run(&Launch { module, kernel, threads, block, dynamic_lds, arguments }, &REPORTS) } {
+    match unsafe { device().run(&Launch { card, module, kernel, threads, block, dynamic_lds, arguments }, &REPORTS) } {
         Outcome::Unsupported => end_program(),
         outcome => outcome,
     }
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn emulator_allocate(size: u64, origin: Origin) -> u64 {
-    device().heap.allocate(size, origin).unwrap_or(0)
+extern "C" fn emulator_allocate(size: u64, origin: Origin, card: u8) -> u64 {
+    device().heap.allocate(size, origin, card).unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]

@@ -1,10 +1,21 @@
-// What a program can ask about the one card. Its figures are those of a gfx906 with 60 compute units.
+// What a program can ask about the cards. Their figures are those of a gfx906 with 60 compute units.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include "emulator.h"
 
-static hipError_t must_be_ours(int device) { return unless(device == 0, hipErrorInvalidDevice); }
+static thread_local int chosen_card;
+
+int current_card() { return chosen_card; }
+
+static int card_count() {
+  static const char* const setting = std::getenv("DCUFORGE_EMULATOR_CARDS");
+  return setting ? std::atoi(setting) : 1;
+}
+
+static bool is_ours(int device) { return device >= 0 && device < card_count(); }
+static hipError_t must_be_ours(int device) { return unless(is_ours(device), hipErrorInvalidDevice); }
 
 static hipDeviceProp_t properties() {
   hipDeviceProp_t card{};
@@ -40,7 +51,7 @@ static hipDeviceProp_t properties() {
 }
 
 API hipError_t hipGetDeviceProperties(hipDeviceProp_t* card, int device) {
-  return device == 0 ? answer(card, properties()) : must_be_ours(device);
+  return is_ours(device) ? answer(card, properties()) : must_be_ours(device);
 }
 
 API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int device) {
@@ -93,7 +104,7 @@ API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int
   if (which == hipDeviceAttributeImageSupport) return answer(value, 1);
   char what[64];
   std::snprintf(what, sizeof what, "hipDeviceGetAttribute of the attribute %d", which);
-  emulator_lacks(what);
+  dcuforge_lacks(what);
 }
 
 API hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
@@ -103,15 +114,19 @@ API hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
 }
 
 API hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
-  return device == 0 ? answer(bytes, properties().totalGlobalMem) : must_be_ours(device);
+  return is_ours(device) ? answer(bytes, properties().totalGlobalMem) : must_be_ours(device);
 }
 
-API hipError_t hipDeviceGet(hipDevice_t* device, int number) { return number == 0 ? answer(device, 0) : must_be_ours(number); }
+API hipError_t hipSetDevice(int device) {
+  if (is_ours(device)) chosen_card = device;
+  return must_be_ours(device);
+}
+
+API hipError_t hipDeviceGet(hipDevice_t* device, int number) { return is_ours(number) ? answer(device, number) : must_be_ours(number); }
 API hipError_t hipInit(unsigned) { return hipSuccess; }
 API hipError_t hipDeviceReset() { return hipSuccess; }
-API hipError_t hipGetDeviceCount(int* count) { return answer(count, 1); }
-API hipError_t hipGetDevice(int* device) { return answer(device, 0); }
-API hipError_t hipSetDevice(int device) { return must_be_ours(device); }
+API hipError_t hipGetDeviceCount(int* count) { return answer(count, card_count()); }
+API hipError_t hipGetDevice(int* device) { return answer(device, current_card()); }
 API hipError_t hipSetDeviceFlags(unsigned) { return hipSuccess; }
 API hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }
 API hipError_t hipDeviceCanAccessPeer(int* can, int, int) { return answer(can, 0); }

@@ -14,6 +14,7 @@ struct Allocation {
   uint64_t size;
   Origin origin;
   bool is_released;
+  uint8_t card;
 };
 
 // `kernel` is null if the module has none of that name.
@@ -35,16 +36,16 @@ struct Call {
 constexpr size_t UNKNOWN_SIZE = SIZE_MAX;
 
 extern "C" {
-// Reports what is named, and ends the program.
-[[noreturn]] void emulator_lacks(const char* what);
+// Reports what is named, and ends the program. The stand-in exports this one, for torch/.
+[[noreturn]] void dcuforge_lacks(const char* what);
 // Null for a corrupt code object.
 Module* emulator_load(const void* file, size_t size);
 void emulator_unload(Module*);
 Function emulator_function(Module*, const char* name);
 void* emulator_variable(Module*, const char* name, uint64_t* size);
 // Returns when the kernel has ended.
-Outcome emulator_launch(Module*, Kernel*, const Call*);
-void* emulator_allocate(uint64_t size, Origin);
+Outcome emulator_launch(uint8_t card, Module*, Kernel*, const Call*);
+void* emulator_allocate(uint64_t size, Origin, uint8_t card);
 bool emulator_release(void*);
 bool emulator_register(void*, uint64_t size);
 bool emulator_unregister(void*);
@@ -59,6 +60,9 @@ uint16_t emulator_half_of_float(float);
 #define API extern "C" __attribute__((visibility("default")))
 
 constexpr int COMPUTE_UNITS = 60, LANES = 64, WAVES_IN_UNIT = 40, MOST_THREADS = 1024, LDS_BYTES = 65536;
+
+// That of this thread.
+int current_card();
 
 // Each returns the error, after keeping it for hipGetLastError.
 hipError_t failed(hipError_t);

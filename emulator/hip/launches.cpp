@@ -15,7 +15,7 @@ thread_local std::vector<Configuration> configurations;
 
 hipError_t run(const Function& function, const Call& call) {
   if (!function.kernel) return failed(hipErrorInvalidDeviceFunction);
-  switch (emulator_launch(function.module, function.kernel, &call)) {
+  switch (emulator_launch(current_card(), function.module, function.kernel, &call)) {
     case Outcome::BadShape: return failed(hipErrorInvalidConfiguration);
     case Outcome::TooMuchLds: return failed(hipErrorInvalidValue);
     case Outcome::OverLaunchBound: return failed(hipErrorLaunchFailure);

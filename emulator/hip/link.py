@@ -10,18 +10,9 @@ import sys
 from pathlib import Path
 from typing import Dict, List
 
+from stubs import functions_of, objdump, write_stubs, write_unit
+
 HERE = Path(__file__).parent
-# A function in the output of `objdump -T`, with its version if it has one.
-EXPORTED = re.compile(r"(?m)^\w+ [g ][w ].{3}DF \.text\s+\w+\s+(?:Base\s+|([\w.]+)\s+)?(\w+)$")
-STUB = """
-.text
-.weak {name}
-.type {name}, @function
-{name}: lea 1f(%rip), %rdi
-jmp emulator_lacks@PLT
-.section .rodata
-1: .asciz "the call {name}"
-"""
 
 
 def first_of(root: Path, patterns: List[str], what: str) -> Path:
@@ -32,20 +23,16 @@ def first_of(root: Path, patterns: List[str], what: str) -> Path:
     return found[0]
 
 
-def objdump(flag: str, library: Path) -> str:
-    return subprocess.check_output(["objdump", flag, str(library)], universal_newlines=True)
-
-
 def write_exports(real: Path) -> None:
     by_version: Dict[str, List[str]] = {}
-    for version, name in EXPORTED.findall(objdump("-T", real)):
+    for version, name in functions_of(real):
         # Templates of the C++ library would replace those of the program.
         if "hip" in name.lower() or name.startswith("__gnu_"):
             by_version.setdefault(version, []).append(name)
-    stubs = [STUB.format(name=name) for names in by_version.values() for name in names]
-    Path("stubs.s").write_text("".join(stubs) + '.section .note.GNU-stack,"",@progbits\n')
+    write_stubs({name: name for names in by_version.values() for name in names})
+    by_version.setdefault("", []).append("dcuforge_lacks")
     if len(by_version) > 1:
-        by_version["unversioned"] = by_version.pop("", ["none"])
+        by_version["unversioned"] = by_version.pop("")
     nodes = [f"{version} {{ global: {'; '.join(names)};" for version, names in by_version.items()]
     Path("versions.map").write_text(" };\n".join(nodes) + " local: *; };\n")
 
@@ -63,8 +50,7 @@ def main(root: Path, out: Path) -> None:
     os.chdir(HERE)
     write_exports(real)
     write_error_names(header)
-    # As one unit, the layer reads HIP's headers once.
-    Path("layer.cc").write_text("".join(f'#include "{path.name}"\n' for path in sorted(HERE.glob("*.cpp"))))
+    write_unit("layer.cc")
     includes = [f"-I{header.parents[1]}", f"-I{root / 'include'}", "-D__HIP_PLATFORM_AMD__"]
     subprocess.check_call(["c++", "-std=c++11", "-O1", "-fPIC", "-fvisibility=hidden", *includes, "-c", "layer.cc"])
     for core in ("plain", "vector"):

@@ -8,7 +8,7 @@ constexpr size_t ROW_ALIGNMENT = 256;
 
 hipError_t allocate(void** address, size_t size, Origin origin) {
   if (hipError_t error = answer(address, nullptr)) return error;
-  return unless(size == 0 || (*address = emulator_allocate(size, origin)), hipErrorOutOfMemory);
+  return unless(size == 0 || (*address = emulator_allocate(size, origin, current_card())), hipErrorOutOfMemory);
 }
 
 hipError_t release(void* address) { return unless(!address || emulator_release(address), hipErrorInvalidValue); }
@@ -101,6 +101,7 @@ API hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const 
 #else
   known.memoryType = is_on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
 #endif
+  known.device = allocation.card;
   known.isManaged = allocation.origin == Origin::Managed;
   known.devicePointer = const_cast<void*>(address);
   known.hostPointer = is_on_host || known.isManaged ? known.devicePointer : nullptr;

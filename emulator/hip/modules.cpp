@@ -8,17 +8,35 @@
 #include "emulator.h"
 
 namespace {
-// It is loaded when it is first used: a library may register hundreds.
-struct Binary {
-  const void* file;
+// A code object on one card.
+struct Loaded {
   Module* module;
   std::map<std::string, Function> functions;
 
-  Module* loaded() { return module ? module : module = emulator_load(file, UNKNOWN_SIZE); }
-
   Function* function(const std::string& name) {
-    if (!functions.count(name)) functions[name] = loaded() ? emulator_function(module, name.c_str()) : Function{};
+    if (!functions.count(name)) functions[name] = module ? emulator_function(module, name.c_str()) : Function{};
     return &functions[name];
+  }
+
+  char* variable(const std::string& name, uint64_t* size) {
+    return module ? static_cast<char*>(emulator_variable(module, name.c_str(), size)) : nullptr;
+  }
+};
+
+// It is loaded when a card first uses it: a library may register hundreds. Each card has variables of its own.
+struct Binary {
+  const void* file;
+  std::map<std::string, void*> managed;
+  std::map<int, Loaded> by_card;
+
+  Loaded& loaded() {
+    Loaded& own = by_card[current_card()];
+    if (own.module) return own;
+    own.module = emulator_load(file, UNKNOWN_SIZE);
+    uint64_t size;
+    for (const auto& entry : managed)
+      if (char* pointer = own.variable(entry.first, &size)) std::memcpy(pointer, &entry.second, sizeof entry.second);
+    return own;
   }
 };
 
@@ -39,25 +57,24 @@ std::map<const void*, Symbol>& symbols() {
 hipError_t load(hipModule_t* handle, const void* file, size_t size) {
   if (!file) return failed(hipErrorInvalidValue);
   Module* module = emulator_load(file, size);
-  return module ? answer(handle, hipModule_t(new Binary{nullptr, module, {}})) : failed(hipErrorInvalidImage);
+  return module ? answer(handle, hipModule_t(new Loaded{module, {}})) : failed(hipErrorInvalidImage);
 }
 }  // namespace
 
 Function function_of(const void* host_function) {
   Lock lock(registry);
   auto found = symbols().find(host_function);
-  return found == symbols().end() ? Function{} : *found->second.binary->function(found->second.name);
+  return found == symbols().end() ? Function{} : *found->second.binary->loaded().function(found->second.name);
 }
 
 char* address_of_symbol(const void* symbol, uint64_t* size) {
   Lock lock(registry);
   auto found = symbols().find(symbol);
-  Module* module = found == symbols().end() ? nullptr : found->second.binary->loaded();
-  return module ? static_cast<char*>(emulator_variable(module, found->second.name.c_str(), size)) : nullptr;
+  return found == symbols().end() ? nullptr : found->second.binary->loaded().variable(found->second.name, size);
 }
 
 // The wrapper has a magic number and a version, and then the bundle's address.
-API Binary* __hipRegisterFatBinary(const void* const* wrapper) { return new Binary{wrapper[1], nullptr, {}}; }
+API Binary* __hipRegisterFatBinary(const void* const* wrapper) { return new Binary{wrapper[1], {}, {}}; }
 
 API void __hipUnregisterFatBinary(Binary*) {}
 
@@ -72,10 +89,8 @@ API void __hipRegisterVar(Binary* binary, void* host_variable, char*, const char
 
 // Host and device each reach a managed variable through a pointer.
 API void __hipRegisterManagedVar(Binary* binary, void** pointer, void* initial, const char* name, size_t size) {
-  *pointer = std::memcpy(emulator_allocate(size, Origin::Managed), initial, size);
-  uint64_t pointer_size;
+  binary->managed[name] = *pointer = std::memcpy(emulator_allocate(size, Origin::Managed, 0), initial, size);
   __hipRegisterVar(binary, pointer, nullptr, name);
-  if (char* on_device = address_of_symbol(pointer, &pointer_size)) std::memcpy(on_device, pointer, sizeof *pointer);
 }
 
 API hipError_t hipModuleLoadData(hipModule_t* module, const void* file) { return load(module, file, UNKNOWN_SIZE); }
@@ -93,22 +108,22 @@ API hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
 
 API hipError_t hipModuleUnload(hipModule_t module) {
   if (!module) return failed(hipErrorInvalidValue);
-  emulator_unload(reinterpret_cast<Binary*>(module)->module);
-  delete reinterpret_cast<Binary*>(module);
+  emulator_unload(reinterpret_cast<Loaded*>(module)->module);
+  delete reinterpret_cast<Loaded*>(module);
   return hipSuccess;
 }
 
 API hipError_t hipModuleGetFunction(hipFunction_t* handle, hipModule_t module, const char* name) {
   if (!module || !name) return failed(hipErrorInvalidValue);
   Lock lock(registry);
-  Function* function = reinterpret_cast<Binary*>(module)->function(name);
+  Function* function = reinterpret_cast<Loaded*>(module)->function(name);
   return function->kernel ? answer(handle, hipFunction_t(function)) : failed(hipErrorNotFound);
 }
 
 API hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* bytes, hipModule_t module, const char* name) {
   if (!module || !name) return failed(hipErrorInvalidValue);
   uint64_t size;
-  void* found = emulator_variable(reinterpret_cast<Binary*>(module)->module, name, &size);
+  void* found = reinterpret_cast<Loaded*>(module)->variable(name, &size);
   if (address) *address = found;
   if (bytes) *bytes = size;
   return unless(found, hipErrorNotFound);

@@ -6,7 +6,7 @@ using Clock = std::chrono::steady_clock;
 
 struct ihipStream_t {
   unsigned flags;
-  int priority;
+  int priority, card;
 };
 
 struct ihipEvent_t {
@@ -19,7 +19,7 @@ struct ihipEvent_t {
 static bool is_created(hipStream_t stream) { return reinterpret_cast<uintptr_t>(stream) > 2; }
 
 API hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority) {
-  return stream ? answer(stream, new ihipStream_t{flags, priority}) : failed(hipErrorInvalidValue);
+  return stream ? answer(stream, new ihipStream_t{flags, priority, current_card()}) : failed(hipErrorInvalidValue);
 }
 
 API hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
@@ -45,7 +45,7 @@ API hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return hipSuccess;
 }
 
-API int hipGetStreamDeviceId(hipStream_t) { return 0; }
+API int hipGetStreamDeviceId(hipStream_t stream) { return is_created(stream) ? stream->card : current_card(); }
 API hipError_t hipDeviceSynchronize() { return waited(); }
 API hipError_t hipStreamSynchronize(hipStream_t) { return waited(); }
 API hipError_t hipStreamQuery(hipStream_t) { return waited(); }

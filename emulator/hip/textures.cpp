@@ -38,13 +38,13 @@ API hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipCha
 API hipError_t hipCreateTextureObject(hipTextureObject_t* texture, const hipResourceDesc* resource,
                                       const hipTextureDesc* reading, const hipResourceViewDesc*) {
   if (!texture || !resource || !reading) return failed(hipErrorInvalidValue);
-  if (resource->resType != hipResourceTypeLinear) emulator_lacks("textures over anything but linear memory");
+  if (resource->resType != hipResourceTypeLinear) dcuforge_lacks("textures over anything but linear memory");
   const auto& linear = resource->res.linear;
   int channels = (linear.desc.x > 0) + (linear.desc.y > 0) + (linear.desc.z > 0) + (linear.desc.w > 0);
   int bytes = linear.desc.x / 8;
   if (!linear.devPtr || !data_format(bytes, channels)) return failed(hipErrorInvalidValue);
 
-  auto* descriptor = static_cast<BufferDescriptor*>(emulator_allocate(4 * HIP_TEXTURE_OBJECT_SIZE_DWORD, Origin::Internal));
+  auto* descriptor = static_cast<BufferDescriptor*>(emulator_allocate(4 * HIP_TEXTURE_OBJECT_SIZE_DWORD, Origin::Internal, 0));
   if (!descriptor) return failed(hipErrorOutOfMemory);
   descriptor->base = reinterpret_cast<uintptr_t>(linear.devPtr);
   descriptor->stride = bytes * channels;

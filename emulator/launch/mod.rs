@@ -6,6 +6,7 @@ mod group;
 mod hostcall;
 mod interpreter;
 mod printf;
+mod tally;
 mod worker;
 
 pub use context::Context;
@@ -22,6 +23,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
+use tally::Tally;
 
 pub const LDS_BYTES: u64 = 64 << 10;
 pub const MOST_THREADS: u64 = 1024;
@@ -46,6 +48,7 @@ pub enum Arguments<'a> {
 }
 
 pub struct Launch<'a> {
+    pub card: u8,
     pub module: &'a Module,
     pub kernel: &'a Kernel,
     /// Of the whole grid, along each axis.
@@ -59,11 +62,13 @@ pub struct Device {
     pub settings: Settings,
     pub heap: Heap,
     hostcalls: Option<Hostcalls>,
+    tally: Option<Tally>,
 }
 
 /// All that the threads which run one launch have in common.
 pub struct Job<'a> {
     pub heap: &'a Heap,
+    pub card: u8,
     module: &'a Module,
     kernel: &'a Kernel,
     threads: [u32; 3],
@@ -110,7 +115,8 @@ impl Launch<'_> {
 
 impl Device {
     pub fn new(settings: Settings) -> Self {
-        Self { heap: Heap::new(settings.is_checked), settings, hostcalls: None }
+        let tally = settings.reports.as_deref().and_then(Tally::open);
+        Self { heap: Heap::new(settings.is_checked), settings, hostcalls: None, tally }
     }
 
     /// # Safety
@@ -119,7 +125,8 @@ impl Device {
         if let Some(refusal) = launch.refusal(reports) {
             return refusal;
         }
-        let Launch { module, kernel, threads, block, .. } = *launch;
+        let Launch { card, module, kernel, threads, block, .. } = *launch;
+        self.tally.iter_mut().for_each(|tally| tally.count(&kernel.name));
         if self.settings.lists_launches {
             let _ = std::io::stderr().write_all(b"emulated card: a launch\n");
         }
@@ -131,6 +138,7 @@ impl Device {
         self.heap.lend(segment.packet(), segment.size(), Origin::Internal);
         let job = Job {
             heap: &self.heap,
+            card,
             module,
             kernel,
             threads,

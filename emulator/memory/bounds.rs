@@ -93,7 +93,9 @@ impl Context<'_> {
     fn live_allocation(&mut self, wave: &Wave, address: u64, bytes: u64) -> Option<Allocation> {
         let recent = &mut self.recent.0[wave.at as usize / 8 % 32];
         if !recent.is_some_and(|allocation| allocation.holds(address, bytes)) {
-            *recent = Some(self.job.heap.holding(address).filter(|it| !it.is_released && it.holds(address, bytes))?);
+            let is_sound =
+                |it: &Allocation| !it.is_released && it.holds(address, bytes) && it.is_open_to(self.job.card);
+            *recent = Some(self.job.heap.holding(address).filter(is_sound)?);
         }
         *recent
     }
@@ -124,8 +126,17 @@ impl Context<'_> {
             return false;
         };
         let (begins_inside, end) = (nearest.holds(address, 1), address + bytes);
+        if begins_inside && !nearest.is_open_to(self.job.card) {
+            let card = self.job.card;
+            let detail = || format!("{} by card {card} in the memory of card {}", what(), nearest.card);
+            self.report(wave, lane, Kind::OtherCard, detail);
+            return nearest.shelters(address, bytes);
+        }
+        // An atomic on a half or a byte is a compare-and-swap of its whole dword, which leaves the rest as it is.
+        let is_of_last_part = begins_inside && bytes == 4 && matches!(access.direction, Direction::Atomic(_));
         let kind = match () {
             _ if nearest.is_released && begins_inside => Kind::UseAfterRelease,
+            _ if is_of_last_part => return true,
             _ if is_load && begins_inside && (lane.is_none() || end <= nearest.end().next_multiple_of(WIDEST_LOAD)) => {
                 return true;
             }

@@ -76,6 +76,8 @@ pub struct Allocation {
     pub size: u64,
     pub origin: Origin,
     pub is_released: bool,
+    /// The one that was current when it was made.
+    pub card: u8,
 }
 
 impl Allocation {
@@ -85,6 +87,11 @@ impl Allocation {
 
     pub fn holds(&self, address: u64, bytes: u64) -> bool {
         self.size.checked_sub(bytes).is_some_and(|last| address.wrapping_sub(self.start) <= last)
+    }
+
+    /// No card can reach another's own memory.
+    pub fn is_open_to(&self, card: u8) -> bool {
+        self.origin != Origin::Device || self.card == card
     }
 
     /// Whether an access touches no memory but this allocation's, margins included.
@@ -114,13 +121,13 @@ impl Heap {
         (CAPACITY - self.used_bytes, CAPACITY)
     }
 
-    pub fn allocate(&mut self, size: u64, origin: Origin) -> Option<u64> {
+    pub fn allocate(&mut self, size: u64, origin: Origin, card: u8) -> Option<u64> {
         let mut block = Some(size).filter(|size| *size <= self.room().0).and_then(Block::new)?;
         if self.is_checked && origin == Origin::Device {
             block.poison();
         }
         let start = block.start();
-        self.allocations.insert(start, (Allocation { start, size, origin, is_released: false }, Some(block)));
+        self.allocations.insert(start, (Allocation { start, size, origin, is_released: false, card }, Some(block)));
         self.used_bytes += size;
         Some(start)
     }
@@ -148,7 +155,7 @@ impl Heap {
     pub fn lend(&mut self, start: u64, size: u64, origin: Origin) -> bool {
         let is_new = self.holding(start).is_none();
         if is_new {
-            self.allocations.insert(start, (Allocation { start, size, origin, is_released: false }, None));
+            self.allocations.insert(start, (Allocation { start, size, origin, is_released: false, card: 0 }, None));
         }
         is_new
     }

@@ -92,6 +92,10 @@ fn each_fault_is_told_and_its_sound_twin_is_not() {
         ("ds_read_b32 v1, v1 offset:1024".into(), vec!["read-in-padding"]),
         ("ds_read_b32 v1, v1 offset:1280".into(), vec!["out-of-bounds"]),
         ("global_load_dword v1, v1, s[6:7] offset:1020".into(), vec![]),
+        // The allocation ends in the middle of this dword.
+        ("global_atomic_cmpswap v1, v[1:2], s[6:7] offset:1020".into(), vec![]),
+        ("global_store_dword v1, v1, s[6:7] offset:1020".into(), vec!["out-of-bounds"]),
+        ("global_atomic_cmpswap v1, v[1:2], s[6:7] offset:1024".into(), vec!["out-of-bounds"]),
         ("global_load_dword v1, v1, s[6:7] offset:1024".into(), vec!["read-in-padding"]),
         ("global_load_dword v1, v1, s[6:7] offset:2048".into(), vec!["out-of-bounds"]),
         ("global_store_dword v1, v1, s[6:7] offset:-4".into(), vec!["out-of-bounds"]),

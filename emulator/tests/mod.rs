@@ -45,11 +45,12 @@ fn run(body: &str, threads: u32, block: u32) -> Ran {
     let kernel_timeout = Some(std::time::Duration::from_secs(120));
     let mut device =
         Device::new(Settings { is_checked: true, threads: 2, kernel_timeout, reports: None, lists_launches: false });
-    let results = device.heap.allocate(4 * u64::from(threads), Origin::Pinned).unwrap();
-    let spare = device.heap.allocate(1024, Origin::Pinned).unwrap();
+    let results = device.heap.allocate(4 * u64::from(threads), Origin::Pinned, 0).unwrap();
+    let spare = device.heap.allocate(1022, Origin::Pinned, 0).unwrap();
     let packed = [results.to_le_bytes(), spare.to_le_bytes()].concat();
     let (kernel, arguments) = (module.kernel(b"test").unwrap(), Arguments::Packed(&packed));
-    let launch = Launch { module, kernel, threads: [threads, 1, 1], block: [block, 1, 1], dynamic_lds: 0, arguments };
+    let launch =
+        Launch { card: 0, module, kernel, threads: [threads, 1, 1], block: [block, 1, 1], dynamic_lds: 0, arguments };
     let outcome = unsafe { device.run(&launch, &reports) };
     let results = unsafe { std::slice::from_raw_parts(results as *const u32, threads as usize) }.to_vec();
     Ran {
