@@ -1,4 +1,4 @@
-"""Make the plan's changes to the tree, and print them as a diff. Each can be made twice with no harm."""
+"""Make the plan's changes to its tree, and print them as a diff. Each can be made twice with no harm."""
 
 import codecs
 import difflib
@@ -13,33 +13,31 @@ sys.path.insert(1, str(Path(__file__).resolve().parent / "hook"))
 
 import dcuforge_plan
 
-WORK = Path(__file__).resolve().parent.parent
-TREE = WORK / "tree"
 TORCH_HEADER = re.compile(r'(#\s*include\s*[<"])((?:ATen/(?:native/)?cuda|THC)/[^>"]+)')
 
 
-def files_named(pattern: str) -> List[Path]:
-    paths = (path for path in sorted(TREE.rglob("*")) if re.search(pattern, str(path.relative_to(TREE))))
+def files_named(tree: Path, pattern: str) -> List[Path]:
+    paths = (path for path in sorted(tree.rglob("*")) if re.search(pattern, str(path.relative_to(tree))))
     return [path for path in paths if path.is_file() and not path.is_symlink()]
 
 
-def change(path: Path, changed: Callable[[bytes], bytes]) -> None:
+def change(tree: Path, path: Path, changed: Callable[[bytes], bytes]) -> None:
     before = path.read_bytes()
     after = changed(before)
     if after != before:
         path.write_bytes(after)
-        label = os.fsencode(path.relative_to(TREE))
+        label = os.fsencode(path.relative_to(tree))
         lines = (before.splitlines(), after.splitlines())
         diff = difflib.diff_bytes(difflib.unified_diff, *lines, label, label, n=0, lineterm=b"")
         sys.stdout.buffer.write(b"\n".join(diff) + b"\n")
 
 
-def edit(one: dcuforge_plan.Edit) -> None:
-    for path in files_named(one.files):
-        change(path, lambda text: re.sub(one.find.encode(), one.replace.encode(), text))
+def edit(tree: Path, one: dcuforge_plan.Edit) -> None:
+    for path in files_named(tree, one.files):
+        change(tree, path, lambda text: re.sub(one.find.encode(), one.replace.encode(), text))
 
 
-def translate(name: str) -> None:
+def translate(tree: Path, name: str) -> None:
     """For a file that hipify skips: by its ending, its place, or the way that it is included."""
     from torch.utils.hipify import hipify_python as hipify
 
@@ -49,31 +47,32 @@ def translate(name: str) -> None:
         text = TORCH_HEADER.sub(lambda match: str(match[1] + hipify.get_hip_file_path(match[2], True)), text)
         return text[1:-1].encode(errors="surrogateescape")
 
-    for path in files_named(f"(^|/){re.escape(name)}$"):
-        change(path, translated)
+    for path in files_named(tree, f"(^|/){re.escape(name)}$"):
+        change(tree, path, translated)
         # hipify moves the files that include it from `cuda` to `hip`, at any level below the setup.py.
-        parts = path.parent.relative_to(TREE).parts
+        parts = path.parent.relative_to(tree).parts
         for depth in range(len(parts)):
             moved = (part.replace("cuda", "hip").replace("CUDA", "HIP") for part in parts[depth:])
-            twin = TREE.joinpath(*parts[:depth], *moved, path.name)
+            twin = tree.joinpath(*parts[:depth], *moved, path.name)
             if not twin.exists():
                 twin.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(path, twin)
 
 
-def main() -> None:
-    plan = dcuforge_plan.load()
+def apply(plan: dcuforge_plan.Plan) -> None:
+    tree = Path(plan.tree)
     # Some setup.py files look for it before they ask git.
     for folder in plan.histories:
-        if (TREE / folder).is_dir():
-            (TREE / folder / ".git").mkdir(exist_ok=True)
+        if (tree / folder).is_dir():
+            (tree / folder / ".git").mkdir(exist_ok=True)
     # setuptools refuses the mark that Windows' editors put first.
-    for path in files_named(r"(^|/)(pyproject\.toml|setup\.cfg)$"):
-        change(path, lambda text: re.sub(b"^" + codecs.BOM_UTF8, b"", text))
+    for path in files_named(tree, r"(^|/)(pyproject\.toml|setup\.cfg)$"):
+        change(tree, path, lambda text: re.sub(b"^" + codecs.BOM_UTF8, b"", text))
     for one in plan.edits:
-        edit(one)
+        edit(tree, one)
     for name in plan.translated:
-        translate(name)
+        translate(tree, name)
 
 
-main()
+if __name__ == "__main__":
+    apply(dcuforge_plan.load())

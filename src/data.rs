@@ -22,6 +22,9 @@ pub static KNOWN_FAULTS: Shelf =
     Shelf { folder: "known-faults", shipped: include_dir!("$CARGO_MANIFEST_DIR/known-faults") };
 static RUNTIME: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
 static HIP_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/hip");
+static TORCH_DEVICE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/torch");
+/// It changes when `emulator_cores` does.
+pub const EMULATOR_CORES_KEY: &str = env!("EMULATOR_CORES_KEY");
 
 /// A folder on a shelf.
 pub struct Entry {
@@ -112,12 +115,17 @@ pub fn runtime() -> Files {
     embedded(&RUNTIME)
 }
 
-/// What the stand-in for libamdhip64 is linked from. build.rs makes the cores, or leaves them empty if it cannot.
-pub fn emulator() -> Files {
-    let mut files = embedded(&HIP_LAYER);
-    files.insert("core-plain.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-plain.o")).into());
-    files.insert("core-vector.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-vector.o")).into());
-    files
+/// The parts of the emulator that are compiled inside a toolchain.
+pub fn emulator_sources() -> Files {
+    embedded(&HIP_LAYER).into_iter().chain(under("torch", embedded(&TORCH_DEVICE))).collect()
+}
+
+/// build.rs makes them, or leaves them empty if it cannot.
+pub fn emulator_cores() -> Files {
+    Files::from([
+        ("core-plain.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-plain.o")).into()),
+        ("core-vector.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-vector.o")).into()),
+    ])
 }
 
 fn embedded(root: &Dir) -> Files {

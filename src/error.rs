@@ -22,6 +22,8 @@ pub enum Cause {
     NotFetched(String),
     /// The engine is there, and closed to this user.
     NoPermission,
+    /// A compiler call in a user's command was ended from outside, as by Ctrl-C.
+    CallEnded,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

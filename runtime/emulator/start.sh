@@ -1,5 +1,5 @@
 #!/bin/bash
-# start.sh STAND-IN COMMAND...: runs a command with the emulated card in place of HIP's runtime.
+# start.sh STAND-IN TORCH-DEVICE COMMAND...: runs a command with the emulated card in place of HIP's runtime.
 core=${DCUFORGE_EMULATOR_CORE:-vector}
 features=$(grep -m1 '^flags' /proc/cpuinfo)
 for feature in avx2 bmi1 bmi2 f16c fma abm movbe; do
@@ -9,4 +9,9 @@ mkdir -p "$DCUFORGE_EMULATOR_REPORTS"
 # LD_PRELOAD cannot hold a path with a space.
 export LD_LIBRARY_PATH=$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export LD_PRELOAD=dcuforge-$core.so${LD_PRELOAD:+ $LD_PRELOAD}
-exec "${@:2}"
+if [ -f "$2/dcuforge-torch.so" ]; then
+    export DCUFORGE_EMULATED_TORCH=$2/dcuforge-torch.so
+    # `run` has the hook already. A test gets it for this alone.
+    [ -n "$DCUFORGE_ROLE" ] || export DCUFORGE_ROLE=test PYTHONPATH=${0%/*/*}/hook${PYTHONPATH:+:$PYTHONPATH}
+fi
+exec "${@:3}"

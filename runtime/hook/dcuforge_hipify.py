@@ -1,6 +1,6 @@
 """Keeps torch's hipify from failing on how a file was saved, and away from the folders that a fix names."""
 
-from typing import IO, Any
+from typing import IO, Any, Optional
 
 import dcuforge_plan
 
@@ -12,8 +12,8 @@ def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[
     return open(path, mode, *args, **options)
 
 
-def install(module: Any) -> None:
-    untranslated = dcuforge_plan.load().untranslated
+def install(module: Any, plan: Optional[dcuforge_plan.Plan] = None) -> None:
+    untranslated = (plan or dcuforge_plan.load()).untranslated
     plain_hipify = module.hipify
 
     def hipify(*args: Any, **options: Any) -> Any:

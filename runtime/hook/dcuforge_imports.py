@@ -37,6 +37,22 @@ class PatchingFinder:
         return spec
 
 
+class PreparingFinder:
+    """It finds nothing, and so the others are asked after it."""
+
+    def __init__(self, name: str, preparation: str) -> None:
+        self.name, self.preparation = name, preparation
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
+        if name == self.name:
+            importlib.import_module(self.preparation)
+
+
+def prepare_before_import(name: str, preparation: str) -> None:
+    """Imports a module of the hook just before the one named. Call it after `patch_after_import`."""
+    sys.meta_path.insert(0, PreparingFinder(name, preparation))
+
+
 def patch_after_import(*sets: Patches) -> None:
     """Takes all sets in one call: Python asks no second finder about a module that the first has found."""
     sys.meta_path.insert(0, PatchingFinder(list(sets)))

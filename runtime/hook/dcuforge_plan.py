@@ -86,8 +86,12 @@ def flag_change(fields: Dict[str, Any]) -> FlagChange:
 
 def load() -> Plan:
     with open(PATH, "rb") as file:
-        fields = json.load(file)
-    fields["flags"] = [flag_change(change) for change in fields["flags"]]
+        return plan_of(json.load(file))
+
+
+def plan_of(keys: Dict[str, Any]) -> Plan:
+    fields = dict(keys)
+    fields["flags"] = [flag_change(dict(change)) for change in fields["flags"]]
     fields["edits"] = [Edit(**edit) for edit in fields["edits"]]
     fields["targets"] = [Target(**target) for target in fields["targets"]]
     fields["histories"] = {folder: History(**history) for folder, history in fields["histories"].items()}

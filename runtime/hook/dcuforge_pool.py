@@ -13,6 +13,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
+from dcuforge_deferred_hipify import variables_for
 from dcuforge_processes import end_tree
 
 
@@ -45,7 +46,7 @@ def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
                 return
             sys.stdout.write(f"[{number}/{len(compiles)}] compiling {job.source}\n")
             sys.stdout.flush()
-            env = {**job.env, "DCUFORGE_POOLED": str(number)}
+            env = {**job.env, **variables_for(job.source), "DCUFORGE_POOLED": str(number)}
             process = running[number] = subprocess.Popen(job.command, cwd=job.folder, env=env)
         status = process.wait()
         with lock:

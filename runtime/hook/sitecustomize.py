@@ -1,13 +1,14 @@
-"""Runs at the start of every Python in a build step, and chooses its patches.
+"""Runs at the start of every Python in a build step, a user's command or an emulated test, and chooses its patches.
 
-This folder is on the PYTHONPATH of the user's setup.py. The prefix keeps its modules from hiding the project's.
+This folder is on the PYTHONPATH of the user's programs. The prefix keeps its modules from hiding the project's.
 """
 
-import dcuforge_image_site
-import dcuforge_listings
-from dcuforge_imports import patch_after_import
+import os
 
-# They change only how torch translates and compiles an extension, so any program may have them.
+import dcuforge_image_site
+from dcuforge_imports import patch_after_import, prepare_before_import
+
+# They change only how torch translates and compiles an extension.
 COMPILE_PATCHES = {
     "torch.utils.cpp_extension": "dcuforge_pool",
     "torch.utils.hipify.hipify_python": "dcuforge_hipify",
@@ -21,7 +22,25 @@ BUILD_PRETENCES = {
     "urllib.request": "dcuforge_no_downloads",
 }
 
-patch_after_import(COMPILE_PATCHES, BUILD_PRETENCES)
-# A pretence too, but `os` is loaded already.
-dcuforge_listings.install()
+# In a user's command, torch's compiles leave the user's files alone, and need no ninja.
+COMMAND_PATCHES = {
+    "torch": "dcuforge_packaging",
+    "torch.utils.cpp_extension": "dcuforge_loading",
+    "torch.utils.hipify.hipify_python": "dcuforge_deferred_hipify",
+}
+
+EMULATED_DEVICE = {"torch._C": "dcuforge_emulated_binding", "torch": "dcuforge_emulated_torch"}
+
+role = os.environ.get("DCUFORGE_ROLE", "build")
+patches = {"build": [COMPILE_PATCHES, BUILD_PRETENCES], "run": [COMPILE_PATCHES, COMMAND_PATCHES], "test": []}[role]
+if "DCUFORGE_EMULATED_TORCH" in os.environ:
+    patch_after_import(EMULATED_DEVICE, *patches)
+    prepare_before_import("torch._C", "dcuforge_emulated_library")
+else:
+    patch_after_import(*patches)
+if role == "build":
+    import dcuforge_listings
+
+    # A pretence too, but `os` is loaded already.
+    dcuforge_listings.install()
 dcuforge_image_site.run()

@@ -71,20 +71,35 @@ def run(command: List[str], env: Env, plan: Plan, stdout: Optional[int] = None) 
     return record, outcome.messages
 
 
+def in_users_command(command: List[str], plan: Plan) -> Tuple[int, str]:
+    """Returns the call's status and messages."""
+    # Its imports would slow every compile of a build.
+    import asking
+
+    if asking.is_repaired(command) and not CMAKE_TEST.search(os.getcwd()):
+        return asking.launch(command, plan, run)
+    record, messages = run(command, dict(os.environ), plan)
+    return record.status, messages
+
+
 def launch(command: List[str], plan: Plan) -> int:
     command = [command[0] if "/" in command[0] else on_path(command[0]), *command[1:]]
     if command[0].startswith((plan.shadow + "/", words.WORK + "/tools/")):  # a wrapper, which leads back here
         os.execv(command[0], command)
     if not words.sources_of(command[1:]) and not words.output_of(command[1:]):  # a question, such as --version
         os.execvpe(command[0], command, fixed_env(dict(os.environ), plan))
-    name = f"{time.time_ns()}-{os.getpid()}"
-    record, messages = run(command, dict(os.environ), plan)
+    if "DCUFORGE_SOCKET" in os.environ:
+        status, messages = in_users_command(command, plan)
+    else:
+        name = f"{time.time_ns()}-{os.getpid()}"
+        record, messages = run(command, dict(os.environ), plan)
+        status = record.status
+        if not CMAKE_TEST.search(record.folder):
+            records.write(record, name)
     # One write, so that the messages of parallel compiles do not interleave.
     sys.stderr.buffer.write(messages.encode())
     sys.stderr.flush()
-    if not CMAKE_TEST.search(record.folder):
-        records.write(record, name)
-    return record.status
+    return status
 
 
 def main(args: List[str]) -> int:

@@ -84,6 +84,8 @@ class Outline:
                 self.mark("code" if LOCAL_PROBE.search(rest) else "define", NAME.findall(rest) or [""])
             elif (word, rest) == ("pragma", "once"):
                 line = f"#define {once}"
+            elif word == "line":
+                continue
             elif word == "include":
                 self.add_include(rest, path, depth)
                 continue

@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""Times the program `jobs` from start to end in four ways, and prints the ratios. `dcuforge run --emulate` runs this."""
+"""Times the program `jobs` from start to end in four ways, and prints the ratios."""
 
 import os
 import subprocess

@@ -7,6 +7,7 @@ mod trials;
 
 use crate::compile::{Call, objects_of};
 use crate::diagnose::{diagnose_audited, diagnose_text};
+use crate::emulation::Fault;
 use crate::error::Result;
 use crate::model::{Attempt, Check, Finding, Fix, Objects, Shortfall, seconds_since};
 use crate::progress::Progress;
@@ -33,6 +34,8 @@ pub trait Compile {
 pub trait Observer: Progress {
     /// An attempt has failed, and the trials after it are over.
     fn attempt_failed(&self, number: usize, attempt: &Attempt);
+    /// An emulated test has ended.
+    fn faults_found(&self, _faults: &[Fault]) {}
 }
 
 /// What an attempt that ended well has left.

@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::narrator::{Narrator, Voice};
-use super::{building, slurm, summary, tables};
+use super::{building, emulation, slurm, summary, tables};
 use crate::cluster;
 use crate::error::Result;
 use crate::model::Report;
@@ -33,6 +33,11 @@ pub struct Args {
     /// Do not run the recipe's card test, though this host has a card
     #[arg(long)]
     no_card_test: bool,
+    /// A card test in place of the recipe's: a line of bash, run in the source's folder
+    #[arg(long, value_name = "COMMAND", conflicts_with = "no_card_test")]
+    test: Option<String>,
+    #[command(flatten)]
+    emulation: emulation::Flags,
     /// Also copy the libraries and generated modules into the source's folder
     #[arg(long, conflicts_with = "slurm")]
     inplace: bool,
@@ -86,9 +91,11 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let mut request = args.building.request(Purpose::Build, language, console)?;
     let options = &mut request.options;
     (options.out, options.max_attempts) = (args.out.clone(), args.max_attempts);
-    (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test);
+    (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test || args.emulation.for_tests().is_some());
     (options.inplace, options.emits_assembly) = (args.inplace, args.emit.contains(&Emit::Asm));
     (request.slurm, request.is_dry) = (args.slurm.settings(options), args.dry_run);
+    request.sources.test = args.test.clone();
+    request.emulate(args.emulation.for_tests())?;
     let plan = request.resolve()?;
 
     let pip = summary::pip(args.building.place.toolchain.python()?.as_deref());

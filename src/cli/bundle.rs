@@ -1,8 +1,8 @@
 //! `dcuforge bundle`
 
-use super::building;
 use super::console::Console;
 use super::narrator::Narrator;
+use super::{building, emulation};
 use crate::error::Result;
 use crate::request::Purpose;
 use crate::rules::Language;
@@ -15,6 +15,8 @@ use std::path::PathBuf;
 pub struct Args {
     #[command(flatten)]
     building: building::Args,
+    #[command(flatten)]
+    emulation: emulation::Fetching,
     /// Pack the toolchain's image too
     #[arg(long)]
     with_image: bool,
@@ -24,7 +26,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
-    let plan = args.building.request(Purpose::Fetch, language, console)?.resolve_without_matrix()?;
+    let mut request = args.building.request(Purpose::Fetch, language, console)?;
+    request.options.emulation = args.emulation.emulation();
+    let plan = request.resolve_without_matrix()?;
     let path = Runner::new(&plan, &Narrator::aside(console, &plan)).bundle(args.out, args.with_image)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     console.result(&format!(

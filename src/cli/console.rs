@@ -64,6 +64,12 @@ impl Console {
         self.status.as_ref().map_or_else(write, |status| status.suspend(write));
     }
 
+    /// For while a command has the terminal, which it may have put in raw mode.
+    pub fn interject(&self, text: &str) {
+        let end = if io::stderr().is_terminal() { "\r\n" } else { "\n" };
+        let _ = io::stderr().write_all(format!("{text}\n").replace('\n', end).as_bytes());
+    }
+
     pub fn error(&self, error: &Error) {
         halt_if_interrupted();
         self.clear();

@@ -44,13 +44,12 @@ fn described(item: &Item) -> String {
 
 fn run_programs(args: &Args, targets: Vec<Target>, language: Language, console: &Console) -> Result<Vec<Item>> {
     let (mut request, scratch) = (args.place.request(&args.env_script, language, console)?, Scratch::new()?);
-    let emulation = args.emulation.emulation();
-    request.options = Options { targets, card_test: emulation.is_none(), ..request.options.repairing(scratch.path()) };
-    if emulation.is_some() {
-        request.aim_at_emulator()?;
-    }
+    request.options = Options { targets, ..request.options.repairing(scratch.path()) };
+    request.emulate(args.emulation.for_programs())?;
+    // An emulated program is run once it is built, so that its last words can be shown.
+    request.options.card_test = request.options.emulation.is_none();
     let plan = request.resolve_for_doctor()?;
-    Ok(doctor::run_programs(&Runner::new(&plan, &Narrator::aside(console, &plan)), emulation.as_ref()))
+    Ok(doctor::run_programs(&Runner::new(&plan, &Narrator::aside(console, &plan))))
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {

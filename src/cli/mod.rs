@@ -57,7 +57,7 @@ struct Cli {
 enum Command {
     /// Build a checked wheel or archive, repairing what can be repaired safely
     Build(Box<build::Args>),
-    /// Build a program and run it, on the card or on an emulated one
+    /// Run a program or any command in the toolchain, on the card or on an emulated one
     Run(Box<run::Args>),
     /// Name the cause of a failure in any build log; needs no engine
     Diagnose(diagnose::Args),
@@ -67,14 +67,14 @@ enum Command {
     Inspect(inspect::Args),
     /// Build a wheel or archive again from the lock inside it, and compare
     Rebuild(rebuild::Args),
-    /// Run a wheel's tests on this machine's card
+    /// Run a wheel's tests, on this machine's card or on an emulated one
     Test(test::Args),
     /// Enter the environment of a build, or of its failure
     Shell(shell::Args),
     /// Show what this host has, what it lacks, and how to mend that
     Doctor(doctor::Args),
     /// Get all that a build needs, so that it runs with --offline
-    Fetch(building::Args),
+    Fetch(fetch::Args),
     /// Pack all that a build needs into one file, for a machine with no network
     Bundle(bundle::Args),
     /// Write the recipe of a source, with its hash, and a schema for editors

@@ -1,7 +1,8 @@
 //! Tells of builds as they go.
 
 use super::console::Console;
-use super::summary;
+use super::{emulation, summary};
+use crate::emulation::Fault;
 use crate::model::{Attempt, Recipe, Report, Target};
 use crate::progress::Progress;
 use crate::rules::Rules;
@@ -18,6 +19,8 @@ pub enum Voice {
     WithoutSummary,
     /// It compiles nothing, so it has no attempts to tell of.
     OnlyProgress,
+    /// The terminal is a user's command's, so there are only notes and failed attempts.
+    BesideCommand,
 }
 
 pub struct Narrator<'a> {
@@ -36,7 +39,9 @@ impl<'a> Narrator<'a> {
     }
 
     pub fn tell(&self, text: &str) {
-        if self.json || self.console.result(text).is_err() {
+        if self.voice == Voice::BesideCommand {
+            self.console.interject(text);
+        } else if self.json || self.console.result(text).is_err() {
             self.console.aside(text);
         }
     }
@@ -44,15 +49,22 @@ impl<'a> Narrator<'a> {
 
 impl Progress for Narrator<'_> {
     fn stage(&self, name: &str) {
-        self.console.stage(name);
+        if self.voice != Voice::BesideCommand {
+            self.console.stage(name);
+        }
     }
 
     fn output(&self, line: &str) {
-        self.console.output(line);
+        if self.voice != Voice::BesideCommand {
+            self.console.output(line);
+        }
     }
 
     fn note(&self, text: &str) {
-        self.console.note(text);
+        match self.voice {
+            Voice::BesideCommand => self.tell(&format!("note: {text}")),
+            _ => self.console.note(text),
+        }
     }
 }
 
@@ -67,6 +79,12 @@ impl Watcher for Narrator<'_> {
     fn attempt_failed(&self, cell: &str, number: usize, attempt: &Attempt) {
         if self.voice != Voice::OnlyProgress {
             self.tell(&self.of_cell(cell, &summary::failed_attempt(number, attempt, self.rules)));
+        }
+    }
+
+    fn faults_found(&self, cell: &str, faults: &[Fault]) {
+        for text in emulation::listed(faults, self.console.is_verbose()) {
+            self.console.aside(&self.of_cell(cell, &text));
         }
     }
 
@@ -86,7 +104,7 @@ impl Watcher for Narrator<'_> {
                 }
                 self.console.error(&error.clone().within(cell));
             }
-            (Voice::WithoutSummary | Voice::OnlyProgress, _) => {}
+            (Voice::WithoutSummary | Voice::OnlyProgress | Voice::BesideCommand, _) => {}
         }
     }
 

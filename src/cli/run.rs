@@ -1,39 +1,86 @@
 //! `dcuforge run`
 
 use super::console::Console;
-use super::narrator::Narrator;
-use super::{building, emulation};
+use super::narrator::{Narrator, Voice};
+use super::{building, emulation, flags};
 use crate::error::Result;
-use crate::pipeline::Program;
-use crate::request::{Purpose, Run};
+use crate::pipeline::{Program, Ran, UserCommand};
+use crate::request::{Purpose, Request, Run};
 use crate::rules::Language;
 use crate::runner::Runner;
+use crate::sandbox::Mount;
 use crate::system::scratch::Scratch;
 
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(mut_args(|it| if it.get_id() == "what" { it.required_unless_present("args").help(WHAT) } else { it }))]
 pub struct Args {
     #[command(flatten)]
     building: building::Args,
     #[command(flatten)]
     emulation: emulation::Flags,
     /// The program to run, where a build makes several
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", requires = "what")]
     program: Option<String>,
-    /// The program's arguments
+    /// A wheel, or anything that `build` takes, to install for the command; repeatable
+    #[arg(long, value_name = "WHEEL|WHAT", conflicts_with = "what")]
+    with: Vec<String>,
+    /// Let the command see this folder too; repeatable
+    #[arg(long, value_name = "PATH[:INSIDE][:ro]", value_parser = mount, conflicts_with = "what")]
+    mount: Vec<Mount>,
+    /// The size of the command's /dev/shm, under Docker and Podman [default: 16G]
+    #[arg(long, value_name = "SIZE", value_parser = flags::size, conflicts_with = "what")]
+    shm_size: Option<u64>,
+    /// The program's arguments; with no WHAT, a command to run in the current folder
     #[arg(last = true)]
     args: Vec<String>,
+}
+
+const WHAT: &str = "A HIP or CUDA file, a folder, a recipe, or an archive that dcuforge built";
+
+fn mount(text: &str) -> std::result::Result<Mount, String> {
+    let (paths, is_read_only) = text.strip_suffix(":ro").map_or((text, false), |paths| (paths, true));
+    let (named, inside) = paths.split_once(':').map_or((paths, None), |(named, inside)| (named, Some(inside)));
+    let on_host = fs_err::canonicalize(named).map_err(|error| error.to_string())?;
+    let inside = match inside {
+        Some(inside) if !inside.starts_with('/') => {
+            return Err("write the path inside from its root, as in data:/data".into());
+        }
+        Some(inside) => inside.into(),
+        None => std::path::absolute(named).map_err(|error| error.to_string())?.to_string_lossy().into(),
+    };
+    Ok(Mount { on_host, inside, is_read_only })
+}
+
+fn run_program(args: &Args, request: &Request, console: &Console) -> Result<Ran> {
+    let Run { plan, archive } = request.resolve_run()?;
+    let program =
+        Program::Interactive { name: args.program.as_deref(), args: &args.args, starting: &|| console.clear() };
+    Runner::new(&plan, &Narrator::aside(console, &plan)).run_program(archive.as_deref(), &program)
+}
+
+fn run_command(args: &Args, request: Request, console: &Console) -> Result<Ran> {
+    let (plan, recipe) = request.resolve_command(&args.with)?;
+    let meanwhile = Narrator { voice: Voice::BesideCommand, ..Narrator::aside(console, &plan) };
+    let command = UserCommand {
+        argv: &args.args,
+        mounts: &args.mount,
+        shared_memory: args.shm_size,
+        starting: &|| console.clear(),
+        observer: &crate::runner::OfCell("", &meanwhile),
+    };
+    Runner::new(&plan, &Narrator::aside(console, &plan)).run_command(&recipe, &command)
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let (mut request, scratch) = (args.building.request(Purpose::Build, language, console)?, Scratch::new()?);
     request.options = request.options.repairing(scratch.path());
-    let emulation = args.emulation.emulation();
-    let Run { plan, archive } = request.resolve_run(emulation.is_some())?;
-    let program =
-        Program::Interactive { name: args.program.as_deref(), args: &args.args, starting: &|| console.clear() };
-    let narrator = Narrator::aside(console, &plan);
-    let ran = Runner::new(&plan, &narrator).run_program(archive.as_deref(), &program, emulation.as_ref())?;
-    emulation.inspect(|settings| console.aside(&emulation::account(settings, &ran.faults, console.is_verbose())));
+    request.emulate(args.emulation.for_programs())?;
+    let emulation = request.options.emulation.clone();
+    let ran = match request.sources.what.is_empty() && !args.args.is_empty() {
+        true => run_command(args, request, console)?,
+        false => run_program(args, &request, console)?,
+    };
+    emulation.inspect(|it| console.aside(&emulation::account(it, &ran.account.faults, console.is_verbose())));
     Ok(ran.exit_code())
 }

@@ -129,7 +129,7 @@ pub fn built(report: &Report, pip: &str) -> String {
         lines.push("This archive is compile-only. For a card, build with a DTK or ROCm toolchain.".into());
     } else if report.compile_only {
         lines.push(
-            "This wheel is compile-only: it cannot launch a kernel. For a card, build with a DTK or ROCm toolchain."
+            "This wheel is compile-only: it runs only with --emulate. For a card, build with a DTK or ROCm toolchain."
                 .into(),
         );
     }

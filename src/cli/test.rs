@@ -1,6 +1,7 @@
 //! `dcuforge test`
 
 use super::console::Console;
+use super::emulation;
 use super::flags::Place;
 use super::narrator::{Narrator, Voice};
 use super::summary::{check_lines, explanation, title};
@@ -19,6 +20,8 @@ pub struct Args {
     /// A script in the toolchain to source after its own; repeatable
     #[arg(long, value_name = "PATH")]
     env_script: Vec<String>,
+    #[command(flatten)]
+    emulation: emulation::Flags,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -28,7 +31,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let request = args.place.request(&args.env_script, language, console)?;
+    let mut request = args.place.request(&args.env_script, language, console)?;
+    request.options.emulation = args.emulation.for_tests();
     let Test { plan, artifact, inspection, needs_source } = request.resolve_test(&args.wheel, &args.command)?;
     let narrator = Narrator { console, rules: &plan.rules, json: args.json, voice: Voice::OnlyProgress };
     let report = Runner::new(&plan, &narrator).test(&artifact, &inspection, needs_source)?;

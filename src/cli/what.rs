@@ -35,6 +35,7 @@ impl What {
             build_args: self.build_arg.clone(),
             os_packages: self.os_package.clone(),
             python_packages: self.python_package.clone(),
+            test: None,
         }
     }
 }

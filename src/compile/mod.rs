@@ -2,11 +2,13 @@
 
 mod call;
 mod plan;
+mod waiting;
 
 #[cfg(test)]
 pub use call::Record;
-pub use call::{Call, objects_of};
+pub use call::{Call, Way, objects_of};
 pub use plan::package_folder;
+pub use waiting::WaitingCall;
 
 use crate::error::{Error, Result};
 use crate::model::{Env, Fix, Histories, HostCompiler, Shim, Target};
@@ -16,6 +18,7 @@ use crate::source::unpack;
 use crate::toolchain::{Facts, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Mutex;
 
 /// A compile with torch's headers takes up to this much.
 pub const MEMORY_PER_JOB: u64 = 2 << 30;
@@ -35,7 +38,7 @@ pub struct Settings<'a> {
     /// The user's limit, which the engine may not enforce.
     pub memory: Option<u64>,
     /// Asked only when a shim needs it, since it may be an error.
-    pub lanes: Box<dyn Fn() -> Result<u32> + 'a>,
+    pub lanes: Box<dyn Fn() -> Result<u32> + Sync + 'a>,
     /// The recipe's and the user's variables.
     pub env: Env,
     /// The shell script of the recipe's steps.
@@ -52,6 +55,8 @@ pub struct Compiler<'a> {
     env: Env,
     jobs: u32,
     host_clang: Option<String>,
+    /// The folders of those that have been uploaded.
+    overlays: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -106,7 +111,7 @@ impl<'a> Compiler<'a> {
         sandbox.put_files(&[("steps.sh".into(), settings.steps.clone().into())].into())?;
         let wants_clang = settings.host_compiler == HostCompiler::Clang;
         let host_clang = wants_clang.then(|| set_up_clang(workspace, settings.facts)).transpose()?;
-        Ok(Self { workspace, settings, env, jobs, host_clang })
+        Ok(Self { workspace, settings, env, jobs, host_clang, overlays: Mutex::default() })
     }
 
     /// Brings the cache within its limit. It follows an attempt, which has left a plan.

@@ -2,15 +2,15 @@
 
 use super::{Compiler, ROOT_VARIABLES, prepend};
 use crate::error::Result;
-use crate::model::{Edit, Env, Files, Fix, FlagChange, Histories, Jobs, Shim, Target};
+use crate::model::{Edit, Env, Fix, FlagChange, Histories, Jobs, Shim, Target};
 use crate::system::digest;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::sync::PoisonError;
 
 #[derive(Default, Serialize)]
-struct Plan {
-    tree: String,
+pub struct Plan {
+    pub tree: String,
     root: String,
     shadow: String,
     /// Whether the steps install into the prefix, and leave no wheel.
@@ -77,8 +77,35 @@ impl Compiler<'_> {
         }
     }
 
-    /// Uploads the plan and its overlays, and returns the environment of the steps.
-    pub(super) fn put_plan(&self, fixes: &BTreeSet<Fix>) -> Result<Env> {
+    /// Uploads the plan, and returns the environment of the steps.
+    pub fn put_plan(&self, fixes: &BTreeSet<Fix>) -> Result<Env> {
+        let (plan, env) = self.plan(fixes, &self.settings.lanes)?;
+        let text = serde_json::to_vec(&plan).map_err(std::io::Error::from)?;
+        self.workspace.sandbox.put_files(&[("plan.json".into(), text)].into())?;
+        Ok(env)
+    }
+
+    /// Returns the overlay's folder. Each is uploaded once, since a compile may be reading it.
+    fn put_overlay(&self, name: &str, shim: &Shim, root: &str) -> Result<String> {
+        // Named by content, so that no compiler cache can mistake one overlay for another.
+        let folder = format!("shims/{name}-{}", &digest::key(shim)[..8]);
+        let mut uploaded = self.overlays.lock().unwrap_or_else(PoisonError::into_inner);
+        if !uploaded.contains(&folder) {
+            let inside = |name: &String| format!("{folder}/{name}");
+            let files = shim.headers.iter().map(|(name, text)| (inside(name), text.clone().into_bytes())).collect();
+            self.workspace.sandbox.put_with(&mut |tarball| {
+                tarball.add_files(&files)?;
+                shim.links.iter().try_for_each(|(name, target)| {
+                    tarball.add_link(inside(name).as_ref(), target.replace("${rocm}", root).as_ref())
+                })
+            })?;
+            uploaded.insert(folder.clone());
+        }
+        Ok(self.workspace.sandbox.path(&folder))
+    }
+
+    /// With the environment of the steps. `lanes` is asked only when a shim needs it, since it may be an error.
+    pub fn plan(&self, fixes: &BTreeSet<Fix>, lanes: &dyn Fn() -> Result<u32>) -> Result<(Plan, Env)> {
         let (sandbox, survey) = (&self.workspace.sandbox, &self.workspace.survey);
         let root = self.workspace.hip_root(self.settings.targets)?;
         let shims = self.shims_of(fixes);
@@ -104,24 +131,15 @@ impl Compiler<'_> {
             host_clang: self.host_clang.clone(),
             ..Plan::default()
         };
-        let mut files = Files::new();
-        let mut links = Vec::new();
         for (name, shim) in shims {
-            // Named by content, so that no compiler cache can mistake one overlay for another.
-            let folder = format!("shims/{name}-{}", &digest::key(shim)[..8]);
-            files.extend(
-                shim.headers.iter().map(|(name, text)| (format!("{folder}/{name}"), text.clone().into_bytes())),
-            );
-            links.extend(
-                shim.links.iter().map(|(name, target)| (format!("{folder}/{name}"), target.replace("${rocm}", root))),
-            );
+            let folder = self.put_overlay(name, shim, root)?;
             match shim.first {
-                true => plan.leading_flags.push(format!("-I{}", sandbox.path(&folder))),
-                false => plan.overlays.push(sandbox.path(&folder)),
+                true => plan.leading_flags.push(format!("-I{folder}")),
+                false => plan.overlays.push(folder),
             }
             plan.leading_flags.extend(shim.force_include.iter().map(|header| format!("-include{header}")));
             if shim.takes_lanes {
-                plan.leading_flags.push(format!("-DDCUFORGE_LANES={}", (self.settings.lanes)()?));
+                plan.leading_flags.push(format!("-DDCUFORGE_LANES={}", lanes()?));
             }
         }
         let mut env = self.env.clone();
@@ -145,11 +163,7 @@ impl Compiler<'_> {
                 }
             }
         }
-        files.insert("plan.json".into(), serde_json::to_vec(&plan).map_err(std::io::Error::from)?);
-        sandbox.put_with(&mut |tarball| {
-            tarball.add_files(&files)?;
-            links.iter().try_for_each(|(name, target)| tarball.add_link(Path::new(name), Path::new(target)))
-        })?;
-        Ok(env.into_iter().chain(plan.env).collect())
+        env.extend(plan.env.clone());
+        Ok((plan, env))
     }
 }

@@ -1,7 +1,6 @@
 //! `doctor --run`: what became of the programs that test a set-up.
 
 use super::Item;
-use crate::emulation::{Emulation, Severity};
 use crate::model::{Report, Verdict};
 use crate::pipeline::Ran;
 use crate::runner::Runner;
@@ -22,7 +21,7 @@ fn item_of(report: &Report) -> Item {
 fn item_of_emulated(recipe: &str, ran: &Ran) -> Item {
     let last_words = ran.tail.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it printed nothing");
     let fix = format!("`dcuforge run {recipe} --emulate` shows all of it");
-    match (ran.exit_code(), ran.faults.first().filter(|fault| fault.severity != Severity::Warning)) {
+    match (ran.exit_code(), ran.account.gravest()) {
         (0, _) => Item::pass(recipe, format!("emulated, not run on a card: {last_words}")),
         (_, Some(fault)) => Item::fail(recipe, format!("emulated: {}: {}", fault.kind, fault.detail), fix),
         (code, None) => Item::fail(recipe, format!("emulated: exit code {code}: {last_words}"), fix),
@@ -30,12 +29,12 @@ fn item_of_emulated(recipe: &str, ran: &Ran) -> Item {
 }
 
 /// A recipe that is only needed shows only if it failed.
-pub fn run_programs(runner: &Runner, emulation: Option<&Emulation>) -> Vec<Item> {
+pub fn run_programs(runner: &Runner) -> Vec<Item> {
     let (plan, records) = (runner.plan, runner.run());
     let is_shown = |cell: &usize| plan.recipes[plan.cells[*cell].recipe].is_for_doctor || records[*cell].has_failed();
     let item = |cell: usize| {
         let report = &records[cell].report;
-        match emulation.map(|emulation| runner.emulate_card_test(cell, &records, emulation)) {
+        match plan.options.emulation.as_ref().map(|_| runner.emulate_card_test(cell, &records)) {
             Some(Ok(ran)) => item_of_emulated(&report.recipe, &ran),
             Some(Err(error)) => Item::of_error(&report.recipe, &error),
             None => item_of(report),

@@ -5,6 +5,9 @@ use object::{Object, ObjectSection};
 
 /// The sandbox's folder that holds a copy of the user's source.
 const SOURCE_FOLDER: &str = "/tree/";
+/// Under `run -- COMMAND`, a copy of each file lies below a folder of this name, under its whole path.
+/// That of a `.cu` file ends in `.cu.hip`.
+const MIRROR_FOLDER: &str = "/dcuforge-mirror";
 const NEARBY_BYTES: u64 = 64;
 
 pub struct Lines<'a>(addr2line::Context<EndianSlice<'a, LittleEndian>>);
@@ -33,6 +36,8 @@ impl<'a> Lines<'a> {
 
 /// Where a library's function was inlined, it is the line of the user's that called it.
 pub fn line_to_show(places: &[String]) -> Option<String> {
-    let own = places.iter().find_map(|place| place.split_once(SOURCE_FOLDER));
-    own.map(|(_, place)| place.replace("/./", "/").trim_start_matches("./").into()).or(places.last().cloned())
+    let own =
+        places.iter().find_map(|place| place.split_once(MIRROR_FOLDER).or_else(|| place.split_once(SOURCE_FOLDER)));
+    own.map(|(_, place)| place.replace(".cu.hip:", ".cu:").replace("/./", "/").trim_start_matches("./").into())
+        .or(places.last().cloned())
 }

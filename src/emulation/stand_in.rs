@@ -1,4 +1,4 @@
-//! The libraries that an emulated run needs: the stand-in for libamdhip64, and real ones in place of a toolchain's stubs.
+//! The libraries that an emulated run needs: the stand-in for libamdhip64, torch's device, and real ones in place of stubs.
 
 use crate::artifact::Inspection;
 use crate::data;
@@ -6,9 +6,8 @@ use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::sandbox::Command;
 use crate::system::digest;
-use crate::toolchain::Workspace;
+use crate::toolchain::{Python, Workspace};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 
 /// A library of which a compile-only toolchain has only a stub.
@@ -19,45 +18,73 @@ pub struct RealLibrary {
     pub without: Vec<String>,
 }
 
+/// By the name that a program needs it under.
+pub fn real_libraries() -> BTreeMap<String, RealLibrary> {
+    toml::from_str(include_str!("../../emulator/libraries.toml")).expect("valid")
+}
+
 /// Those that the artifact is linked with.
 pub fn real_libraries_for(inspection: &Inspection) -> Vec<RealLibrary> {
-    let all: BTreeMap<String, RealLibrary> =
-        toml::from_str(include_str!("../../emulator/libraries.toml")).expect("valid");
     let is_needed = |name: &String| inspection.libraries.iter().any(|binary| binary.needed.contains(name));
-    all.into_iter().filter(|(name, _)| is_needed(name)).map(|(_, library)| library).collect()
+    real_libraries().into_iter().filter(|(name, _)| is_needed(name)).map(|(_, library)| library).collect()
 }
 
-/// A folder in the sandbox's cache. If it is missing, `maker` gives the command that fills a folder which is named last.
-pub fn kept_folder(
-    workspace: &Workspace,
-    name: &str,
-    progress: &dyn Progress,
-    maker: impl FnOnce() -> Result<Command>,
-) -> Result<String> {
-    let sandbox = &workspace.sandbox;
-    let folder = format!("{}/{name}", sandbox.cache().unwrap_or(sandbox.root()));
-    if workspace.run(&Command::new(["test", "-d", &folder]), |_| Ok(()))?.code != 0 {
-        let command = workspace.program("emulator/keep.sh").args([&folder]).args(maker()?.argv);
-        workspace.must(&command, "set up the emulated card", progress)?;
-    }
-    Ok(folder)
+/// Makes them inside the toolchain, since HIP's types, torch and the C library differ between toolchains.
+pub struct Installer<'a> {
+    pub workspace: &'a Workspace,
+    /// Where in the sandbox they are kept for the next run.
+    pub cache: &'a str,
+    /// It changes when the toolchain does.
+    pub stamp: String,
+    pub progress: &'a dyn Progress,
 }
 
-/// It is linked in the toolchain, since HIP's types and the C library differ between toolchains.
-pub fn provide(workspace: &Workspace, stamp: &str, progress: &dyn Progress) -> Result<String> {
-    let files = data::emulator();
-    if files.values().any(Vec::is_empty) {
-        return Err(Error::environment("this dcuforge was compiled without its emulator")
-            .hint("use the release binary, or compile dcuforge on x86-64 Linux with glibc."));
+impl Installer<'_> {
+    /// If the folder is missing, `maker` gives the command that fills a folder which is named last.
+    pub fn kept_folder(
+        &self,
+        kind: &str,
+        inputs: &impl serde::Serialize,
+        maker: impl FnOnce() -> Result<Command>,
+    ) -> Result<String> {
+        let folder = format!("{}/{kind}-{}", self.cache, digest::key(&(&self.stamp, inputs)));
+        if self.workspace.run(&Command::new(["test", "-d", &folder]), |_| Ok(()))?.code != 0 {
+            let command = self.workspace.program("emulator/keep.sh").args([&folder]).args(maker()?.argv);
+            self.workspace.must(&command, "set up the emulated card", self.progress)?;
+        }
+        Ok(folder)
     }
-    let contents = files.values().map(|bytes| hex::encode(Sha256::digest(bytes))).collect::<Vec<_>>();
-    kept_folder(workspace, &format!("stand-in-{}", digest::key(&(stamp, contents))), progress, || {
-        progress.stage("linking the emulated card");
-        let root = workspace.survey.hip_root.as_deref().ok_or_else(|| {
+
+    fn linker(&self, program: &str) -> Result<Command> {
+        let Workspace { sandbox, survey, .. } = self.workspace;
+        let root = survey.hip_root.as_deref().ok_or_else(|| {
             Error::usage("the toolchain has no HIP, so the emulated card cannot be linked")
                 .hint("use a DTK or ROCm toolchain, or `open`.")
         })?;
-        workspace.sandbox.put_files(&data::under("emulator", files))?;
-        Ok(Command::new([&workspace.survey.python, &workspace.sandbox.path("emulator/link.py"), root]))
-    })
+        sandbox.put_files(&data::under("emulator", data::emulator_sources()))?;
+        Ok(Command::new([&survey.python, &sandbox.path(&format!("emulator/{program}")), root]))
+    }
+
+    pub(super) fn stand_in(&self) -> Result<String> {
+        self.kept_folder("stand-in", &(data::EMULATOR_CORES_KEY, data::emulator_sources()), || {
+            let cores = data::emulator_cores();
+            if cores.values().any(Vec::is_empty) {
+                return Err(Error::environment("this dcuforge was compiled without its emulator")
+                    .hint("use the release binary, or compile dcuforge on x86-64 Linux with glibc."));
+            }
+            self.progress.stage("linking the emulated card");
+            self.workspace.sandbox.put_files(&data::under("emulator", cores))?;
+            self.linker("link.py")
+        })
+    }
+
+    /// None for work that has no use for torch.
+    pub(super) fn torch_device(&self) -> Result<Option<String>> {
+        let link = || {
+            self.progress.stage("giving torch the emulated card");
+            self.linker("torch/link_device.py")
+        };
+        let inputs = (&self.workspace.survey.python, data::emulator_sources());
+        (self.workspace.python == Python::WithTorch).then(|| self.kept_folder("torch", &inputs, link)).transpose()
+    }
 }

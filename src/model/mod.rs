@@ -2,6 +2,7 @@
 
 mod check;
 mod finding;
+mod known_fault;
 mod names;
 mod recipe;
 mod report;
@@ -13,8 +14,9 @@ mod warning;
 
 pub use check::{Check, Verdict};
 pub use finding::{Finding, Sighting};
+pub use known_fault::KnownFault;
 pub use names::{is_below, is_variable_name, normalized_name, stays_inside};
-pub use recipe::{ArtifactKind, OwnCheck, Recipe, Script};
+pub use recipe::{ArtifactKind, OwnCheck, Recipe, Script, Suite};
 pub use report::{Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, Width, seconds_since};
 pub use secrets::{without_credentials, without_login, without_secrets};
 pub use shortfall::{NO_GPU_CODE, Shortfall, ShortfallKind};

@@ -1,6 +1,6 @@
 //! What to build, once it has been read and checked.
 
-use super::{Env, ExtraSource, Fix, LockedSource, Patch, Source};
+use super::{Env, ExtraSource, Fix, KnownFault, LockedSource, Patch, Source};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -26,6 +26,15 @@ impl std::fmt::Display for ArtifactKind {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct OwnCheck {
     pub name: String,
+    pub run: String,
+}
+
+/// Tests that need more than the recipe's own files. They follow its card test.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Suite {
+    /// None is the package's own.
+    pub source: Option<Source>,
+    pub python_packages: Vec<String>,
     pub run: String,
 }
 
@@ -57,6 +66,9 @@ pub struct Recipe {
     pub expects_gpu_code: bool,
     pub imports: Vec<String>,
     pub card_test: Vec<String>,
+    pub suite: Option<Suite>,
+    /// The package's own, of which the emulator only warns.
+    pub known_faults: Vec<KnownFault>,
     pub checks: Vec<OwnCheck>,
     pub artifact: ArtifactKind,
     pub extra_sources: Vec<ExtraSource>,
@@ -93,6 +105,8 @@ impl Recipe {
             expects_gpu_code: true,
             imports: Vec::new(),
             card_test: Vec::new(),
+            suite: None,
+            known_faults: Vec::new(),
             checks: Vec::new(),
             artifact: ArtifactKind::Wheel,
             extra_sources: Vec::new(),
@@ -106,6 +120,15 @@ impl Recipe {
     /// An archive with no kernels may have nothing to do with one.
     pub fn is_for_a_card(&self) -> bool {
         !self.is_archive() || self.expects_gpu_code
+    }
+
+    pub fn has_card_test(&self) -> bool {
+        !self.card_test.is_empty() || self.suite.is_some()
+    }
+
+    /// In place of all its card tests, a line of bash that runs in the source's folder.
+    pub fn test_by(&mut self, command: &str) {
+        (self.card_test, self.suite) = (vec!["cd \"$DCUFORGE_SOURCE\"".into(), command.into()], None);
     }
 
     pub fn has_scripts_in_source(&self) -> bool {

@@ -24,6 +24,9 @@ pub struct Report {
     pub artifacts: Vec<Artifact>,
     pub inplace: Option<InPlace>,
     pub checks: Vec<Check>,
+    /// The recipe's suite could not be had, so the next build must try again.
+    #[serde(skip)]
+    pub lacks_suite: bool,
     /// The width of the warp shim, if it was used.
     pub lanes: Option<Width>,
     pub warnings: Vec<Warning>,
@@ -144,6 +147,7 @@ impl Report {
             artifacts: Vec::new(),
             inplace: None,
             checks: Vec::new(),
+            lacks_suite: false,
             lanes: None,
             warnings: Vec::new(),
             error: None,

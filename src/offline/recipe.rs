@@ -1,6 +1,8 @@
 //! A recipe as a bundle of format 1 holds it. A new field needs a default, and none may be renamed.
 
-use crate::model::{ArtifactKind, Env, ExtraSource, Fix, LockedSource, OwnCheck, Patch, Recipe, Script, Source};
+use crate::model::{
+    ArtifactKind, Env, ExtraSource, Fix, KnownFault, LockedSource, OwnCheck, Patch, Recipe, Script, Source,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -37,6 +39,8 @@ pub struct BundledRecipe {
     ignores_targets: bool,
     #[serde(default)]
     is_only_needed: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    known_faults: Vec<KnownFault>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,6 +76,7 @@ impl From<Recipe> for BundledRecipe {
             needs: recipe.needs,
             ignores_targets: recipe.ignores_targets,
             is_only_needed: recipe.is_only_needed,
+            known_faults: recipe.known_faults,
         }
     }
 }
@@ -103,6 +108,9 @@ impl From<BundledRecipe> for Recipe {
             needs: recipe.needs,
             ignores_targets: recipe.ignores_targets,
             is_only_needed: recipe.is_only_needed,
+            known_faults: recipe.known_faults,
+            // A bundle does not hold what a suite needs.
+            suite: None,
             locked_by: None,
             is_for_doctor: false,
         }

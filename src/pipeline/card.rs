@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::artifact;
+use crate::emulation::Emulation;
 use crate::error::Result;
 use crate::gpu::{self, Devices};
 use crate::model::{Recipe, Target};
@@ -15,6 +16,7 @@ pub enum NoCard {
     NoneHere,
     TurnedOff,
     NoTest,
+    Emulated,
     OtherTarget,
 }
 
@@ -25,6 +27,7 @@ impl std::fmt::Display for NoCard {
             Self::NoneHere => "this host has none",
             Self::TurnedOff => "--no-card-test",
             Self::NoTest => "the recipe has no card test",
+            Self::Emulated => "--emulate",
             Self::OtherTarget => "this host's is of another target",
         })
     }
@@ -44,10 +47,11 @@ const UNKNOWN: &str = "unknown";
 impl Builder<'_> {
     pub(super) fn cards_for(&self, recipe: &Recipe) -> Result<std::result::Result<Cards, NoCard>> {
         let devices = match Devices::find(&folders::host_root()) {
+            _ if self.options.emulation.is_some() => return Ok(Err(NoCard::Emulated)),
             _ if !self.engine.is_local() => return Ok(Err(NoCard::RemoteEngine)),
             None => return Ok(Err(NoCard::NoneHere)),
             Some(_) if !self.options.card_test => return Ok(Err(NoCard::TurnedOff)),
-            Some(_) if recipe.card_test.is_empty() => return Ok(Err(NoCard::NoTest)),
+            Some(_) if !recipe.has_card_test() => return Ok(Err(NoCard::NoTest)),
             Some(devices) => devices,
         };
         let (found, built_for) = (gpu::detect(&folders::host_root())?, &self.options.targets);
@@ -59,6 +63,11 @@ impl Builder<'_> {
             suitable.map(|card| card.target.as_ref().map_or(UNKNOWN, |it| &it.id).into()).collect();
         targets.extend(found.is_empty().then(|| UNKNOWN.into()));
         Ok(if targets.is_empty() { Err(NoCard::OtherTarget) } else { Ok(Cards { devices, targets }) })
+    }
+
+    /// The emulated card of a recipe's tests, if they are to have one.
+    pub(super) fn emulation_for(&self, recipe: &Recipe) -> Option<&Emulation> {
+        self.options.emulation.as_ref().filter(|_| self.options.card_test && recipe.is_for_a_card())
     }
 
     /// The targets of the cards that the recipe's test meets here. Empty if it cannot run.

@@ -1,12 +1,12 @@
 //! A green compile is not success: the artifact must install, load, and pass its tests.
 
 use super::Job;
+use super::card_test::{CARD, EMULATED};
 use super::kind::Proof;
 use super::packages::Packages;
 use crate::artifact::Inspection;
 use crate::diagnose::diagnose;
 use crate::error::{Error, Result};
-use crate::gpu::Devices;
 use crate::model::{Check, Finding, Report, Verdict};
 use crate::rules::OTHER;
 use crate::sandbox::{Command, Needs};
@@ -15,7 +15,6 @@ use crate::toolchain::Workspace;
 use std::path::Path;
 
 const MAX_DETAIL_CHARS: usize = 200;
-const NO_CARD: &str = "not run on a card";
 
 pub struct Checker<'a> {
     pub(super) job: &'a Job<'a>,
@@ -30,20 +29,20 @@ pub struct Checker<'a> {
 }
 
 /// Why a check failed.
-struct Failure {
-    detail: String,
-    findings: Vec<Finding>,
-    hint: String,
+pub(super) struct Failure {
+    pub detail: String,
+    pub findings: Vec<Finding>,
+    pub hint: String,
 }
 
 /// What was seen, or why it failed.
-type Outcome = std::result::Result<String, Failure>;
+pub(super) type Outcome = std::result::Result<String, Failure>;
 
 impl Checker<'_> {
     /// Stops at the first check that fails.
     pub fn run(mut self) -> Result<()> {
         let _stage = tracing::info_span!("test").entered();
-        let workspace = self.installed(None)?;
+        let workspace = self.installed(self.job.needs(), false)?;
         let outcome = match self.job.recipe.artifact.load(&workspace, self.inspection) {
             Some(Proof { command, detail }) => self.in_sandbox(&workspace, "load", command, Some(detail))?,
             None => Ok("the wheel has no library".into()),
@@ -64,7 +63,7 @@ impl Checker<'_> {
         self.card_test()
     }
 
-    fn record(&mut self, name: &str, outcome: Outcome) -> Result<()> {
+    pub(super) fn record(&mut self, name: &str, outcome: Outcome) -> Result<()> {
         let check = |result, detail| Check { name: name.to_string().into(), result, detail };
         let Failure { detail, findings, hint } = match outcome {
             Ok(detail) => {
@@ -74,7 +73,7 @@ impl Checker<'_> {
             Err(failure) => failure,
         };
         let number = self.report.attempts.len();
-        if let Some(attempt) = self.report.attempts.last_mut() {
+        if let Some(attempt) = self.report.attempts.last_mut().filter(|_| !findings.is_empty()) {
             attempt.add_findings(&findings);
             self.job.builder.observer.attempt_failed(number, attempt);
         }
@@ -87,10 +86,10 @@ impl Checker<'_> {
     }
 
     /// A fresh sandbox with the artifact installed.
-    fn installed(&mut self, devices: Option<&Devices>) -> Result<Workspace> {
-        let mut workspace = self.job.workspace(Needs { devices, ..self.job.needs() })?;
+    pub(super) fn installed(&mut self, needs: Needs, is_for_card_test: bool) -> Result<Workspace> {
+        let mut workspace = self.job.workspace(needs)?;
         let recipe = self.job.recipe;
-        let needs_tree = devices.is_some() || !recipe.scripts.is_empty() || !recipe.checks.is_empty();
+        let needs_tree = is_for_card_test || !recipe.scripts.is_empty() || !recipe.checks.is_empty();
         self.job.prepare(&mut workspace, self.packages, self.tree.filter(|_| needs_tree))?;
         let name = Path::new("artifact").join(self.packed.file_name().unwrap_or_default());
         workspace.sandbox.put_with(&mut |tarball| tarball.add_path(&name, self.packed))?;
@@ -101,45 +100,12 @@ impl Checker<'_> {
         }
         let Proof { command, detail } = recipe.artifact.install(&workspace, &name);
         let outcome = self.in_sandbox(&workspace, "install", command, Some(detail))?;
-        if devices.is_none() || outcome.is_err() {
+        if !is_for_card_test || outcome.is_err() {
             self.record("install", outcome)?;
         }
         Ok(workspace)
     }
 
-    fn card_test(&mut self) -> Result<()> {
-        let steps = &self.job.recipe.card_test;
-        let unknown = |detail: String| Check { name: "card".into(), result: Verdict::Unknown, detail };
-        let devices = match self.job.builder.cards_for(self.job.recipe)? {
-            Ok(cards) => cards.devices,
-            Err(why) => {
-                self.report.checks.push(unknown(format!("{NO_CARD}: {why}")));
-                let hint = "run it where the card is. `dcuforge doctor` tells what this host lacks.";
-                let error =
-                    Error::environment(format!("the {} was {NO_CARD}: {why}", self.job.recipe.artifact)).hint(hint);
-                return if self.demands_card { Err(error) } else { Ok(()) };
-            }
-        };
-        self.job.builder.observer.stage("running the card test");
-        let workspace = self.installed(Some(&devices))?;
-        let if_passed = self.job.recipe.artifact.passed_card_test();
-        match self.in_sandbox(&workspace, "card", Command::script(&steps.join("\n")), if_passed)? {
-            failed @ Err(_) if self.demands_card => self.record("card", failed),
-            Err(failure) if self.report.compile_only => {
-                let why = format!("a compile-only toolchain cannot launch a kernel ({})", failure.detail);
-                self.report.checks.push(unknown(format!("{NO_CARD}: {why}")));
-                Ok(())
-            }
-            Err(failure) => {
-                let hint = format!("--no-card-test writes it without this test. {}", failure.hint);
-                self.record("card", Err(Failure { hint, ..failure }))
-            }
-            passed => self.record("card", passed),
-        }
-    }
-
-    /// A known failure in the output counts even if the command exits 0, as a refused kernel launch does.
-    /// Without `if_passed`, the detail is the last line of the output.
     fn in_sandbox(
         &self,
         workspace: &Workspace,
@@ -147,9 +113,20 @@ impl Checker<'_> {
         command: Command,
         if_passed: Option<String>,
     ) -> Result<Outcome> {
-        let env = self.job.env_of_installed(workspace);
+        self.judged(workspace, name, &command.in_env(&self.job.env_of_installed(workspace)), if_passed)
+    }
+
+    /// In a card test, a known failure in the output counts even if it exits 0, as a refused kernel launch does.
+    /// Without `if_passed`, the detail is the last line of the output.
+    pub(super) fn judged(
+        &self,
+        workspace: &Workspace,
+        name: &str,
+        command: &Command,
+        if_passed: Option<String>,
+    ) -> Result<Outcome> {
         let mut log = self.job.log.logs.open(name)?;
-        let outcome = workspace.run(&command.in_env(&env), |line| {
+        let outcome = workspace.run(command, |line| {
             self.job.builder.observer.output(line);
             log.write(line)
         })?;
@@ -157,7 +134,9 @@ impl Checker<'_> {
         let last_words = outcome.tail.lines().map(str::trim).rfind(|line| !line.is_empty());
         let last_words =
             last_words.map(|line| line.chars().filter(|it| !it.is_control()).take(MAX_DETAIL_CHARS).collect());
-        if outcome.code == 0 && (name != "card" || findings.iter().all(|finding| finding.kind == OTHER)) {
+        if outcome.code == 0
+            && (![CARD, EMULATED].contains(&name) || findings.iter().all(|finding| finding.kind == OTHER))
+        {
             return Ok(Ok(if_passed.or(last_words).unwrap_or_else(|| "it passed".into())));
         }
         let unexplained = || {

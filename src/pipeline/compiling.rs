@@ -9,11 +9,12 @@ use crate::artifact::Inspection;
 use crate::attempts::{Compile, Loop, Setting};
 use crate::compile::{Call, Compiler, Settings};
 use crate::error::Result;
-use crate::model::{Fix, NEEDS_PORT, Report, Shim, Warning};
+use crate::model::{Fix, Histories, NEEDS_PORT, Report, Shim, Warning};
 use crate::recipe::has_kernels;
+use crate::repair::lanes::Evidence;
 use crate::repair::{Applied, Repairs};
 use crate::system::scratch::Scratch;
-use crate::toolchain::Workspace;
+use crate::toolchain::{Facts, Workspace};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -75,37 +76,44 @@ impl Job<'_> {
         let folder = if has_kernels(&own) { &own } else { root };
         let scanned =
             scan::scan(root, folder, &self.recipe.steps.join("\n"), prepared.facts.fixes_time, self.builder.rules);
-        let wide = options.targets.iter().map(crate::gpu::has_64_lanes).collect::<Result<Vec<_>>>()?;
-        Ok((Lanes { evidence: scanned.lanes, asked: options.lanes, matters: wide.contains(&true) }, scanned.warnings))
+        Ok((Lanes::new(scanned.lanes, options)?, scanned.warnings))
     }
 
-    pub fn compiler<'a>(&'a self, prepared: &'a Prepared, lanes: &'a Lanes) -> Result<Compiler<'a>> {
+    /// For compiles with no source and no steps of ours.
+    pub fn settings<'a>(&'a self, facts: &'a Facts) -> Settings<'a> {
         let Builder { rules, options, .. } = self.builder;
-        let settings = Settings {
+        Settings {
             image: self.image.as_deref(),
             plain: options.plain,
             cache_bytes: options.cache_bytes.map_or(0, |bytes| bytes - bytes / results::SHARE),
             host_compiler: options.host_compiler,
-            facts: &prepared.facts,
-            histories: self.locked_source(&prepared.tree)?.histories,
+            facts,
+            histories: Histories::default(),
             shims: &rules.shims,
             targets: &options.targets,
             jobs: options.jobs,
             memory: options.memory,
-            lanes: Box::new(|| Ok(lanes.width()?.width)),
+            lanes: Box::new(|| Ok(Lanes::new(Evidence::default(), options)?.width()?.width)),
             env: self.env(),
-            steps: self.steps(&prepared.tree)?,
+            steps: String::new(),
             is_archive: self.recipe.is_archive(),
+            searches_prefix: false,
+        }
+    }
+
+    pub fn compiler<'a>(&'a self, prepared: &'a Prepared, lanes: &'a Lanes) -> Result<Compiler<'a>> {
+        let settings = Settings {
+            histories: self.locked_source(&prepared.tree)?.histories,
+            lanes: Box::new(|| Ok(lanes.width()?.width)),
+            steps: self.steps(&prepared.tree)?,
             searches_prefix: self.needed.has_archives(),
+            ..self.settings(&prepared.facts)
         };
         Compiler::install(&prepared.workspace, settings)
     }
 
-    /// The recipe's fixes, with those of the remembered ones that still exist.
-    pub fn repairs(&self, mut remembered: Vec<Applied>) -> Repairs<'_> {
-        let rules = self.builder.rules;
-        remembered.retain(|applied| !matches!(&applied.fix, Fix::Shim(name) if !rules.shims.contains_key(name)));
-        Repairs::new(rules, self.recipe.fixes.clone(), remembered)
+    pub fn repairs(&self, remembered: Vec<Applied>) -> Repairs<'_> {
+        Repairs::recalling(self.builder.rules, self.recipe.fixes.clone(), remembered)
     }
 
     pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {

@@ -1,7 +1,9 @@
 //! Gets all that a build could need from the network.
 
+use super::emulated::request_of_library;
 use super::packages::{Downloader, request_of_fix, request_of_recipe};
 use super::{Builder, Job};
+use crate::emulation;
 use crate::error::Result;
 use crate::model::{Fix, LockedSource, Origin, PackageRequest, Recipe, Source, without_credentials};
 use crate::sandbox::Needs;
@@ -74,6 +76,15 @@ impl Builder<'_> {
             match downloader.fetch(&request) {
                 Ok(fetched) => packages.extend(fetched.0.map(|file| (request, file))),
                 Err(_) => self.observer.note(&format!("{requirement} was not fetched; only a repair could need it")),
+            }
+        }
+        if let Some(Err(error)) = job.recipe.suite.as_ref().map(|suite| job.fetch_suite(suite, &workspace)) {
+            self.observer.note(&format!("the recipe's suite was not fetched: {}", error.message));
+        }
+        if self.options.emulation.is_some() && job.probe(&workspace)?.fingerprint.compile_only.is_some() {
+            for library in emulation::real_libraries().values() {
+                let request = request_of_library(library, &workspace);
+                packages.extend(downloader.fetch(&request)?.0.map(|file| (request, file)));
             }
         }
         Ok(Fetched { source: job.locked_source(&tree)?, tree, packages })

@@ -63,13 +63,16 @@ impl Job<'_> {
         toolchain::probe(workspace, &toolchain.name, self.image.as_deref(), &options.targets, &self.log)
     }
 
-    pub fn tree(&self) -> Result<Tree> {
+    pub fn with_fetcher<T>(&self, fetch: impl FnOnce(&Fetcher) -> Result<T>) -> Result<T> {
         let _stage = tracing::info_span!("fetch").entered();
         let options = self.builder.options;
         let ask_toolchain = &|argv: &[&str]| self.workspace(Needs::default())?.output_of(argv);
-        let fetcher =
-            Fetcher { offline: options.offline, timeout: options.timeout, progress: &self.log, ask_toolchain };
-        fetcher.tree_of(self.recipe, options.wheelhouse.as_ref().unwrap_or(&options.out))
+        fetch(&Fetcher { offline: options.offline, timeout: options.timeout, progress: &self.log, ask_toolchain })
+    }
+
+    pub fn tree(&self) -> Result<Tree> {
+        let options = self.builder.options;
+        self.with_fetcher(|fetcher| fetcher.tree_of(self.recipe, options.wheelhouse.as_ref().unwrap_or(&options.out)))
     }
 
     /// Brings in the recipe's packages, and then its scripts, which may be part of those or of the source.

@@ -1,5 +1,6 @@
 //! Settles the width of the warp shims for a source, and what to warn of.
 
+use super::Options;
 use crate::error::{Error, Result};
 use crate::model::{Warning, Width, listed};
 use crate::repair::lanes::Evidence;
@@ -12,6 +13,11 @@ pub struct Lanes {
 }
 
 impl Lanes {
+    pub fn new(evidence: Evidence, options: &Options) -> Result<Self> {
+        let wide = options.targets.iter().map(crate::gpu::has_64_lanes).collect::<Result<Vec<_>>>()?;
+        Ok(Self { evidence, asked: options.lanes, matters: wide.contains(&true) })
+    }
+
     pub fn width(&self) -> Result<Width> {
         let Evidence { for_32, for_wavefront } = &self.evidence;
         let (width, reason) = match (self.asked, for_32.first(), for_wavefront.first()) {

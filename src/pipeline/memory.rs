@@ -28,15 +28,30 @@ pub struct Memory {
     path: PathBuf,
 }
 
+impl Job<'_> {
+    /// A digest of what fixes depend on, besides the source.
+    pub(super) fn setting_key(&self, workspace: &Workspace) -> String {
+        digest::key(&self.setting(workspace))
+    }
+
+    fn setting(&self, workspace: &Workspace) -> (Option<String>, String, Vec<String>, impl Serialize) {
+        let options = self.builder.options;
+        let targets = options.targets.iter().map(|target| target.id.clone()).collect();
+        let environment =
+            (&self.recipe.scripts, &options.env_scripts, self.env(), super::lock::compiler_env(workspace));
+        (self.image.clone(), workspace.survey.stamp.clone(), targets, environment)
+    }
+}
+
 impl Memory {
     pub(super) fn of(job: &Job, workspace: &Workspace) -> Self {
-        let (recipe, options, survey) = (job.recipe, job.builder.options, &workspace.survey);
-        let package = (&recipe.name, &recipe.source.origin, &recipe.source.subdirectory);
-        let targets: Vec<_> = options.targets.iter().map(|target| &target.id).collect();
-        let variables = super::lock::compiler_env(workspace);
-        let environment = (&recipe.scripts, &options.env_scripts, job.env(), variables);
-        let key = digest::key(&(package, &job.image, &survey.stamp, targets, environment));
-        Self { path: Part::Fixes.folder().join(format!("{}-{key}.json", recipe.name)) }
+        let package = (&job.recipe.name, &job.recipe.source.origin, &job.recipe.source.subdirectory);
+        let (image, stamp, targets, environment) = job.setting(workspace);
+        Self::named(&job.recipe.name, &digest::key(&(package, image, stamp, targets, environment)))
+    }
+
+    pub(super) fn named(name: &str, key: &str) -> Self {
+        Self { path: Part::Fixes.folder().join(format!("{name}-{key}.json")) }
     }
 
     pub fn recall(&self) -> Vec<Applied> {

@@ -2,8 +2,11 @@
 
 mod audit;
 mod card;
+mod card_test;
 mod checks;
+mod command;
 mod compiling;
+mod emulated;
 mod fetch;
 mod inplace;
 mod job;
@@ -18,12 +21,15 @@ mod publish;
 mod results;
 mod run;
 mod scan;
+mod served;
 mod setup_log;
 mod shell;
 mod stages;
 mod steps;
+mod suite;
 mod test;
 
+pub use command::UserCommand;
 pub use fetch::Fetched;
 pub use inplace::checkout_of;
 pub use lock::recipe_of;

@@ -1,5 +1,6 @@
 //! How to build: what the flags, the config file or a lock say, apart from what is built.
 
+use crate::emulation::Emulation;
 use crate::model::{Env, HostCompiler, Script, Target};
 use crate::system::digest;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub struct Options {
     pub max_attempts: u32,
     pub repair: bool,
     pub card_test: bool,
+    /// Set if what would run on a card is to run on an emulated one.
+    pub emulation: Option<Emulation>,
     pub offline: bool,
     pub plain: bool,
     pub inplace: bool,

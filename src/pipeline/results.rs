@@ -2,6 +2,7 @@
 
 use super::{Builder, Built, Job, SetupLog};
 use crate::data;
+use crate::emulation::Emulation;
 use crate::error::Result;
 use crate::model::{Artifact, Check, LockedSource, Recipe, Report, Status, Warning, Width};
 use crate::rules::Rules;
@@ -47,7 +48,8 @@ impl Results {
     pub(super) fn of(job: &Job) -> Result<Self> {
         let Builder { rules, toolchain, options, .. } = job.builder;
         let (program, toolchain) = (program_key(rules)?, (&job.image, &toolchain.scripts));
-        let cards = job.builder.cards_for(job.recipe)?;
+        let emulation = job.builder.emulation_for(job.recipe).map(Emulation::key).transpose()?;
+        let cards = (job.builder.cards_for(job.recipe)?, emulation);
         let recipe = Recipe { is_only_needed: false, ..job.recipe.clone() };
         let key = digest::key(&(program, toolchain, options.key(), cards, recipe, job.needed.locked()));
         Ok(Self { folder: Part::Results.folder().join(key), limit: options.cache_bytes.map(|bytes| bytes / SHARE) })
@@ -93,7 +95,7 @@ impl Results {
     }
 
     pub fn save(&self, source: &LockedSource, out: &Path, report: &Report) -> Result<()> {
-        let Some(limit) = self.limit else { return Ok(()) };
+        let Some(limit) = self.limit.filter(|_| !report.lacks_suite) else { return Ok(()) };
         for earlier in self.recall().into_iter().flat_map(|stored| stored.artifacts) {
             let _ = std::fs::remove_file(self.folder.join(earlier.sha256));
         }

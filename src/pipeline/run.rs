@@ -4,14 +4,12 @@ use super::job::Job;
 use super::packages::{Downloader, request_of_recipe};
 use super::{Builder, Built};
 use crate::artifact::{self, Inspection};
-use crate::compile::prepend;
-use crate::emulation::{self, Emulation, Fault, Severity};
+use crate::emulation::{Account, Severity};
 use crate::error::{Class, Error, Result};
 use crate::gpu::Devices;
-use crate::model::{PackageRequest, Recipe};
-use crate::progress::Progress;
+use crate::model::Recipe;
 use crate::sandbox::{Command, Needs};
-use crate::system::{cache::Part, digest, folders};
+use crate::system::{cache::Part, folders};
 use crate::toolchain::Workspace;
 use std::path::Path;
 
@@ -26,13 +24,14 @@ pub struct Ran {
     pub code: i32,
     /// The end of a card test's output.
     pub tail: String,
-    pub faults: Vec<Fault>,
+    /// Empty unless the run was emulated.
+    pub account: Account,
 }
 
 impl Ran {
     /// The program's own, unless that would hide what the emulator found.
     pub fn exit_code(&self) -> u8 {
-        match self.faults.iter().map(|fault| fault.severity).min() {
+        match self.account.gravest().map(|fault| fault.severity) {
             Some(Severity::Unsupported) => Class::Environment as u8,
             Some(Severity::Fault) if self.code == 0 => Class::Failed as u8,
             _ => self.code as u8,
@@ -57,8 +56,8 @@ fn chosen<'a>(inspection: &'a Inspection, asked: Option<&str>, recipe: &str) -> 
 
 impl Builder<'_> {
     /// The card that a run gets, which is none if it is emulated.
-    pub fn devices_for_run(&self, emulation: Option<&Emulation>) -> Result<Option<Devices>> {
-        if emulation.is_some() {
+    pub fn devices_for_run(&self) -> Result<Option<Devices>> {
+        if self.options.emulation.is_some() {
             return Ok(None);
         }
         let none = || {
@@ -68,14 +67,7 @@ impl Builder<'_> {
         Devices::find(&folders::host_root()).filter(|_| self.engine.is_local()).map(Some).ok_or_else(none)
     }
 
-    pub fn run(
-        &self,
-        recipe: &Recipe,
-        built: &Built,
-        archive: &Path,
-        program: &Program,
-        emulation: Option<&Emulation>,
-    ) -> Result<Ran> {
+    pub fn run(&self, recipe: &Recipe, built: &Built, archive: &Path, program: &Program) -> Result<Ran> {
         let _stage = tracing::info_span!("run").entered();
         let inspection = artifact::inspect(archive)?;
         let job = self.job(recipe, built.needed_by(recipe)?)?;
@@ -83,7 +75,7 @@ impl Builder<'_> {
             Program::Interactive { name, .. } => chosen(&inspection, *name, &recipe.name)?,
             Program::CardTest => "",
         };
-        let workspace = job.with_archive(archive, emulation).map_err(|error| job.log.named_in(error))?;
+        let workspace = job.with_archive(archive).map_err(|error| job.log.named_in(error))?;
         let command = match program {
             Program::Interactive { args, .. } => {
                 Command::new([workspace.sandbox.path(&format!("prefix/bin/{own_name}"))]).args(*args)
@@ -91,11 +83,10 @@ impl Builder<'_> {
             Program::CardTest => Command::script(&recipe.card_test.join("\n")),
         };
         let mut command = command.in_env(&job.env_of_installed(&workspace));
+        let emulation = self.options.emulation.as_ref();
         if let Some(emulation) = emulation {
-            let stamp = digest::key(&(&job.image, &workspace.survey.stamp, &workspace.survey.hip_root));
-            prepend(&mut command.env, "LD_LIBRARY_PATH", &job.real_libraries(&workspace, &inspection, &stamp)?);
-            command =
-                emulation.around(command, &workspace, &stamp, &job.log).map_err(|error| job.log.named_in(error))?;
+            let cache = workspace.sandbox.cache().unwrap_or(workspace.sandbox.root());
+            command = job.emulated(command, emulation, &workspace, cache, Some(&inspection))?;
         }
         let (code, tail) = match program {
             Program::Interactive { starting, .. } => {
@@ -104,15 +95,16 @@ impl Builder<'_> {
             }
             Program::CardTest => workspace.run(&command, |_| Ok(())).map(|it| (it.code, it.tail))?,
         };
-        let faults = emulation.map(|_| emulation::faults_in(&workspace)).transpose()?.unwrap_or_default();
-        Ok(Ran { code, tail, faults })
+        let account = emulation.map(|_| Account::of(&workspace, &recipe.known_faults)).transpose()?.unwrap_or_default();
+        Ok(Ran { code, tail, account })
     }
 }
 
 impl Job<'_> {
     /// A fresh sandbox with the archive unpacked in it.
-    fn with_archive(&self, archive: &Path, emulation: Option<&Emulation>) -> Result<Workspace> {
-        let (devices, cache) = (self.builder.devices_for_run(emulation)?, emulation.map(|_| Part::Emulator.folder()));
+    fn with_archive(&self, archive: &Path) -> Result<Workspace> {
+        let devices = self.builder.devices_for_run()?;
+        let cache = self.builder.options.emulation.as_ref().map(|_| Part::Emulator.folder());
         cache.iter().try_for_each(fs_err::create_dir_all)?;
         let memory = self.builder.options.memory;
         let mut workspace =
@@ -124,23 +116,5 @@ impl Job<'_> {
         workspace.sandbox.put_with(&mut |tarball| tarball.add_path(inside, &archive))?;
         workspace.must(&self.recipe.artifact.install(&workspace, inside).command, "unpack the archive", &self.log)?;
         Ok(workspace)
-    }
-
-    /// The folders of the libraries that take the place of a compile-only toolchain's stubs.
-    fn real_libraries(&self, workspace: &Workspace, inspection: &Inspection, stamp: &str) -> Result<Vec<String>> {
-        let provide = |library: &emulation::RealLibrary| {
-            let name = format!("library-{}", digest::key(&(stamp, &library.package, &library.without)));
-            emulation::kept_folder(workspace, &name, &self.log, || {
-                let os = vec![library.package.clone()];
-                let request = PackageRequest { installed: workspace.installed.bearing_on(&os), os, python: Vec::new() };
-                let fetched = Downloader::new(self).fetch(&request)?;
-                self.log.stage(&format!("unpacking {}", library.package));
-                fetched.0.iter().try_for_each(|tar| workspace.sandbox.put(tar))?;
-                Ok(workspace.program("emulator/unpack_library.sh").args([&library.package]).args(&library.without))
-            })
-        };
-        let libraries =
-            if inspection.is_compile_only() { emulation::real_libraries_for(inspection) } else { Vec::new() };
-        libraries.iter().map(provide).collect()
     }
 }

@@ -3,8 +3,8 @@
 use crate::data;
 use crate::error::{Error, Result, nearest};
 use crate::model::{
-    ArtifactKind, ExtraSource, Fix, Origin, OwnCheck, Patch, Recipe, Script, Source, is_below, is_variable_name,
-    stays_inside,
+    ArtifactKind, ExtraSource, Fix, KnownFault, Origin, OwnCheck, Patch, Recipe, Script, Source, Suite, is_below,
+    is_variable_name, stays_inside,
 };
 use crate::source::origin_of_path;
 use crate::toml_file::{Format, TomlFile};
@@ -84,12 +84,23 @@ enum ScriptEntry {
 }
 
 #[derive(Deserialize, Default)]
-#[serde(deny_unknown_fields, default)]
+#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 struct Test {
     import: Vec<Text>,
     card: Vec<String>,
+    suite: Option<SuiteTable>,
+    known_fault: Vec<KnownFault>,
     check: Vec<CheckTable>,
     doctor: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SuiteTable {
+    source: Option<Spanned<SourceTable>>,
+    #[serde(default)]
+    python: Vec<Text>,
+    run: String,
 }
 
 #[derive(Deserialize)]
@@ -107,12 +118,25 @@ fn is_check_name(name: &str) -> bool {
     (1..=64).contains(&name.len()) && is_plain && !BUILT_IN_CHECKS.contains(&name) && !name.starts_with("attempt-")
 }
 
-/// The modules to import, the checks and the card test, from the text of a recipe whose files are not at hand.
-pub fn tests_in(text: &str) -> (Vec<String>, Vec<OwnCheck>, Vec<String>) {
-    let test = toml::from_str::<RecipeFile>(text).map(|file| file.test).unwrap_or_default();
+fn is_package(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric)
+}
+
+/// Gives a recipe the tests in its own text, which a lock holds. The files beside that text are not at hand.
+pub fn with_its_tests(recipe: Recipe) -> Recipe {
+    let file = TomlFile { label: recipe.name.clone(), text: recipe.text.clone().unwrap_or_default() };
+    let test = toml::from_str::<RecipeFile>(&file.text).map(|file| file.test).unwrap_or_default();
     let checks = test.check.into_iter().map(|it| OwnCheck { name: it.name.into_inner(), run: it.run });
-    let checks = checks.filter(|check| is_check_name(&check.name)).collect();
-    (test.import.into_iter().map(Text::into_inner).collect(), checks, test.card)
+    let suite = test.suite.and_then(|table| Reader { file: &file, folder: Path::new("") }.suite(&table).ok());
+    Recipe {
+        imports: test.import.into_iter().map(Text::into_inner).collect(),
+        checks: checks.filter(|check| is_check_name(&check.name)).collect(),
+        card_test: test.card,
+        known_faults: test.known_fault,
+        // A stranger's lock must not lead to this machine's files.
+        suite: suite.filter(|suite| suite.source.as_ref().is_none_or(|source| source.origin.is_remote())),
+        ..recipe
+    }
 }
 
 struct Reader<'a> {
@@ -145,7 +169,6 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         Ok(OwnCheck { name: reader.checked(&it.name, is_check_name, &expected)?, run: it.run })
     };
     let is_name = |name: &str| name.starts_with(char::is_alphanumeric) && !name.contains(['/', ' ', '\0']);
-    let is_package = |name: &str| name.starts_with(char::is_alphanumeric);
     let is_module = |name: &str| name.split('.').all(is_variable_name);
     let mut env = BTreeMap::new();
     for (name, value) in build.env {
@@ -179,6 +202,8 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         expects_gpu_code: gpu_code.unwrap_or(true),
         imports: reader.all_checked(&test.import, is_module, "a module's name")?,
         card_test: test.card,
+        known_faults: test.known_fault,
+        suite: test.suite.map(|table| reader.suite(&table)).transpose()?,
         checks: test.check.into_iter().map(check).collect::<Result<_>>()?,
         artifact,
         extra_sources: extra_source.iter().map(|table| reader.extra_source(table)).collect::<Result<_>>()?,
@@ -231,6 +256,22 @@ impl Reader<'_> {
         };
         let folder = self.checked(folder, is_below, "a path inside the source")?;
         Ok(ExtraSource { folder, source: self.source(spanned)? })
+    }
+
+    fn suite(&self, table: &SuiteTable) -> Result<Suite> {
+        let has_other_keys =
+            |it: &&Spanned<SourceTable>| it.get_ref().folder.is_some() || !it.get_ref().patches.is_empty();
+        if let Some(source) = table.source.as_ref().filter(has_other_keys) {
+            return Err(self
+                .file
+                .error_at(source.span(), "a suite's source has no `folder` or `patches`")
+                .hint("remove it."));
+        }
+        Ok(Suite {
+            source: table.source.as_ref().map(|source| self.source(source)).transpose()?,
+            python_packages: self.all_checked(&table.python, is_package, "a requirement such as `pytest`")?,
+            run: table.run.clone(),
+        })
     }
 
     fn patch(&self, path: &Text) -> Result<Patch> {

@@ -11,7 +11,7 @@ mod write;
 
 pub use argument::{parse_source, resolve, resolve_from};
 pub use discover::{expanded, has_kernels, is_native_project, names_kernels};
-pub use file::tests_in;
+pub use file::with_its_tests;
 pub use marker::AskPython;
 pub use needs::in_build_order;
 pub use new_files::NewFiles;

@@ -71,6 +71,8 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         needs,
         imports,
         card_test,
+        suite,
+        known_faults,
         checks,
         is_for_doctor,
         text: _,
@@ -91,6 +93,11 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
     let checks = checks
         .iter()
         .map(|check| ("[test.check]", vec![("name", value(check.name.clone())), ("run", value(check.run.clone()))]));
+    let suite = suite.iter().flat_map(|suite| {
+        let own = vec![("python", value(suite.python_packages.clone())), ("run", value(suite.run.clone()))];
+        let source = suite.source.as_ref().map(|source| source_lines(source, folder));
+        [("test.suite", own), ("test.suite.source", source.unwrap_or_default())]
+    });
     let shims = fixes.iter().filter_map(|fix| if let Fix::Shim(name) = fix { Some(name.clone()) } else { None });
     let env: Table = env.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
     let build = vec![
@@ -118,12 +125,14 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
             vec![
                 ("import", value(imports.clone())),
                 ("card", value(card_test.clone())),
+                ("known-fault", Value::try_from(known_faults).ok()),
                 ("doctor", is_for_doctor.then_some(true.into())),
             ],
         ),
     ];
     let tables = tables
         .into_iter()
+        .chain(suite)
         .chain(extras)
         .chain(checks)
         .map(|(name, pairs)| (name, lines(pairs)))

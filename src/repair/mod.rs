@@ -50,6 +50,12 @@ impl<'a> Repairs<'a> {
         Self { rules, fixed, kept, failed: BTreeSet::new() }
     }
 
+    /// With those of the remembered fixes that still exist.
+    pub fn recalling(rules: &'a Rules, fixed: BTreeSet<Fix>, mut remembered: Vec<Applied>) -> Self {
+        remembered.retain(|applied| !matches!(&applied.fix, Fix::Shim(name) if !rules.shims.contains_key(name)));
+        Self::new(rules, fixed, remembered)
+    }
+
     pub fn in_force(&self) -> BTreeSet<Fix> {
         self.fixed.iter().chain(self.kept.iter().map(|applied| &applied.fix)).cloned().collect()
     }

@@ -24,7 +24,7 @@ pub struct Test {
 }
 
 /// Stands in for a source that is never fetched.
-fn unused_source(artifact: &Path) -> Result<Source> {
+pub(super) fn unused_source(artifact: &Path) -> Result<Source> {
     Ok(Source { origin: Origin::Archive(fs_err::canonicalize(artifact)?), sha256: None, subdirectory: None })
 }
 
@@ -69,9 +69,9 @@ impl Request<'_> {
     /// For running an archive's program. Its source is asked for only if a script that the recipe names lies there.
     pub(super) fn plan_of_built(&self, path: &Path, lock: &Lock) -> Result<Plan> {
         let name = lock.archive.as_ref().map_or("program", |archive| &archive.name);
-        let mut recipe = recipe_of(lock, name, Some(unused_source(path)?))?;
+        let mut recipe = recipe::with_its_tests(recipe_of(lock, name, Some(unused_source(path)?))?);
         if recipe.has_scripts_in_source() {
-            recipe = recipe_of(lock, name, self.replacement()?)?;
+            recipe.source = recipe_of(lock, name, self.replacement()?)?.source;
         }
         self.plan_to_use(recipe, path, Some(lock))
     }
@@ -93,29 +93,30 @@ impl Request<'_> {
         lock: Option<&Lock>,
         command: &[String],
     ) -> Result<(Recipe, bool)> {
-        let given = self.replacement()?;
-        let (imports, checks, mut card_test) =
-            recipe::tests_in(lock.and_then(|it| it.recipe.text.as_deref()).unwrap_or(""));
+        let (given, unused) = (self.replacement()?, unused_source(path)?);
+        let mut recipe = match lock {
+            Some(lock) => recipe::with_its_tests(recipe_of(lock, name, Some(unused))?),
+            None => Recipe::bare(name.into(), given.clone().unwrap_or(unused)),
+        };
         if !command.is_empty() {
             let command = shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default();
-            card_test = given.iter().map(|_| "cd \"$DCUFORGE_SOURCE\"".into()).chain([command]).collect();
+            match given {
+                Some(_) => recipe.test_by(&command),
+                None => (recipe.card_test, recipe.suite) = (vec![command], None),
+            }
         }
-        if card_test.is_empty() {
+        if !recipe.has_card_test() {
             return Err(Error::usage(format!("{} has no card test: its recipe had none", path.display()))
                 .hint("give one after `--`, as in `--source . -- python test.py`."));
         }
-        let mut lines = card_test.iter().chain(checks.iter().map(|check| &check.run));
-        let mut needs_source = lines.any(|line| line.contains("DCUFORGE_SOURCE"));
-        let unused = unused_source(path)?;
-        let recipe = match lock {
-            Some(lock) => {
-                let without_source = recipe_of(lock, name, Some(unused))?;
-                needs_source |= without_source.has_scripts_in_source();
-                if needs_source { recipe_of(lock, name, given)? } else { without_source }
-            }
-            None => Recipe::bare(name.into(), given.unwrap_or(unused)),
-        };
-        Ok((Recipe { imports, checks, card_test, ..recipe }, needs_source))
+        let mut lines = recipe.card_test.iter().chain(recipe.checks.iter().map(|check| &check.run));
+        let needs_source = lines.any(|line| line.contains("DCUFORGE_SOURCE"))
+            || recipe.has_scripts_in_source()
+            || recipe.suite.as_ref().is_some_and(|suite| suite.source.is_none());
+        if let Some(lock) = lock.filter(|_| needs_source) {
+            recipe.source = recipe_of(lock, name, given)?.source;
+        }
+        Ok((recipe, needs_source))
     }
 
     fn replacement(&self) -> Result<Option<Source>> {
@@ -131,7 +132,7 @@ impl Request<'_> {
     }
 
     /// An open toolchain is the only kind that a lock can name.
-    fn choice_with(&self, lock: Option<&Lock>) -> Choice {
+    pub(super) fn choice_with(&self, lock: Option<&Lock>) -> Choice {
         let locked = lock.and_then(|lock| lock.toolchain.compile_only.clone()).filter(|_| !self.choice.names_image());
         Choice { toolchain: self.choice.toolchain.clone().or(locked), ..self.choice.clone() }
     }

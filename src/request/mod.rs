@@ -1,6 +1,7 @@
 //! Turns what a command was given into a plan: flags, a matrix file, a bundle, or the lock in an artifact.
 
 mod cards;
+mod command;
 mod init;
 mod lock;
 mod matrix;

@@ -2,7 +2,7 @@
 
 use super::Request;
 use crate::artifact::{self, ARCHIVE_ENDING};
-use crate::emulation;
+use crate::emulation::{self, Emulation};
 use crate::error::{Error, Result};
 use crate::model::Target;
 use crate::runner::Plan;
@@ -16,14 +16,16 @@ pub struct Run {
 
 impl Request<'_> {
     /// An emulated card is there whatever the host has.
-    pub fn aim_at_emulator(&mut self) -> Result<()> {
-        if self.options.targets.is_empty() {
+    pub fn emulate(&mut self, emulation: Option<Emulation>) -> Result<()> {
+        if emulation.is_some() && self.options.targets.is_empty() && self.sources.matrix()?.is_none() {
             self.options.targets.push(Target::of_arch(emulation::TARGET)?);
         }
+        self.options.emulation = emulation;
         Ok(())
     }
 
-    pub fn resolve_run(&mut self, is_emulated: bool) -> Result<Run> {
+    pub fn resolve_run(&self) -> Result<Run> {
+        let is_emulated = self.options.emulation.is_some();
         if let [what] = &self.sources.what[..]
             && (what.to_lowercase().ends_with(ARCHIVE_ENDING) && Path::new(what).is_file())
             && let Some(lock) = artifact::inspect(what.as_ref()).ok().map(|it| it.lock()).transpose()?.flatten()
@@ -32,9 +34,6 @@ impl Request<'_> {
         }
         if let Some(wheel) = self.sources.what.iter().find(|what| what.to_lowercase().ends_with(".whl")) {
             return Err(no_program(wheel));
-        }
-        if is_emulated {
-            self.aim_at_emulator()?;
         }
         let mut plan = self.resolve_without_matrix()?;
         let mut named: Vec<_> = plan.recipes.iter_mut().filter(|recipe| !recipe.is_only_needed).collect();
@@ -55,5 +54,6 @@ impl Request<'_> {
 }
 
 fn no_program(name: &str) -> Error {
-    Error::usage(format!("{name} is a Python package, not a program")).hint("`dcuforge test` runs a wheel's tests.")
+    Error::usage(format!("{name} is a Python package, not a program"))
+        .hint("`dcuforge test` runs a wheel's tests, and `dcuforge run --with` installs it for a command.")
 }

@@ -18,6 +18,8 @@ pub struct Sources {
     pub build_args: Vec<String>,
     pub os_packages: Vec<String>,
     pub python_packages: Vec<String>,
+    /// It takes the place of every named recipe's card test.
+    pub test: Option<String>,
 }
 
 impl Sources {
@@ -70,6 +72,9 @@ impl Sources {
                     recipe.name
                 ))
                 .hint("`dcuforge init` writes a copy of the recipe for you to change."));
+            }
+            if let Some(command) = self.test.as_ref().filter(|_| !recipe.is_only_needed) {
+                recipe.test_by(command);
             }
             recipe.args.extend(self.build_args.clone());
             recipe.os_packages.extend(self.os_packages.clone());

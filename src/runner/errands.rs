@@ -2,11 +2,10 @@
 
 use super::{Cell, OfCell, Record, Runner};
 use crate::artifact::Inspection;
-use crate::emulation::Emulation;
 use crate::error::{Error, Result};
-use crate::model::Report;
+use crate::model::{Recipe, Report};
 use crate::offline;
-use crate::pipeline::{Builder, Built, Fetched, Options, Program, Ran};
+use crate::pipeline::{Builder, Built, Fetched, Options, Program, Ran, UserCommand};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -68,23 +67,30 @@ impl Runner<'_> {
     }
 
     /// Runs a program of the plan's last recipe. Unless its archive is given, the plan is built first.
-    pub fn run_program(&self, archive: Option<&Path>, program: &Program, emulation: Option<&Emulation>) -> Result<Ran> {
+    pub fn run_program(&self, archive: Option<&Path>, program: &Program) -> Result<Ran> {
         let own = self.plan.cells.last().expect("a run has a recipe");
         self.with_builder(own, |builder, recipe| {
-            builder.devices_for_run(emulation)?;
+            builder.devices_for_run()?;
             let records = if archive.is_some() { Vec::new() } else { self.run() };
             let built = self.all_built(&records)?;
             let archive = archive.unwrap_or_else(|| records[records.len() - 1].report.artifacts[0].path.as_ref());
-            builder.run(recipe, &built, archive, program, emulation)
+            builder.run(recipe, &built, archive, program)
         })
     }
 
+    /// Builds the plan, and runs the command with what that gave. `recipe` names what the command is to have.
+    pub fn run_command(&self, recipe: &Recipe, command: &UserCommand) -> Result<Ran> {
+        let (plan, built) = (self.plan, self.all_built(&self.run())?);
+        let (site, observer) = (plan.setups[0].site(&plan.options, self.watcher)?, OfCell(&recipe.name, self.watcher));
+        site.builder(&plan.rules, &plan.options, &observer).run_command(recipe, &built, command)
+    }
+
     /// Runs the card test of a cell that has been built. `records` are those of the whole plan.
-    pub fn emulate_card_test(&self, cell: usize, records: &[Record], emulation: &Emulation) -> Result<Ran> {
+    pub fn emulate_card_test(&self, cell: usize, records: &[Record]) -> Result<Ran> {
         self.all_built(&records[cell..=cell])?;
         let (archive, built) = (&records[cell].report.artifacts[0].path, self.artifacts_of(records));
         self.with_builder(&self.plan.cells[cell], |builder, recipe| {
-            builder.run(recipe, &built, archive.as_ref(), &Program::CardTest, Some(emulation))
+            builder.run(recipe, &built, archive.as_ref(), &Program::CardTest)
         })
     }
 

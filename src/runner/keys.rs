@@ -1,6 +1,7 @@
 //! All that a cell of a wheelhouse depends on. Each toolchain and source is looked at once, and only when asked for.
 
 use super::{Cell, OfCell, Plan, Runner, Slot};
+use crate::emulation::Emulation;
 use crate::error::Result;
 use crate::model::Recipe;
 use crate::pipeline::{Options, program_key};
@@ -61,7 +62,8 @@ impl Runner<'_> {
             let needs = cell.needs.iter().map(|need| self.key(*need)).collect::<Result<Vec<_>>>()?;
             let program = once(&self.keys.program, || program_key(&self.plan.rules))?;
             let (setup, recipe) = (self.setup_key(cell)?, self.recipe_key(cell.recipe)?);
-            Ok(digest::key(&(program, setup, recipe, self.plan.options_of(cell).key(), needs)))
+            let emulation = self.plan.options.emulation.as_ref().map(Emulation::key).transpose()?;
+            Ok(digest::key(&(program, setup, recipe, self.plan.options_of(cell).key(), emulation, needs)))
         })
     }
 

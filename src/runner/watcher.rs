@@ -1,6 +1,7 @@
 //! How the runner tells of its builds.
 
 use crate::attempts::Observer;
+use crate::emulation::Fault;
 use crate::model::{Attempt, Recipe, Report, Target};
 use crate::progress::Progress;
 
@@ -8,6 +9,7 @@ use crate::progress::Progress;
 pub trait Watcher: Progress + Sync {
     fn started(&self, cell: &str, recipe: &Recipe, toolchain: &str, targets: &[Target]);
     fn attempt_failed(&self, cell: &str, number: usize, attempt: &Attempt);
+    fn faults_found(&self, _cell: &str, _faults: &[Fault]) {}
     fn finished(&self, cell: &str, report: &Report);
     /// A stage or a note of a cell, as it should be shown.
     fn of_cell(&self, cell: &str, text: &str) -> String;
@@ -33,5 +35,9 @@ impl Progress for OfCell<'_> {
 impl Observer for OfCell<'_> {
     fn attempt_failed(&self, number: usize, attempt: &Attempt) {
         self.1.attempt_failed(self.0, number, attempt);
+    }
+
+    fn faults_found(&self, faults: &[Fault]) {
+        self.1.faults_found(self.0, faults);
     }
 }

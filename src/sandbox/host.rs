@@ -1,6 +1,6 @@
 //! No container: a temporary folder, and the machine's own toolchain.
 
-use super::{Command, Engine, EngineName, Images, Needs, Paths, Sandbox, folder};
+use super::{Command, Engine, EngineName, Images, Mount, Needs, Paths, Sandbox, folder};
 use crate::error::{Error, Result};
 use crate::system::process::{self, Sink};
 use crate::system::{network, scratch::Scratch};
@@ -38,6 +38,13 @@ impl Engine for HostEngine {
     }
 
     fn start(&self, needs: &Needs) -> Result<Box<dyn Sandbox>> {
+        let mounts = needs.visit.iter().flat_map(|visit| &visit.mounts);
+        let is_moved =
+            |mount: &&Mount| Path::new(&mount.inside).canonicalize().ok() != mount.on_host.canonicalize().ok();
+        if let Some(mount) = mounts.into_iter().find(|mount| mount.is_read_only || is_moved(mount)) {
+            return Err(Error::usage(format!("--engine host cannot move or protect {}", mount.on_host.display()))
+                .hint("drop that --mount: the command sees every folder where it is."));
+        }
         let folder = match needs.paths {
             Paths::Any => Scratch::new()?,
             Paths::Usual => Scratch::at(&std::env::temp_dir(), FOLDER)?.map_or_else(Scratch::new, Ok)?,

@@ -15,7 +15,7 @@ use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
 use serde::{Deserialize, Serialize};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// The sandbox's root under every engine that has containers, since paths end up in the libraries.
@@ -130,7 +130,7 @@ pub trait Images {
     fn tag(&self, image: &str, name: &str) -> Result<()>;
     fn remove(&self, name: &str) -> Result<()>;
     /// Where on this machine the images lie.
-    fn folder(&self) -> Option<std::path::PathBuf>;
+    fn folder(&self) -> Option<PathBuf>;
 }
 
 /// Where the sandbox's root is, for an engine that cannot fix its paths. They end up in the libraries.
@@ -162,6 +162,27 @@ impl Changes {
     }
 }
 
+#[derive(Clone, PartialEq)]
+pub struct Mount {
+    pub on_host: PathBuf,
+    pub inside: String,
+    pub is_read_only: bool,
+}
+
+impl Mount {
+    /// At its own path, and writable.
+    pub fn of(folder: &Path) -> Self {
+        Self { on_host: folder.into(), inside: folder.to_string_lossy().into(), is_read_only: false }
+    }
+}
+
+/// What a user's own command gets. `Sandbox::interact` runs it as that user.
+pub struct Visit {
+    pub mounts: Vec<Mount>,
+    /// The size of /dev/shm, where the engine has one of its own.
+    pub shared_memory: Option<u64>,
+}
+
 #[derive(Default)]
 pub struct Needs<'a> {
     pub image: Option<&'a str>,
@@ -169,6 +190,7 @@ pub struct Needs<'a> {
     pub network: bool,
     pub changes: Changes,
     pub devices: Option<&'a Devices>,
+    pub visit: Option<&'a Visit>,
     pub paths: Paths<'a>,
     /// A folder of the host that outlives the sandbox.
     pub cache: Option<&'a Path>,
@@ -179,7 +201,7 @@ pub struct Needs<'a> {
 }
 
 /// Dropping a sandbox stops it and removes all that is in it.
-pub trait Sandbox {
+pub trait Sandbox: Sync {
     fn id(&self) -> &str;
     /// The folder that `put` and `get` are relative to, and commands start in.
     fn root(&self) -> &str;

@@ -21,6 +21,8 @@ pub enum Part {
     Fixes,
     /// The emulated card of each toolchain, and the libraries that it runs
     Emulator,
+    /// What commands under `run` have installed, and their home folders
+    Environments,
     /// The logs of builds
     Logs,
 }
@@ -44,6 +46,10 @@ fn is_saved_json(path: &Path) -> bool {
 
 fn is_result(folder: &Path) -> bool {
     is_saved_json(&folder.join("result"))
+}
+
+fn is_environment(folder: &Path) -> bool {
+    is_saved_json(&folder.join("folder.json"))
 }
 
 fn is_named_by_its_hash(path: &Path) -> bool {
@@ -86,7 +92,8 @@ impl Part {
             ],
             Self::Probes => vec![place("probes", KEY, is_saved_json)],
             Self::Fixes => vec![place("fixes", r"-[0-9a-f]{20}(\.failed)?\.json$", is_saved_json)],
-            Self::Emulator => vec![place("emulator", r"^(stand-in|library)-[0-9a-f]{20}(\.\w{6})?$", whatever)],
+            Self::Emulator => vec![place("emulator", r"^(stand-in|torch|library)-[0-9a-f]{20}(\.\w{6})?$", whatever)],
+            Self::Environments => vec![place("environments", KEY, is_environment)],
             Self::Logs => vec![place("logs", r"-\d{13}-\d+$", is_logs_of_a_build)],
         }
     }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
 
 const EXIT_INTERRUPTED: i32 = 130;
 
@@ -15,6 +16,7 @@ type Undo = Box<dyn FnOnce() + Send>;
 static PENDING: Mutex<BTreeMap<u64, Undo>> = Mutex::new(BTreeMap::new());
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 static IS_CTRL_C: AtomicBool = AtomicBool::new(false);
+static IS_FORWARDING: AtomicBool = AtomicBool::new(false);
 
 fn pending() -> MutexGuard<'static, BTreeMap<u64, Undo>> {
     PENDING.lock().unwrap_or_else(PoisonError::into_inner)
@@ -74,7 +76,12 @@ pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> 
     let mut terminate = signal(SignalKind::terminate())?;
     std::thread::spawn(move || {
         ASYNC.block_on(async {
-            tokio::select! { _ = interrupt.recv() => IS_CTRL_C.store(true, Ordering::SeqCst), _ = terminate.recv() => {} }
+            loop {
+                let is_ctrl_c = tokio::select! { _ = interrupt.recv() => true, _ = terminate.recv() => false };
+                if !IS_FORWARDING.load(Ordering::SeqCst) {
+                    break IS_CTRL_C.store(is_ctrl_c, Ordering::SeqCst);
+                }
+            }
         });
         let mut pending = pending();
         while let Some((_, undo)) = pending.pop_last() {
@@ -84,4 +91,41 @@ pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> 
         std::process::exit(EXIT_INTERRUPTED);
     });
     Ok(())
+}
+
+/// While this lives, signals are for a user's command, and do not end dcuforge.
+pub struct Forwarding(#[expect(dead_code, reason = "it ends its tasks when dropped")] JoinSet<()>);
+
+impl Forwarding {
+    /// `send` is given each signal's number.
+    pub fn to(send: impl Fn(i32) + Clone + Send + 'static) -> Result<Self> {
+        let (_runtime, mut tasks) = (ASYNC.enter(), JoinSet::new());
+        let ending = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
+        for kind in ending.into_iter().chain([SignalKind::user_defined1(), SignalKind::user_defined2()]) {
+            // Under nohup, a lost login must not reach the command either.
+            if kind == SignalKind::hangup() && is_ignored(kind) {
+                continue;
+            }
+            let (mut arrivals, send) = (signal(kind)?, send.clone());
+            tasks.spawn(async move {
+                while arrivals.recv().await.is_some() {
+                    send(kind.as_raw_value());
+                }
+            });
+        }
+        IS_FORWARDING.store(true, Ordering::SeqCst);
+        Ok(Self(tasks))
+    }
+}
+
+impl Drop for Forwarding {
+    fn drop(&mut self) {
+        IS_FORWARDING.store(false, Ordering::SeqCst);
+    }
+}
+
+fn is_ignored(kind: SignalKind) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.is_some_and(|mask| mask >> (kind.as_raw_value() - 1) & 1 == 1)
 }

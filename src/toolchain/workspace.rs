@@ -68,7 +68,7 @@ pub struct Workspace {
     pub survey: Survey,
     /// What was installed before dcuforge added anything.
     pub installed: Installed,
-    pub(super) python: Python,
+    pub python: Python,
     toolchain_scripts: Vec<String>,
 }
 
@@ -213,10 +213,13 @@ impl<'a> Online<'a> {
     }
 
     /// The settings travel as additions to the environment, never as arguments, which anyone can list.
-    pub fn run(&self, command: Command, doing: &str) -> Result<()> {
+    pub fn around(&self, command: Command) -> Command {
         let argv = [vec!["bash".into(), self.sandbox.path("runtime/online.sh")], command.argv].concat();
-        let env = command.env.into_iter().chain(self.env.clone()).collect();
-        let command = Command { argv, env, exact_env: false };
+        Command { argv, env: command.env.into_iter().chain(self.env.clone()).collect(), exact_env: false }
+    }
+
+    pub fn run(&self, command: Command, doing: &str) -> Result<()> {
+        let command = self.around(command);
         let show = |_, line: &str| {
             self.progress.output(&without_credentials(line));
             Ok(())

@@ -3,13 +3,16 @@
 use crate::support::*;
 
 #[test]
-fn torch_scatter_is_repaired_and_built() {
+fn torch_scatter_is_repaired_and_passes_its_own_suite_on_the_emulated_card() {
     // Clang shares its parse of torch among the host files. tests/long has the same build with g++.
-    let run = build_torch_scatter(&Bench::new(), &["--host-compiler", "clang"]);
-    for name in ["gpu-code", "install", "load", "import"] {
+    let bench = Bench::with_emulator();
+    let run = build_torch_scatter(&bench, &["--host-compiler", "clang", "--emulate"]);
+    for name in ["gpu-code", "install", "load", "import", "emulated"] {
         assert_eq!(run.check(name)["result"], "pass");
     }
     assert_eq!(run.check("card")["result"], "unknown");
+    let summary = bench.shell("tail -1 cache/logs/torch-scatter-*/emulated.log");
+    assert!(summary.starts_with("2800 passed") && !summary.contains("skipped"), "{summary}");
 }
 
 #[test]

@@ -3,7 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod command;
 mod detection;
+mod device;
 mod diagnosis;
 mod emulated;
 mod engines;

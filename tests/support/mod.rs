@@ -49,12 +49,28 @@ impl Bench {
             bench.extension(&[("kernel.cu", KERNEL)]);
             bench.archive_recipe("plain", "");
             bench.build("tiny", &["plain.toml"]).expect(0);
-            let paths = bench.shell("find cache/probes cache/compiled -type f");
-            paths.lines().map(|path| (path.into(), std::fs::read(bench.path(path)).unwrap())).collect()
+            bench.files_under("cache/probes cache/compiled")
         });
         let bench = Self::bare();
         SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
         bench
+    }
+
+    /// With the emulated card and torch's device for it, which are linked once.
+    pub fn with_emulator() -> Self {
+        static SEEDS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+            let bench = Bench::new();
+            bench.run(&["run", "--emulate", "--toolchain", "open", "--", "true"]).expect(0);
+            bench.files_under("cache/emulator")
+        });
+        let bench = Self::new();
+        SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
+        bench
+    }
+
+    fn files_under(&self, folders: &str) -> Vec<(String, Vec<u8>)> {
+        let paths = self.shell(&format!("find {folders} -type f"));
+        paths.lines().map(|path| (path.into(), std::fs::read(self.path(path)).unwrap())).collect()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

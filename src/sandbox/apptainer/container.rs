@@ -21,12 +21,12 @@ pub struct Container {
 
 fn mount(engine: &Apptainer, from: &Path, to: &str, read_only: bool) -> [String; 2] {
     // Singularity has `--mount` only from 3.9 on, and only that takes every path.
-    if !from.to_string_lossy().contains([',', ':']) || engine.version.starts_with("singularity 3") {
+    if !format!("{}{to}", from.display()).contains([',', ':']) || engine.version.starts_with("singularity 3") {
         return ["--bind".into(), format!("{}:{to}{}", from.display(), if read_only { ":ro" } else { "" })];
     }
     // The value is a line of CSV.
-    let source = from.to_string_lossy().replace('"', "\"\"");
-    ["--mount".into(), format!("type=bind,\"src={source}\",dst={to}{}", if read_only { ",ro" } else { "" })]
+    let [source, to] = [&*from.to_string_lossy(), to].map(|path| path.replace('"', "\"\""));
+    ["--mount".into(), format!("type=bind,\"src={source}\",\"dst={to}\"{}", if read_only { ",ro" } else { "" })]
 }
 
 impl Container {
@@ -47,6 +47,11 @@ impl Container {
             }
             flags.extend(devices.nodes.iter().flat_map(|node| ["--bind".into(), node.inside.clone()]));
             flags.extend(devices.hyhal.iter().flat_map(|hyhal| mount(engine, hyhal, "/opt/hyhal", true)));
+        }
+        if let Some(visit) = needs.visit {
+            // That of --containall holds a few megabytes.
+            flags.extend(["--bind".into(), "/dev/shm".into()]);
+            flags.extend(visit.mounts.iter().flat_map(|it| mount(engine, &it.on_host, &it.inside, it.is_read_only)));
         }
         if needs.network {
             flags.extend(mount(engine, Path::new("/etc/hosts"), "/etc/hosts", true));

@@ -30,6 +30,8 @@ pub struct Container {
     client: Docker,
     id: String,
     has_cache: bool,
+    /// Who `interact` runs as, if not as root.
+    visitor: Option<String>,
     timeout: Option<Duration>,
     _removal: Guard,
 }
@@ -69,7 +71,8 @@ impl Container {
         });
         call("start a container", client.start_container(&id, None))?;
         tracing::debug!(id, "started a container");
-        Ok(Self { client: client.clone(), id, has_cache: needs.cache.is_some(), timeout: needs.timeout, _removal })
+        let (has_cache, visitor) = (needs.cache.is_some(), needs.visit.and_then(|_| engine.user()));
+        Ok(Self { client: client.clone(), id, has_cache, visitor, timeout: needs.timeout, _removal })
     }
 
     fn create_exec(&self, command: &Command, config: ExecConfig) -> Result<String> {
@@ -164,7 +167,11 @@ impl Sandbox for Container {
     }
 
     fn interact(&self, command: &Command) -> Result<i32> {
-        let config = ExecConfig { attach_stdin: Some(true), tty: Some(terminal::is_present()), ..Default::default() };
+        if let Some(visitor) = &self.visitor {
+            self.exec(&Command::new(["chown", "-hR", visitor, CONTAINER_ROOT]), &mut |_, _| Ok(()))?;
+        }
+        let (tty, user) = (Some(terminal::is_present()), self.visitor.clone());
+        let config = ExecConfig { attach_stdin: Some(true), tty, user, ..Default::default() };
         let exec = self.create_exec(command, config)?;
         terminal::join(&self.client, &exec)?;
         self.exit_code(&exec)

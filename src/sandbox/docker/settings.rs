@@ -2,7 +2,7 @@
 
 use super::DockerEngine;
 use crate::gpu::Devices;
-use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Needs};
+use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Needs, Visit};
 use crate::system::digest;
 use bollard::models::{ContainerCreateBody, DeviceMapping, HostConfig, Mount, MountType};
 use std::collections::HashMap;
@@ -34,6 +34,7 @@ impl DockerEngine {
             target: Some(CONTAINER_CACHE.into()),
             ..Default::default()
         }));
+        needs.visit.into_iter().for_each(|visit| self.open_to(visit, &mut host));
         // SELinux would keep the container out of what is mounted, and relabelling would change the user's folders.
         host.security_opt.get_or_insert_default().push("label=disable".into());
         let memory = needs.memory.map(|bytes| bytes as i64);
@@ -57,6 +58,29 @@ impl DockerEngine {
             }),
             ..Default::default()
         }
+    }
+
+    fn open_to(&self, visit: &Visit, host: &mut HostConfig) {
+        for mount in &visit.mounts {
+            let (source, target) = (mount.on_host.to_string_lossy().into_owned(), mount.inside.clone());
+            if self.is_podman && format!("{source}{target}").contains([',', '"']) {
+                let access = if mount.is_read_only { "ro" } else { "rw" };
+                host.binds.get_or_insert_default().push(format!("{source}:{target}:{access}"));
+            } else {
+                let (source, target, read_only) = (Some(source), Some(target), Some(mount.is_read_only));
+                let bind = Mount { typ: Some(MountType::BIND), source, target, read_only, ..Default::default() };
+                host.mounts.get_or_insert_default().push(bind);
+            }
+        }
+        host.shm_size = Some(visit.shared_memory.map_or(SHARED_MEMORY, |bytes| bytes as i64));
+        let groups = rustix::process::getgroups().unwrap_or_default().into_iter().filter(|_| !self.is_rootless);
+        host.group_add.get_or_insert_default().extend(groups.map(|group| group.as_raw().to_string()));
+    }
+
+    /// As `UID:GID`. None where the container's root is the user already.
+    pub(super) fn user(&self) -> Option<String> {
+        let (user, group) = (rustix::process::getuid(), rustix::process::getgid());
+        (!self.is_rootless && !user.is_root()).then(|| format!("{}:{}", user.as_raw(), group.as_raw()))
     }
 
     fn passthrough(&self, devices: &Devices) -> HostConfig {

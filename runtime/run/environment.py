@@ -1,0 +1,54 @@
+"""The virtual environment of a folder's commands. It sees the toolchain's packages, and pip installs into it alone."""
+
+import contextlib
+import os
+import site
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import venv
+from pathlib import Path
+from typing import Dict
+
+# pip must not put another build of these in front of the toolchain's.
+PINNED = ("torch", "torchvision", "torchaudio", "triton", "numpy")
+PIP = '#!/bin/sh\nexec "$(dirname "$0")/python" -m pip "$@"\n'
+
+
+def pins() -> str:
+    listed = subprocess.run(
+        [sys.executable, "-I", "-m", "pip", "list", "--format=freeze"], capture_output=True, text=True
+    )
+    return "".join(line for line in listed.stdout.splitlines(True) if line.partition("==")[0].lower() in PINNED)
+
+
+def create(folder: Path) -> None:
+    venv.create(str(folder), symlinks=True)
+    packages = sysconfig.get_path("purelib", "posix_prefix", {"base": str(folder)})
+    # The toolchain's Python may be a virtual environment itself, which `--system-site-packages` would look past.
+    lines = [f"import site; site.addsitedir({path!r})\n" for path in site.getsitepackages()]
+    Path(packages, "dcuforge-toolchain.pth").write_text("".join(lines))
+    (folder / "constraints.txt").write_text(pins())
+    for name in ("pip", "pip3"):
+        (folder / "bin" / name).write_text(PIP)
+        (folder / "bin" / name).chmod(0o755)
+
+
+def variables(parent: Path) -> Dict[str, str]:
+    """Makes the environment if it is missing, and returns what puts it in force."""
+    folder = parent / "python"
+    if not folder.exists():
+        with tempfile.TemporaryDirectory(dir=str(parent)) as beside:
+            create(Path(beside, "python"))
+            # Another run may have been quicker.
+            with contextlib.suppress(OSError):
+                os.rename(Path(beside, "python"), folder)
+    return {
+        "VIRTUAL_ENV": str(folder),
+        "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
+        # As an address, since pip parts this at spaces.
+        "PIP_CONSTRAINT": f"{(folder / 'constraints.txt').as_uri()} {os.environ.get('PIP_CONSTRAINT', '')}".strip(),
+        # pip takes 0 here to mean --no-build-isolation. An isolated build would fetch a torch for CUDA.
+        "PIP_NO_BUILD_ISOLATION": os.environ.get("PIP_NO_BUILD_ISOLATION", "0"),
+    }

@@ -1,0 +1,129 @@
+//! The last check of an artifact: the recipe's card test and its suite, on this machine's card or on an emulated one.
+
+use super::checks::{Checker, Failure};
+use crate::emulation::{Account, Emulation, Severity};
+use crate::error::{Error, Result};
+use crate::gpu::Devices;
+use crate::model::{Check, Verdict};
+use crate::progress::Progress;
+use crate::sandbox::{Command, Needs};
+use crate::system::cache::Part;
+use crate::toolchain::Workspace;
+use std::collections::BTreeSet;
+
+pub const CARD: &str = "card";
+pub const EMULATED: &str = "emulated";
+const NO_CARD: &str = "not run on a card";
+
+impl Checker<'_> {
+    pub(super) fn card_test(&mut self) -> Result<()> {
+        let (builder, recipe) = (self.job.builder, self.job.recipe);
+        let why = match builder.cards_for(recipe)? {
+            Ok(cards) => return self.on_card(&cards.devices),
+            Err(why) => why,
+        };
+        let untested = self.untested(
+            CARD,
+            format!("{NO_CARD}: {why}"),
+            "run it where the card is, or add --emulate. `dcuforge doctor` tells what this host lacks.",
+        );
+        builder.emulation_for(recipe).map_or(untested, |emulation| self.emulated(emulation))
+    }
+
+    /// Records a check as unknown. That is an error only if the test is what was asked for.
+    fn untested(&mut self, name: &'static str, detail: String, hint: &str) -> Result<()> {
+        let verb = if name == CARD { "was" } else { "is untested:" };
+        let error = Error::environment(format!("the {} {verb} {detail}", self.job.recipe.artifact)).hint(hint);
+        self.report.checks.push(Check { name: name.into(), result: Verdict::Unknown, detail });
+        if self.demands_card { Err(error) } else { Ok(()) }
+    }
+
+    fn tests_in(&mut self, workspace: &Workspace) -> Result<Command> {
+        let (recipe, log) = (self.job.recipe, &self.job.log);
+        let mut script = recipe.card_test.join("\n");
+        if let Some(suite) = &recipe.suite {
+            match self.job.fetch_suite(suite, workspace) {
+                Ok(fetched) => script = format!("(\n:\n{script}\n)\n{}", fetched.install(workspace, log)?),
+                Err(error) if script.is_empty() => return Err(error),
+                Err(error) => {
+                    log.note(&format!("the recipe's suite is left out: {}", error.message));
+                    self.report.lacks_suite = true;
+                }
+            }
+        }
+        let own = format!("source/{}", recipe.source.subdirectory.as_deref().unwrap_or(""));
+        workspace.must(
+            &workspace.program("overlay_source.sh").args(["source", "suite", &own]),
+            "prepare the tests",
+            log,
+        )?;
+        Ok(Command::script(&script).in_env(&self.job.env_of_installed(workspace)))
+    }
+
+    fn remark(&self) -> &'static str {
+        if self.report.lacks_suite { ", without the recipe's suite" } else { "" }
+    }
+
+    fn on_card(&mut self, devices: &Devices) -> Result<()> {
+        self.job.builder.observer.stage("running the card test");
+        let workspace = self.installed(Needs { devices: Some(devices), ..self.job.needs() }, true)?;
+        let command = self.tests_in(&workspace)?;
+        match self.judged(&workspace, CARD, &command, self.job.recipe.artifact.passed_card_test())? {
+            Ok(detail) => self.record(CARD, Ok(detail + self.remark())),
+            Err(failure) if self.demands_card => self.record(CARD, Err(failure)),
+            Err(failure) if self.report.compile_only => {
+                let why = format!("a compile-only toolchain cannot launch a kernel ({})", failure.detail);
+                self.untested(CARD, format!("{NO_CARD}: {why}"), "")
+            }
+            Err(failure) => {
+                let hint = format!("--no-card-test writes it without this test. {}", failure.hint);
+                self.record(CARD, Err(Failure { hint, ..failure }))
+            }
+        }
+    }
+
+    fn emulated(&mut self, emulation: &Emulation) -> Result<()> {
+        if !self.job.recipe.has_card_test() {
+            return self.untested(EMULATED, "there is no card test; --test COMMAND names one".into(), "");
+        }
+        let cache = Part::Emulator.folder();
+        fs_err::create_dir_all(&cache)?;
+        let workspace = self.installed(Needs { cache: Some(&cache), ..self.job.needs() }, true)?;
+        let command = self.tests_in(&workspace)?;
+        let kept_in = workspace.sandbox.cache().unwrap_or(workspace.sandbox.root());
+        let command = self.job.emulated(command, emulation, &workspace, kept_in, Some(self.inspection))?;
+        self.job.builder.observer.stage("running the card test on the emulated card");
+        let outcome = self.judged(&workspace, EMULATED, &command, None)?;
+        let account = Account::of(&workspace, &self.job.recipe.known_faults)?;
+        self.job.builder.observer.faults_found(&account.faults);
+        match (account.gravest(), outcome) {
+            (Some(lack), _) if lack.severity == Severity::Unsupported => {
+                self.untested(EMULATED, format!("the emulator lacks {}", lack.detail), "run the test on a card.")
+            }
+            (Some(fault), outcome) => {
+                let detail = format!("{}: {} {}", fault.kind, fault.detail, fault.place()).trim_end().into();
+                let hint = "docs/emulator.md explains each kind of fault, and how to list one as harmless.".into();
+                let (findings, hint) = outcome.err().map_or((Vec::new(), hint), |it| (it.findings, it.hint));
+                self.record(EMULATED, Err(Failure { detail, findings, hint }))
+            }
+            (None, Err(failure)) => self.record(EMULATED, Err(failure)),
+            (None, Ok(_)) if account.launches == 0 => {
+                let hint = "give the test tensors on \"cuda\", and call the extension's operators with them.";
+                self.untested(EMULATED, "the test launched no kernel".into(), hint)
+            }
+            (None, Ok(_)) => {
+                let remark = self.remark();
+                let checks = if emulation.sanitizes { "" } else { ", with the checks off" };
+                self.record(EMULATED, Ok(format!("{}{checks}{remark}; emulated, {NO_CARD}", self.coverage(&account))))
+            }
+        }
+    }
+
+    fn coverage(&self, account: &Account) -> String {
+        let code_objects = self.inspection.libraries.iter().flat_map(|library| &library.code_objects);
+        let own: BTreeSet<_> = code_objects.flat_map(|it| &it.kernels).map(|kernel| &kernel.symbol).collect();
+        let launched = account.kernels.iter().filter(|symbol| own.contains(symbol)).count();
+        let launches = if account.launches == 1 { "1 launch".into() } else { format!("{} launches", account.launches) };
+        format!("{launches}, {launched} of {} kernels", own.len())
+    }
+}

@@ -1,0 +1,190 @@
+//! Repairs the compiles of a user's command while it runs. Each is tried again by itself: the command never is.
+
+use super::Options;
+use super::lanes::Lanes;
+use super::memory::Memory;
+use super::scan;
+use crate::attempts::{Audit, Compile, Loop, Observer, Setting};
+use crate::compile::{Call, Compiler, WaitingCall, Way};
+use crate::error::{Cause, Result};
+use crate::model::{Fix, listed};
+use crate::repair::Repairs;
+use crate::repair::lanes::Evidence;
+use crate::rules::Rules;
+use crate::source::unpack;
+use crate::system::cleanup::Forwarding;
+use crate::system::logs::Logs;
+use crate::system::scratch::Scratch;
+use crate::system::{digest, file_name};
+use crate::toolchain::Workspace;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::net::Shutdown;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+
+pub struct Server<'a> {
+    pub compiler: &'a Compiler<'a>,
+    pub workspace: &'a Workspace,
+    pub rules: &'a Rules,
+    pub options: &'a Options,
+    /// In force for every compile.
+    pub fixed: BTreeSet<Fix>,
+    /// A digest of the toolchain, the targets and the environment.
+    pub setting_key: String,
+    pub observer: &'a (dyn Observer + Sync),
+}
+
+/// One compile, as the repair loop sees it.
+struct Unit<'a> {
+    server: &'a Server<'a>,
+    waiting: &'a WaitingCall,
+    lanes: OnceCell<Result<Lanes>>,
+    /// The fixes and the outcome of each run. The object on disk is that of the last.
+    runs: RefCell<Vec<(BTreeSet<Fix>, Call)>>,
+}
+
+impl Server<'_> {
+    /// Returns the exit code of `command`. The first to connect is its supervisor, which is sent the signals.
+    pub fn serve(
+        &self,
+        listener: &UnixListener,
+        socket: &Path,
+        command: impl FnOnce() -> Result<i32> + Send,
+    ) -> Result<i32> {
+        let has_ended = &AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            let running = scope.spawn(move || {
+                let code = command();
+                has_ended.store(true, Ordering::SeqCst);
+                // This wakes the loop below.
+                let _ = UnixStream::connect(socket);
+                code
+            });
+            let (mut forwarding, mut launchers) = (None, Vec::new());
+            for stream in listener.incoming().flatten().take_while(|_| !has_ended.load(Ordering::SeqCst)) {
+                let stream = Arc::new(stream);
+                if forwarding.is_none() {
+                    forwarding = Some(Forwarding::to(move |number| _ = (&*stream).write_all(&[number as u8])));
+                } else {
+                    launchers.push(Arc::downgrade(&stream));
+                    scope.spawn(|| WaitingCall::greeted_on(stream).map(|waiting| self.repair(waiting)));
+                }
+            }
+            // A compile that the command left running must not keep us.
+            launchers.iter().filter_map(Weak::upgrade).for_each(|stream| _ = stream.shutdown(Shutdown::Both));
+            running.join().expect("a command does not panic")
+        })
+    }
+
+    fn repair(&self, waiting: WaitingCall) {
+        let unit = Unit { server: self, waiting: &waiting, lanes: OnceCell::new(), runs: RefCell::default() };
+        let failure = unit.repair().err();
+        drop(unit);
+        waiting.end(failure.as_deref());
+    }
+}
+
+impl Unit<'_> {
+    fn name(&self) -> &str {
+        self.waiting.greeting.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The error is what the compiler is to have said.
+    fn repair(&self) -> std::result::Result<(), String> {
+        let Server { rules, options, observer, .. } = *self.server;
+        let key = digest::key(&(&self.server.setting_key, &self.waiting.greeting.key));
+        let (memory, logs) = (Memory::named(&file_name(self.name()), &key), Logs::of_build(&file_name(self.name())));
+        let (max_attempts, repairs) = (options.max_attempts, true);
+        let setting = Setting { compile: self, rules, logs: &logs, observer, repairs, max_attempts };
+        let mut attempts = Loop::new(setting, Repairs::recalling(rules, self.server.fixed.clone(), memory.recall()));
+        // Most compiles pass at once, and need no log.
+        let first = self.run(&attempts.repairs.in_force()).map_err(|error| error.message)?;
+        let outcome = if first.failed { attempts.run(|_| Ok(Audit::Sound(()))) } else { Ok(()) };
+        let fixes = attempts.repairs.in_force();
+        if let Err(error) = outcome {
+            let runs = self.runs.borrow();
+            let said = runs.iter().rfind(|(tried, call)| *tried == fixes && call.failed).map_or(&first, |run| &run.1);
+            let advice =
+                format!("{} did not compile: {}\nhint: {}", self.name(), error.message, error.hint.unwrap_or_default());
+            if error.cause != Some(Cause::CallEnded) {
+                observer.note(&advice);
+            }
+            return Err(format!("{}dcuforge: {advice}\n", said.output));
+        }
+        if first.failed {
+            let _ = memory.save(attempts.repairs.kept);
+        }
+        if first.failed || first.way != Way::Reused {
+            self.tell_of(&fixes);
+        }
+        Ok(())
+    }
+
+    fn tell_of(&self, fixes: &BTreeSet<Fix>) {
+        let (observer, name) = (self.server.observer, self.name());
+        let found: Vec<_> = fixes.difference(&self.server.fixed).map(ToString::to_string).collect();
+        if !found.is_empty() {
+            observer.note(&format!("compiled {name} with {}", found.join(", ")));
+        }
+        let Some(lanes) = self.waiting.greeting.is_hip.then(|| self.lanes().ok()).flatten() else { return };
+        let is_shimmed = self.server.compiler.shims_of(fixes).values().any(|shim| shim.takes_lanes);
+        let width = is_shimmed.then(|| lanes.width().ok()).flatten();
+        if let Some(width) = &width {
+            observer.note(&format!("the warp shim has {} lanes, because {}", width.width, width.reason));
+        }
+        if let Some(warning) = lanes.warning(width.as_ref()) {
+            observer.note(&format!("{}{}", warning.message, listed(&warning.places)));
+        }
+    }
+
+    fn lanes(&self) -> Result<&Lanes> {
+        let scan = || {
+            let Some(mirror) = &self.waiting.greeting.mirror else {
+                return Lanes::new(Evidence::default(), self.server.options);
+            };
+            let scratch = Scratch::new()?;
+            self.server.workspace.sandbox.get(mirror, &scratch.join("mirror.tar"))?;
+            unpack(&scratch.join("mirror.tar"), scratch.path(), &"the copy of a source")?;
+            let root = scratch.join(Path::new(mirror).file_name().unwrap_or_default());
+            let mut evidence = scan::scan(&root, &root, "", true, self.server.rules).lanes;
+            // Each copy lies under its original's whole path.
+            evidence.for_32.iter_mut().chain(&mut evidence.for_wavefront).for_each(|place| place.file.insert(0, '/'));
+            Lanes::new(evidence, self.server.options)
+        };
+        self.lanes.get_or_init(scan).as_ref().map_err(Clone::clone)
+    }
+
+    fn run(&self, fixes: &BTreeSet<Fix>) -> Result<Call> {
+        if let Some((_, call)) = self.runs.borrow().last().filter(|(last, _)| last == fixes) {
+            return Ok(call.clone());
+        }
+        let call = self.waiting.run(self.server.compiler, fixes, &|| Ok(self.lanes()?.width()?.width))?;
+        self.runs.borrow_mut().push((fixes.clone(), call.clone()));
+        Ok(call)
+    }
+}
+
+impl Compile for Unit<'_> {
+    /// What a fix would install is for a build's steps, and here those have begun.
+    fn provide(&self, _: &BTreeSet<Fix>) -> Result<()> {
+        Ok(())
+    }
+
+    fn attempt(&self, fixes: &BTreeSet<Fix>, each_line: &mut dyn FnMut(&str) -> Result<()>) -> Result<i32> {
+        let call = self.run(fixes)?;
+        call.output.lines().try_for_each(each_line)?;
+        Ok(call.failed.into())
+    }
+
+    fn calls(&self) -> Result<Vec<Call>> {
+        Ok(Vec::from_iter(self.runs.borrow().last().map(|(_, call)| call.clone())))
+    }
+
+    fn trial(&self, _: &Call, fixes: &BTreeSet<Fix>) -> Result<Call> {
+        self.run(fixes)
+    }
+}
