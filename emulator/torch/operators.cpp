@@ -23,7 +23,8 @@ static bool mentions(const std::string& text, const char* part) { return text.fi
 template <class Change>
 static IValue with_tensors(const IValue& value, const Change& change) {
   if (value.isTensor()) return value.toTensor().defined() ? IValue(change(value.toTensor())) : value;
-  if (!value.isTensorList() && !value.isOptionalTensorList()) return value;
+  // TorchScript's lists of tensors have types of their own.
+  if (!value.isList() || value.isIntList()) return value;
   c10::List<IValue> list = value.toList().copy();
   for (size_t index = 0; index < list.size(); index++) list.set(index, with_tensors(list.get(index), change));
   return list;

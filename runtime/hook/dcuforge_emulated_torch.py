@@ -64,6 +64,8 @@ def install(torch: Any) -> None:
     DEVICE.dcuforge_register_operators()
     # There is no MIOpen, and torch would warn of that.
     torch.backends.cudnn.enabled = False
+    # TorchScript would compile kernels of its own, with hipRTC.
+    torch._C._jit_override_can_fuse_on_gpu(False)
     open_generators(torch)
     open_storages(torch)
     for name in TENSOR_TYPES:

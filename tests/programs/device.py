@@ -1,6 +1,6 @@
 """What a training script asks of a "cuda" device.
 
-device.txt has what this printed on an NVIDIA H200, with torch 2.11.
+device.txt has what this printed on an NVIDIA H100, with torch 2.11.
 """
 
 import copy
@@ -111,6 +111,15 @@ def streams():
     print(was_current, is_default, side.cuda_stream != 0, begun.elapsed_time(ended) > 0, values.grad.tolist())
 
 
+@torch.jit.script
+def chosen(values):
+    return (values[values > 1] * 2 + 1).relu() * 3
+
+
+def scripts():
+    print([chosen(torch.arange(4.0, device="cuda")).tolist() for _ in range(5)][-1])
+
+
 def memory():
     before = torch.cuda.memory_allocated()
     torch.cuda.reset_peak_memory_stats()
@@ -118,6 +127,6 @@ def memory():
     print(torch.cuda.max_memory_allocated() - before, torch.cuda.memory_allocated() - before)
 
 
-for part in (tensors, halves, layers, training, generators, streams, memory):
+for part in (tensors, halves, layers, training, generators, streams, scripts, memory):
     print(part.__name__)
     part()
