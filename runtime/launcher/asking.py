@@ -3,6 +3,7 @@
 src/compile/waiting.rs is the other end. Each message is a line of JSON.
 """
 
+import contextlib
 import json
 import os
 import socket
@@ -60,20 +61,14 @@ def attempt(command: List[str], mirror: Optional[Mirror], keys: Dict[str, Any], 
 def launch(command: List[str], base: Plan, run: Runner) -> Tuple[int, str]:
     """Returns the call's status and messages."""
     mirror, status, messages = mirror_of(command, base), 1, ""
-    with socket.socket(socket.AF_UNIX) as connection:
+    with mirror.kept() if mirror else contextlib.nullcontext(), socket.socket(socket.AF_UNIX) as connection:
         connection.connect(os.environ["DCUFORGE_SOCKET"])
-        try:
-            if mirror:
-                mirror.fill()
-            connection.sendall(json.dumps(greeting(command, mirror)).encode() + b"\n")
-            for order in map(json.loads, connection.makefile("rb")):
-                if "verdict" in order:
-                    failure = order["verdict"]["messages"]
-                    return (status, messages) if failure is None else (1, failure)
-                record, messages = attempt(command, mirror, order["plan"], run)
-                status = record.status
-                connection.sendall(record.as_json().encode() + b"\n")
-        finally:
-            if mirror:
-                mirror.remove()
+        connection.sendall(json.dumps(greeting(command, mirror)).encode() + b"\n")
+        for order in map(json.loads, connection.makefile("rb")):
+            if "verdict" in order:
+                failure = order["verdict"]["messages"]
+                return (status, messages) if failure is None else (1, failure)
+            record, messages = attempt(command, mirror, order["plan"], run)
+            status = record.status
+            connection.sendall(record.as_json().encode() + b"\n")
     return 1, "error: dcuforge has ended\n"

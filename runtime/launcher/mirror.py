@@ -1,5 +1,7 @@
 """A private copy of a user's source and its own headers. That gets translated and edited, never the original."""
 
+import contextlib
+import fcntl
 import json
 import os
 import re
@@ -27,6 +29,16 @@ class Mirror:
         named = filter(None, map(words.folder_of, words.flags_of(command[1:])))
         self.folders = [it for it in named if not words.is_within(it, toolchain_folders) and not OF_TORCH.search(it)]
 
+    @contextlib.contextmanager
+    def kept(self) -> Iterator[None]:
+        """Two processes may compile the same file at once. Then they take turns."""
+        os.makedirs(os.path.dirname(self.root), exist_ok=True)
+        with open(self.root + ".lock", "w") as lock:
+            with contextlib.suppress(OSError):
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            self.fill()
+            yield
+
     def inside(self, path: str) -> str:
         return self.root + os.path.realpath(path)
 
@@ -39,7 +51,7 @@ class Mirror:
                     yield os.path.normpath(path)
 
     def fill(self) -> None:
-        self.remove()
+        shutil.rmtree(self.root, ignore_errors=True)
         pending = [os.path.realpath(self.source)]
         for folder in self.folders:
             os.makedirs(self.inside(folder), exist_ok=True)
@@ -49,9 +61,6 @@ class Mirror:
                 os.makedirs(os.path.dirname(self.root + file), exist_ok=True)
                 shutil.copyfile(file, self.root + file)
                 pending += self.included_by(file)
-
-    def remove(self) -> None:
-        shutil.rmtree(self.root, ignore_errors=True)
 
     def change(self, plan: Dict[str, Any]) -> Optional[str]:
         """Edits and translates the copy. Returns what was said if that failed."""

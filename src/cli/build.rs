@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     no_card_test: bool,
     /// A card test in place of the recipe's: a line of bash, run in the source's folder
-    #[arg(long, value_name = "COMMAND", conflicts_with = "no_card_test")]
+    #[arg(long, value_name = "COMMAND")]
     test: Option<String>,
     #[command(flatten)]
     emulation: emulation::Flags,
@@ -91,11 +91,13 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let mut request = args.building.request(Purpose::Build, language, console)?;
     let options = &mut request.options;
     (options.out, options.max_attempts) = (args.out.clone(), args.max_attempts);
-    (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test || args.emulation.for_tests().is_some());
+    // --no-card-test may come from the config file, and is about the real card.
+    let emulation = args.emulation.for_tests();
+    (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test || emulation.is_some());
     (options.inplace, options.emits_assembly) = (args.inplace, args.emit.contains(&Emit::Asm));
     (request.slurm, request.is_dry) = (args.slurm.settings(options), args.dry_run);
     request.sources.test = args.test.clone();
-    request.emulate(args.emulation.for_tests())?;
+    request.emulate(emulation)?;
     let plan = request.resolve()?;
 
     let pip = summary::pip(args.building.place.toolchain.python()?.as_deref());

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::pipeline::{Program, Ran, UserCommand};
 use crate::request::{Purpose, Request, Run};
 use crate::rules::Language;
-use crate::runner::Runner;
+use crate::runner::{OfCell, Runner};
 use crate::sandbox::Mount;
 use crate::system::scratch::Scratch;
 
@@ -67,7 +67,7 @@ fn run_command(args: &Args, request: Request, console: &Console) -> Result<Ran> 
         mounts: &args.mount,
         shared_memory: args.shm_size,
         starting: &|| console.clear(),
-        observer: &crate::runner::OfCell("", &meanwhile),
+        observer: &OfCell("", &meanwhile),
     };
     Runner::new(&plan, &Narrator::aside(console, &plan)).run_command(&recipe, &command)
 }

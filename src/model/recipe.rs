@@ -68,6 +68,7 @@ pub struct Recipe {
     pub card_test: Vec<String>,
     pub suite: Option<Suite>,
     /// The package's own, of which the emulator only warns.
+    #[serde(default)]
     pub known_faults: Vec<KnownFault>,
     pub checks: Vec<OwnCheck>,
     pub artifact: ArtifactKind,

@@ -67,7 +67,8 @@ impl Builder<'_> {
 
     /// The emulated card of a recipe's tests, if they are to have one.
     pub(super) fn emulation_for(&self, recipe: &Recipe) -> Option<&Emulation> {
-        self.options.emulation.as_ref().filter(|_| self.options.card_test && recipe.is_for_a_card())
+        let has_use = recipe.is_for_a_card() || recipe.has_card_test();
+        self.options.emulation.as_ref().filter(|_| self.options.card_test && has_use)
     }
 
     /// The targets of the cards that the recipe's test meets here. Empty if it cannot run.

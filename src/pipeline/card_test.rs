@@ -1,6 +1,6 @@
 //! The last check of an artifact: the recipe's card test and its suite, on this machine's card or on an emulated one.
 
-use super::checks::{Checker, Failure};
+use super::checks::{Checker, Failure, Outcome};
 use crate::emulation::{Account, Emulation, Severity};
 use crate::error::{Error, Result};
 use crate::gpu::Devices;
@@ -22,19 +22,25 @@ impl Checker<'_> {
             Ok(cards) => return self.on_card(&cards.devices),
             Err(why) => why,
         };
-        let untested = self.untested(
-            CARD,
-            format!("{NO_CARD}: {why}"),
-            "run it where the card is, or add --emulate. `dcuforge doctor` tells what this host lacks.",
-        );
-        builder.emulation_for(recipe).map_or(untested, |emulation| self.emulated(emulation))
+        let detail = format!("{NO_CARD}: {why}");
+        let untested = Error::environment(format!("the {} was {detail}", recipe.artifact))
+            .hint("run it where the card is, or add --emulate. `dcuforge doctor` tells what this host lacks.");
+        self.record_unknown(CARD, detail);
+        match builder.emulation_for(recipe) {
+            Some(emulation) => self.emulated(emulation),
+            None if self.demands_card => Err(untested),
+            None => Ok(()),
+        }
     }
 
-    /// Records a check as unknown. That is an error only if the test is what was asked for.
-    fn untested(&mut self, name: &'static str, detail: String, hint: &str) -> Result<()> {
-        let verb = if name == CARD { "was" } else { "is untested:" };
-        let error = Error::environment(format!("the {} {verb} {detail}", self.job.recipe.artifact)).hint(hint);
+    fn record_unknown(&mut self, name: &'static str, detail: String) {
         self.report.checks.push(Check { name: name.into(), result: Verdict::Unknown, detail });
+    }
+
+    /// That is an error only if the test is what was asked for.
+    fn not_shown_by_emulation(&mut self, why: &str, hint: &str) -> Result<()> {
+        self.record_unknown(EMULATED, why.into());
+        let error = Error::environment(format!("the {} is untested: {why}", self.job.recipe.artifact)).hint(hint);
         if self.demands_card { Err(error) } else { Ok(()) }
     }
 
@@ -73,7 +79,8 @@ impl Checker<'_> {
             Err(failure) if self.demands_card => self.record(CARD, Err(failure)),
             Err(failure) if self.report.compile_only => {
                 let why = format!("a compile-only toolchain cannot launch a kernel ({})", failure.detail);
-                self.untested(CARD, format!("{NO_CARD}: {why}"), "")
+                self.record_unknown(CARD, format!("{NO_CARD}: {why}"));
+                Ok(())
             }
             Err(failure) => {
                 let hint = format!("--no-card-test writes it without this test. {}", failure.hint);
@@ -84,7 +91,7 @@ impl Checker<'_> {
 
     fn emulated(&mut self, emulation: &Emulation) -> Result<()> {
         if !self.job.recipe.has_card_test() {
-            return self.untested(EMULATED, "there is no card test; --test COMMAND names one".into(), "");
+            return self.not_shown_by_emulation("there is no card test; --test COMMAND names one", "name one.");
         }
         let cache = Part::Emulator.folder();
         fs_err::create_dir_all(&cache)?;
@@ -96,34 +103,38 @@ impl Checker<'_> {
         let outcome = self.judged(&workspace, EMULATED, &command, None)?;
         let account = Account::of(&workspace, &self.job.recipe.known_faults)?;
         self.job.builder.observer.faults_found(&account.faults);
-        match (account.gravest(), outcome) {
-            (Some(lack), _) if lack.severity == Severity::Unsupported => {
-                self.untested(EMULATED, format!("the emulator lacks {}", lack.detail), "run the test on a card.")
-            }
-            (Some(fault), outcome) => {
-                let detail = format!("{}: {} {}", fault.kind, fault.detail, fault.place()).trim_end().into();
-                let hint = "docs/emulator.md explains each kind of fault, and how to list one as harmless.".into();
-                let (findings, hint) = outcome.err().map_or((Vec::new(), hint), |it| (it.findings, it.hint));
-                self.record(EMULATED, Err(Failure { detail, findings, hint }))
-            }
-            (None, Err(failure)) => self.record(EMULATED, Err(failure)),
-            (None, Ok(_)) if account.launches == 0 => {
-                let hint = "give the test tensors on \"cuda\", and call the extension's operators with them.";
-                self.untested(EMULATED, "the test launched no kernel".into(), hint)
-            }
-            (None, Ok(_)) => {
-                let remark = self.remark();
-                let checks = if emulation.sanitizes { "" } else { ", with the checks off" };
-                self.record(EMULATED, Ok(format!("{}{checks}{remark}; emulated, {NO_CARD}", self.coverage(&account))))
-            }
-        }
+        self.judge_emulated(emulation, &account, outcome)
     }
 
-    fn coverage(&self, account: &Account) -> String {
+    fn judge_emulated(&mut self, emulation: &Emulation, account: &Account, outcome: Outcome) -> Result<()> {
+        let first = |severity| account.faults.iter().find(|fault| fault.severity == severity);
+        if let Some(fault) = first(Severity::Fault) {
+            let detail = format!("{}: {} {}", fault.kind, fault.detail, fault.place()).trim_end().into();
+            let hint = "docs/emulator.md explains each kind of fault, and how to list one as harmless.".into();
+            let (findings, hint) = outcome.err().map_or((Vec::new(), hint), |it| (it.findings, it.hint));
+            return self.record(EMULATED, Err(Failure { detail, findings, hint }));
+        }
+        if let Some(lack) = first(Severity::Unsupported) {
+            return self
+                .not_shown_by_emulation(&format!("the emulator lacks {}", lack.detail), "run the test on a card.");
+        }
+        if outcome.is_err() {
+            return self.record(EMULATED, outcome);
+        }
         let code_objects = self.inspection.libraries.iter().flat_map(|library| &library.code_objects);
         let own: BTreeSet<_> = code_objects.flat_map(|it| &it.kernels).map(|kernel| &kernel.symbol).collect();
         let launched = account.kernels.iter().filter(|symbol| own.contains(symbol)).count();
+        // A program may have no kernels but a library's.
+        if account.launches == 0 || launched == 0 && !own.is_empty() {
+            let hint = "give the test tensors on \"cuda\", and call the extension's operators with them.";
+            return self.not_shown_by_emulation(
+                &format!("the test launched no kernel of the {}", self.job.recipe.artifact),
+                hint,
+            );
+        }
         let launches = if account.launches == 1 { "1 launch".into() } else { format!("{} launches", account.launches) };
-        format!("{launches}, {launched} of {} kernels", own.len())
+        let (checks, remark) = (if emulation.sanitizes { "" } else { ", with the checks off" }, self.remark());
+        let detail = format!("{launches}, {launched} of {} kernels{checks}{remark}; emulated, {NO_CARD}", own.len());
+        self.record(EMULATED, Ok(detail))
     }
 }

@@ -75,6 +75,11 @@ fn pip_install_mends_a_project_and_a_later_run_imports_it() {
     let later = run(&bench, &[], &format!("cd /; python -c \"{program}\"; pip install torch==2.2.0 >&2")).expect(1);
     assert_eq!(later.stdout, "/opt/conda/lib/python3.8/site-packages/torch/__init__.py False 1\n");
     assert!(later.stderr.contains("conflict"), "{}", later.stderr);
+    let developed = "pip uninstall -qy tiny; (cd tiny; python setup.py -q develop >&2); cd /; python -c 'import tiny; print(tiny.__file__)'";
+    assert_eq!(
+        run(&bench, &["--offline"], developed).expect(0).stdout.trim(),
+        bench.text_path("tiny/tiny/__init__.py")
+    );
     bench.run(&["clean", "environments"]).expect(0);
     assert!(bench.files_in("cache/environments").is_empty());
 }

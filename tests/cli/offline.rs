@@ -28,7 +28,7 @@ fn a_bundle_gives_dockers_wheel_and_emulates_under_podman_and_apptainer_without_
                     let mut command = user.command(PROGRAM, true);
                     // With Docker closed to this user, Podman is the first that works.
                     let is_named = engine != "podman" || !rustix::process::getuid().is_root();
-                    command.args(args).args(is_named.then(|| format!("--engine={engine}")));
+                    command.arg(args[0]).args(is_named.then(|| format!("--engine={engine}"))).args(&args[1..]);
                     command.env("DCUFORGE_CACHE_DIR", format!("{engine}, \"缓存\""));
                     Run::from(command.output().unwrap()).expect(0)
                 };
@@ -38,9 +38,11 @@ fn a_bundle_gives_dockers_wheel_and_emulates_under_podman_and_apptainer_without_
                     run(&["run", program, "--emulate"]).stdout.starts_with("all 1000003 sums are right"),
                     "{engine}"
                 );
+                run(&["run", "--toolchain", "open", "--offline", "--", "touch", &format!("by-{engine}")]);
             });
         }
     });
+    assert_eq!(bench.shell("stat -c %u home home/by-podman home/by-apptainer | uniq | wc -l"), "1");
     let cleaned = user.run(&["clean", "--images"]).expect(0).stdout;
     let images: Vec<_> = cleaned.lines().filter(|line| line.starts_with("removed")).collect();
     assert!(

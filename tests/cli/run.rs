@@ -27,6 +27,18 @@ fn streams_events_globals_calls_printf_and_cooperative_launches() {
 }
 
 #[test]
+fn each_card_and_each_module_has_variables_of_its_own() {
+    let bench = Bench::new();
+    bench.write("source/modules.hip", include_str!("../programs/modules.hip"));
+    let steps = "mkdir $PREFIX/bin; hipcc modules.hip -o $PREFIX/bin/modules
+        hipcc --genco -DONLY_MODULE modules.hip -o $PREFIX/bin/modules.co";
+    let head = "format = 1\nname = 'modules'\nartifact = 'archive'\nsource.path = 'source'";
+    bench.write("modules.toml", format!("{head}\nbuild.steps = ['''{steps}''']"));
+    let expected = "card 0: 101 2\ncard 1: 101 4\ncard 0: 102 8\nmodule: 14 hipErrorNotFound\nhipErrorInvalidDevice\n";
+    assert_eq!(bench.emulate("modules.toml", &["--emulator-cards", "2"]).expect(0).stdout, expected);
+}
+
+#[test]
 fn a_cuda_file_is_translated_and_its_textures_read_as_on_an_nvidia_card() {
     let run = Bench::new().emulate(&format!("{CHECKOUT}/tests/programs/texture.cu"), &[]).expect(0);
     assert_eq!(run.stdout, include_str!("../programs/texture.txt"));
@@ -116,7 +128,9 @@ fn what_cannot_run_is_refused() {
 
 #[test]
 fn the_doctors_programs_run_emulated_and_sgemm_on_the_real_rocblas() {
-    let run = Bench::new().run(&["doctor", "--run", "--emulate", "--toolchain", "open", "--json"]);
+    let bench = Bench::new();
+    bench.run(&["fetch", "sgemm", "--emulate", "--toolchain", "open"]).expect(0);
+    let run = bench.run(&["doctor", "--run", "--emulate", "--offline", "--toolchain", "open", "--json"]);
     for name in ["vector-add", "sgemm"] {
         let json = run.json();
         let check = json["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap();
