@@ -1,6 +1,7 @@
-"""catalogue.py DCUFORGE [NAME...] [-- FLAGS...]: build shipped recipes, and write their rows in docs/catalogue.md."""
+"""catalogue.py DCUFORGE [NAME...] [-- FLAGS...]: build and test shipped recipes, for docs/catalogue.md."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from typing import Any, List
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 PAGE = CHECKOUT / "docs/catalogue.md"
-RULE = "| --- | --- | --- | --- | --- |\n"
+RULE = "| --- | --- | --- | --- |\n"
 ON_BOTH_TOOLCHAINS = ["torch-cluster", "torch-scatter", "torch-sparse", "torch-spline-conv"]
 # Often asked for, and built only to show why they fail.
 NEEDING_A_PORT = ["grouped-gemm==0.3.0", "gsplat==1.5.3"]
@@ -25,19 +26,23 @@ def reason(build: Any) -> str:
     return "needs a port: " + "; ".join(ports) if ports else "failed: " + build["error"]["message"].splitlines()[0]
 
 
+def emulated(wheel: str, flags: List[str]) -> str:
+    """Each part of a recipe's tests ends with its count, which -v shows."""
+    engine = flags[flags.index("--engine") :][:2] if "--engine" in flags else []
+    ran = subprocess.run(
+        [sys.argv[1], "-v", "test", wheel, "--emulate", "--json", *engine], capture_output=True, text=True
+    )
+    cases = sum(map(int, re.findall(r"(?m)^(\d+) passed", ran.stderr)))
+    check = json.loads(ran.stdout)["checks"][-1]
+    return f"{check['result']}: {cases} cases, {check['detail'].partition(';')[0]}"
+
+
 def row(what: str, toolchain: str, flags: List[str]) -> str:
     with tempfile.TemporaryDirectory() as out:
         build = dcuforge("build", what, "--arch", "gfx906", "--toolchain", toolchain, "--out", out, *flags)["builds"][0]
-        fixes, kernels, result = "", "", build["error"] and reason(build)
-        if not result:
-            wheel = build["artifacts"][0]["path"]
-            objects = [it for library in dcuforge("inspect", wheel)["libraries"] for it in library["code_objects"]]
-            kernels = str(sum(len(it["kernels"]) for it in objects))
-            fixes = ", ".join(build["fixes"]) or "none"
-            result = "built and loaded; not run on a card"
-    return (
-        f"| {build['recipe']} {build['version'].partition('+')[0]} | {toolchain} | {fixes} | {kernels} | {result} |\n"
-    )
+        fixes = "" if build["error"] else ", ".join(build["fixes"]) or "none"
+        result = reason(build) if build["error"] else emulated(build["artifacts"][0]["path"], flags)
+    return f"| {build['recipe']} {build['version'].partition('+')[0]} | {toolchain} | {fixes} | {result} |\n"
 
 
 def wheel_recipes() -> List[str]:
@@ -51,7 +56,7 @@ def main(args: List[str]) -> None:
     for name in names:
         for toolchain in ["open", "open-torch2.6"] if name in ON_BOTH_TOOLCHAINS else ["open"]:
             new = row(name, toolchain, args[split + 1 :])
-            failed += [name] if "built and loaded" not in new and name not in NEEDING_A_PORT else []
+            failed += [name] if "| pass: " not in new and name not in NEEDING_A_PORT else []
             head, _, table = PAGE.read_text().partition(RULE)
             rows = {(it.split()[1], it.split("|")[2]): it for it in [*table.splitlines(True), new]}
             PAGE.write_text(head + RULE + "".join(sorted(rows.values(), key=lambda it: ("needs a port" in it, it))))
