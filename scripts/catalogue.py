@@ -5,11 +5,14 @@ import re
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 from typing import Any, List
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 PAGE = CHECKOUT / "docs/catalogue.md"
+# For the census of their instructions.
+LIBRARIES = CHECKOUT / "target/catalogue"
 RULE = "| --- | --- | --- | --- |\n"
 ON_BOTH_TOOLCHAINS = ["torch-cluster", "torch-scatter", "torch-sparse", "torch-spline-conv"]
 # Often asked for, and built only to show why they fail.
@@ -37,11 +40,19 @@ def emulated(wheel: str, flags: List[str]) -> str:
     return f"{check['result']}: {cases} cases, {check['detail'].partition(';')[0]}"
 
 
+def keep_libraries(wheel: str) -> None:
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(LIBRARIES / Path(wheel).stem, [name for name in archive.namelist() if name.endswith(".so")])
+
+
 def row(what: str, toolchain: str, flags: List[str]) -> str:
     with tempfile.TemporaryDirectory() as out:
         build = dcuforge("build", what, "--arch", "gfx906", "--toolchain", toolchain, "--out", out, *flags)["builds"][0]
-        fixes = "" if build["error"] else ", ".join(build["fixes"]) or "none"
-        result = reason(build) if build["error"] else emulated(build["artifacts"][0]["path"], flags)
+        fixes, result = "", build["error"] and reason(build)
+        if not result:
+            wheel = build["artifacts"][0]["path"]
+            fixes, result = ", ".join(build["fixes"]) or "none", emulated(wheel, flags)
+            keep_libraries(wheel)
     return f"| {build['recipe']} {build['version'].partition('+')[0]} | {toolchain} | {fixes} | {result} |\n"
 
 

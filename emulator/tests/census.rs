@@ -24,7 +24,7 @@ fn form_of(word: u32) -> usize {
 }
 
 #[test]
-#[ignore = "tests/debian/run fetches its input, and runs it"]
+#[ignore = "tests/debian/run and scripts/catalogue make its input, and run it"]
 #[expect(clippy::print_stdout, reason = "the counts are its result")]
 fn all_of_them_decode_as_llvm_has_them_and_run() {
     let (mut lengths, mut samples, mut lacking, mut count) =

@@ -56,7 +56,7 @@ impl Emulation {
     pub fn around(&self, command: Command, installer: &Installer) -> Result<Command> {
         // A mistake in the user's file must not show only when a long run is over.
         known::load()?;
-        let folders = [installer.stand_in()?, installer.torch_device()?.unwrap_or_default()];
+        let libraries = [installer.stand_in()?, installer.torch_device()?.unwrap_or_default()];
         let settings = [
             ("SANITIZE", Some(self.sanitizes.to_string())),
             ("THREADS", self.threads.map(|threads| threads.to_string())),
@@ -67,7 +67,7 @@ impl Emulation {
         let variables =
             settings.into_iter().filter_map(|(name, value)| Some((format!("DCUFORGE_EMULATOR_{name}"), value?)));
         let env = command.env.into_iter().chain(variables).collect();
-        Ok(installer.workspace.program("emulator/start.sh").args(folders).args(command.argv).in_env(&env))
+        Ok(installer.workspace.program("emulator/start.sh").args(libraries).args(command.argv).in_env(&env))
     }
 
     /// A digest of all that an emulated test's verdict depends on, besides the artifact and the toolchain.

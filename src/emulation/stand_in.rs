@@ -48,7 +48,7 @@ impl Installer<'_> {
         maker: impl FnOnce() -> Result<Command>,
     ) -> Result<String> {
         let folder = format!("{}/{kind}-{}", self.cache, digest::key(&(&self.stamp, inputs)));
-        if self.workspace.run(&Command::new(["test", "-d", &folder]), |_| Ok(()))?.code != 0 {
+        if !self.exists(&folder)? {
             let command = self.workspace.program("emulator/keep.sh").args([&folder]).args(maker()?.argv);
             self.workspace.must(&command, "set up the emulated card", self.progress)?;
         }
@@ -78,13 +78,24 @@ impl Installer<'_> {
         })
     }
 
-    /// None for work that has no use for torch.
+    /// The library that gives a compile-only toolchain's torch a "cuda" device. None for any other.
     pub(super) fn torch_device(&self) -> Result<Option<String>> {
-        let link = || {
+        if self.workspace.python != Python::WithTorch {
+            return Ok(None);
+        }
+        let folder = self.kept_folder("torch", &(&self.workspace.survey.python, data::emulator_sources()), || {
             self.progress.stage("giving torch the emulated card");
             self.linker("torch/link_device.py")
-        };
-        let inputs = (&self.workspace.survey.python, data::emulator_sources());
-        (self.workspace.python == Python::WithTorch).then(|| self.kept_folder("torch", &inputs, link)).transpose()
+        })?;
+        let library = format!("{folder}/dcuforge-torch.so");
+        if self.exists(&library)? {
+            return Ok(Some(library));
+        }
+        self.progress.note("with a vendor's torch, the emulator replaces only libamdhip64. That is untried");
+        Ok(None)
+    }
+
+    fn exists(&self, path: &str) -> Result<bool> {
+        Ok(self.workspace.run(&Command::new(["test", "-e", path]), |_| Ok(()))?.code == 0)
     }
 }

@@ -30,6 +30,15 @@ fn an_image_whose_entrypoint_fails_builds() {
 }
 
 #[test]
+fn a_torch_that_is_not_ours_gets_no_device_and_a_note() {
+    let bench = Bench::new();
+    let image = Derived::new(&bench, "vendors", "RUN rm /opt/dtk/.info/dcuforge-compile-only");
+    let program = "import ctypes, torch; print(torch.cuda.is_available(), ctypes.CDLL(None).hipSetDevice(0))";
+    let run = bench.run(&["run", "--emulate", "--image", &image.0, "--", "python", "-c", program]).expect(0);
+    assert_eq!((&*run.stdout, run.stderr.contains("That is untried")), ("False 0\n", true), "{}", run.stderr);
+}
+
+#[test]
 fn two_first_builds_make_an_image_once_and_it_serves_offline_after_an_upgrade() {
     let name = format!("test-{}", std::process::id());
     let with_toolchain = |last_step: &str| {

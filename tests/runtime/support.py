@@ -23,14 +23,16 @@ shutil.copytree(Path(__file__).resolve().parents[2] / "runtime", RUNTIME)
 sys.path[:0] = [str(RUNTIME / "launcher"), str(RUNTIME / "hook")]
 
 import compilation  # noqa: E402
+import dcuforge_ninja  # noqa: E402
 import dcuforge_plan  # noqa: E402
 import fixes  # noqa: E402
 import head  # noqa: E402
 import inputs  # noqa: E402
+import mirror  # noqa: E402
 import store  # noqa: E402
 import words  # noqa: E402
 
-__all__ = ["compilation", "dcuforge_plan", "fixes", "head", "inputs", "store", "words"]
+__all__ = ["compilation", "dcuforge_ninja", "dcuforge_plan", "fixes", "head", "inputs", "mirror", "store", "words"]
 
 ENV = {"PATH": os.environ["PATH"]}
 GFX906 = {"id": "gfx906:xnack-", "name": "gfx906", "lanes": 64}
