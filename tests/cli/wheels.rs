@@ -7,7 +7,7 @@ fn the_wheel_installs_by_the_printed_command_and_has_code_for_every_target() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", KERNEL)]);
     let run = bench.run(&[&["build", "tiny", "--arch", "gfx90a", "--out", "my wheels"], &OPEN[..]].concat()).expect(0);
-    assert!(run.stdout.contains("cannot launch a kernel") && run.stdout.contains("not run on a card"));
+    assert!(run.stdout.contains("runs only with --emulate") && run.stdout.contains("not run on a card"));
     assert!(run.stdout.contains("gfx906 gfx90a in 1 of 1 libraries"), "{}", run.stdout);
     let install = run.stdout.lines().last().unwrap();
     let script =
