@@ -21,6 +21,7 @@ pub static CARDS: Shelf = Shelf { folder: "cards", shipped: include_dir!("$CARGO
 pub static KNOWN_FAULTS: Shelf =
     Shelf { folder: "known-faults", shipped: include_dir!("$CARGO_MANIFEST_DIR/known-faults") };
 static RUNTIME: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
+static CUDA_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/cuda-layer");
 static HIP_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/hip");
 static TORCH_DEVICE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/torch");
 /// It changes when `emulator_cores` does.
@@ -113,6 +114,11 @@ impl Shelf {
 /// The programs that run inside a sandbox.
 pub fn runtime() -> Files {
     embedded(&RUNTIME)
+}
+
+/// The headers and the translator that give CUDA source its meaning.
+pub fn cuda_layer() -> BTreeMap<String, String> {
+    embedded(&CUDA_LAYER).into_iter().map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into())).collect()
 }
 
 /// The parts of the emulator that are compiled inside a toolchain.

@@ -48,6 +48,13 @@ class History(NamedTuple):
     is_dirty: bool
 
 
+class CudaLayer(NamedTuple):
+    # It has `include` and the package `cuda_port`.
+    folder: str
+    # What --lanes says.
+    lanes: Optional[int]
+
+
 class Plan(NamedTuple):
     tree: str
     root: str
@@ -77,6 +84,8 @@ class Plan(NamedTuple):
     cache_bytes: int
     toolchain: str
     host_clang: Optional[str]
+    # None in the rebuild of a lock that has none.
+    cuda_layer: Optional[CudaLayer]
 
 
 def flag_change(fields: Dict[str, Any]) -> FlagChange:
@@ -95,4 +104,5 @@ def plan_of(keys: Dict[str, Any]) -> Plan:
     fields["edits"] = [Edit(**edit) for edit in fields["edits"]]
     fields["targets"] = [Target(**target) for target in fields["targets"]]
     fields["histories"] = {folder: History(**history) for folder, history in fields["histories"].items()}
+    fields["cuda_layer"] = fields["cuda_layer"] and CudaLayer(**fields["cuda_layer"])
     return Plan(**fields)

@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import List, Optional, Tuple
 
 sys.path.insert(1, os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "hook"))
@@ -18,6 +19,7 @@ sys.path.insert(1, os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(
 import dcuforge_plan
 import host_clang
 import objects
+import porting
 import records
 import store
 import words
@@ -52,23 +54,31 @@ def outcome_of(call: Compilation, plan: Plan, is_first: bool, threads: int) -> O
 def run(command: List[str], env: Env, plan: Plan, stdout: Optional[int] = None) -> Tuple[Record, str]:
     """Returns the call's record and all its messages. A trial, whose stdout is given, has all the cores."""
     fixed = [command[0], *fixed_args(command[1:], words.is_hip(command), plan)]
-    call, started = Compilation(fixed, fixed_env(env, plan), stdout), time.monotonic()
+    sources, tool_env, started = words.sources_of(fixed[1:]), fixed_env(env, plan), time.monotonic()
     place = int(env["DCUFORGE_POOLED"]) if "DCUFORGE_POOLED" in env else None
-    outcome = outcome_of(call, plan, place == 1 and not stdout, plan.jobs if stdout else 1)
+    with porting.ported(fixed, tool_env, plan) as ported:
+        call = Compilation(ported.command, tool_env, stdout)
+        outcome = outcome_of(call, plan, place == 1 and not stdout, plan.jobs if stdout else 1)
+    messages = ported.as_users(outcome.messages)
+    if ported.copies and call.rule_file and os.path.isfile(call.rule_file):
+        rule = Path(call.rule_file)
+        rule.write_bytes(os.fsencode(ported.as_users(os.fsdecode(rule.read_bytes()))))
     record = Record(
         command=command,
         folder=os.getcwd(),
         env=env,
-        source=call.sources[0] if call.sources else None,
+        source=sources[0] if sources else None,
         hip=call.is_hip,
         place_in_pool=place,
         headers=sorted(set(map(real_path, outcome.headers))) if call.is_hip else [],
-        output=outcome.messages[:MAX_RECORDED_OUTPUT],
+        output=messages[:MAX_RECORDED_OUTPUT],
         status=outcome.status,
         way=outcome.way,
         seconds=time.monotonic() - started,
+        cuda=ported.account,
     )
-    return record, outcome.messages
+    # Beside errors, the lines of a diff could pass for the compiler's.
+    return record, messages if outcome.status else ported.diff + messages
 
 
 def in_users_command(command: List[str], plan: Plan) -> Tuple[int, str]:

@@ -7,14 +7,13 @@ import contextlib
 import json
 import os
 import socket
-import sys
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
 import dcuforge_plan
 import words
 from compilation import read_bytes
 from dcuforge_plan import Plan
-from mirror import Mirror
+from mirror import Mirror, mirror_of
 from records import Record
 from store import key_of
 
@@ -25,13 +24,6 @@ Runner = Callable[[List[str], words.Env, Plan], Tuple[Record, str]]
 def is_repaired(command: List[str]) -> bool:
     """Other calls of the host's compiler may be tests that a build expects to fail."""
     return words.is_hip(command) or "DCUFORGE_POOLED" in os.environ or "-shared" in command
-
-
-def mirror_of(command: List[str], plan: Plan) -> Optional[Mirror]:
-    sources = words.sources_of(command[1:])
-    toolchains = [plan.root, plan.shadow, sys.base_prefix + "/include", "/usr/include"]
-    is_one_file = len(sources) == 1 and os.path.isfile(sources[0])
-    return Mirror(command, [os.path.realpath(folder) for folder in toolchains if folder]) if is_one_file else None
 
 
 def greeting(command: List[str], mirror: Optional[Mirror]) -> Dict[str, Any]:
@@ -61,7 +53,9 @@ def attempt(command: List[str], mirror: Optional[Mirror], keys: Dict[str, Any], 
 def launch(command: List[str], base: Plan, run: Runner) -> Tuple[int, str]:
     """Returns the call's status and messages."""
     mirror, status, messages = mirror_of(command, base), 1, ""
-    with mirror.kept() if mirror else contextlib.nullcontext(), socket.socket(socket.AF_UNIX) as connection:
+    with mirror.turn() if mirror else contextlib.nullcontext(), socket.socket(socket.AF_UNIX) as connection:
+        if mirror:
+            mirror.fill()
         connection.connect(os.environ["DCUFORGE_SOCKET"])
         connection.sendall(json.dumps(greeting(command, mirror)).encode() + b"\n")
         for order in map(json.loads, connection.makefile("rb")):

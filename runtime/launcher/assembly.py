@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Counter, Iterator, List, NamedTuple
 
+import porting
 import precompiled
 import records
 import words
@@ -35,8 +36,14 @@ def write(listing: Listing) -> str:
     record, plan = listing.record, listing.plan
     os.chdir(record.folder)
     command, env = record.command, fixed_env(record.env, plan)
-    original = Compilation([command[0], *fixed_args(command[1:], True, plan)], env)
-    kept = [flag for flag in original.flags if not ABOUT_OUTPUT.fullmatch(flag[0]) and not TARGET.fullmatch(flag[0])]
+    with porting.ported([command[0], *fixed_args(command[1:], True, plan)], env, plan) as ported:
+        source = words.sources_of(ported.command[1:])[0] if ported.copies else listing.source
+        return write_for(listing._replace(source=source), ported.command, env)
+
+
+def write_for(listing: Listing, command: List[str], env: words.Env) -> str:
+    plan, flags = listing.plan, words.flags_of(command[1:])
+    kept = [flag for flag in flags if not ABOUT_OUTPUT.fullmatch(flag[0]) and not TARGET.fullmatch(flag[0])]
     args = [*(word for flag in kept for word in flag), "--offload-arch=" + listing.target, listing.source]
     headers: List[str] = []
     with contextlib.suppress(Exception):

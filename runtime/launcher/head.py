@@ -55,7 +55,7 @@ class Outline:
         if name[0] == '"' and os.path.isfile(beside):
             return beside
         found = next(filter(os.path.isfile, (os.path.join(folder, name[1:-1]) for folder in self.search_path)), None)
-        return found if found and words.is_within(found, [words.TREE]) else None
+        return found if found and words.is_within(found, words.OWN) else None
 
     def add_include(self, name: str, includer: str, depth: int) -> None:
         is_literal = re.fullmatch(r'<[^>]+>|"[^"]+"', name)

@@ -27,7 +27,7 @@ def real_path(path: str) -> str:
 
 
 def is_in_tree(path: str) -> bool:
-    return real_path(path).startswith(words.TREE + "/")
+    return real_path(path).startswith(tuple(folder + "/" for folder in words.OWN))
 
 
 @functools.lru_cache(None)

@@ -89,7 +89,7 @@ def shaping(flags: List[Flag], is_hip: bool) -> List[Flag]:
     kept: List[Flag] = [("-O3" if level in ("-O1", "-O2") else level,)]
     for flag in flags:
         folder = words.folder_of(flag)
-        is_own = folder is not None and words.is_within(folder, [words.TREE, words.SHIMS])
+        is_own = folder is not None and words.is_within(folder, [*words.OWN, words.SHIMS])
         if not (is_own or is_define(flag) or flag[0].startswith("-O") or WARNING.fullmatch(flag[0]) and not is_strict):
             kept.append(flag)
     return kept

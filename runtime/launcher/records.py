@@ -2,7 +2,7 @@
 
 import json
 import os
-from typing import List, NamedTuple, Optional
+from typing import Any, Dict, List, NamedTuple, Optional
 
 import words
 
@@ -25,6 +25,8 @@ class Record(NamedTuple):
     status: int
     way: str
     seconds: float
+    # What the CUDA layer did, if it took part.
+    cuda: Optional[Dict[str, Any]]
 
     def as_json(self) -> str:
         return json.dumps(self._asdict())

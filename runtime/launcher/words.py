@@ -10,6 +10,9 @@ RUNTIME = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 WORK = os.path.dirname(RUNTIME)
 TREE = os.path.join(WORK, "tree")
 SHIMS = os.path.join(WORK, "shims")
+# The copies that the CUDA layer has translated. They count as the project's own files, but no step may pack them.
+PORTED = os.path.join(WORK, "ported")
+OWN = [TREE, PORTED]
 
 SOURCE_SUFFIXES = (".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".c")
 INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")

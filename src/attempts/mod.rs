@@ -5,7 +5,7 @@ mod stop;
 mod tests;
 mod trials;
 
-use crate::compile::{Call, objects_of};
+use crate::compile::{Call, Ported, objects_of};
 use crate::diagnose::{diagnose_audited, diagnose_text};
 use crate::emulation::Fault;
 use crate::error::Result;
@@ -60,8 +60,9 @@ pub struct Loop<'a> {
     setting: Setting<'a>,
     pub repairs: Repairs<'a>,
     pub attempts: Vec<Attempt>,
-    /// These three are of the last attempt.
+    /// These four are of the last attempt.
     pub objects: Objects,
+    pub ported: Vec<Ported>,
     pub has_failed_call: bool,
     pub failed_audit: Option<Check>,
     /// Fixes that only the next attempt can judge.
@@ -83,8 +84,8 @@ struct Run {
 
 impl<'a> Loop<'a> {
     pub fn new(setting: Setting<'a>, repairs: Repairs<'a>) -> Self {
-        let (attempts, objects, untried) = Default::default();
-        Self { setting, repairs, attempts, objects, has_failed_call: false, failed_audit: None, untried }
+        let (attempts, objects, ported, untried) = Default::default();
+        Self { setting, repairs, attempts, objects, ported, has_failed_call: false, failed_audit: None, untried }
     }
 
     /// Returns once an attempt has left what `audit` finds sound. That is told whether any source was compiled.
@@ -134,6 +135,7 @@ impl<'a> Loop<'a> {
         };
         let calls = compile.calls()?;
         self.objects = objects_of(&calls);
+        self.ported = calls.iter().filter_map(|call| call.ported.clone()).collect();
         Ok(Run { attempt, log, exit_code, calls, shortfalls: Vec::new(), kept: Vec::new() })
     }
 

@@ -70,6 +70,12 @@ pub fn warning_lines(report: &Report) -> impl Iterator<Item = String> {
     report.warnings.iter().map(|warning| format!("warning: {}{}", warning.message, listed(&warning.places)))
 }
 
+pub fn translated_ptx(report: &Report) -> Option<String> {
+    let diff = report.attempts.last().map(|it| format!(" The diff is in {}", it.log)).unwrap_or_default();
+    let lines = if report.ptx.len() == 1 { "1 line".into() } else { format!("{} lines", report.ptx.len()) };
+    (!report.ptx.is_empty()).then(|| format!("Inline PTX was translated on {lines}.{diff}"))
+}
+
 pub fn how_built(report: &Report) -> Vec<String> {
     if report.status == Status::Cached {
         return vec![format!("cached: nothing has changed since the last build ({:.1} s)", report.seconds)];
@@ -121,7 +127,8 @@ pub fn pip(python: Option<&Path>) -> String {
 pub fn built(report: &Report, pip: &str) -> String {
     let mut lines = how_built(report);
     lines.extend(check_lines(&report.checks));
-    lines.extend(report.lanes.iter().map(|it| format!("The warp shim has {} lanes, because {}.", it.width, it.reason)));
+    lines.extend(report.lanes.iter().map(|it| format!("A warp has {} lanes, because {}.", it.width, it.reason)));
+    lines.extend(translated_ptx(report));
     lines.extend(warning_lines(report));
     let Some((artifact, listings)) = report.artifacts.split_first() else { return lines.join("\n") };
     let is_archive = artifact.path.ends_with(ARCHIVE_ENDING);

@@ -1,7 +1,7 @@
 //! The launcher's record of a compiler call.
 
 use crate::error::Result;
-use crate::model::{Condition, Objects};
+use crate::model::{Condition, Objects, Place, Width};
 use crate::sandbox::Sandbox;
 use crate::system::scratch::Scratch;
 use serde::Deserialize;
@@ -18,6 +18,19 @@ pub struct Record {
     output: String,
     status: i32,
     way: Way,
+    cuda: Option<Ported>,
+}
+
+/// What the CUDA layer did to a source.
+#[derive(Clone, Deserialize)]
+pub struct Ported {
+    /// None if the source has no use for a warp's width.
+    pub lanes: Option<Width>,
+    /// The source and its own headers.
+    pub files: Vec<String>,
+    pub ptx: Vec<Place>,
+    /// Where it asks for tensor cores.
+    pub matrices: Vec<Place>,
 }
 
 /// How the launcher came by an object.
@@ -42,6 +55,7 @@ pub struct Call {
     pub output: String,
     pub failed: bool,
     pub way: Way,
+    pub ported: Option<Ported>,
     /// One of CUDA's own headers that a HIP compile read.
     facade_header: Option<String>,
 }
@@ -58,6 +72,7 @@ impl Record {
             // The warnings of a thousand files would add up.
             output: if self.status == 0 { String::new() } else { self.output },
             way: self.way,
+            ported: self.cuda,
             failed: self.status != 0,
             facade_header,
         }

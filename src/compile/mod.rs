@@ -6,12 +6,12 @@ mod waiting;
 
 #[cfg(test)]
 pub use call::Record;
-pub use call::{Call, Way, objects_of};
+pub use call::{Call, Ported, Way, objects_of};
 pub use plan::package_folder;
 pub use waiting::WaitingCall;
 
 use crate::error::{Error, Result};
-use crate::model::{Env, Fix, Histories, HostCompiler, Shim, Target};
+use crate::model::{CudaLayer, Env, Fix, Histories, HostCompiler, Shim, Target};
 use crate::progress::Progress;
 use crate::sandbox::Command;
 use crate::source::unpack;
@@ -33,6 +33,7 @@ pub struct Settings<'a> {
     pub facts: &'a Facts,
     pub histories: Histories,
     pub shims: &'a BTreeMap<String, Shim>,
+    pub cuda_layer: Option<CudaLayer>,
     pub targets: &'a [Target],
     pub jobs: Option<u32>,
     /// The user's limit, which the engine may not enforce.
@@ -55,6 +56,7 @@ pub struct Compiler<'a> {
     env: Env,
     jobs: u32,
     host_clang: Option<String>,
+    cuda_layer: Option<plan::UploadedLayer>,
     /// The folders of those that have been uploaded.
     overlays: Mutex<BTreeSet<String>>,
 }
@@ -111,7 +113,8 @@ impl<'a> Compiler<'a> {
         sandbox.put_files(&[("steps.sh".into(), settings.steps.clone().into())].into())?;
         let wants_clang = settings.host_compiler == HostCompiler::Clang;
         let host_clang = wants_clang.then(|| set_up_clang(workspace, settings.facts)).transpose()?;
-        Ok(Self { workspace, settings, env, jobs, host_clang, overlays: Mutex::default() })
+        let cuda_layer = settings.cuda_layer.as_ref().map(|it| plan::upload(&**sandbox, it)).transpose()?;
+        Ok(Self { workspace, settings, env, jobs, host_clang, cuda_layer, overlays: Mutex::default() })
     }
 
     /// Brings the cache within its limit. It follows an attempt, which has left a plan.

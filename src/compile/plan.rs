@@ -2,7 +2,8 @@
 
 use super::{Compiler, ROOT_VARIABLES, prepend};
 use crate::error::Result;
-use crate::model::{Edit, Env, Fix, FlagChange, Histories, Jobs, Shim, Target};
+use crate::model::{CudaLayer, Edit, Env, Fix, FlagChange, Histories, Jobs, Shim, Target};
+use crate::sandbox::Sandbox;
 use crate::system::digest;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,6 +38,21 @@ pub struct Plan {
     cache_bytes: u64,
     toolchain: String,
     host_clang: Option<String>,
+    cuda_layer: Option<UploadedLayer>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct UploadedLayer {
+    folder: String,
+    lanes: Option<u32>,
+}
+
+/// Among the shims, and named by its content as they are.
+pub fn upload(sandbox: &dyn Sandbox, layer: &CudaLayer) -> Result<UploadedLayer> {
+    let folder = format!("shims/cuda-layer-{}", &digest::key(&layer.files)[..8]);
+    let files = layer.files.iter().map(|(name, text)| (format!("{folder}/{name}"), text.clone().into_bytes()));
+    sandbox.put_files(&files.collect())?;
+    Ok(UploadedLayer { folder: sandbox.path(&folder), lanes: layer.lanes })
 }
 
 #[derive(Serialize)]
@@ -129,6 +145,7 @@ impl Compiler<'_> {
             cache_bytes: self.settings.cache_bytes,
             toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),
             host_clang: self.host_clang.clone(),
+            cuda_layer: self.cuda_layer.clone(),
             ..Plan::default()
         };
         for (name, shim) in shims {

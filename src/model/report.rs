@@ -1,6 +1,6 @@
 //! What a build did: the source of both the summary and `--json`.
 
-use super::{Check, Finding, Recipe, Target, Verdict, Warning};
+use super::{Check, Finding, Place, Recipe, Target, Verdict, Warning};
 use crate::error::Error;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -27,8 +27,11 @@ pub struct Report {
     /// The recipe's suite could not be had, so the next build must try again.
     #[serde(skip)]
     pub lacks_suite: bool,
-    /// The width of the warp shim, if it was used.
+    /// The width of a warp, if the source has a use for one.
     pub lanes: Option<Width>,
+    /// The statements of inline PTX that were translated.
+    #[serde(default)]
+    pub ptx: Vec<Place>,
     pub warnings: Vec<Warning>,
     pub error: Option<Error>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -122,7 +125,7 @@ pub struct InPlace {
     pub kept: Vec<PathBuf>,
 }
 
-/// Of the warp shims.
+/// Of a warp.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Width {
     pub width: u32,
@@ -149,6 +152,7 @@ impl Report {
             checks: Vec::new(),
             lacks_suite: false,
             lanes: None,
+            ptx: Vec::new(),
             warnings: Vec::new(),
             error: None,
             job: None,

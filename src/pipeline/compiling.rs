@@ -9,7 +9,7 @@ use crate::artifact::Inspection;
 use crate::attempts::{Compile, Loop, Setting};
 use crate::compile::{Call, Compiler, Settings};
 use crate::error::Result;
-use crate::model::{Fix, Histories, NEEDS_PORT, Report, Shim, Warning};
+use crate::model::{CudaLayer, Fix, Histories, NEEDS_PORT, Report, Shim, Warning};
 use crate::recipe::has_kernels;
 use crate::repair::lanes::Evidence;
 use crate::repair::{Applied, Repairs};
@@ -29,6 +29,8 @@ pub struct Compiled {
     pub fixes: BTreeSet<Fix>,
     pub shims: BTreeMap<String, Shim>,
     pub lanes: Option<u32>,
+    /// None if it took part in no compile.
+    pub cuda_layer: Option<CudaLayer>,
     pub recipe_packages: Vec<String>,
     pub fix_packages: Vec<String>,
 }
@@ -79,6 +81,13 @@ impl Job<'_> {
         Ok((Lanes::new(scanned.lanes, options)?, scanned.warnings))
     }
 
+    /// A lock's has its own word on the lanes: the lock's `lanes` also tells what was chosen unasked.
+    fn cuda_layer(&self) -> Option<CudaLayer> {
+        let layer = self.builder.rules.cuda_layer.clone()?;
+        let is_locked = self.recipe.locked_by.is_some();
+        Some(if is_locked { layer } else { CudaLayer { lanes: self.builder.options.lanes, ..layer } })
+    }
+
     /// For compiles with no source and no steps of ours.
     pub fn settings<'a>(&'a self, facts: &'a Facts) -> Settings<'a> {
         let Builder { rules, options, .. } = self.builder;
@@ -90,6 +99,7 @@ impl Job<'_> {
             facts,
             histories: Histories::default(),
             shims: &rules.shims,
+            cuda_layer: self.cuda_layer(),
             targets: &options.targets,
             jobs: options.jobs,
             memory: options.memory,
@@ -144,8 +154,9 @@ impl Job<'_> {
         let shims: BTreeMap<_, _> =
             compiler.shims_of(&fixes).into_iter().map(|(name, shim)| (name.clone(), shim.clone())).collect();
         report.fixes = fixes.iter().map(ToString::to_string).collect();
-        report.lanes = shims.values().any(|shim| shim.takes_lanes).then(|| lanes.width()).transpose()?;
-        report.warnings.extend(lanes.warning(report.lanes.as_ref()));
+        let account = lanes.account(shims.values().any(|shim| shim.takes_lanes), &attempts.ported)?;
+        (report.lanes, report.ptx) = (account.lanes, account.ptx);
+        report.warnings.extend(account.warnings);
         let listings = self.builder.options.emits_assembly.then(Scratch::new).transpose()?;
         listings.iter().try_for_each(|scratch| compiler.write_listings(scratch.path(), &self.log))?;
         Ok(Compiled {
@@ -156,6 +167,7 @@ impl Job<'_> {
             fixes,
             shims,
             lanes: report.lanes.as_ref().map(|lanes| lanes.width),
+            cuda_layer: self.cuda_layer().filter(|_| !attempts.ported.is_empty()),
             recipe_packages: prepared.packages.files()?,
             fix_packages,
         })

@@ -1,9 +1,19 @@
-//! Settles the width of the warp shims for a source, and what to warn of.
+//! Settles the width of the warp shims for HIP source, and sums up what the compiles made of warps.
 
 use super::Options;
+use crate::compile::Ported;
 use crate::error::{Error, Result};
-use crate::model::{Warning, Width, listed};
+use crate::model::{Place, Warning, Width, listed};
 use crate::repair::lanes::Evidence;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub struct Account {
+    pub lanes: Option<Width>,
+    /// The statements of inline PTX that were translated.
+    pub ptx: Vec<Place>,
+    pub warnings: Vec<Warning>,
+}
 
 pub struct Lanes {
     pub evidence: Evidence,
@@ -38,16 +48,42 @@ impl Lanes {
         Ok(Width { width, reason })
     }
 
+    /// `is_shimmed` tells whether a warp shim is in force. Of several widths, the report has the shim's, or else 32.
+    pub fn account(&self, is_shimmed: bool, ported: &[Ported]) -> Result<Account> {
+        let shimmed = is_shimmed.then(|| self.width()).transpose()?;
+        let of_layer = ported.iter().filter_map(|it| it.lanes.as_ref()).min_by_key(|it| (it.width, &it.reason));
+        let places = |of: fn(&Ported) -> &Vec<Place>| {
+            let each_once: BTreeMap<_, _> = ported.iter().flat_map(of).map(|it| ((&it.file, it.line), it)).collect();
+            each_once.into_values().cloned().collect::<Vec<_>>()
+        };
+        let matrices = Warning {
+            kind: "tensor-cores".into(),
+            message: "these matrix products are right, but run on ordinary arithmetic, without a tensor core's speed"
+                .into(),
+            places: places(|it| &it.matrices),
+        };
+        let warnings = [self.disagreeing(shimmed.as_ref(), ported), matrices];
+        Ok(Account {
+            lanes: shimmed.or(of_layer.cloned()),
+            ptx: places(|it| &it.ptx),
+            warnings: warnings.into_iter().filter(|it| !it.places.is_empty()).collect(),
+        })
+    }
+
     /// The lines that disagree with the warp that the code will run on.
-    pub fn warning(&self, shimmed: Option<&Width>) -> Option<Warning> {
+    fn disagreeing(&self, shimmed: Option<&Width>, ported: &[Ported]) -> Warning {
         let (message, places) = match shimmed.map(|it| it.width) {
             Some(32) => ("these lines see 64 lanes, and the warp shim has 32", &self.evidence.for_wavefront),
             _ => ("these lines assume 32 lanes, and a wavefront has 64", &self.evidence.for_32),
         };
-        (self.matters && !places.is_empty()).then(|| Warning {
+        // The scan names a file from the source's root, and a compile from its own folder.
+        let with_32 = ported.iter().filter(|it| it.lanes.as_ref().is_some_and(|lanes| lanes.width == 32));
+        let settled: BTreeSet<_> = with_32.flat_map(|it| &it.files).map(|file| Path::new(file).file_name()).collect();
+        let is_open = |place: &&Place| self.matters && !settled.contains(&Path::new(&place.file).file_name());
+        Warning {
             kind: "lanes".into(),
             message: format!("{message}; check the results on a card"),
-            places: places.clone(),
-        })
+            places: places.iter().filter(is_open).cloned().collect(),
+        }
     }
 }

@@ -81,6 +81,7 @@ impl Job<'_> {
             fixes: compiled.fixes.iter().filter(|fix| !matches!(fix, Fix::Jobs(_))).cloned().collect(),
             shims: compiled.shims.clone(),
             lanes: compiled.lanes,
+            cuda_layer: compiled.cuda_layer.clone(),
             targets,
             env: env
                 .iter()

@@ -4,7 +4,7 @@ use super::{Builder, Built, Job, SetupLog};
 use crate::data;
 use crate::emulation::Emulation;
 use crate::error::Result;
-use crate::model::{Artifact, Check, LockedSource, Recipe, Report, Status, Warning, Width};
+use crate::model::{Artifact, Check, LockedSource, Place, Recipe, Report, Status, Warning, Width};
 use crate::rules::Rules;
 use crate::source::Tree;
 use crate::system::cache::{Limits, Part};
@@ -28,6 +28,7 @@ pub struct Stored {
     fixes: Vec<String>,
     checks: Vec<Check>,
     lanes: Option<Width>,
+    ptx: Vec<Place>,
     warnings: Vec<Warning>,
 }
 
@@ -40,7 +41,7 @@ pub struct Results {
 /// A digest of dcuforge's own part in a build.
 pub fn program_key(rules: &Rules) -> Result<String> {
     let kinds: Vec<_> = data::RULES.files()?.into_values().map(|file| file.text).collect();
-    Ok(digest::key(&(env!("CARGO_PKG_VERSION"), data::runtime(), kinds, &rules.shims)))
+    Ok(digest::key(&(env!("CARGO_PKG_VERSION"), data::runtime(), kinds, &rules.shims, &rules.cuda_layer)))
 }
 
 impl Results {
@@ -90,7 +91,7 @@ impl Results {
         let _ = std::fs::File::open(&self.folder).and_then(|it| it.set_modified(std::time::SystemTime::now()));
         (report.status, report.version, report.compile_only) = (Status::Cached, stored.version, stored.compile_only);
         (report.fixes, report.checks) = (stored.fixes, stored.checks);
-        (report.lanes, report.warnings) = (stored.lanes, stored.warnings);
+        (report.lanes, report.ptx, report.warnings) = (stored.lanes, stored.ptx, stored.warnings);
         Ok(true)
     }
 
@@ -113,6 +114,7 @@ impl Results {
             fixes: report.fixes.clone(),
             checks: report.checks.clone(),
             lanes: report.lanes.clone(),
+            ptx: report.ptx.clone(),
             warnings: report.warnings.clone(),
         };
         save_json(&self.folder.join("result"), &stored)?;

@@ -132,13 +132,16 @@ impl Unit<'_> {
         }
         let Some(lanes) = self.waiting.greeting.is_hip.then(|| self.lanes().ok()).flatten() else { return };
         let is_shimmed = self.server.compiler.shims_of(fixes).values().any(|shim| shim.takes_lanes);
-        let width = is_shimmed.then(|| lanes.width().ok()).flatten();
-        if let Some(width) = &width {
-            observer.note(&format!("the warp shim has {} lanes, because {}", width.width, width.reason));
+        let ported = Vec::from_iter(self.runs.borrow().last().and_then(|(_, call)| call.ported.clone()));
+        let Ok(account) = lanes.account(is_shimmed, &ported) else { return };
+        // CUDA's own width is no news.
+        if let Some(width) = account.lanes.filter(|it| is_shimmed || it.width != 32) {
+            observer.note(&format!("a warp of {name} has {} lanes, because {}", width.width, width.reason));
         }
-        if let Some(warning) = lanes.warning(width.as_ref()) {
-            observer.note(&format!("{}{}", warning.message, listed(&warning.places)));
+        if !account.ptx.is_empty() {
+            observer.note(&format!("translated the inline PTX of {name}{}", listed(&account.ptx)));
         }
+        account.warnings.iter().for_each(|it| observer.note(&format!("{}{}", it.message, listed(&it.places))));
     }
 
     fn lanes(&self) -> Result<&Lanes> {

@@ -33,6 +33,10 @@ static ASSUMES_WAVEFRONT: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
+/// A source that has none of these, nor a header of it, is CUDA's alone. The CUDA layer gives it 32 lanes, and no shim.
+static KNOWS_HIP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&[r"\bhip/|HIP|ROCM|AMDGCN|amdgcn|WAVEFRONT|(?i:(?:warp|wave)\w*[\s=({]+64)|(?:ll|_down|_xor)\s*\((?:\s*__ballot|.*,\s*(?:32|64))"]));
+
 static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(&[r#"//.*|/\*(?s:.)*?\*/|"(?:[^"\\\n]|\\.)*""#]));
 static INCLUDE: LazyLock<Regex> =
     LazyLock::new(|| pattern(&[r#"(?m)^\s*#\s*include\s*["<](?:[^">\n]*/)?([^">/\n]+)"#]));
@@ -52,6 +56,7 @@ pub struct Evidence {
 #[derive(Default)]
 struct File {
     crosses_lanes: bool,
+    knows_hip: bool,
     includes: Vec<String>,
     evidence: Evidence,
 }
@@ -92,6 +97,7 @@ impl Scan {
         file.includes.extend(INCLUDE.captures_iter(text).map(|include| include[1].to_string()));
         let code =
             COMMENT_OR_STRING.replace_all(text, |found: &regex::Captures| "\n".repeat(found[0].matches('\n').count()));
+        file.knows_hip |= path.to_lowercase().ends_with(".hip") || KNOWS_HIP.is_match(text);
         let (mut branches, mut steps_of_16, mut has_step_of_32) = (Vec::new(), Vec::new(), false);
         for (index, line) in code.lines().enumerate() {
             if let Some(condition) = CONDITION.captures(line) {
@@ -117,16 +123,23 @@ impl Scan {
         if has_step_of_32 { &mut evidence.for_wavefront } else { &mut evidence.for_32 }.append(&mut steps_of_16);
     }
 
-    /// The evidence in files where lanes exchange data, in those that include them, and in all that these include.
-    pub fn finish(mut self) -> Evidence {
+    /// The files that `is_seed` picks, those that include them, and all that these include.
+    fn joined_to(&self, is_seed: fn(&File) -> bool) -> BTreeSet<&String> {
         let mut includers: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
         for (name, file) in &self.0 {
             file.includes.iter().for_each(|included| includers.entry(included).or_default().push(name));
         }
-        let crossing = self.0.iter().filter(|(_, file)| file.crosses_lanes).map(|(name, _)| name).collect();
-        let users = closure(crossing, |name| includers.get(name).cloned().unwrap_or_default());
-        let all =
-            closure(users, |name| self.0.get(name).map(|file| file.includes.iter().collect()).unwrap_or_default());
+        let seeds = self.0.iter().filter(|(_, file)| is_seed(file)).map(|(name, _)| name).collect();
+        let users = closure(seeds, |name| includers.get(name).cloned().unwrap_or_default());
+        closure(users, |name| self.0.get(name).map(|file| file.includes.iter().collect()).unwrap_or_default())
+    }
+
+    /// The evidence in the files that are joined to an exchange between lanes.
+    pub fn finish(mut self, has_cuda_layer: bool) -> Evidence {
+        let mut all = self.joined_to(|file| file.crosses_lanes);
+        if has_cuda_layer {
+            all = &all & &self.joined_to(|file| file.knows_hip);
+        }
         let mut evidence = Evidence::default();
         for name in all.into_iter().cloned().collect::<Vec<_>>() {
             let found = self.0.remove(&name).unwrap_or_default().evidence;
@@ -154,7 +167,7 @@ mod tests {
     fn counts(files: &[(&str, &str)]) -> (usize, usize) {
         let mut scan = Scan::default();
         files.iter().for_each(|(path, text)| scan.add(path, text));
-        let evidence = scan.finish();
+        let evidence = scan.finish(false);
         (evidence.for_32.len(), evidence.for_wavefront.len())
     }
 

@@ -47,7 +47,7 @@ impl Request<'_> {
             ..self.options.clone()
         };
         let mut rules = Rules::load(self.language)?;
-        rules.shims = lock.shims.clone();
+        (rules.shims, rules.cuda_layer) = (lock.shims.clone(), lock.cuda_layer.clone());
         // A lock is someone else's recipe, so it never falls back to the host.
         let choice = Choice { wants_container: true, ..self.choice_with(Some(&lock)) };
         Ok(Rebuild { plan: Plan { given, ..self.plan_of_one(recipe, &choice, options, rules)? }, lock })

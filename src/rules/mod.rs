@@ -12,7 +12,7 @@ pub use shim::shims;
 
 use crate::data;
 use crate::error::{Error, Result, nearest};
-use crate::model::{Fix, Shim};
+use crate::model::{CudaLayer, Fix, Shim};
 use regex::bytes::{RegexSet, RegexSetBuilder};
 use std::collections::BTreeMap;
 
@@ -35,6 +35,8 @@ pub struct Rules {
     pub language: Language,
     pub kinds: Vec<Kind>,
     pub shims: BTreeMap<String, Shim>,
+    /// A rebuild puts its lock's here.
+    pub cuda_layer: Option<CudaLayer>,
     /// Every signature's pattern, and beside it the places of its kind and of itself.
     patterns: RegexSet,
     places: Vec<(usize, usize)>,
@@ -58,7 +60,8 @@ impl Rules {
         let patterns = patterns.map_err(|error| {
             Error::usage(format!("the rules are too large together: {error}")).hint("simplify those that you added.")
         })?;
-        Ok(Self { language, kinds, shims, patterns, places })
+        let cuda_layer = Some(CudaLayer { lanes: None, files: data::cuda_layer() });
+        Ok(Self { language, kinds, shims, cuda_layer, patterns, places })
     }
 
     pub fn kind(&self, name: &str) -> Option<&Kind> {

@@ -59,6 +59,7 @@ EMPTY_PLAN = {
     "cache_bytes": 0,
     "toolchain": "test",
     "host_clang": None,
+    "cuda_layer": None,
 }
 NO_CHANGE = {
     "name": None,

@@ -1,6 +1,6 @@
 //! The lock in a wheel or archive, format 1: all that affects the bytes, and nothing else.
 
-use super::{ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
+use super::{CudaLayer, ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
 use crate::error::{Error, Result};
 use crate::model::secrets::HIDDEN;
 use crate::model::{Env, Script};
@@ -18,6 +18,9 @@ pub struct Lock {
     pub fixes: BTreeSet<Fix>,
     pub shims: BTreeMap<String, Shim>,
     pub lanes: Option<u32>,
+    /// None if no source was CUDA's, and in a lock from before there was a layer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cuda_layer: Option<CudaLayer>,
     pub targets: Vec<String>,
     /// The recipe's variables, and the user's on top.
     pub env: Env,

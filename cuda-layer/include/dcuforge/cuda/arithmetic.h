@@ -1,0 +1,179 @@
+// Floating-point operations that round once, in any mode, and that the compiler never fuses with a neighbour.
+#pragma once
+#include <dcuforge/cuda/conversions.h>
+
+#define DCUFORGE_UNFUSED _Pragma("clang fp contract(off)")
+
+namespace dcuforge::layer {
+
+// Leaves the rounded sum in `sum`, and returns what the rounding lost.
+DCUFORGE_ANYWHERE double add_exactly(double& sum, double term) {
+  DCUFORGE_UNFUSED
+  const double before = sum;
+  sum = before + term;
+  const double added = sum - before;
+  return (before - (sum - added)) + (term - added);
+}
+
+// The exact sign of `left * right + addend - result`, for finite operands. `result` is that sum, rounded.
+DCUFORGE_ANYWHERE int excess_of(float left, float right, float addend, float result) {
+  DCUFORGE_UNFUSED
+  double sum = double(left) * right;
+  const double lost = add_exactly(sum, addend);
+  return compared((sum - result) + lost, 0.0);
+}
+
+DCUFORGE_ANYWHERE int excess_of(double left, double right, double addend, double result) {
+  DCUFORGE_UNFUSED
+  if (__builtin_isinf(result)) return compared(0.0, result);
+  if (left == 0 || right == 0) return compared(addend, result);
+  // The product is brought near 1, so that no part of it underflows. Of a term that is far away, only the sign counts.
+  int left_exponent, right_exponent;
+  left = __builtin_frexp(left, &left_exponent);
+  right = __builtin_frexp(right, &right_exponent);
+  const auto scaled = [&](double value) {
+    int exponent;
+    const double fraction = __builtin_frexp(value, &exponent);
+    exponent -= left_exponent + right_exponent;
+    return __builtin_ldexp(fraction, exponent < -300 ? -300 : exponent > 300 ? 300 : exponent);
+  };
+  // The parts never overlap, and grow in size. So the last one that is not zero has the sign of the whole.
+  double parts[4] = {__builtin_fma(left, right, -(left * right)), left * right, scaled(addend), -scaled(result)};
+  for (int term = 2; term < 4; ++term) {
+    for (int part = 0; part < term; ++part) parts[part] = add_exactly(parts[term], parts[part]);
+  }
+  int sign = 0;
+  for (double part : parts) sign = part == 0 ? sign : compared(part, 0.0);
+  return sign;
+}
+
+DCUFORGE_ANYWHERE float fused(float left, float right, float addend) { return __builtin_fmaf(left, right, addend); }
+DCUFORGE_ANYWHERE double fused(double left, double right, double addend) { return __builtin_fma(left, right, addend); }
+
+template <class... Floats>
+DCUFORGE_ANYWHERE bool are_finite(Floats... values) {
+  return (__builtin_isfinite(values) && ...);
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float multiply_add(Float left, Float right, Float addend, Rounding mode = rn) {
+  const Float result = fused(left, right, addend);
+  if (mode == rn || !are_finite(left, right, addend)) return result;
+  const int excess = excess_of(left, right, addend, result);
+  // Rounding down makes x - x a negative zero.
+  if (mode == rd && result == 0 && excess == 0) return -fused(-left, right, -addend);
+  return directed(result, excess, mode);
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float sum(Float left, Float right, Rounding mode = rn) {
+  DCUFORGE_UNFUSED
+  return mode == rn ? left + right : multiply_add(left, Float(1), right, mode);
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float product(Float left, Float right, Rounding mode = rn) {
+  DCUFORGE_UNFUSED
+  const Float result = left * right;
+  if (mode == rn || !are_finite(left, right)) return result;
+  return directed(result, excess_of(left, right, Float(0), result), mode);
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float quotient(Float dividend, Float divisor, Rounding mode = rn) {
+  const Float result = dividend / divisor;
+  if (mode == rn || !are_finite(dividend, divisor) || divisor == 0) return result;
+  if (!are_finite(result)) return directed(result, compared<Float>(0, result), mode);
+  const int remainder = -excess_of(result, divisor, -dividend, Float(0));
+  return directed(result, divisor < 0 ? -remainder : remainder, mode);
+}
+
+template <class Float>
+DCUFORGE_DEVICE Float square_root(Float value, Rounding mode = rn) {
+  // The instruction for floats may be one off in the last place.
+  const Float result = Float(__ocml_sqrt_f64(value));
+  if (mode == rn || !are_finite(result)) return result;
+  return directed(result, -excess_of(result, result, -value, Float(0)), mode);
+}
+
+// 16-bit floats round only to nearest. A float has so many more bits that a sum or product may pass through one.
+DCUFORGE_ANYWHERE _Float16 sum(_Float16 left, _Float16 right, Rounding = rn) {
+  DCUFORGE_UNFUSED
+  return left + right;
+}
+DCUFORGE_ANYWHERE _Float16 product(_Float16 left, _Float16 right, Rounding = rn) {
+  DCUFORGE_UNFUSED
+  return left * right;
+}
+DCUFORGE_DEVICE _Float16 multiply_add(_Float16 left, _Float16 right, _Float16 addend, Rounding = rn) {
+  return __builtin_fmaf16(left, right, addend);
+}
+DCUFORGE_ANYWHERE Bfloat sum(Bfloat left, Bfloat right, Rounding = rn) {
+  return nearest<Bfloat>(sum(widened(left), widened(right)));
+}
+DCUFORGE_ANYWHERE Bfloat product(Bfloat left, Bfloat right, Rounding = rn) {
+  return nearest<Bfloat>(product(widened(left), widened(right)));
+}
+DCUFORGE_ANYWHERE Bfloat multiply_add(Bfloat left, Bfloat right, Bfloat addend, Rounding = rn) {
+  const float result = fused(widened(left), widened(right), widened(addend));
+  return nearest<Bfloat>(to_odd(result, excess_of(widened(left), widened(right), widened(addend), result)));
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float negated(Float value) {
+  if constexpr (std::is_same<Float, Bfloat>::value) {
+    return {static_cast<unsigned short>(value.bits ^ 0x8000)};
+  } else {
+    return -value;
+  }
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float magnitude(Float value) {
+  return bit_cast<Float, Word<sizeof(Float)>>(bits_of(value) & Word<sizeof(Float)>(-1) >> 1);
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE bool is_nan(Float value) {
+  return widened(value) != widened(value);
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float canonical_nan() {
+  return bit_cast<Float, Word<sizeof(Float)>>(Word<sizeof(Float)>(-1) >> 1);
+}
+
+// A NaN loses to a number, unless `keeps_nan`. The hardware puts -0 below +0, as CUDA does.
+template <class Float>
+DCUFORGE_ANYWHERE Float larger(Float left, Float right, bool keeps_nan = false) {
+  if (keeps_nan && (is_nan(left) || is_nan(right))) return canonical_nan<Float>();
+  if constexpr (sizeof(Float) == 8) {
+    return __builtin_fmax(left, right);
+  } else {
+    return nearest<Float>(__builtin_fmaxf(widened(left), widened(right)));
+  }
+}
+
+template <class Float>
+DCUFORGE_ANYWHERE Float smaller(Float left, Float right, bool keeps_nan = false) {
+  if (keeps_nan && (is_nan(left) || is_nan(right))) return canonical_nan<Float>();
+  if constexpr (sizeof(Float) == 8) {
+    return __builtin_fmin(left, right);
+  } else {
+    return nearest<Float>(__builtin_fminf(widened(left), widened(right)));
+  }
+}
+
+// Into [+0, 1]. A NaN gives +0.
+template <class Float>
+DCUFORGE_ANYWHERE Float saturated(Float value) {
+  return widened(value) > 1 ? converted<Float>(1.0f) : widened(value) > 0 ? value : Float{};
+}
+
+// Negative values give +0, and a NaN stays one.
+template <class Float>
+DCUFORGE_ANYWHERE Float rectified(Float value) {
+  return is_nan(value) ? canonical_nan<Float>() : widened(value) > 0 ? value : Float{};
+}
+
+}  // namespace dcuforge::layer

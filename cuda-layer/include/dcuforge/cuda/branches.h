@@ -1,0 +1,39 @@
+// What cuda_port/ puts into branches and loops in which threads meet or wait.
+#pragma once
+#include <dcuforge/cuda/lanes.h>
+
+namespace dcuforge::layer {
+
+// For a branch with the same meeting on both sides, where the source does not tell whether it parts the threads.
+// CUDA would bring them together, and a wavefront cannot. So the kernel ends here, and never goes on to a wrong result.
+DCUFORGE_ANYWHERE bool same_in_lanes(unsigned mask, bool holds) {
+#ifdef __HIP_DEVICE_COMPILE__
+  if (!__builtin_constant_p(holds) && (ballot(holds) & mask) && (ballot(!holds) & mask)) __builtin_trap();
+#endif
+  return holds;
+}
+
+DCUFORGE_ANYWHERE bool same_in_wavefront(bool holds) {
+#ifdef __HIP_DEVICE_COMPILE__
+  if (!__builtin_constant_p(holds) && __any(holds) && __any(!holds)) __builtin_trap();
+#endif
+  return holds;
+}
+
+// A loop with this condition keeps all lanes until the last is done. So the compiler cannot move a lock's release out.
+DCUFORGE_ANYWHERE bool in_any_lane(bool holds) {
+#ifdef __HIP_DEVICE_COMPILE__
+  return __any(holds);
+#else
+  return holds;
+#endif
+}
+
+// What any lane does before this call comes before what any does after it.
+DCUFORGE_ANYWHERE void converge() {
+#ifdef __HIP_DEVICE_COMPILE__
+  sync_lanes();
+#endif
+}
+
+}  // namespace dcuforge::layer

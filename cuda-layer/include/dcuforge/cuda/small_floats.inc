@@ -1,0 +1,200 @@
+// What CUDA has alike for half and for bfloat16. The including header defines:
+//   DCUFORGE_ONE, DCUFORGE_TWO   the public types
+//   DCUFORGE_NUMBER              the type that arithmetic.h computes with
+//   DCUFORGE_NAMED(left, right)  the name that has the type's word between these two parts
+//   DCUFORGE_NAMED2(left, right) the same for a pair
+//   DCUFORGE_DOUBLED             the name of the function that makes a pair of one value
+
+#define DCUFORGE_FUNCTION DCUFORGE_WINS DCUFORGE_ANYWHERE
+#define DCUFORGE_IN(value) dcuforge::layer::bit_cast<DCUFORGE_NUMBER>(value)
+#define DCUFORGE_OUT(...) dcuforge::layer::bit_cast<DCUFORGE_ONE>(dcuforge::layer::__VA_ARGS__)
+#define DCUFORGE_FLOAT(value) dcuforge::layer::widened(DCUFORGE_IN(value))
+
+#define DCUFORGE_FROM(name, From, mode) \
+  DCUFORGE_FUNCTION DCUFORGE_ONE name(From x) { return DCUFORGE_OUT(converted<DCUFORGE_NUMBER>(x, dcuforge::layer::mode)); }
+#define DCUFORGE_TO(name, To, mode) \
+  DCUFORGE_FUNCTION To name(DCUFORGE_ONE x) { return dcuforge::layer::converted<To>(DCUFORGE_IN(x), dcuforge::layer::mode); }
+#define DCUFORGE_WITH_INTEGER(Integer, word, mode)                        \
+  DCUFORGE_FROM(DCUFORGE_NAMED(__##word##2, _##mode), Integer, mode)      \
+  DCUFORGE_TO(DCUFORGE_NAMED(__, 2##word##_##mode), Integer, mode)
+#define DCUFORGE_IN_MODE(mode)                                    \
+  DCUFORGE_FROM(DCUFORGE_NAMED(__float2, _##mode), float, mode)   \
+  DCUFORGE_WITH_INTEGER(short, short, mode)                       \
+  DCUFORGE_WITH_INTEGER(unsigned short, ushort, mode)             \
+  DCUFORGE_WITH_INTEGER(int, int, mode)                           \
+  DCUFORGE_WITH_INTEGER(unsigned, uint, mode)                     \
+  DCUFORGE_WITH_INTEGER(long long, ll, mode)                      \
+  DCUFORGE_WITH_INTEGER(unsigned long long, ull, mode)
+DCUFORGE_IN_MODE(rn)
+DCUFORGE_IN_MODE(rz)
+DCUFORGE_IN_MODE(rd)
+DCUFORGE_IN_MODE(ru)
+DCUFORGE_FROM(DCUFORGE_NAMED(__float2, ), float, rn)
+DCUFORGE_FROM(DCUFORGE_NAMED(__double2, ), double, rn)
+DCUFORGE_TO(DCUFORGE_NAMED(__, 2char_rz), signed char, rz)
+DCUFORGE_TO(DCUFORGE_NAMED(__, 2uchar_rz), unsigned char, rz)
+DCUFORGE_FUNCTION float DCUFORGE_NAMED(__, 2float)(DCUFORGE_ONE x) { return DCUFORGE_FLOAT(x); }
+
+#define DCUFORGE_BITS(Integer, word)                                                                   \
+  DCUFORGE_FUNCTION Integer DCUFORGE_NAMED(__, _as_##word)(DCUFORGE_ONE x) {                           \
+    return dcuforge::layer::bit_cast<Integer>(x);                                                      \
+  }                                                                                                    \
+  DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__##word##_as_, )(Integer x) {                         \
+    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(x);                                                 \
+  }
+DCUFORGE_BITS(short, short)
+DCUFORGE_BITS(unsigned short, ushort)
+
+#define DCUFORGE_PAIR(name, parameters, ...) \
+  DCUFORGE_FUNCTION DCUFORGE_TWO name parameters { return DCUFORGE_TWO(__VA_ARGS__); }
+#define DCUFORGE_ROUNDED DCUFORGE_NAMED(__float2, )
+DCUFORGE_PAIR(DCUFORGE_NAMED2(make_, ), (DCUFORGE_ONE low, DCUFORGE_ONE high), low, high)
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__halves2, ), (DCUFORGE_ONE low, DCUFORGE_ONE high), low, high)
+DCUFORGE_PAIR(DCUFORGE_DOUBLED, (DCUFORGE_ONE both), both, both)
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__float2, _rn), (float both), DCUFORGE_ROUNDED(both), DCUFORGE_ROUNDED(both))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__floats2, _rn), (float low, float high), DCUFORGE_ROUNDED(low), DCUFORGE_ROUNDED(high))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__float22, _rn), (float2 pair), DCUFORGE_ROUNDED(pair.x), DCUFORGE_ROUNDED(pair.y))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__low2, ), (DCUFORGE_TWO pair), pair.x, pair.x)
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__high2, ), (DCUFORGE_TWO pair), pair.y, pair.y)
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__lows2, ), (DCUFORGE_TWO left, DCUFORGE_TWO right), left.x, right.x)
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__highs2, ), (DCUFORGE_TWO left, DCUFORGE_TWO right), left.y, right.y)
+DCUFORGE_PAIR(__lowhigh2highlow, (DCUFORGE_TWO pair), pair.y, pair.x)
+DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__low2, )(DCUFORGE_TWO pair) { return pair.x; }
+DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__high2, )(DCUFORGE_TWO pair) { return pair.y; }
+DCUFORGE_FUNCTION float __low2float(DCUFORGE_TWO pair) { return DCUFORGE_FLOAT(pair.x); }
+DCUFORGE_FUNCTION float __high2float(DCUFORGE_TWO pair) { return DCUFORGE_FLOAT(pair.y); }
+DCUFORGE_FUNCTION float2 DCUFORGE_NAMED2(__, 2float2)(DCUFORGE_TWO pair) {
+  return make_float2(DCUFORGE_FLOAT(pair.x), DCUFORGE_FLOAT(pair.y));
+}
+
+#ifdef __HIPCC__
+#define DCUFORGE_UNARY(one, two, ...)                                                                  \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE one(DCUFORGE_ONE value) {                                 \
+    const auto x = DCUFORGE_IN(value);                                                                 \
+    return DCUFORGE_OUT(__VA_ARGS__);                                                                  \
+  }                                                                                                    \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO two(DCUFORGE_TWO pair) { return DCUFORGE_TWO(one(pair.x), one(pair.y)); }
+#define DCUFORGE_BY_FLOAT(name, function) \
+  DCUFORGE_UNARY(h##name, h2##name, nearest<DCUFORGE_NUMBER>(function(dcuforge::layer::widened(x))))
+DCUFORGE_UNARY(__habs, __habs2, magnitude(x))
+DCUFORGE_UNARY(__hneg, __hneg2, negated(x))
+DCUFORGE_BY_FLOAT(ceil, ceilf)
+DCUFORGE_BY_FLOAT(floor, floorf)
+DCUFORGE_BY_FLOAT(rint, rintf)
+DCUFORGE_BY_FLOAT(trunc, truncf)
+DCUFORGE_BY_FLOAT(sqrt, sqrtf)
+DCUFORGE_BY_FLOAT(rsqrt, rsqrtf)
+DCUFORGE_BY_FLOAT(rcp, 1.0f /)
+DCUFORGE_BY_FLOAT(exp, expf)
+DCUFORGE_BY_FLOAT(exp2, exp2f)
+DCUFORGE_BY_FLOAT(exp10, exp10f)
+DCUFORGE_BY_FLOAT(log, logf)
+DCUFORGE_BY_FLOAT(log2, log2f)
+DCUFORGE_BY_FLOAT(log10, log10f)
+DCUFORGE_BY_FLOAT(sin, sinf)
+DCUFORGE_BY_FLOAT(cos, cosf)
+DCUFORGE_BY_FLOAT(tanh, tanhf)
+
+#define DCUFORGE_BINARY(one, two, ...)                                              \
+  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) {       \
+    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                       \
+    return DCUFORGE_OUT(__VA_ARGS__);                                               \
+  }                                                                                 \
+  DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right), one(left.x, right.x), one(left.y, right.y))
+#define DCUFORGE_BASIC(name, ...)                                   \
+  DCUFORGE_BINARY(name, name##2, __VA_ARGS__)                       \
+  DCUFORGE_BINARY(name##_rn, name##2_rn, __VA_ARGS__)               \
+  DCUFORGE_BINARY(name##_sat, name##2_sat, saturated(dcuforge::layer::__VA_ARGS__))
+DCUFORGE_BASIC(__hadd, sum(x, y))
+DCUFORGE_BASIC(__hsub, sum(x, dcuforge::layer::negated(y)))
+DCUFORGE_BASIC(__hmul, product(x, y))
+DCUFORGE_BINARY(__hdiv, __h2div, nearest<DCUFORGE_NUMBER>(dcuforge::layer::widened(x) / dcuforge::layer::widened(y)))
+DCUFORGE_BINARY(__hmax, __hmax2, larger(x, y))
+DCUFORGE_BINARY(__hmin, __hmin2, smaller(x, y))
+DCUFORGE_BINARY(__hmax_nan, __hmax2_nan, larger(x, y, true))
+DCUFORGE_BINARY(__hmin_nan, __hmin2_nan, smaller(x, y, true))
+
+#define DCUFORGE_FUSED(suffix, finish)                                                                          \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y, DCUFORGE_ONE z) {   \
+    const auto result = dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));          \
+    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                                             \
+  }                                                                                                             \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y, DCUFORGE_TWO z) {  \
+    return DCUFORGE_TWO(__hfma##suffix(x.x, y.x, z.x), __hfma##suffix(x.y, y.y, z.y));                          \
+  }
+DCUFORGE_FUSED(, )
+DCUFORGE_FUSED(_sat, dcuforge::layer::saturated)
+DCUFORGE_FUSED(_relu, dcuforge::layer::rectified)
+
+// Each pair is a complex number.
+DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO y, DCUFORGE_TWO z) {
+  return DCUFORGE_TWO(__hfma(__hneg(x.y), y.y, __hfma(x.x, y.x, z.x)), __hfma(x.y, y.x, __hfma(x.x, y.y, z.y)));
+}
+
+// A comparison that ends in `u` also holds if either side is a NaN.
+#define DCUFORGE_COMPARISON(name, test)                                                                          \
+  DCUFORGE_FUNCTION bool __h##name(DCUFORGE_ONE left, DCUFORGE_ONE right) {                                      \
+    const float x = DCUFORGE_FLOAT(left), y = DCUFORGE_FLOAT(right);                                             \
+    return test;                                                                                                 \
+  }                                                                                                              \
+  DCUFORGE_FUNCTION bool __hb##name##2(DCUFORGE_TWO left, DCUFORGE_TWO right) {                                  \
+    return __h##name(left.x, right.x) && __h##name(left.y, right.y);                                             \
+  }                                                                                                              \
+  DCUFORGE_FUNCTION unsigned __h##name##2_mask(DCUFORGE_TWO left, DCUFORGE_TWO right) {                          \
+    return __h##name(left.x, right.x) * 0xffffu | __h##name(left.y, right.y) * 0xffff0000u;                      \
+  }                                                                                                              \
+  DCUFORGE_PAIR(__h##name##2, (DCUFORGE_TWO left, DCUFORGE_TWO right), DCUFORGE_ROUNDED(__h##name(left.x, right.x)), \
+                DCUFORGE_ROUNDED(__h##name(left.y, right.y)))
+DCUFORGE_COMPARISON(eq, x == y)
+DCUFORGE_COMPARISON(ne, x < y || x > y)
+DCUFORGE_COMPARISON(lt, x < y)
+DCUFORGE_COMPARISON(le, x <= y)
+DCUFORGE_COMPARISON(gt, x > y)
+DCUFORGE_COMPARISON(ge, x >= y)
+DCUFORGE_COMPARISON(equ, !(x < y || x > y))
+DCUFORGE_COMPARISON(neu, x != y)
+DCUFORGE_COMPARISON(ltu, !(x >= y))
+DCUFORGE_COMPARISON(leu, !(x > y))
+DCUFORGE_COMPARISON(gtu, !(x <= y))
+DCUFORGE_COMPARISON(geu, !(x < y))
+
+DCUFORGE_FUNCTION bool __hisnan(DCUFORGE_ONE x) { return dcuforge::layer::is_nan(DCUFORGE_IN(x)); }
+DCUFORGE_PAIR(__hisnan2, (DCUFORGE_TWO pair), DCUFORGE_ROUNDED(__hisnan(pair.x)), DCUFORGE_ROUNDED(__hisnan(pair.y)))
+DCUFORGE_FUNCTION int __hisinf(DCUFORGE_ONE x) {
+  return __builtin_isinf(DCUFORGE_FLOAT(x)) ? dcuforge::layer::compared(DCUFORGE_FLOAT(x), 0.0f) : 0;
+}
+
+#define DCUFORGE_ACCESS(Value, add)                                                                   \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value __ldg(const Value* address) { return *address; }                \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value atomicAdd(Value* address, Value value) {                        \
+    return dcuforge::layer::update(address, [=](Value old) { return add(old, value); });              \
+  }
+DCUFORGE_ACCESS(DCUFORGE_ONE, __hadd)
+DCUFORGE_ACCESS(DCUFORGE_TWO, __hadd2)
+
+#undef DCUFORGE_ACCESS
+#undef DCUFORGE_COMPARISON
+#undef DCUFORGE_FUSED
+#undef DCUFORGE_BASIC
+#undef DCUFORGE_BINARY
+#undef DCUFORGE_BY_FLOAT
+#undef DCUFORGE_UNARY
+#endif
+
+#undef DCUFORGE_ROUNDED
+#undef DCUFORGE_PAIR
+#undef DCUFORGE_BITS
+#undef DCUFORGE_IN_MODE
+#undef DCUFORGE_WITH_INTEGER
+#undef DCUFORGE_TO
+#undef DCUFORGE_FROM
+#undef DCUFORGE_FLOAT
+#undef DCUFORGE_OUT
+#undef DCUFORGE_IN
+#undef DCUFORGE_FUNCTION
+#undef DCUFORGE_DOUBLED
+#undef DCUFORGE_NAMED2
+#undef DCUFORGE_NAMED
+#undef DCUFORGE_NUMBER
+#undef DCUFORGE_TWO
+#undef DCUFORGE_ONE

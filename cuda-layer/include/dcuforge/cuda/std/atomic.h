@@ -1,0 +1,128 @@
+// cuda::atomic and cuda::atomic_ref. Each works for the whole system, which includes any scope that it names.
+#pragma once
+#include <dcuforge/cuda/atomics.h>
+
+namespace cuda {
+
+enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
+
+enum memory_order {
+  memory_order_relaxed = __ATOMIC_RELAXED,
+  memory_order_consume = __ATOMIC_CONSUME,
+  memory_order_acquire = __ATOMIC_ACQUIRE,
+  memory_order_release = __ATOMIC_RELEASE,
+  memory_order_acq_rel = __ATOMIC_ACQ_REL,
+  memory_order_seq_cst = __ATOMIC_SEQ_CST,
+};
+
+DCUFORGE_ANYWHERE void atomic_thread_fence(memory_order order, thread_scope = thread_scope_system) { __atomic_thread_fence(order); }
+
+// `Holder` says where the value is.
+template <class Value, class Holder>
+class AtomicOperations {
+  using Bits = dcuforge::layer::Word<sizeof(Value)> __attribute__((may_alias));
+  using Step = ::std::conditional_t<::std::is_pointer<Value>::value, ptrdiff_t, Value>;
+
+  DCUFORGE_ANYWHERE Value* place() const { return const_cast<Value*>(static_cast<const Holder*>(this)->address()); }
+  DCUFORGE_ANYWHERE Bits* bits() const { return reinterpret_cast<Bits*>(place()); }
+
+ public:
+  using value_type = Value;
+  static constexpr bool is_always_lock_free = true;
+  DCUFORGE_ANYWHERE bool is_lock_free() const { return true; }
+
+  DCUFORGE_ANYWHERE Value load(memory_order order = memory_order_seq_cst) const {
+    return dcuforge::layer::bit_cast<Value>(__atomic_load_n(bits(), order));
+  }
+  DCUFORGE_ANYWHERE void store(Value value, memory_order order = memory_order_seq_cst) const {
+    __atomic_store_n(bits(), dcuforge::layer::bits_of(value), order);
+  }
+  DCUFORGE_ANYWHERE Value exchange(Value value, memory_order order = memory_order_seq_cst) const {
+    return dcuforge::layer::bit_cast<Value>(__atomic_exchange_n(bits(), dcuforge::layer::bits_of(value), order));
+  }
+  DCUFORGE_ANYWHERE operator Value() const { return load(); }
+  DCUFORGE_ANYWHERE Value operator=(Value value) const { return store(value), value; }
+
+  // The strongest order serves for any that is asked.
+  template <class... Orders>
+  DCUFORGE_ANYWHERE bool compare_exchange_strong(Value& expected, Value value, Orders...) const {
+    return __atomic_compare_exchange_n(bits(), reinterpret_cast<Bits*>(&expected), dcuforge::layer::bits_of(value), false,
+                                       __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+  }
+  template <class... Orders>
+  DCUFORGE_ANYWHERE bool compare_exchange_weak(Value& expected, Value value, Orders...) const {
+    return compare_exchange_strong(expected, value);
+  }
+
+#define DCUFORGE_FETCH(name, Operand, result)                                                               \
+  DCUFORGE_ANYWHERE Value fetch_##name(Operand operand, memory_order order = memory_order_seq_cst) const {  \
+    if constexpr (::std::is_integral<Value>::value) {                                                       \
+      return __atomic_fetch_##name(place(), operand, order);                                                \
+    } else {                                                                                                \
+      return dcuforge::layer::update(place(), [=](Value old) { return result; }, order);                    \
+    }                                                                                                       \
+  }
+#define DCUFORGE_ASSIGNING(name, Operand, sign)         \
+  DCUFORGE_FETCH(name, Operand, old sign operand)       \
+  DCUFORGE_ANYWHERE Value operator sign##=(Operand operand) const { return fetch_##name(operand) sign operand; }
+  DCUFORGE_ASSIGNING(add, Step, +)
+  DCUFORGE_ASSIGNING(sub, Step, -)
+  DCUFORGE_ASSIGNING(and, Value, &)
+  DCUFORGE_ASSIGNING(or, Value, |)
+  DCUFORGE_ASSIGNING(xor, Value, ^)
+  DCUFORGE_FETCH(min, Value, operand < old ? operand : old)
+  DCUFORGE_FETCH(max, Value, operand > old ? operand : old)
+#undef DCUFORGE_ASSIGNING
+#undef DCUFORGE_FETCH
+
+  DCUFORGE_ANYWHERE Value operator++() const { return *this += 1; }
+  DCUFORGE_ANYWHERE Value operator--() const { return *this -= 1; }
+  DCUFORGE_ANYWHERE Value operator++(int) const { return fetch_add(1); }
+  DCUFORGE_ANYWHERE Value operator--(int) const { return fetch_sub(1); }
+
+  __device__ void wait(Value, memory_order = memory_order_seq_cst) const
+      DCUFORGE_REFUSED("a thread waits here for another, which may be in its own wavefront and then cannot run");
+  DCUFORGE_ANYWHERE void notify_one() const {}
+  DCUFORGE_ANYWHERE void notify_all() const {}
+};
+
+template <class Value, thread_scope Scope = thread_scope_system>
+class atomic_ref : public AtomicOperations<Value, atomic_ref<Value, Scope>> {
+  Value* target;
+
+ public:
+  static constexpr size_t required_alignment = sizeof(Value);
+  DCUFORGE_ANYWHERE explicit atomic_ref(Value& value) : target(&value) {}
+  DCUFORGE_ANYWHERE Value* address() const { return target; }
+  using AtomicOperations<Value, atomic_ref>::operator=;
+};
+
+template <class Value, thread_scope Scope = thread_scope_system>
+class atomic : public AtomicOperations<Value, atomic<Value, Scope>> {
+  alignas(sizeof(Value)) mutable Value held;
+
+ public:
+  atomic() = default;
+  DCUFORGE_ANYWHERE constexpr atomic(Value value) : held(value) {}
+  atomic(const atomic&) = delete;
+  DCUFORGE_ANYWHERE Value* address() const { return &held; }
+  using AtomicOperations<Value, atomic>::operator=;
+};
+
+namespace std {
+
+template <class Value>
+using atomic = cuda::atomic<Value>;
+template <class Value>
+using atomic_ref = cuda::atomic_ref<Value>;
+using cuda::atomic_thread_fence;
+using cuda::memory_order;
+using cuda::memory_order_acq_rel;
+using cuda::memory_order_acquire;
+using cuda::memory_order_consume;
+using cuda::memory_order_relaxed;
+using cuda::memory_order_release;
+using cuda::memory_order_seq_cst;
+
+}  // namespace std
+}  // namespace cuda
