@@ -10,7 +10,8 @@ pub struct Settings {
     pub kernel_timeout: Option<Duration>,
     /// The folder for reports. Without one, they go to stderr.
     pub reports: Option<PathBuf>,
-    /// Whether each launch leaves a line on stderr. That tells which of a suite's cases launch a kernel.
+    /// Whether each launch leaves a line on stderr, and another with the instructions that it ran.
+    /// That tells which of a suite's cases launch a kernel.
     pub lists_launches: bool,
 }
 

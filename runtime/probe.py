@@ -88,12 +88,17 @@ def ask_compilers(root: Path, targets: List[str]) -> Dict[str, Any]:
     accepted = [target for target in targets if refusals[target] is None]
     target = [*accepted, *targets, "gfx906"][0]
     hipcc = [str(root / "bin/hipcc"), "--offload-arch=" + target, "-nogpuinc", "--cuda-device-only"]
+
+    def takes(*flags: str) -> bool:
+        return bool(accepted) and refusal(root, "--offload-arch=" + target, *flags) is None
+
     return {
         "hipcc": version_of(hipcc[0]),
         **clang_of(hipcc),
         "launch_bound": default_launch_bound(hipcc),
         "fixes_time": fixes_time(*hipcc) and fixes_time("g++"),
-        "takes_cuid": bool(accepted) and refusal(root, "--offload-arch=" + accepted[0], "-cuid=0") is None,
+        "takes_cuid": takes("-cuid=0"),
+        "has_noundef": takes("-Xclang", "-no-enable-noundef-analysis"),
         "standard_headers": standard_header_folders(),
         "refusals": {target: said for target, said in refusals.items() if said},
     }

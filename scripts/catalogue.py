@@ -16,7 +16,7 @@ LIBRARIES = CHECKOUT / "target/catalogue"
 RULE = "| --- | --- | --- | --- |\n"
 ON_BOTH_TOOLCHAINS = ["torch-cluster", "torch-scatter", "torch-sparse", "torch-spline-conv"]
 # Often asked for, and built only to show why they fail.
-NEEDING_A_PORT = ["grouped-gemm==0.3.0", "gsplat==1.5.3"]
+NEEDING_A_PORT = ["grouped-gemm==0.3.0"]
 
 
 def dcuforge(*args: str) -> Any:

@@ -18,14 +18,15 @@ def port(request: Dict[str, Any], preprocess: Preprocess) -> Optional[Dict[str, 
     """None for a source that is to be compiled as it is.
 
     The request has:
-      files     the source, then its own headers: each one's `path`, its `original` from before hipify, the `name` of
-                each of those for messages (`name`, `original_name`), and the paths that its `includes` may stand for
-      is_hip    whether hipcc compiles it
-      flags     the compiler's arguments
-      env       its environment
-      lanes     what --lanes says
-      project   the folder that has the other sources
-      root      the toolchain's root
+      files        the source, then its own headers: each one's `path`, its `original` from before hipify, the `name` of
+                   each of those for messages (`name`, `original_name`), and the paths that its `includes` may stand for
+      is_hip       whether hipcc compiles it
+      has_noundef  whether hipcc takes arguments to be set, and has a switch for that
+      flags        the compiler's arguments
+      env          its environment
+      lanes        what --lanes says
+      project      the folder that has the other sources
+      root         the toolchain's root
     """
     unit = Unit(request)
     if not dialect.is_cuda(unit):

@@ -36,10 +36,9 @@ def diff_of(file: File, before: str) -> Iterator[str]:
 def translate(unit: Unit, lanes: int, preprocess: Callable[[Dict[str, str], List[str]], str]) -> None:
     has_asm = unit.has(ASM)
     checks_threads = lanes == 32 and not unit.env.get("DCUFORGE_TRUST_SYNC")
-    may_wait = (
-        unit.has(waits.WORDS) and unit.has(r"\b(while|for)\b") or unit.has(meetings.WORDS) and unit.has(r"\bif\b|\?")
-    )
-    if not (has_asm or unit.has(limits.WORDS) or checks_threads and may_wait):
+    may_wait = unit.has(waits.WORDS) and unit.has(r"\b(while|for)\b")
+    may_meet_apart = unit.has(meetings.WORDS) and unit.has(r"\b(if|switch)\b|\?")
+    if not (has_asm or unit.has(limits.WORDS) or checks_threads and (may_wait or may_meet_apart)):
         return
     tokens = preprocessed(unit, preprocess)
     if has_asm:

@@ -1,7 +1,7 @@
 """The functions that run on the GPU, with their branches, loops and assignments. Nothing here knows a type."""
 
 import re
-from typing import Iterator, List, NamedTuple, Optional, Set
+from typing import Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from .tokens import Tokens
 
@@ -72,6 +72,13 @@ class Function:
             yield If(
                 tokens.inside(at + 1), then, statement_at(tokens, then.stop + 1) if has_else else then[len(then) :]
             )
+
+    def lambdas(self) -> Iterator[Tuple[str, range]]:
+        """Those that have a name, with their bodies."""
+        tokens = self.tokens
+        for at in (at for at in self.body if tokens[at] == "=" and tokens[at + 1] == "["):
+            braces = (it for it in tokens.outermost(self.value_after(at)) if tokens[it] == "{")
+            yield from ((tokens[at - 1], tokens.inside(brace)) for brace in braces)
 
     def loops(self) -> Iterator[Loop]:
         tokens, ends_of_do = self.tokens, set()

@@ -14,6 +14,7 @@ from .text import NAME, Branch, Chain, chains_of, closing, masked, without_direc
 from .unit import File, Unit
 
 ARCH = "__CUDA_ARCH__"
+COMPILERS = ["__CUDACC__", "__NVCC__"]
 GENERATIONS = [900, 800, 750, 700, 610]
 # hipify makes TORCH_HIP_VERSION of CUDA_VERSION.
 VERSIONS = {
@@ -176,7 +177,9 @@ class Guards:
         return Outcome(hiding, working, idle, untranslatable)
 
     def best(self, has_versions: bool) -> Tuple[int, Outcome]:
-        named = {int(it) for guard in self.all for it in re.findall(r"\b(?:[5-9]|1\d)\d0\b", guard.chain.conditions)}
+        words = {word for guard in self.all for word in re.findall(r"\w+", guard.chain.conditions)}
+        values = (self.constants.get(word) or word for word in words)
+        named = {int(value) for value in values if re.fullmatch(r"(?:[5-9]|1\d)\d0", value)}
         outcomes = {it: self.outcome(it, has_versions) for it in [*GENERATIONS, *sorted(named, reverse=True)]}
         usual = outcomes[GENERATIONS[0]]
         lossless = [(generation, it) for generation, it in outcomes.items() if usual.working.isdisjoint(it.idle)]
@@ -201,7 +204,7 @@ def rename(file: File, names: List[str], spans: List[Tuple[int, int]]) -> Iterat
         r"\b(?:{})\b".format("|".join(it for it in names if not ("HIP" in it and it in file.original)))
     )
     uses = (use for start, end in spans for use in pattern.finditer(file.code, start, end))
-    return ((*use.span(), "__HIPCC__" if use[0] == "__CUDACC__" else "DCUFORGE_" + use[0]) for use in uses)
+    return ((*use.span(), "__HIPCC__" if use[0] in COMPILERS else "DCUFORGE_" + use[0]) for use in uses)
 
 
 def settle(unit: Unit) -> None:
@@ -218,7 +221,7 @@ def settle(unit: Unit) -> None:
             hidden = [guard for guard in hidden_on_hip if guard.file is file]
             edits = list(rename(file, names, [(guard.chain.start, guard.chain.end) for guard in hidden]))
         else:
-            edits = list(rename(file, [*names, "__CUDACC__"], [(0, len(file.code))]))
+            edits = list(rename(file, [*names, *COMPILERS], [(0, len(file.code))]))
         file.edit([*edits, *(stop_at(guard, branch) for guard, branch in outcome.hiding if guard.file is file)])
     used = [name for name in names if unit.has(rf"\bDCUFORGE_{name}\b")]
     unit.source.prelude += [f"#define DCUFORGE_{name} {VERSIONS[name]}" for name in used if name != ARCH]

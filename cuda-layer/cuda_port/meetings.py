@@ -38,9 +38,10 @@ class Finder:
         self.tokens = tokens
         self.of_calls: Dict[str, Set[Meeting]] = {}
         # A function's callees stand before it.
-        for function in (it for it in functions if not it.is_kernel):
-            found = {it for _, it in self.within(function, function.body) if it.mask in (None, ALL_LANES)}
-            self.of_calls.setdefault(function.name, set()).update(found)
+        for function in functions:
+            for name, body in [*function.lambdas(), *([] if function.is_kernel else [(function.name, function.body)])]:
+                found = {it for _, it in self.within(function, body) if it.mask in (None, ALL_LANES)}
+                self.of_calls.setdefault(name, set()).update(found)
 
     def of_group(self, function: Function, name: str, kind: str) -> Optional[Meeting]:
         text = self.tokens.spelt(function.whole)
@@ -70,8 +71,8 @@ class Finder:
             yield Meeting(word, ALL_LANES if FULL_MASK.fullmatch(first) or not first else first)
         elif word.startswith("dcuforge_WARP_"):
             yield Meeting(word, ALL_LANES)
-        elif tokens[at - 1] in (".", "->"):
-            yield from filter(None, [OF_GROUP.fullmatch(word) and self.of_group(function, tokens[at - 2], word)])
+        elif tokens[at - 1] in (".", "->") and OF_GROUP.fullmatch(word):
+            yield from filter(None, [self.of_group(function, tokens[at - 2], word)])
         elif ON_GROUP.fullmatch(word) and word not in self.of_calls:
             yield from filter(None, [self.of_group(function, first, word)])
         else:
@@ -101,6 +102,11 @@ def forks(function: Function) -> Iterator[If]:
             yield fork._replace(otherwise=function.rest_of_block(fork.then.stop))
         elif following and (are_opposite(pair[0], pair[1]) or are_opposite(pair[1], pair[0])):
             yield fork._replace(otherwise=following.then)
+    for at in (at for at in function.body if tokens[at] == "switch" and tokens[at + 1] == "("):
+        body = tokens.inside(tokens.after(at + 1))
+        cases = [it for it in tokens.outermost(body) if tokens[it] in ("case", "default")]
+        for start, end in zip(cases, cases[1:]):
+            yield If(tokens.inside(at + 1), range(start, end), range(end, body.stop))
     for at in (at for at in function.body if tokens[at] == "?"):
         sides, start = tokens.split(function.value_after(at), ":"), at
         while not re.fullmatch(r"[(\[{};,?:]|return|[-+*/%&|^]?=|", tokens[start - 1]):
@@ -124,7 +130,8 @@ def check_fork(function: Function, fork: If, meetings: List[Tuple[int, Meeting]]
             stop_in(tokens, fork, at, ("a warp's lanes" if mask else "a block's threads") + ON_TWO_SIDES)
         elif not {";", "="}.intersection(tokens[it] for it in tokens.outermost(fork.condition)):
             check = f"same_in_lanes({mask}, " if mask else "same_in_wavefront("
-            tokens.surround(fork.condition, f"::dcuforge::layer::{check}bool(", "))")
+            value = "" if tokens[fork.condition.start - 2] == "switch" else "bool"
+            tokens.surround(fork.condition, f"::dcuforge::layer::{check}{value}(", "))")
 
 
 def stop_in(tokens: Tokens, fork: If, at: int, reason: str) -> None:

@@ -16,6 +16,11 @@ HEADERS: Table = [
     (r"cuda/(std/\w+|atomic|barrier|pipeline|functional|cmath|bit|utility|type_traits)", "dcuforge/cuda/std.h"),
     (r"cuda_(pipeline|pipeline_primitives|awbarrier)\.h|cuda/(semaphore|latch)", "dcuforge/cuda/std.h"),
 ]
+# On CUDA a source may use these without their header, since torch's or CUB's has included it.
+BROUGHT_BY_OTHERS: Table = [
+    (r"\bdcuforge__nv_bfloat16", "dcuforge/cuda/bfloat16.h"),
+    (r"(?<![\w:])(::)?cuda::(std::|m(ax|in)imum\b|atomic|thread_scope|aligned_size_t|ceil_div)", "dcuforge/cuda/std.h"),
+]
 BFLOAT16_HEADERS: Table = [(r"cuda_bf16\.h(pp)?|hip/hip_bf16\.h", "dcuforge/cuda/bfloat16.h")]
 GROUP_HEADERS: Table = [(r"cooperative_groups(/\w+)?\.h|hip/hip_cooperative_groups\.h", "dcuforge/cuda/groups.h")]
 CUB_HEADERS: Table = [(r"cub/[\w/]+\.cuh", "hipcub/hipcub.hpp")]
@@ -153,9 +158,9 @@ def translate(unit: Unit, lanes: int) -> None:
         product = re.search(r"\bmma_sync\s*\(", file.code)
         if product and unit.had(r"<mma\.h>"):
             unit.matrices.append(file.place(file.line_at(product.start())))
-    # On CUDA, torch's headers bring the type.
-    if unit.has(r"\bdcuforge__nv_bfloat16") and not any("dcuforge/cuda/bfloat16.h" in it.text for it in unit.files):
-        unit.more_flags.append("-includedcuforge/cuda/bfloat16.h")
+    for pattern, header in BROUGHT_BY_OTHERS:
+        if unit.has(pattern) and not any(header in file.text for file in unit.files):
+            unit.more_flags.append("-include" + header)
     # Such a source may count on the integers in HIP 5's pair of halves.
     chains = ((file.original, chain) for file in unit.files for chain in dialect.hip_chains(file.original))
     if any(re.search(r"half2(_raw)?\b", text[it.start : it.end]) for text, it in chains) or unit.had("hip/hip_fp16"):

@@ -11,7 +11,7 @@ from . import stops
 from .functions import IS_NAME, Function, If, Loop
 from .tokens import Tokens
 
-WORDS = r"\bvolatile\b|\batomic|__ldc[gv]|_atomic_load"
+WORDS = r"\bvolatile\b|\batomic|__ldc[gv]|_atomic_load|__threadfence|__nanosleep"
 ATOMIC = re.compile(r"atomic(CAS|Exch|Add|Sub|Or|And|Xor|Max|Min|Inc|Dec)(?:_block|_system)?")
 ADDS = re.compile(r"atomic(?:Add|Sub|Inc|Dec)\w*|fetch_(?:add|sub)")
 READS = re.compile(r"__ldc[gv]|__nv_atomic_load\w*|__atomic_load\w*")
@@ -20,6 +20,7 @@ POLLS_IN_PTX = re.compile(r'".*\b(?:ld[\w.]*\.(?:volatile|acquire|relaxed|c[gv])
 CONSTANT = re.compile(r"-? ?\d\w*|true|false|nullptr|[A-Z][A-Z_\d]*")
 BARRIER = re.compile(r"(?:__syncthreads\w*|\w+ \. sync|\w+ :: sync) \(")
 ONLY_FENCES = re.compile(r"(?:[;{} ]|__threadfence\w* \( \))*")
+ONLY_PAUSES = re.compile(r"[{ ]*(?:(?:__threadfence\w*|__nanosleep|dcuforge__syncwarp) \([^()]*\)[;} ]*)+")
 ONE_THREAD = re.compile(r"(?:\( )?(?:threadIdx \. x|\w+ \. thread_rank \( \)|tid) == \d+(?: \))?(?: && [^|]*)?")
 REASON = "a thread waits here for another, which may be in its own wavefront and then cannot run"
 
@@ -103,6 +104,9 @@ class Watcher:
         """Empty if the loop gets further by itself."""
         function, tokens = self.function, self.tokens
         all_reads = list(self.reads(loop.repeated))
+        # A fence makes the compiler read a plain variable again.
+        if not all_reads and loop.condition and ONLY_PAUSES.fullmatch(tokens.spelt(loop.body)):
+            all_reads = [Read(loop.condition.start, function.names_in(loop.condition))]
         if not all_reads or BARRIER.search(tokens.spelt(loop.repeated)):
             return []
         spans = self.deciding(loop)
@@ -180,7 +184,7 @@ def check(tokens: Tokens, functions: List[Function]) -> None:
     for function in functions:
         watcher = Watcher(function, watched, polling)
         reads, loops = list(watcher.reads(function.body)), list(function.loops())
-        for loop in loops if reads else []:
+        for loop in loops:
             watcher.check(loop)
         returns = any(tokens[at] == "return" and tokens[at + 1] != ";" for at in function.body)
         if returns and reads and not loops and not any(read.counts for read in reads):

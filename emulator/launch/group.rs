@@ -8,6 +8,7 @@ use crate::memory::POISON;
 use crate::report::Kind;
 use crate::wave::{ALL_LANES, LANES, Mode, Row, State, Wave};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// For a kernel whose stack the compiler could not bound, as with recursion.
 const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
@@ -89,6 +90,9 @@ impl<'a> Group<'a> {
             }
             let executed = run_slice(wave, context);
             context.instructions += executed;
+            if job.settings.lists_launches {
+                job.instructions.fetch_add(executed, Relaxed);
+            }
             if let Some(Err(service)) = job.hostcalls.filter(|_| wave.state == State::Sleeping).map(|it| it.serve()) {
                 context.lacks(wave, service);
             }

@@ -81,6 +81,8 @@ pub struct Job<'a> {
     hostcalls: Option<&'a Hostcalls>,
     started: Instant,
     next_block: AtomicU64,
+    /// Counted only if launches are listed.
+    instructions: AtomicU64,
     arrivals_at_grid_barrier: AtomicU64,
     /// Set when the kernel is given up.
     failure: OnceLock<Outcome>,
@@ -151,10 +153,14 @@ impl Device {
             hostcalls: self.hostcalls.as_ref(),
             started: Instant::now(),
             next_block: AtomicU64::new(0),
+            instructions: AtomicU64::new(0),
             arrivals_at_grid_barrier: AtomicU64::new(0),
             failure: OnceLock::new(),
         };
         worker::run(&job);
+        if self.settings.lists_launches {
+            eprintln!("emulated card: {} ran {} instructions", kernel.name, job.instructions.load(SeqCst));
+        }
         let outcome = job.failure.into_inner().unwrap_or(Outcome::Done);
         self.heap.take_back(segment.packet());
         outcome

@@ -1,7 +1,9 @@
 //! Who has touched each part of LDS since the last barrier, and whether anything ever wrote it.
 //!
 //! Two wavefronts race if they touch a byte between the same barriers, one of them writes, and not both are atomic.
+//! A read beside a compare-and-swap is none: such a loop begins with one, and an atomic load is a plain instruction.
 
+use super::atomic::Update;
 use super::transfer::for_each_lane;
 use super::{Access, Direction};
 use crate::lanes::lanes_where;
@@ -12,6 +14,7 @@ const READERS: usize = 0;
 const WRITERS: usize = 16;
 const UPDATERS: usize = 32;
 const UNWRITTEN: u64 = 1 << 48;
+const SWAPPED: u64 = 1 << 49;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hazard {
@@ -33,6 +36,9 @@ fn marks(wave: usize, direction: Direction) -> (u64, u64) {
     match direction {
         Direction::Load => (1 << (READERS + wave), others << WRITERS | others << UPDATERS | UNWRITTEN),
         Direction::Store => (1 << (WRITERS + wave), others << READERS | others << WRITERS | others << UPDATERS),
+        Direction::Atomic(Update::CompareAndStore | Update::CompareAndSwap) => {
+            (1 << (UPDATERS + wave) | SWAPPED, others << WRITERS | UNWRITTEN)
+        }
         Direction::Atomic(_) => (1 << (UPDATERS + wave), others << READERS | others << WRITERS | UNWRITTEN),
     }
 }
@@ -93,7 +99,9 @@ impl Shadow {
 
     pub fn hazard(&self, wave: usize, access: &Access, offset: usize) -> Option<Hazard> {
         let cell = self.cells[if self.has_cell_for_each_byte { offset } else { offset / 4 }];
-        let met = cell & marks(wave, access.direction).1;
+        let is_excused = cell & SWAPPED != 0 && access.direction != Direction::Store;
+        let excused = if is_excused { 0xFFFF << READERS | 0xFFFF << UPDATERS } else { 0 };
+        let met = cell & marks(wave, access.direction).1 & !excused;
         let race =
             [(WRITERS, "wrote"), (UPDATERS, "updated"), (READERS, "read")].into_iter().find_map(|(shift, deed)| {
                 let others = (met >> shift) as u16;

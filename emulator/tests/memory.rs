@@ -87,6 +87,8 @@ fn each_fault_is_told_and_its_sound_twin_is_not() {
         ),
         ("ds_write_b32 v1, v1".into(), vec![]),
         ("ds_write_b32 v1, v1; s_barrier; ds_add_u32 v1, v0".into(), vec![]),
+        ("ds_write_b32 v1, v1; s_barrier; ds_read_b32 v2, v1; ds_cmpst_b32 v1, v2, v0".into(), vec![]),
+        ("ds_write_b32 v1, v1; s_barrier; ds_add_u32 v1, v0; ds_read_b32 v2, v1".into(), vec!["lds-race", "lds-race"]),
         ("ds_write_b32 v1, v0".into(), vec!["lds-race"]),
         ("ds_write_b32 v1, v1 offset:1024".into(), vec!["out-of-bounds"]),
         ("ds_read_b32 v1, v1 offset:1024".into(), vec!["read-in-padding"]),

@@ -53,6 +53,7 @@ class CudaLayer(NamedTuple):
     folder: str
     # What --lanes says.
     lanes: Optional[int]
+    has_noundef: bool
 
 
 class Plan(NamedTuple):

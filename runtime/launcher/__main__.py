@@ -11,7 +11,6 @@ import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 from typing import List, Optional, Tuple
 
 sys.path.insert(1, os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "hook"))
@@ -51,34 +50,40 @@ def outcome_of(call: Compilation, plan: Plan, is_first: bool, threads: int) -> O
     return objects.produce(call, plan, is_first, threads)
 
 
-def run(command: List[str], env: Env, plan: Plan, stdout: Optional[int] = None) -> Tuple[Record, str]:
-    """Returns the call's record and all its messages. A trial, whose stdout is given, has all the cores."""
-    fixed = [command[0], *fixed_args(command[1:], words.is_hip(command), plan)]
-    sources, tool_env, started = words.sources_of(fixed[1:]), fixed_env(env, plan), time.monotonic()
-    place = int(env["DCUFORGE_POOLED"]) if "DCUFORGE_POOLED" in env else None
+def run_part(command: List[str], env: Env, plan: Plan, stdout: Optional[int]) -> Tuple[Outcome, porting.Ported]:
+    fixed, tool_env = [command[0], *fixed_args(command[1:], words.is_hip(command), plan)], fixed_env(env, plan)
+    is_first = env.get("DCUFORGE_POOLED") == "1" and not stdout
     with porting.ported(fixed, tool_env, plan) as ported:
         call = Compilation(ported.command, tool_env, stdout)
-        outcome = outcome_of(call, plan, place == 1 and not stdout, plan.jobs if stdout else 1)
-    messages = ported.as_users(outcome.messages)
-    if ported.copies and call.rule_file and os.path.isfile(call.rule_file):
-        rule = Path(call.rule_file)
-        rule.write_bytes(os.fsencode(ported.as_users(os.fsdecode(rule.read_bytes()))))
+        outcome = outcome_of(call, plan, is_first, plan.jobs if stdout else 1)
+    ported.mend_rule(call)
+    return outcome, ported
+
+
+def run(command: List[str], env: Env, plan: Plan, stdout: Optional[int] = None) -> Tuple[Record, str]:
+    """Returns the call's record and all its messages. A trial, whose stdout is given, has all the cores."""
+    started, is_hip = time.monotonic(), words.is_hip(command)
+    parts: List[Tuple[Outcome, porting.Ported]] = []
+    for part in porting.parts_of(command, plan):
+        if not parts or parts[-1][0].status == 0:
+            parts.append(run_part(part, env, plan, stdout))
+    status, messages = parts[-1][0].status, "".join(ported.as_users(outcome.messages) for outcome, ported in parts)
     record = Record(
         command=command,
         folder=os.getcwd(),
         env=env,
-        source=sources[0] if sources else None,
-        hip=call.is_hip,
-        place_in_pool=place,
-        headers=sorted(set(map(real_path, outcome.headers))) if call.is_hip else [],
+        source=next(iter(words.sources_of(command[1:])), None),
+        hip=is_hip,
+        place_in_pool=int(env["DCUFORGE_POOLED"]) if "DCUFORGE_POOLED" in env else None,
+        headers=sorted({real_path(header) for outcome, _ in parts for header in outcome.headers}) if is_hip else [],
         output=messages[:MAX_RECORDED_OUTPUT],
-        status=outcome.status,
-        way=outcome.way,
+        status=status,
+        way=parts[0][0].way,
         seconds=time.monotonic() - started,
-        cuda=ported.account,
+        cuda=[ported.account for _, ported in parts if ported.account],
     )
     # Beside errors, the lines of a diff could pass for the compiler's.
-    return record, messages if outcome.status else ported.diff + messages
+    return record, messages if status else "".join(ported.diff for _, ported in parts) + messages
 
 
 def in_users_command(command: List[str], plan: Plan) -> Tuple[int, str]:

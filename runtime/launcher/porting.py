@@ -8,16 +8,19 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional
+from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
 import words
+from compilation import Compilation
 from dcuforge_hipify import hipified_from
 from dcuforge_plan import Plan
 from mirror import NAME, Mirror, mirror_of
+from store import key_of
 
 BEFORE_STEPS = os.path.join(words.WORK, "source")
 # The compiler's own words around the reason of a stop.
 AROUND_REASON = re.compile(r"call to .* declared with 'error' attribute: (?=cannot keep CUDA's meaning)")
+FOR_LINKER = re.compile(r"-o|-[lL].*|-Wl,.*|-Xlinker|-shared|[^-].*")
 FOR_PREPROCESSOR = re.compile(r"-[DU]|--?std=")
 
 
@@ -31,6 +34,34 @@ class Ported(NamedTuple):
     def as_users(self, text: str) -> str:
         """Messages, or a rule for make, with the paths of the originals."""
         return AROUND_REASON.sub("", self.copies.as_users(text) if self.copies else text)
+
+    def mend_rule(self, call: Compilation) -> None:
+        """make must see a change to the originals."""
+        if self.copies and any(flag[0] in ("-MD", "-MMD") for flag in call.flags):
+            rule = Path(call.rule_file or os.path.splitext(call.output)[0] + ".d")
+            with contextlib.suppress(FileNotFoundError):
+                rule.write_bytes(os.fsencode(self.as_users(os.fsdecode(rule.read_bytes()))))
+
+
+def parts_of(command: List[str], plan: Plan) -> List[List[str]]:
+    """The layer settles each source by itself. So a call with several becomes one for each, and their link."""
+    flags = list(words.flags_of(command[1:]))
+    sources = list(filter(words.is_source, flags))
+    has_cuda = words.is_hip(command) and any(source.lower().endswith(".cu") for (source,) in sources)
+    if not plan.cuda_layer or len(sources) < 2 or not has_cuda or {"-E", "-M", "-MM"}.intersection(command):
+        return [command]
+
+    def call(kept: Iterable[Tuple[str, ...]], *more: str) -> List[str]:
+        return [command[0], *(word for flag in kept for word in flag), *more]
+
+    if "-c" in command or "-S" in command:
+        return [call(flag for flag in flags if flag not in sources or flag == one) for one in sources]
+    folder = os.path.join(words.PORTED, key_of([os.getcwd(), command]))
+    os.makedirs(folder, exist_ok=True)
+    objects = {source: (os.path.join(folder, f"{at}.o"),) for at, source in enumerate(sources)}
+    for_compiles = [flag for flag in flags if flag not in sources and not FOR_LINKER.fullmatch(flag[0])]
+    compiles = [call(for_compiles, "-c", *source, "-o", *objects[source]) for source in sources]
+    return [*compiles, call(objects.get(flag, flag) for flag in flags if not flag[0].startswith("-x"))]
 
 
 def users_path(path: str) -> str:
@@ -92,6 +123,7 @@ def request_of(mirror: Mirror, env: words.Env, plan: Plan) -> Dict[str, Any]:
     return {
         "files": files,
         "is_hip": words.is_hip(mirror.command),
+        "has_noundef": plan.cuda_layer.has_noundef,
         "flags": mirror.command[1:],
         "env": env,
         "lanes": plan.cuda_layer.lanes,
@@ -116,7 +148,9 @@ def ported(command: List[str], env: words.Env, plan: Plan) -> Iterator[Ported]:
             return
         if answer["texts"]:
             mirror.fill(encoded(answer["texts"]))
-            command = mirror.command_for_copy()
+            # The copy has another ending, so the compiler would make up another name.
+            is_unnamed = "-c" in command and not words.output_of(command)
+            command = mirror.command_for_copy() + ["-o", Compilation(command, env).output] * is_unnamed
         before = [f"-I{plan.cuda_layer.folder}/include", *answer["flags"]["before"]]
         command = [command[0], *before, *command[1:], *answer["flags"]["after"]]
         diff = answer["diff"].encode("latin-1").decode(errors="replace")

@@ -25,8 +25,8 @@ class Record(NamedTuple):
     status: int
     way: str
     seconds: float
-    # What the CUDA layer did, if it took part.
-    cuda: Optional[Dict[str, Any]]
+    # What the CUDA layer did to each source in which it took part.
+    cuda: List[Dict[str, Any]]
 
     def as_json(self) -> str:
         return json.dumps(self._asdict())

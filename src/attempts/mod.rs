@@ -135,7 +135,7 @@ impl<'a> Loop<'a> {
         };
         let calls = compile.calls()?;
         self.objects = objects_of(&calls);
-        self.ported = calls.iter().filter_map(|call| call.ported.clone()).collect();
+        self.ported = calls.iter().flat_map(|call| call.ported.clone()).collect();
         Ok(Run { attempt, log, exit_code, calls, shortfalls: Vec::new(), kept: Vec::new() })
     }
 

@@ -20,7 +20,7 @@ pub struct Args {
     /// A script in the toolchain to source after its own; repeatable
     #[arg(long, value_name = "PATH")]
     env_script: Vec<String>,
-    /// The width of the warp shims, where the source does not settle it
+    /// The width of a warp [default: 32 in source for CUDA alone, 64 in ported source]
     #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
     lanes: Option<u32>,
     /// What compiles the files that hold no kernels

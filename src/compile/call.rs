@@ -18,7 +18,7 @@ pub struct Record {
     output: String,
     status: i32,
     way: Way,
-    cuda: Option<Ported>,
+    cuda: Vec<Ported>,
 }
 
 /// What the CUDA layer did to a source.
@@ -55,7 +55,7 @@ pub struct Call {
     pub output: String,
     pub failed: bool,
     pub way: Way,
-    pub ported: Option<Ported>,
+    pub ported: Vec<Ported>,
     /// One of CUDA's own headers that a HIP compile read.
     facade_header: Option<String>,
 }

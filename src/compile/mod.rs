@@ -113,7 +113,8 @@ impl<'a> Compiler<'a> {
         sandbox.put_files(&[("steps.sh".into(), settings.steps.clone().into())].into())?;
         let wants_clang = settings.host_compiler == HostCompiler::Clang;
         let host_clang = wants_clang.then(|| set_up_clang(workspace, settings.facts)).transpose()?;
-        let cuda_layer = settings.cuda_layer.as_ref().map(|it| plan::upload(&**sandbox, it)).transpose()?;
+        let cuda_layer =
+            settings.cuda_layer.as_ref().map(|it| plan::upload(&**sandbox, it, settings.facts)).transpose()?;
         Ok(Self { workspace, settings, env, jobs, host_clang, cuda_layer, overlays: Mutex::default() })
     }
 

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::model::{CudaLayer, Edit, Env, Fix, FlagChange, Histories, Jobs, Shim, Target};
 use crate::sandbox::Sandbox;
 use crate::system::digest;
+use crate::toolchain::Facts;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
@@ -45,14 +46,15 @@ pub struct Plan {
 pub struct UploadedLayer {
     folder: String,
     lanes: Option<u32>,
+    has_noundef: bool,
 }
 
 /// Among the shims, and named by its content as they are.
-pub fn upload(sandbox: &dyn Sandbox, layer: &CudaLayer) -> Result<UploadedLayer> {
+pub fn upload(sandbox: &dyn Sandbox, layer: &CudaLayer, facts: &Facts) -> Result<UploadedLayer> {
     let folder = format!("shims/cuda-layer-{}", &digest::key(&layer.files)[..8]);
     let files = layer.files.iter().map(|(name, text)| (format!("{folder}/{name}"), text.clone().into_bytes()));
     sandbox.put_files(&files.collect())?;
-    Ok(UploadedLayer { folder: sandbox.path(&folder), lanes: layer.lanes })
+    Ok(UploadedLayer { folder: sandbox.path(&folder), lanes: layer.lanes, has_noundef: facts.has_noundef })
 }
 
 #[derive(Serialize)]

@@ -56,7 +56,10 @@ pub fn scan(root: &Path, folder: &Path, steps: &str, fixes_time: bool, rules: &R
         }
     }
     let warnings = [unrepeatable].into_iter().chain(ports.into_iter().map(|it| it.1));
-    Scanned { lanes: warps.finish(rules.cuda_layer.is_some()), warnings: warnings.filter(|it| !it.places.is_empty()).collect() }
+    Scanned {
+        lanes: warps.finish(rules.cuda_layer.is_some()),
+        warnings: warnings.filter(|it| !it.places.is_empty()).collect(),
+    }
 }
 
 /// The variables and options by which a setup.py may turn its GPU code on.

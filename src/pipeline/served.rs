@@ -132,7 +132,7 @@ impl Unit<'_> {
         }
         let Some(lanes) = self.waiting.greeting.is_hip.then(|| self.lanes().ok()).flatten() else { return };
         let is_shimmed = self.server.compiler.shims_of(fixes).values().any(|shim| shim.takes_lanes);
-        let ported = Vec::from_iter(self.runs.borrow().last().and_then(|(_, call)| call.ported.clone()));
+        let ported = self.runs.borrow().last().map(|(_, call)| call.ported.clone()).unwrap_or_default();
         let Ok(account) = lanes.account(is_shimmed, &ported) else { return };
         // CUDA's own width is no news.
         if let Some(width) = account.lanes.filter(|it| is_shimmed || it.width != 32) {

@@ -34,8 +34,11 @@ static ASSUMES_WAVEFRONT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A source that has none of these, nor a header of it, is CUDA's alone. The CUDA layer gives it 32 lanes, and no shim.
-static KNOWS_HIP: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&[r"\bhip/|HIP|ROCM|AMDGCN|amdgcn|WAVEFRONT|(?i:(?:warp|wave)\w*[\s=({]+64)|(?:ll|_down|_xor)\s*\((?:\s*__ballot|.*,\s*(?:32|64))"]));
+static KNOWS_HIP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"\bhip/|HIP|ROCM|AMDGCN|amdgcn|WAVEFRONT|(?i:(?:warp|wave)\w*[\s=({]+64)|(?:ll|_down|_xor)\s*\((?:\s*__ballot|.*,\s*(?:32|64))",
+    ])
+});
 
 static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(&[r#"//.*|/\*(?s:.)*?\*/|"(?:[^"\\\n]|\\.)*""#]));
 static INCLUDE: LazyLock<Regex> =

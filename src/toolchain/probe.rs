@@ -15,6 +15,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Facts {
     pub fingerprint: Fingerprint,
     pub takes_cuid: bool,
+    /// Whether hipcc takes arguments to be set, and has a switch for that.
+    pub has_noundef: bool,
     /// The program behind hipcc.
     pub clang: Option<String>,
     /// The folder of its bitcode, which it may not find without hipcc.

@@ -37,7 +37,7 @@ fn warp_code_written_for_32_lanes() {
         ("warp_sync.h", " >> first_lane", "", "ballot"),
         ("warp_sync.h", "__shfl_up(word, delta, dcuforge::within_warp(width))", "__shfl_up(word, delta)", "edges"),
     ];
-    assert_right_until_broken("warp.hip", "-DWARP=32 -DDCUFORGE_LANES=32 -include dcuforge/warp_sync.h", 11, &faults);
+    assert_right_until_broken("warp.hip", "-DWARP=32 -DDCUFORGE_LANES=32 -include dcuforge/warp_sync.h", 12, &faults);
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn warp_code_written_for_warp_size() {
     assert_right_until_broken(
         "warp.hip",
         "-DWARP=warpSize -DDCUFORGE_LANES=64 -include dcuforge/warp_sync.h",
-        11,
+        12,
         &faults,
     );
 }
@@ -57,7 +57,7 @@ fn warp_code_written_for_warp_size() {
 #[test]
 fn warp_code_with_32_bit_masks_for_a_hip_that_refuses_them() {
     let faults = [("warp_mask.h", "dcuforge::ballot(~0ull, 1)", "__ballot(1)", "active")];
-    assert_right_until_broken("warp.hip", "-DWARP=32 -DDCUFORGE_LANES=32 -include dcuforge/warp_mask.h", 11, &faults);
+    assert_right_until_broken("warp.hip", "-DWARP=32 -DDCUFORGE_LANES=32 -include dcuforge/warp_mask.h", 12, &faults);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod support;
 
 mod command;
+mod cuda;
 mod detection;
 mod device;
 mod diagnosis;

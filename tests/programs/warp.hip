@@ -52,7 +52,16 @@ KERNEL(through_shared_memory) {
   out[threadIdx.x] = slots[threadIdx.x ^ 1];
 }
 
+KERNEL(set_by_the_sender) {
+  __shared__ int counts[threads];
+  int first;
+  counts[threadIdx.x] = threadIdx.x;
+  if (threadIdx.x % W == 0) first = atomicAdd(&counts[threadIdx.x], 1);
+  out[threadIdx.x] = __shfl_sync(everyone, first, 0) + threadIdx.x % W;
+}
+
 int main() {
+  CHECK(set_by_the_sender, t);
   CHECK(reduction, t % W ? 0 : sum(t, t + W - 1));
   CHECK(butterfly, sum(first_of(t), first_of(t) + W - 1) * 4294967297ll);
   CHECK(scan, sum(first_of(t), t));

@@ -19,8 +19,9 @@ TREE = WORK / "tree"
 TOOLCHAIN = SCRATCH / "toolchain"
 CACHE = SCRATCH / "cache"
 
-shutil.copytree(Path(__file__).resolve().parents[2] / "runtime", RUNTIME)
-sys.path[:0] = [str(RUNTIME / "launcher"), str(RUNTIME / "hook")]
+CHECKOUT = Path(__file__).resolve().parents[2]
+shutil.copytree(CHECKOUT / "runtime", RUNTIME)
+sys.path[:0] = [str(RUNTIME / "launcher"), str(RUNTIME / "hook"), str(CHECKOUT / "cuda-layer")]
 
 import compilation  # noqa: E402
 import dcuforge_ninja  # noqa: E402

@@ -50,7 +50,8 @@ class Mirror(InTree):
         for name in ("up.inl", "include/far.cuh", "include/unused.h", TOOLCHAIN / "theirs.h"):
             write(name)
         copy = mirror.Mirror(["hipcc", "-I", "include", f"-I{TOOLCHAIN}", "-c", "src/a.cu"], [str(TOOLCHAIN)])
-        with copy.kept():
+        with copy.turn():
+            copy.fill()
             here = copy.inside(".")
             files = [os.path.join(folder, name) for folder, _, names in os.walk(copy.root) for name in names]
             names = sorted(os.path.relpath(file, here) for file in files)

@@ -43,7 +43,8 @@ fn add_keys(path: String, value: &Value, seen: &mut BTreeSet<String>) {
 
 fn write_inputs(bench: &Bench) {
     let shuffle = "__global__ void sum(float* x) { *x += __shfl_down_sync(~0u, *x, warpSize / 2) + threadIdx.x % 32; }";
-    bench.extension(&[("kernel.cu", &format!("{KERNEL}{shuffle}"))]);
+    let for_a_warning = "const char* changed = __TIMESTAMP__;";
+    bench.extension(&[("kernel.cu", &format!("{KERNEL}{shuffle}\n{for_a_warning}"))]);
     bench.archive_recipe("base", "test.card = ['true']");
     bench.archive_recipe("app", "needs = ['base']");
     bench.archive_recipe("broken", "");

@@ -3,7 +3,7 @@
 import re
 from typing import Callable, Dict, List
 
-from . import memory, table, values, warps
+from . import memory, table, values, video, warps
 from .registers import UNSIGNED, Register, Registers, bits_of, cpp_type
 from .syntax import Declaration, Instruction, Item, Label, Refused
 
@@ -12,6 +12,7 @@ HANDLERS: Dict[str, Callable[[Instruction, Registers], str]] = {
     "set": values.set_value,
     "setp": values.setp,
     "cvt": values.cvt,
+    **dict.fromkeys(video.ROOTS, video.translate),
     **dict.fromkeys(["ld", "ldu"], memory.load),
     "st": memory.store,
     **dict.fromkeys(["atom", "red"], memory.atomic),

@@ -25,7 +25,9 @@ struct alignas(4) __attribute__((may_alias)) __half2 {
   DCUFORGE_ANYWHERE __half2(const __half2_raw& raw) : __half2(dcuforge::layer::bit_cast<__half2>(raw)) {}
   DCUFORGE_ANYWHERE __half2(const dcuforge_hips_half2& own) : __half2(dcuforge::layer::bit_cast<__half2>(own)) {}
   DCUFORGE_ANYWHERE operator __half2_raw() const { return dcuforge::layer::bit_cast<__half2_raw>(*this); }
-  DCUFORGE_ANYWHERE operator dcuforge_hips_half2() const { return dcuforge::layer::bit_cast<dcuforge_hips_half2>(*this); }
+  DCUFORGE_ANYWHERE operator dcuforge_hips_half2() const {
+    return dcuforge::layer::bit_cast<dcuforge_hips_half2>(*this);
+  }
 };
 #ifndef HIP_NO_HALF
 using half2 = __half2;
@@ -43,6 +45,19 @@ using half2 = __half2;
 #if HIP_VERSION_MAJOR < 6 && !defined(__HIP_NO_HALF_OPERATORS__)
 #include <dcuforge/cuda/operators.h>
 DCUFORGE_OPERATORS(__half2, 2, __hb, __float2half2_rn(1))
+// HIP's hold for a NaN.
+DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half, <=, __hle)
+DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half, >=, __hge)
+#endif
+
+#ifndef CUDART_INF_FP16
+#define CUDART_INF_FP16 __ushort_as_half(0x7c00)
+#define CUDART_NAN_FP16 __ushort_as_half(0x7fff)
+#define CUDART_MIN_DENORM_FP16 __ushort_as_half(0x0001)
+#define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define CUDART_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+#define CUDART_ZERO_FP16 __ushort_as_half(0x0000)
+#define CUDART_ONE_FP16 __ushort_as_half(0x3c00)
 #endif
 
 using nv_half = __half;

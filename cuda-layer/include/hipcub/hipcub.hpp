@@ -41,11 +41,12 @@ DCUFORGE_DEVICE unsigned dcuforge_WarpMask(unsigned index) {
 }
 
 // hipCUB's ignore the bound.
-#define DCUFORGE_SHUFFLE(name, way)                                                                                    \
-  template <int Lanes, class Value>                                                                                    \
-  DCUFORGE_DEVICE Value dcuforge_##name(Value value, int distance, int bound, unsigned) {                              \
-    const auto source = dcuforge::layer::source_of(dcuforge::layer::Shuffle::way, distance, (32 - Lanes) << 8 | bound); \
-    return dcuforge::layer::from_wave_lane(value, source.wave_lane);                                                   \
+#define DCUFORGE_SHUFFLE(name, way)                                                                     \
+  template <int Lanes, class Value>                                                                     \
+  DCUFORGE_DEVICE Value dcuforge_##name(Value value, int distance, int bound, unsigned) {               \
+    const auto source =                                                                                 \
+        dcuforge::layer::source_of(dcuforge::layer::Shuffle::way, distance, (32 - Lanes) << 8 | bound); \
+    return dcuforge::layer::from_wave_lane(value, source.wave_lane);                                    \
   }
 DCUFORGE_SHUFFLE(ShuffleUp, up)
 DCUFORGE_SHUFFLE(ShuffleDown, down)

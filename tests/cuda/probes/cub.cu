@@ -19,6 +19,8 @@ PROBE(cub_warps) {
   IN_LANE_0(WarpReduce(for_reduce[warp]).Sum(a));
   IN_LANE_0(WarpReduce(for_reduce[warp]).Sum(c, 20));
   IN_LANE_0(WarpReduce(for_reduce[warp]).Reduce(c, Largest()));
+  IN_LANE_0(WarpReduce(for_reduce[warp]).Reduce(c, cuda::minimum<>()));
+  SEE(cuda::maximum<int>()(a, b)), SEE(cuda::maximum<>()(a, lb)), SEE(cuda::std::plus<>()(a, b));
   const bool is_head = c % 4 == 0 || rank % 32 == 0;
   SEE(WarpReduce(for_reduce[warp]).HeadSegmentedSum(a, is_head) * is_head);
 

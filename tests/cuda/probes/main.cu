@@ -23,14 +23,16 @@ Registered::Registered(const char* name, void (*kernel)(const Operands*, Results
   launches()[name] = {kernel, block, is_cooperative};
 }
 
-const unsigned WORDS[32] = {0,          1,          2,          3,          7,          8,          16,         31,
-                            32,         33,         63,         64,         0x7f,       0x80,       0xff,       0x100,
-                            0x7fff,     0x8000,     0xffff,     0x800000,   0x1000001,  0x7f807f80, 0x80008000, 0x7fff8001,
-                            0x807f01ff, 0x7fffffff, 0x80000000, 0x80000001, 0xffff0000, 0xffffff80, 0xfffffffe, 0xffffffff};
-const unsigned FLOATS[32] = {0,          0x80000000, 1,          0x807fffff, 0x00800000, 0x33000000, 0x33800001, 0x387fe000,
-                             0x3e99999a, 0x3f000000, 0xbf000000, 0x3f7fffff, 0x3f800000, 0xbf800000, 0x3f801000, 0x3f808000,
-                             0x3fc00000, 0xc0200000, 0x40400000, 0x43e80000, 0x477fefff, 0x477ff000, 0x4effffff, 0x4f000000,
-                             0xcf000001, 0x4f800000, 0x5f000000, 0x7f7fffff, 0xff7fffff, 0x7f800000, 0xff800000, 0x7fc00000};
+const unsigned WORDS[32] = {0,          1,          2,          3,          7,          8,          16,
+                            31,         32,         33,         63,         64,         0x7f,       0x80,
+                            0xff,       0x100,      0x7fff,     0x8000,     0xffff,     0x800000,   0x1000001,
+                            0x7f807f80, 0x80008000, 0x7fff8001, 0x807f01ff, 0x7fffffff, 0x80000000, 0x80000001,
+                            0xffff0000, 0xffffff80, 0xfffffffe, 0xffffffff};
+const unsigned FLOATS[32] = {0,          0x80000000, 1,          0x807fffff, 0x00800000, 0x33000000, 0x33800001,
+                             0x387fe000, 0x3e99999a, 0x3f000000, 0xbf000000, 0x3f7fffff, 0x3f800000, 0xbf800000,
+                             0x3f801000, 0x3f808000, 0x3fc00000, 0xc0200000, 0x40400000, 0x43e80000, 0x477fefff,
+                             0x477ff000, 0x4effffff, 0x4f000000, 0xcf000001, 0x4f800000, 0x5f000000, 0x7f7fffff,
+                             0xff7fffff, 0x7f800000, 0xff800000, 0x7fc00000};
 const u64 DOUBLES[12] = {1,
                          0x800fffffffffffff,
                          0x0010000000000000,
@@ -46,7 +48,8 @@ const u64 DOUBLES[12] = {1,
 const u16 HALVES[32] = {0,      0x8000, 1,      0x8001, 0x03ff, 0x0400, 0x8400, 0x1000, 0x1400, 0x34cd, 0x3800,
                         0xb800, 0x3bff, 0x3c00, 0xbc00, 0x3c01, 0x3e00, 0xbe00, 0x4000, 0x4100, 0xc100, 0x4200,
                         0x57f8, 0x5c00, 0xd808, 0x6801, 0x7800, 0x7bff, 0xfbff, 0x7c00, 0xfc00, 0x7e00};
-const float MILD[NEAR_VALUES] = {0, -0.0f, INFINITY, -INFINITY, NAN, 1, -1, 0.5f, 0.001f, -0.3f, 1.5f, 2.25f, -2.75f, 3, 0.9f, 2};
+const float MILD[NEAR_VALUES] = {0,      -0.0f, INFINITY, -INFINITY, NAN,    1, -1,   0.5f,
+                                 0.001f, -0.3f, 1.5f,     2.25f,     -2.75f, 3, 0.9f, 2};
 
 static u64 random_bits() {
   static u64 state = 906;
@@ -133,19 +136,23 @@ int main(int count, char**) {
   Results* on_card;
   char* names_on_card;
   if (cudaMalloc(&operands, THREADS * sizeof(Operands)) != cudaSuccess || !print_warp_sizes()) return 1;
-  if (cudaMalloc(&on_card, sizeof results) != cudaSuccess || cudaMalloc(&names_on_card, sizeof names) != cudaSuccess) return 1;
+  if (cudaMalloc(&on_card, sizeof results) != cudaSuccess || cudaMalloc(&names_on_card, sizeof names) != cudaSuccess)
+    return 1;
   (void)cudaMemcpy(operands, all_operands().data(), THREADS * sizeof(Operands), cudaMemcpyHostToDevice);
   for (const auto& [name, launch] : launches()) {
     void* arguments[] = {&operands, &on_card};
     const void* kernel = reinterpret_cast<const void*>(launch.kernel);
     (void)cudaMemset(on_card, 0, sizeof results);
-    const auto status = launch.is_cooperative ? cudaLaunchCooperativeKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0)
-                                              : cudaLaunchKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0);
+    const auto status = launch.is_cooperative
+                            ? cudaLaunchCooperativeKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0)
+                            : cudaLaunchKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0);
     copy_names<<<1, MOST_SLOTS>>>(on_card, names_on_card);
-    if (status != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess) return std::printf("%s failed\n", name.c_str());
+    if (status != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess)
+      return std::printf("%s failed\n", name.c_str());
     (void)cudaMemcpy(&results, on_card, sizeof results, cudaMemcpyDeviceToHost);
     (void)cudaMemcpy(names, names_on_card, sizeof names, cudaMemcpyDeviceToHost);
     std::printf("%s\t%d\n", name.c_str(), results.slots);
-    for (int slot = 0; slot < results.slots; ++slot) print(names[slot], results.values[slot], results.tolerances[slot], count > 1);
+    for (int slot = 0; slot < results.slots; ++slot)
+      print(names[slot], results.values[slot], results.tolerances[slot], count > 1);
   }
 }

@@ -5,8 +5,10 @@ PROBE(memory_functions) {
   unsigned* const words = own_words();
   __stwb(words, a), __stcg(words + 1, b), __stcs(words + 2, c), __stwt(words + 3, a ^ b);
   __stcg(reinterpret_cast<float4*>(words + 4), make_float4(x, y, z, 1));
-  SEE(__ldg(words)), SEE(__ldca(words + 1)), SEE(__ldcs(words + 2)), SEE(__ldcg(words + 3)), SEE(__ldcv(reinterpret_cast<u64*>(words)));
-  SEE(__ldcg(reinterpret_cast<float4*>(words + 4)).z), SEE(__ldcv(reinterpret_cast<signed char*>(words))), SEE(__ldlu(words + 2));
+  SEE(__ldg(words + 12)), SEE(__ldca(words + 1)), SEE(__ldcs(words + 2)), SEE(__ldcg(words + 3)),
+      SEE(__ldcv(reinterpret_cast<u64*>(words)));
+  SEE(__ldcg(reinterpret_cast<float4*>(words + 4)).z), SEE(__ldcv(reinterpret_cast<signed char*>(words))),
+      SEE(__ldlu(words + 2));
 
   __shared__ unsigned shared[128];
   shared[rank] = c;
@@ -29,7 +31,8 @@ PROBE(atomics) {
   float* const single = reinterpret_cast<float*>(word + 4);
   SCOPES(atomicExch, word, a), SCOPES(atomicAdd, word, b), SCOPES(atomicSub, word, c), SCOPES(atomicXor, word, a);
   SCOPES(atomicInc, word, b), SCOPES(atomicDec, word, c), SCOPES(atomicOr, word, a), SCOPES(atomicAnd, word, b);
-  SCOPES(atomicCAS, word, a, c), SCOPES(atomicMax, number, int(a)), SCOPES(atomicMin, number, int(b)), SEE(*word), SEE(*number);
+  SCOPES(atomicCAS, word, a, c), SCOPES(atomicMax, number, int(a)), SCOPES(atomicMin, number, int(b)), SEE(*word),
+      SEE(*number);
   SEE(atomicOr(wide, (long long)la)), SEE(atomicXor(wide, (long long)lb)), SEE(atomicAnd(wide, (long long)lc));
   SEE(atomicMin(wide, (long long)la)), SEE(atomicMax(wide, (long long)lb)), SEE(*wide);
   SCOPES(atomicAdd, single, float(a & 0xfff));

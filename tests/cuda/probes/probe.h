@@ -76,10 +76,10 @@ struct Registered {
   Registered(const char* name, void (*kernel)(const Operands*, Results*), dim3 block, bool is_cooperative);
 };
 
-#define PROBE_IN(name, block, is_cooperative)                                                     \
-  struct name : Probe {                                                                           \
-    __device__ void run();                                                                        \
-  };                                                                                              \
-  static Registered registered_##name(#name, probe_kernel<name>, block, is_cooperative);          \
+#define PROBE_IN(name, block, is_cooperative)                                            \
+  struct name : Probe {                                                                  \
+    __device__ void run();                                                               \
+  };                                                                                     \
+  static Registered registered_##name(#name, probe_kernel<name>, block, is_cooperative); \
   __device__ void name::run()
 #define PROBE(name) PROBE_IN(name, dim3(128), false)

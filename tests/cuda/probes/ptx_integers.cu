@@ -27,6 +27,18 @@ PROBE(ptx_integers) {
   DOTS(".s32.s32") DOTS(".u32.u32") DOTS(".s32.u32") DOTS(".u32.s32")
 }
 
+#define VIDEO(one, two, four)                                                              \
+  WORDS2(one ".sat") WORDS3(one ".add") PTX(r, one " %0, %1.b2, %2.h1;", "r"(a), "r"(b))   \
+  WORDS3(two) WORDS3(two ".sat") WORDS3(two ".add") WORDS3(four) WORDS3(four ".sat") WORDS3(four ".add")
+
+PROBE(ptx_video) {
+  VIDEO("vadd.s32.s32.u32", "vadd2.u32.u32.u32", "vadd4.s32.s32.s32")
+  VIDEO("vsub.s32.s32.u32", "vsub2.s32.s32.s32", "vsub4.u32.u32.u32")
+  VIDEO("vabsdiff.s32.s32.s32", "vabsdiff2.s32.u32.s32", "vabsdiff4.u32.u32.u32")
+  VIDEO("vmin.u32.s32.s32", "vmin2.s32.s32.s32", "vmin4.u32.s32.u32")
+  VIDEO("vmax.s32.u32.u32", "vmax2.u32.u32.u32", "vmax4.s32.s32.s32")
+}
+
 #define FIELDS(type, kind, value)                                                       \
   OP3("bfe." type, kind, kind, value, r, b, r, c) OP1("bfind." type, r, kind, value)    \
   OP1("bfind.shiftamt." type, r, kind, value)

@@ -14,7 +14,7 @@ PROBE(ptx_loads) {
   STORE("membar.cta; membar.gl; fence.acq_rel.gpu; fence.sc.sys; prefetch.global.L2 [%0]; nanosleep.u32 1;", "l"(words))
   LOAD(r, "ld.global.u32", 4) LOAD(r, "ld.global.s8", 1) LOAD(r, "ld.u8", 33) LOAD(h, "ld.global.ca.b16", 36) LOAD(l, "ld.global.cg.s16", 2)
   LOAD(f, "ld.global.L1::evict_last.f32", 20) LOAD(l, "ld.acquire.gpu.global.u64", 24) LOAD(d, "ld.volatile.global.f64", 40)
-  LOAD(r, "ld.global.cv.u32", 8) LOAD(r, "ld.relaxed.cta.u32", 12) LOAD(r, "ld.global.L2::128B.b32", 0)
+  PTX(r, "ldu.global.u32 %0, [%1];", "l"(results->scratch + 15)) LOAD(r, "ld.global.cv.u32", 8) LOAD(r, "ld.relaxed.cta.u32", 12) LOAD(r, "ld.global.L2::128B.b32", 0)
   PTX(r, "{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy, 1.0; ld.global.L2::cache_hint.u32 %0, [%1], policy; }", "l"(words))
   PTX(r, "{ .reg .b32 t<3>; ld.global.v4.b32 {t0, t1, t2, %0}, [%1]; xor.b32 %0, %0, t2; }", "l"(words) : "memory")
   unsigned kept = 7;

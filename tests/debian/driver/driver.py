@@ -99,7 +99,7 @@ class Program:
             report = line.partition(FROM_CARD)[2]
             if report == "a launch\n":
                 has_launched = True
-            elif report:
+            elif report and not report.endswith(" instructions\n"):
                 self.reports.append(report)
             if ends and case:
                 passed = "passed" if has_launched else "no kernel"

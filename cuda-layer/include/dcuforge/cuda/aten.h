@@ -2,10 +2,10 @@
 #pragma once
 #include <dcuforge/cuda/lanes.h>
 
-#define DCUFORGE_SHUFFLE(name, way)                                                                         \
-  template <class Value>                                                                                    \
-  DCUFORGE_DEVICE Value dcuforge_##name(Value value, unsigned operand, int width = 32, unsigned = 0) {      \
-    return dcuforge::layer::shuffled(dcuforge::layer::Shuffle::way, value, operand, width);                 \
+#define DCUFORGE_SHUFFLE(name, way)                                                                    \
+  template <class Value>                                                                               \
+  DCUFORGE_DEVICE Value dcuforge_##name(Value value, unsigned operand, int width = 32, unsigned = 0) { \
+    return dcuforge::layer::shuffled(dcuforge::layer::Shuffle::way, value, operand, width);            \
   }
 DCUFORGE_SHUFFLE(WARP_SHFL, idx)
 DCUFORGE_SHUFFLE(WARP_SHFL_UP, up)
@@ -39,7 +39,8 @@ struct KeepingLargest : Adding<Value> {
 
 template <class Value, class Operation>
 DCUFORGE_DEVICE Value WarpReduce(Value value, const Operation& operation) {
-  for (int distance = 16; distance > 0; distance /= 2) value = operation.combine(value, operation.warp_shfl_down(value, distance));
+  for (int distance = 16; distance > 0; distance /= 2)
+    value = operation.combine(value, operation.warp_shfl_down(value, distance));
   return value;
 }
 

@@ -10,21 +10,23 @@ DCUFORGE_ANYWHERE Value update(Value* address, Change change, int order = __ATOM
   using Bits = Word<sizeof(Value)> __attribute__((may_alias));
   Bits* const place = reinterpret_cast<Bits*>(address);
   Bits seen = __atomic_load_n(place, __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n(place, &seen, bits_of<Value>(change(bit_cast<Value>(seen))), true, order, __ATOMIC_RELAXED)) {
+  while (!__atomic_compare_exchange_n(place, &seen, bits_of<Value>(change(bit_cast<Value>(seen))), true, order,
+                                      __ATOMIC_RELAXED)) {
   }
   return bit_cast<Value>(seen);
 }
 
 }  // namespace dcuforge::layer
 
-DCUFORGE_WINS DCUFORGE_DEVICE unsigned short atomicCAS(unsigned short* address, unsigned short expected, unsigned short value) {
+DCUFORGE_WINS DCUFORGE_DEVICE unsigned short atomicCAS(unsigned short* address, unsigned short expected,
+                                                       unsigned short value) {
   __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return expected;
 }
 
-#define DCUFORGE_BITWISE(name, operation)                                               \
-  DCUFORGE_WINS DCUFORGE_DEVICE long long name(long long* address, long long value) {   \
-    return __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED);                \
+#define DCUFORGE_BITWISE(name, operation)                                             \
+  DCUFORGE_WINS DCUFORGE_DEVICE long long name(long long* address, long long value) { \
+    return __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED);              \
   }
 DCUFORGE_BITWISE(atomicAnd, and)
 DCUFORGE_BITWISE(atomicOr, or)
@@ -43,10 +45,10 @@ DCUFORGE_WINS DCUFORGE_DEVICE float4 atomicAdd(float4* address, float4 value) {
 }
 
 // An atomic for the whole device is one for a block too.
-#define DCUFORGE_FOR_A_BLOCK(name)                                                                     \
-  template <class Value, class... Operands>                                                            \
-  DCUFORGE_WINS DCUFORGE_DEVICE Value name##_block(Value* address, Operands... operands) {             \
-    return name(address, static_cast<Value>(operands)...);                                             \
+#define DCUFORGE_FOR_A_BLOCK(name)                                                         \
+  template <class Value, class... Operands>                                                \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value name##_block(Value* address, Operands... operands) { \
+    return name(address, static_cast<Value>(operands)...);                                 \
   }
 DCUFORGE_FOR_A_BLOCK(atomicAdd)
 DCUFORGE_FOR_A_BLOCK(atomicSub)

@@ -17,10 +17,10 @@
 
 // Stops the build at this line, but only if the line ends up in GPU code: an unused function may hold anything.
 #define DCUFORGE_REFUSED(reason) __attribute__((error("cannot keep CUDA's meaning: " reason)))
-#define DCUFORGE_STOP_ANYWHERE(id, reason)                            \
-  ({                                                                  \
+#define DCUFORGE_STOP_ANYWHERE(id, reason)                                         \
+  ({                                                                               \
     extern __host__ __device__ void dcuforge_stop_##id() DCUFORGE_REFUSED(reason); \
-    dcuforge_stop_##id();                                             \
+    dcuforge_stop_##id();                                                          \
   })
 #ifdef __HIP_DEVICE_COMPILE__
 #define DCUFORGE_STOP(id, reason) DCUFORGE_STOP_ANYWHERE(id, reason)
@@ -40,8 +40,8 @@ using Word = std::conditional_t<
 
 // In HIP 5, threadIdx.x and its kin are empty objects that convert to a number.
 template <class Value>
-using Plain = std::conditional_t<std::is_empty<Value>::value && std::is_convertible<Value, unsigned>::value, unsigned,
-                                 Value>;
+using Plain =
+    std::conditional_t<std::is_empty<Value>::value && std::is_convertible<Value, unsigned>::value, unsigned, Value>;
 
 // As std::declval, which device code cannot name.
 template <class Value>

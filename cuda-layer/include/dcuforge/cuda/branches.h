@@ -6,18 +6,22 @@ namespace dcuforge::layer {
 
 // For a branch with the same meeting on both sides, where the source does not tell whether it parts the threads.
 // CUDA would bring them together, and a wavefront cannot. So the kernel ends here, and never goes on to a wrong result.
-DCUFORGE_ANYWHERE bool same_in_lanes(unsigned mask, bool holds) {
+template <class Value, class Choice = Plain<Value>>
+DCUFORGE_ANYWHERE Choice same_in_lanes(unsigned mask, Value value) {
+  const Choice choice = value;
 #ifdef __HIP_DEVICE_COMPILE__
-  if (!__builtin_constant_p(holds) && (ballot(holds) & mask) && (ballot(!holds) & mask)) __builtin_trap();
+  if (!__builtin_constant_p(choice) && !all_match(mask, choice) && (mask >> lane() & 1)) __builtin_trap();
 #endif
-  return holds;
+  return choice;
 }
 
-DCUFORGE_ANYWHERE bool same_in_wavefront(bool holds) {
+template <class Value, class Choice = Plain<Value>>
+DCUFORGE_ANYWHERE Choice same_in_wavefront(Value value) {
+  const Choice choice = value;
 #ifdef __HIP_DEVICE_COMPILE__
-  if (!__builtin_constant_p(holds) && __any(holds) && __any(!holds)) __builtin_trap();
+  if (!__builtin_constant_p(choice) && wave_lanes_matching(choice) != __ballot(1)) __builtin_trap();
 #endif
-  return holds;
+  return choice;
 }
 
 // A loop with this condition keeps all lanes until the last is done. So the compiler cannot move a lock's release out.

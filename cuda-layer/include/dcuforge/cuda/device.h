@@ -6,7 +6,9 @@
 #ifdef __GLIBCXX__
 // nvcc lets device code call std::array::at. This must come before <array>.
 namespace std {
-[[noreturn]] __attribute__((device)) inline void __throw_out_of_range_fmt(const char*, size_t, size_t) { __builtin_trap(); }
+[[noreturn]] __attribute__((device)) inline void __throw_out_of_range_fmt(const char*, size_t, size_t) {
+  __builtin_trap();
+}
 }  // namespace std
 #endif
 
@@ -20,6 +22,7 @@ namespace std {
 #include <dcuforge/cuda/integers.h>
 #include <dcuforge/cuda/memory.h>
 #include <dcuforge/cuda/ptx/all.h>
+#include <dcuforge/cuda/runtime.h>
 #include <dcuforge/cuda/simd.h>
 #include <dcuforge/cuda/warps.h>
 
@@ -31,18 +34,12 @@ DCUFORGE_WINS DCUFORGE_DEVICE void __trap() { __builtin_trap(); }
 // CUDA allows any time from none to twice what is asked.
 DCUFORGE_WINS DCUFORGE_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
 
-// CUDA's takes the kernel as it is.
-template <class... Parameters>
-DCUFORGE_WINS inline hipError_t hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute attribute, int value) {
-  return hipFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
-}
-
 // The size that a kernel asks for. If the compiler knows it, it can tell that no launch will work.
-#define DCUFORGE_SHARED_BYTES(...)                                                                             \
-  ({                                                                                                           \
-    const long long dcuforge_bytes = (__VA_ARGS__);                                                            \
-    if (__builtin_constant_p(dcuforge_bytes) && dcuforge_bytes > 65536) {                                      \
+#define DCUFORGE_SHARED_BYTES(...)                                                                                  \
+  ({                                                                                                                \
+    const long long dcuforge_bytes = (__VA_ARGS__);                                                                 \
+    if (__builtin_constant_p(dcuforge_bytes) && dcuforge_bytes > 65536) {                                           \
       DCUFORGE_STOP_ANYWHERE(shared, "the kernel asks for more than the 64 KiB of shared memory that a block has"); \
-    }                                                                                                          \
-    dcuforge_bytes;                                                                                            \
+    }                                                                                                               \
+    dcuforge_bytes;                                                                                                 \
   })

@@ -30,7 +30,8 @@ DCUFORGE_DEVICE unsigned dot_product(Left left, Right right, unsigned total) {
 #if defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_sdot4) && __has_builtin(__builtin_amdgcn_udot4)
   constexpr bool is_signed = std::is_signed<Left>::value, is_mixed = is_signed != std::is_signed<Right>::value;
   if constexpr (Bits == 8 && !is_mixed) {
-    return is_signed ? __builtin_amdgcn_sdot4(left, right, total, false) : __builtin_amdgcn_udot4(left, right, total, false);
+    return is_signed ? __builtin_amdgcn_sdot4(left, right, total, false)
+                     : __builtin_amdgcn_udot4(left, right, total, false);
   }
 #endif
   for (int index = 0; index < 32 / Bits; ++index) {
@@ -79,6 +80,9 @@ DCUFORGE_INTRINSIC int __ffsll(Integer x) {
 DCUFORGE_INTRINSIC unsigned __fns(unsigned mask, unsigned base, int offset) {
   return dcuforge::layer::nth_set_bit(mask, base, offset);
 }
+DCUFORGE_INTRINSIC unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+DCUFORGE_INTRINSIC unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+DCUFORGE_INTRINSIC unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
 DCUFORGE_INTRINSIC unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
 DCUFORGE_INTRINSIC int __hadd(int x, int y) { return (x & y) + ((x ^ y) >> 1); }
 DCUFORGE_INTRINSIC int __rhadd(int x, int y) { return (x | y) - ((x ^ y) >> 1); }
@@ -93,22 +97,22 @@ DCUFORGE_INTRINSIC unsigned __byte_perm(unsigned x, unsigned y, unsigned selecto
   return __builtin_amdgcn_perm(y, x, (pairs | pairs << 4) & 0x07070707);
 }
 
-#define DCUFORGE_DOT_PRODUCTS(Integer, Bytes, Halves)                                                               \
-  DCUFORGE_INTRINSIC Integer __dp4a(Integer x, Integer y, Integer total) {                                          \
-    return dcuforge::layer::dot_product<8>(x, y, total);                                                            \
-  }                                                                                                                 \
-  DCUFORGE_INTRINSIC Integer __dp2a_lo(Integer x, Integer y, Integer total) {                                       \
-    return dcuforge::layer::halves_by_bytes(x, y, total, 0);                                                        \
-  }                                                                                                                 \
-  DCUFORGE_INTRINSIC Integer __dp2a_hi(Integer x, Integer y, Integer total) {                                       \
-    return dcuforge::layer::halves_by_bytes(x, y, total, 2);                                                        \
-  }                                                                                                                 \
-  DCUFORGE_OF_VECTORS(__dp4a, Integer, Bytes, Bytes)                                                                \
-  DCUFORGE_OF_VECTORS(__dp2a_lo, Integer, Halves, Bytes)                                                            \
+#define DCUFORGE_DOT_PRODUCTS(Integer, Bytes, Halves)                         \
+  DCUFORGE_INTRINSIC Integer __dp4a(Integer x, Integer y, Integer total) {    \
+    return dcuforge::layer::dot_product<8>(x, y, total);                      \
+  }                                                                           \
+  DCUFORGE_INTRINSIC Integer __dp2a_lo(Integer x, Integer y, Integer total) { \
+    return dcuforge::layer::halves_by_bytes(x, y, total, 0);                  \
+  }                                                                           \
+  DCUFORGE_INTRINSIC Integer __dp2a_hi(Integer x, Integer y, Integer total) { \
+    return dcuforge::layer::halves_by_bytes(x, y, total, 2);                  \
+  }                                                                           \
+  DCUFORGE_OF_VECTORS(__dp4a, Integer, Bytes, Bytes)                          \
+  DCUFORGE_OF_VECTORS(__dp2a_lo, Integer, Halves, Bytes)                      \
   DCUFORGE_OF_VECTORS(__dp2a_hi, Integer, Halves, Bytes)
-#define DCUFORGE_OF_VECTORS(name, Integer, Left, Right)                                                \
-  DCUFORGE_INTRINSIC Integer name(Left x, Right y, Integer total) {                                    \
-    return name(dcuforge::layer::bit_cast<Integer>(x), dcuforge::layer::bit_cast<Integer>(y), total);  \
+#define DCUFORGE_OF_VECTORS(name, Integer, Left, Right)                                               \
+  DCUFORGE_INTRINSIC Integer name(Left x, Right y, Integer total) {                                   \
+    return name(dcuforge::layer::bit_cast<Integer>(x), dcuforge::layer::bit_cast<Integer>(y), total); \
   }
 DCUFORGE_DOT_PRODUCTS(int, char4, short2)
 DCUFORGE_DOT_PRODUCTS(unsigned, uchar4, ushort2)
@@ -116,14 +120,14 @@ DCUFORGE_DOT_PRODUCTS(unsigned, uchar4, ushort2)
 #undef DCUFORGE_DOT_PRODUCTS
 #undef DCUFORGE_INTRINSIC
 
-#define DCUFORGE_EXTREME(name, order, of_floats)                                                  \
-  template <class Left, class Right, class Common = dcuforge::layer::Compared<Left, Right>>       \
-  DCUFORGE_WINS DCUFORGE_ANYWHERE Common(name)(Left x, Right y) {                                 \
-    if constexpr (std::is_floating_point<Common>::value) return Common(of_floats(x, y));          \
-    return Common(x) order Common(y) ? Common(x) : Common(y);                                     \
-  }                                                                                               \
-  DCUFORGE_NAMED_EXTREME(u##name, unsigned, order)                                                \
-  DCUFORGE_NAMED_EXTREME(ll##name, long long, order)                                              \
+#define DCUFORGE_EXTREME(name, order, of_floats)                                            \
+  template <class Left, class Right, class Common = dcuforge::layer::Compared<Left, Right>> \
+  DCUFORGE_WINS DCUFORGE_ANYWHERE Common(name)(Left x, Right y) {                           \
+    if constexpr (std::is_floating_point<Common>::value) return Common(of_floats(x, y));    \
+    return Common(x) order Common(y) ? Common(x) : Common(y);                               \
+  }                                                                                         \
+  DCUFORGE_NAMED_EXTREME(u##name, unsigned, order)                                          \
+  DCUFORGE_NAMED_EXTREME(ll##name, long long, order)                                        \
   DCUFORGE_NAMED_EXTREME(ull##name, unsigned long long, order)
 #define DCUFORGE_NAMED_EXTREME(name, Integer, order) \
   DCUFORGE_WINS DCUFORGE_ANYWHERE Integer name(Integer x, Integer y) { return x order y ? x : y; }

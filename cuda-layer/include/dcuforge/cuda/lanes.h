@@ -19,8 +19,10 @@ DCUFORGE_DEVICE unsigned lanes_up_to() { return (2u << lane()) - 1; }
 DCUFORGE_DEVICE unsigned rank_in_block() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
 DCUFORGE_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
 
-// This warp's part of a mask for the wavefront.
-DCUFORGE_DEVICE unsigned own_half(unsigned long long bits) { return bits >> (wave_lane() & 32); }
+// This warp's part of a mask for the wavefront. The count stops at 32, and takes one instruction less than the lane.
+DCUFORGE_DEVICE unsigned own_half(unsigned long long bits) {
+  return bits >> (__builtin_amdgcn_mbcnt_lo(all_lanes, 0) & 32);
+}
 DCUFORGE_DEVICE unsigned ballot(bool holds) { return own_half(__ballot(holds)); }
 
 DCUFORGE_DEVICE unsigned active_lanes() {
@@ -71,7 +73,9 @@ DCUFORGE_DEVICE Source source_of(Shuffle way, unsigned operand, unsigned bounds)
   switch (way) {
     case Shuffle::up: source = own - step, is_in_range = source >= last; break;
     case Shuffle::down: source = own + step, is_in_range = source <= last; break;
-    case Shuffle::bfly: source = own ^ step, is_in_range = (has_whole_segment && !(step & segment)) || source <= last; break;
+    case Shuffle::bfly:
+      source = own ^ step, is_in_range = (has_whole_segment && !(step & segment)) || source <= last;
+      break;
     case Shuffle::idx: source = first | (step & ~segment), is_in_range = has_whole_segment || source <= last; break;
   }
   return {unsigned(is_in_range ? source : own), is_in_range};
@@ -114,7 +118,8 @@ template <class Value, class Combine>
 DCUFORGE_DEVICE Value reduced(unsigned mask, Value value, Combine combine) {
   unsigned members = mask & active_lanes();
   if (!__any(members != all_lanes)) {
-    for (unsigned distance = 16; distance > 0; distance /= 2) value = combine(value, shuffled(Shuffle::bfly, value, distance));
+    for (unsigned distance = 16; distance > 0; distance /= 2)
+      value = combine(value, shuffled(Shuffle::bfly, value, distance));
     return value;
   }
   Value total = from_lane(value, __builtin_ctz(members));

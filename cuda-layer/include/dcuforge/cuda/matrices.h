@@ -15,7 +15,8 @@ template <class Small>
 struct OfSmallFloats {
   __device__ float operator()(unsigned left, unsigned right, float total) const {
     for (int shift = 0; shift < 32; shift += 16) {
-      total = fused(widened(bit_cast<Small, unsigned short>(left >> shift)), widened(bit_cast<Small, unsigned short>(right >> shift)), total);
+      total = fused(widened(bit_cast<Small, unsigned short>(left >> shift)),
+                    widened(bit_cast<Small, unsigned short>(right >> shift)), total);
     }
     return total;
   }
@@ -35,13 +36,16 @@ struct OfDoubles {
 
 template <int Bits, class Left, class Right>
 struct OfIntegers {
-  __device__ int operator()(unsigned left, unsigned right, int total) const { return dot_product<Bits, Left, Right>(left, right, total); }
+  __device__ int operator()(unsigned left, unsigned right, int total) const {
+    return dot_product<Bits, Left, Right>(left, right, total);
+  }
 };
 
 // `left` is indexed by [step][row], `right` by [column][step], and `sums` by [column][row][2].
 // Rows and columns count blocks of 8 here, and a step is 4 words.
 template <int Rows, int Columns, int Steps, class Operand, class Sum, class Dot>
-DCUFORGE_DEVICE void multiply_matrices(Sum* sums, const Operand* left, const Operand* right, Dot dot, bool saturates = false) {
+DCUFORGE_DEVICE void multiply_matrices(Sum* sums, const Operand* left, const Operand* right, Dot dot,
+                                       bool saturates = false) {
   const unsigned own_group = lane() & 28, first_column_group = (lane() & 3) * 8;
   constexpr bool is_integer = std::is_integral<Sum>::value;
   Sum added[Rows * Columns * 2];
@@ -74,7 +78,8 @@ DCUFORGE_DEVICE void multiply_matrices(Sum* sums, const Operand* left, const Ope
 
 // To the 10 bits of a tensor float's fraction, with ties away from zero.
 DCUFORGE_DEVICE float to_tensor_float(float value) {
-  return are_finite(value) ? bit_cast<float>((bits_of(value) + 0x1000) & ~0x1fffu) : bit_cast<float>(bits_of(value) & ~0x1fffu);
+  return are_finite(value) ? bit_cast<float>((bits_of(value) + 0x1000) & ~0x1fffu)
+                           : bit_cast<float>(bits_of(value) & ~0x1fffu);
 }
 
 }  // namespace dcuforge::layer

@@ -28,7 +28,8 @@ DCUFORGE_DEVICE void copy_now(void* target, const void* source, size_t bytes, si
     __builtin_memcpy(__builtin_assume_aligned(target, 4), __builtin_assume_aligned(source, 4), bytes);
     return;
   }
-  for (size_t at = 0; at < bytes; ++at) static_cast<char*>(target)[at] = at < filled ? static_cast<const char*>(source)[at] : 0;
+  for (size_t at = 0; at < bytes; ++at)
+    static_cast<char*>(target)[at] = at < filled ? static_cast<const char*>(source)[at] : 0;
 }
 
 // Each of `count` threads copies its share.
@@ -36,7 +37,8 @@ DCUFORGE_DEVICE void copy_together(void* target, const void* source, size_t byte
   using Piece = unsigned __attribute__((may_alias));
   const bool is_aligned = (reinterpret_cast<size_t>(target) | reinterpret_cast<size_t>(source)) % sizeof(Piece) == 0;
   const size_t pieces = is_aligned ? bytes / sizeof(Piece) : 0;
-  for (size_t at = rank; at < pieces; at += count) static_cast<Piece*>(target)[at] = static_cast<const Piece*>(source)[at];
+  for (size_t at = rank; at < pieces; at += count)
+    static_cast<Piece*>(target)[at] = static_cast<const Piece*>(source)[at];
   for (size_t at = pieces * sizeof(Piece) + rank; at < bytes; at += count) {
     static_cast<char*>(target)[at] = static_cast<const char*>(source)[at];
   }
@@ -44,15 +46,15 @@ DCUFORGE_DEVICE void copy_together(void* target, const void* source, size_t byte
 
 }  // namespace dcuforge::layer
 
-#define DCUFORGE_LOAD(name, loaded)                                       \
-  template <class Value>                                                  \
-  DCUFORGE_WINS DCUFORGE_DEVICE Value name(const Value* address) {        \
-    return loaded;                                                        \
+#define DCUFORGE_LOAD(name, loaded)                                \
+  template <class Value>                                           \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value name(const Value* address) { \
+    return loaded;                                                 \
   }
-#define DCUFORGE_STORE(name)                                                                 \
-  template <class Value>                                                                     \
-  DCUFORGE_WINS DCUFORGE_DEVICE void name(Value* address, std::decay_t<Value> value) {       \
-    *address = value;                                                                        \
+#define DCUFORGE_STORE(name)                                                           \
+  template <class Value>                                                               \
+  DCUFORGE_WINS DCUFORGE_DEVICE void name(Value* address, std::decay_t<Value> value) { \
+    *address = value;                                                                  \
   }
 DCUFORGE_LOAD(__ldca, *address)
 DCUFORGE_LOAD(__ldcs, *address)
@@ -72,19 +74,30 @@ DCUFORGE_WINS DCUFORGE_DEVICE unsigned __isShared(const void* address) {
 DCUFORGE_WINS DCUFORGE_DEVICE unsigned __isLocal(const void* address) {
   return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void*)address);
 }
-DCUFORGE_WINS DCUFORGE_DEVICE unsigned __isGlobal(const void* address) { return !__isShared(address) && !__isLocal(address); }
+DCUFORGE_WINS DCUFORGE_DEVICE unsigned __isGlobal(const void* address) {
+  return !__isShared(address) && !__isLocal(address);
+}
 
 // A pointer into shared or local memory has the offset as its lower half.
 DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_shared(const void* address) {
   return static_cast<unsigned>(reinterpret_cast<size_t>(address));
 }
-DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_local(const void* address) { return __cvta_generic_to_shared(address); }
-DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_global(const void* address) { return reinterpret_cast<size_t>(address); }
-DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_shared_to_generic(size_t offset) { return dcuforge::layer::in_shared(offset); }
+DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_local(const void* address) {
+  return __cvta_generic_to_shared(address);
+}
+DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_global(const void* address) {
+  return reinterpret_cast<size_t>(address);
+}
+DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_shared_to_generic(size_t offset) {
+  return dcuforge::layer::in_shared(offset);
+}
 DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_local_to_generic(size_t offset) { return dcuforge::layer::in_local(offset); }
-DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_global_to_generic(size_t address) { return reinterpret_cast<void*>(address); }
+DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_global_to_generic(size_t address) {
+  return reinterpret_cast<void*>(address);
+}
 
-DCUFORGE_WINS DCUFORGE_DEVICE void __pipeline_memcpy_async(void* target, const void* source, size_t bytes, size_t zeros = 0) {
+DCUFORGE_WINS DCUFORGE_DEVICE void __pipeline_memcpy_async(void* target, const void* source, size_t bytes,
+                                                           size_t zeros = 0) {
   dcuforge::layer::copy_now(target, source, bytes, bytes - zeros);
 }
 DCUFORGE_WINS DCUFORGE_DEVICE void __pipeline_commit() {}

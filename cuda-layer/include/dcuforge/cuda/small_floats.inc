@@ -10,20 +10,24 @@
 #define DCUFORGE_OUT(...) dcuforge::layer::bit_cast<DCUFORGE_ONE>(dcuforge::layer::__VA_ARGS__)
 #define DCUFORGE_FLOAT(value) dcuforge::layer::widened(DCUFORGE_IN(value))
 
-#define DCUFORGE_FROM(name, From, mode) \
-  DCUFORGE_FUNCTION DCUFORGE_ONE name(From x) { return DCUFORGE_OUT(converted<DCUFORGE_NUMBER>(x, dcuforge::layer::mode)); }
-#define DCUFORGE_TO(name, To, mode) \
-  DCUFORGE_FUNCTION To name(DCUFORGE_ONE x) { return dcuforge::layer::converted<To>(DCUFORGE_IN(x), dcuforge::layer::mode); }
-#define DCUFORGE_WITH_INTEGER(Integer, word, mode)                        \
-  DCUFORGE_FROM(DCUFORGE_NAMED(__##word##2, _##mode), Integer, mode)      \
+#define DCUFORGE_FROM(name, From, mode)                                        \
+  DCUFORGE_FUNCTION DCUFORGE_ONE name(From x) {                                \
+    return DCUFORGE_OUT(converted<DCUFORGE_NUMBER>(x, dcuforge::layer::mode)); \
+  }
+#define DCUFORGE_TO(name, To, mode)                                               \
+  DCUFORGE_FUNCTION To name(DCUFORGE_ONE x) {                                     \
+    return dcuforge::layer::converted<To>(DCUFORGE_IN(x), dcuforge::layer::mode); \
+  }
+#define DCUFORGE_WITH_INTEGER(Integer, word, mode)                   \
+  DCUFORGE_FROM(DCUFORGE_NAMED(__##word##2, _##mode), Integer, mode) \
   DCUFORGE_TO(DCUFORGE_NAMED(__, 2##word##_##mode), Integer, mode)
-#define DCUFORGE_IN_MODE(mode)                                    \
-  DCUFORGE_FROM(DCUFORGE_NAMED(__float2, _##mode), float, mode)   \
-  DCUFORGE_WITH_INTEGER(short, short, mode)                       \
-  DCUFORGE_WITH_INTEGER(unsigned short, ushort, mode)             \
-  DCUFORGE_WITH_INTEGER(int, int, mode)                           \
-  DCUFORGE_WITH_INTEGER(unsigned, uint, mode)                     \
-  DCUFORGE_WITH_INTEGER(long long, ll, mode)                      \
+#define DCUFORGE_IN_MODE(mode)                                  \
+  DCUFORGE_FROM(DCUFORGE_NAMED(__float2, _##mode), float, mode) \
+  DCUFORGE_WITH_INTEGER(short, short, mode)                     \
+  DCUFORGE_WITH_INTEGER(unsigned short, ushort, mode)           \
+  DCUFORGE_WITH_INTEGER(int, int, mode)                         \
+  DCUFORGE_WITH_INTEGER(unsigned, uint, mode)                   \
+  DCUFORGE_WITH_INTEGER(long long, ll, mode)                    \
   DCUFORGE_WITH_INTEGER(unsigned long long, ull, mode)
 DCUFORGE_IN_MODE(rn)
 DCUFORGE_IN_MODE(rz)
@@ -35,12 +39,12 @@ DCUFORGE_TO(DCUFORGE_NAMED(__, 2char_rz), signed char, rz)
 DCUFORGE_TO(DCUFORGE_NAMED(__, 2uchar_rz), unsigned char, rz)
 DCUFORGE_FUNCTION float DCUFORGE_NAMED(__, 2float)(DCUFORGE_ONE x) { return DCUFORGE_FLOAT(x); }
 
-#define DCUFORGE_BITS(Integer, word)                                                                   \
-  DCUFORGE_FUNCTION Integer DCUFORGE_NAMED(__, _as_##word)(DCUFORGE_ONE x) {                           \
-    return dcuforge::layer::bit_cast<Integer>(x);                                                      \
-  }                                                                                                    \
-  DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__##word##_as_, )(Integer x) {                         \
-    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(x);                                                 \
+#define DCUFORGE_BITS(Integer, word)                                           \
+  DCUFORGE_FUNCTION Integer DCUFORGE_NAMED(__, _as_##word)(DCUFORGE_ONE x) {   \
+    return dcuforge::layer::bit_cast<Integer>(x);                              \
+  }                                                                            \
+  DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__##word##_as_, )(Integer x) { \
+    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(x);                         \
   }
 DCUFORGE_BITS(short, short)
 DCUFORGE_BITS(unsigned short, ushort)
@@ -68,11 +72,11 @@ DCUFORGE_FUNCTION float2 DCUFORGE_NAMED2(__, 2float2)(DCUFORGE_TWO pair) {
 }
 
 #ifdef __HIPCC__
-#define DCUFORGE_UNARY(one, two, ...)                                                                  \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE one(DCUFORGE_ONE value) {                                 \
-    const auto x = DCUFORGE_IN(value);                                                                 \
-    return DCUFORGE_OUT(__VA_ARGS__);                                                                  \
-  }                                                                                                    \
+#define DCUFORGE_UNARY(one, two, ...)                                  \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE one(DCUFORGE_ONE value) { \
+    const auto x = DCUFORGE_IN(value);                                 \
+    return DCUFORGE_OUT(__VA_ARGS__);                                  \
+  }                                                                    \
   DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO two(DCUFORGE_TWO pair) { return DCUFORGE_TWO(one(pair.x), one(pair.y)); }
 #define DCUFORGE_BY_FLOAT(name, function) \
   DCUFORGE_UNARY(h##name, h2##name, nearest<DCUFORGE_NUMBER>(function(dcuforge::layer::widened(x))))
@@ -94,16 +98,17 @@ DCUFORGE_BY_FLOAT(log10, log10f)
 DCUFORGE_BY_FLOAT(sin, sinf)
 DCUFORGE_BY_FLOAT(cos, cosf)
 DCUFORGE_BY_FLOAT(tanh, tanhf)
+DCUFORGE_BY_FLOAT(tanh_approx, tanhf)
 
-#define DCUFORGE_BINARY(one, two, ...)                                              \
-  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) {       \
-    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                       \
-    return DCUFORGE_OUT(__VA_ARGS__);                                               \
-  }                                                                                 \
+#define DCUFORGE_BINARY(one, two, ...)                                        \
+  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) { \
+    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                 \
+    return DCUFORGE_OUT(__VA_ARGS__);                                         \
+  }                                                                           \
   DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right), one(left.x, right.x), one(left.y, right.y))
-#define DCUFORGE_BASIC(name, ...)                                   \
-  DCUFORGE_BINARY(name, name##2, __VA_ARGS__)                       \
-  DCUFORGE_BINARY(name##_rn, name##2_rn, __VA_ARGS__)               \
+#define DCUFORGE_BASIC(name, ...)                     \
+  DCUFORGE_BINARY(name, name##2, __VA_ARGS__)         \
+  DCUFORGE_BINARY(name##_rn, name##2_rn, __VA_ARGS__) \
   DCUFORGE_BINARY(name##_sat, name##2_sat, saturated(dcuforge::layer::__VA_ARGS__))
 DCUFORGE_BASIC(__hadd, sum(x, y))
 DCUFORGE_BASIC(__hsub, sum(x, dcuforge::layer::negated(y)))
@@ -114,13 +119,13 @@ DCUFORGE_BINARY(__hmin, __hmin2, smaller(x, y))
 DCUFORGE_BINARY(__hmax_nan, __hmax2_nan, larger(x, y, true))
 DCUFORGE_BINARY(__hmin_nan, __hmin2_nan, smaller(x, y, true))
 
-#define DCUFORGE_FUSED(suffix, finish)                                                                          \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y, DCUFORGE_ONE z) {   \
-    const auto result = dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));          \
-    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                                             \
-  }                                                                                                             \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y, DCUFORGE_TWO z) {  \
-    return DCUFORGE_TWO(__hfma##suffix(x.x, y.x, z.x), __hfma##suffix(x.y, y.y, z.y));                          \
+#define DCUFORGE_FUSED(suffix, finish)                                                                         \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y, DCUFORGE_ONE z) {  \
+    const auto result = dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));         \
+    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                                            \
+  }                                                                                                            \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y, DCUFORGE_TWO z) { \
+    return DCUFORGE_TWO(__hfma##suffix(x.x, y.x, z.x), __hfma##suffix(x.y, y.y, z.y));                         \
   }
 DCUFORGE_FUSED(, )
 DCUFORGE_FUSED(_sat, dcuforge::layer::saturated)
@@ -132,17 +137,17 @@ DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO
 }
 
 // A comparison that ends in `u` also holds if either side is a NaN.
-#define DCUFORGE_COMPARISON(name, test)                                                                          \
-  DCUFORGE_FUNCTION bool __h##name(DCUFORGE_ONE left, DCUFORGE_ONE right) {                                      \
-    const float x = DCUFORGE_FLOAT(left), y = DCUFORGE_FLOAT(right);                                             \
-    return test;                                                                                                 \
-  }                                                                                                              \
-  DCUFORGE_FUNCTION bool __hb##name##2(DCUFORGE_TWO left, DCUFORGE_TWO right) {                                  \
-    return __h##name(left.x, right.x) && __h##name(left.y, right.y);                                             \
-  }                                                                                                              \
-  DCUFORGE_FUNCTION unsigned __h##name##2_mask(DCUFORGE_TWO left, DCUFORGE_TWO right) {                          \
-    return __h##name(left.x, right.x) * 0xffffu | __h##name(left.y, right.y) * 0xffff0000u;                      \
-  }                                                                                                              \
+#define DCUFORGE_COMPARISON(name, test)                                                                              \
+  DCUFORGE_FUNCTION bool __h##name(DCUFORGE_ONE left, DCUFORGE_ONE right) {                                          \
+    const float x = DCUFORGE_FLOAT(left), y = DCUFORGE_FLOAT(right);                                                 \
+    return test;                                                                                                     \
+  }                                                                                                                  \
+  DCUFORGE_FUNCTION bool __hb##name##2(DCUFORGE_TWO left, DCUFORGE_TWO right) {                                      \
+    return __h##name(left.x, right.x) && __h##name(left.y, right.y);                                                 \
+  }                                                                                                                  \
+  DCUFORGE_FUNCTION unsigned __h##name##2_mask(DCUFORGE_TWO left, DCUFORGE_TWO right) {                              \
+    return __h##name(left.x, right.x) * 0xffffu | __h##name(left.y, right.y) * 0xffff0000u;                          \
+  }                                                                                                                  \
   DCUFORGE_PAIR(__h##name##2, (DCUFORGE_TWO left, DCUFORGE_TWO right), DCUFORGE_ROUNDED(__h##name(left.x, right.x)), \
                 DCUFORGE_ROUNDED(__h##name(left.y, right.y)))
 DCUFORGE_COMPARISON(eq, x == y)
@@ -164,10 +169,10 @@ DCUFORGE_FUNCTION int __hisinf(DCUFORGE_ONE x) {
   return __builtin_isinf(DCUFORGE_FLOAT(x)) ? dcuforge::layer::compared(DCUFORGE_FLOAT(x), 0.0f) : 0;
 }
 
-#define DCUFORGE_ACCESS(Value, add)                                                                   \
-  DCUFORGE_WINS DCUFORGE_DEVICE Value __ldg(const Value* address) { return *address; }                \
-  DCUFORGE_WINS DCUFORGE_DEVICE Value atomicAdd(Value* address, Value value) {                        \
-    return dcuforge::layer::update(address, [=](Value old) { return add(old, value); });              \
+#define DCUFORGE_ACCESS(Value, add)                                                      \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value __ldg(const Value* address) { return *address; }   \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value atomicAdd(Value* address, Value value) {           \
+    return dcuforge::layer::update(address, [=](Value old) { return add(old, value); }); \
   }
 DCUFORGE_ACCESS(DCUFORGE_ONE, __hadd)
 DCUFORGE_ACCESS(DCUFORGE_TWO, __hadd2)

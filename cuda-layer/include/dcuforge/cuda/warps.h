@@ -12,14 +12,14 @@ using Moved = std::conditional_t<std::is_integral<Value>::value && sizeof(Value)
 
 }  // namespace dcuforge::layer
 
-#define DCUFORGE_SHUFFLE(name, Operand, way)                                                                       \
-  template <class Value, class Result = dcuforge::layer::Moved<Value>>                                             \
-  DCUFORGE_DEVICE Result dcuforge##name(Value value, Operand operand, int width = 32) {                            \
-    return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, width);                \
-  }                                                                                                                \
-  template <class Value, class Result = dcuforge::layer::Moved<Value>>                                             \
-  DCUFORGE_DEVICE Result dcuforge##name##_sync(unsigned, Value value, Operand operand, int width = 32) {           \
-    return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, width);                \
+#define DCUFORGE_SHUFFLE(name, Operand, way)                                                             \
+  template <class Value, class Result = dcuforge::layer::Moved<Value>>                                   \
+  DCUFORGE_DEVICE Result dcuforge##name(Value value, Operand operand, int width = 32) {                  \
+    return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, width);      \
+  }                                                                                                      \
+  template <class Value, class Result = dcuforge::layer::Moved<Value>>                                   \
+  DCUFORGE_DEVICE Result dcuforge##name##_sync(unsigned, Value value, Operand operand, int width = 32) { \
+    return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, width);      \
   }
 DCUFORGE_SHUFFLE(__shfl, int, idx)
 DCUFORGE_SHUFFLE(__shfl_up, unsigned, up)
@@ -50,8 +50,8 @@ DCUFORGE_DEVICE unsigned dcuforge__match_all_sync(unsigned mask, Value value, in
   return *all_match ? mask & dcuforge__activemask() : 0;
 }
 
-#define DCUFORGE_REDUCTION(name, Integer, result)                                                   \
-  DCUFORGE_DEVICE Integer dcuforge__reduce_##name##_sync(unsigned mask, Integer value) {            \
+#define DCUFORGE_REDUCTION(name, Integer, result)                                                         \
+  DCUFORGE_DEVICE Integer dcuforge__reduce_##name##_sync(unsigned mask, Integer value) {                  \
     return dcuforge::layer::reduced(mask, value, [](Integer x, Integer y) -> Integer { return result; }); \
   }
 DCUFORGE_REDUCTION(add, unsigned, x + y)

@@ -100,18 +100,22 @@ DCUFORGE_DEVICE void fill_fragment(DCUFORGE_FRAGMENT& target, const Value& value
 }
 
 template <DCUFORGE_FRAGMENT_PARAMETERS>
-DCUFORGE_DEVICE void load_matrix_sync(DCUFORGE_FRAGMENT& target, const typename DCUFORGE_FRAGMENT::element_type* source, unsigned stride,
-                                      layout_t layout = std::is_same<Layout, row_major>::value ? mem_row_major : mem_col_major) {
+DCUFORGE_DEVICE void load_matrix_sync(DCUFORGE_FRAGMENT& target, const typename DCUFORGE_FRAGMENT::element_type* source,
+                                      unsigned stride,
+                                      layout_t layout = std::is_same<Layout, row_major>::value ? mem_row_major
+                                                                                               : mem_col_major) {
   details::sync_lanes();
 #pragma unroll
-  for (int at = 0; at < target.num_elements; ++at) target.x[at] = source[target.offset_of(at, stride, layout == mem_row_major)];
+  for (int at = 0; at < target.num_elements; ++at)
+    target.x[at] = source[target.offset_of(at, stride, layout == mem_row_major)];
 }
 
 template <DCUFORGE_FRAGMENT_PARAMETERS>
-DCUFORGE_DEVICE void store_matrix_sync(typename DCUFORGE_FRAGMENT::element_type* target, const DCUFORGE_FRAGMENT& source, unsigned stride,
-                                       layout_t layout) {
+DCUFORGE_DEVICE void store_matrix_sync(typename DCUFORGE_FRAGMENT::element_type* target,
+                                       const DCUFORGE_FRAGMENT& source, unsigned stride, layout_t layout) {
 #pragma unroll
-  for (int at = 0; at < source.num_elements; ++at) target[source.offset_of(at, stride, layout == mem_row_major)] = source.x[at];
+  for (int at = 0; at < source.num_elements; ++at)
+    target[source.offset_of(at, stride, layout == mem_row_major)] = source.x[at];
   details::sync_lanes();
 }
 
@@ -122,7 +126,8 @@ template <int Rows, int Columns, int Depth, class Result, class Kind, class Left
 DCUFORGE_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Result>& result,
                               const fragment<matrix_a, Rows, Columns, Depth, Kind, LeftLayout>& left,
                               const fragment<matrix_b, Rows, Columns, Depth, Kind, RightLayout>& right,
-                              const fragment<accumulator, Rows, Columns, Depth, Addend>& addend, bool saturates = false) {
+                              const fragment<accumulator, Rows, Columns, Depth, Addend>& addend,
+                              bool saturates = false) {
   using Operand = details::Word<sizeof(left.x[0]) == 8 ? 8 : 4>;
   constexpr int steps = Depth * sizeof(left.x[0]) / (4 * sizeof(Operand)), count = Rows * Columns / 32;
   Operand of_left[steps * Rows / 8], of_right[steps * Columns / 8];
@@ -130,7 +135,8 @@ DCUFORGE_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Result
   __builtin_memcpy(of_right, right.x, sizeof of_right);
   decltype(details::as_number(addend.x[0])) sums[count];
   for (int at = 0; at < count; ++at) sums[at] = details::as_number(addend.x[at]);
-  details::multiply_matrices<Rows / 8, Columns / 8, steps>(sums, of_left, of_right, typename details::Operands<Kind>::Dot(), saturates);
+  details::multiply_matrices<Rows / 8, Columns / 8, steps>(sums, of_left, of_right,
+                                                           typename details::Operands<Kind>::Dot(), saturates);
   for (int at = 0; at < count; ++at) result.x[at] = details::as_element<Result>(sums[at]);
 }
 

@@ -4,10 +4,10 @@
 #ifdef __HIPCC__
 #include <dcuforge/warp_sync.h>
 
-#define DCUFORGE_SHUFFLE(name, Lane)                                                        \
-  template <class T>                                                                        \
-  __device__ inline T name(unsigned mask, T value, Lane lane, int width = DCUFORGE_LANES) { \
-    return name(dcuforge::Mask(mask), value, lane, width);                                  \
+#define DCUFORGE_SHUFFLE(name, Lane)                                                                             \
+  template <class T>                                                                                             \
+  __device__ inline T name(unsigned mask, DCUFORGE_MAYBE_UNSET T value, Lane lane, int width = DCUFORGE_LANES) { \
+    return name(dcuforge::Mask(mask), value, lane, width);                                                       \
   }
 DCUFORGE_SHUFFLE(__shfl_sync, int)
 DCUFORGE_SHUFFLE(__shfl_up_sync, unsigned)

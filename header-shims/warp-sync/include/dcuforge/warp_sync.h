@@ -8,6 +8,13 @@
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
 
+// Only the sending lane need have set a shuffle's value.
+#if __has_attribute(maybe_undef)
+#define DCUFORGE_MAYBE_UNSET __attribute__((maybe_undef))
+#else
+#define DCUFORGE_MAYBE_UNSET
+#endif
+
 namespace dcuforge {
 
 #if DCUFORGE_LANES == 32
@@ -45,23 +52,23 @@ __device__ inline T shuffle(T value, MoveWord move) {
 }  // namespace dcuforge
 
 template <class T>
-__device__ inline T __shfl_sync(dcuforge::Mask, T value, int lane, int width = DCUFORGE_LANES) {
+__device__ inline T __shfl_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, int lane, int width = DCUFORGE_LANES) {
   width = dcuforge::within_warp(width);
   return dcuforge::shuffle(value, [=](int word) { return __shfl(word, lane & (width - 1), width); });
 }
 
 template <class T>
-__device__ inline T __shfl_up_sync(dcuforge::Mask, T value, unsigned delta, int width = DCUFORGE_LANES) {
+__device__ inline T __shfl_up_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, unsigned delta, int width = DCUFORGE_LANES) {
   return dcuforge::shuffle(value, [=](int word) { return __shfl_up(word, delta, dcuforge::within_warp(width)); });
 }
 
 template <class T>
-__device__ inline T __shfl_down_sync(dcuforge::Mask, T value, unsigned delta, int width = DCUFORGE_LANES) {
+__device__ inline T __shfl_down_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, unsigned delta, int width = DCUFORGE_LANES) {
   return dcuforge::shuffle(value, [=](int word) { return __shfl_down(word, delta, dcuforge::within_warp(width)); });
 }
 
 template <class T>
-__device__ inline T __shfl_xor_sync(dcuforge::Mask, T value, int flipped, int width = DCUFORGE_LANES) {
+__device__ inline T __shfl_xor_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, int flipped, int width = DCUFORGE_LANES) {
   flipped &= dcuforge::lanes() - 1;
   return dcuforge::shuffle(value, [=](int word) { return __shfl_xor(word, flipped, dcuforge::within_warp(width)); });
 }

@@ -4,19 +4,18 @@
 
 namespace dcuforge_groups {
 
-namespace layer = dcuforge::layer;
-
 class thread_group {
  public:
   enum class Span { wavefront, block, grid };
 
-  __device__ thread_group(Span span, unsigned long long count, unsigned long long rank) : span(span), count(count), rank(rank) {}
+  __device__ thread_group(Span span, unsigned long long count, unsigned long long rank)
+      : span(span), count(count), rank(rank) {}
   __device__ unsigned long long size() const { return count; }
   __device__ unsigned long long num_threads() const { return count; }
   __device__ unsigned long long thread_rank() const { return rank; }
   __device__ void sync() const {
     switch (span) {
-      case Span::wavefront: return layer::sync_lanes();
+      case Span::wavefront: return dcuforge::layer::sync_lanes();
       case Span::block: return __syncthreads();
       case Span::grid: return __ockl_grid_sync();
     }
@@ -27,19 +26,26 @@ class thread_group {
   unsigned long long count, rank;
 };
 
+namespace details {
+
 // Arriving waits for the others already, so nothing is left for the wait.
 template <class Group>
 struct SplitBarrier {
   struct arrival_token {};
-  __device__ static arrival_token barrier_arrive() { return Group::sync(), arrival_token(); }
+  __device__ static arrival_token barrier_arrive() {
+    Group::sync();
+    return {};
+  }
   __device__ static void barrier_wait(arrival_token&&) {}
 };
 
-struct thread_block : SplitBarrier<thread_block> {
+}  // namespace details
+
+struct thread_block : details::SplitBarrier<thread_block> {
   __device__ static void sync() { __syncthreads(); }
-  __device__ static unsigned size() { return layer::threads_in_block(); }
+  __device__ static unsigned size() { return dcuforge::layer::threads_in_block(); }
   __device__ static unsigned num_threads() { return size(); }
-  __device__ static unsigned thread_rank() { return layer::rank_in_block(); }
+  __device__ static unsigned thread_rank() { return dcuforge::layer::rank_in_block(); }
   __device__ static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
   __device__ static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
   __device__ static dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
@@ -47,21 +53,28 @@ struct thread_block : SplitBarrier<thread_block> {
   __device__ operator thread_group() const { return {thread_group::Span::block, size(), thread_rank()}; }
 };
 
-struct grid_group : SplitBarrier<grid_group> {
+struct grid_group : details::SplitBarrier<grid_group> {
   __device__ static bool is_valid() { return __ockl_grid_is_valid(); }
   __device__ static void sync() { __ockl_grid_sync(); }
   __device__ static dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
   __device__ static dim3 dim_blocks() { return group_dim(); }
   __device__ static dim3 block_index() { return thread_block::group_index(); }
-  __device__ static dim3 dim_threads() { return dim3(gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z); }
+  __device__ static dim3 dim_threads() {
+    return dim3(gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z);
+  }
   __device__ static dim3 thread_index() {
-    return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z);
+    return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z);
   }
   __device__ static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
-  __device__ static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z); }
+  __device__ static unsigned long long block_rank() {
+    return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z);
+  }
   __device__ static unsigned long long size() { return num_blocks() * thread_block::size(); }
   __device__ static unsigned long long num_threads() { return size(); }
-  __device__ static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  __device__ static unsigned long long thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
   __device__ operator thread_group() const { return {thread_group::Span::grid, size(), thread_rank()}; }
 };
 

@@ -6,14 +6,14 @@
 namespace dcuforge_groups {
 
 // `onto` makes the same change to an atomic.
-#define DCUFORGE_OPERATOR(name, result, atomic_operation)                          \
-  template <class Value>                                                           \
-  struct name {                                                                    \
-    __device__ Value operator()(Value x, Value y) const { return result; }         \
-    template <class Atomic>                                                        \
-    __device__ static Value onto(Atomic& atomic, Value value) {                    \
-      return atomic.atomic_operation(value);                                       \
-    }                                                                              \
+#define DCUFORGE_OPERATOR(name, result, atomic_operation)                  \
+  template <class Value>                                                   \
+  struct name {                                                            \
+    __device__ Value operator()(Value x, Value y) const { return result; } \
+    template <class Atomic>                                                \
+    __device__ static Value onto(Atomic& atomic, Value value) {            \
+      return atomic.atomic_operation(value);                               \
+    }                                                                      \
   };
 DCUFORGE_OPERATOR(plus, x + y, fetch_add)
 // Despite their names, these two return a value and not a truth.
@@ -27,7 +27,8 @@ DCUFORGE_OPERATOR(bit_xor, x ^ y, fetch_xor)
 namespace details {
 
 template <class Value, class Combine>
-using Combined = std::decay_t<decltype(layer::some<Combine>()(layer::some<Value>(), layer::some<Value>()))>;
+using Combined = std::decay_t<decltype(dcuforge::layer::some<Combine>()(dcuforge::layer::some<Value>(),
+                                                                        dcuforge::layer::some<Value>()))>;
 
 // The value of the thread `distance` ranks before, where there is one.
 template <class Group, class Value>
@@ -35,13 +36,14 @@ DCUFORGE_DEVICE Value earlier(const Group& group, Value value, unsigned distance
   return group.shfl_up(value, distance);
 }
 template <unsigned Size, class Parent, class Value>
-DCUFORGE_DEVICE Value earlier(const thread_block_tile<Size, Parent>& tile, Value value, unsigned distance) {
-  return tile.first_lane(), layer::from_wave_lane(value, layer::wave_lane() - distance);
+DCUFORGE_DEVICE Value earlier(const thread_block_tile<Size, Parent>&, Value value, unsigned distance) {
+  must_fit_a_wavefront<Size>();
+  return dcuforge::layer::from_wave_lane(value, dcuforge::layer::wave_lane() - distance);
 }
 
 }  // namespace details
 
-template <class Group, class Value, class Combine = plus<layer::Plain<Value>>>
+template <class Group, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
 DCUFORGE_DEVICE auto inclusive_scan(const Group& group, Value value, Combine combine = {}) {
   details::Combined<Value, Combine> total = value;
   for (unsigned distance = 1; distance < group.size(); distance *= 2) {
@@ -51,25 +53,25 @@ DCUFORGE_DEVICE auto inclusive_scan(const Group& group, Value value, Combine com
   return total;
 }
 
-template <class Group, class Value, class Combine = plus<layer::Plain<Value>>>
+template <class Group, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
 DCUFORGE_DEVICE auto exclusive_scan(const Group& group, Value value, Combine combine = {}) {
   const auto before = details::earlier(group, inclusive_scan(group, value, combine), 1);
   return group.thread_rank() == 0 ? decltype(before){} : before;
 }
 
 template <unsigned Size, class Parent, class Value, class Combine>
-DCUFORGE_DEVICE auto reduce(const thread_block_tile<Size, Parent>& tile, Value value, Combine combine) {
+DCUFORGE_DEVICE auto reduce(const thread_block_tile<Size, Parent>&, Value value, Combine combine) {
+  details::must_fit_a_wavefront<Size>();
   details::Combined<Value, Combine> total = value;
-  tile.first_lane();
   for (unsigned distance = Size / 2; distance > 0; distance /= 2) {
-    total = combine(total, layer::from_wave_lane(total, layer::wave_lane() ^ distance));
+    total = combine(total, dcuforge::layer::from_wave_lane(total, dcuforge::layer::wave_lane() ^ distance));
   }
   return total;
 }
 
 template <class Value, class Combine>
 DCUFORGE_DEVICE auto reduce(const coalesced_group& group, Value value, Combine combine) {
-  return layer::from_lane(inclusive_scan(group, value, combine), 31 - __builtin_clz(group.lanes()));
+  return dcuforge::layer::from_lane(inclusive_scan(group, value, combine), 31 - __builtin_clz(group.lanes()));
 }
 
 template <class Group, class Atomic, class Value, class Combine>
@@ -89,14 +91,14 @@ DCUFORGE_DEVICE void reduce_store_async(const Group& group, Target&& target, Val
   }
 }
 
-template <class Group, class Atomic, class Value, class Combine = plus<layer::Plain<Value>>>
+template <class Group, class Atomic, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
 DCUFORGE_DEVICE auto inclusive_scan_update(const Group& group, Atomic&& atomic, Value value, Combine combine = {}) {
   const auto total = inclusive_scan(group, value, combine);
   const unsigned last = group.size() - 1;
   return combine(total, group.shfl(group.thread_rank() == last ? combine.onto(atomic, total) : total, last));
 }
 
-template <class Group, class Atomic, class Value, class Combine = plus<layer::Plain<Value>>>
+template <class Group, class Atomic, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
 DCUFORGE_DEVICE auto exclusive_scan_update(const Group& group, Atomic&& atomic, Value value, Combine combine = {}) {
   const auto total = inclusive_scan(group, value, combine), before = details::earlier(group, total, 1);
   const unsigned last = group.size() - 1;
@@ -119,11 +121,12 @@ DCUFORGE_DEVICE auto invoke_one_broadcast(const Group& group, Function&& functio
 // A copy is made at once, so waiting for it is waiting for the group.
 template <class Group>
 DCUFORGE_DEVICE void memcpy_async(const Group& group, void* target, const void* source, size_t bytes) {
-  layer::copy_together(target, source, bytes, group.thread_rank(), group.size());
+  dcuforge::layer::copy_together(target, source, bytes, group.thread_rank(), group.size());
 }
 
 template <class Group, class Element>
-DCUFORGE_DEVICE void memcpy_async(const Group& group, Element* target, size_t room, const Element* source, size_t count) {
+DCUFORGE_DEVICE void memcpy_async(const Group& group, Element* target, size_t room, const Element* source,
+                                  size_t count) {
   memcpy_async(group, target, source, (room < count ? room : count) * sizeof(Element));
 }
 

@@ -5,6 +5,8 @@
 
 namespace dcuforge_groups {
 
+namespace details {
+
 // A group's place among those that its parent was split into.
 class Part {
  public:
@@ -16,8 +18,18 @@ class Part {
   unsigned index, parts;
 };
 
+template <unsigned Size>
+DCUFORGE_DEVICE void must_fit_a_wavefront() {
+#ifdef __HIP_DEVICE_COMPILE__
+  static_assert(Size <= warpSize,
+                "cannot keep CUDA's meaning: a tile of several wavefronts needs a barrier for a part of a block");
+#endif
+}
+
+}  // namespace details
+
 template <unsigned Size, class Parent = void>
-class thread_block_tile : public Part {
+class thread_block_tile : public details::Part {
   static_assert(Size > 0 && (Size & (Size - 1)) == 0, "a tile's size must be a power of two");
 
  public:
@@ -27,33 +39,44 @@ class thread_block_tile : public Part {
 
   __device__ static constexpr unsigned size() { return Size; }
   __device__ static constexpr unsigned num_threads() { return Size; }
-  __device__ static unsigned thread_rank() { return (Size <= 32 ? layer::wave_lane() : layer::rank_in_block()) % Size; }
-  __device__ static void sync() { first_lane(), layer::sync_lanes(); }
-  __device__ operator thread_group() const { return first_lane(), thread_group(thread_group::Span::wavefront, Size, thread_rank()); }
+  __device__ static unsigned thread_rank() {
+    return (Size <= 32 ? dcuforge::layer::wave_lane() : dcuforge::layer::rank_in_block()) % Size;
+  }
+  __device__ static void sync() {
+    details::must_fit_a_wavefront<Size>();
+    dcuforge::layer::sync_lanes();
+  }
+  __device__ operator thread_group() const {
+    details::must_fit_a_wavefront<Size>();
+    return {thread_group::Span::wavefront, Size, thread_rank()};
+  }
 
   template <class Value>
-  __device__ static layer::Plain<Value> shfl(Value value, int rank) {
-    return layer::from_wave_lane<layer::Plain<Value>>(value, first_lane() | (rank & (Size - 1)));
+  __device__ static dcuforge::layer::Plain<Value> shfl(Value value, int rank) {
+    return dcuforge::layer::from_wave_lane<dcuforge::layer::Plain<Value>>(value, first_lane() | (rank & (Size - 1)));
   }
   template <class Value>
-  __device__ static layer::Plain<Value> shfl_up(Value value, unsigned distance) {
-    return layer::shuffled<layer::Plain<Value>>(layer::Shuffle::up, value, distance, width());
+  __device__ static dcuforge::layer::Plain<Value> shfl_up(Value value, unsigned distance) {
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::up, value, distance,
+                                                                    width());
   }
   template <class Value>
-  __device__ static layer::Plain<Value> shfl_down(Value value, unsigned distance) {
-    return layer::shuffled<layer::Plain<Value>>(layer::Shuffle::down, value, distance, width());
+  __device__ static dcuforge::layer::Plain<Value> shfl_down(Value value, unsigned distance) {
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::down, value, distance,
+                                                                    width());
   }
   template <class Value>
-  __device__ static layer::Plain<Value> shfl_xor(Value value, unsigned flipped) {
-    return layer::shuffled<layer::Plain<Value>>(layer::Shuffle::bfly, value, flipped, width());
+  __device__ static dcuforge::layer::Plain<Value> shfl_xor(Value value, unsigned flipped) {
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::bfly, value, flipped,
+                                                                    width());
   }
 
   __device__ static int any(int holds) { return own_bits(__ballot(holds)) != 0; }
   __device__ static int all(int holds) { return !any(!holds); }
-  __device__ static unsigned ballot(int holds) { return width(), own_bits(__ballot(holds)); }
+  __device__ static unsigned ballot(int holds) { return own_bits(__ballot(holds)); }
   template <class Value>
   __device__ static unsigned match_any(Value value) {
-    return width(), own_bits(layer::wave_lanes_matching<layer::Plain<Value>>(value));
+    return own_bits(dcuforge::layer::wave_lanes_matching<dcuforge::layer::Plain<Value>>(value));
   }
   template <class Value>
   __device__ static unsigned match_all(Value value, int& all_match) {
@@ -63,57 +86,58 @@ class thread_block_tile : public Part {
   }
 
   // Of the warp's.
-  __device__ static unsigned lanes() { return layer::all_lanes >> (32 - width()) << (first_lane() & 31); }
-
-  __device__ static unsigned first_lane() {
-#ifdef __HIP_DEVICE_COMPILE__
-    static_assert(Size <= warpSize, "cannot keep CUDA's meaning: a tile of several wavefronts needs a barrier for a part of a block");
-#endif
-    return layer::wave_lane() & ~(Size - 1);
-  }
+  __device__ static unsigned lanes() { return dcuforge::layer::all_lanes >> (32 - width()) << (first_lane() & 31); }
 
  private:
+  __device__ static unsigned first_lane() {
+    details::must_fit_a_wavefront<Size>();
+    return dcuforge::layer::wave_lane() & ~(Size - 1);
+  }
   __device__ static constexpr int width() {
     static_assert(Size <= 32, "CUDA has this only for a tile within a warp");
     return Size;
   }
-  __device__ static unsigned long long own_bits(unsigned long long bits) { return bits >> first_lane() & ~0ull >> (64 - Size); }
+  __device__ static unsigned long long own_bits(unsigned long long bits) {
+    return bits >> first_lane() & ~0ull >> (64 - Size);
+  }
 };
 
-class coalesced_group : public Part {
+class coalesced_group : public details::Part {
  public:
-  __device__ explicit coalesced_group(unsigned mask, unsigned index = 0, unsigned parts = 1) : Part(index, parts), mask(mask) {}
+  __device__ explicit coalesced_group(unsigned mask, unsigned index = 0, unsigned parts = 1)
+      : Part(index, parts), mask(mask) {}
 
   __device__ unsigned size() const { return __builtin_popcount(mask); }
   __device__ unsigned num_threads() const { return size(); }
-  __device__ unsigned thread_rank() const { return __builtin_popcount(mask & layer::lanes_below()); }
-  __device__ void sync() const { layer::sync_lanes(); }
+  __device__ unsigned thread_rank() const { return __builtin_popcount(mask & dcuforge::layer::lanes_below()); }
+  __device__ void sync() const { dcuforge::layer::sync_lanes(); }
   __device__ unsigned lanes() const { return mask; }
   __device__ operator thread_group() const { return {thread_group::Span::wavefront, size(), thread_rank()}; }
 
   template <class Value>
-  __device__ layer::Plain<Value> shfl(Value value, unsigned rank) const {
-    return layer::from_lane<layer::Plain<Value>>(value, layer::nth_set_bit(mask, 0, rank % 32 + 1) % 32);
+  __device__ dcuforge::layer::Plain<Value> shfl(Value value, unsigned rank) const {
+    return dcuforge::layer::from_lane<dcuforge::layer::Plain<Value>>(
+        value, dcuforge::layer::nth_set_bit(mask, 0, rank % 32 + 1) % 32);
   }
   template <class Value>
-  __device__ layer::Plain<Value> shfl_up(Value value, int distance) const {
-    return from_member<layer::Plain<Value>>(value, -distance - 1);
+  __device__ dcuforge::layer::Plain<Value> shfl_up(Value value, int distance) const {
+    return from_member<dcuforge::layer::Plain<Value>>(value, -distance - 1);
   }
   template <class Value>
-  __device__ layer::Plain<Value> shfl_down(Value value, unsigned distance) const {
-    return from_member<layer::Plain<Value>>(value, distance + 1);
+  __device__ dcuforge::layer::Plain<Value> shfl_down(Value value, unsigned distance) const {
+    return from_member<dcuforge::layer::Plain<Value>>(value, distance + 1);
   }
 
-  __device__ int any(int holds) const { return (layer::ballot(holds) & mask) != 0; }
+  __device__ int any(int holds) const { return (dcuforge::layer::ballot(holds) & mask) != 0; }
   __device__ int all(int holds) const { return !any(!holds); }
-  __device__ unsigned ballot(int holds) const { return by_rank(layer::ballot(holds)); }
+  __device__ unsigned ballot(int holds) const { return by_rank(dcuforge::layer::ballot(holds)); }
   template <class Value>
   __device__ unsigned match_any(Value value) const {
-    return by_rank(layer::lanes_matching<layer::Plain<Value>>(mask, value));
+    return by_rank(dcuforge::layer::lanes_matching<dcuforge::layer::Plain<Value>>(mask, value));
   }
   template <class Value>
   __device__ unsigned match_all(Value value, int& all_match) const {
-    all_match = layer::all_match<layer::Plain<Value>>(mask, value);
+    all_match = dcuforge::layer::all_match<dcuforge::layer::Plain<Value>>(mask, value);
     return all_match ? by_rank(mask) : 0;
   }
 
@@ -121,8 +145,8 @@ class coalesced_group : public Part {
   // `offset` counts this lane as the first. Past the group's end a lane keeps its own value.
   template <class Value>
   __device__ Value from_member(Value value, int offset) const {
-    const unsigned source = layer::nth_set_bit(mask, layer::lane(), offset);
-    return layer::from_lane(value, source < 32 ? source : layer::lane());
+    const unsigned source = dcuforge::layer::nth_set_bit(mask, dcuforge::layer::lane(), offset);
+    return dcuforge::layer::from_lane(value, source < 32 ? source : dcuforge::layer::lane());
   }
 
   __device__ unsigned by_rank(unsigned by_lane) const {
@@ -134,8 +158,10 @@ class coalesced_group : public Part {
   unsigned mask;
 };
 
-DCUFORGE_DEVICE coalesced_group coalesced_threads() { return coalesced_group(layer::active_lanes()); }
-DCUFORGE_DEVICE thread_block_tile<1> this_thread() { return {layer::rank_in_block(), layer::threads_in_block()}; }
+DCUFORGE_DEVICE coalesced_group coalesced_threads() { return coalesced_group(dcuforge::layer::active_lanes()); }
+DCUFORGE_DEVICE thread_block_tile<1> this_thread() {
+  return {dcuforge::layer::rank_in_block(), dcuforge::layer::threads_in_block()};
+}
 
 template <unsigned Size, class Parent>
 DCUFORGE_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
@@ -149,12 +175,14 @@ DCUFORGE_DEVICE thread_group tiled_partition(const thread_group& parent, unsigne
 
 DCUFORGE_DEVICE coalesced_group tiled_partition(const coalesced_group& parent, unsigned size) {
   const unsigned index = parent.thread_rank() / size;
-  return coalesced_group(layer::lanes_matching(parent.lanes(), index), index, (parent.size() + size - 1) / size);
+  return coalesced_group(dcuforge::layer::lanes_matching(parent.lanes(), index), index,
+                         (parent.size() + size - 1) / size);
 }
 
 template <class Parent>
 DCUFORGE_DEVICE coalesced_group binary_partition(const Parent& parent, bool holds) {
-  const unsigned holding = layer::ballot(holds) & parent.lanes(), others = layer::ballot(!holds) & parent.lanes();
+  const unsigned holding = dcuforge::layer::ballot(holds) & parent.lanes(),
+                 others = dcuforge::layer::ballot(!holds) & parent.lanes();
   const bool is_split = holding && others;
   return coalesced_group(holds ? holding : others, is_split && holds, is_split ? 2 : 1);
 }
@@ -162,8 +190,9 @@ DCUFORGE_DEVICE coalesced_group binary_partition(const Parent& parent, bool hold
 // The parts are numbered in the order of their first lanes.
 template <class Parent, class Label>
 DCUFORGE_DEVICE coalesced_group labeled_partition(const Parent& parent, Label label) {
-  const unsigned same = layer::lanes_matching<layer::Plain<Label>>(parent.lanes(), label), first = __builtin_ctz(same);
-  const unsigned firsts = layer::ballot(layer::lane() == first) & parent.lanes();
+  const unsigned same = dcuforge::layer::lanes_matching<dcuforge::layer::Plain<Label>>(parent.lanes(), label),
+                 first = __builtin_ctz(same);
+  const unsigned firsts = dcuforge::layer::ballot(dcuforge::layer::lane() == first) & parent.lanes();
   return coalesced_group(same, __builtin_popcount(firsts & ((1u << first) - 1)), __builtin_popcount(firsts));
 }
 

@@ -8,7 +8,9 @@ using namespace layer;
 
 template <class Float>
 DCUFORGE_DEVICE bool is_subnormal(Float value) {
-  const double least_normal = sizeof(Float) == 8 ? 0x1p-1022 : std::is_same<Float, _Float16>::value ? 0x1p-14 : 0x1p-126;
+  const double least_normal = sizeof(Float) == 8                     ? 0x1p-1022
+                              : std::is_same<Float, _Float16>::value ? 0x1p-14
+                                                                     : 0x1p-126;
   return widened(value) != 0 && widened(magnitude(value)) < decltype(widened(value))(least_normal);
 }
 

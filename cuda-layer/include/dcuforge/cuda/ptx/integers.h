@@ -11,7 +11,8 @@ template <class Integer>
 constexpr unsigned width_of = 8 * sizeof(Integer);
 
 template <class Integer>
-using Twice = std::conditional_t<sizeof(Integer) == 8, std::conditional_t<std::is_signed<Integer>::value, __int128, unsigned __int128>,
+using Twice = std::conditional_t<sizeof(Integer) == 8,
+                                 std::conditional_t<std::is_signed<Integer>::value, __int128, unsigned __int128>,
                                  std::conditional_t<std::is_signed<Integer>::value, long long, unsigned long long>>;
 
 template <class Integer>
@@ -52,7 +53,9 @@ DCUFORGE_DEVICE Integer shifted_right(Integer value, unsigned count) {
   return count < width_of<Integer> ? value >> count : value < 0 ? -1 : 0;
 }
 
-DCUFORGE_DEVICE unsigned long long joined(unsigned low, unsigned high) { return static_cast<unsigned long long>(high) << 32 | low; }
+DCUFORGE_DEVICE unsigned long long joined(unsigned low, unsigned high) {
+  return static_cast<unsigned long long>(high) << 32 | low;
+}
 DCUFORGE_DEVICE unsigned limited(unsigned count, bool clamps) { return !clamps ? count & 31 : count < 32 ? count : 32; }
 
 template <class Integer>
@@ -60,10 +63,15 @@ DCUFORGE_DEVICE Word<sizeof(Integer)> low_bits(unsigned count) {
   return ~shifted_left<Word<sizeof(Integer)>>(-1, count);
 }
 
-// Only the low byte of a field's start and length counts.
+// PTX wants a field's start and length below 256. Past that, the card takes their low byte for a word alone.
+template <class Integer>
+DCUFORGE_DEVICE unsigned for_field(unsigned number) {
+  return sizeof(Integer) == 4 ? number & 255 : number;
+}
+
 template <class Integer>
 DCUFORGE_DEVICE Integer bit_field(Integer value, unsigned start, unsigned length) {
-  start &= 255, length &= 255;
+  start = for_field<Integer>(start), length = for_field<Integer>(length);
   const Integer field = shifted_right(value, start);
   if (length >= width_of<Integer>) return field;
   return length == 0 ? 0 : shifted_left(field, width_of<Integer> - length) >> (width_of<Integer> - length);
@@ -71,8 +79,9 @@ DCUFORGE_DEVICE Integer bit_field(Integer value, unsigned start, unsigned length
 
 template <class Bits>
 DCUFORGE_DEVICE Bits with_bit_field(Bits field, Bits into, unsigned start, unsigned length) {
-  const Bits mask = shifted_left(low_bits<Bits>(length & 255), start & 255);
-  return (into & ~mask) | (shifted_left(field, start & 255) & mask);
+  start = for_field<Bits>(start), length = for_field<Bits>(length);
+  const Bits mask = shifted_left(low_bits<Bits>(length), start);
+  return (into & ~mask) | (shifted_left(field, start) & mask);
 }
 
 // The highest bit that differs from the sign, or the shift that would bring it to the top. All ones if there is none.
@@ -89,7 +98,8 @@ DCUFORGE_DEVICE unsigned by_truth_table(unsigned first, unsigned second, unsigne
   const auto entry = [=](int index) { return table >> index & 1 ? ~0u : 0u; };
   const auto choose = [](unsigned by, unsigned if_set, unsigned if_clear) { return (by & if_set) | (~by & if_clear); };
   const auto by_last_two = [=](int index) {
-    return choose(second, choose(third, entry(index + 3), entry(index + 2)), choose(third, entry(index + 1), entry(index)));
+    return choose(second, choose(third, entry(index + 3), entry(index + 2)),
+                  choose(third, entry(index + 1), entry(index)));
   };
   return choose(first, by_last_two(4), by_last_two(0));
 }
@@ -129,7 +139,9 @@ DCUFORGE_DEVICE bool& lasting_carry() {
 template <int Bits, bool IsSigned>
 DCUFORGE_DEVICE unsigned packed(int high, int low, unsigned rest = 0) {
   constexpr int least = IsSigned ? -(1 << (Bits - 1)) : 0, most = least + (1 << Bits) - 1;
-  const auto fitted = [](int value) { return unsigned(value < least ? least : value > most ? most : value) & ((1u << Bits) - 1); };
+  const auto fitted = [](int value) {
+    return unsigned(value < least ? least : value > most ? most : value) & ((1u << Bits) - 1);
+  };
   return shifted_left(rest, 2 * Bits) | fitted(high) << Bits | fitted(low);
 }
 

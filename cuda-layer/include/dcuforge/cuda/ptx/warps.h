@@ -8,7 +8,8 @@ namespace dcuforge::ptx {
 // Each matrix is 8 x 8, of 16-bit elements. A lane has two neighbours in the row `lane / 4`.
 DCUFORGE_DEVICE unsigned transposed(unsigned pair) {
   const unsigned column = lane() / 4, first_row = lane() % 4 * 2, shift = column % 2 * 16;
-  const unsigned low = from_lane(pair, first_row * 4 + column / 2), high = from_lane(pair, (first_row + 1) * 4 + column / 2);
+  const unsigned low = from_lane(pair, first_row * 4 + column / 2),
+                 high = from_lane(pair, (first_row + 1) * 4 + column / 2);
   return (low >> shift & 0xffff) | high >> shift << 16;
 }
 
@@ -33,7 +34,8 @@ template <int LeftFraction, int RightFraction>
 struct OfByteFloats {
   __device__ float operator()(unsigned left, unsigned right, float total) const {
     for (int shift = 0; shift < 32; shift += 8) {
-      total = fused(widened(from_byte_float<LeftFraction>(left >> shift)), widened(from_byte_float<RightFraction>(right >> shift)), total);
+      total = fused(widened(from_byte_float<LeftFraction>(left >> shift)),
+                    widened(from_byte_float<RightFraction>(right >> shift)), total);
     }
     return total;
   }

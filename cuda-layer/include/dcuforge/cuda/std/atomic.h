@@ -15,7 +15,9 @@ enum memory_order {
   memory_order_seq_cst = __ATOMIC_SEQ_CST,
 };
 
-DCUFORGE_ANYWHERE void atomic_thread_fence(memory_order order, thread_scope = thread_scope_system) { __atomic_thread_fence(order); }
+DCUFORGE_ANYWHERE void atomic_thread_fence(memory_order order, thread_scope = thread_scope_system) {
+  __atomic_thread_fence(order);
+}
 
 // `Holder` says where the value is.
 template <class Value, class Holder>
@@ -41,29 +43,32 @@ class AtomicOperations {
     return dcuforge::layer::bit_cast<Value>(__atomic_exchange_n(bits(), dcuforge::layer::bits_of(value), order));
   }
   DCUFORGE_ANYWHERE operator Value() const { return load(); }
-  DCUFORGE_ANYWHERE Value operator=(Value value) const { return store(value), value; }
+  DCUFORGE_ANYWHERE Value operator=(Value value) const {
+    store(value);
+    return value;
+  }
 
   // The strongest order serves for any that is asked.
   template <class... Orders>
   DCUFORGE_ANYWHERE bool compare_exchange_strong(Value& expected, Value value, Orders...) const {
-    return __atomic_compare_exchange_n(bits(), reinterpret_cast<Bits*>(&expected), dcuforge::layer::bits_of(value), false,
-                                       __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    return __atomic_compare_exchange_n(bits(), reinterpret_cast<Bits*>(&expected), dcuforge::layer::bits_of(value),
+                                       false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
   }
   template <class... Orders>
   DCUFORGE_ANYWHERE bool compare_exchange_weak(Value& expected, Value value, Orders...) const {
     return compare_exchange_strong(expected, value);
   }
 
-#define DCUFORGE_FETCH(name, Operand, result)                                                               \
-  DCUFORGE_ANYWHERE Value fetch_##name(Operand operand, memory_order order = memory_order_seq_cst) const {  \
-    if constexpr (::std::is_integral<Value>::value) {                                                       \
-      return __atomic_fetch_##name(place(), operand, order);                                                \
-    } else {                                                                                                \
-      return dcuforge::layer::update(place(), [=](Value old) { return result; }, order);                    \
-    }                                                                                                       \
+#define DCUFORGE_FETCH(name, Operand, result)                                                              \
+  DCUFORGE_ANYWHERE Value fetch_##name(Operand operand, memory_order order = memory_order_seq_cst) const { \
+    if constexpr (::std::is_integral<Value>::value) {                                                      \
+      return __atomic_fetch_##name(place(), operand, order);                                               \
+    } else {                                                                                               \
+      return dcuforge::layer::update(place(), [=](Value old) { return result; }, order);                   \
+    }                                                                                                      \
   }
-#define DCUFORGE_ASSIGNING(name, Operand, sign)         \
-  DCUFORGE_FETCH(name, Operand, old sign operand)       \
+#define DCUFORGE_ASSIGNING(name, Operand, sign)   \
+  DCUFORGE_FETCH(name, Operand, old sign operand) \
   DCUFORGE_ANYWHERE Value operator sign##=(Operand operand) const { return fetch_##name(operand) sign operand; }
   DCUFORGE_ASSIGNING(add, Step, +)
   DCUFORGE_ASSIGNING(sub, Step, -)

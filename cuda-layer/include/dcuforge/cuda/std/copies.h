@@ -4,7 +4,8 @@
 #include <dcuforge/cuda/memory.h>
 #include <dcuforge/cuda/std/atomic.h>
 
-#define DCUFORGE_NEEDS_PARTIAL_BARRIER DCUFORGE_REFUSED("it needs a barrier for a part of a block, and the GPU has none")
+#define DCUFORGE_NEEDS_PARTIAL_BARRIER \
+  DCUFORGE_REFUSED("it needs a barrier for a part of a block, and the GPU has none")
 
 namespace cuda {
 
@@ -89,7 +90,8 @@ DCUFORGE_DEVICE pipeline<Scope> make_pipeline(const Group& group, pipeline_share
 
 // With threads that only produce, and others that only consume.
 template <class Group, thread_scope Scope, unsigned char Stages, class Role>
-__device__ pipeline<Scope> make_pipeline(const Group&, pipeline_shared_state<Scope, Stages>*, Role) DCUFORGE_NEEDS_PARTIAL_BARRIER;
+__device__ pipeline<Scope> make_pipeline(const Group&, pipeline_shared_state<Scope, Stages>*,
+                                         Role) DCUFORGE_NEEDS_PARTIAL_BARRIER;
 
 template <unsigned char Prior>
 DCUFORGE_DEVICE void pipeline_consumer_wait_prior(pipeline<thread_scope_thread>&) {}
@@ -103,7 +105,8 @@ DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(void* target, const void
 }
 
 template <class Group, class Awaited>
-DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(const Group& group, void* target, const void* source, size_t bytes, Awaited&) {
+DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(const Group& group, void* target, const void* source,
+                                                        size_t bytes, Awaited&) {
   dcuforge::layer::copy_together(target, source, bytes, group.thread_rank(), group.size());
   return async_contract_fulfillment::none;
 }

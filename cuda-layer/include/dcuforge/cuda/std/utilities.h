@@ -9,6 +9,29 @@ DCUFORGE_ANYWHERE constexpr auto ceil_div(Dividend dividend, Divisor divisor) {
   return dividend / divisor + (dividend % divisor != 0);
 }
 
+template <class Integer, class Step>
+DCUFORGE_ANYWHERE constexpr auto round_up(Integer value, Step step) {
+  return ceil_div(value, step) * step;
+}
+template <class Integer, class Step>
+DCUFORGE_ANYWHERE constexpr auto round_down(Integer value, Step step) {
+  return value / step * step;
+}
+
+#define DCUFORGE_CHOOSING(name, takes_right)                                                    \
+  template <class Value = void>                                                                 \
+  struct name {                                                                                 \
+    template <class Left, class Right, class Common = ::std::common_type_t<Left, Right>,        \
+              class Result = ::std::conditional_t<::std::is_void<Value>::value, Common, Value>> \
+    DCUFORGE_ANYWHERE constexpr Result operator()(const Left& one, const Right& other) const {  \
+      const Result left = one, right = other;                                                   \
+      return takes_right ? right : left;                                                        \
+    }                                                                                           \
+  };
+DCUFORGE_CHOOSING(maximum, left < right)
+DCUFORGE_CHOOSING(minimum, !(left < right))
+#undef DCUFORGE_CHOOSING
+
 namespace std {
 
 using dcuforge::layer::bit_cast;
@@ -27,10 +50,10 @@ DCUFORGE_WINS DCUFORGE_ANYWHERE constexpr Value exchange(Value& place, New&& val
   return old;
 }
 
-#define DCUFORGE_OF_BITS(Result, name, ...)                              \
-  template <class Bits, int Width = 8 * sizeof(Bits)>                    \
-  DCUFORGE_WINS DCUFORGE_ANYWHERE constexpr Result name(Bits bits) {     \
-    return __VA_ARGS__;                                                  \
+#define DCUFORGE_OF_BITS(Result, name, ...)                          \
+  template <class Bits, int Width = 8 * sizeof(Bits)>                \
+  DCUFORGE_WINS DCUFORGE_ANYWHERE constexpr Result name(Bits bits) { \
+    return __VA_ARGS__;                                              \
   }
 DCUFORGE_OF_BITS(int, popcount, __builtin_popcountll(bits))
 DCUFORGE_OF_BITS(int, bit_width, bits ? 64 - __builtin_clzll(bits) : 0)

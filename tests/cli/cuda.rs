@@ -1,0 +1,182 @@
+//! Unchanged CUDA source gives what an NVIDIA card gave, on the emulated card, or stops at its line. See tests/cuda.
+
+use crate::support::*;
+use regex::Regex;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+fn bench_with(folder: &str) -> Bench {
+    let bench = Bench::with_emulator();
+    bench.shell(&format!("cp -r {CHECKOUT}/tests/cuda/{folder} ."));
+    bench
+}
+
+fn text_of(bench: &Bench, name: &str) -> String {
+    std::fs::read_to_string(bench.path(name)).unwrap()
+}
+
+fn log_of(run: &Run) -> String {
+    std::fs::read_to_string(run.attempts().last().unwrap()["log"].as_str().unwrap()).unwrap()
+}
+
+#[test]
+fn ordinary_programs_print_what_they_print_on_cuda() {
+    let bench = bench_with("programs");
+    let names: Vec<_> =
+        bench.files_in("programs").iter().filter_map(|it| it.strip_suffix(".cu")).map(String::from).collect();
+    assert_eq!(names.len(), 25);
+    for name in names {
+        let run = bench.emulate(&format!("programs/{name}.cu"), &["--gpu", "Z100L"]).expect(0);
+        assert!(run.stdout == text_of(&bench, &format!("programs/{name}.txt")), "{name} printed\n{}", run.stdout);
+    }
+}
+
+/// An approximate result is a list of values, with how far each may be off.
+fn agree(recorded: &str, found: &str) -> bool {
+    let numbers = |text: &str| -> Vec<f64> { text.split([' ', ':']).filter_map(|word| word.parse().ok()).collect() };
+    let (expected, values) = (numbers(recorded), numbers(found));
+    let is_near = |(one, other): (&f64, &f64)| {
+        one == other
+            || one.is_nan() && other.is_nan()
+            || (one - other).abs() <= expected[0] * one.abs().clamp(1.0, 1e30)
+    };
+    recorded == found
+        || recorded.starts_with("within") && expected.len() == values.len() && expected.iter().zip(&values).all(is_near)
+}
+
+#[test]
+fn each_function_and_instruction_gives_the_recorded_values() {
+    let found = bench_with("probes").emulate("probes", &[]).expect(0).stdout;
+    let recorded: Vec<_> = include_str!("../cuda/probes.txt").lines().skip(1).collect();
+    assert_eq!(found.lines().count(), recorded.len());
+    // The names differ where the layer has renamed what a macro then quotes.
+    let values = |line: &str| line.split_once('\t').unwrap().1.to_string();
+    let pairs = recorded.iter().zip(found.lines());
+    let wrong: Vec<_> = pairs.filter(|(recorded, found)| !agree(&values(recorded), &values(found))).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn what_cannot_keep_its_meaning_stops_at_its_line() {
+    let bench = bench_with("stops");
+    let steps = "for file in *.cu; do hipcc -O2 -c $file || true; done; exit 1";
+    bench.write(
+        "stops.toml",
+        format!("format = 1\nname = 'stops'\nartifact = 'archive'\nsource.path = 'stops'\nbuild.steps = ['{steps}']"),
+    );
+    let run = bench.build("stops.toml", &[]).refused(1, &["the source needs a change"]);
+    assert!(["inline-ptx", "untranslatable-cuda"].iter().all(|kind| run.kinds().contains(&kind.to_string())));
+
+    let log = log_of(&run);
+    let stop = Regex::new(r"(?m)^(\w+\.cu:\d+):\d+: error: cannot keep CUDA's meaning: (.*)").unwrap();
+    let mut stops: BTreeMap<_, _> = stop.captures_iter(&log).map(|it| (it[1].to_string(), it[2].to_string())).collect();
+    for file in bench.files_in("stops") {
+        for (index, line) in text_of(&bench, &format!("stops/{file}")).lines().enumerate() {
+            let Some((_, words)) = line.split_once("// stops: ") else { continue };
+            let reason = stops.remove(&format!("{file}:{}", index + 1)).unwrap_or_default();
+            assert!(reason.contains(words), "{file}: {line}\n{log}");
+        }
+    }
+    assert_eq!(stops, BTreeMap::new());
+}
+
+#[test]
+fn a_branch_that_only_a_run_can_judge_traps_before_a_wrong_result() {
+    let bench = Bench::with_emulator();
+    let program = "__global__ void swap(int limit) {
+          if (threadIdx.x < limit) __shfl_xor_sync(0xffffffff, 1, 16);
+          else __shfl_xor_sync(0xffffffff, 2, 16);
+        }
+        int main(int, char** words) { swap<<<1, 64>>>(atoi(words[1])); return cudaDeviceSynchronize() != cudaSuccess; }";
+    bench.write("swap.cu", program);
+    bench.emulate("swap.cu", &["--", "32"]).expect(0);
+    let parted = bench.emulate("swap.cu", &["--", "16"]).expect(1);
+    assert!(parted.stderr.contains("fault: trap") && parted.stderr.contains("swap.cu:2"), "{}", parted.stderr);
+}
+
+#[test]
+fn an_extension_may_mix_ported_and_unported_files() {
+    let bench = bench_with("mixed");
+    bench.extension(&[]);
+    bench.shell("cp mixed/* tiny");
+    let run = bench.build("tiny", &["--emulate", "--test", "python check.py"]).expect(0);
+    assert_eq!((run.check("emulated")["result"].as_str(), run.attempts().len()), (Some("pass"), 1));
+    assert_eq!(run.report()["lanes"], serde_json::json!({"width": 32, "reason": "the source was written for CUDA"}));
+    assert_eq!(run.report()["warnings"], serde_json::json!([]));
+}
+
+fn lock_of(bench: &Bench, run: &Run) -> Value {
+    let text = bench.shell(&format!("tar -xOf '{}' --wildcards '*/dcuforge-lock.json'", run.wheel().display()));
+    serde_json::from_str(&text).unwrap()
+}
+
+/// Its header is saved as Windows does, and one of its sources is made by a step.
+#[test]
+fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
+    let bench = Bench::with_emulator();
+    let header = "__device__ inline unsigned lane() {\n  unsigned id;\n  asm(\"mov.u32 %0, %%laneid;\"\n      : \"=r\"(id));\n  return id;\n}\n";
+    bench.write("widths/lane.cuh", format!("\u{feff}{}", header.replace('\n', "\r\n")));
+    let kernel = "#include \"lane.cuh\"\n__global__ void tell() { if (threadIdx.x == 40) printf(\"%u %d\\n\", lane(), warpSize); }\n";
+    bench.write("widths/tell.in", format!("{kernel}void launch() {{ tell<<<1, 64>>>(); }}\n"));
+    bench.write("widths/main.cu", "void launch();\nint main() { launch(); return cudaDeviceSynchronize(); }\n");
+    bench.write("widths/Makefile", "widths:\n\tcp tell.in tell.cu\n\thipcc main.cu tell.cu -o widths\n");
+
+    for (flags, width, printed) in [(&[][..], 32, "8 32\n"), (&["--lanes", "64"], 64, "8 64\n")] {
+        let run = bench.build("widths", flags).expect(0);
+        let archive = run.wheel().display().to_string();
+        assert_eq!(bench.emulate(&archive, &[]).expect(0).stdout, printed);
+        assert_eq!(
+            (run.report()["lanes"]["width"].clone(), lock_of(&bench, &run)["lanes"].clone()),
+            (width.into(), width.into())
+        );
+        assert_eq!((&run.report()["ptx"][0]["file"], &run.report()["ptx"][0]["line"]), (&"lane.cuh".into(), &3.into()));
+        assert!(run.stderr.contains("Inline PTX was translated on 1 line"), "{}", run.stderr);
+        assert!(
+            log_of(&run).contains("--- lane.cuh\n+++ lane.cuh\n@@ -3 +3 @@\n-  asm(\"mov.u32 %0, %%laneid;\"\n+  do {")
+        );
+        assert!(bench.run(&["rebuild", &archive, "--source", "widths"]).expect(0).stdout.contains("identical"));
+    }
+}
+
+/// A release may change the layer, and a lock from before it has none.
+#[test]
+fn a_rebuild_takes_the_layer_of_its_lock() {
+    let bench = Bench::new();
+    bench.write(
+        "width/width.cu",
+        "#include <cstdio>\nstatic_assert(warpSize == 32, \"it has 64 lanes\");\n__global__ void idle() {}\n",
+    );
+    let run = bench.build("width", &[]).expect(0);
+    let mut changed = lock_of(&bench, &run);
+    let header = &mut changed["cuda_layer"]["files"]["include/dcuforge/cuda/warps.h"];
+    *header = header.as_str().unwrap().replace("warpSize = 32", "warpSize = 64").into();
+    let mut without = changed.clone();
+    without.as_object_mut().unwrap().remove("cuda_layer");
+    for (lock, words) in [(changed, "it has 64 lanes"), (without, "undeclared identifier 'warpSize'")] {
+        bench.write("lock.json", lock.to_string());
+        let archive = run.wheel().display().to_string();
+        bench.shell(&format!("rm -rf x; mkdir x; tar -xf '{archive}' -C x; cp lock.json $(find x -name dcuforge-lock.json); cd x; tar -czf ../other.tar.gz *"));
+        bench.run(&["-v", "rebuild", "other.tar.gz", "--source", "width"]).refused(1, &[words]);
+    }
+}
+
+#[test]
+fn matrix_products_come_with_a_warning() {
+    let warnings = bench_with("programs").build("programs/wmma.cu", &[]).expect(0).report()["warnings"].clone();
+    assert_eq!((&warnings[0]["kind"], &warnings[0]["places"][0]["line"]), (&"tensor-cores".into(), &17.into()));
+}
+
+#[test]
+fn the_layer_adds_at_most_a_tenth_to_the_instructions() {
+    let run = bench_with("overhead").emulate("overhead", &["--env", "DCUFORGE_EMULATOR_LIST_LAUNCHES=true"]).expect(0);
+    let count = |kernel: String| -> f64 {
+        Regex::new(&format!(r"{kernel} ran (\d+) instructions")).unwrap().captures(&run.stderr).unwrap()[1]
+            .parse()
+            .unwrap()
+    };
+    for job in ["reduction", "vote", "scan"] {
+        let (by_layer, by_hand) = (count(format!("layer_{job}")), count(format!("hip_{job}")));
+        println!("{job}: {by_layer} instructions against {by_hand}");
+        assert!(by_layer <= by_hand * 1.1, "{job}: {by_layer} against {by_hand}");
+    }
+}

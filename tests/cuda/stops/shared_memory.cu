@@ -1,0 +1,8 @@
+__global__ void large() {}
+
+void launch() {
+  const int bytes = 96 * 1024;
+  cudaFuncSetAttribute(large, cudaFuncAttributeMaxDynamicSharedMemorySize, 48 * 1024);
+  cudaFuncSetAttribute(large, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);  // stops: 64 KiB
+  large<<<1, 32, bytes>>>();
+}
