@@ -37,7 +37,9 @@ fn compile_cores(out: &Path) {
 
 fn main() {
     // Cargo does not see the folders that `include_dir!` embeds.
-    for folder in ["cards", "containers", "emulator", "header-shims", "known-faults", "recipes", "rules", "runtime"] {
+    for folder in
+        ["cards", "containers", "cuda-layer", "emulator", "header-shims", "known-faults", "recipes", "rules", "runtime"]
+    {
         println!("cargo::rerun-if-changed={folder}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());

@@ -3,7 +3,7 @@
 # torch tracks no headers for HIP files, so an old tree would keep objects that a fix should change.
 set -e
 work=$1
-rm -rf "$work/tree" "$work/calls" "$work/prefix" "$work/originals" "$work/ported"
+rm -rf "$work/tree" "$work/calls" "$work/prefix" "$work/originals" "$work/ported" "$work/unhooked"
 mkdir "$work/calls" "$work/prefix"
 [ ! -d "$work/needs" ] || cp -a "$work/needs/." "$work/prefix"
 cp -a "$work/source" "$work/tree"

@@ -1,7 +1,11 @@
-"""pretend.py PROGRAM ARGS...: answer for the programs that a setup.py asks about the card, CUDA and its own history."""
+"""pretend.py [--or REAL] PROGRAM ARGS...: answer what a setup.py asks about the card, CUDA and its own history.
+
+With --or, only a build's steps get that answer. Others get the program REAL or, if that is empty, the next on PATH.
+"""
 
 import os
 import re
+import shutil
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -111,4 +115,18 @@ def main(program: str, args: List[str]) -> None:
     sys.stdout.write(answer and answer + "\n")
 
 
-main(sys.argv[1], sys.argv[2:])
+def run_real(real: str, program: str, args: List[str]) -> None:
+    folders = [folder for folder in os.get_exec_path() if not folder.startswith(PLAN.shadow)]
+    path = real or shutil.which(program, path=os.pathsep.join(folders))
+    if not path:
+        print(f"{program}: command not found", file=sys.stderr)
+        sys.exit(127)
+    os.execv(path, [path, *args])
+
+
+if sys.argv[1] != "--or":
+    main(sys.argv[1], sys.argv[2:])
+elif str(WORK / "pretend") in map(os.path.realpath, os.get_exec_path()):
+    main(sys.argv[3], sys.argv[4:])
+else:
+    run_real(sys.argv[2], sys.argv[3], sys.argv[4:])

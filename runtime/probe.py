@@ -34,7 +34,8 @@ def refusal(root: Path, *flags: str) -> Optional[str]:
 def output(*command: str, source: str = "") -> str:
     """What a compiler prints for a source in the current folder, or nothing if it fails."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "probe.cpp").write_text(source)
+        for name in ("probe.cpp", "probe.hip"):
+            Path(folder, name).write_text(source)
         env = {**os.environ, "SOURCE_DATE_EPOCH": "0", "LC_ALL": "C"}
         try:
             return subprocess.run(command, cwd=folder, env=env, capture_output=True, errors="replace").stdout
@@ -48,7 +49,7 @@ def version_of(compiler: str) -> List[str]:
 
 
 def default_launch_bound(hipcc: List[str]) -> Optional[int]:
-    listing = output(*hipcc, "-S", "-o", "-", "probe.cpp", source="__attribute__((global)) void kernel() {}")
+    listing = output(*hipcc, "-S", "-o", "-", "probe.hip", source="__attribute__((global)) void kernel() {}")
     bound = re.search(r"max_flat_workgroup_size: *(\d+)", listing)
     return int(bound[1]) if bound else None
 
@@ -64,8 +65,8 @@ def clang_of(hipcc: List[str]) -> Dict[str, Optional[str]]:
     return {"clang": clang[1] if clang else None, "device_libraries": libraries[1] if libraries else None}
 
 
-def fixes_time(*compiler: str) -> bool:
-    return "1970" in output(*compiler, "-E", "-P", "probe.cpp", source="__DATE__")
+def fixes_time(compiler: List[str], file: str) -> bool:
+    return "1970" in output(*compiler, "-E", "-P", file, source="__DATE__")
 
 
 def package_version(name: str) -> Optional[str]:
@@ -96,7 +97,7 @@ def ask_compilers(root: Path, targets: List[str]) -> Dict[str, Any]:
         "hipcc": version_of(hipcc[0]),
         **clang_of(hipcc),
         "launch_bound": default_launch_bound(hipcc),
-        "fixes_time": fixes_time(*hipcc) and fixes_time("g++"),
+        "fixes_time": fixes_time(hipcc, "probe.hip") and fixes_time(["g++"], "probe.cpp"),
         "takes_cuid": takes("-cuid=0"),
         "has_noundef": takes("-Xclang", "-no-enable-noundef-analysis"),
         "standard_headers": standard_header_folders(),

@@ -19,6 +19,7 @@ RUNTIME = Path(__file__).resolve().parent
 SHADOW = RUNTIME.parent / "shadow"
 TOOLS = RUNTIME.parent / "tools"
 PRETEND = RUNTIME.parent / "pretend"
+ABOUT_THE_CARD = ["rocminfo", "rocm_agent_enumerator", "amdgpu-arch"]
 
 
 def write_wrapper(path: Path, args: List[str], program: str = "launcher") -> None:
@@ -65,8 +66,15 @@ def make_pretended(with_git: bool, with_nvcc: bool) -> None:
     if shutil.which("cmake") or (RUNTIME.parent / "packages/bin/cmake").exists():
         write_wrapper(PRETEND / "cmake", [], "native/cmake.py")
     with_git = with_git or not shutil.which("git")
-    for name in ["rocminfo", "rocm_agent_enumerator", "amdgpu-arch", *(["git"] if with_git else [])]:
+    for name in [*ABOUT_THE_CARD, *(["git"] if with_git else [])]:
         write_wrapper(PRETEND / name, [name], "pretend.py")
+    # A setup.py may call them by their path in the root.
+    for name in ABOUT_THE_CARD:
+        in_root = SHADOW / "bin" / name
+        real = os.readlink(in_root) if in_root.is_symlink() else ""
+        with contextlib.suppress(FileNotFoundError):
+            in_root.unlink()
+        write_wrapper(in_root, ["--or", real, name], "pretend.py")
     # DTK's own nvcc, where a script has put it on PATH, is the user's choice.
     if with_nvcc and not shutil.which("nvcc") and not os.path.lexists(SHADOW / "bin/nvcc"):
         write_wrapper(SHADOW / "bin/nvcc", ["nvcc"], "pretend.py")
@@ -81,6 +89,8 @@ def main(root: str, clang: str, bitcode: str, options: List[str]) -> None:
     make_pretended("--git" in options, bool(root) and "--archive" not in options)
     wrap_by_name(["cc", "c++", "gcc", "g++", "amdclang++"] if "--archive" in options else [])
     variables = {"CC": wrap_host_compiler("CC", "gcc"), "CXX": wrap_host_compiler("CXX", "g++")}
+    if not os.environ.get("CXX"):
+        variables["DCUFORGE_DEFAULT_CXX"] = variables["CXX"]
     if clang:
         # CMake's HIP language refuses hipcc.
         variables["HIPCXX"] = "dcuforge-hip-clang++"

@@ -18,11 +18,24 @@ INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 def hip_root() -> Optional[str]:
     candidates = [os.environ.get(name) for name in ("ROCM_HOME", "ROCM_PATH", "DTKROOT")]
+    # ROCm as Python packages. Its hipcc on PATH is a script of the environment, which is no root.
+    packages = map(importlib.util.find_spec, ("_rocm_sdk_devel", "_rocm_sdk_core"))
+    candidates += [os.path.dirname(package.origin) for package in packages if package and package.origin]
     on_path = shutil.which("hipcc")
     if on_path:
         candidates += [str(Path(path).parent.parent) for path in (on_path, os.path.realpath(on_path))]
     candidates += ["/opt/dtk", "/opt/rocm"]
     return next((root for root in candidates if root and Path(root, "bin/hipcc").exists()), None)
+
+
+def add_driver_libraries(root: str) -> None:
+    """DTK's env.sh falls back on the driver's libraries in the root, and its modules do not."""
+    own = sorted(it for pattern in (".hyhal/lib", ".hyhal/*/lib") for it in Path(root).glob(pattern))
+    present = [entry for entry in os.environ.get("LD_LIBRARY_PATH", "").split(":") if entry]
+    # The host's come first: they suit its kernel driver.
+    missing = [it for it in map(str, [*Path("/opt/hyhal").glob("lib"), *own]) if it not in present]
+    if missing:
+        os.environ["LD_LIBRARY_PATH"] = ":".join(present + missing)
 
 
 def facade_folders(root: Optional[str]) -> List[str]:
@@ -90,6 +103,8 @@ def is_text(value: str) -> bool:
 
 def main() -> None:
     root = hip_root()
+    if root:
+        add_driver_libraries(root)
     torch = importlib.util.find_spec("torch")
     watched = [sys.executable, torch.origin if torch else None, root and os.path.join(root, "bin/hipcc")]
     survey = {

@@ -14,7 +14,8 @@ PAGE = CHECKOUT / "docs/catalogue.md"
 # For the census of their instructions.
 LIBRARIES = CHECKOUT / "target/catalogue"
 RULE = "| --- | --- | --- | --- |\n"
-ON_BOTH_TOOLCHAINS = ["torch-cluster", "torch-scatter", "torch-sparse", "torch-spline-conv"]
+OPEN_TOOLCHAINS = ["open", "open-torch2.6", "open-hip6.2"]
+ON_EVERY_TOOLCHAIN = ["torch-cluster", "torch-scatter", "torch-sparse", "torch-spline-conv"]
 # Often asked for, and built only to show why they fail.
 NEEDING_A_PORT = ["grouped-gemm==0.3.0"]
 
@@ -65,7 +66,7 @@ def main(args: List[str]) -> None:
     names = args[:split] or [*wheel_recipes(), *NEEDING_A_PORT]
     failed = []
     for name in names:
-        for toolchain in ["open", "open-torch2.6"] if name in ON_BOTH_TOOLCHAINS else ["open"]:
+        for toolchain in OPEN_TOOLCHAINS if name in ON_EVERY_TOOLCHAIN else ["open"]:
             new = row(name, toolchain, args[split + 1 :])
             failed += [name] if "| pass: " not in new and name not in NEEDING_A_PORT else []
             head, _, table = PAGE.read_text().partition(RULE)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The only step with a network: Debian's HIP and torch, and CUDA's headers for the facade.
+# The only step with a network: HIP, Debian's torch, and CUDA's headers for the facade.
 set -euo pipefail
 here=$(dirname "$0")
 # shellcheck source=containers/open/hip-packages.sh
@@ -12,5 +12,4 @@ ln -s /usr/bin/python3 /usr/local/bin/python
 # torch's headers name one type of this library, which Debian lacks.
 mkdir "$dtk/include/hipblaslt"
 echo 'typedef void* hipblasLtHandle_t;' >"$dtk/include/hipblaslt/hipblaslt.h"
-echo open-torch2.6 >"$here/name"
 finish_with python "$here/tools"

@@ -3,34 +3,21 @@
 set -euo pipefail
 here=$(dirname "$0")
 dtk=/opt/dtk-open
-system_lib=/usr/lib/x86_64-linux-gnu
+# shellcheck source=containers/open/hip.sh
+. "$here/hip.sh"
 
 echo "laying out /opt/dtk"
 ln -s "$dtk" /opt/dtk
 mkdir -p "$dtk"/{bin,lib,.info,hip/{bin,include,lib,share}}
-mv /usr/include/{thrust,rocprim,hipcub} "$dtk/include/"
-mv /usr/include/hip "$dtk/hip/include/"
+lay_out_hip
 ln -s ../hip/include/hip "$dtk/include/hip"
-ln -s /usr/share/hip "$dtk/hip/share/hip"
-ln -s "$system_lib"/libamdhip64.so* "$dtk/lib/"
-ln -s "$system_lib"/libamdhip64.so* "$dtk/hip/lib/"
 install -m 755 "$here/hipcc.sh" "$dtk/bin/hipcc"
-ln -s hipcc "$dtk/bin/hipconfig"
 ln -s ../../bin/hipcc "$dtk/hip/bin/hipcc"
 install -m 644 "$here/env.sh" "$dtk/env.sh"
 install -m 644 "$here/cuda-env.sh" "$dtk/cuda/env.sh"
-echo 5.7.1 | tee "$dtk/.info/version" >"$dtk/.info/version-dev"
+cp "$dtk/.info/version" "$dtk/.info/version-dev"
 # The probe reads this, so an image derived from this one is known to be compile-only too.
 cp "$here/name" "$dtk/.info/dcuforge-compile-only"
-# CMake looks for HIP's packages under the root that the compiler names.
-for package in hip hip-lang; do
-    for root in "$dtk" "$dtk/hip"; do
-        mkdir -p "$root/lib/cmake/$package"
-        for file in "$system_lib/cmake/$package/$package"-config{,-version}.cmake; do
-            [ ! -f "$file" ] || echo "include($file)" >"$root/lib/cmake/$package/${file##*/}"
-        done
-    done
-done
 # torch 2.1 includes the flat name.
 echo '#include <hipsparse/hipsparse.h>' >"$dtk/include/hipsparse.h"
 
@@ -38,7 +25,7 @@ echo "deriving a ROCm torch"
 torch=$(python "$here/derive_torch.py")
 flags=(-std=c++17 -D__HIP_PLATFORM_AMD__ -DUSE_ROCM -I"$torch/include" -I"$dtk/include")
 cd "$here"
-builtins=-resource-dir=$(clang-17 -print-resource-dir)
+builtins=-resource-dir=$("$clang" -print-resource-dir)
 PYTHONPATH=tools python math_libraries.py "$dtk/lib" "${flags[@]}" "$builtins"
 PYTHONPATH=tools python declared_symbols.py "$torch" "${flags[@]}" "$builtins" -x hip --cuda-host-only -nogpulib \
     --rocm-path=/usr --hip-path="$dtk/hip"

@@ -51,7 +51,8 @@ def add_extra_headers() -> None:
 
 
 def declare_hip_version() -> None:
-    fields = dict(line.split("=", 1) for line in Path("/usr/share/hip/version").read_text().splitlines() if "=" in line)
+    lines = Path("/opt/dtk/hip/share/hip/version").read_text().splitlines()
+    fields = dict(line.split("=", 1) for line in lines if "=" in line)
     version = "{HIP_VERSION_MAJOR}.{HIP_VERSION_MINOR}.{HIP_VERSION_PATCH}".format(**fields)
     with open(TORCH / "version.py", "a") as module:
         module.write(f"hip = {version!r}\n")

@@ -13,16 +13,24 @@ HOOK = os.path.dirname(os.path.abspath(__file__))
 Patches = Dict[str, str]
 
 
+def try_to_install(patch: str, module: ModuleType) -> None:
+    """A release that we have not seen may lack what the patch replaces."""
+    try:
+        importlib.import_module(patch).install(module)
+    except (AttributeError, ImportError) as error:
+        importlib.import_module("dcuforge_unhooked").tell(module.__name__, error)
+
+
 class PatchingFinder:
-    def __init__(self, sets: List[Patches]) -> None:
-        self.sets = sets
+    def __init__(self, needed: Patches, helpful: List[Patches]) -> None:
+        self.needed, self.helpful = needed, helpful
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Optional[ModuleSpec]:
         # A setup.py may have changed sys.path by the time that a patch is due.
         if name.startswith("dcuforge_"):
             return PathFinder.find_spec(name, [HOOK])
-        due = [patches[name] for patches in self.sets if name in patches]
-        spec = PathFinder.find_spec(name, path) if due else None
+        due = [patches[name] for patches in self.helpful if name in patches]
+        spec = PathFinder.find_spec(name, path) if due or name in self.needed else None
         if not (spec and spec.loader):
             return None
         loader: Any = spec.loader
@@ -30,8 +38,10 @@ class PatchingFinder:
 
         def load_and_patch(module: ModuleType) -> None:
             load(module)
+            if name in self.needed:
+                importlib.import_module(self.needed[name]).install(module)
             for patch in due:
-                importlib.import_module(patch).install(module)
+                try_to_install(patch, module)
 
         loader.exec_module = load_and_patch
         return spec
@@ -53,6 +63,6 @@ def prepare_before_import(name: str, preparation: str) -> None:
     sys.meta_path.insert(0, PreparingFinder(name, preparation))
 
 
-def patch_after_import(*sets: Patches) -> None:
+def patch_after_import(needed: Patches, helpful: List[Patches]) -> None:
     """Takes all sets in one call: Python asks no second finder about a module that the first has found."""
-    sys.meta_path.insert(0, PatchingFinder(list(sets)))
+    sys.meta_path.insert(0, PatchingFinder(needed, helpful))

@@ -24,6 +24,8 @@ class FlagChange(NamedTuple):
     # Whether `add` goes to links, not to compiles.
     link: bool
     add: List[str]
+    # Whether `add` goes before the compile's own flags, which then win.
+    first: bool
     # These three hold regular expressions for whole arguments.
     drop: List[str]
     drop_with_value: List[str]
@@ -87,11 +89,13 @@ class Plan(NamedTuple):
     host_clang: Optional[str]
     # None in the rebuild of a lock that has none.
     cuda_layer: Optional[CudaLayer]
+    # In the rebuild of a lock of dcuforge 0.1, whose compiles got some other flags and compilers.
+    repeats_first_release: bool
 
 
 def flag_change(fields: Dict[str, Any]) -> FlagChange:
     drop_with_value = fields.pop("drop-with-value")
-    return FlagChange(drop_with_value=drop_with_value, **fields)
+    return FlagChange(drop_with_value=drop_with_value, first=fields.pop("first", False), **fields)
 
 
 def load() -> Plan:

@@ -5,16 +5,24 @@ built in a thread of its own, but only one thread runs at a time: it runs until 
 queued, and goes on to link once the pool is done. Whatever a setup.py does around them keeps its order.
 """
 
+import functools
 import os
 import queue
+import shlex
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
+import dcuforge_plan
+import dcuforge_unhooked
 from dcuforge_deferred_hipify import variables_for
 from dcuforge_processes import end_tree
+
+# distutils runs a compiler through the first, and setuptools 84 through the second.
+RUNNERS = ("spawn", "call")
+CXX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
 
 
 class Compile(NamedTuple):
@@ -29,6 +37,15 @@ class Compile(NamedTuple):
     @property
     def source(self) -> str:
         return self.command[self.command.index("-c") + 1]
+
+
+def with_chosen_cxx(job: Compile) -> Compile:
+    """torch's ninja route compiles C++ with CXX, and setuptools before 72.2 with CC."""
+    cc, cxx = (shlex.split(job.env.get(name, "")) for name in ("CC", "CXX"))
+    is_chosen = cxx and cxx != [job.env.get("DCUFORGE_DEFAULT_CXX")]
+    if is_chosen and cc and job.command[: len(cc)] == cc and job.source.lower().endswith(CXX_SUFFIXES):
+        return job._replace(command=cxx + job.command[len(cc) :])
+    return job
 
 
 def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
@@ -98,8 +115,10 @@ class Scheduler:
         self.queued: List[Compile] = []
         self.running: Optional[Coroutine] = None
         self.plain_compile = command.compiler.compile
-        self.plain_spawn = command.compiler.spawn
+        self.plain_runners = {it: getattr(command.compiler, it) for it in RUNNERS if hasattr(command.compiler, it)}
         self.plain_object_names = command.compiler.object_filenames
+        self.filter_errors = command._filter_build_errors
+        self.honours_cxx = not dcuforge_plan.load().repeats_first_release
 
     def object_names(self, sources: List[str], *args: Any, **options: Any) -> List[str]:
         """hipify makes `a_hip.cpp` of `a.cpp`, and `a_hip.hip` of `a_cuda.cu`: one object would replace the other."""
@@ -107,28 +126,28 @@ class Scheduler:
         endings = (os.path.splitext(source)[1] for source in sources)
         return [name if names.count(name) == 1 else f"{name[:-2]}{ending}.o" for name, ending in zip(names, endings)]
 
-    def spawn(self, command: List[str], **options: Any) -> None:
+    def queue_or_run(self, runner: str, command: List[str], **options: Any) -> None:
         if "-c" in command[:-1]:
-            self.queued.append(Compile(list(command), os.getcwd(), dict(options.get("env") or os.environ)))
+            job = Compile(list(map(os.fspath, command)), os.getcwd(), dict(options.get("env") or os.environ))
+            self.queued.append(with_chosen_cxx(job) if self.honours_cxx else job)
         else:
-            self.plain_spawn(command, **options)
+            self.plain_runners[runner](command, **options)
 
     def compile(self, *args: Any, **options: Any) -> Any:
         assert self.running
-        self.command.compiler.spawn = self.spawn
+        attributes, queued_before = vars(self.command.compiler), len(self.queued)
+        attributes.update({runner: functools.partial(self.queue_or_run, runner) for runner in self.plain_runners})
         try:
             objects = self.plain_compile(*args, **options)
         finally:
-            self.command.compiler.spawn = self.plain_spawn
+            attributes.update(self.plain_runners)
+        if objects and len(self.queued) == queued_before:
+            dcuforge_unhooked.tell("setuptools' compiles", "they do not pass where it waits for them")
         self.running.pause()
         return objects
 
     def build(self, extension: Any) -> None:
-        flags = extension.extra_compile_args
-        # A project's ROCm branch may file its flags under a key that torch does not read.
-        if isinstance(flags, dict) and "hipcc" in flags and not flags.get("nvcc"):
-            flags["nvcc"] = flags["hipcc"]
-        with self.command._filter_build_errors(extension):
+        with self.filter_errors(extension):
             self.command.build_extension(extension)
 
     def build_all(self) -> None:
@@ -157,10 +176,21 @@ class Scheduler:
 
 def install(cpp_extension: Any) -> None:
     """Patch torch.utils.cpp_extension. Ninja is turned off, so that every image compiles alike."""
+    from setuptools.command.build_ext import build_ext
+
+    plain_build = build_ext.build_extensions
     plain_init = cpp_extension.BuildExtension.__init__
 
     def init_without_ninja(self: Any, *args: Any, **options: Any) -> None:
         plain_init(self, *args, **{**options, "use_ninja": False})
 
+    def build_extensions(command: Any) -> None:
+        try:
+            scheduler = Scheduler(command)
+        except AttributeError as error:
+            dcuforge_unhooked.tell("setuptools' build_ext", error)
+            return plain_build(command)  # type: ignore[no-any-return]
+        scheduler.build_all()
+
     cpp_extension.BuildExtension.__init__ = init_without_ninja
-    cpp_extension.build_ext.build_extensions = lambda command: Scheduler(command).build_all()
+    build_ext.build_extensions = build_extensions

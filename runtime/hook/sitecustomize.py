@@ -13,6 +13,7 @@ COMPILE_PATCHES = {
     "torch.utils.cpp_extension": "dcuforge_pool",
     "torch.utils.hipify.hipify_python": "dcuforge_hipify",
 }
+FLAG_PATCHES = {"torch.utils.cpp_extension": "dcuforge_extension_flags"}
 
 # They mislead a program about its machine, so only a build's steps may have them.
 BUILD_PRETENCES = {
@@ -32,12 +33,16 @@ COMMAND_PATCHES = {
 EMULATED_DEVICE = {"torch._C": "dcuforge_emulated_binding", "torch": "dcuforge_emulated_torch"}
 
 role = os.environ.get("DCUFORGE_ROLE", "build")
-patches = {"build": [COMPILE_PATCHES, BUILD_PRETENCES], "run": [COMPILE_PATCHES, COMMAND_PATCHES], "test": []}[role]
+patches = {
+    "build": [COMPILE_PATCHES, FLAG_PATCHES, BUILD_PRETENCES],
+    "run": [COMPILE_PATCHES, FLAG_PATCHES, COMMAND_PATCHES],
+    "test": [],
+}[role]
 if "DCUFORGE_EMULATED_TORCH" in os.environ:
-    patch_after_import(EMULATED_DEVICE, *patches)
+    patch_after_import(EMULATED_DEVICE, patches)
     prepare_before_import("torch._C", "dcuforge_emulated_library")
 else:
-    patch_after_import(*patches)
+    patch_after_import({}, patches)
 if role == "build":
     import dcuforge_listings
 

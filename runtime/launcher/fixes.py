@@ -54,7 +54,7 @@ def fixed_args(args: List[str], is_hip: bool, plan: Plan) -> List[str]:
     for change in changes:
         # What is added is for C++ compiles, or for links: C would refuse it.
         if links if change.link else not is_c:
-            args = args + change.add
+            args = change.add + args if change.first else args + change.add
     # With no target named, hipcc would ask for this machine's card.
     if is_hip and not (sources and is_c) and not any(NAMES_TARGET.match(arg) for arg in args):
         args = args + ["--offload-arch=" + target.id for target in plan.targets]

@@ -14,6 +14,7 @@ import words
 from compilation import Compilation
 from dcuforge_hipify import hipified_from
 from dcuforge_plan import Plan
+from fixes import NAMES_TARGET
 from mirror import NAME, Mirror, mirror_of
 from store import key_of
 
@@ -93,7 +94,7 @@ def preprocess(mirror: Mirror, env: words.Env, texts: Dict[str, str], foreign: L
     """Without the toolchain's headers this takes a moment, and leaves their macros as they are."""
     mirror.fill(encoded(texts))
     flags = list(words.flags_of(mirror.command_for_copy()[1:]))
-    target = [flag[0].split(",")[0] for flag in flags if flag[0].startswith("--offload-arch=")][:1]
+    target = [flag[0].split(",")[0] for flag in flags if NAMES_TARGET.match(flag[0])][:1]
     own = [flag for flag in flags if FOR_PREPROCESSOR.match(flag[0]) or mirror.root in "".join(flag)]
     with tempfile.TemporaryDirectory() as empty:
         for name in (name for name in foreign if not re.search(r"^/|\.\.", name)):

@@ -22,9 +22,13 @@ from store import Shelf, key_of, mark_used
 
 FOLDER = os.path.join(words.WORK, "precompiled")
 ABOUT_ONE_FILE = re.compile(r"-([co]|M[DPFTQ]|cuid=.*)")
+# clang 20 rejects its own precompiled headers from C++20 on.
 FORBIDDING = re.compile(
-    r"-g(?!0$)|-Xarch|--(cuda|offload)-(device|host)-only|--offload-arch=.*,|-imacros|-iquote|-Wp,|--genco"
+    r"-g(?!0$)|-Xarch|--(cuda|offload)-(device|host)-only|--(offload-arch|amdgpu-target)=.*,|-imacros|-iquote|-Wp,"
+    r"|--genco|--?std=(c|gnu)\+\+2"
 )
+# torch 2.0 passes the second.
+TARGET_FLAGS = ("--offload-arch=", "--amdgpu-target=")
 WARNING = re.compile(r"-W[^,]*")
 NOT_IN_A_NAME = bytes(byte if chr(byte).isalnum() and byte < 128 or chr(byte) == "_" else 32 for byte in range(256))
 LINE_MARK = re.compile(rb'(?m)^# \d+ "((?:[^"\\]|\\.)*)"')
@@ -213,7 +217,7 @@ def run(call: Compilation, flags: List[Flag], more: List[str], file: str) -> "su
 
 def passes_of(call: Compilation, plan: Plan) -> List[Pass]:
     flags = [flag for flag in call.flags if not ABOUT_ONE_FILE.fullmatch(flag[0]) and not words.is_source(flag)]
-    targets = [flag for flag in flags if flag[0].startswith("--offload-arch=")]
+    targets = [flag for flag in flags if flag[0].startswith(TARGET_FLAGS)]
     is_clang = bool(targets) if call.is_hip else call.command[0] == plan.host_clang
     if not is_clang or call.sources[0].endswith(".c") or any(FORBIDDING.match(flag[0]) for flag in flags):
         return []

@@ -72,7 +72,7 @@ fn low_bound_message(library: &Library, bound: u64) -> String {
         kernels.map(|kernel| kernel.name.split(['(', '<']).next().unwrap_or("")).collect();
     format!(
         "kernels ({}{}) take at most {bound} threads, and CUDA code may launch {CUDA_LAUNCH_BOUND}. If that is the \
-         compiler's default, build with --gpu-max-threads-per-block={CUDA_LAUNCH_BOUND}",
+         compiler's default, build with --hip-flag=--gpu-max-threads-per-block={CUDA_LAUNCH_BOUND}",
         names.first().unwrap_or(&""),
         if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() },
     )

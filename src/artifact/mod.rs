@@ -17,7 +17,7 @@ mod tests;
 mod wheel;
 
 pub use archive::{Archive, ENDING as ARCHIVE_ENDING};
-pub use audit::gpu_code;
+pub use audit::{CUDA_LAUNCH_BOUND, gpu_code};
 pub use code_object::{Kernel, demangled};
 pub use compare::{Difference, differences};
 pub use fitness::fitness;

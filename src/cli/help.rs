@@ -4,9 +4,12 @@ use clap::Command;
 
 /// In the order in which they are shown.
 const HEADINGS: [(&str, &str); 8] = [
-    ("Source", "requirement source build-arg os-package python-package offline"),
+    ("Source", "requirement source build-arg hip-flag host-flag os-package python-package offline"),
     ("Card", "gpu arch test no-card-test"),
-    ("Running", "run program with mount shm-size emulate no-sanitize kernel-timeout emulator-threads emulator-cards"),
+    (
+        "Running",
+        "run self-test program with mount shm-size emulate no-sanitize kernel-timeout emulator-threads emulator-cards",
+    ),
     ("Toolchain", "toolchain image engine module dtk-root python env-script env host-compiler work-dir"),
     ("Repair", "no-repair max-attempts lanes"),
     ("Resources", "jobs memory timeout plain cache-size"),
@@ -15,8 +18,8 @@ const HEADINGS: [(&str, &str); 8] = [
 ];
 
 /// Of the flags under those headings, what a first build needs.
-const IN_SHORT_HELP: [&str; 10] =
-    ["requirement", "gpu", "run", "with", "emulate", "toolchain", "image", "engine", "out", "with-image"];
+const IN_SHORT_HELP: [&str; 11] =
+    ["requirement", "gpu", "run", "self-test", "with", "emulate", "toolchain", "image", "engine", "out", "with-image"];
 
 /// A command with no more flags than this shows them in one list.
 const MOST_IN_ONE_LIST: usize = 12;

@@ -1,6 +1,7 @@
 //! The arguments that say what to build.
 
 use crate::request::Sources;
+use clap::builder::NonEmptyStringValueParser;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -14,6 +15,12 @@ pub struct What {
     /// An argument for `setup.py bdist_wheel`, CMake, make or hipcc; repeatable
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     build_arg: Vec<String>,
+    /// An argument for every HIP compile; repeatable
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    hip_flag: Vec<String>,
+    /// An argument for every compile of the host's C++; repeatable
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    host_flag: Vec<String>,
     /// A package for apt, dnf or yum that the build needs; repeatable
     #[arg(long, value_name = "NAME", value_parser = package)]
     os_package: Vec<String>,
@@ -33,6 +40,8 @@ impl What {
             requirements: self.requirement.clone(),
             replacement,
             build_args: self.build_arg.clone(),
+            hip_flags: self.hip_flag.clone(),
+            host_flags: self.host_flag.clone(),
             os_packages: self.os_package.clone(),
             python_packages: self.python_package.clone(),
             test: None,

@@ -70,7 +70,7 @@ impl SlurmSettings {
 
     /// Whether the cell has a card test, and a job can ask for its card.
     pub(super) fn tests_on_card(&self, plan: &Plan, cell: &Cell) -> bool {
-        let has_test = plan.options.card_test && !plan.recipes[cell.recipe].card_test.is_empty();
+        let has_test = plan.options.card_test && plan.recipes[cell.recipe].has_card_test();
         has_test && self.of_card(plan.targets(cell)).1.is_some()
     }
 

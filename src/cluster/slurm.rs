@@ -23,9 +23,10 @@ const ENDED: [&str; 10] = [
 
 fn run(program: &str, args: &[String]) -> Result<String> {
     let mut command = Command::new(program);
-    // Users set these to filter what they are shown, or to be asked first.
-    let is_filter =
-        |name: &std::ffi::OsString| ["SQUEUE_", "SCANCEL_"].iter().any(|it| name.to_string_lossy().starts_with(it));
+    // Users set these to filter what they are shown, to be asked first, to wait for a job, or to split its log.
+    let is_filter = |name: &std::ffi::OsString| {
+        ["SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ERROR"].iter().any(|it| name.to_string_lossy().starts_with(it))
+    };
     std::env::vars_os().filter(|(name, _)| is_filter(name)).for_each(|(name, _)| _ = command.env_remove(name));
     // In a group of its own, Ctrl-C cannot end it between a job's submission and its answer.
     let output = command.args(args).stdin(Stdio::null()).process_group(0).output()?;

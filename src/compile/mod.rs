@@ -11,7 +11,7 @@ pub use plan::package_folder;
 pub use waiting::WaitingCall;
 
 use crate::error::{Error, Result};
-use crate::model::{CudaLayer, Env, Fix, Histories, HostCompiler, Shim, Target};
+use crate::model::{CudaLayer, Env, Fix, Histories, HostCompiler, Shim, Target, Warning};
 use crate::progress::Progress;
 use crate::sandbox::Command;
 use crate::source::unpack;
@@ -47,6 +47,8 @@ pub struct Settings<'a> {
     pub is_archive: bool,
     /// Whether needed recipes have installed files in the prefix.
     pub searches_prefix: bool,
+    /// In the rebuild of a lock of dcuforge 0.1, whose compiles got some other flags and compilers.
+    pub repeats_first_release: bool,
 }
 
 pub struct Compiler<'a> {
@@ -123,6 +125,20 @@ impl<'a> Compiler<'a> {
         if self.workspace.sandbox.cache().is_some() {
             let _ = self.workspace.run(&self.workspace.program("launcher").args(["--trim"]), |_| Ok(()));
         }
+    }
+
+    /// What the hook could not attach to in the last attempt.
+    pub fn unhooked(&self) -> Vec<Warning> {
+        if self.settings.is_archive {
+            return Vec::new();
+        }
+        let read = Command::script("[ ! -f unhooked ] || sort -u unhooked").in_env(&self.workspace.survey.env);
+        let notes = self.workspace.run(&read, |_| Ok(())).map(|outcome| outcome.tail).unwrap_or_default();
+        let warning = |note| {
+            let message = format!("{note}. The fault is dcuforge's, and not the source's");
+            Warning { kind: "unhooked".into(), message, places: Vec::new() }
+        };
+        notes.lines().map(warning).collect()
     }
 
     /// Runs the steps in a clean tree, and returns their exit code.

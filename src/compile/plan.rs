@@ -40,6 +40,7 @@ pub struct Plan {
     toolchain: String,
     host_clang: Option<String>,
     cuda_layer: Option<UploadedLayer>,
+    repeats_first_release: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -148,6 +149,7 @@ impl Compiler<'_> {
             toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),
             host_clang: self.host_clang.clone(),
             cuda_layer: self.cuda_layer.clone(),
+            repeats_first_release: self.settings.repeats_first_release,
             ..Plan::default()
         };
         for (name, shim) in shims {

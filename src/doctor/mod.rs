@@ -4,9 +4,11 @@ mod card;
 mod machine;
 mod programs;
 mod rocblas;
+mod self_test;
 mod versions;
 
 pub use programs::run_programs;
+pub use self_test::self_test;
 
 use crate::error::{Error, Result};
 use crate::gpu;
@@ -56,7 +58,7 @@ pub struct Card {
     pci: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Examination {
     pub cards: Vec<Card>,
     pub checks: Vec<Item>,

@@ -1,20 +1,28 @@
 //! What a step needs of the host to use a card.
 
+use crate::model::Env;
 use std::collections::BTreeSet;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+
+/// The runtime reads them, to choose a card or to take it for another.
+const CARD_VARIABLES: [&str; 4] =
+    ["HSA_OVERRIDE_GFX_VERSION", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
 
 pub struct Node {
     pub on_host: PathBuf,
     pub inside: String,
 }
 
+#[derive(Default)]
 pub struct Devices {
     pub nodes: Vec<Node>,
     /// By number: an image may not know the host's group names.
     pub groups: BTreeSet<u32>,
     /// The user space of Hygon's driver.
     pub hyhal: Option<PathBuf>,
+    /// Even an empty value counts: it hides every card.
+    pub env: Env,
 }
 
 impl Devices {
@@ -27,8 +35,9 @@ impl Devices {
         let dri = std::fs::read_dir(host_root.join("dev/dri")).into_iter().flatten().flatten();
         let mut names = BTreeSet::from(["dev/kfd".to_string(), "dev/mkfd".to_string()]);
         names.extend(dri.map(|entry| format!("dev/dri/{}", entry.file_name().to_string_lossy())));
-        let hyhal = Self::hyhal(host_root);
-        let mut devices = Self { nodes: Vec::new(), groups: BTreeSet::new(), hyhal };
+        let env =
+            CARD_VARIABLES.iter().filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?))).collect();
+        let mut devices = Self { hyhal: Self::hyhal(host_root), env, ..Self::default() };
         for name in names {
             let on_host = host_root.join(&name);
             if let Some(metadata) = on_host.metadata().ok().filter(|it| it.file_type().is_char_device()) {

@@ -1,6 +1,6 @@
 //! What to build, once it has been read and checked.
 
-use super::{Env, ExtraSource, Fix, KnownFault, LockedSource, Patch, Source};
+use super::{Compiler, Env, ExtraSource, Fix, FlagChange, KnownFault, LockedSource, Patch, Source};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -84,6 +84,10 @@ pub struct Recipe {
     pub is_for_doctor: bool,
 }
 
+fn adding(compiler: Compiler, add: Vec<String>) -> Fix {
+    Fix::Flags(FlagChange { compiler, add, ..FlagChange::default() })
+}
+
 impl Recipe {
     pub fn bare(name: String, source: Source) -> Self {
         Self {
@@ -130,6 +134,29 @@ impl Recipe {
     /// In place of all its card tests, a line of bash that runs in the source's folder.
     pub fn test_by(&mut self, command: &str) {
         (self.card_test, self.suite) = (vec!["cd \"$DCUFORGE_SOURCE\"".into(), command.into()], None);
+    }
+
+    /// What the user adds to each of a compiler's compiles.
+    pub fn flags_for(&self, compiler: Compiler) -> &[String] {
+        let own = self.fixes.iter().find_map(|fix| match fix {
+            Fix::Flags(change) if *fix == adding(compiler, change.add.clone()) => Some(&change.add[..]),
+            _ => None,
+        });
+        own.unwrap_or_default()
+    }
+
+    /// They go after those that it has, and so win.
+    pub fn add_flags(&mut self, compiler: Compiler, flags: &[String]) {
+        if !flags.is_empty() {
+            let earlier = self.flags_for(compiler).to_vec();
+            self.fixes.remove(&adding(compiler, earlier.clone()));
+            self.fixes.insert(adding(compiler, [&earlier, flags].concat()));
+        }
+    }
+
+    /// Whether it rebuilds what dcuforge 0.1 built.
+    pub fn repeats_first_release(&self) -> bool {
+        self.locked_by.as_ref().is_some_and(|release| release.starts_with("0.1."))
     }
 
     pub fn has_scripts_in_source(&self) -> bool {

@@ -1,13 +1,15 @@
 //! Whether an attempt that ended well left the GPU code that is expected.
 
+use super::compiling::cudas_launch_bound;
 use super::job::{Job, Prepared};
 use super::kind::Output;
 use super::scan;
 use crate::artifact::{self, Inspection};
 use crate::attempts::Audit;
 use crate::error::Result;
-use crate::model::{Check, Shortfall, ShortfallKind, Warning};
+use crate::model::{Check, Fix, Shortfall, ShortfallKind, Warning};
 use crate::toolchain::Facts;
+use std::collections::BTreeSet;
 
 pub struct Audited {
     pub output: Output,
@@ -43,8 +45,9 @@ impl Job<'_> {
 }
 
 /// What is doubtful in the libraries, and no reason to withhold them.
-pub fn warnings(inspection: &mut Inspection, facts: &Facts) -> Vec<Warning> {
-    inspection.judge_launch_bounds(facts.launch_bound.unwrap_or(u64::MAX));
+pub fn warnings(inspection: &mut Inspection, facts: &Facts, fixes: &BTreeSet<Fix>) -> Vec<Warning> {
+    let default_bound = facts.launch_bound.filter(|_| !fixes.contains(&cudas_launch_bound()));
+    inspection.judge_launch_bounds(default_bound.unwrap_or(u64::MAX));
     let problems = inspection.problems.iter().filter(|problem| problem.path.is_some());
     problems.map(|it| Warning { kind: it.kind.into(), message: it.to_string(), places: vec![] }).collect()
 }

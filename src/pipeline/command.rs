@@ -15,7 +15,7 @@ use crate::sandbox::{Mount, Needs, Paths, Visit};
 use crate::system::cache::Part;
 use crate::system::scratch::{Scratch, save_json};
 use crate::system::{digest, folders, variable};
-use crate::toolchain::{Online, Workspace};
+use crate::toolchain::{Facts, Online, Workspace};
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 
@@ -87,11 +87,10 @@ impl Builder<'_> {
         let visit = Visit { mounts: folders.mounts(command.mounts), shared_memory: command.shared_memory };
         self.must_allow(&visit)?;
         let job = self.job(recipe, built.needed_by(recipe)?)?;
-        let workspace = job.for_visit(&visit).map_err(|error| job.log.named_in(error))?;
-        let facts = job.probe(&workspace)?;
+        let (workspace, facts) = job.for_visit(&visit).map_err(|error| job.log.named_in(error))?;
         let compiler = Compiler::install(&workspace, job.settings(&facts))?;
         let emulation = self.options.emulation.as_ref();
-        let fixed = emulation.map(|_| emulation::line_tables()).into_iter().collect();
+        let fixed = job.standing_fixes(&facts).into_iter().chain(emulation.map(|_| emulation::line_tables())).collect();
 
         let socket = folders.exchange.join("socket");
         let mut env = job.env_of_command(&workspace, compiler.put_plan(&fixed)?);
@@ -139,7 +138,7 @@ impl Builder<'_> {
 }
 
 impl Job<'_> {
-    fn for_visit(&self, visit: &Visit) -> Result<Workspace> {
+    fn for_visit(&self, visit: &Visit) -> Result<(Workspace, Facts)> {
         let options = self.builder.options;
         let devices = Devices::find(&folders::host_root()).filter(|_| options.emulation.is_none());
         if devices.is_none() && options.emulation.is_none() {
@@ -147,7 +146,7 @@ impl Job<'_> {
         }
         let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
         cache.iter().try_for_each(fs_err::create_dir_all)?;
-        let mut workspace = self.workspace(Needs {
+        let (mut workspace, facts) = self.probed(Needs {
             network: !options.offline,
             devices: devices.as_ref(),
             visit: Some(visit),
@@ -158,7 +157,7 @@ impl Job<'_> {
         })?;
         let packages = Downloader::new(self).fetch(&request_of_recipe(self, &workspace, None)?)?;
         self.prepare(&mut workspace, &packages, None)?;
-        Ok(workspace)
+        Ok((workspace, facts))
     }
 
     /// From that of a build's steps.

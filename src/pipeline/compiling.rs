@@ -5,11 +5,11 @@ use super::kind::Output;
 use super::lanes::Lanes;
 use super::memory::{Memory, Stopped};
 use super::{Builder, packages, results, scan};
-use crate::artifact::Inspection;
+use crate::artifact::{CUDA_LAUNCH_BOUND, Inspection};
 use crate::attempts::{Compile, Loop, Setting};
 use crate::compile::{Call, Compiler, Settings};
 use crate::error::Result;
-use crate::model::{CudaLayer, Fix, Histories, NEEDS_PORT, Report, Shim, Warning};
+use crate::model::{self, CudaLayer, Fix, FlagChange, Histories, NEEDS_PORT, Report, Shim, Warning};
 use crate::recipe::has_kernels;
 use crate::repair::lanes::Evidence;
 use crate::repair::{Applied, Repairs};
@@ -33,6 +33,17 @@ pub struct Compiled {
     pub cuda_layer: Option<CudaLayer>,
     pub recipe_packages: Vec<String>,
     pub fix_packages: Vec<String>,
+}
+
+/// No compile fails without it: a launch does, or computes wrong numbers.
+pub fn cudas_launch_bound() -> Fix {
+    Fix::Flags(FlagChange {
+        name: Some(format!("allow {CUDA_LAUNCH_BOUND} threads in a block")),
+        compiler: model::Compiler::Hip,
+        add: vec![format!("--gpu-max-threads-per-block={CUDA_LAUNCH_BOUND}")],
+        first: true,
+        ..FlagChange::default()
+    })
 }
 
 /// A recipe's steps, as the loop runs them.
@@ -108,6 +119,7 @@ impl Job<'_> {
             steps: String::new(),
             is_archive: self.recipe.is_archive(),
             searches_prefix: false,
+            repeats_first_release: self.recipe.repeats_first_release(),
         }
     }
 
@@ -122,8 +134,15 @@ impl Job<'_> {
         Compiler::install(&prepared.workspace, settings)
     }
 
-    pub fn repairs(&self, remembered: Vec<Applied>) -> Repairs<'_> {
-        Repairs::recalling(self.builder.rules, self.recipe.fixes.clone(), remembered)
+    /// Those in force from the start. A rebuild has all of its lock's, and no other.
+    pub fn standing_fixes(&self, facts: &Facts) -> BTreeSet<Fix> {
+        let may_add = self.builder.options.repair && self.recipe.locked_by.is_none();
+        let is_low = facts.launch_bound.is_some_and(|bound| bound < CUDA_LAUNCH_BOUND);
+        self.recipe.fixes.iter().cloned().chain((may_add && is_low).then(cudas_launch_bound)).collect()
+    }
+
+    pub fn repairs(&self, facts: &Facts, remembered: Vec<Applied>) -> Repairs<'_> {
+        Repairs::recalling(self.builder.rules, self.standing_fixes(facts), remembered)
     }
 
     pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {
@@ -132,7 +151,8 @@ impl Job<'_> {
         // A library for the CPU may have a CUDA back end, which is not built.
         report.warnings.extend(warnings.into_iter().filter(|it| !self.recipe.ignores_targets || it.kind != NEEDS_PORT));
         let compiler = self.compiler(prepared, &lanes)?;
-        let repairs = self.repairs(if self.builder.options.repair { memory.recall() } else { Vec::new() });
+        let remembered = if self.builder.options.repair { memory.recall() } else { Vec::new() };
+        let repairs = self.repairs(&prepared.facts, remembered);
         let steps =
             Steps { job: self, workspace: &prepared.workspace, compiler: &compiler, installed: RefCell::default() };
         let Builder { rules, options, observer, .. } = *self.builder;
@@ -141,6 +161,7 @@ impl Job<'_> {
         let mut attempts = Loop::new(setting, repairs);
         let outcome = attempts.run(|has_compiled| self.audit(prepared, has_compiled));
         compiler.trim_cache();
+        report.warnings.extend(compiler.unhooked());
         let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);
         (report.attempts, report.objects) = (attempts.attempts, attempts.objects);
         report.checks.extend(attempts.failed_audit);

@@ -54,10 +54,10 @@ impl Builder<'_> {
     }
 
     fn fetch_for(&self, job: &Job) -> Result<Fetched> {
-        let workspace = job.workspace(Needs::default())?;
-        if !self.options.targets.is_empty() {
-            job.probe(&workspace)?;
-        }
+        let workspace = match self.options.targets.is_empty() {
+            true => job.workspace(Needs::default())?,
+            false => job.probed(Needs::default())?.0,
+        };
         let tree = job.tree()?;
         let mut downloader = Downloader::new(job);
         let own = request_of_recipe(job, &workspace, Some(&tree))?;

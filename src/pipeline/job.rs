@@ -6,10 +6,13 @@ use crate::compile::{prepend, search_first};
 use crate::error::Result;
 use crate::gpu::Devices;
 use crate::model::{Env, Recipe};
+use crate::progress::Progress;
 use crate::sandbox::{Changes, Needs, Paths};
 use crate::source::{Fetcher, Tree};
-use crate::system::cache::Part;
+use crate::system::scratch::save_json;
+use crate::system::{cache::Part, digest, folders};
 use crate::toolchain::{self, Facts, Workspace};
+use std::path::PathBuf;
 
 /// A build, once the toolchain's image is there.
 pub struct Job<'a> {
@@ -37,8 +40,45 @@ impl Job<'_> {
 
     pub fn workspace(&self, needs: Needs) -> Result<Workspace> {
         let Builder { engine, toolchain, options, .. } = self.builder;
-        let sandbox = engine.start(&Needs { image: self.image.as_deref(), timeout: options.timeout, ..needs })?;
-        Workspace::open(sandbox, toolchain, &options.env_scripts, self.recipe.artifact.python())
+        let driver = self.driver_mark().filter(|mark| mark.exists()).and_then(|_| self.hosts_driver());
+        let devices = needs.devices.or(driver.as_ref());
+        let sandbox =
+            engine.start(&Needs { image: self.image.as_deref(), timeout: options.timeout, devices, ..needs })?;
+        let workspace = Workspace::open(sandbox, toolchain, &options.env_scripts, self.recipe.artifact.python())?;
+        Ok(workspace.with_card_env(devices.map(|it| it.env.clone()).unwrap_or_default()))
+    }
+
+    /// The libraries of Hygon's driver, with no card.
+    fn hosts_driver(&self) -> Option<Devices> {
+        let hyhal = Devices::hyhal(&folders::host_root()).filter(|_| self.builder.engine.is_local())?;
+        Some(Devices { hyhal: Some(hyhal), ..Devices::default() })
+    }
+
+    /// A file that says that the image's torch does not load without the host's driver.
+    fn driver_mark(&self) -> Option<PathBuf> {
+        Some(Part::Probes.folder().join(digest::key(&("needs the driver", self.image.as_ref()?))))
+    }
+
+    pub fn probe(&self, workspace: &Workspace) -> Result<Facts> {
+        let Builder { toolchain, options, .. } = self.builder;
+        toolchain::probe(workspace, &toolchain.name, self.image.as_deref(), &options.targets, &self.log)
+    }
+
+    /// If the probe passes only with the host's driver, every later sandbox of this image has that too.
+    pub fn probed(&self, needs: Needs) -> Result<(Workspace, Facts)> {
+        let probe = |needs: Needs| -> Result<_> {
+            let workspace = self.workspace(needs)?;
+            Ok(self.probe(&workspace).map(|facts| (workspace, facts)))
+        };
+        let error = match probe(needs)? {
+            Ok(probed) => return Ok(probed),
+            Err(error) => error,
+        };
+        let untried = self.driver_mark().filter(|mark| !mark.exists() && needs.devices.is_none());
+        let (Some(mark), Some(driver)) = (untried, self.hosts_driver()) else { return Err(error) };
+        let probed = probe(Needs { devices: Some(&driver), ..needs })?.map_err(|_| error)?;
+        self.log.note("this image's torch loads only with the host's hyhal, so that is mounted");
+        save_json(&mark, &true).map(|()| probed)
     }
 
     /// The recipe's variables, and the user's on top.
@@ -58,16 +98,17 @@ impl Job<'_> {
         env
     }
 
-    pub fn probe(&self, workspace: &Workspace) -> Result<Facts> {
-        let Builder { toolchain, options, .. } = self.builder;
-        toolchain::probe(workspace, &toolchain.name, self.image.as_deref(), &options.targets, &self.log)
-    }
-
     pub fn with_fetcher<T>(&self, fetch: impl FnOnce(&Fetcher) -> Result<T>) -> Result<T> {
         let _stage = tracing::info_span!("fetch").entered();
         let options = self.builder.options;
         let ask_toolchain = &|argv: &[&str]| self.workspace(Needs::default())?.output_of(argv);
-        fetch(&Fetcher { offline: options.offline, timeout: options.timeout, progress: &self.log, ask_toolchain })
+        fetch(&Fetcher {
+            offline: options.offline,
+            timeout: options.timeout,
+            progress: &self.log,
+            ask_toolchain,
+            indexes: None,
+        })
     }
 
     pub fn tree(&self) -> Result<Tree> {
@@ -102,8 +143,7 @@ impl Job<'_> {
         let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
         cache.iter().try_for_each(fs_err::create_dir_all)?;
         let needs = Needs { paths, devices, cache: cache.as_deref(), memory: options.memory, ..self.needs() };
-        let mut workspace = self.workspace(needs)?;
-        let facts = self.probe(&workspace)?;
+        let (mut workspace, facts) = self.probed(needs)?;
         if self.builder.options.memory.is_some_and(|limit| workspace.survey.memory_bytes > limit) {
             self.builder.observer.note("this engine cannot enforce --memory, so it only bounds the number of jobs");
         }

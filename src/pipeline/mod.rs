@@ -46,7 +46,7 @@ use crate::rules::Rules;
 use crate::sandbox::{Engine, Needs};
 use crate::system::scratch::{cached_json, save_json};
 use crate::system::{cache::Part, digest, logs::Logs};
-use crate::toolchain::{self, Python, Toolchain, Workspace};
+use crate::toolchain::{self, Facts, Python, Toolchain, Workspace};
 use job::Job;
 use needs::Needed;
 use setup_log::SetupLog;
@@ -79,6 +79,10 @@ impl Builder<'_> {
         let of_host = |host: &Workspace| Ok(digest::key(&(&host.survey.stamp, lock::compiler_env(host))));
         let image = self.image(&SetupLog::new("toolchain", self.observer))?;
         image.map_or_else(|| self.with_workspace(Python::Any, of_host), Ok)
+    }
+
+    pub fn facts(&self, recipe: &Recipe) -> Result<Facts> {
+        Ok(self.job(recipe, Needed::default())?.probed(Needs::default())?.1)
     }
 
     /// That of the Python which has the toolchain's torch, as in `3.8.20`.

@@ -81,7 +81,7 @@ impl Job<'_> {
             return Ok(());
         }
         report.version = lock.archive.as_ref().map(|it| it.full_version()).or(compiled.inspection.field("Version"));
-        report.warnings.extend(super::audit::warnings(&mut compiled.inspection, &facts));
+        report.warnings.extend(super::audit::warnings(&mut compiled.inspection, &facts, &compiled.fixes));
 
         // Test: in a fresh sandbox, it must install, load and pass the recipe's tests (checks.rs).
         let (inspection, packages, tree) = (&compiled.inspection, &packages, Some(&tree));

@@ -3,8 +3,8 @@
 use crate::data;
 use crate::error::{Error, Result, nearest};
 use crate::model::{
-    ArtifactKind, ExtraSource, Fix, KnownFault, Origin, OwnCheck, Patch, Recipe, Script, Source, Suite, is_below,
-    is_variable_name, stays_inside,
+    ArtifactKind, Compiler, ExtraSource, Fix, KnownFault, Origin, OwnCheck, Patch, Recipe, Script, Source, Suite,
+    is_below, is_variable_name, stays_inside,
 };
 use crate::source::origin_of_path;
 use crate::toml_file::{Format, TomlFile};
@@ -67,13 +67,15 @@ struct Packages {
 }
 
 #[derive(Deserialize, Default)]
-#[serde(deny_unknown_fields, default)]
+#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 struct Build {
     scripts: Vec<ScriptEntry>,
     env: BTreeMap<Text, String>,
     steps: Vec<String>,
     args: Vec<Text>,
     shims: Vec<Text>,
+    hip_flags: Vec<Text>,
+    host_flags: Vec<Text>,
 }
 
 #[derive(Deserialize)]
@@ -120,6 +122,10 @@ fn is_check_name(name: &str) -> bool {
 
 fn is_package(name: &str) -> bool {
     name.starts_with(char::is_alphanumeric)
+}
+
+fn is_argument(text: &str) -> bool {
+    !text.is_empty() && !text.contains('\0')
 }
 
 /// Gives a recipe the tests in its own text, which a lock holds. The files beside that text are not at hand.
@@ -178,7 +184,7 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         ScriptEntry::Path(path) => vec![path],
         ScriptEntry::WithArguments(words) => words,
     });
-    Ok(Recipe {
+    let mut recipe = Recipe {
         name: reader.checked(&name, is_name, "a package's name")?,
         version,
         description,
@@ -211,7 +217,11 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         ignores_targets: artifact == ArtifactKind::Archive && gpu_code == Some(false),
         is_only_needed: false,
         is_for_doctor: test.doctor,
-    })
+    };
+    for (compiler, flags) in [(Compiler::Hip, &build.hip_flags), (Compiler::Host, &build.host_flags)] {
+        recipe.add_flags(compiler, &reader.all_checked(flags, is_argument, "one argument of the compiler")?);
+    }
+    Ok(recipe)
 }
 
 impl Reader<'_> {

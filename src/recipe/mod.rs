@@ -7,6 +7,7 @@ mod marker;
 mod needs;
 mod new_files;
 mod requirements;
+mod requirements_file;
 mod write;
 
 pub use argument::{parse_source, resolve, resolve_from};

@@ -1,6 +1,7 @@
 //! Sorts the lines of a pip requirements file: what to build, what exists for CUDA alone, and what is pip's.
 
 use super::marker::{self, AskPython};
+use super::requirements_file::{Line, Requirements};
 use super::{discover, resolve};
 use crate::data;
 use crate::error::{Error, Result};
@@ -8,12 +9,11 @@ use crate::model::{Recipe, normalized_name, without_credentials};
 use crate::source::Fetcher;
 use crate::toml_file::{Format, TomlFile};
 use pep440_rs::{Version, VersionSpecifiers};
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
-
-const MAX_FILES: usize = 100;
+use std::path::PathBuf;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -32,34 +32,55 @@ pub struct Others {
     pub for_pip: Vec<String>,
 }
 
-/// Each requirement and option, through `-r` lines too, without comments and hashes.
-fn lines_of(path: &Path, read: &mut Vec<PathBuf>) -> Result<Vec<String>> {
-    let file = TomlFile::read(path)?;
-    let real = fs_err::canonicalize(path)?;
-    if read.contains(&real) {
-        return Ok(Vec::new());
+/// A line's parts.
+struct Requirement<'a> {
+    what: &'a str,
+    marker: Option<&'a str>,
+    /// For its build, as in `--config-settings=--build-option=--cuda_ext`.
+    options: &'a str,
+}
+
+impl<'a> Requirement<'a> {
+    /// As for pip: an address may hold a semicolon, and options may follow a marker.
+    fn of(line: &'a str) -> Self {
+        let line = line.trim_start_matches("--editable").trim_start_matches("-e").trim_matches([' ', '=']);
+        let options_start = line.find(" --").or_else(|| line.find(" -C")).unwrap_or(line.len());
+        let (line, options) = line.split_at(options_start);
+        let parts = line.split_once(if line.contains("://") { "; " } else { ";" }).or_else(|| line.split_once(" ;"));
+        let (what, marker) = parts.map_or((line, None), |(before, after)| (before, Some(after)));
+        Self { what: what.trim(), marker: marker.filter(|it| !it.trim().is_empty()), options }
     }
-    read.push(real);
-    if read.len() > MAX_FILES {
-        let message = format!("{} leads past the limit of {MAX_FILES} requirements files", file.label);
-        return Err(Error::usage(message).hint("join them."));
+
+    fn applies(&self, python: AskPython) -> Result<bool> {
+        self.marker.map_or(Ok(true), |it| marker::holds(it, python))
     }
-    let noise = Regex::new(r"(^|\s)#.*|\s--hash[= ]\S+").expect("valid");
-    let nested = Regex::new(r"^(?:-r|--requirement)[= ]*(.+)").expect("valid");
-    let mut lines = Vec::new();
-    for line in file.text.replace("\\\n", " ").lines().map(|line| noise.replace_all(line, "").trim().to_string()) {
-        match nested.captures(&line) {
-            Some(other) => lines.extend(lines_of(&path.with_file_name("").join(&other[1]), read)?),
-            None => lines.extend((!line.is_empty()).then_some(line)),
-        }
+
+    /// What its options give to setup.py. None if one is meant for another back end.
+    fn build_args(&self) -> Option<Vec<String>> {
+        let words = shlex::split(self.options)?;
+        let values = words.iter().filter(|word| !["--config-settings", "-C"].contains(&word.as_str()));
+        let arg = |word: &String| {
+            let setting = word.trim_start_matches("--config-settings=").trim_start_matches("-C");
+            ["--build-option=", "--global-option="].iter().find_map(|it| setting.strip_prefix(it)).map(String::from)
+        };
+        values.map(arg).collect()
     }
-    Ok(lines)
+}
+
+/// A path or an address as `resolve` takes it: with no extras, and with a local address as a path.
+fn place_of(what: &str) -> String {
+    let place = what.strip_suffix(']').and_then(|it| it.rsplit_once('[')).map_or(what, |(place, _)| place);
+    let (address, fragment) = place.split_at(place.find('#').unwrap_or(place.len()));
+    let Some(local) = address.strip_prefix("file:") else { return place.into() };
+    let path = local.strip_prefix("//localhost").or(local.strip_prefix("//")).unwrap_or(local);
+    format!("{}{fragment}", percent_decode_str(path).decode_utf8_lossy())
 }
 
 struct Sorter<'a> {
     fetcher: &'a Fetcher<'a>,
     python: AskPython<'a>,
     recipes: Vec<Recipe>,
+    constraints: &'a [Line],
     /// A name with optional extras, and then versions or an address.
     named: Regex,
     is_the_toolchains: Regex,
@@ -67,7 +88,23 @@ struct Sorter<'a> {
 }
 
 impl Sorter<'_> {
+    /// A line's own versions, and those of the constraints on its name.
+    fn constrained(&self, name: &str, specifiers: &str) -> Result<String> {
+        let mut all = vec![specifiers];
+        for constraint in self.constraints.iter().map(|line| Requirement::of(&line.text)) {
+            let parts = self.named.captures(constraint.what).filter(|parts| normalized_name(&parts[1]) == name);
+            if let Some(versions) = parts.and_then(|parts| parts.get(2))
+                && constraint.applies(self.python)?
+            {
+                all.push(versions.as_str());
+            }
+        }
+        all.retain(|it| !it.is_empty());
+        Ok(all.join(","))
+    }
+
     fn in_index(&self, name: &str, specifiers: &str) -> Result<Vec<Recipe>> {
+        let specifiers = &self.constrained(name, specifiers)?;
         // A local version, as in `2.1.2+pt21cu118`, names someone's build of the same source.
         let public = Regex::new(r"\+[\w.]+|[()]").expect("valid").replace_all(specifiers, "");
         let wanted: VersionSpecifiers = public.parse().map_err(|_| {
@@ -90,21 +127,22 @@ impl Sorter<'_> {
         };
         let Some(release) = release.filter(|it| own.is_some() || !it.has_pure_wheel) else { return Ok(Vec::new()) };
         let recipe = resolve(&format!("{name}=={}", release.version))?;
-        if own.is_some() { Ok(vec![recipe]) } else { discover::gpu_projects(&recipe, self.fetcher) }
+        let mut found = if own.is_some() { vec![recipe] } else { discover::gpu_projects(&recipe, self.fetcher)? };
+        // The build does not know the file's indexes, and finds the archive in the store by its hash.
+        for recipe in found.iter_mut().filter(|_| self.fetcher.indexes.is_some()) {
+            recipe.source = self.fetcher.pinned(&recipe.source)?;
+        }
+        Ok(found)
     }
 
-    fn sort(&self, line: &str, others: &mut Others) -> Result<Vec<Recipe>> {
-        // As for pip: an address may hold a semicolon, and options may follow a marker.
-        let parts = line.split_once(if line.contains("://") { "; " } else { ";" }).or_else(|| line.split_once(" ;"));
-        let (requirement, marker) = parts.map_or((line, None), |(before, after)| (before, after.split(" --").next()));
-        let applies =
-            || marker.filter(|it| !it.trim().is_empty()).map_or(Ok(true), |it| marker::holds(it, self.python));
-        let requirement =
-            requirement.trim_start_matches("--editable").trim_start_matches("-e").trim_matches([' ', '=']);
+    fn sort(&self, line: &Line, others: &mut Others) -> Result<Vec<Recipe>> {
+        let parts = Requirement::of(&line.text);
+        let (requirement, build_args) = (parts.what, parts.build_args());
+        let is_pips = requirement.starts_with('-') || line.has_unset_variable() || build_args.is_none();
         let named = self.named.captures(requirement);
         let name = named.as_ref().map(|parts| normalized_name(&parts[1])).unwrap_or_default();
-        let (recipes, list) = match named {
-            _ if requirement.starts_with('-') || !applies()? => (vec![], &mut others.for_pip),
+        let (mut recipes, list) = match named {
+            _ if is_pips || !parts.applies(self.python)? => (vec![], &mut others.for_pip),
             _ if self.is_the_toolchains.is_match(&name) => (vec![], &mut others.from_toolchain),
             Some(parts) if parts.get(3).is_none() => match self.is_cuda_only.is_match(&name) {
                 true => (vec![], &mut others.cuda_only),
@@ -113,10 +151,13 @@ impl Sorter<'_> {
             _ if requirement.split('#').next().is_some_and(|it| it.ends_with(".whl")) => (vec![], &mut others.for_pip),
             named => {
                 let place = named.map_or(requirement, |parts| parts.get(3).map_or("", |it| it.as_str()));
-                (discover::gpu_projects(&resolve(place)?, self.fetcher)?, &mut others.for_pip)
+                (discover::gpu_projects(&resolve(&place_of(place))?, self.fetcher)?, &mut others.for_pip)
             }
         };
-        list.extend(recipes.is_empty().then(|| without_credentials(line)));
+        list.extend(recipes.is_empty().then(|| without_credentials(&line.as_written)));
+        for recipe in recipes.iter_mut().filter(|recipe| recipe.steps.is_empty()) {
+            recipe.args.extend(build_args.iter().flatten().cloned());
+        }
         Ok(recipes)
     }
 }
@@ -126,8 +167,10 @@ pub fn read(paths: &[PathBuf], fetcher: &Fetcher, python: AskPython) -> Result<(
     let kinds: Kinds = TomlFile::new("recipes/requirements/kinds.toml".into(), listing)?.parse()?;
     let any_of = |patterns: &[String]| Regex::new(&format!("^(?:{})$", patterns.join("|"))).expect("valid");
     let python = LazyCell::new(python);
+    let files = Requirements::read(paths)?;
     let sorter = Sorter {
-        fetcher,
+        fetcher: &Fetcher { indexes: files.indexes.as_ref(), ..*fetcher },
+        constraints: &files.constraints,
         python: &|| (*python).clone(),
         recipes: super::all()?,
         named: Regex::new(r"^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:([(<>=!~].*)|@\s*(\S*[:/]\S*))?$")
@@ -135,12 +178,10 @@ pub fn read(paths: &[PathBuf], fetcher: &Fetcher, python: AskPython) -> Result<(
         is_the_toolchains: any_of(&kinds.toolchain),
         is_cuda_only: any_of(&kinds.cuda_only),
     };
-    let (mut recipes, mut others, mut read) = (Vec::new(), Others::default(), Vec::new());
-    for path in paths {
-        for line in lines_of(path, &mut read)? {
-            let place = format!("{}: {}", path.display(), without_credentials(&line));
-            recipes.extend(sorter.sort(&line, &mut others).map_err(|error| error.within(&place))?);
-        }
+    let (mut recipes, mut others) = (Vec::new(), Others::default());
+    for line in &files.lines {
+        let place = format!("{}: {}", line.file.display(), without_credentials(&line.as_written));
+        recipes.extend(sorter.sort(line, &mut others).map_err(|error| error.within(&place))?);
     }
     Ok((recipes, others))
 }

@@ -1,6 +1,6 @@
 //! Writes a recipe as a file.
 
-use crate::model::{ArtifactKind, Fix, Origin, Recipe, Source, without_login};
+use crate::model::{ArtifactKind, Compiler, Fix, Origin, Recipe, Source, without_login};
 use std::path::Path;
 use toml::{Table, Value};
 
@@ -104,6 +104,8 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         ("scripts", value(scripts.clone())),
         ("env", value(env)),
         ("shims", value(shims.collect::<Vec<_>>())),
+        ("hip-flags", value(recipe.flags_for(Compiler::Hip).to_vec())),
+        ("host-flags", value(recipe.flags_for(Compiler::Host).to_vec())),
         ("args", value(args.clone())),
         ("steps", value(steps.clone())),
     ];

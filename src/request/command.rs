@@ -21,6 +21,7 @@ impl Request<'_> {
         let mut own = Recipe::bare("run".into(), unused_source(Path::new("."))?);
         own.os_packages = self.sources.os_packages.clone();
         own.python_packages = self.sources.python_packages.clone();
+        self.sources.add_flags(&mut own);
         let mut wheels = Vec::new();
         for path in with.iter().filter(|what| is_wheel(what)) {
             let inspection = artifact::inspect(path.as_ref())?;

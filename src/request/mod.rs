@@ -8,6 +8,7 @@ mod matrix;
 mod matrix_file;
 mod python;
 mod run;
+mod self_test;
 mod sources;
 
 pub use cards::named as named_targets;

@@ -2,7 +2,7 @@
 
 use super::matrix_file::Matrix;
 use crate::error::{Error, Result};
-use crate::model::Recipe;
+use crate::model::{Compiler, Recipe};
 use crate::offline::{self, Bundle};
 use crate::recipe::{self, AskPython, Others};
 use crate::source::Fetcher;
@@ -14,8 +14,10 @@ pub struct Sources {
     pub requirements: Vec<PathBuf>,
     /// A fork or a local copy, in place of the one recipe's source.
     pub replacement: Option<String>,
-    /// These three are added to every recipe.
+    /// These five are added to every recipe.
     pub build_args: Vec<String>,
+    pub hip_flags: Vec<String>,
+    pub host_flags: Vec<String>,
     pub os_packages: Vec<String>,
     pub python_packages: Vec<String>,
     /// It takes the place of every named recipe's card test.
@@ -64,6 +66,11 @@ impl Sources {
         Ok((recipes, others))
     }
 
+    pub(super) fn add_flags(&self, recipe: &mut Recipe) {
+        recipe.add_flags(Compiler::Hip, &self.hip_flags);
+        recipe.add_flags(Compiler::Host, &self.host_flags);
+    }
+
     pub(super) fn add_extras(&self, recipes: &mut [Recipe]) -> Result<()> {
         for recipe in recipes {
             if !recipe.steps.is_empty() && !self.build_args.is_empty() {
@@ -76,6 +83,7 @@ impl Sources {
             if let Some(command) = self.test.as_ref().filter(|_| !recipe.is_only_needed) {
                 recipe.test_by(command);
             }
+            self.add_flags(recipe);
             recipe.args.extend(self.build_args.clone());
             recipe.os_packages.extend(self.os_packages.clone());
             recipe.python_packages.extend(self.python_packages.clone());

@@ -9,6 +9,7 @@ pub use kind::{Cascade, Kind, Role, Signature};
 pub use pattern::Pattern;
 pub use remedy::Remedy;
 pub use shim::shims;
+pub use shim::{Proof, proofs};
 
 use crate::data;
 use crate::error::{Error, Result, nearest};

@@ -3,7 +3,7 @@
 use super::Pattern;
 use crate::data;
 use crate::error::{Error, Result};
-use crate::model::Shim;
+use crate::model::{Files, Shim};
 use crate::toml_file::Format;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -14,6 +14,8 @@ pub struct ShimFile {
     #[serde(rename = "format")]
     _format: Format,
     pub description: String,
+    /// A line of bash that compiles the files `proof.*`, and fails where the shim is needed.
+    proof: Option<String>,
     pub(super) repairs: Option<Repairs>,
     links: BTreeMap<String, String>,
     force_include: Option<String>,
@@ -63,4 +65,20 @@ pub fn shims() -> Result<BTreeMap<String, ShimFile>> {
         }
     }
     Ok(shims)
+}
+
+pub struct Proof {
+    pub shim: String,
+    pub step: String,
+    pub files: Files,
+}
+
+pub fn proofs() -> Result<Vec<Proof>> {
+    let mut proofs = Vec::new();
+    for (shim, mut entry) in data::SHIMS.entries()? {
+        let manifest: ShimFile = entry.manifest("shim.toml")?.parse()?;
+        entry.files.retain(|path, _| path.to_lowercase().starts_with("proof."));
+        proofs.extend(manifest.proof.map(|step| Proof { shim, step, files: entry.files }));
+    }
+    Ok(proofs)
 }

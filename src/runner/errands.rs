@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::model::{Recipe, Report};
 use crate::offline;
 use crate::pipeline::{Builder, Built, Fetched, Options, Program, Ran, UserCommand};
+use crate::toolchain::Facts;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -92,6 +93,12 @@ impl Runner<'_> {
         self.with_builder(&self.plan.cells[cell], |builder, recipe| {
             builder.run(recipe, &built, archive.as_ref(), &Program::CardTest)
         })
+    }
+
+    /// The engine's description, and what the toolchain of the plan's last cell holds.
+    pub fn toolchain_facts(&self) -> Result<(String, Facts)> {
+        let cell = self.plan.cells.last().expect("a recipe");
+        self.with_builder(cell, |builder, recipe| Ok((builder.engine.description(), builder.facts(recipe)?)))
     }
 
     /// Runs the tests of the plan's one recipe on an artifact that is there already.

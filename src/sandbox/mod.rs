@@ -183,7 +183,7 @@ pub struct Visit {
     pub shared_memory: Option<u64>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Needs<'a> {
     pub image: Option<&'a str>,
     /// Without it, an engine that can cuts the network.

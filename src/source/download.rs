@@ -9,13 +9,14 @@ use std::io::ErrorKind::{ConnectionReset, UnexpectedEof};
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
-use ureq::ResponseExt;
+use ureq::http::Response;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(180);
 const TRIES: u32 = 3;
+const MAX_REDIRECTS: u32 = 10;
 const MAX_PAGE_BYTES: u64 = 64 << 20;
 
 pub fn parse(address: &str) -> Result<Url> {
@@ -32,7 +33,7 @@ fn failure(url: &Url, why: &dyn std::fmt::Display) -> Error {
         .hint("check the network, the proxy variables and pip's index-url. With a copy at hand, pass --source FILE.")
 }
 
-fn agent(timeout: Option<Duration>) -> ureq::Agent {
+fn agent(is_trusted: bool, timeout: Option<Duration>) -> ureq::Agent {
     let pem = network::certificates();
     let roots = parse_pem(&pem).filter_map(|item| match item {
         Ok(PemItem::Certificate(certificate)) => Some(certificate),
@@ -41,7 +42,9 @@ fn agent(timeout: Option<Duration>) -> ureq::Agent {
     let roots = if pem.is_empty() { RootCerts::WebPki } else { RootCerts::from(roots) };
     let proxy = network::pip_setting("proxy").and_then(|it| ureq::Proxy::new(it).ok());
     ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(roots).build())
+        .tls_config(TlsConfig::builder().root_certs(roots).disable_verification(is_trusted).build())
+        // Each server on the way has its own trust and its own login.
+        .max_redirects(0)
         .proxy(ureq::Proxy::try_from_env().or(proxy))
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_recv_response(Some(RESPONSE_TIMEOUT))
@@ -56,23 +59,39 @@ fn open(url: &Url, timeout: Option<Duration>) -> Result<Option<(Box<dyn Read>, U
         let path = if path.is_dir() { path.join("index.html") } else { path };
         return Ok(std::fs::File::open(path).ok().map(|file| (Box::new(file) as Box<dyn Read>, url.clone())));
     }
+    let mut reached = url.clone();
+    for _ in 0..=MAX_REDIRECTS {
+        let response = match get(&reached, timeout) {
+            Ok(response) => response,
+            Err(ureq::Error::StatusCode(404)) => return Ok(None),
+            Err(error) => return Err(failure(url, &error)),
+        };
+        let location = response.headers().get("location").filter(|_| response.status().is_redirection());
+        match location.and_then(|it| reached.join(it.to_str().ok()?).ok()) {
+            Some(next) => reached = next,
+            None => return Ok(Some((Box::new(response.into_body().into_reader()), reached))),
+        }
+    }
+    Err(failure(url, &format!("it is redirected more than {MAX_REDIRECTS} times")))
+}
+
+fn get(url: &Url, timeout: Option<Duration>) -> std::result::Result<Response<ureq::Body>, ureq::Error> {
     let mut bare = url.clone();
     let _ = (bare.set_username(""), bare.set_password(None));
     bare.set_fragment(None);
-    let mut request = agent(timeout).get(bare.as_str());
+    let mut request = agent(network::is_trusted(url), timeout).get(bare.as_str());
+    let url = network::with_netrc_login(url);
     if !url.username().is_empty() {
         let login = format!("{}:{}", url.username(), url.password().unwrap_or(""));
         let encoded = BASE64_STANDARD.encode(percent_decode_str(&login).collect::<Vec<_>>());
         request = request.header("Authorization", format!("Basic {encoded}"));
     }
-    match request.call() {
-        Ok(response) => {
-            let moved = Url::parse(&response.get_uri().to_string()).ok().filter(|reached| *reached != bare);
-            Ok(Some((Box::new(response.into_body().into_reader()), moved.unwrap_or_else(|| url.clone()))))
-        }
-        Err(ureq::Error::StatusCode(404)) => Ok(None),
-        Err(error) => Err(failure(url, &error)),
-    }
+    request.call()
+}
+
+/// Whether a server is there, whatever it says.
+pub fn answers(url: &Url) -> bool {
+    url.scheme() == "file" || matches!(get(url, Some(CONNECT_TIMEOUT)), Ok(_) | Err(ureq::Error::StatusCode(_)))
 }
 
 pub fn exists(url: &Url) -> Result<bool> {

@@ -1,14 +1,15 @@
 //! Finds source archives in the user's Python index. `pip download` would run their setup.py on the host.
 
-use super::download;
+use super::{Fetcher, download};
 use crate::error::{Error, Result};
-use crate::model::normalized_name;
+use crate::model::{normalized_name, without_credentials};
+use crate::progress::Progress;
 use crate::system::{network, process};
 use pep440_rs::{Operator, Version, VersionSpecifiers};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use url::Url;
 
 /// A version that has a source archive.
@@ -24,6 +25,34 @@ pub struct Newest {
     pub release: Option<Release>,
     /// Whether another Python could get another answer.
     pub depends_on_python: bool,
+}
+
+/// Those that a requirements file names. As for pip, one that fails has no files.
+#[derive(Default, Serialize)]
+pub struct Indexes {
+    /// In place of the configured one.
+    pub main: Option<String>,
+    pub extra: Vec<String>,
+    /// Those of them that no server answers for.
+    #[serde(skip)]
+    silent: OnceLock<Vec<String>>,
+}
+
+impl Indexes {
+    fn page(&self, index: &str, address: &Url, progress: &dyn Progress) -> Option<(String, Url)> {
+        let silent = self.silent.get_or_init(|| {
+            let is_silent = |it: &&String| !download::parse(it).is_ok_and(|url| download::answers(&url));
+            let silent: Vec<_> = self.main.iter().chain(&self.extra).filter(is_silent).cloned().collect();
+            for index in &silent {
+                progress.note(&format!("the index {} does not answer, and is left out", without_credentials(index)));
+            }
+            silent
+        });
+        if silent.iter().any(|it| it == index) {
+            return None;
+        }
+        download::page(address).inspect_err(|error| tracing::debug!("{}", error.message)).ok()?
+    }
 }
 
 struct File {
@@ -54,16 +83,26 @@ impl File {
 }
 
 /// Those of the first index that has a wanted source archive, or else of all.
-fn files_of(name: &str, is_wanted: impl Fn(&File) -> bool, pip_help: &dyn Fn() -> Result<String>) -> Result<Vec<File>> {
+fn files_of(name: &str, is_wanted: impl Fn(&File) -> bool, fetcher: &Fetcher) -> Result<Vec<File>> {
     let project = normalized_name(name);
     let pattern =
         format!(r"(?i)/{}-([^-/]+?)(\.tar\.gz|\.tar\.bz2|\.zip|-[^/]+\.whl)$", project.replace('-', "[-_.]+"));
     let file_name = Regex::new(&pattern).map_err(|error| Error::usage(error.to_string()))?;
     let extra = network::pip_setting("extra-index-url").unwrap_or("").split_whitespace();
     let mut files = Vec::new();
-    for index in [main_index(pip_help)?.as_str()].into_iter().chain(extra) {
+    let (named_main, named_extra) = fetcher.indexes.map_or((None, &[][..]), |it| (it.main.clone(), &it.extra));
+    let main = named_main
+        .as_ref()
+        .map_or_else(|| main_index(fetcher).map(|it| (it, None)), |it| Ok((it.clone(), fetcher.indexes)))?;
+    let configured = extra.map(|index| (index.to_string(), None));
+    let named = named_extra.iter().map(|index| (index.clone(), fetcher.indexes));
+    for (index, of_file) in [main].into_iter().chain(configured).chain(named) {
         let address = download::parse(&format!("{}/{project}/", index.trim_end_matches('/')))?;
-        let Some((page, base)) = download::page(&address)? else { continue };
+        let answer = match of_file {
+            Some(indexes) => indexes.page(&index, &address, fetcher.progress),
+            None => download::page(&address)?,
+        };
+        let Some((page, base)) = answer else { continue };
         let of_link = |link: HashMap<String, String>| {
             let url = base.join(link.get("href")?).ok()?;
             Some(File {
@@ -83,10 +122,10 @@ fn files_of(name: &str, is_wanted: impl Fn(&File) -> bool, pip_help: &dyn Fn() -
 }
 
 /// The archive's address, and the hash that the index lists for it.
-pub fn find_archive(name: &str, version: &str, pip_help: &dyn Fn() -> Result<String>) -> Result<(Url, Option<String>)> {
+pub fn find_archive(name: &str, version: &str, fetcher: &Fetcher) -> Result<(Url, Option<String>)> {
     let wanted = version.parse::<Version>().ok();
     let is_wanted = |file: &File| Some(&file.version) == wanted.as_ref();
-    let files = files_of(name, is_wanted, pip_help)?;
+    let files = files_of(name, is_wanted, fetcher)?;
     if let Some(File { url, .. }) =
         files.iter().filter(|file| file.is_source() && is_wanted(file)).min_by_key(|file| file.is_yanked)
     {
@@ -101,17 +140,12 @@ pub fn find_archive(name: &str, version: &str, pip_help: &dyn Fn() -> Result<Str
 }
 
 /// The version that pip would take for `python`, or for a Python that every release allows.
-pub fn newest(
-    name: &str,
-    wanted: &VersionSpecifiers,
-    python: Option<&Version>,
-    pip_help: &dyn Fn() -> Result<String>,
-) -> Result<Newest> {
+pub fn newest(name: &str, wanted: &VersionSpecifiers, python: Option<&Version>, fetcher: &Fetcher) -> Result<Newest> {
     let is_pinned = wanted.iter().any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual));
     let is_offered = |file: &File| wanted.contains(&file.version) && (is_pinned || !file.is_yanked);
     let suits =
         |file: &File| file.requires_python.as_ref().zip(python).is_none_or(|(allowed, it)| allowed.contains(it));
-    let files = files_of(name, |file| is_offered(file) && suits(file), pip_help)?;
+    let files = files_of(name, |file| is_offered(file) && suits(file), fetcher)?;
     let offered = || files.iter().filter(|file| is_offered(file) && suits(file));
     let version = offered().map(|file| &file.version).max_by_key(|it| (!it.any_prerelease(), !it.is_local(), *it));
     let own = || offered().filter(|file| Some(&file.version) == version);
@@ -125,11 +159,11 @@ pub fn newest(
     })
 }
 
-fn main_index(pip_help: &dyn Fn() -> Result<String>) -> Result<String> {
+fn main_index(fetcher: &Fetcher) -> Result<String> {
     if let Some(configured) = network::pip_setting("index-url") {
         return Ok(configured.into());
     }
-    let help = process::ask("python3", &["-m", "pip", "download", "--help"]).map_or_else(pip_help, Ok)?;
+    let help = process::ask("python3", &["-m", "pip", "download", "--help"]).map_or_else(|| fetcher.pip_help(), Ok)?;
     network::index_in_pip_help(&help)
         .ok_or_else(|| Error::environment("pip names no package index").hint("set PIP_INDEX_URL to your mirror."))
 }

@@ -12,6 +12,7 @@ mod unpack;
 
 pub use files::{files_in, text_of};
 pub use history::ask_git;
+pub use index::Indexes;
 pub use tree::Tree;
 pub use unpack::{open_zip, unpack};
 
@@ -44,6 +45,7 @@ pub struct Fetcher<'a> {
     pub progress: &'a dyn Progress,
     /// Runs a command in the toolchain, for the mirrors that the host has no pip or apt to name.
     pub ask_toolchain: &'a dyn Fn(&[&str]) -> Result<String>,
+    pub indexes: Option<&'a Indexes>,
 }
 
 /// What this process has fetched. A project's extensions are all built from one state of a branch.
@@ -55,11 +57,16 @@ fn ask_no_toolchain(_: &[&str]) -> Result<String> {
 
 impl<'a> Fetcher<'a> {
     pub fn without_toolchain(offline: bool, timeout: Option<std::time::Duration>, progress: &'a dyn Progress) -> Self {
-        Self { offline, timeout, progress, ask_toolchain: &ask_no_toolchain }
+        Self { offline, timeout, progress, ask_toolchain: &ask_no_toolchain, indexes: None }
     }
 
     fn pip_help(&self) -> Result<String> {
         (self.ask_toolchain)(&["python", "-m", "pip", "download", "--help"])
+    }
+
+    /// For the store: another index may have another project of that name.
+    fn within_indexes(&self, name: &str) -> String {
+        self.indexes.map_or(name.into(), |indexes| format!("{name} in {}", digest::key(indexes)))
     }
 
     /// The answer is kept for --offline.
@@ -69,8 +76,9 @@ impl<'a> Fetcher<'a> {
         wanted: &VersionSpecifiers,
         python: Option<&Version>,
     ) -> Result<index::Newest> {
+        let project = self.within_indexes(name);
         let question =
-            |about: &str| (python.map_or(about.into(), |it| format!("{about} for {it}")), name, wanted.to_string());
+            |about: &str| (python.map_or(about.into(), |it| format!("{about} for {it}")), &project, wanted.to_string());
         let (of_release, of_dependence) = (question("release"), question("depends on python"));
         if self.offline {
             let release =
@@ -78,7 +86,7 @@ impl<'a> Fetcher<'a> {
             return Ok(index::Newest { release, depends_on_python: store::recall(&of_dependence).unwrap_or(false) });
         }
         self.progress.stage(&format!("looking {name} up"));
-        let newest = index::newest(name, wanted, python, &|| self.pip_help())?;
+        let newest = index::newest(name, wanted, python, self)?;
         store::remember(&of_release, &newest.release)?;
         store::remember(&of_dependence, &newest.depends_on_python)?;
         Ok(newest)
@@ -135,10 +143,16 @@ impl<'a> Fetcher<'a> {
     fn stored(&self, source: &Source) -> Result<PathBuf> {
         let origin = &source.origin;
         let mut fetched = FETCHED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let is_fresh = fetched.contains(&digest::key(origin));
+        let known_as = &match origin {
+            Origin::Index { name, version } => {
+                Origin::Index { name: self.within_indexes(name), version: version.clone() }
+            }
+            other => other.clone(),
+        };
+        let is_fresh = fetched.contains(&digest::key(known_as));
         let known = match &source.sha256 {
             Some(sha256) => store::by_hash(sha256),
-            None => store::by_name(origin).filter(|_| origin.is_fixed() || is_fresh || self.offline),
+            None => store::by_name(known_as).filter(|_| origin.is_fixed() || is_fresh || self.offline),
         };
         if let Some(path) = known {
             return Ok(path);
@@ -154,7 +168,7 @@ impl<'a> Fetcher<'a> {
                 git::archive(url, reference.as_deref(), *submodules, &file, self)?
             }
             Origin::Index { name, version } => {
-                let (url, listed) = index::find_archive(name, version, &|| self.pip_help())?;
+                let (url, listed) = index::find_archive(name, version, self)?;
                 download::to_file(&url, &file, self.timeout)?;
                 verify(&Source { sha256: listed.filter(|_| source.sha256.is_none()), ..source.clone() }, &file)?;
             }
@@ -165,8 +179,8 @@ impl<'a> Fetcher<'a> {
             _ => unreachable!("local sources are not stored"),
         }
         verify(source, &file)?;
-        let stored = store::add(origin, &file)?;
-        fetched.push(digest::key(origin));
+        let stored = store::add(known_as, &file)?;
+        fetched.push(digest::key(known_as));
         Ok(stored)
     }
 }

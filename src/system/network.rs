@@ -3,9 +3,11 @@
 use super::process::{ask, find_program};
 use super::{folders, variable};
 use crate::model::Files;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
+use url::Url;
 
 const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
 const PIP_KEYS: [&str; 8] =
@@ -32,6 +34,41 @@ fn pip_name(key: &str) -> String {
 
 pub fn pip_setting(key: &str) -> Option<&'static str> {
     PIP.get(key).map(String::as_str)
+}
+
+/// Whether pip is told to take this server's certificate unseen.
+pub fn is_trusted(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or("");
+    let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or(0));
+    let mut trusted = pip_setting("trusted-host").unwrap_or("").split_whitespace();
+    trusted.any(|it| it.eq_ignore_ascii_case(host) || it.eq_ignore_ascii_case(&with_port))
+}
+
+/// With the login that the user's netrc has for its host, unless it has one.
+pub fn with_netrc_login(url: &Url) -> Url {
+    static NETRC: LazyLock<Option<netrc::Netrc>> = LazyLock::new(|| netrc::Netrc::new().ok());
+    let mut url = url.clone();
+    let known = NETRC.as_ref().zip(url.host_str()).and_then(|(netrc, host)| netrc.hosts.get(host));
+    if let Some(entry) = known.filter(|_| url.username().is_empty()) {
+        let [login, password] =
+            [&entry.login, &entry.password].map(|it| utf8_percent_encode(it, NON_ALPHANUMERIC).to_string());
+        let _ = (url.set_username(&login), url.set_password(Some(&password)));
+    }
+    url
+}
+
+/// The netrc itself stays on the host: it has the logins for other servers too.
+fn pip_setting_for_step(key: &str) -> Option<String> {
+    let with_login = |word: &str| {
+        let changed = Url::parse(word).ok().map(|url| (with_netrc_login(&url), url)).filter(|(new, old)| new != old);
+        changed.map_or(word.to_string(), |(new, _)| new.into())
+    };
+    let value = pip_setting(key)?;
+    Some(if key.ends_with("index-url") {
+        value.split(' ').map(with_login).collect::<Vec<_>>().join(" ")
+    } else {
+        value.into()
+    })
 }
 
 /// The index that pip names in its help: its own default, or the one configured where it runs.
@@ -86,7 +123,7 @@ pub fn proxies() -> BTreeMap<String, String> {
 /// The variables of a networked step.
 pub fn variables() -> BTreeMap<String, String> {
     let mut env = proxies();
-    env.extend(PIP_KEYS.iter().filter_map(|key| Some((pip_name(key), pip_setting(key)?.to_string()))));
+    env.extend(PIP_KEYS.iter().filter_map(|key| Some((pip_name(key), pip_setting_for_step(key)?))));
     env.extend(variable("CONDA_CHANNEL_ALIAS").map(|alias| ("CONDA_CHANNEL_ALIAS".to_string(), alias)));
     if let Some(mirror) = apt_mirror() {
         env.insert("DCUFORGE_APT_DISTRIBUTION".into(), mirror.distribution);

@@ -124,7 +124,7 @@ pub fn host_root() -> Option<PathBuf> {
 
 /// Tags vary too much for a list, and users retag images for their own registries.
 pub fn is_vendor_image(name: &str) -> bool {
-    Regex::new(r"(^|/)rocm/pytorch:|torch.*dtk-?\d\d|dtk-?\d\d.*torch").expect("valid").is_match(name)
+    Regex::new(r"(^|/)rocm/pytorch:|dtk-?\d\d").expect("valid").is_match(name)
 }
 
 fn nothing_found(known: &[Toolchain]) -> Error {
@@ -133,4 +133,15 @@ fn nothing_found(known: &[Toolchain]) -> Error {
         known.iter().map(|it| format!("\n  --toolchain {:width$}  # {}", it.name, it.description)).collect();
     Error::usage("no toolchain was named, and this machine has no DTK or ROCm, in an image or installed")
         .hint(format!("add --image REF, or one of these. A vendor's image is a download of 10 to 30 GB.{flags}"))
+}
+
+#[test]
+fn a_vendors_image_is_known_by_its_dtk_alone() {
+    for name in ["base/pytorch:2.1.0-ubuntu20.04-dtk24.04.1-py3.8", "base/vllm:0.8.5-dtk25.04.1", "rocm/pytorch:latest"]
+    {
+        assert!(is_vendor_image(name), "{name}");
+    }
+    for name in ["pytorch/pytorch:2.1.0-cuda11.8", "dcuforge/open:latest", "rocm/dev-ubuntu-22.04:6.2"] {
+        assert!(!is_vendor_image(name), "{name}");
+    }
 }

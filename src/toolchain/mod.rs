@@ -18,6 +18,7 @@ use crate::model::Files;
 use crate::system::digest;
 use crate::toml_file::Format;
 use serde::Deserialize;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Deserialize, Default)]
 #[serde(deny_unknown_fields)]
@@ -73,23 +74,28 @@ pub fn is_own_image(name: &str) -> Result<bool> {
     Ok(regex::Regex::new(&pattern).expect("escaped").is_match(name))
 }
 
-pub fn all() -> Result<Vec<Toolchain>> {
-    let mut toolchains = Vec::new();
-    let entries = data::TOOLCHAINS.entries()?;
-    for (name, entry) in &entries {
-        let manifest = entry.manifest("toolchain.toml")?;
-        let mut toolchain = Toolchain { name: name.clone(), ..manifest.parse()? };
-        if let Some(other) = toolchain.make.as_ref().and_then(|make| make.files_of.as_ref()) {
-            let unknown =
-                || Error::unknown("toolchain", other, entries.keys().map(String::as_str)).within(&manifest.label);
-            toolchain.files = entries.get(other).ok_or_else(unknown)?.files.clone();
-        }
-        toolchain.files.extend(entry.files.clone());
-        if toolchain.image.is_some() == toolchain.make.is_some() {
-            return Err(Error::usage(format!("{} must have either `image` or `[make]`", manifest.label))
-                .hint("add the line `image = \"NAME:TAG\"`."));
-        }
-        toolchains.push(toolchain);
+/// A toolchain's manifest and files, on top of those that `files-of` leads to.
+fn read(name: &str, entries: &BTreeMap<String, data::Entry>, users: &[&str]) -> Result<Toolchain> {
+    let entry = &entries[name];
+    let manifest = entry.manifest("toolchain.toml")?;
+    let mut toolchain = Toolchain { name: name.into(), ..manifest.parse()? };
+    if toolchain.image.is_some() == toolchain.make.is_some() {
+        return Err(Error::usage(format!("{} must have either `image` or `[make]`", manifest.label))
+            .hint("add the line `image = \"NAME:TAG\"`."));
     }
-    Ok(toolchains)
+    let other = toolchain.make.as_ref().and_then(|make| make.files_of.as_deref());
+    // A circle has brought all its files once it closes.
+    if let Some(other) = other.filter(|other| !users.contains(other)) {
+        if !entries.contains_key(other) {
+            return Err(Error::unknown("toolchain", other, entries.keys().map(String::as_str)).within(&manifest.label));
+        }
+        toolchain.files = read(other, entries, &[users, &[name]].concat())?.files;
+    }
+    toolchain.files.extend(entry.files.clone());
+    Ok(toolchain)
+}
+
+pub fn all() -> Result<Vec<Toolchain>> {
+    let entries = data::TOOLCHAINS.entries()?;
+    entries.keys().map(|name| read(name, &entries, &[])).collect()
 }

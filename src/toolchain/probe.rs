@@ -40,7 +40,13 @@ pub fn probe(
     progress: &dyn Progress,
 ) -> Result<Facts> {
     let facts_for = |ids: BTreeSet<String>| -> Result<Facts> {
-        let key = digest::key(&(image_id, &workspace.survey.stamp, &ids, include_str!("../../runtime/probe.py")));
+        let key = digest::key(&(
+            image_id,
+            workspace.survey.env.get("LD_LIBRARY_PATH"),
+            &workspace.survey.stamp,
+            &ids,
+            include_str!("../../runtime/probe.py"),
+        ));
         let path = Part::Probes.folder().join(key);
         if let Some(facts) = cached_json(&path) {
             return Ok(facts);

@@ -70,6 +70,7 @@ pub struct Workspace {
     pub installed: Installed,
     pub python: Python,
     toolchain_scripts: Vec<String>,
+    card_env: Env,
 }
 
 /// What the work asks of the toolchain's Python.
@@ -89,12 +90,20 @@ impl Workspace {
             survey,
             python,
             toolchain_scripts: toolchain.scripts.clone(),
+            card_env: Env::new(),
         })
+    }
+
+    /// The host's choice of a card wins over the image's.
+    pub fn with_card_env(mut self, card_env: Env) -> Self {
+        self.survey.env.extend(card_env.clone());
+        Self { card_env, ..self }
     }
 
     /// Starts again from the toolchain's own scripts. Relative paths begin at `folder`.
     pub fn source_again(&mut self, scripts: &[Script], folder: &str) -> Result<()> {
         self.survey = survey(&*self.sandbox, self.python, &self.toolchain_scripts, scripts, folder)?;
+        self.survey.env.extend(self.card_env.clone());
         Ok(())
     }
 

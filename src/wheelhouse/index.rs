@@ -93,8 +93,9 @@ fn wheel_link(folder: &Path, wheel: &Listed) -> Result<String> {
     publish(&metadata, |part| fs_err::write(part, &wheel.metadata))?;
     let (hash, metadata) = (digest::of_file(&folder.join(&wheel.path))?, digest::of_file(&metadata)?);
     let python = wheel.requires_python.as_ref().map(|it| format!(r#" data-requires-python="{}""#, escaped(it)));
+    // Under the attribute's older name, pip 22.3 to 23.1 would read the metadata, and refuse a name with `_` in it.
     Ok(format!(
-        r#"<a href="../../../{}#sha256={hash}"{} data-core-metadata="sha256={metadata}" data-dist-info-metadata="sha256={metadata}">{}</a>"#,
+        r#"<a href="../../../{}#sha256={hash}"{} data-core-metadata="sha256={metadata}">{}</a>"#,
         address_of(&wheel.path),
         python.unwrap_or_default(),
         escaped(wheel.path.rsplit('/').next().unwrap_or("")),

@@ -46,7 +46,16 @@ fn agree(recorded: &str, found: &str) -> bool {
 
 #[test]
 fn each_function_and_instruction_gives_the_recorded_values() {
-    let found = bench_with("probes").emulate("probes", &[]).expect(0).stdout;
+    assert_probes_agree(&Bench::with_emulator());
+}
+
+#[test]
+fn they_do_on_hip_6_too() {
+    assert_probes_agree(&Bench::with_hip_6());
+}
+
+fn assert_probes_agree(bench: &Bench) {
+    let found = bench.emulate(&format!("{CHECKOUT}/tests/cuda/probes"), &[]).expect(0).stdout;
     let recorded: Vec<_> = include_str!("../cuda/probes.txt").lines().skip(1).collect();
     assert_eq!(found.lines().count(), recorded.len());
     // The names differ where the layer has renamed what a macro then quotes.

@@ -5,8 +5,8 @@ use crate::support::*;
 /// A shim's header, text in it, what replaces that, and a check that must then fail.
 type Fault<'a> = (&'a str, &'a str, &'a str, &'a str);
 
-fn emulate(program: &str, flags: &str, faults: &[Fault]) -> String {
-    let bench = Bench::new();
+fn emulate(bench: Bench, program: &str, flags: &str, faults: &[Fault]) -> String {
+    let torch = bench.torch_folder();
     bench.shell(&format!("cp -r {CHECKOUT}/tests/programs .; cp -r {CHECKOUT}/header-shims programs"));
     for (header, right, wrong, _) in faults {
         let path = bench.shell(&format!("find programs/header-shims -path '*/{header}'"));
@@ -16,17 +16,22 @@ fn emulate(program: &str, flags: &str, faults: &[Fault]) -> String {
     }
     let steps = format!(
         "shims=(header-shims/*/include); export CPATH=$(IFS=:; echo \"${{shims[*]}}\"); mkdir -p $PREFIX/bin
-        hipcc -O2 -w -std=c++17 -I/opt/conda/lib/python3.8/site-packages/torch/include {flags} {program} -o $PREFIX/bin/checks"
+        hipcc -O2 -w -std=c++17 -I{torch}/include {flags} {program} -o $PREFIX/bin/checks"
     );
     let head = "format = 1\nname = 'checks'\nartifact = 'archive'\nsource.path = 'programs'";
     bench.write("checks.toml", format!("{head}\nbuild.steps = ['''{steps}''']"));
     bench.emulate("checks.toml", &[]).expect(0).stdout
 }
 
-fn assert_right_until_broken(program: &str, flags: &str, checks: usize, faults: &[Fault]) {
-    let sound = emulate(program, flags, &[]);
+fn assert_right(bench: Bench, program: &str, flags: &str, checks: usize) {
+    let sound = emulate(bench, program, flags, &[]);
     assert_eq!(sound.lines().filter(|line| line.ends_with(" ok")).count(), checks, "{sound}");
-    let broken = emulate(program, flags, faults);
+}
+
+fn assert_right_until_broken(program: &str, flags: &str, checks: usize, faults: &[Fault]) {
+    assert_right(Bench::with_emulator(), program, flags, checks);
+    assert_right(Bench::with_hip_6(), program, flags, checks);
+    let broken = emulate(Bench::with_emulator(), program, flags, faults);
     faults.iter().for_each(|(.., check)| assert!(broken.contains(&format!("{check} wrong")), "{check}:\n{broken}"));
 }
 
@@ -58,6 +63,14 @@ fn warp_code_written_for_warp_size() {
 fn warp_code_with_32_bit_masks_for_a_hip_that_refuses_them() {
     let faults = [("warp_mask.h", "dcuforge::ballot(~0ull, 1)", "__ballot(1)", "active")];
     assert_right_until_broken("warp.hip", "-DWARP=32 -DDCUFORGE_LANES=32 -include dcuforge/warp_mask.h", 12, &faults);
+}
+
+#[test]
+fn warp_code_beside_hips_own_sync_functions() {
+    for lanes in ["-DWARP=32 -DDCUFORGE_LANES=32", "-DWARP=warpSize -DDCUFORGE_LANES=64 -DEVERYONE=~0ull"] {
+        let flags = format!("{lanes} -DHIP_ENABLE_WARP_SYNC_BUILTINS -include dcuforge/warp_mask.h");
+        assert_right(Bench::with_hip_6(), "warp.hip", &flags, 12);
+    }
 }
 
 #[test]

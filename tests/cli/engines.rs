@@ -1,24 +1,7 @@
 //! Images, the host engine, and devices.
 
+use crate::support::derived::Derived;
 use crate::support::*;
-
-/// An image of the test's own, removed at the end of the test.
-struct Derived(String);
-
-impl Derived {
-    fn new(bench: &Bench, name: &str, instructions: &str) -> Self {
-        let name = format!("dcuforge-test-{}/{name}", std::process::id());
-        bench.write("image/Dockerfile", format!("FROM {OPEN_IMAGE}\n{instructions}\n"));
-        bench.shell(&format!("DOCKER_BUILDKIT=0 docker build -q -t {name} image"));
-        Self(name)
-    }
-}
-
-impl Drop for Derived {
-    fn drop(&mut self) {
-        let _ = std::process::Command::new("docker").args(["rmi", &self.0]).output();
-    }
-}
 
 #[test]
 fn an_image_whose_entrypoint_fails_builds() {

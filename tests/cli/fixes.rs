@@ -17,42 +17,52 @@ fn proven(files: &[(&str, &str)], steps: &str, kind: &str, fix: &str) -> Run {
     assert_repaired(&bench, &[kind], &[fix])
 }
 
-/// rocm-thrust is proven in repairs.rs.
+/// Builds the `proof` of the shim's manifest, and expects that shim to repair it.
+fn assert_proven(bench: &Bench, shim: &str, kind: &str) {
+    let manifest = std::fs::read_to_string(format!("{CHECKOUT}/header-shims/{shim}/shim.toml")).unwrap();
+    bench.compile_recipe(manifest.parse::<toml::Table>().unwrap()["proof"].as_str().unwrap());
+    bench.shell(&format!("cp {CHECKOUT}/header-shims/{shim}/proof.* tiny/"));
+    assert_repaired(bench, &[kind], &[&format!("shim {shim}")]);
+}
+
+#[test]
+fn warp_mask() {
+    assert_proven(&Bench::with_hip_6(), "warp-mask", "warp-mask-64bit");
+}
+
+/// These are on HIP 5.7. self_test.rs has them all on HIP 6.2.
 macro_rules! shim_proofs {
-    ($($shim:ident: $kind:literal, $step:literal;)*) => {
-        const PROVEN: &[&str] = &["rocm_thrust", $(stringify!($shim)),*];
+    ($($shim:ident: $kind:literal;)*) => {
+        const PROVEN: &[&str] = &["warp_mask", $(stringify!($shim)),*];
         $(#[test]
         fn $shim() {
-            let (bench, shim) = (Bench::new(), stringify!($shim).replace('_', "-"));
-            bench.compile_recipe($step);
-            bench.shell(&format!("cp {CHECKOUT}/header-shims/{shim}/proof.* tiny/"));
-            assert_repaired(&bench, &[$kind], &[&format!("shim {shim}")]);
+            assert_proven(&Bench::new(), &stringify!($shim).replace('_', "-"), $kind);
         })*
     };
 }
 
 shim_proofs! {
-    at_check: "torch-api-drift", "$CXX $TORCH -c proof.cpp";
-    aten_cuda_headers: "cuda-header-missing", "$CXX $TORCH -D__HIP_PLATFORM_AMD__ -DUSE_ROCM -fsyntax-only proof.cpp";
-    atomics_clash: "atomic-overload", "$HIPCC proof.hip";
-    atomics_missing: "atomic-overload", "$HIPCC proof.hip";
-    bfloat16_names: "cuda-identifier-unmapped", "$HIPCC proof.hip";
-    cooperative_reduce: "cuda-header-missing", "$HIPCC proof.hip";
-    cub_as_hipcub: "cuda-header-missing", "$HIPCC -std=c++17 proof.hip";
-    cuda_intrinsics: "cuda-identifier-unmapped", "$HIPCC proof.hip";
-    cuda_math_constants: "cuda-header-missing", "$HIPCC proof.hip";
-    cuda_runtime_headers: "cuda-header-missing", "$HIPCC proof.hip";
-    cuda_runtime_names: "cuda-identifier-unmapped", "$HIPCC proof.hip";
-    device_glibcxx_assert: "libstdcxx-mismatch", "$HIPCC -std=c++17 proof.hip; $HIPCC -std=c++17 -D_GLIBCXX_ASSERTIONS proof.hip";
-    device_placement_new: "libstdcxx-mismatch", "mkdir own; cp /usr/include/c++/14/new own; $HIPCC -Iown proof.hip";
-    half_intrinsics: "half-intrinsic-overload", "$HIPCC $TORCH proof.hip";
-    half_math: "cuda-identifier-unmapped", "$HIPCC proof.hip";
-    rocm_moved_headers: "rocm-header-missing", "$HIPCC proof.hip";
-    std_c_headers: "std-include-missing", "$HIPCC proof.hip";
-    std_library_headers: "std-include-missing", "$CXX -c proof.cpp";
-    thc: "torch-api-drift", "$HIPCC $TORCH proof.hip";
-    warp_mask: "warp-mask-64bit", "$HIPCC proof.hip";
-    warp_sync: "warp-sync-intrinsic-missing", "$HIPCC proof.hip";
+    at_check: "torch-api-drift";
+    aten_cuda_headers: "cuda-header-missing";
+    atomics_clash: "atomic-overload";
+    atomics_missing: "atomic-overload";
+    bfloat16_names: "cuda-identifier-unmapped";
+    cooperative_reduce: "cuda-header-missing";
+    cub_as_hipcub: "cuda-header-missing";
+    cuda_intrinsics: "cuda-identifier-unmapped";
+    cuda_math_constants: "cuda-header-missing";
+    cuda_runtime_headers: "cuda-header-missing";
+    cuda_runtime_names: "cuda-identifier-unmapped";
+    device_glibcxx_assert: "libstdcxx-mismatch";
+    device_placement_new: "libstdcxx-mismatch";
+    half_intrinsics: "half-intrinsic-overload";
+    half_math: "cuda-identifier-unmapped";
+    rocm_moved_headers: "rocm-header-missing";
+    rocm_thrust: "vector-type-redefinition";
+    std_c_headers: "std-include-missing";
+    std_library_headers: "std-include-missing";
+    thc: "torch-api-drift";
+    warp_sync: "warp-sync-intrinsic-missing";
 }
 
 fn shim_names() -> Vec<String> {
@@ -66,11 +76,18 @@ fn every_shim_has_a_proof() {
 
 #[test]
 fn all_shims_compile_together_and_on_sources_that_need_none() {
-    let bench = Bench::new();
-    // warp-mask's proof declares a newer HIP's function, so it cannot share a file with warp-sync's.
-    let steps = "for proof in proofs/*; do echo \"#include \\\"$proof\\\"\"; done | grep -v warp-mask > all.hip
-        $HIPCC $TORCH -DUSE_ROCM all.hip
-        $HIPCC $TORCH -DUSE_ROCM plain.hip proofs/warp-mask.hip
+    assert_all_shims_compile_together(&Bench::new());
+}
+
+#[test]
+fn they_do_on_hip_6_too() {
+    assert_all_shims_compile_together(&Bench::with_hip_6());
+}
+
+fn assert_all_shims_compile_together(bench: &Bench) {
+    let steps = "for proof in proofs/*; do echo \"#include \\\"$proof\\\"\"; done > all.hip
+        $HIPCC $TORCH -DUSE_ROCM -DHIP_ENABLE_WARP_SYNC_BUILTINS all.hip
+        $HIPCC $TORCH -DUSE_ROCM plain.hip
         $CXX $TORCH -D__HIP_PLATFORM_AMD__ -c plain.cpp
         $CXX -c plain.cpp
         $CC -c plain.c";
@@ -87,9 +104,9 @@ fn all_shims_compile_together_and_on_sources_that_need_none() {
 
 #[test]
 fn shims_stand_back_where_hip_has_the_name() {
-    let bench = Bench::new();
+    let bench = Bench::with_hip_6();
     bench.write("tiny/newer.hip", include_str!("newer_hip.hip"));
-    bench.compile_recipe("$HIPCC -std=c++17 newer.hip");
+    bench.compile_recipe("$HIPCC -std=c++17 -DHIP_ENABLE_WARP_SYNC_BUILTINS newer.hip");
     let shims = r#"["atomics-missing", "bfloat16-names", "cuda-intrinsics", "half-math", "warp-sync"]"#;
     bench.shell(&format!("printf '\\nbuild.shims = %s' '{shims}' >> tiny.toml"));
     bench.build("tiny.toml", &["--no-repair"]).expect(0);

@@ -38,9 +38,15 @@ fn a_bundle_gives_dockers_wheel_and_emulates_under_podman_and_apptainer_without_
                     run(&["run", program, "--emulate"]).stdout.starts_with("all 1000003 sums are right"),
                     "{engine}"
                 );
-                run(&["run", "--toolchain", "open", "--offline", "--", "touch", &format!("by-{engine}")]);
+                let waits = format!("touch by-{engine}; until [ -f seen ]; do sleep 0.1; done");
+                run(&["run", "--toolchain", "open", "--offline", "--", "bash", "-c", &waits]);
             });
         }
+        // crun then keeps the groups that open the card.
+        wait_until(|| bench.path("home/by-podman").exists());
+        let inspect = "podman inspect --format '{{.Config.Annotations}}' $(podman ps -q); touch seen";
+        let annotations = Run::from(user.command("bash", false).args(["-c", inspect]).output().unwrap());
+        assert!(annotations.stdout.contains("run.oci.keep_original_groups:1"), "{}", annotations.stderr);
     });
     assert_eq!(bench.shell("stat -c %u home home/by-podman home/by-apptainer | uniq | wc -l"), "1");
     let cleaned = user.run(&["clean", "--images"]).expect(0).stdout;

@@ -131,7 +131,7 @@ fn what_the_released_commit_builds_is_rebuilt_and_its_cache_opens() {
     // A lower version there stands for a higher one here.
     released.shell(&format!(
         "mkdir -p {CHECKOUT}/target/released; cd {CHECKOUT}/target/released; git -C {CHECKOUT} archive 853dab4 | tar x
-        sed -i '/^name = \"dcuforge\"/{{n;s/0.1.0/0.0.1/}}' Cargo.toml Cargo.lock; cargo build --locked --quiet"
+        sed -i '/^name = \"dcuforge\"/{{n;s/0.2.0/0.0.1/}}' Cargo.toml Cargo.lock; cargo build --locked --quiet"
     ));
     released.binary = format!("{CHECKOUT}/target/released/target/debug/dcuforge").into();
     let observed = interface::as_text(&interface::observe(&released));
@@ -177,4 +177,36 @@ fn debians_rocblas_has_gfx906_and_lacks_gfx1103() {
     let said = |card, code| bench.run(&["inspect", "rocblas", "--gpu", card]).expect(code).stdout;
     assert!(said("Z100L", 0).contains("gfx906 is present, with tuned kernels"));
     assert!(said("780M", 1).contains("gfx1103 is missing"));
+}
+
+#[test]
+fn the_hook_holds_for_every_torch_release() {
+    for torch in releases::torch_releases() {
+        let is_old =
+            torch.starts_with("1.") || ["2.0.", "2.1.", "2.2.", "2.3.", "2.4."].iter().any(|it| torch.starts_with(it));
+        let tools = if is_old { releases::OLDEST_TOOLS } else { releases::NEWEST_TOOLS };
+        println!("{}", releases::assert_hook_holds(&torch, tools));
+    }
+}
+
+#[test]
+fn torch_cluster_needs_the_raised_launch_bound() {
+    let bench = Bench::with_emulator();
+    let image = derived::Derived::with_habits(&bench, "bound", &["bound-256"], "");
+    let flags = ["--emulate", "--host-compiler", "clang"];
+    let run = image.build(&bench, "torch-cluster", &flags).expect(0);
+    assert_eq!(
+        (run.fixes(), &run.check("emulated")["result"]),
+        (vec!["allow 1024 threads in a block".into()], &"pass".into())
+    );
+    let bare = image.build(&bench, "torch-cluster", &[&flags[..], &["--no-repair"]].concat()).expect(1);
+    assert!(bare.check("emulated")["detail"].as_str().unwrap().starts_with("launch-bound"));
+}
+
+#[test]
+fn torch_scatter_passes_on_hip_6_with_the_facade() {
+    let flags = [&FACADE[..], &["--emulate", "--host-compiler", "clang"]].concat();
+    let run = Bench::with_hip_6().build("torch-scatter", &flags).expect(0);
+    assert!(run.fixes().contains(&"shim rocm-thrust".into()));
+    assert_eq!(run.check("emulated")["result"], "pass");
 }

@@ -1,7 +1,11 @@
 // What CUDA documents for a warp, with WARP as the source would spell its size: 32, or warpSize.
 #include "check.h"
 
-constexpr unsigned everyone = 0xffffffff;
+#ifndef EVERYONE
+#define EVERYONE 0xffffffff
+#endif
+
+constexpr auto everyone = EVERYONE;
 constexpr int W = WARP;
 using Bits = std::conditional_t<W == 32, unsigned, unsigned long long>;
 

@@ -61,6 +61,7 @@ EMPTY_PLAN = {
     "toolchain": "test",
     "host_clang": None,
     "cuda_layer": None,
+    "repeats_first_release": False,
 }
 NO_CHANGE = {
     "name": None,

@@ -1,8 +1,10 @@
 //! Runs the real binary on the real engine, each test in a folder and with a cache of its own.
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
+pub mod derived;
 pub mod interface;
 pub mod relay;
+pub mod releases;
 pub mod user;
 
 use serde_json::Value;
@@ -17,6 +19,7 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_dcuforge");
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub const OPEN_IMAGE: &str = "dcuforge/open:latest";
 pub const OPEN: [&str; 4] = ["--gpu", "Z100L", "--toolchain", "open"];
+pub const HIP_6: &str = "open-hip6.2";
 pub const FACADE: [&str; 2] = ["--env-script", "/opt/dtk/cuda/env.sh"];
 pub const KERNEL: &str = "#include <cuda_runtime.h>\n__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n";
 
@@ -24,6 +27,8 @@ pub struct Bench {
     folder: tempfile::TempDir,
     pub binary: PathBuf,
     pub env: Vec<(String, String)>,
+    /// What `build` and `emulate` use.
+    pub toolchain: &'static str,
 }
 
 pub struct Run {
@@ -38,7 +43,7 @@ impl Bench {
         let folder = tempfile::Builder::new().prefix("dcuforge-test-").tempdir().unwrap();
         // mmdebstrap's helpers run as other users, and must reach TMPDIR.
         shell(folder.path(), "mkdir tmp; chmod 755 . tmp");
-        Self { folder, binary: BINARY.into(), env: Vec::new() }
+        Self { folder, binary: BINARY.into(), env: Vec::new(), toolchain: "open" }
     }
 
     /// Has the open toolchain's image made first, once.
@@ -64,6 +69,18 @@ impl Bench {
             bench.files_under("cache/emulator")
         });
         let bench = Self::new();
+        SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
+        bench
+    }
+
+    /// As `with_emulator`, but with HIP 6.2 and without torch's device.
+    pub fn with_hip_6() -> Self {
+        static SEEDS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+            let bench = Bench { toolchain: HIP_6, ..Bench::bare() };
+            bench.emulate("vector-add", &[]).expect(0);
+            bench.files_under("cache/probes cache/emulator")
+        });
+        let bench = Self { toolchain: HIP_6, ..Self::bare() };
         SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
         bench
     }
@@ -98,10 +115,15 @@ impl Bench {
         self.write("tiny.toml", format!("format = 1\nname = \"tiny\"\n[source]\npath = \"tiny\"\n{rest}"));
     }
 
+    pub fn torch_folder(&self) -> String {
+        let packages = if self.toolchain == "open" { "/opt/conda/lib/python3.8/site" } else { "/usr/lib/python3/dist" };
+        format!("{packages}-packages/torch")
+    }
+
     /// Writes `tiny.toml` for a project whose steps compile by hand, which is quicker than importing torch.
     pub fn compile_recipe(&self, steps: &str) {
         self.write("tiny/setup.py", "import setuptools\nsetuptools.setup(name='tiny', version='1', py_modules=[])\n");
-        let torch = "/opt/conda/lib/python3.8/site-packages/torch/include";
+        let torch = self.torch_folder() + "/include";
         let steps = format!(
             "HIPCC='hipcc --offload-arch=gfx906 -c' TORCH='-std=c++17 -I{torch}'\n{steps}\npython setup.py -q bdist_wheel"
         );
@@ -157,12 +179,12 @@ impl Bench {
 
     /// Builds with the open toolchain and `--json`.
     pub fn build(&self, what: &str, more: &[&str]) -> Run {
-        self.run(&[&["build", what, "--json"], &OPEN[..], more].concat())
+        self.run(&[&["build", what, "--json", "--gpu", "Z100L", "--toolchain", self.toolchain], more].concat())
     }
 
     /// Runs a program on the emulated card, with the open toolchain.
     pub fn emulate(&self, what: &str, more: &[&str]) -> Run {
-        self.run(&[&["run", "--emulate", "--toolchain", "open", what], more].concat())
+        self.run(&[&["run", "--emulate", "--toolchain", self.toolchain, what], more].concat())
     }
 
     /// Runs a shell script in the open image, with this folder as its own and dcuforge on PATH.

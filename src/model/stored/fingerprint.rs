@@ -25,6 +25,19 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
+    /// For people, each under a name.
+    pub fn versions(&self) -> [(&'static str, String); 4] {
+        let [hip, setuptools, glibc] =
+            [&self.hip, &self.setuptools, &self.glibc].map(|it| it.as_deref().unwrap_or("none"));
+        let origin = self.compile_only.as_deref().map_or(format!("{} {}", self.vendor, self.release), String::from);
+        [
+            ("toolchain", format!("{origin}, HIP {hip}")),
+            ("hipcc", self.hipcc.join("; ")),
+            ("python", format!("{}, torch {}, setuptools {setuptools}", self.python, self.torch)),
+            ("host", format!("{}; {glibc}", self.host_compiler.join("; "))),
+        ]
+    }
+
     /// The local part of a wheel's version, as in `dtk24041.torch21.gfx906`.
     pub fn local_version(&self, targets: &[String]) -> String {
         let torch = format!("torch{}", self.torch.split('.').take(2).collect::<String>());

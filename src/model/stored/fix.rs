@@ -66,6 +66,9 @@ pub struct FlagChange {
     pub drop_with_value: Vec<String>,
     /// The same, each with what takes the argument's place.
     pub replace: BTreeMap<String, String>,
+    /// Whether `add` goes before the compile's own flags, which then win.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub first: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

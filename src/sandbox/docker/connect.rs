@@ -1,6 +1,6 @@
 //! Finds the socket of Docker or Podman, and learns once what kind of engine answers there.
 
-use super::DockerEngine;
+use super::{DockerEngine, podman_config};
 use crate::error::{Cause, Error, Result};
 use crate::sandbox::{EngineName, NO_CONTAINER_HINT, registry};
 use crate::system::process::{self, Background};
@@ -44,6 +44,12 @@ impl DockerEngine {
         let address = format!("unix://{}", socket.display());
         let mut command = process::command("podman");
         command.args(["system", "service", "--time=0", &address]).stderr(std::fs::File::create(&log)?);
+        // Podman says so only in a field that Docker's API lacks.
+        let is_rootless = !rustix::process::geteuid().is_root();
+        if let Some(config) = is_rootless.then(podman_config::keeping_groups).flatten() {
+            fs_err::write(folder.join("containers.conf"), config)?;
+            command.env("CONTAINERS_CONF", folder.join("containers.conf"));
+        }
         let mut process = Background::start(&mut command)?;
         let started = Instant::now();
         while UnixStream::connect(&socket).is_err() {
@@ -56,8 +62,6 @@ impl DockerEngine {
             std::thread::sleep(Duration::from_millis(20));
         }
         let engine = Self::at(&address, EngineName::Podman, "check it with `podman info`.")?;
-        // Podman says so only in a field that Docker's API lacks.
-        let is_rootless = !rustix::process::geteuid().is_root();
         Ok(Self { is_rootless, _service: Some(Service { _process: process, _folder: folder }), ..engine })
     }
 

@@ -3,6 +3,7 @@
 mod connect;
 mod container;
 mod images;
+mod podman_config;
 mod settings;
 mod terminal;
 

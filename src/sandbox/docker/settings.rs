@@ -10,12 +10,20 @@ use std::path::Path;
 
 /// Holds the container's name: images pass labels on, so the label alone does not make a container ours.
 pub const LABEL: &str = "dcuforge.container";
+pub const KEEPS_GROUPS: &str = "run.oci.keep_original_groups";
 const SHARED_MEMORY: i64 = 16 << 30;
 
 /// Stands in for a cache folder that the engine cannot see.
 pub fn volume_for(cache: &Path) -> String {
     let machine = rustix::system::uname().nodename().to_string_lossy().into_owned();
     format!("dcuforge-cache-{}", digest::key(&(machine, cache.to_string_lossy())))
+}
+
+/// Then no thread starts under glibc 2.34 or later, which most vendors' images have.
+fn refuses_clone3(docker_version: &str) -> bool {
+    let numbers: Vec<u32> =
+        docker_version.split(|it: char| !it.is_ascii_digit()).map_while(|it| it.parse().ok()).collect();
+    !numbers.is_empty() && numbers < vec![20, 10, 10]
 }
 
 impl DockerEngine {
@@ -37,6 +45,9 @@ impl DockerEngine {
         needs.visit.into_iter().for_each(|visit| self.open_to(visit, &mut host));
         // SELinux would keep the container out of what is mounted, and relabelling would change the user's folders.
         host.security_opt.get_or_insert_default().push("label=disable".into());
+        if !self.is_podman && refuses_clone3(&self.version) {
+            host.security_opt.get_or_insert_default().push("seccomp=unconfined".into());
+        }
         let memory = needs.memory.map(|bytes| bytes as i64);
         ContainerCreateBody {
             image: needs.image.map(String::from),
@@ -98,7 +109,7 @@ impl DockerEngine {
         });
         // Without root, a number inside is another group outside; crun can keep the user's own.
         let groups = devices.groups.iter().filter(|_| !self.is_rootless).map(u32::to_string).collect();
-        let keeps_groups = self.is_rootless.then(|| [("run.oci.keep_original_groups".into(), "1".into())].into());
+        let keeps_groups = self.is_rootless.then(|| [(KEEPS_GROUPS.into(), "1".into())].into());
         HostConfig {
             devices: Some(nodes.collect()),
             group_add: Some(groups),
@@ -107,5 +118,15 @@ impl DockerEngine {
             shm_size: Some(SHARED_MEMORY),
             ..Default::default()
         }
+    }
+}
+
+#[test]
+fn docker_lets_threads_start_from_20_10_10_on() {
+    for old in ["1.13.1", "18.09.0", "18.09.7-ce", "19.03.15", "20.10.5+dfsg1", "20.10.9"] {
+        assert!(refuses_clone3(old), "{old}");
+    }
+    for new in ["20.10.10", "20.10.24+dfsg1", "24.0.2", "28.2.2", "dev", ""] {
+        assert!(!refuses_clone3(new), "{new}");
     }
 }

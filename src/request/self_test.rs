@@ -1,0 +1,39 @@
+//! The plan of `doctor --self-test`: each shim's proof, and then a tiny extension.
+
+use super::Request;
+use crate::error::Result;
+use crate::model::{ArtifactKind, Origin, Recipe, Source};
+use crate::pipeline::Options;
+use crate::rules::{self, Proof, Rules};
+use crate::runner::{Plan, Setup};
+use std::path::Path;
+
+fn bare(name: &str, origin: Origin) -> Recipe {
+    Recipe::bare(name.into(), Source { origin, sha256: None, subdirectory: None })
+}
+
+fn recipe_of(proof: Proof, sources: &Path) -> Result<Recipe> {
+    let folder = sources.join(&proof.shim);
+    fs_err::create_dir_all(&folder)?;
+    proof.files.iter().try_for_each(|(name, bytes)| fs_err::write(folder.join(name), bytes))?;
+    Ok(Recipe {
+        steps: vec![". ../runtime/proof.sh".into(), proof.step],
+        artifact: ArtifactKind::Archive,
+        expects_gpu_code: false,
+        ..bare(&proof.shim, Origin::Folder(folder))
+    })
+}
+
+impl Request<'_> {
+    /// The proofs are written to the folder `sources`.
+    pub fn resolve_self_test(&self, sources: &Path) -> Result<Plan> {
+        let mut recipes: Vec<_> =
+            rules::proofs()?.into_iter().map(|it| recipe_of(it, sources)).collect::<Result<_>>()?;
+        let mut extension = bare("extension", Origin::Shipped("sources/self-test".into()));
+        extension.test_by("python check.py");
+        recipes.push(extension);
+        let options = Options { targets: self.targets_for(&recipes, &self.options)?, ..self.options.clone() };
+        let setup = Setup::sole(self.site(None, &options)?, &options);
+        Plan::of_recipes(recipes, setup, options, Rules::load(self.language)?)
+    }
+}

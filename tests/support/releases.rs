@@ -1,0 +1,47 @@
+//! The hook against what changes under it: a torch release's own `cpp_extension.py` and hipify, setuptools and pip.
+//!
+//! Those files replace the ones of an open toolchain's torch. The compiler is real, and reads none of torch's headers.
+
+use super::{Bench, KERNEL};
+
+pub const OLDEST_TORCH: &str = "1.13.1";
+pub const OLDEST_TOOLS: [&str; 2] = ["setuptools==59.0.1", "pip==20.0.2"];
+pub const NEWEST_TOOLS: [&str; 2] = ["setuptools", "pip"];
+
+fn minor_of(version: &str) -> (u32, u32) {
+    let mut numbers = version.split('.').map(|it| it.parse().unwrap());
+    (numbers.next().unwrap(), numbers.next().unwrap())
+}
+
+/// The last release of each series that the index has, from 1.13 on.
+pub fn torch_releases() -> Vec<String> {
+    let listing = Bench::bare().shell("python3 -m pip index versions torch 2>/dev/null | grep ^Available");
+    let mut releases: Vec<_> = listing.split_once(": ").unwrap().1.split(", ").map(String::from).collect();
+    releases.retain(|it| minor_of(it) >= minor_of(OLDEST_TORCH));
+    releases.dedup_by_key(|it| minor_of(it));
+    releases.reverse();
+    releases
+}
+
+/// Returns the versions that were used.
+pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) -> String {
+    let bench = if minor_of(torch) < (2, 5) && tools != NEWEST_TOOLS { Bench::new() } else { Bench::with_hip_6() };
+    let python = if minor_of(torch) < (2, 2) { "3.10" } else { "3.12" };
+    // Those files are the same in every wheel, and the one for macOS is the smallest.
+    bench.shell(&format!(
+        "python3 -m pip download -q --no-deps --platform macosx_14_0_arm64 --python-version {python} torch=={torch}
+        python3 -m zipfile -e torch-*.whl whole; mkdir -p tiny/release; cd whole/torch/utils
+        cp -r cpp_extension.py _cpp_extension_versioner.py hipify $(ls file_baton.py _filelock.py) ../../../tiny/release"
+    ));
+    let needs_a_repair = "__global__ void most(float* x) { *x = FLT_MAX + warpSize; }";
+    bench.extension(&[("kernel.cu", &format!("{KERNEL}{needs_a_repair}")), ("host.cpp", "int answer;\n")]);
+    bench.write("tiny/steps.sh", include_str!("release_steps.sh"));
+    let folder = bench.torch_folder();
+    bench.recipe(&format!("[packages]\npython = {tools:?}\n[build]\nsteps = ['bash -e steps.sh {folder} {torch}']"));
+
+    let run = bench.build("tiny.toml", &["-v", "--jobs", "2"]).expect(0);
+    assert_eq!(run.fixes(), ["shim std-c-headers"], "torch {torch}");
+    assert_eq!((&run.report()["warnings"], &run.report()["lanes"]["width"]), (&serde_json::json!([]), &32.into()));
+    assert!(run.stderr.contains("[1/2] compiling kernel.hip"), "torch {torch} went past the pool:\n{}", run.stderr);
+    run.stderr.lines().find(|line| line.starts_with("versions: ")).unwrap().into()
+}
