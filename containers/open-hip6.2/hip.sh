@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # HIP 6.2, put together from its parts: no one registry has it whole.
-clang=clang-19
+clang="clang-19"
 
 # With a network.
 install_hip() {

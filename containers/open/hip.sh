@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Debian's HIP 5.7. A toolchain with another HIP has its own file of this name.
-clang=clang-17
+clang="clang-17"
 
 # With a network.
 install_hip() {

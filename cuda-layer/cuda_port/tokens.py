@@ -114,5 +114,6 @@ class Tokens:
         self.replace(range(at, at + 1), text + self.written[at])
 
     def surround(self, span: range, left: str, right: str) -> None:
-        self.put_before(span.start, left)
-        self.replace(span[-1:], self.written[span[-1]] + right)
+        if span:
+            self.put_before(span.start, left)
+            self.replace(span[-1:], self.written[span[-1]] + right)

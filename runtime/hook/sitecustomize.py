@@ -20,6 +20,7 @@ BUILD_PRETENCES = {
     "torch": "dcuforge_card",
     "torch.utils.cpp_extension": "dcuforge_cuda_home",
     "setuptools.dist": "dcuforge_setup_requires",
+    "subprocess": "dcuforge_card_programs",
     "urllib.request": "dcuforge_no_downloads",
 }
 

@@ -36,6 +36,7 @@ impl Playback {
         let record = serde_json::json!({
             "command": ["hipcc"], "source": format!("{place}.hip"), "hip": true, "place_in_pool": place,
             "headers": headers, "output": output, "status": i32::from(!output.is_empty()), "way": "compiled",
+            "cuda": [],
         });
         serde_json::from_value::<Record>(record).unwrap().into_call(String::new(), &["/facade".into()])
     }

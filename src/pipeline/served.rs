@@ -154,8 +154,11 @@ impl Unit<'_> {
             unpack(&scratch.join("mirror.tar"), scratch.path(), &"the copy of a source")?;
             let root = scratch.join(Path::new(mirror).file_name().unwrap_or_default());
             let mut evidence = scan::scan(&root, &root, "", true, self.server.rules).lanes;
-            // Each copy lies under its original's whole path.
-            evidence.for_32.iter_mut().chain(&mut evidence.for_wavefront).for_each(|place| place.file.insert(0, '/'));
+            // Each copy lies under its original's whole path, and a .cu file's has a second ending.
+            for place in evidence.for_32.iter_mut().chain(&mut evidence.for_wavefront) {
+                let original = place.file.strip_suffix(".hip").filter(|it| it.ends_with(".cu"));
+                place.file = format!("/{}", original.unwrap_or(&place.file));
+            }
             Lanes::new(evidence, self.server.options)
         };
         self.lanes.get_or_init(scan).as_ref().map_err(Clone::clone)

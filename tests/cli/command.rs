@@ -18,11 +18,8 @@ fn an_operator_that_is_compiled_at_run_time_is_repaired_once_and_gives_cudas_num
     let expected = include_str!("../programs/load_inline.txt");
     let first = run(&bench, &["--emulate"], "python load_inline.py").expect(0);
     assert_eq!(first.stdout, expected);
-    assert!(
-        first.stderr.contains("note: compiled cuda.cu with shim warp-sync, drop nvcc's options"),
-        "{}",
-        first.stderr
-    );
+    let notes: Vec<_> = first.stderr.lines().filter(|line| line.starts_with("note: ")).collect();
+    assert_eq!(notes, ["note: compiled cuda.cu with drop nvcc's options"]);
 
     // A killed run leaves torch's lock behind.
     let objects = || bench.shell("find cache/compiled -type f | sort");
@@ -64,11 +61,11 @@ print(ctypes.CDLL(os.environ['TORCH_EXTENSIONS_DIR'] + '/put/put.so').go())";
 #[test]
 fn pip_install_mends_a_project_and_a_later_run_imports_it() {
     let bench = Bench::new();
-    let needing_two = "float most = FLT_MAX;\n__global__ void low(float* x) { *x = __shfl_down_sync(~0u, *x, 16); }\n";
-    bench.extension(&[("kernel.cu", &format!("{KERNEL}{needing_two}"))]);
+    let needing_one = "float most = FLT_MAX;\n__global__ void low(float* x) { *x = __shfl_down_sync(~0u, *x, 16); }\n";
+    bench.extension(&[("kernel.cu", &format!("{KERNEL}{needing_one}"))]);
     bench.shell("sed -i 's/^setup(/import torch; assert torch.cuda.is_available()\\nsetup(install_requires=[\"torch\"],/' tiny/setup.py");
     let said = run(&bench, &["--offline"], "pip install ./tiny").expect(0).stderr;
-    assert!(said.contains("note: compiled kernel.cu with shim std-c-headers, shim warp-sync"), "{said}");
+    assert!(said.contains("note: compiled kernel.cu with shim std-c-headers\n") && !said.contains("lanes"), "{said}");
     assert_eq!(bench.shell("find tiny -name '*.hip' -o -name '*_hip.*'"), "");
 
     let program = "import glob, torch, tiny; print(torch.__file__, torch.cuda.is_available(), len(glob.glob(tiny.__path__[0] + '/*.so')))";

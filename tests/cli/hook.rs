@@ -70,9 +70,13 @@ fn a_recipe_and_the_command_line_add_flags_and_the_command_line_wins() {
 }
 
 #[test]
-fn rocminfo_answers_by_its_path_in_the_root_but_only_to_a_build() {
+fn rocminfo_answers_by_any_path_but_only_to_a_build() {
     let bench = Bench::new();
-    bench.compile_recipe("$ROCM_HOME/bin/rocminfo | grep 'Wavefront Size: 64'");
+    bench.compile_recipe("$ROCM_HOME/bin/rocminfo | grep 'Wavefront Size: 64'; python ask.py");
+    let ask = "import subprocess
+subprocess.check_call(\"/opt/rocm/bin/rocminfo | grep 'Wavefront Size: 64'\", shell=True)
+assert subprocess.check_output(['/opt/dtk-25.04/bin/rocm_agent_enumerator']) == b'gfx906\\n'";
+    bench.write("tiny/ask.py", ask);
     bench.build("tiny.toml", &[]).expect(0);
     bench
         .run(&[&["run"], &OPEN[..], &["--", "bash", "-c", "$ROCM_HOME/bin/rocminfo | grep gfx906"]].concat())

@@ -42,12 +42,19 @@ using half2 = __half2;
 #define DCUFORGE_DOUBLED __half2half2
 #include <dcuforge/cuda/small_floats.inc>
 
-#if HIP_VERSION_MAJOR < 6 && !defined(__HIP_NO_HALF_OPERATORS__)
+#ifndef __HIP_NO_HALF_OPERATORS__
 #include <dcuforge/cuda/operators.h>
-DCUFORGE_OPERATORS(__half2, 2, __hb, __float2half2_rn(1))
 // HIP's hold for a NaN.
 DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half, <=, __hle)
 DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half, >=, __hge)
+#if HIP_VERSION_MAJOR < 6
+DCUFORGE_OPERATORS(__half2, 2, __hb, __float2half2_rn(1))
+#else
+// HIP's hold if they do for one half of the pair.
+DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half2, !=, __hbneu2)
+DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half2, <=, __hble2)
+DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half2, >=, __hbge2)
+#endif
 #endif
 
 #ifndef CUDART_INF_FP16

@@ -40,8 +40,9 @@ DCUFORGE_DEVICE unsigned sum_of_parts(unsigned word) {
   DCUFORGE_BINARY(__vset##name, Part, x test y)
 
 // `kind` is s or u with the count of parts, as in the intrinsics' names.
+// clang 19 miscompiles the difference of two bytes if it is written with a comparison.
 #define DCUFORGE_OF_EITHER_SIGN(Part, kind)                                            \
-  DCUFORGE_BINARY(__vabsdiff##kind, Part, x > y ? x - y : y - x)                       \
+  DCUFORGE_BINARY(__vabsdiff##kind, Part, __builtin_abs(x - y))                        \
   DCUFORGE_BINARY(__vavg##kind, Part, (x + y + (x + y >= 0)) >> 1)                     \
   DCUFORGE_BINARY(__vmax##kind, Part, x > y ? x : y)                                   \
   DCUFORGE_BINARY(__vmin##kind, Part, x < y ? x : y)                                   \
