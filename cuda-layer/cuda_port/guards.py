@@ -216,7 +216,7 @@ def settle(unit: Unit) -> None:
     hidden_on_hip = [guard for guard, _ in guards.outcome(None, False).hiding]
     names = [ARCH, *(VERSIONS if has_versions else [])]
     for file in unit.files:
-        if dialect.knows_hip(file):
+        if dialect.knows_hip(file) or file.is_left_alone:
             # Its author has chosen the branches for HIP, but cannot have meant a kernel to vanish.
             hidden = [guard for guard in hidden_on_hip if guard.file is file]
             edits = list(rename(file, names, [(guard.chain.start, guard.chain.end) for guard in hidden]))

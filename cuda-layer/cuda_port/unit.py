@@ -39,6 +39,7 @@ class File:
         self.name: str = facts["name"]
         self.original_name: str = facts["original_name"]
         self.own_includes: Dict[str, List[str]] = facts["includes"]
+        self.is_left_alone: bool = facts.get("is_left_alone", False)
         # Only before hipify does the text tell whether its author thought of HIP.
         self.original = masked(read(facts["original"]), keeps_literals=True)
         # Lines that go before the first, and keep it the first in messages.

@@ -132,6 +132,8 @@ def main(args: List[str]) -> int:
         return launch(args, plan)
     recorded = records.read(args[1])
     os.chdir(recorded.folder)
+    # A newer setuptools removes its build folder after a failure.
+    os.makedirs(os.path.dirname(words.output_of(recorded.command[1:]) or "") or ".", exist_ok=True)
     if args[0] == "--again":
         return launch(recorded.command, plan)
     record, _ = run(recorded.command, {**recorded.env, **plan.env}, plan, subprocess.DEVNULL)

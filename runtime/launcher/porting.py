@@ -119,7 +119,11 @@ def preprocess(mirror: Mirror, env: words.Env, texts: Dict[str, str], foreign: L
 
 def request_of(mirror: Mirror, env: words.Env, plan: Plan) -> Dict[str, Any]:
     assert plan.cuda_layer
-    files = [{**facts_of(path), "includes": includes} for path, includes in mirror.files().items()]
+    files: List[Dict[str, Any]] = [
+        {**facts_of(path), "includes": includes} for path, includes in mirror.files().items()
+    ]
+    for facts in files:
+        facts["is_left_alone"] = any(f"/{folder}/" in facts["path"] for folder in plan.untranslated)
     is_of_build = "DCUFORGE_SOCKET" not in env and os.path.isdir(BEFORE_STEPS)
     return {
         "files": files,

@@ -1,5 +1,6 @@
 //! Unchanged CUDA source gives what an NVIDIA card gave, on the emulated card, or stops at its line. See tests/cuda.
 
+use crate::support::recorded::{assert_probes_agree, assert_programs_agree};
 use crate::support::*;
 use regex::Regex;
 use serde_json::Value;
@@ -21,48 +22,12 @@ fn log_of(run: &Run) -> String {
 
 #[test]
 fn ordinary_programs_print_what_they_print_on_cuda() {
-    let bench = bench_with("programs");
-    let names: Vec<_> =
-        bench.files_in("programs").iter().filter_map(|it| it.strip_suffix(".cu")).map(String::from).collect();
-    assert_eq!(names.len(), 25);
-    for name in names {
-        let run = bench.emulate(&format!("programs/{name}.cu"), &["--gpu", "Z100L"]).expect(0);
-        assert!(run.stdout == text_of(&bench, &format!("programs/{name}.txt")), "{name} printed\n{}", run.stdout);
-    }
-}
-
-/// An approximate result is a list of values, with how far each may be off.
-fn agree(recorded: &str, found: &str) -> bool {
-    let numbers = |text: &str| -> Vec<f64> { text.split([' ', ':']).filter_map(|word| word.parse().ok()).collect() };
-    let (expected, values) = (numbers(recorded), numbers(found));
-    let is_near = |(one, other): (&f64, &f64)| {
-        one == other
-            || one.is_nan() && other.is_nan()
-            || (one - other).abs() <= expected[0] * one.abs().clamp(1.0, 1e30)
-    };
-    recorded == found
-        || recorded.starts_with("within") && expected.len() == values.len() && expected.iter().zip(&values).all(is_near)
+    assert_programs_agree(&Bench::with_emulator());
 }
 
 #[test]
 fn each_function_and_instruction_gives_the_recorded_values() {
     assert_probes_agree(&Bench::with_emulator());
-}
-
-#[test]
-fn they_do_on_hip_6_too() {
-    assert_probes_agree(&Bench::with_hip_6());
-}
-
-fn assert_probes_agree(bench: &Bench) {
-    let found = bench.emulate(&format!("{CHECKOUT}/tests/cuda/probes"), &[]).expect(0).stdout;
-    let recorded: Vec<_> = include_str!("../cuda/probes.txt").lines().skip(1).collect();
-    assert_eq!(found.lines().count(), recorded.len());
-    // The names differ where the layer has renamed what a macro then quotes.
-    let values = |line: &str| line.split_once('\t').unwrap().1.to_string();
-    let pairs = recorded.iter().zip(found.lines());
-    let wrong: Vec<_> = pairs.filter(|(recorded, found)| !agree(&values(recorded), &values(found))).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]

@@ -2,21 +2,14 @@
 
 use crate::support::*;
 
-fn assert_trains_as_on_an_nvidia_card(toolchain: &str) {
-    let bench = Bench::with_emulator();
-    bench.write("device.py", include_str!("../programs/device.py"));
-    let run = bench.run(&["run", "--emulate", "--toolchain", toolchain, "--", "python", "device.py"]).expect(0);
-    assert_eq!(run.stdout, include_str!("../programs/device.txt"));
-}
-
 #[test]
 fn a_training_script_behaves_as_on_an_nvidia_card() {
-    assert_trains_as_on_an_nvidia_card("open");
+    assert_trains_as_on_an_nvidia_card(&Bench::with_emulator());
 }
 
 #[test]
-fn and_so_it_does_with_the_newer_torch() {
-    assert_trains_as_on_an_nvidia_card("open-torch2.6");
+fn and_so_it_does_with_the_newer_torch_and_hip() {
+    assert_trains_as_on_an_nvidia_card(&Bench::with_hip_6());
 }
 
 #[test]

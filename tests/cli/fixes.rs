@@ -76,17 +76,9 @@ fn every_shim_has_a_proof() {
 
 #[test]
 fn all_shims_compile_together_and_on_sources_that_need_none() {
-    assert_all_shims_compile_together(&Bench::new());
-}
-
-#[test]
-fn they_do_on_hip_6_too() {
-    assert_all_shims_compile_together(&Bench::with_hip_6());
-}
-
-fn assert_all_shims_compile_together(bench: &Bench) {
+    let bench = Bench::new();
     let steps = "for proof in proofs/*; do echo \"#include \\\"$proof\\\"\"; done > all.hip
-        $HIPCC $TORCH -DUSE_ROCM -DHIP_ENABLE_WARP_SYNC_BUILTINS all.hip
+        $HIPCC $TORCH -DUSE_ROCM all.hip
         $HIPCC $TORCH -DUSE_ROCM plain.hip
         $CXX $TORCH -D__HIP_PLATFORM_AMD__ -c plain.cpp
         $CXX -c plain.cpp

@@ -28,7 +28,8 @@ fn mixed_evidence_stops_until_the_user_settles_it() {
     bench.build("tiny.toml", &[]).refused(1, &["a.hip:3:", "a.hip:4:", "--lanes 32"]);
     let report = bench.build("tiny.toml", &["--lanes", "32"]).expect(0).report();
     assert_eq!(report["lanes"], serde_json::json!({"width": 32, "reason": "--lanes says so"}));
-    assert_eq!(report["warnings"][0]["places"][0]["line"], 3);
+    // The CUDA layer has made warpSize 32 too.
+    assert_eq!(report["warnings"], serde_json::json!([]));
     bench.build("tiny.toml", &[]).refused(1, &["--lanes 32"]);
 }
 

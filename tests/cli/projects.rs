@@ -100,9 +100,9 @@ fn a_source_that_cannot_give_kernels_says_why() {
     bench.shell("rm lacking/kernel.cu; tar czf lacking.tar.gz lacking");
     bench.build("lacking.tar.gz", &[]).refused(1, &["lacks its kernel files", "git URL"]);
 
-    let port = "__global__ void k(int* x) {\n  asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*x));\n}\n";
+    let port = "__global__ void k(int* x) {\n  asm volatile(\"wgmma.fence.sync.aligned;\");\n}\n";
     bench.extension(&[("kernel.cu", port), ("unused/gemm.h", "#include <cutlass/gemm/gemm.h>")]);
-    let run = bench.build("tiny", &[]).refused(1, &["inline PTX needs a port", "kernel.cu:2", "unused/gemm.h:1"]);
+    let run = bench.build("tiny", &[]).refused(1, &["newest cards needs a port", "kernel.cu:2", "unused/gemm.h:1"]);
     assert_eq!(run.kinds(), ["inline-ptx"]);
 }
 

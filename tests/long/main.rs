@@ -210,3 +210,14 @@ fn torch_scatter_passes_on_hip_6_with_the_facade() {
     assert!(run.fixes().contains(&"shim rocm-thrust".into()));
     assert_eq!(run.check("emulated")["result"], "pass");
 }
+
+#[test]
+fn a_training_script_behaves_on_open_torch_2_6() {
+    assert_trains_as_on_an_nvidia_card(&Bench::bare().with_toolchain("open-torch2.6"));
+}
+
+#[test]
+fn cudas_answers_hold_on_hip_6() {
+    recorded::assert_probes_agree(&Bench::with_hip_6());
+    recorded::assert_programs_agree(&Bench::with_hip_6());
+}

@@ -61,7 +61,8 @@ KERNEL(set_by_the_sender) {
   int first;
   counts[threadIdx.x] = threadIdx.x;
   if (threadIdx.x % W == 0) first = atomicAdd(&counts[threadIdx.x], 1);
-  out[threadIdx.x] = __shfl_sync(everyone, first, 0) + threadIdx.x % W;
+  // With a 64-bit mask the call would be to HIP 6.2's own function, which gets this wrong.
+  out[threadIdx.x] = __shfl_sync(0xffffffff, first, 0) + threadIdx.x % W;
 }
 
 int main() {

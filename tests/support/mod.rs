@@ -3,6 +3,7 @@
 
 pub mod derived;
 pub mod interface;
+pub mod recorded;
 pub mod relay;
 pub mod releases;
 pub mod user;
@@ -73,16 +74,20 @@ impl Bench {
         bench
     }
 
-    /// As `with_emulator`, but with HIP 6.2 and without torch's device.
+    /// As `with_emulator`, but with HIP 6.2.
     pub fn with_hip_6() -> Self {
         static SEEDS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
-            let bench = Bench { toolchain: HIP_6, ..Bench::bare() };
-            bench.emulate("vector-add", &[]).expect(0);
+            let bench = Bench::bare().with_toolchain(HIP_6);
+            bench.run(&["run", "--emulate", "--toolchain", HIP_6, "--", "true"]).expect(0);
             bench.files_under("cache/probes cache/emulator")
         });
-        let bench = Self { toolchain: HIP_6, ..Self::bare() };
+        let bench = Self::bare().with_toolchain(HIP_6);
         SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
         bench
+    }
+
+    pub fn with_toolchain(self, toolchain: &'static str) -> Self {
+        Self { toolchain, ..self }
     }
 
     fn files_under(&self, folders: &str) -> Vec<(String, Vec<u8>)> {
@@ -327,4 +332,10 @@ pub fn build_torch_scatter(bench: &Bench, more: &[&str]) -> Run {
     let with_code = run.libraries().values().filter(|bytes| holds(bytes, "amdgcn-amd-amdhsa--gfx906")).count();
     assert_eq!(with_code, 3);
     run
+}
+
+pub fn assert_trains_as_on_an_nvidia_card(bench: &Bench) {
+    bench.write("device.py", include_str!("../programs/device.py"));
+    let run = bench.run(&["run", "--emulate", "--toolchain", bench.toolchain, "--", "python", "device.py"]).expect(0);
+    assert_eq!(run.stdout, include_str!("../programs/device.txt"));
 }

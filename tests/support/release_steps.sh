@@ -5,5 +5,6 @@ mv release/* "$1/utils"
 echo "__version__ = '$2'" >>"$1/version.py"
 # From 2.7 on, torch looks for ROCm only if it was built for a GPU.
 echo 'cuda._is_compiled = lambda: True' >>"$1/__init__.py"
-python -c "import pip, setuptools; print('versions: torch $2, setuptools', setuptools.__version__, 'pip', pip.__version__)"
+setuptools=$(python -c 'import setuptools; print(setuptools.__version__)')
+echo "versions: torch $2, setuptools $setuptools, $(python -m pip --version | cut -d' ' -f1,2)"
 python -m pip wheel --verbose --no-build-isolation --no-deps --wheel-dir dist .

@@ -5,7 +5,8 @@
 use super::{Bench, KERNEL};
 
 pub const OLDEST_TORCH: &str = "1.13.1";
-pub const OLDEST_TOOLS: [&str; 2] = ["setuptools==59.0.1", "pip==20.0.2"];
+/// An older pip builds in a copy of the source, which is gone before a fix can be tried.
+pub const OLDEST_TOOLS: [&str; 2] = ["setuptools==59.5.0", "pip==21.3"];
 pub const NEWEST_TOOLS: [&str; 2] = ["setuptools", "pip"];
 
 fn minor_of(version: &str) -> (u32, u32) {
