@@ -19,12 +19,14 @@ UNCACHEABLE = re.compile(
     r"|-f(syntax-only|profile|auto-profile|test-coverage|plugin|dump|time-trace|stack-usage|module|sanitize-\w*list)"
     r"|-include-pch|-ivfsoverlay|-i(with)?prefix|--include|--config"
 )
+# It reads and writes no file.
+OF_CUDA_LAYER = ("-Xclang", "-no-enable-noundef-analysis")
 # A fault in the headers shows within this time, long before precompiling them would tell.
 HEAD_START_SECONDS = 4
 
 
 def is_cacheable(call: Compilation) -> bool:
-    names = [flag[0] for flag in call.flags]
+    names = [flag[0] for flag in call.flags if flag != OF_CUDA_LAYER]
     is_one_compile = "-c" in names and len(call.sources) == 1 and call.output not in ("-", "/dev/null")
     return is_one_compile and ("-MD" in names) == ("-MF" in names) and not any(map(UNCACHEABLE.match, names))
 

@@ -84,12 +84,12 @@ assert subprocess.check_output(['/opt/dtk-25.04/bin/rocm_agent_enumerator']) == 
 }
 
 #[test]
-fn headers_are_precompiled_for_torch_2_0s_flag_and_not_for_cxx_20() {
+fn cuda_sources_get_precompiled_headers_with_torch_2_0s_flag_and_not_with_cxx_20() {
     for (flags, precompiled) in [("-std=c++17 --amdgpu-target=gfx906", 2), ("-std=c++20", 0)] {
         let bench = Bench::new();
-        let source = "#include <ATen/core/TensorBase.h>\n#include <hip/hip_runtime.h>\n__global__ void NAME() {}\n";
-        ["a", "b"].iter().for_each(|name| bench.write(&format!("tiny/{name}.hip"), source.replace("NAME", name)));
-        bench.compile_recipe(&format!("for file in *.hip; do hipcc $TORCH {flags} -c $file -o $file.o; done"));
+        let source = "#include <ATen/core/TensorBase.h>\n__global__ void NAME() {}\n";
+        ["a", "b"].iter().for_each(|name| bench.write(&format!("tiny/{name}.cu"), source.replace("NAME", name)));
+        bench.compile_recipe(&format!("for file in *.cu; do hipcc $TORCH {flags} -c $file -o $file.o; done"));
         let objects = bench.build("tiny.toml", &[]).expect(0).report()["objects"].clone();
         assert_eq!(objects["with_precompiled_headers"], json!(precompiled), "{flags}");
     }

@@ -66,7 +66,7 @@ fn the_loader_reads_every_key_of_a_plan_that_a_build_wrote() {
     let shim_folders = format!("{} {}", plan["overlays"], plan["leading_flags"]);
     assert!(shim_folders.contains("/shims/half-math-"), "{plan}");
     let change = json!({
-        "name": null, "compiler": "host", "link": false,
+        "name": null, "compiler": "host", "link": false, "first": false,
         "add": ["-DFLAG"], "drop": ["-a"], "drop_with_value": ["-b"], "replace": {"-d": "-e"},
     });
     assert_eq!(plan["flags"], json!([change]));

@@ -14,10 +14,15 @@ fn minor_of(version: &str) -> (u32, u32) {
     (numbers.next().unwrap(), numbers.next().unwrap())
 }
 
-/// The last release of each series that the index has, from 1.13 on.
+/// Those that the index has, the newest first.
+fn versions_of(name: &str) -> Vec<String> {
+    let listing = Bench::bare().shell(&format!("python3 -m pip index versions {name} 2>/dev/null | grep ^Available"));
+    listing.split_once(": ").unwrap().1.split(", ").map(String::from).collect()
+}
+
+/// The last release of each series, from 1.13 on.
 pub fn torch_releases() -> Vec<String> {
-    let listing = Bench::bare().shell("python3 -m pip index versions torch 2>/dev/null | grep ^Available");
-    let mut releases: Vec<_> = listing.split_once(": ").unwrap().1.split(", ").map(String::from).collect();
+    let mut releases = versions_of("torch");
     releases.retain(|it| minor_of(it) >= minor_of(OLDEST_TORCH));
     releases.dedup_by_key(|it| minor_of(it));
     releases.reverse();
@@ -38,11 +43,13 @@ pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) -> String {
     bench.extension(&[("kernel.cu", &format!("{KERNEL}{needs_a_repair}")), ("host.cpp", "int answer;\n")]);
     bench.write("tiny/steps.sh", include_str!("release_steps.sh"));
     let folder = bench.torch_folder();
+    // With no version, the toolchain's own would do.
+    let tools = tools.map(|it| if it.contains('=') { it.into() } else { format!("{it}=={}", versions_of(it)[0]) });
     bench.recipe(&format!("[packages]\npython = {tools:?}\n[build]\nsteps = ['bash -e steps.sh {folder} {torch}']"));
 
     let run = bench.build("tiny.toml", &["-v", "--jobs", "2"]).expect(0);
     assert_eq!(run.fixes(), ["shim std-c-headers"], "torch {torch}");
     assert_eq!((&run.report()["warnings"], &run.report()["lanes"]["width"]), (&serde_json::json!([]), &32.into()));
-    assert!(run.stderr.contains("[1/2] compiling kernel.hip"), "torch {torch} went past the pool:\n{}", run.stderr);
+    assert!(run.stderr.contains("[1/2] compiling "), "torch {torch} went past the pool:\n{}", run.stderr);
     run.stderr.lines().find(|line| line.starts_with("versions: ")).unwrap().into()
 }
