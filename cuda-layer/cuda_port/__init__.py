@@ -19,7 +19,7 @@ def port(request: Dict[str, Any], preprocess: Preprocess) -> Optional[Dict[str, 
 
     The request has:
       files        the source, then its own headers: each one's `path`, its `original` from before hipify, the `name` of
-                   each of those for messages (`name`, `original_name`), and the paths that its `includes` may stand for.
+                   each of those for messages (`name`, `original_name`), and the paths that its `includes` may mean.
                    `is_left_alone` marks one that a fix keeps from hipify, as a library that needs no translating
       is_hip       whether hipcc compiles it
       has_noundef  whether hipcc takes arguments to be set, and has a switch for that

@@ -19,6 +19,7 @@ use crate::settings::Settings;
 use crate::wave::{State, Wave};
 use arguments::Segment;
 use std::io::Write;
+use std::io::Write;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -159,7 +160,8 @@ impl Device {
         };
         worker::run(&job);
         if self.settings.lists_launches {
-            eprintln!("emulated card: {} ran {} instructions", kernel.name, job.instructions.load(SeqCst));
+            let count = job.instructions.load(SeqCst);
+            let _ = writeln!(std::io::stderr(), "emulated card: {} ran {count} instructions", kernel.name);
         }
         let outcome = job.failure.into_inner().unwrap_or(Outcome::Done);
         self.heap.take_back(segment.packet());

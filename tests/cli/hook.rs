@@ -6,12 +6,12 @@ use serde_json::json;
 
 #[test]
 fn it_holds_for_the_oldest_torch_setuptools_and_pip() {
-    println!("{}", assert_hook_holds(OLDEST_TORCH, OLDEST_TOOLS));
+    assert_hook_holds(OLDEST_TORCH, OLDEST_TOOLS);
 }
 
 #[test]
 fn it_holds_for_the_newest() {
-    println!("{}", assert_hook_holds(torch_releases().last().unwrap(), NEWEST_TOOLS));
+    assert_hook_holds(torch_releases().last().unwrap(), NEWEST_TOOLS);
 }
 
 #[test]

@@ -185,7 +185,7 @@ fn the_hook_holds_for_every_torch_release() {
         let is_old =
             torch.starts_with("1.") || ["2.0.", "2.1.", "2.2.", "2.3.", "2.4."].iter().any(|it| torch.starts_with(it));
         let tools = if is_old { releases::OLDEST_TOOLS } else { releases::NEWEST_TOOLS };
-        println!("{}", releases::assert_hook_holds(&torch, tools));
+        releases::assert_hook_holds(&torch, tools);
     }
 }
 

@@ -29,8 +29,7 @@ pub fn torch_releases() -> Vec<String> {
     releases
 }
 
-/// Returns the versions that were used.
-pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) -> String {
+pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) {
     let bench = if minor_of(torch) < (2, 5) && tools != NEWEST_TOOLS { Bench::new() } else { Bench::with_hip_6() };
     let python = if minor_of(torch) < (2, 2) { "3.10" } else { "3.12" };
     // Those files are the same in every wheel, and the one for macOS is the smallest.
@@ -51,5 +50,7 @@ pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) -> String {
     assert_eq!(run.fixes(), ["shim std-c-headers"], "torch {torch}");
     assert_eq!((&run.report()["warnings"], &run.report()["lanes"]["width"]), (&serde_json::json!([]), &32.into()));
     assert!(run.stderr.contains("[1/2] compiling "), "torch {torch} went past the pool:\n{}", run.stderr);
-    run.stderr.lines().find(|line| line.starts_with("versions: ")).unwrap().into()
+    for pin in tools {
+        assert!(run.stderr.contains(&pin.replace("==", " ")), "the steps did not use {pin}");
+    }
 }
