@@ -19,7 +19,6 @@ use crate::settings::Settings;
 use crate::wave::{State, Wave};
 use arguments::Segment;
 use std::io::Write;
-use std::io::Write;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
