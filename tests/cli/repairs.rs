@@ -84,8 +84,9 @@ fn a_file_that_another_files_fix_has_mended_gets_none_of_its_own() {
         "config/header-shims/lab/include/lab.h",
         "#include <cfloat>\ninline int cudaLabVersion() { return 1; }\n",
     );
-    let first = format!("{KERNEL}float most = FLT_MAX;\n");
-    bench.extension(&[("a.cu", &first), ("b.cu", "int version() { return cudaLabVersion(); }\n")]);
+    // The second must fail sooner, since the first's failure would end it.
+    let first = format!("#include <regex>\n{KERNEL}float most = FLT_MAX;\n");
+    bench.extension(&[("a.cu", &first), ("b.cpp", "int version() { return cudaLabVersion(); }\n")]);
     let run = bench.build("tiny", &["--jobs", "2"]).expect(0);
     assert_eq!((run.kinds().len(), run.fixes()), (2, vec!["shim lab".to_string()]));
 }
