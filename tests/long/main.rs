@@ -131,7 +131,7 @@ fn what_the_released_commit_builds_is_rebuilt_and_its_cache_opens() {
     // A lower version there stands for a higher one here.
     released.shell(&format!(
         "mkdir -p {CHECKOUT}/target/released; cd {CHECKOUT}/target/released; git -C {CHECKOUT} archive 853dab4 | tar x
-        sed -i '/^name = \"dcuforge\"/{{n;s/0.2.0/0.0.1/}}' Cargo.toml Cargo.lock; cargo build --locked --quiet"
+        sed -i '/^name = \"dcuforge\"/{{n;s/0.1.0/0.0.1/}}' Cargo.toml Cargo.lock; cargo build --locked --quiet"
     ));
     released.binary = format!("{CHECKOUT}/target/released/target/debug/dcuforge").into();
     let observed = interface::as_text(&interface::observe(&released));
