@@ -86,7 +86,11 @@ impl Request<'_> {
 
     /// For `doctor --run`: the recipes that test a set-up, whatever the sources are.
     pub fn resolve_for_doctor(&self) -> Result<Plan> {
-        let recipes = in_build_order(recipe::all()?.into_iter().filter(|recipe| recipe.is_for_doctor).collect())?;
+        self.plan_of_own(in_build_order(recipe::all()?.into_iter().filter(|recipe| recipe.is_for_doctor).collect())?)
+    }
+
+    /// For recipes that dcuforge chooses, and no flag changes.
+    fn plan_of_own(&self, recipes: Vec<Recipe>) -> Result<Plan> {
         let options = Options { targets: self.targets_for(&recipes, &self.options)?, ..self.options.clone() };
         let setup = Setup::sole(self.site(None, &options)?, &options);
         Plan::of_recipes(recipes, setup, options, Rules::load(self.language)?)

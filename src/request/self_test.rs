@@ -3,9 +3,8 @@
 use super::Request;
 use crate::error::Result;
 use crate::model::{ArtifactKind, Origin, Recipe, Source};
-use crate::pipeline::Options;
-use crate::rules::{self, Proof, Rules};
-use crate::runner::{Plan, Setup};
+use crate::rules::{self, Proof};
+use crate::runner::Plan;
 use std::path::Path;
 
 fn bare(name: &str, origin: Origin) -> Recipe {
@@ -32,8 +31,6 @@ impl Request<'_> {
         let mut extension = bare("extension", Origin::Shipped("sources/self-test".into()));
         extension.test_by("python check.py");
         recipes.push(extension);
-        let options = Options { targets: self.targets_for(&recipes, &self.options)?, ..self.options.clone() };
-        let setup = Setup::sole(self.site(None, &options)?, &options);
-        Plan::of_recipes(recipes, setup, options, Rules::load(self.language)?)
+        self.plan_of_own(recipes)
     }
 }

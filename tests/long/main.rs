@@ -182,10 +182,7 @@ fn debians_rocblas_has_gfx906_and_lacks_gfx1103() {
 #[test]
 fn the_hook_holds_for_every_torch_release() {
     for torch in releases::torch_releases() {
-        let is_old =
-            torch.starts_with("1.") || ["2.0.", "2.1.", "2.2.", "2.3.", "2.4."].iter().any(|it| torch.starts_with(it));
-        let tools = if is_old { releases::OLDEST_TOOLS } else { releases::NEWEST_TOOLS };
-        releases::assert_hook_holds(&torch, tools);
+        releases::assert_hook_holds(&torch, releases::tools_for(&torch));
     }
 }
 

@@ -14,6 +14,11 @@ fn minor_of(version: &str) -> (u32, u32) {
     (numbers.next().unwrap(), numbers.next().unwrap())
 }
 
+/// From 2.5 on, torch needs a newer Python than the oldest tools are run with.
+pub fn tools_for(torch: &str) -> [&'static str; 2] {
+    if minor_of(torch) < (2, 5) { OLDEST_TOOLS } else { NEWEST_TOOLS }
+}
+
 /// Those that the index has, the newest first.
 fn versions_of(name: &str) -> Vec<String> {
     let listing = Bench::bare().shell(&format!("python3 -m pip index versions {name} 2>/dev/null | grep ^Available"));
