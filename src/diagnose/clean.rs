@@ -46,7 +46,7 @@ pub fn clean(line: &str) -> Cow<'_, str> {
 
 /// One spelling of quotes, colons and spaces, so that a rule needs only that one.
 pub fn normalized(line: &str) -> Cow<'_, str> {
-    if line.is_ascii() && !line.contains(['"', '`', '&']) {
+    if line.is_ascii() && memchr::memchr3(b'"', b'`', b'&', line.as_bytes()).is_none() {
         return line.into();
     }
     let line = line.replace("&#39;", "'").replace("&quot;", "'").replace("&lt;", "<").replace("&gt;", ">");

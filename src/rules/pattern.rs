@@ -3,14 +3,24 @@
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 static PHRASES: LazyLock<BTreeMap<String, Vec<(String, String)>>> =
     LazyLock::new(|| toml::from_str(include_str!("phrases.toml")).expect("valid"));
 
 /// Classes such as `\w` are ASCII: that keeps matching fast on any text.
 #[derive(Clone, Debug)]
-pub struct Pattern(Regex);
+pub struct Pattern {
+    text: String,
+    /// Most of the rules' patterns are not used in a run, and compiling all would slow every command.
+    compiled: OnceLock<Regex>,
+}
+
+fn builder(text: &str) -> RegexBuilder {
+    let mut builder = RegexBuilder::new(text);
+    builder.unicode(false);
+    builder
+}
 
 fn expand(pattern: &str) -> Result<String, String> {
     let mut expanded = pattern.to_string();
@@ -39,25 +49,40 @@ fn expand(pattern: &str) -> Result<String, String> {
 }
 
 impl Pattern {
+    fn checked(text: String) -> Result<Self, String> {
+        // Only a counted repetition can make it far larger than its text, and only compiling shows that.
+        if text.split('{').skip(1).any(|inside| inside.trim_start().starts_with(|it: char| it.is_ascii_digit())) {
+            let compiled = builder(&text).build().map_err(|error| error.to_string())?.into();
+            return Ok(Self { text, compiled });
+        }
+        let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
+        parser.parse(&text).map_err(|error| error.to_string())?;
+        Ok(Self { text, compiled: OnceLock::new() })
+    }
+
+    fn regex(&self) -> &Regex {
+        self.compiled.get_or_init(|| builder(&self.text).size_limit(usize::MAX).build().expect("it has been parsed"))
+    }
+
     pub fn as_str(&self) -> &str {
-        self.0.as_str()
+        &self.text
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.0.is_match(text.as_bytes())
+        self.regex().is_match(text.as_bytes())
     }
 
     /// Each named group with what it caught; None if the pattern does not match.
     pub fn groups_in(&self, text: &str) -> Option<Vec<(&str, String)>> {
-        let captures = self.0.captures(text.as_bytes())?;
+        let captures = self.regex().captures(text.as_bytes())?;
         let caught = |name| Some((name, String::from_utf8_lossy(captures.name(name)?.as_bytes()).into()));
-        Some(self.0.capture_names().flatten().filter_map(caught).collect())
+        Some(self.regex().capture_names().flatten().filter_map(caught).collect())
     }
 
     /// What a group whose name begins with `name` caught.
     pub fn name_in(&self, text: &str) -> Option<String> {
-        let captures = self.0.captures(text.as_bytes())?;
-        let mut groups = self.0.capture_names().flatten().filter(|group| group.starts_with("name"));
+        let captures = self.regex().captures(text.as_bytes())?;
+        let mut groups = self.regex().capture_names().flatten().filter(|group| group.starts_with("name"));
         Some(String::from_utf8_lossy(groups.find_map(|group| captures.name(group))?.as_bytes()).into())
     }
 }
@@ -65,6 +90,14 @@ impl Pattern {
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let pattern = expand(&String::deserialize(deserializer)?).map_err(de::Error::custom)?;
-        RegexBuilder::new(&pattern).unicode(false).build().map(Self).map_err(de::Error::custom)
+        Self::checked(pattern).map_err(de::Error::custom)
     }
+}
+
+#[test]
+fn a_pattern_is_refused_as_it_is_read_and_not_at_its_first_use() {
+    for (text, cause) in [("(open", "unclosed group"), (r"\p{Han}", "Unicode"), ("((a{999}){999}){999}", "size limit")] {
+        assert!(Pattern::checked(text.into()).unwrap_err().contains(cause), "{text}");
+    }
+    assert!(Pattern::checked(r"错误 \w+ [^a]".into()).unwrap().is_match("错误 x é"));
 }
