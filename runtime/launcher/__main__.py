@@ -41,29 +41,28 @@ def on_path(name: str) -> str:
     return next((path for path in paths if os.access(path, os.X_OK)), name)
 
 
-def outcome_of(call: Compilation, plan: Plan, is_first: bool, threads: int) -> Outcome:
+def outcome_of(call: Compilation, plan: Plan) -> Outcome:
     if plan.host_clang and host_clang.takes(call):
         by_clang = host_clang.instead_of(call, plan.host_clang, plan)
-        outcome = objects.produce(by_clang, plan, False, threads)
-        if outcome.status == 0 and host_clang.bridge_openmp(by_clang):
+        outcome = objects.produce(by_clang, plan)
+        if outcome.is_the_machines_fault or outcome.status == 0 and host_clang.bridge_openmp(by_clang):
             return outcome
     elif plan.host_clang and not {"-c", "-E", "-S"} & set(call.command):
         call.command += host_clang.link_arguments()
-    return objects.produce(call, plan, is_first, threads)
+    return objects.produce(call, plan)
 
 
 def run_part(command: List[str], env: Env, plan: Plan, stdout: Optional[int]) -> Tuple[Outcome, porting.Ported]:
     fixed, tool_env = [command[0], *fixed_args(command[1:], words.is_hip(command), plan)], fixed_env(env, plan)
-    is_first = env.get("DCUFORGE_POOLED") == "1" and not stdout
     with porting.ported(fixed, tool_env, plan) as ported:
         call = Compilation(ported.command, tool_env, stdout)
-        outcome = outcome_of(call, plan, is_first, plan.jobs if stdout else 1)
+        outcome = outcome_of(call, plan)
     ported.mend_rule(call)
     return outcome, ported
 
 
 def run(command: List[str], env: Env, plan: Plan, stdout: Optional[int] = None) -> Tuple[Record, str]:
-    """Returns the call's record and all its messages. A trial, whose stdout is given, has all the cores."""
+    """Returns the call's record and all its messages."""
     started, is_hip = time.monotonic(), words.is_hip(command)
     parts: List[Tuple[Outcome, porting.Ported]] = []
     for part in porting.parts_of(command, plan):

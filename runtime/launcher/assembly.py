@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Counter, Iterator, List, NamedTuple
 
+import passes
 import porting
 import precompiled
 import records
@@ -47,8 +48,8 @@ def write_for(listing: Listing, command: List[str], env: words.Env) -> str:
     args = [*(word for flag in kept for word in flag), "--offload-arch=" + listing.target, listing.source]
     headers: List[str] = []
     with contextlib.suppress(Exception):
-        passes = precompiled.passes_of(Compilation([command[0], *args, "-c"], env), plan)[:1] if plan.cache else []
-        headers = [flag for ready in precompiled.make_ready(passes, 1) for flag in ready.flags]
+        first = passes.passes_of(Compilation([command[0], *args, "-c"], env), plan)[:1] if plan.cache else []
+        headers = [flag for ready in precompiled.make_ready(first, plan) for flag in ready.flags]
     for leading in [headers, []] if headers else [[]]:
         whole = [command[0], *leading, *args, "-w", "--cuda-device-only", "-S", "-o", str(listing.path)]
         result = subprocess.run(whole, env=env, capture_output=True, errors="replace")

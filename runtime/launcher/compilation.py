@@ -9,13 +9,13 @@ import tempfile
 from typing import List, NamedTuple, Optional
 
 import words
-from dcuforge_processes import end_tree
 from stamps import stamp
 
 # Variables that can change what a compiler makes.
 TOOL_VARIABLE = re.compile(
     r"(HIP|HCC|ROC|DTK|AMD|CUDA|CLANG|CCC|LLVM|GCC|COMPILER_|DEVICE_LIB|LD_|SOURCE_DATE_EPOCH|C\w*PATH$|PATH$)"
 )
+OF_MACHINE = re.compile(r"\bKilled\b|[Oo]ut of memory|Cannot allocate|bad_alloc|No space left|quota exceeded")
 
 
 class Outcome(NamedTuple):
@@ -26,6 +26,10 @@ class Outcome(NamedTuple):
     way: str = "compiled"
     # A digest of all that it depended on, if that is known.
     inputs: Optional[str] = None
+
+    @property
+    def is_the_machines_fault(self) -> bool:
+        return self.status != 0 and bool(OF_MACHINE.search(self.messages))
 
 
 def read_bytes(path: str) -> bytes:
@@ -72,8 +76,7 @@ class Compilation:
         env["CPATH"] = ":".join(it for it in env.get("CPATH", "").split(":") if not it.startswith(words.SHIMS))
         return [[(program, stamp(program)) for program in self.programs()], sorted(env.items()), words.WORK]
 
-    def run(self, leading: Optional[List[str]] = None, patience: Optional[float] = None) -> Outcome:
-        """With `patience`, raises TimeoutExpired if by then the compiler has neither ended nor met an error."""
+    def run(self, leading: Optional[List[str]] = None) -> Outcome:
         with tempfile.TemporaryDirectory() as scratch, open(os.path.join(scratch, "said"), "w+b") as said:
             listing = os.path.join(scratch, "headers")
             command = [self.command[0], *(leading or []), *self.command[1:]]
@@ -84,15 +87,7 @@ class Compilation:
                 listing = self.rule_file or listing
             elif self.sources:
                 command += ["-MD", "-MF", listing]
-            process = subprocess.Popen(command, env=self.env, stdout=self.stdout, stderr=said)
-            try:
-                process.wait(patience)
-            except subprocess.TimeoutExpired:
-                if b"error: " not in read_bytes(said.name):
-                    end_tree(process.pid)
-                    process.wait()
-                    raise
-            status = process.wait()
+            status = subprocess.call(command, env=self.env, stdout=self.stdout, stderr=said)
             # What a shell would say.
             messages = read_bytes(said.name).decode(errors="replace") + ("Killed\n" if status == -9 else "")
             headers: List[str] = []

@@ -71,6 +71,8 @@ def fixed_env(env: Env, plan: Plan) -> Env:
     env.update({name: value for name, value in plan.root_variables.items() if value is not None})
     env["PATH"] = ":".join(entry for entry in env.get("PATH", "").split(":") if not entry.startswith(plan.shadow))
     env["LANGUAGE"] = "C"
+    # Huge pages spare a compiler a tenth of its time. A glibc before 2.35 ignores this.
+    env.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
     for name in INCLUDE_VARIABLES:
         entries = [entry for entry in env.pop(name, "").split(":") if entry]
         entries = [entry for entry in entries if not is_within(entry, plan.hidden_includes)]

@@ -1,6 +1,6 @@
 """Finds the toolchain's headers that a source includes before its first line of code, up to the last of torch's.
 
-Only that very sequence may be precompiled: another order, or one header more, can change the object.
+Only that very sequence gives the plain compile's object: another order, or one header more, can change its host code.
 The project's own headers are written into one text without their code, and the real preprocessor picks the branches.
 """
 
@@ -19,6 +19,14 @@ LOCAL_PROBE = re.compile(r"__has_include\w*\s*\(\s*[^<\s]")
 LATER_BRANCHES = ("elif", "elifdef", "elifndef", "else")
 # By how much precompiling up to one of them saves.
 HEAVY_HEADERS = (re.compile(r".(torch/|ATen/ATen\.h)"), re.compile(r".(ATen|THH)/"))
+EXTENSION, TORCH = "<torch/extension.h>", "<torch/torch.h>"
+# Beside one of these, no other header of torch's takes long.
+WHOLE_OF_TORCH = (EXTENSION, TORCH, "<torch/all.h>")
+# None of these configures torch's headers, as another library's might.
+MAY_FOLLOW_TORCH = re.compile(
+    r"<(\w+|(torch|ATen|c10|TH\w*|pybind11|hip|hipcub|thrust|sys)/.*"
+    r"|(Python|assert|ctype|errno|float|inttypes|limits|math|omp|std\w+|string|time|unistd)\.h)>"
+)
 MAX_STEPS = 5000
 MAX_DEPTH = 30
 
@@ -128,3 +136,17 @@ def head_of(steps: List[Tuple[str, List[str]]]) -> Head:
         tested.update([inner for name in tested for inner in bodies.get(name, [])])
     includes = [names[0] for kind, names in steps if kind == "include"]
     return Head(list(dict.fromkeys(includes)), tested, set(bodies))
+
+
+def with_torch_first(head: Head, is_extension: bool) -> Head:
+    """The largest of torch's headers alone, so that files with other lists of includes share it.
+
+    In an extension, torch.h is extension.h.
+    """
+    includes = [EXTENSION if is_extension and name == TORCH else name for name in head.includes]
+    heavy = [name for name in includes if HEAVY_HEADERS[0].match(name)]
+    only = heavy[0] if len(heavy) == 1 else None
+    largest = next((name for name in WHOLE_OF_TORCH if name in includes), only)
+    if largest and all(map(MAY_FOLLOW_TORCH.fullmatch, includes[: includes.index(largest)])):
+        return head._replace(includes=[largest])
+    return head

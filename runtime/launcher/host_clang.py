@@ -16,16 +16,27 @@ from dcuforge_plan import Plan
 OPENMP = os.path.join(words.RUNTIME, "openmp")
 BRIDGE = os.path.join(words.WORK, "libdcuforge_openmp.a")
 BRIDGED = {"__kmpc_fork_call", "__kmpc_global_thread_num"}
+# With one of these, g++ could not link clang's object, or would link it with the wrong library.
+FOR_GCC_ALONE = re.compile(r"-f(lto|profile|sanitize|openacc|test-coverage)|--coverage|-pg$")
 
 
 def takes(call: Compilation) -> bool:
     is_cxx = len(call.sources) == 1 and not call.sources[0].endswith(".c")
-    return not call.is_hip and is_cxx and "-c" in call.command
+    is_for_gcc = any(FOR_GCC_ALONE.match(flag[0]) for flag in call.flags)
+    return not call.is_hip and is_cxx and "-c" in call.command and not is_for_gcc
+
+
+def asks_for_debugging(call: Compilation) -> bool:
+    """Python's own flags have -g too. The user's are in a variable, and the project's follow the source."""
+    after_source = call.command[call.command.index(call.sources[0]) :]
+    in_variables = " ".join(call.env.get(name, "") for name in ("CFLAGS", "CXXFLAGS")).split()
+    return any(re.match(r"-g(?!0$)", word) for word in [*after_source, *in_variables])
 
 
 def instead_of(call: Compilation, clang: str, plan: Plan) -> Compilation:
-    # Debug information differs with precompiled headers.
-    kept = [word for flag in call.flags if not flag[0].startswith("-g") for word in flag]
+    # Debug information rules out precompiled headers.
+    keeps_debugging = plan.torch_first and asks_for_debugging(call)
+    kept = [word for flag in call.flags if keeps_debugging or not flag[0].startswith("-g") for word in flag]
     command = [clang, "--driver-mode=g++", *kept, "-Wno-unknown-warning-option"]
     # A fix gives this to hipcc alone, since g++ refuses it.
     command += [flag for change in plan.flags for flag in change.add if flag.startswith("-fclang-abi-compat=")]
@@ -39,9 +50,12 @@ def bridge_openmp(call: Compilation) -> bool:
     used = {name.decode() for name in re.findall(rb"__kmpc_\w+", read_bytes(call.output))}
     if not used or not used <= BRIDGED:
         return not used
+    if not os.path.exists(BRIDGE) and subprocess.call(["bash", OPENMP + "/make.sh", call.command[0], BRIDGE], env=call.env):
+        return False
     renames = [f"--redefine-sym={name}=dcuforge{name}" for name in sorted(used)]
     return subprocess.call(["objcopy", *renames, call.output], env=call.env) == 0
 
 
 def link_arguments() -> List[str]:
-    return ["-Wl," + BRIDGE]
+    """The archive is made for the first object that needs it."""
+    return ["-Wl," + BRIDGE] if os.path.exists(BRIDGE) else []

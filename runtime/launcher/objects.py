@@ -1,11 +1,12 @@
-"""Compiles one file by the quickest way that gives the plain compile's object."""
+"""Compiles one file by the quickest way. Its object never depends on what the cache holds."""
 
 import contextlib
+import os
 import re
-import subprocess
 from pathlib import Path
 from typing import List, Optional, Tuple
 
+import passes
 import precompiled
 import words
 from compilation import Compilation, Outcome, read_bytes
@@ -21,8 +22,7 @@ UNCACHEABLE = re.compile(
 )
 # It reads and writes no file.
 OF_CUDA_LAYER = ("-Xclang", "-no-enable-noundef-analysis")
-# A fault in the headers shows within this time, long before precompiling them would tell.
-HEAD_START_SECONDS = 4
+OWN_CACHE = os.path.join(words.WORK, "own-cache")
 
 
 def is_cacheable(call: Compilation) -> bool:
@@ -33,10 +33,10 @@ def is_cacheable(call: Compilation) -> bool:
     return is_plain and ("-MD" in names) == ("-MF" in names) and not any(map(UNCACHEABLE.match, names))
 
 
-def shelf_of(call: Compilation, cache: str, toolchain: str) -> Shelf:
+def shelf_of(call: Compilation, cache: str, plan: Plan) -> Shelf:
     flags = [flag for flag in call.flags if not (words.folder_of(flag) or "").startswith(words.SHIMS)]
     source = read_bytes(call.sources[0]).hex()
-    key = key_of([toolchain, call.tool_state(), str(Path.cwd()), flags, source])
+    key = key_of([plan.toolchain, plan.torch_first, call.tool_state(), str(Path.cwd()), flags, source])
     return Shelf(cache, "object-" + key)
 
 
@@ -66,36 +66,57 @@ def is_the_sources_fault(outcome: Outcome) -> bool:
     return outcome.status == 1 and bool(places) and all(place and is_in_tree(place[1]) for place in places)
 
 
-def compiled(call: Compilation, plan: Plan, is_first: bool, threads: int) -> Tuple[Outcome, List[Inputs]]:
+def with_precompiled_headers(call: Compilation, plan: Plan) -> Optional[Tuple[Outcome, List[Inputs]]]:
+    """None if they do not suit the file. Raises OSError if it is the cache that fails."""
+    ready = precompiled.make_ready(passes.passes_of(call, plan), plan)
+    if not ready:
+        return None
+    outcome = call.run([flag for one in ready for flag in one.flags])
+    if outcome.status != 0 and not all(file.exists() for one in ready for file in one.files):
+        raise FileNotFoundError("another build has trimmed the cache")
+    is_good = outcome.status == 0 and all(one.core.join(call.output) for one in ready if one.core)
+    # What the machine did to a compile must not choose another way, with other bytes.
+    if is_good or is_the_sources_fault(outcome) or plan.torch_first and outcome.is_the_machines_fault:
+        return outcome._replace(way="precompiled"), [one.inputs for one in ready]
+    return None
+
+
+def caches_of(plan: Plan) -> List[str]:
+    """Under `torch_first` the precompiled headers shape the object, so a build with no cache has one of its own."""
+    if plan.torch_first:
+        os.makedirs(OWN_CACHE, exist_ok=True)
+    return [cache for cache in (plan.cache, OWN_CACHE if plan.torch_first else None) if cache]
+
+
+def compiled(call: Compilation, plan: Plan) -> Tuple[Outcome, List[Inputs]]:
     """Returns the inputs of the precompiled headers too."""
-    # Whatever goes wrong on the quick way, the plain one is still open.
-    with contextlib.suppress(Exception):
-        passes = precompiled.passes_of(call, plan)
-        if is_first and not all(one.find() for one in passes):
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                return call.run(patience=HEAD_START_SECONDS), []
-        ready = precompiled.make_ready(passes, threads)
-        if ready:
-            outcome = call.run([flag for one in ready for flag in one.flags])
-            if outcome.status == 0 or is_the_sources_fault(outcome):
-                return outcome._replace(way="precompiled"), [one.inputs for one in ready]
-    return call.run(), []
+    trouble = None
+    for cache in caches_of(plan):
+        try:
+            return with_precompiled_headers(call, plan._replace(cache=cache)) or (call.run(), [])
+        except OSError as error:
+            trouble = Outcome(1, f"error: {error}\n", [])
+    is_fatal = trouble and plan.torch_first and trouble.is_the_machines_fault
+    return trouble if trouble and is_fatal else call.run(), []
 
 
-def produce(call: Compilation, plan: Plan, is_first: bool, threads: int) -> Outcome:
-    if not plan.cache or not is_cacheable(call) or not Path(call.sources[0]).is_file():
+def produce(call: Compilation, plan: Plan) -> Outcome:
+    if not is_cacheable(call) or not Path(call.sources[0]).is_file():
         return call.run()
-    shelf = shelf_of(call, plan.cache, plan.toolchain)
-    outcome = reused(call, shelf)
-    if outcome:
-        return outcome
-    outcome, more = compiled(call, plan, is_first, threads)
+    if not plan.cache:
+        outcome, more = compiled(call, plan)
+        return outcome._replace(headers=[*outcome.headers, *(file for inputs in more for file in inputs["files"])])
+    shelf = shelf_of(call, plan.cache, plan)
+    stored = reused(call, shelf)
+    if stored:
+        return stored
+    outcome, more = compiled(call, plan)
     in_precompiled = {file for inputs in more for file in inputs["files"]}
     # Every compile reads some header, so an empty list means that this compiler does not tell.
     if outcome.status == 0 and outcome.headers:
         with contextlib.suppress(OSError):
             read = {*outcome.headers, *call.sources} - in_precompiled
-            texts = {file: read_bytes(file) for file in read if not file.startswith(precompiled.FOLDER)}
+            texts = {file: read_bytes(file) for file in read if not file.startswith(passes.FOLDER)}
             inputs = note_inputs(texts, call.search_path(), more)
             rule = read_bytes(call.rule_file).decode("latin-1") if call.rule_file else None
             if inputs and not may_be_precompiled(forced_includes(call), texts, call.search_path()):

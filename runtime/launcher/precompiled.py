@@ -1,81 +1,37 @@
-"""Precompiled headers for each pass of a clang compile. g++ gets none: its object would differ.
+"""Makes and finds the precompiled headers of each pass. g++ gets none: its object would differ.
 
-A survey preprocesses a source's head once, and notes every name in the headers. A macro that is not among them
-cannot reach the headers, so it neither splits nor forbids a precompiled header.
+clang leaves the virtual functions of templates for every compile to instantiate again, which takes seconds. Under
+`torch_first`, a second header on top of the first has that done.
 """
 
 import contextlib
+import errno
 import fcntl
-import os
 import re
-import subprocess
 import zlib
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Iterator, List, NamedTuple, Optional
 
+import pybind
 import words
-from compilation import Compilation, read_bytes
+from compilation import read_bytes
 from dcuforge_plan import Plan
-from head import NAME, Head, Outline
-from inputs import Inputs, is_in_tree, note_inputs, still_hold
-from store import Shelf, key_of, mark_used
+from inputs import Inputs
+from passes import FOLDER, Pass, Survey, is_define, run
+from store import key_of, mark_used
 
-FOLDER = os.path.join(words.WORK, "precompiled")
-ABOUT_ONE_FILE = re.compile(r"-([co]|M[DPFTQ]|cuid=.*)")
-# clang 20 rejects its own precompiled headers from C++20 on.
-FORBIDDING = re.compile(
-    r"-g(?!0$)|-Xarch|--(cuda|offload)-(device|host)-only|--(offload-arch|amdgpu-target)=.*,|-imacros|-iquote|-Wp,"
-    r"|--genco|--?std=(c|gnu)\+\+2"
-)
-# torch 2.0 passes the second.
-TARGET_FLAGS = ("--offload-arch=", "--amdgpu-target=")
-WARNING = re.compile(r"-W[^,]*")
-NOT_IN_A_NAME = bytes(byte if chr(byte).isalnum() and byte < 128 or chr(byte) == "_" else 32 for byte in range(256))
-LINE_MARK = re.compile(rb'(?m)^# \d+ "((?:[^"\\]|\\.)*)"')
-
-Flag = Tuple[str, ...]
-Defines = Dict[str, Optional[str]]
+TOP = f"{words.RUNTIME}/precompiled/top.h"
+# Any other failure is the machine's, and may be gone next time.
+IN_A_HEADER = re.compile(rb":\d+:\d+: (fatal )?error: ")
 
 
 class Ready(NamedTuple):
     flags: List[str]
     inputs: Inputs
-
-
-class Survey(NamedTuple):
-    facts: Dict[str, Any]
-    # Each between spaces.
-    names: bytes
-
-    @property
-    def key(self) -> str:
-        return key_of([self.facts["inputs"]["signature"], self.facts["defines"]])
-
-
-def is_define(flag: Flag) -> bool:
-    return flag[0][:2] in ("-D", "-U")
-
-
-def defines_of(flags: List[Flag]) -> Defines:
-    """What each macro is in the end; None for one that is undefined."""
-    defines: Defines = {}
-    for text in ("".join(flag) for flag in flags if is_define(flag)):
-        name, is_valued, value = text[2:].partition("=")
-        defines[name] = None if text[1] == "U" else value if is_valued else "1"
-    return defines
-
-
-def reaching(defines: Defines, names: bytes) -> Defines:
-    def is_among(name: str, names: bytes) -> bool:
-        return os.fsencode(f" {name.partition('(')[0]} ") in names
-
-    reached: Defines = {}
-    while True:
-        more = {name: value for name, value in defines.items() if name not in reached and is_among(name, names)}
-        if not more:
-            return dict(sorted(reached.items()))
-        reached.update(more)
-        names = os.fsencode(" {} ".format(" ".join(NAME.findall(" ".join(filter(None, more.values()))))))
+    # The links to what the compile will read.
+    files: List[Path]
+    # Set if the object must be joined with that.
+    core: Optional[pybind.Core]
 
 
 def checksum(path: Path) -> str:
@@ -86,107 +42,81 @@ def checksum(path: Path) -> str:
     return f"{total:08x}"
 
 
-def shaping(flags: List[Flag], is_hip: bool) -> List[Flag]:
-    """The flags that shape a precompiled header. Folders of the project and of shims count by what is found there."""
-    is_strict = any(flag[0].startswith("-Werror") for flag in flags)
-    level = ["-O3" if is_hip else "-O0", *(flag[0] for flag in flags if flag[0].startswith("-O"))][-1]
-    kept: List[Flag] = [("-O3" if level in ("-O1", "-O2") else level,)]
-    for flag in flags:
-        folder = words.folder_of(flag)
-        is_own = folder is not None and words.is_within(folder, [*words.OWN, words.SHIMS])
-        if not (is_own or is_define(flag) or flag[0].startswith("-O") or WARNING.fullmatch(flag[0]) and not is_strict):
-            kept.append(flag)
-    return kept
+def included(link: Path) -> str:
+    """clang takes NAME.pch for `-include NAME`."""
+    return f"-include{link.with_suffix('')}"
 
 
-class Pass:
-    def __init__(self, call: Compilation, plan: Plan, flags: List[Flag], selector: List[str], head: Head) -> None:
-        assert plan.cache
-        self.call, self.flags, self.selector, self.head = call, flags, selector, head
-        key = key_of([plan.toolchain, call.tool_state(), shaping(flags, call.is_hip), head.includes])
-        self.shelf = Shelf(plan.cache, "headers-" + key)
-        self.header = Path(FOLDER, key + ".h")
+class Headers:
+    """What one pass needs."""
+
+    def __init__(self, of_pass: Pass, plan: Plan) -> None:
+        self.of_pass, self.plan, self.shelf = of_pass, plan, of_pass.shelf
         # Within one sandbox, no second file waits for what has failed under the same fixes.
-        self.failure = Path(FOLDER, key_of([key, call.search_path()]) + ".failed")
+        self.failure = Path(FOLDER, key_of([of_pass.header.name, of_pass.call.search_path()]) + ".failed")
         self.is_settled = False
         self.ready: Optional[Ready] = None
 
-    def write_header(self) -> None:
-        if not self.header.exists():
-            part = Path(f"{self.header}.{os.getpid()}")
-            part.write_text("".join(f"#include {name}\n" for name in self.head.includes), encoding="utf-8")
-            part.rename(self.header)
-
-    def survey(self) -> Optional[Survey]:
-        for path, facts, names in self.shelf.entries():
-            is_same = facts["defines"] == reaching(defines_of(self.flags), names)
-            if is_same and still_hold(facts["inputs"], self.call.search_path()):
-                mark_used(path)
-                return Survey(facts, names)
-        return None
-
-    def take_survey(self) -> Optional[Survey]:
-        result = run(self.call, self.flags, ["-E", "-dD"], str(self.header))
-        marked = {re.sub(rb"\\([0-7]{3}|.)", unescaped, name) for name in set(LINE_MARK.findall(result.stdout))}
-        files = {os.fsdecode(name) for name in marked if not name.startswith(b"<")} - {str(self.header)}
-        if result.returncode != 0 or any(map(is_in_tree, files)):
-            return None
-        texts = {file: read_bytes(file) for file in files}
-        names = b" %s " % b" ".join(set(b" ".join(texts.values()).translate(NOT_IN_A_NAME).split()))
-        # What precedes the first real file is predefined.
-        start = next(mark.end() for mark in LINE_MARK.finditer(result.stdout) if os.fsdecode(mark[1]) in files)
-        macros = sorted({name.decode() for name in re.findall(rb"\n#(?:define|undef) (\w+)", result.stdout[start:])})
-        inputs = note_inputs(texts, self.call.search_path())
-        assert inputs
-        facts = {"defines": reaching(defines_of(self.flags), names), "macros": macros, "inputs": inputs}
-        self.shelf.add(inputs, facts, names)
-        return Survey(facts, names)
-
-    def suits(self, survey: Survey) -> bool:
-        """A precompiled header comes before all that the project defines and tests."""
-        is_reached = reaching(dict.fromkeys(self.head.defined), survey.names)
-        return not is_reached and self.head.tested.isdisjoint(survey.facts["macros"])
-
-    def use(self, survey: Survey) -> None:
-        """clang takes NAME.pch for `-include NAME`. The link also tells that this sandbox has checked the file."""
-        name = Path(FOLDER, f"{self.header.stem}-{survey.key}.h")
-        link = Path(f"{name}.pch")
-        for path in self.shelf.folder.glob(survey.key + "-*.pch"):
+    def stored(self, key: str) -> Optional[Path]:
+        """A link to the file. That it is there also tells that this sandbox has checked the file."""
+        for path in sorted(self.shelf.folder.glob(key + "-*.pch")):
             mark_used(path)
+            link = Path(FOLDER, f"{self.of_pass.header.stem}-{path.stem}.h.pch")
             if not link.exists() and not path.stem.endswith(checksum(path)):
                 path.unlink()
-            elif not link.exists():
-                with contextlib.suppress(FileExistsError):
-                    link.symlink_to(path)
-        if link.exists():
-            self.ready, self.is_settled = Ready([*self.selector, f"-include{name}"], survey.facts["inputs"]), True
+                continue
+            if link.is_symlink() and not link.exists():
+                link.unlink()
+            with contextlib.suppress(FileExistsError):
+                link.symlink_to(path)
+            return link
+        return None
 
-    def find(self) -> bool:
-        """Whether there is nothing left to make."""
-        self.write_header()
-        survey = None if self.is_settled else self.survey()
-        if self.failure.exists() or survey and not self.suits(survey):
-            self.is_settled = True
-        elif survey:
-            self.use(survey)
-        return self.is_settled
-
-    def precompile(self, survey: Survey) -> bool:
-        defines = survey.facts["defines"].items()
-        flags = [flag for flag in self.flags if not is_define(flag)]
-        flags += [(f"-U{name}" if value is None else f"-D{name}={value}",) for name, value in defines]
+    def precompiled(self, key: str, header: str, survey: Survey, leading: List[str]) -> Optional[Path]:
+        """It stops at the first error, since only the plain compile's messages are shown."""
+        own = [flag for flag in self.of_pass.flags if not is_define(flag)]
+        flags = [*((word,) for word in leading), *own, *survey.defining_flags]
         part = self.shelf.new_file()
         emit = [word for it in ("-emit-pch", "-fno-pch-timestamp", "-o", str(part)) for word in ("-Xclang", it)]
-        if run(self.call, flags, ["-fsyntax-only", "-fpch-instantiate-templates", *emit], str(self.header)).returncode:
-            return False
-        self.shelf.publish(part, f"{survey.key}-{checksum(part)}.pch")
-        self.use(survey)
-        return True
+        options = ["-fsyntax-only", "-Wfatal-errors", "-fpch-instantiate-templates", *emit]
+        result = run(self.of_pass.call, flags, options, header)
+        if result.returncode == 0:
+            self.shelf.publish(part, f"{key}-{checksum(part)}.pch")
+            return self.stored(key)
+        if IN_A_HEADER.search(result.stderr):
+            return None
+        raise OSError(errno.EIO, "a header could not be precompiled: " + result.stderr.decode(errors="replace"))
+
+    def gather(self, survey: Survey, makes: bool) -> Optional[Ready]:
+        """None if something is lacking."""
+        core = pybind.core_for(self.of_pass, survey, self.plan)
+        flags = core.flags() if core else []
+        key, files = key_of([survey.key, flags]), []
+        for header in [str(self.of_pass.header), *[TOP] * self.plan.torch_first]:
+            below = list(map(included, files[-1:]))
+            key = key_of([key, below, read_bytes(header).hex()])
+            link = self.stored(key) or makes and self.precompiled(key, header, survey, below + flags)
+            if not link:
+                return None
+            files.append(link)
+        selected = [word for flag in [included(files[-1]), *flags] for word in (*self.of_pass.selector, flag)]
+        return Ready(selected, survey.facts["inputs"], files, core)
+
+    def settle(self, makes: bool) -> None:
+        if self.failure.exists():
+            self.is_settled = True
+            return
+        survey = self.of_pass.survey() or (self.of_pass.take_survey() if makes else None)
+        is_unsuited = survey is not None and not self.of_pass.suits(survey)
+        self.ready = self.gather(survey, makes) if survey and not is_unsuited else None
+        self.is_settled = makes or is_unsuited or self.ready is not None
+        if makes and not is_unsuited and not self.ready:
+            self.failure.touch()
 
     @contextlib.contextmanager
     def turn(self, waits: bool) -> Iterator[bool]:
         """The lock is the sandbox's own: a shared cache folder may have none that works."""
-        with open(f"{self.header}.lock", "w") as lock:
+        with open(f"{self.of_pass.header}.lock", "w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
             except OSError as error:
@@ -195,61 +125,27 @@ class Pass:
                 yield True
 
     def make(self, waits: bool) -> None:
-        if self.find():
-            return
-        with self.turn(waits) as is_ours:
-            if is_ours and not self.find():
-                survey = self.survey() or self.take_survey()
-                if not survey or self.suits(survey) and not self.precompile(survey):
-                    self.failure.touch()
-                self.is_settled = True
+        if not self.is_settled:
+            with self.turn(waits) as is_ours:
+                if is_ours:
+                    self.settle(makes=True)
 
 
-def unescaped(match: "re.Match[bytes]") -> bytes:
-    return bytes([int(match[1], 8)]) if len(match[1]) == 3 else match[1]
-
-
-def run(call: Compilation, flags: List[Flag], more: List[str], file: str) -> "subprocess.CompletedProcess[bytes]":
-    language = ["-x", "hip" if call.is_hip else "c++"]
-    command = [call.command[0], *(word for flag in flags for word in flag), *more, *language, "-c", file]
-    return subprocess.run(command, env=call.env, capture_output=True)
-
-
-def passes_of(call: Compilation, plan: Plan) -> List[Pass]:
-    flags = [flag for flag in call.flags if not ABOUT_ONE_FILE.fullmatch(flag[0]) and not words.is_source(flag)]
-    targets = [flag for flag in flags if flag[0].startswith(TARGET_FLAGS)]
-    is_clang = bool(targets) if call.is_hip else call.command[0] == plan.host_clang
-    if not is_clang or call.sources[0].endswith(".c") or any(FORBIDDING.match(flag[0]) for flag in flags):
-        return []
-    ways: List[Tuple[List[Flag], List[str]]] = [(flags, [])]
-    if call.is_hip:
-        common = [flag for flag in flags if flag not in targets]
-        selectors = ["device"] if len(targets) == 1 else [flag[0].partition("=")[2] for flag in targets]
-        ways = [([*common, it, ("--cuda-device-only",)], [f"-Xarch_{name}"]) for it, name in zip(targets, selectors)]
-        ways.append(([*flags, ("--cuda-host-only",)], ["-Xarch_host"]))
-    os.makedirs(FOLDER, exist_ok=True)
-    outline, file = Outline(call.sources[0], call.search_path()), Path(FOLDER, f"outline-{os.getpid()}.h")
-    passes = []
-    for own_flags, selector in ways:
-
-        def preprocess(text: str, flags: List[Flag] = own_flags) -> str:
-            file.write_text(text, encoding="utf-8")
-            bare = [flag for flag in flags if not flag[0].startswith("-include")]
-            return run(call, bare, ["-E", "-P", "-nogpuinc"], str(file)).stdout.decode(errors="replace")
-
-        head = outline.head(preprocess)
-        passes += [Pass(call, plan, own_flags, selector, head)] if head else []
-    return passes
-
-
-def make_ready(passes: List[Pass], threads: int) -> List[Ready]:
-    """Compiles that need the same headers share the work: each first makes what no other is making."""
-    if not passes:
-        return []
+def make_together(lacking: List[Headers], waits: bool, threads: int) -> None:
     # Its imports would slow every other call.
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(threads) as pool:
-        for waits in (False, True):
-            list(pool.map(Pass.make, passes, [waits] * len(passes)))
-    return [one.ready for one in passes if one.ready]
+        list(pool.map(lambda headers: headers.make(waits), lacking))
+
+
+def make_ready(passes: List[Pass], plan: Plan) -> List[Ready]:
+    """Compiles that need the same headers share the work: each first makes what no other is making."""
+    wanted = [Headers(one, plan) for one in passes]
+    for headers in wanted:
+        headers.settle(makes=False)
+    for waits in (False, True):
+        lacking = [headers for headers in wanted if not headers.is_settled]
+        if lacking:
+            make_together(lacking, waits, min(plan.jobs, 2))
+    return [headers.ready for headers in wanted if headers.ready]

@@ -38,6 +38,13 @@ def mark_used(path: Path) -> None:
         os.utime(path)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """For a file of the sandbox that another compile may be reading."""
+    part = Path(f"{path}.{os.urandom(8).hex()}")
+    part.write_bytes(content)
+    part.rename(path)
+
+
 class Shelf:
     def __init__(self, cache: str, name: str) -> None:
         self.folder = Path(cache, name)

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
     lanes: Option<u32>,
     /// What compiles the files that hold no kernels
-    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "toolchain")]
+    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "auto")]
     host_compiler: HostCompilerName,
     /// Use no cache, precompiled header or added parallelism; fixes still apply
     #[arg(long)]
@@ -36,29 +36,30 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum HostCompilerName {
+    /// clang for a wheel, if it works with this toolchain's torch; but not under --plain
+    Auto,
     /// The one that the toolchain's Python uses
     #[value(alias = "gcc")]
     Toolchain,
-    /// hipcc's clang, with precompiled headers: quicker, and other bytes
+    /// hipcc's clang, with precompiled headers
     Clang,
 }
 
-impl From<HostCompilerName> for HostCompiler {
-    fn from(name: HostCompilerName) -> Self {
-        match name {
-            HostCompilerName::Toolchain => Self::Toolchain,
-            HostCompilerName::Clang => Self::Clang,
+impl Args {
+    fn host_compiler(&self) -> Option<HostCompiler> {
+        match self.host_compiler {
+            HostCompilerName::Auto => self.plain.then_some(HostCompiler::Toolchain),
+            HostCompilerName::Toolchain => Some(HostCompiler::Toolchain),
+            HostCompilerName::Clang => Some(HostCompiler::Clang),
         }
     }
-}
 
-impl Args {
     pub fn request<'a>(&self, purpose: Purpose, language: Language, console: &'a Console) -> Result<Request<'a>> {
         let mut request = self.place.request(&self.env_script, language, console)?;
         (request.sources, request.purpose) = (self.what.sources(request.sources.replacement), purpose);
         let options = &mut request.options;
         (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
-        (options.plain, options.host_compiler) = (self.plain, self.host_compiler.into());
+        (options.plain, options.host_compiler) = (self.plain, self.host_compiler());
         options.cache_bytes = (!self.plain).then_some(self.cache_size);
         Ok(request)
     }

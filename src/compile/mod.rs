@@ -32,6 +32,7 @@ pub struct Settings<'a> {
     pub plain: bool,
     pub cache_bytes: u64,
     pub host_compiler: HostCompiler,
+    pub torch_first: bool,
     pub facts: &'a Facts,
     pub histories: Histories,
     pub shims: &'a BTreeMap<String, Shim>,
@@ -62,6 +63,8 @@ pub struct Compiler<'a> {
     jobs: u32,
     host_clang: Option<String>,
     cuda_layer: Option<plan::UploadedLayer>,
+    /// They go with the first plan, since each upload takes a tenth of a second.
+    unsent: Mutex<Files>,
     /// The folders of those that have been uploaded.
     overlays: Mutex<BTreeSet<String>>,
     /// From then on each trial begins by taking the edits back.
@@ -119,11 +122,10 @@ impl<'a> Compiler<'a> {
         }
         prepend(&mut env, "PATH", &[sandbox.path("python"), sandbox.path("tools"), format!("{shadow}/bin")]);
         prepend(&mut env, "PYTHONPATH", &[sandbox.path("runtime/hook"), sandbox.path("packages")]);
-        sandbox.put_files(&files_for(&settings)?)?;
+        let mut files = files_for(&settings)?;
+        let cuda_layer = settings.cuda_layer.as_ref().map(|it| plan::add_layer(&mut files, &**sandbox, it, settings.facts));
         let wants_clang = settings.host_compiler == HostCompiler::Clang;
-        let host_clang = wants_clang.then(|| set_up_clang(workspace, settings.facts)).transpose()?;
-        let cuda_layer =
-            settings.cuda_layer.as_ref().map(|it| plan::upload(&**sandbox, it, settings.facts)).transpose()?;
+        let host_clang = wants_clang.then(|| clang_of(settings.facts)).transpose()?;
         Ok(Self {
             workspace,
             settings,
@@ -131,16 +133,10 @@ impl<'a> Compiler<'a> {
             jobs,
             host_clang,
             cuda_layer,
+            unsent: Mutex::new(files),
             overlays: Mutex::default(),
             has_edited: false.into(),
         })
-    }
-
-    /// Brings the cache within its limit. It follows an attempt, which has left a plan.
-    pub fn trim_cache(&self) {
-        if self.workspace.sandbox.cache().is_some() {
-            let _ = self.workspace.run(&self.workspace.program("launcher").args(["--trim"]), |_| Ok(()));
-        }
     }
 
     /// What the hook could not attach to in the last attempt.
@@ -239,13 +235,18 @@ fn files_for(settings: &Settings) -> Result<Files> {
     Ok(files)
 }
 
-fn set_up_clang(workspace: &Workspace, facts: &Facts) -> Result<String> {
-    let unusable = |why: &str| {
-        Error::usage(format!("this toolchain's clang cannot compile host files: {why}")).hint("drop --host-compiler.")
-    };
-    let clang = facts.clang.clone().ok_or_else(|| unusable("hipcc does not say where it is"))?;
-    let outcome = workspace.run(&workspace.program("openmp/make.sh").args([&clang]), |_| Ok(()))?;
-    if outcome.code == 0 { Ok(clang) } else { Err(unusable(&outcome.tail)) }
+fn clang_of(facts: &Facts) -> Result<String> {
+    facts.clang.clone().ok_or_else(|| {
+        Error::usage("this toolchain's clang cannot compile host files: hipcc does not say where it is")
+            .hint("drop --host-compiler.")
+    })
+}
+
+/// Brings the cache within its limit. It follows an attempt, which has left a plan.
+pub fn trim_cache(workspace: &Workspace) {
+    if workspace.sandbox.cache().is_some() {
+        let _ = workspace.run(&workspace.program("launcher").args(["--trim"]), |_| Ok(()));
+    }
 }
 
 /// Puts a prefix ahead of all else for the shell, compilers, the loader, pkg-config and CMake.

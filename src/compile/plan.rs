@@ -2,7 +2,7 @@
 
 use super::{Compiler, ROOT_VARIABLES, prepend};
 use crate::error::Result;
-use crate::model::{CudaLayer, Edit, Env, Fix, FlagChange, Histories, Jobs, Shim, Target};
+use crate::model::{CudaLayer, Edit, Env, Files, Fix, FlagChange, Histories, Jobs, Shim, Target};
 use crate::sandbox::Sandbox;
 use crate::system::digest;
 use crate::toolchain::Facts;
@@ -40,6 +40,7 @@ pub struct Plan {
     cache_bytes: u64,
     toolchain: String,
     host_clang: Option<String>,
+    torch_first: bool,
     cuda_layer: Option<UploadedLayer>,
     repeats_first_release: bool,
 }
@@ -52,11 +53,10 @@ pub struct UploadedLayer {
 }
 
 /// Among the shims, and named by its content as they are.
-pub fn upload(sandbox: &dyn Sandbox, layer: &CudaLayer, facts: &Facts) -> Result<UploadedLayer> {
+pub fn add_layer(files: &mut Files, sandbox: &dyn Sandbox, layer: &CudaLayer, facts: &Facts) -> UploadedLayer {
     let folder = format!("shims/cuda-layer-{}", &digest::key(&layer.files)[..8]);
-    let files = layer.files.iter().map(|(name, text)| (format!("{folder}/{name}"), text.clone().into_bytes()));
-    sandbox.put_files(&files.collect())?;
-    Ok(UploadedLayer { folder: sandbox.path(&folder), lanes: layer.lanes, has_noundef: facts.has_noundef })
+    files.extend(layer.files.iter().map(|(name, text)| (format!("{folder}/{name}"), text.clone().into_bytes())));
+    UploadedLayer { folder: sandbox.path(&folder), lanes: layer.lanes, has_noundef: facts.has_noundef }
 }
 
 #[derive(Serialize)]
@@ -102,7 +102,9 @@ impl Compiler<'_> {
         let (plan, env) = self.plan(fixes, &self.settings.lanes)?;
         self.has_edited.fetch_or(fixes.iter().any(Fix::changes_files), Ordering::Relaxed);
         let text = serde_json::to_vec(&plan).map_err(std::io::Error::from)?;
-        self.workspace.sandbox.put_files(&[("plan.json".into(), text)].into())?;
+        let mut files = std::mem::take(&mut *self.unsent.lock().unwrap_or_else(PoisonError::into_inner));
+        files.insert("plan.json".into(), text);
+        self.workspace.sandbox.put_files(&files)?;
         Ok(env)
     }
 
@@ -150,6 +152,7 @@ impl Compiler<'_> {
             cache_bytes: self.settings.cache_bytes,
             toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),
             host_clang: self.host_clang.clone(),
+            torch_first: self.settings.torch_first,
             cuda_layer: self.cuda_layer.clone(),
             repeats_first_release: self.settings.repeats_first_release,
             ..Plan::default()

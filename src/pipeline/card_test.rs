@@ -72,9 +72,9 @@ impl Checker<'_> {
 
     fn on_card(&mut self, devices: &Devices) -> Result<()> {
         self.job.builder.observer.stage("running the card test");
-        let workspace = self.installed(Needs { devices: Some(devices), ..self.job.needs() }, true)?;
-        let command = self.tests_in(&workspace)?;
-        match self.judged(&workspace, CARD, &command, self.job.recipe.artifact.passed_card_test())? {
+        let fresh = self.for_card_test(Needs { devices: Some(devices), ..self.job.needs() })?;
+        let command = self.tests_in(&fresh.workspace)?;
+        match self.judged(&fresh, CARD, &command, self.job.recipe.artifact.passed_card_test())? {
             Ok(detail) => self.record(CARD, Ok(detail + self.remark())),
             Err(failure) if self.demands_card => self.record(CARD, Err(failure)),
             Err(failure) if self.report.compile_only => {
@@ -95,13 +95,14 @@ impl Checker<'_> {
         }
         let cache = Part::Emulator.folder();
         fs_err::create_dir_all(&cache)?;
-        let workspace = self.installed(Needs { cache: Some(&cache), ..self.job.needs() }, true)?;
-        let command = self.tests_in(&workspace)?;
+        let fresh = self.for_card_test(Needs { cache: Some(&cache), ..self.job.needs() })?;
+        let workspace = &*fresh.workspace;
+        let command = self.tests_in(workspace)?;
         let kept_in = workspace.sandbox.cache().unwrap_or(workspace.sandbox.root());
-        let command = self.job.emulated(command, emulation, &workspace, kept_in, Some(self.inspection))?;
+        let command = self.job.emulated(command, emulation, workspace, kept_in, Some(self.inspection))?;
         self.job.builder.observer.stage("running the card test on the emulated card");
-        let outcome = self.judged(&workspace, EMULATED, &command, None)?;
-        let account = Account::of(&workspace, &self.job.recipe.known_faults)?;
+        let outcome = self.judged(&fresh, EMULATED, &command, None)?;
+        let account = Account::of(workspace, &self.job.recipe.known_faults)?;
         self.job.builder.observer.faults_found(&account.faults);
         self.judge_emulated(emulation, &account, outcome)
     }

@@ -1,6 +1,7 @@
 //! A green compile is not success: the artifact must install, load, and pass its tests.
 
 use super::card_test::{CARD, EMULATED};
+use super::fresh::Fresh;
 use super::kind::Proof;
 use super::packages::Packages;
 use super::{Imports, Job};
@@ -11,9 +12,9 @@ use crate::model::{Check, Finding, Report, Verdict};
 use crate::rules::OTHER;
 use crate::sandbox::{Command, Needs};
 use crate::source::Tree;
-use crate::toolchain::Workspace;
 use std::path::Path;
 
+pub const LOAD: &str = "load";
 const MAX_DETAIL_CHARS: usize = 200;
 
 pub struct Checker<'a> {
@@ -39,22 +40,24 @@ pub(super) struct Failure {
 pub(super) type Outcome = std::result::Result<String, Failure>;
 
 impl Checker<'_> {
-    /// Stops at the first check that fails.
-    pub fn run(mut self) -> Result<()> {
+    /// Stops at the first check that fails. `early` is the sandbox for them, if that has been made.
+    pub fn run(mut self, early: Option<Fresh>) -> Result<()> {
         let _stage = tracing::info_span!("test").entered();
-        let workspace = self.installed(self.job.needs(), false)?;
+        let fresh = early.map_or_else(|| self.job.fresh_for_checks(self.packages, self.tree), Ok)?;
+        let outcome = self.install(&fresh)?;
+        self.record("install", outcome)?;
         let imports = Imports::arguments(self.inspection, &self.job.recipe.imports);
-        let Proof { command, detail } = self.job.recipe.artifact.load(&workspace, self.inspection, &imports);
-        let outcome = self.in_sandbox(&workspace, "load", command, Some(detail))?;
-        self.record("load", outcome)?;
+        let Proof { command, detail } = self.job.recipe.artifact.load(&fresh.workspace, self.inspection, &imports);
+        let outcome = self.in_sandbox(&fresh, LOAD, command, Some(detail))?;
+        self.record(LOAD, outcome)?;
         if !self.job.recipe.is_archive() {
-            self.record_imports(&Imports::found_in(&workspace)?)?;
+            self.record_imports(&Imports::found_in(&fresh.workspace)?)?;
         }
         for check in &self.job.recipe.checks {
-            let outcome = self.in_sandbox(&workspace, &check.name, Command::script(&check.run), None)?;
+            let outcome = self.in_sandbox(&fresh, &check.name, Command::script(&check.run), None)?;
             self.record(&check.name, outcome)?;
         }
-        drop(workspace);
+        drop(fresh);
         self.card_test()
     }
 
@@ -93,48 +96,37 @@ impl Checker<'_> {
         Err(Error::new(blame.unwrap_or_default(), message).hint(hint))
     }
 
-    /// A fresh sandbox with the artifact installed.
-    pub(super) fn installed(&mut self, needs: Needs, is_for_card_test: bool) -> Result<Workspace> {
-        let mut workspace = self.job.workspace(needs)?;
-        let recipe = self.job.recipe;
-        let needs_tree = is_for_card_test || !recipe.scripts.is_empty() || !recipe.checks.is_empty();
-        self.job.prepare(&mut workspace, self.packages, self.tree.filter(|_| needs_tree))?;
-        let name = Path::new("artifact").join(self.packed.file_name().unwrap_or_default());
-        workspace.sandbox.put_with(&mut |tarball| tarball.add_path(&name, self.packed))?;
-        // An archive is unpacked together with those that it needs.
-        if self.job.needed.has_archives() && !recipe.is_archive() {
-            let unpack = workspace.program("native/unpack.sh").args(["prefix"]);
-            workspace.must(&unpack, "install the needed recipes", &self.job.log)?;
+    /// A fresh sandbox with the artifact installed, and with the source.
+    pub(super) fn for_card_test(&mut self, needs: Needs) -> Result<Fresh> {
+        let fresh = self.job.fresh(needs, self.packages, self.tree)?;
+        if let Err(failure) = self.install(&fresh)? {
+            self.record("install", Err(failure))?;
         }
-        let Proof { command, detail } = recipe.artifact.install(&workspace, &name);
-        let outcome = self.in_sandbox(&workspace, "install", command, Some(detail))?;
-        if !is_for_card_test || outcome.is_err() {
-            self.record("install", outcome)?;
-        }
-        Ok(workspace)
+        Ok(fresh)
     }
 
-    fn in_sandbox(
-        &self,
-        workspace: &Workspace,
-        name: &str,
-        command: Command,
-        if_passed: Option<String>,
-    ) -> Result<Outcome> {
-        self.judged(workspace, name, &command.in_env(&self.job.env_of_installed(workspace)), if_passed)
+    fn install(&self, fresh: &Fresh) -> Result<Outcome> {
+        let name = Path::new("artifact").join(self.packed.file_name().unwrap_or_default());
+        fresh.workspace.sandbox.put_with(&mut |tarball| tarball.add_path(&name, self.packed))?;
+        let Proof { command, detail } = self.job.recipe.artifact.install(&fresh.workspace, &name);
+        self.in_sandbox(fresh, "install", command, Some(detail))
+    }
+
+    fn in_sandbox(&self, fresh: &Fresh, name: &str, command: Command, if_passed: Option<String>) -> Result<Outcome> {
+        self.judged(fresh, name, &command.in_env(&self.job.env_of_installed(&fresh.workspace)), if_passed)
     }
 
     /// In a card test, a known failure in the output counts even if it exits 0, as a refused kernel launch does.
     /// Without `if_passed`, the detail is the last line of the output.
     pub(super) fn judged(
         &self,
-        workspace: &Workspace,
+        fresh: &Fresh,
         name: &str,
         command: &Command,
         if_passed: Option<String>,
     ) -> Result<Outcome> {
         let mut log = self.job.log.logs.open(name)?;
-        let outcome = workspace.run(command, |line| {
+        let outcome = fresh.run(command, |line| {
             self.job.builder.observer.output(line);
             log.write(line)
         })?;

@@ -5,7 +5,7 @@ use super::packages::{Downloader, request_of_recipe};
 use super::served::Server;
 use super::{Builder, Built, Ran};
 use crate::attempts::Observer;
-use crate::compile::{Compiler, search_first};
+use crate::compile::{Compiler, search_first, trim_cache};
 use crate::emulation::{self, Account};
 use crate::error::{Error, Result};
 use crate::gpu::Devices;
@@ -88,7 +88,9 @@ impl Builder<'_> {
         self.must_allow(&visit)?;
         let job = self.job(recipe, built.needed_by(recipe)?)?;
         let (workspace, facts) = job.for_visit(&visit).map_err(|error| job.log.named_in(error))?;
-        let compiler = Compiler::install(&workspace, job.settings(&facts))?;
+        // Unasked, clang is for builds alone: only they can go back to g++ if a library does not load.
+        let host_compiler = self.options.host_compiler.unwrap_or_default();
+        let compiler = Compiler::install(&workspace, job.settings(&facts, host_compiler))?;
         let emulation = self.options.emulation.as_ref();
         let fixed = job.standing_fixes(&facts).into_iter().chain(emulation.map(|_| emulation::line_tables())).collect();
 
@@ -118,7 +120,7 @@ impl Builder<'_> {
         let listener = UnixListener::bind(&socket)?;
         (command.starting)();
         let code = server.serve(&listener, &socket, || workspace.sandbox.interact(&whole))?;
-        compiler.trim_cache();
+        trim_cache(&workspace);
         let account = emulation.map(|_| Account::of(&workspace, &recipe.known_faults)).transpose()?.unwrap_or_default();
         Ok(Ran { code, tail: String::new(), account })
     }

@@ -117,7 +117,7 @@ impl ArtifactKind {
     pub(super) fn install(self, workspace: &Workspace, file: &Path) -> Proof {
         let (program, args, detail) = match self {
             Self::Wheel => (
-                "install_wheels.sh",
+                "install_wheels.py",
                 [file.parent().unwrap_or(file), "installed".as_ref()],
                 "by pip, in a fresh sandbox",
             ),

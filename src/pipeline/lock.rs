@@ -98,7 +98,8 @@ impl Job<'_> {
                 files: compiled.recipe_packages.iter().chain(&compiled.fix_packages).cloned().collect(),
             },
             toolchain: facts.fingerprint.clone(),
-            host_compiler: options.host_compiler,
+            host_compiler: self.host_compiler(facts),
+            torch_first: self.puts_torch_first(self.host_compiler(facts)),
             work_folder: workspace.sandbox.root().into(),
         })
     }

@@ -8,6 +8,8 @@ mod command;
 mod compiling;
 mod emulated;
 mod fetch;
+mod fresh;
+mod host_compiler;
 mod imports;
 mod inplace;
 mod job;

@@ -14,7 +14,7 @@ use std::path::Path;
 pub struct Built(BTreeMap<String, Artifact>);
 
 /// Those of one recipe, in order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Needed(Vec<(String, Artifact)>);
 
 pub fn unmet_need(recipe: &Recipe, need: &str) -> Error {
@@ -82,6 +82,6 @@ impl Needed {
         let archives = self.0.iter().map(|(_, artifact)| inside(artifact)).filter(|it| it.ends_with(ARCHIVE_ENDING));
         let doing = "install the needed recipes";
         workspace.must(&workspace.program("native/unpack.sh").args(["needs"]).args(archives), doing, progress)?;
-        workspace.must(&workspace.program("install_wheels.sh").args(["needed", "packages"]), doing, progress)
+        workspace.must(&workspace.program("install_wheels.py").args(["needed", "packages"]), doing, progress)
     }
 }

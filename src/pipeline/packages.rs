@@ -184,7 +184,7 @@ impl Packages {
         workspace.sandbox.put(stored)?;
         let os = workspace.program("os_packages.sh").args(["install", "fetched/os"]);
         workspace.must(&os, "install the recipe's OS packages", progress)?;
-        let python = workspace.program("install_wheels.sh").args(["fetched/python", target]);
+        let python = workspace.program("install_wheels.py").args(["fetched/python", target]);
         workspace.must(&python, "install Python packages", progress)?;
         workspace.must(&Command::new(["rm", "-rf", "fetched"]), "remove the installed packages' files", progress)
     }

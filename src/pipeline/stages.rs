@@ -12,15 +12,16 @@ use super::memory::Memory;
 use super::publish::{publish, staged};
 use super::results::{Results, source_key};
 use super::{Builder, Built};
+use crate::compile::trim_cache;
 use crate::error::Result;
 use crate::model::{Recipe, Report};
 use crate::progress::Progress;
 use crate::source::Tree;
-use crate::system::digest;
+use crate::system::{Beside, digest};
 use tracing::info_span;
 
 impl Builder<'_> {
-    /// `Builder::build` calls it once, unless the result has GPU code that nothing had shown (unforeseen.rs).
+    /// `Builder::build` calls it once, but for the cases of unforeseen.rs and host_compiler.rs.
     pub(super) fn build_as_planned(&self, recipe: &Recipe, built: &Built) -> Report {
         let _stage = info_span!("build", recipe = recipe.name).entered();
         let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
@@ -64,7 +65,8 @@ impl Job<'_> {
 
         // Compile and audit: attempts and repairs, until the steps leave the GPU code that is expected (compiling.rs).
         let memory = Memory::of(self, &prepared.workspace);
-        let compiled = self.compile(&prepared, &memory, report);
+        let compile = || self.compile(&prepared, &memory, report).inspect_err(|_| trim_cache(&prepared.workspace));
+        let (compiled, early) = self.with_early_sandbox(&prepared.packages, &prepared.tree, compile);
         report.lap(|times| &mut times.compile);
         let mut compiled = compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
         report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
@@ -72,7 +74,7 @@ impl Job<'_> {
         // Pack: with the lock, which names every input (lock.rs), and with no trace of time or order.
         let Prepared { workspace, facts, tree, packages } = prepared;
         let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
-        drop(workspace);
+        let _leaving = Beside::start(move || trim_cache(&workspace));
         self.log.stage(&format!("checking the {}", self.recipe.artifact));
         let packed = info_span!("pack").in_scope(|| compiled.output.pack(&lock))?;
         let sha256 = digest::of_file(&packed)?;
@@ -89,7 +91,8 @@ impl Job<'_> {
         // Test: in a fresh sandbox, it must install, load and pass the recipe's tests (checks.rs).
         let (inspection, packages) = (&compiled.inspection, &packages);
         Checker { job: self, inspection, packed: &packed, packages, tree: Some(&tree), demands_card: false, report }
-            .run()?;
+            .run(early)
+            .map_err(|error| compiled.suspecting_clang(error, report))?;
 
         // Publish: to the caches that make the next build quick, and to the user's folder (publish.rs).
         let _stage = info_span!("publish").entered();

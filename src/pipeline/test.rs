@@ -59,7 +59,7 @@ impl Builder<'_> {
                 demands_card: demands.card,
                 report,
             }
-            .run()
+            .run(None)
         };
         let outcome = run(&mut report);
         report.finish(outcome);

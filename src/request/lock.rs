@@ -45,7 +45,8 @@ impl Request<'_> {
             work_dir: self.options.work_dir.clone().or_else(locked_folder),
             lanes: lock.lanes,
             results_folder: std::path::absolute(path)?.parent().map(Path::to_path_buf),
-            host_compiler: lock.host_compiler,
+            host_compiler: Some(lock.host_compiler),
+            keeps_header_order: !lock.torch_first,
             ..self.options.clone()
         };
         let mut rules = Rules::load(self.language)?;

@@ -201,7 +201,7 @@ pub struct Needs<'a> {
 }
 
 /// Dropping a sandbox stops it and removes all that is in it.
-pub trait Sandbox: Sync {
+pub trait Sandbox: Send + Sync {
     fn id(&self) -> &str;
     /// The folder that `put` and `get` are relative to, and commands start in.
     fn root(&self) -> &str;

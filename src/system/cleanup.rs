@@ -4,7 +4,7 @@ use super::ASYNC;
 use crate::error::Result;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
@@ -14,6 +14,8 @@ type Undo = Box<dyn FnOnce() + Send>;
 
 /// The signal handler takes this lock and never gives it back, so nothing is made after it has begun.
 static PENDING: Mutex<BTreeMap<u64, Undo>> = Mutex::new(BTreeMap::new());
+/// Held while a guard undoes its own, which may take long and must hold up no other thread but the handler's.
+static UNDOING: RwLock<()> = RwLock::new(());
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 static IS_CTRL_C: AtomicBool = AtomicBool::new(false);
 static IS_FORWARDING: AtomicBool = AtomicBool::new(false);
@@ -37,6 +39,8 @@ impl Drop for Guard {
     fn drop(&mut self) {
         let mut pending = pending();
         if let Some(undo) = pending.remove(&self.0) {
+            let _undoing = UNDOING.read();
+            drop(pending);
             undo();
         }
     }
@@ -84,6 +88,7 @@ pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> 
             }
         });
         let mut pending = pending();
+        let _undone = UNDOING.write();
         while let Some((_, undo)) = pending.pop_last() {
             undo();
         }

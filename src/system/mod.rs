@@ -1,5 +1,6 @@
 //! What dcuforge needs of the machine it runs on.
 
+mod beside;
 pub mod cache;
 pub mod cleanup;
 pub mod delivery;
@@ -11,6 +12,8 @@ pub mod process;
 pub mod scratch;
 pub mod tarball;
 pub mod turn;
+
+pub use beside::Beside;
 
 use std::sync::LazyLock;
 use tokio::runtime::{Builder, Runtime};

@@ -4,12 +4,14 @@ mod choose;
 mod describe;
 mod image;
 mod probe;
+mod standby;
 mod workspace;
 
 pub use choose::{Choice, HOST, choose, choose_for, host_root, is_vendor_image, named};
 pub use describe::describe;
 pub use image::{ensure_image, or_earlier_image, present_image};
 pub use probe::{Facts, probe};
+pub use standby::Standby;
 pub use workspace::{Online, Python, Workspace, flag_of, loading_scripts, loads_toolchain, script};
 
 use crate::data;

@@ -60,6 +60,7 @@ EMPTY_PLAN = {
     "cache_bytes": 0,
     "toolchain": "test",
     "host_clang": None,
+    "torch_first": False,
     "cuda_layer": None,
     "repeats_first_release": False,
 }

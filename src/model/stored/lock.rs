@@ -32,6 +32,9 @@ pub struct Lock {
     pub work_folder: String,
     #[serde(default, skip_serializing_if = "HostCompiler::is_default")]
     pub host_compiler: HostCompiler,
+    /// Whether each file began with torch's largest header, and pybind11's large functions were compiled apart.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub torch_first: bool,
     /// None for a wheel.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archive: Option<LockedArchive>,

@@ -1,0 +1,17 @@
+//! Work that nothing waits for until the end of a scope.
+
+use std::thread::JoinHandle;
+
+pub struct Beside(Option<JoinHandle<()>>);
+
+impl Beside {
+    pub fn start(work: impl FnOnce() + Send + 'static) -> Self {
+        Self(Some(std::thread::spawn(work)))
+    }
+}
+
+impl Drop for Beside {
+    fn drop(&mut self) {
+        let _ = self.0.take().map(JoinHandle::join);
+    }
+}
