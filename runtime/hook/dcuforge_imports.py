@@ -1,11 +1,12 @@
 """Patches a module once it has been imported. Until then the patch is not even loaded: every Python pays for this."""
 
+import gc
 import importlib
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import Any, Dict, List, Optional
+from typing import Any, Callable, Dict, List, Optional
 
 HOOK = os.path.dirname(os.path.abspath(__file__))
 
@@ -21,9 +22,19 @@ def try_to_install(patch: str, module: ModuleType) -> None:
         importlib.import_module("dcuforge_unhooked").tell(module.__name__, error)
 
 
+def load_uncollected(load: Callable[[ModuleType], None], module: ModuleType) -> None:
+    """The garbage collector would go through torch's objects again and again, and once more when Python ends."""
+    gc.disable()
+    try:
+        load(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class PatchingFinder:
-    def __init__(self, needed: Patches, helpful: List[Patches]) -> None:
-        self.needed, self.helpful = needed, helpful
+    def __init__(self, needed: Patches, helpful: List[Patches], hurries: bool) -> None:
+        self.needed, self.helpful, self.hurries = needed, helpful, hurries
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Optional[ModuleSpec]:
         # A setup.py may have changed sys.path by the time that a patch is due.
@@ -37,7 +48,10 @@ class PatchingFinder:
         load = loader.exec_module
 
         def load_and_patch(module: ModuleType) -> None:
-            load(module)
+            if self.hurries and name.startswith("torch") and gc.isenabled():
+                load_uncollected(load, module)
+            else:
+                load(module)
             if name in self.needed:
                 importlib.import_module(self.needed[name]).install(module)
             for patch in due:
@@ -63,6 +77,6 @@ def prepare_before_import(name: str, preparation: str) -> None:
     sys.meta_path.insert(0, PreparingFinder(name, preparation))
 
 
-def patch_after_import(needed: Patches, helpful: List[Patches]) -> None:
+def patch_after_import(needed: Patches, helpful: List[Patches], hurries: bool = False) -> None:
     """Takes all sets in one call: Python asks no second finder about a module that the first has found."""
-    sys.meta_path.insert(0, PatchingFinder(needed, helpful))
+    sys.meta_path.insert(0, PatchingFinder(needed, helpful, hurries))

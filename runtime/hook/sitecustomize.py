@@ -44,7 +44,7 @@ if "DCUFORGE_EMULATED_TORCH" in os.environ:
     patch_after_import(EMULATED_DEVICE, patches)
     prepare_before_import("torch._C", "dcuforge_emulated_library")
 else:
-    patch_after_import({}, patches)
+    patch_after_import({}, patches, hurries=role == "build")
 if role == "build":
     import dcuforge_listings
 

@@ -109,11 +109,16 @@ class Outline:
     def ends_in_code(self) -> bool:
         return self.lines[-1].startswith("dcuforge_step") and self.steps[-1][0] == "code"
 
+    def taken_steps(self, preprocess: Callable[[str], str]) -> List[Tuple[str, List[str]]]:
+        if not any(kind == "test" for kind, _ in self.steps):
+            return self.steps
+        numbers = re.findall(r"dcuforge_step_(\d+)", preprocess("\n".join(self.lines) + "\n"))
+        return [self.steps[int(number)] for number in numbers]
+
     def head(self, preprocess: Callable[[str], str]) -> Optional[Head]:
         if not any(kind == "include" and is_heavy(details[0]) for kind, details in self.steps):
             return None
-        numbers = re.findall(r"dcuforge_step_(\d+)", preprocess("\n".join(self.lines) + "\n"))
-        taken = [self.steps[int(number)] for number in numbers] + [("code", [])]
+        taken = self.taken_steps(preprocess) + [("code", [])]
         taken = taken[: [kind for kind, _ in taken].index("code")]
         for heavy in HEAVY_HEADERS:
             ends = [at for at, (kind, details) in enumerate(taken) if kind == "include" and heavy.match(details[0])]

@@ -24,7 +24,9 @@ real_folder = functools.lru_cache(None)(os.path.realpath)
 
 
 def real_path(path: str) -> str:
-    return os.path.join(real_folder(os.path.dirname(path)), os.path.basename(path))
+    """By hand, since os.path takes long over the thousands of torch's headers."""
+    folder, slash, name = path.rpartition("/")
+    return f"{real_folder(folder + slash).rstrip('/')}/{name}"
 
 
 def is_in_tree(path: str) -> bool:
@@ -63,8 +65,9 @@ def hits(names: Dict[str, List[str]], folders: List[str]) -> Iterator[str]:
     for start in folders:
         for folder, files in names.items():
             if folder.split("/")[0] in ("", ".", "..") or folder.split("/")[0] in listing(start):
-                present = listing(os.path.join(start, folder))
-                yield from (os.path.join(start, folder, file) for file in files if file in present)
+                inside = os.path.join(start, folder, "")
+                present = listing(inside)
+                yield from (inside + file for file in files if file in present)
 
 
 def signature(inputs: Inputs, search_path: List[str]) -> str:

@@ -12,6 +12,7 @@ import zlib
 from pathlib import Path
 from typing import Iterator, List, NamedTuple, Optional
 
+import bitstream
 import pybind
 import words
 from compilation import read_bytes
@@ -21,6 +22,9 @@ from passes import FOLDER, Pass, Survey, is_define, run
 from store import key_of, mark_used
 
 TOP = f"{words.RUNTIME}/precompiled/top.h"
+# With HIP or OpenMP, clang loads all of this list to look for errors that it has put off. A precompiled header keeps
+# none of those, so that is two thirds of a small compile spent on nothing.
+EVERY_FUNCTION = "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS"
 # Any other failure is the machine's, and may be gone next time.
 IN_A_HEADER = re.compile(rb":\d+:\d+: (fatal )?error: ")
 
@@ -81,6 +85,8 @@ class Headers:
         options = ["-fsyntax-only", "-Wfatal-errors", "-fpch-instantiate-templates", *emit]
         result = run(self.of_pass.call, flags, options, header)
         if result.returncode == 0:
+            if self.plan.torch_first:
+                bitstream.disable_record(part, EVERY_FUNCTION)
             self.shelf.publish(part, f"{key}-{checksum(part)}.pch")
             return self.stored(key)
         if IN_A_HEADER.search(result.stderr):
