@@ -42,4 +42,7 @@ def main() -> bool:
     return has_failed
 
 
-sys.exit(main())
+status = main()
+# It takes Python long to put torch away.
+sys.stdout.flush()
+os._exit(status)

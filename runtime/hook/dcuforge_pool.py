@@ -48,6 +48,14 @@ def with_chosen_cxx(job: Compile) -> Compile:
     return job
 
 
+def start_host_headers(ordered: List[Compile], jobs: int) -> None:
+    """If the device files fill the pool, launcher/ahead.py works for the first host file meanwhile."""
+    first = next((job for job in ordered if not job.is_device), None)
+    if first and ordered.index(first) >= jobs > 1 and os.path.basename(first.command[0]).startswith("dcuforge-"):
+        env = {**first.env, "DCUFORGE_HEADERS_ONLY": "1"}
+        subprocess.Popen(first.command, cwd=first.folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
 def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
     """Returns what failed first. A failure ends the compiles after it, and lets those before it finish.
 
@@ -74,6 +82,8 @@ def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
                     end_tree(later.pid)
 
     ordered = compiles if os.environ.get("DCUFORGE_PLAIN") else sorted(compiles, key=lambda job: not job.is_device)
+    if dcuforge_plan.load().torch_first and "DCUFORGE_SOCKET" not in os.environ:
+        start_host_headers(ordered, jobs)
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(run, range(1, len(ordered) + 1), ordered))
     return failures[min(failures)] if failures else None

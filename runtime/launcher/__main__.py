@@ -105,6 +105,12 @@ def launch(command: List[str], plan: Plan) -> int:
         os.execv(command[0], command)
     if not words.sources_of(command[1:]) and not words.output_of(command[1:]):  # a question, such as --version
         os.execvpe(command[0], command, fixed_env(dict(os.environ), plan))
+    if "DCUFORGE_HEADERS_ONLY" in os.environ:
+        # Its imports would slow every compile.
+        import ahead
+
+        ahead.make_headers(command, plan)
+        return 0
     if "DCUFORGE_SOCKET" in os.environ:
         status, messages = in_users_command(command, plan)
     else:

@@ -26,6 +26,8 @@ FORBIDDING = re.compile(
 )
 # torch 2.0 passes the second.
 TARGET_FLAGS = ("--offload-arch=", "--amdgpu-target=")
+# A shim's header that stays out of the precompiled one.
+AFTER_TORCH = "-includeafter-torch/"
 DEVICE_ONLY = ("--cuda-device-only",)
 WARNING = re.compile(r"-W[^,]*")
 NOT_IN_A_NAME = bytes(byte if chr(byte).isalnum() and byte < 128 or chr(byte) == "_" else 32 for byte in range(256))
@@ -77,15 +79,19 @@ def reaching(defines: Defines, names: bytes) -> Defines:
         names = os.fsencode(" {} ".format(" ".join(NAME.findall(" ".join(filter(None, more.values()))))))
 
 
+def is_strict(flags: List[Flag]) -> bool:
+    return any(flag[0].startswith("-Werror") for flag in flags)
+
+
 def shaping(flags: List[Flag], is_hip: bool) -> List[Flag]:
     """The flags that shape a precompiled header. Folders of the project and of shims count by what is found there."""
-    is_strict = any(flag[0].startswith("-Werror") for flag in flags)
+    is_lax = not is_strict(flags)
     level = ["-O3" if is_hip else "-O0", *(flag[0] for flag in flags if flag[0].startswith("-O"))][-1]
     kept: List[Flag] = [("-O3" if level in ("-O1", "-O2") else level,)]
     for flag in flags:
         folder = words.folder_of(flag)
         is_own = folder is not None and words.is_within(folder, [*words.OWN, words.SHIMS])
-        if not (is_own or is_define(flag) or flag[0].startswith("-O") or WARNING.fullmatch(flag[0]) and not is_strict):
+        if not (is_own or is_define(flag) or flag[0].startswith("-O") or WARNING.fullmatch(flag[0]) and is_lax):
             kept.append(flag)
     return kept
 
@@ -115,6 +121,15 @@ class Pass:
     @property
     def is_for_device(self) -> bool:
         return DEVICE_ONLY in self.flags
+
+    def apart_from_tree(self, plan: Plan) -> "Pass":
+        """It gives the same precompiled header, even while the tree is being replaced."""
+
+        def kept(flags: List[Flag]) -> List[Flag]:
+            return [flag for flag in flags if not words.is_within(words.folder_of(flag) or "/", words.OWN)]
+
+        command = [self.call.command[0], *(word for flag in kept(self.call.flags) for word in flag)]
+        return Pass(Compilation(command, self.call.env), plan, kept(self.flags), self.selector, self.head)
 
     def survey(self) -> Optional[Survey]:
         for path, facts, names in self.shelf.entries():
@@ -150,6 +165,8 @@ class Pass:
 def passes_of(call: Compilation, plan: Plan) -> List[Pass]:
     """Those that begin with torch's headers."""
     flags = [flag for flag in call.flags if not ABOUT_ONE_FILE.fullmatch(flag[0]) and not words.is_source(flag)]
+    if plan.torch_first:
+        flags = [flag for flag in flags if not flag[0].startswith(AFTER_TORCH)]
     targets = [flag for flag in flags if flag[0].startswith(TARGET_FLAGS)]
     is_clang = bool(targets) if call.is_hip else call.command[0] == plan.host_clang
     if not is_clang or call.sources[0].endswith(".c") or any(FORBIDDING.match(flag[0]) for flag in flags):

@@ -18,7 +18,7 @@ import words
 from compilation import read_bytes
 from dcuforge_plan import Plan
 from inputs import Inputs
-from passes import FOLDER, Pass, Survey, is_define, run
+from passes import FOLDER, Pass, Survey, is_define, is_strict, run
 from store import key_of, mark_used
 
 TOP = f"{words.RUNTIME}/precompiled/top.h"
@@ -82,7 +82,8 @@ class Headers:
         flags = [*((word,) for word in leading), *own, *survey.defining_flags]
         part = self.shelf.new_file()
         emit = [word for it in ("-emit-pch", "-fno-pch-timestamp", "-o", str(part)) for word in ("-Xclang", it)]
-        options = ["-fsyntax-only", "-Wfatal-errors", "-fpch-instantiate-templates", *emit]
+        quiet = [] if is_strict(own) else ["-w"]
+        options = ["-fsyntax-only", "-Wfatal-errors", *quiet, "-fpch-instantiate-templates", *emit]
         result = run(self.of_pass.call, flags, options, header)
         if result.returncode == 0:
             if self.plan.torch_first:

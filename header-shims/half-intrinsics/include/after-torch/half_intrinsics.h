@@ -1,9 +1,9 @@
 // c10::Half converts both to float and to __half, so HIP's overloads are ambiguous for it.
 // These are templates, so a project's own plain overloads, or a newer torch's, win over them.
-#include_next <hip/hip_fp16.h>
-
 #if defined(__HIPCC__) && defined(__cplusplus) && !defined(DCUFORGE_HALF_INTRINSICS)
 #define DCUFORGE_HALF_INTRINSICS
+#include <hip/hip_runtime.h>
+
 #include <type_traits>
 
 namespace c10 {
