@@ -15,7 +15,11 @@ from stamps import stamp
 TOOL_VARIABLE = re.compile(
     r"(HIP|HCC|ROC|DTK|AMD|CUDA|CLANG|CCC|LLVM|GCC|COMPILER_|DEVICE_LIB|LD_|SOURCE_DATE_EPOCH|C\w*PATH$|PATH$)"
 )
-OF_MACHINE = re.compile(r"\bKilled\b|[Oo]ut of memory|Cannot allocate|bad_alloc|No space left|quota exceeded")
+# Such a failure may be gone next time.
+OF_MACHINE = re.compile(
+    r"(?m)(^|command: )Killed$|ERROR: out of memory|Cannot allocate memory|No space left on device|Disk quota exceeded"
+    r"|error: unable to (open output|rename temporary)"
+)
 
 
 class Outcome(NamedTuple):
@@ -35,6 +39,19 @@ class Outcome(NamedTuple):
 def read_bytes(path: str) -> bytes:
     with open(path, "rb") as file:
         return file.read()
+
+
+def messages_of(status: int, said: bytes) -> str:
+    """With what a shell would add."""
+    return said.decode(errors="replace") + ("Killed\n" if status == -9 else "")
+
+
+def has_succeeded(result: "subprocess.CompletedProcess[bytes]") -> bool:
+    """Raises OSError if the machine is at fault, since that must not lead to another way with other bytes."""
+    messages = messages_of(result.returncode, result.stderr)
+    if result.returncode != 0 and OF_MACHINE.search(messages):
+        raise OSError(f"{result.args[0]} failed\n{messages}")
+    return result.returncode == 0
 
 
 def headers_in_rule(text: bytes) -> List[str]:
@@ -88,8 +105,7 @@ class Compilation:
             elif self.sources:
                 command += ["-MD", "-MF", listing]
             status = subprocess.call(command, env=self.env, stdout=self.stdout, stderr=said)
-            # What a shell would say.
-            messages = read_bytes(said.name).decode(errors="replace") + ("Killed\n" if status == -9 else "")
+            messages = messages_of(status, read_bytes(said.name))
             headers: List[str] = []
             with contextlib.suppress(FileNotFoundError):
                 headers = (headers_in_list if self.is_hip else headers_in_rule)(read_bytes(listing))

@@ -50,7 +50,8 @@ def bridge_openmp(call: Compilation) -> bool:
     used = {name.decode() for name in re.findall(rb"__kmpc_\w+", read_bytes(call.output))}
     if not used or not used <= BRIDGED:
         return not used
-    if not os.path.exists(BRIDGE) and subprocess.call(["bash", OPENMP + "/make.sh", call.command[0], BRIDGE], env=call.env):
+    making = ["bash", OPENMP + "/make.sh", call.command[0], BRIDGE]
+    if not os.path.exists(BRIDGE) and subprocess.call(making, env=call.env) != 0:
         return False
     renames = [f"--redefine-sym={name}=dcuforge{name}" for name in sorted(used)]
     return subprocess.call(["objcopy", *renames, call.output], env=call.env) == 0

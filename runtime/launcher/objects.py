@@ -96,6 +96,9 @@ def compiled(call: Compilation, plan: Plan) -> Tuple[Outcome, List[Inputs]]:
             return with_precompiled_headers(call, plan._replace(cache=cache)) or (call.run(), [])
         except OSError as error:
             trouble = Outcome(1, f"error: {error}\n", [])
+        except Exception:
+            # Whatever else goes wrong on the quick way, the plain one is still open.
+            break
     is_fatal = trouble and plan.torch_first and trouble.is_the_machines_fault
     return trouble if trouble and is_fatal else call.run(), []
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 import words
-from compilation import Compilation, read_bytes
+from compilation import Compilation, has_succeeded, read_bytes
 from dcuforge_plan import Plan
 from head import NAME, Head, Outline, with_torch_first
 from inputs import is_in_tree, note_inputs, still_hold
@@ -143,7 +143,7 @@ class Pass:
         result = run(self.call, self.flags, ["-E", "-dD"], str(self.header))
         marked = {re.sub(rb"\\([0-7]{3}|.)", unescaped, name) for name in set(LINE_MARK.findall(result.stdout))}
         files = {os.fsdecode(name) for name in marked if not name.startswith(b"<")} - {str(self.header)}
-        if result.returncode != 0 or any(map(is_in_tree, files)):
+        if not has_succeeded(result) or any(map(is_in_tree, files)):
             return None
         texts = {file: read_bytes(file) for file in files}
         names = b" %s " % b" ".join(set(b" ".join(texts.values()).translate(NOT_IN_A_NAME).split()))
@@ -151,7 +151,8 @@ class Pass:
         start = next(mark.end() for mark in LINE_MARK.finditer(result.stdout) if os.fsdecode(mark[1]) in files)
         macros = sorted({name.decode() for name in re.findall(rb"\n#(?:define|undef) (\w+)", result.stdout[start:])})
         inputs = note_inputs(texts, self.call.search_path())
-        assert inputs
+        if not inputs:
+            return None
         facts = {"defines": reaching(defines_of(self.flags), names), "macros": macros, "inputs": inputs}
         self.shelf.add(inputs, facts, names)
         return Survey(facts, names)

@@ -5,9 +5,7 @@ clang leaves the virtual functions of templates for every compile to instantiate
 """
 
 import contextlib
-import errno
 import fcntl
-import re
 import zlib
 from pathlib import Path
 from typing import Iterator, List, NamedTuple, Optional
@@ -15,18 +13,16 @@ from typing import Iterator, List, NamedTuple, Optional
 import bitstream
 import pybind
 import words
-from compilation import read_bytes
+from compilation import has_succeeded, read_bytes
 from dcuforge_plan import Plan
 from inputs import Inputs
 from passes import FOLDER, Pass, Survey, is_define, is_strict, run
 from store import key_of, mark_used
 
 TOP = f"{words.RUNTIME}/precompiled/top.h"
-# With HIP or OpenMP, clang loads all of this list to look for errors that it has put off. A precompiled header keeps
+# In a HIP compile, clang loads all of this list to look for errors that it has put off. A precompiled header keeps
 # none of those, so that is two thirds of a small compile spent on nothing.
 EVERY_FUNCTION = "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS"
-# Any other failure is the machine's, and may be gone next time.
-IN_A_HEADER = re.compile(rb":\d+:\d+: (fatal )?error: ")
 
 
 class Ready(NamedTuple):
@@ -84,21 +80,19 @@ class Headers:
         emit = [word for it in ("-emit-pch", "-fno-pch-timestamp", "-o", str(part)) for word in ("-Xclang", it)]
         quiet = [] if is_strict(own) else ["-w"]
         options = ["-fsyntax-only", "-Wfatal-errors", *quiet, "-fpch-instantiate-templates", *emit]
-        result = run(self.of_pass.call, flags, options, header)
-        if result.returncode == 0:
-            if self.plan.torch_first:
-                bitstream.disable_record(part, EVERY_FUNCTION)
-            self.shelf.publish(part, f"{key}-{checksum(part)}.pch")
-            return self.stored(key)
-        if IN_A_HEADER.search(result.stderr):
+        if not has_succeeded(run(self.of_pass.call, flags, options, header)):
             return None
-        raise OSError(errno.EIO, "a header could not be precompiled: " + result.stderr.decode(errors="replace"))
+        if self.plan.torch_first:
+            bitstream.disable_record(part, EVERY_FUNCTION)
+        self.shelf.publish(part, f"{key}-{checksum(part)}.pch")
+        return self.stored(key)
 
     def gather(self, survey: Survey, makes: bool) -> Optional[Ready]:
         """None if something is lacking."""
         core = pybind.core_for(self.of_pass, survey, self.plan)
         flags = core.flags() if core else []
-        key, files = key_of([survey.key, flags]), []
+        key = key_of([survey.key, flags])
+        files: List[Path] = []
         for header in [str(self.of_pass.header), *[TOP] * self.plan.torch_first]:
             below = list(map(included, files[-1:]))
             key = key_of([key, below, read_bytes(header).hex()])

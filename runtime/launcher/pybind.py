@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Dict, List, Match, Optional
 
 import words
-from compilation import read_bytes
+from compilation import has_succeeded, read_bytes
 from dcuforge_plan import Plan
 from head import EXTENSION
 from passes import FOLDER, Pass, Survey
@@ -80,12 +80,15 @@ class Core:
     def flags(self) -> List[str]:
         return ["-ivfsoverlay" + self.overlay, "-Wno-undefined-inline"]
 
+    def runs(self, command: List[str]) -> bool:
+        return has_succeeded(subprocess.run(command, env=self.env, capture_output=True))
+
     def write_to(self, path: str) -> bool:
         for entry, _, payload in self.shelf.entries():
             mark_used(entry)
             Path(path).write_bytes(payload)
             return True
-        if subprocess.run([*self.command, "-o", path], env=self.env, capture_output=True).returncode:
+        if not self.runs([*self.command, "-o", path]):
             return False
         self.shelf.add(self.inputs, {}, read_bytes(path))
         return True
@@ -97,8 +100,7 @@ class Core:
         with tempfile.TemporaryDirectory() as scratch:
             core, own = os.path.join(scratch, "core.o"), os.path.join(scratch, "own.o")
             Path(own).write_bytes(read_bytes(output))
-            linking = ["ld", "-r", own, core, "-o", output]
-            return self.write_to(core) and subprocess.run(linking, env=self.env, capture_output=True).returncode == 0
+            return self.write_to(core) and self.runs(["ld", "-r", own, core, "-o", output])
 
 
 def core_for(of_pass: Pass, survey: Survey, plan: Plan) -> Optional[Core]:

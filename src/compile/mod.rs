@@ -123,7 +123,8 @@ impl<'a> Compiler<'a> {
         prepend(&mut env, "PATH", &[sandbox.path("python"), sandbox.path("tools"), format!("{shadow}/bin")]);
         prepend(&mut env, "PYTHONPATH", &[sandbox.path("runtime/hook"), sandbox.path("packages")]);
         let mut files = files_for(&settings)?;
-        let cuda_layer = settings.cuda_layer.as_ref().map(|it| plan::add_layer(&mut files, &**sandbox, it, settings.facts));
+        let cuda_layer =
+            settings.cuda_layer.as_ref().map(|it| plan::add_layer(&mut files, &**sandbox, it, settings.facts));
         let wants_clang = settings.host_compiler == HostCompiler::Clang;
         let host_clang = wants_clang.then(|| clang_of(settings.facts)).transpose()?;
         Ok(Self {

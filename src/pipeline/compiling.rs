@@ -10,7 +10,9 @@ use crate::artifact::{CUDA_LAUNCH_BOUND, Inspection};
 use crate::attempts::{Compile, Loop, Setting};
 use crate::compile::{Call, Compiler, Settings};
 use crate::error::{Cause, Error, Result};
-use crate::model::{self, CudaLayer, Finding, Fix, FlagChange, Histories, HostCompiler, NEEDS_PORT, Report, Shim, Verdict, Warning};
+use crate::model::{
+    self, CudaLayer, Finding, Fix, FlagChange, Histories, HostCompiler, NEEDS_PORT, Report, Shim, Verdict, Warning,
+};
 use crate::recipe::has_kernels;
 use crate::repair::lanes::Evidence;
 use crate::repair::{Applied, Repairs};
@@ -189,8 +191,8 @@ impl Job<'_> {
         let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);
         (report.attempts, report.objects) = (attempts.attempts, attempts.objects);
         report.checks.extend(attempts.failed_audit);
-        let has_clangs_host_code =
-            self.host_compiler(&prepared.facts) == HostCompiler::Clang && attempts.calls.iter().any(Call::is_of_host_file);
+        let has_clangs_host_code = self.host_compiler(&prepared.facts) == HostCompiler::Clang
+            && attempts.calls.iter().any(Call::is_of_host_file);
         let audited = outcome.map_err(|error| {
             memory.save_failure(&Stopped { fixes: kept.clone(), has_failed_call: attempts.has_failed_call });
             let has_failed_link = attempts.calls.iter().any(|call| call.failed && call.source.is_none());

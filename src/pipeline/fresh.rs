@@ -67,7 +67,8 @@ impl Job<'_> {
         // --timeout would count their waiting.
         if !self.recipe.is_archive() && self.builder.options.timeout.is_none() {
             let (workspace, env) = (&fresh.workspace, self.env_of_installed(&fresh.workspace));
-            let start = |(name, module)| Standby::start(workspace.clone(), workspace.program(name).in_env(&env), module);
+            let start =
+                |(name, module)| Standby::start(workspace.clone(), workspace.program(name).in_env(&env), module);
             fresh.standbys.replace(SLOW_TO_START.map(start).into());
         }
         fresh

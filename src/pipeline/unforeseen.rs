@@ -17,7 +17,8 @@ impl Builder<'_> {
         if report.error.as_ref().is_none_or(|error| error.cause != Some(Cause::UnforeseenGpuCode)) {
             return report;
         }
-        self.with_asked_cards(recipe, |builder, recipe| builder.build_with_either_compiler(recipe, built)).unwrap_or(report)
+        self.with_asked_cards(recipe, |builder, recipe| builder.build_with_either_compiler(recipe, built))
+            .unwrap_or(report)
     }
 
     /// None unless cards were asked for, and are kept from this recipe.

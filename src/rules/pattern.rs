@@ -96,7 +96,8 @@ impl<'de> Deserialize<'de> for Pattern {
 
 #[test]
 fn a_pattern_is_refused_as_it_is_read_and_not_at_its_first_use() {
-    for (text, cause) in [("(open", "unclosed group"), (r"\p{Han}", "Unicode"), ("((a{999}){999}){999}", "size limit")] {
+    for (text, cause) in [("(open", "unclosed group"), (r"\p{Han}", "Unicode"), ("((a{999}){999}){999}", "size limit")]
+    {
         assert!(Pattern::checked(text.into()).unwrap_err().contains(cause), "{text}");
     }
     assert!(Pattern::checked(r"错误 \w+ [^a]".into()).unwrap().is_match("错误 x é"));

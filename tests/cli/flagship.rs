@@ -4,9 +4,8 @@ use crate::support::*;
 
 #[test]
 fn torch_scatter_is_repaired_and_passes_its_own_suite_on_the_emulated_card() {
-    // Clang shares its parse of torch among the host files. tests/long has the same build with g++.
     let bench = Bench::with_emulator();
-    let run = build_torch_scatter(&bench, &["--host-compiler", "clang", "--emulate"]);
+    let run = build_torch_scatter(&bench, &["--emulate"]);
     for name in ["gpu-code", "install", "load", "import", "emulated"] {
         assert_eq!(run.check(name)["result"], "pass");
     }

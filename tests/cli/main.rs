@@ -16,6 +16,7 @@ mod flagship;
 mod help;
 mod hipify;
 mod hook;
+mod host_compiler;
 mod hosts;
 mod housekeeping;
 mod imports;

@@ -18,6 +18,12 @@ fn object(run: &Run, name: &str) -> Vec<u8> {
     run.members().into_iter().find(|(path, _)| path.ends_with(name)).unwrap().1
 }
 
+fn gpu_code(bench: &Bench, object: &[u8]) -> Vec<u8> {
+    bench.write("object.o", object);
+    bench.shell("objcopy --dump-section .hip_fatbin=code object.o");
+    std::fs::read(bench.path("code")).unwrap()
+}
+
 #[test]
 fn an_object_is_reused_until_something_that_it_depends_on_changes() {
     let bench = Bench::new();
@@ -107,7 +113,7 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     );
     let first = bench.build("tiny.toml", &[]).expect(0);
     assert_eq!(objects(&first), json!([0, 4, 2]));
-    assert_eq!(bench.shell("find cache -name '*.pch' | wc -l"), "3", "one for each target, and one for the host");
+    assert_eq!(bench.shell("find cache -name '*.pch' | wc -l"), "6", "two for each target, and two for the host");
     assert!(
         bench
             .run(&["rebuild", first.wheel().to_str().unwrap(), "--source", "tiny"])
@@ -121,6 +127,13 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
         find cache -name '*.pch' | while read -r file; do printf XXXX | dd of=$file bs=1 seek=500000 conv=notrunc; done");
     let after_damage = bench.build("tiny.toml", &[]).expect(0);
     assert!(objects(&after_damage) == json!([0, 4, 2]) && after_damage.members() == members);
+
+    let quickest = gpu_code(&bench, &object(&after_damage, "a.o"));
+    let with_gcc = bench.build("tiny.toml", &["--host-compiler", "toolchain"]).expect(0);
+    assert_eq!(objects(&with_gcc), json!([0, 4, 2]));
+    let members = with_gcc.members();
+    let plain = bench.build("tiny.toml", &["--plain"]).expect(0);
+    assert!(plain.members() == members && gpu_code(&bench, &object(&plain, "a.o")) == quickest);
 }
 
 #[test]
@@ -130,28 +143,4 @@ fn a_failure_ends_the_compiles_that_come_after_it() {
     bench.extension(&[("a.cpp", "int host;"), ("b.cu", "int broken = lenght;"), ("c.cu", endless)]);
     let run = bench.build("tiny", &["-v", "-j2", "--env", "TINY_NVCC=-fconstexpr-steps=2147483647", "--timeout=5m"]);
     assert!(!run.refused(1, &["lenght"]).stderr.contains("compiling a.cpp"));
-}
-
-#[test]
-fn clang_for_host_files_keeps_openmp_on_torchs_threads_and_is_in_the_lock() {
-    let bench = Bench::new();
-    let threads = "#include <ATen/Parallel.h>\nextern \"C\" int threads() { int seen[8] = {}, count = 0;
-        at::parallel_for(0, 99, 1, [&](int64_t, int64_t) { seen[at::get_thread_num()] = 1; });
-        for (int it : seen) count += it; return count; }";
-    let reduction = "extern \"C\" int sum() { int total = 0;
-        _Pragma(\"omp parallel for reduction(+ : total)\") for (int i = 0; i < 100; i++) total += i;\nreturn total; }";
-    let check = "import ctypes, glob, torch\nops = ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0])
-torch.set_num_threads(3)\nassert (ops.threads(), ops.sum()) == (3, 4950)";
-    let name = "const char* compiler = __VERSION__;";
-    bench.extension(&[
-        ("kernel.cu", KERNEL),
-        ("a.cpp", &format!("{threads}{name}")),
-        ("b.cpp", reduction),
-        ("tiny/__init__.py", check),
-    ]);
-    bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
-    bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\n[test]\nimport = ['tiny']");
-    let run = bench.build("tiny.toml", &["--host-compiler", "clang"]).expect(0);
-    assert!(run.libraries().values().any(|library| holds(library, "Clang 17")));
-    bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "tiny"]).expect(0);
 }

@@ -61,10 +61,10 @@ fn repaired_torch_scatter_equals_a_clean_one_and_passes_its_own_tests() {
 }
 
 #[test]
-fn with_clang_for_host_files_torch_scatter_passes_its_own_tests_and_rebuilds() {
+fn with_gcc_for_host_files_torch_scatter_passes_its_own_tests_and_rebuilds() {
     let bench = Bench::new();
-    let run = bench.build("torch-scatter", &["--host-compiler", "clang"]).expect(0);
-    assert_eq!(run.report()["objects"]["with_precompiled_headers"], run.report()["objects"]["compiled"]);
+    let run = bench.build("torch-scatter", &["--host-compiler", "toolchain"]).expect(0);
+    assert_eq!(run.report()["objects"]["with_precompiled_headers"], 2, "the third kernel file is the trial's");
     assert_own_tests_pass(&bench);
     bench.run(&["rebuild", run.wheel().to_str().unwrap()]).expect(0);
 }
@@ -201,7 +201,7 @@ fn the_hook_holds_for_every_torch_release() {
 fn torch_cluster_needs_the_raised_launch_bound() {
     let bench = Bench::with_emulator();
     let image = derived::Derived::with_habits(&bench, "bound", &["bound-256"], "");
-    let flags = ["--emulate", "--host-compiler", "clang"];
+    let flags = ["--emulate"];
     let run = image.build(&bench, "torch-cluster", &flags).expect(0);
     assert_eq!(
         (run.fixes(), &run.check("emulated")["result"]),

@@ -23,6 +23,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 shutil.copytree(CHECKOUT / "runtime", RUNTIME)
 sys.path[:0] = [str(RUNTIME / "launcher"), str(RUNTIME / "hook"), str(CHECKOUT / "cuda-layer")]
 
+import bitstream  # noqa: E402
 import compilation  # noqa: E402
 import dcuforge_ninja  # noqa: E402
 import dcuforge_plan  # noqa: E402
@@ -30,10 +31,23 @@ import fixes  # noqa: E402
 import head  # noqa: E402
 import inputs  # noqa: E402
 import mirror  # noqa: E402
+import pybind  # noqa: E402
 import store  # noqa: E402
 import words  # noqa: E402
 
-__all__ = ["compilation", "dcuforge_ninja", "dcuforge_plan", "fixes", "head", "inputs", "mirror", "store", "words"]
+__all__ = [
+    "bitstream",
+    "pybind",
+    "compilation",
+    "dcuforge_ninja",
+    "dcuforge_plan",
+    "fixes",
+    "head",
+    "inputs",
+    "mirror",
+    "store",
+    "words",
+]
 
 ENV = {"PATH": os.environ["PATH"]}
 GFX906 = {"id": "gfx906:xnack-", "name": "gfx906", "lanes": 64}

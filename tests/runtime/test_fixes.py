@@ -102,5 +102,6 @@ class Environment(InTree):
         shadow = str(WORK / "shadow")
         env = {"PATH": f"{shadow}/bin:/usr/bin", "ROCM_PATH": shadow, "HIP_PATH": shadow, "OTHER": "kept"}
         real = fixes.fixed_env(env, plan(root_variables={"ROCM_PATH": "/opt/dtk", "HIP_PATH": None}))
-        self.assertEqual(real, {"PATH": "/usr/bin", "ROCM_PATH": "/opt/dtk", "OTHER": "kept", "LANGUAGE": "C"})
+        added = {"LANGUAGE": "C", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+        self.assertEqual(real, {"PATH": "/usr/bin", "ROCM_PATH": "/opt/dtk", "OTHER": "kept", **added})
         self.assertEqual(env["ROCM_PATH"], shadow, "the record keeps the call's own environment")

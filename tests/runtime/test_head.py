@@ -86,3 +86,18 @@ class Head(InTree):
     def test_it_knows_the_macros_that_are_defined_and_tested_on_the_way(self):
         found = self.head_of(f"#define OUTER INNER\n#undef GONE\n#if OUTER\n#elif OTHER\n#endif\n{TORCH}#define LATE\n")
         self.assertEqual((found.defined, found.tested), ({"OUTER", "GONE"}, {"OUTER", "INNER", "OTHER"}))
+
+
+class TorchFirst(InTree):
+    def first(self, includes, is_extension=True):
+        return " ".join(head.with_torch_first(head.Head(includes.split(), set(), set()), is_extension).includes)
+
+    def test_the_largest_of_torchs_headers_stands_for_all(self):
+        for includes in ("<vector> <torch/extension.h>", "<Python.h> <torch/script.h> <torch/torch.h> <ATen/ATen.h>"):
+            self.assertEqual(self.first(includes), "<torch/extension.h>")
+        self.assertEqual(self.first("<stdio.h> <torch/torch.h>", is_extension=False), "<torch/torch.h>")
+        self.assertEqual(self.first("<hip/hip_runtime.h> <ATen/ATen.h>"), "<ATen/ATen.h>")
+
+    def test_no_header_is_added_and_none_passes_another_librarys(self):
+        for includes in ("<ATen/ATen.h> <torch/library.h>", "<lab/config.h> <torch/extension.h>", "<ATen/Half.h>"):
+            self.assertEqual(self.first(includes), includes)

@@ -298,6 +298,11 @@ impl Run {
         (0..count).map(read).collect()
     }
 
+    pub fn lock(&self) -> Value {
+        let (_, text) = self.members().into_iter().find(|(name, _)| name.ends_with("/dcuforge-lock.json")).unwrap();
+        serde_json::from_slice(&text).unwrap()
+    }
+
     pub fn libraries(&self) -> BTreeMap<String, Vec<u8>> {
         self.members().into_iter().filter(|(name, _)| name.ends_with(".so")).collect()
     }

@@ -1,0 +1,163 @@
+"""time_builds.py DCUFORGE TOOLS [PACKAGE...]: time whole builds with default flags against a bare `setup.py`.
+
+TOOLS has ninja and ccache. It also checks that all builds of a source give one wheel, with the GPU code of `--plain`.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+from typing import Any, Dict, List, NamedTuple
+
+HERE = Path(__file__).resolve().parent
+CHECKOUT = HERE.parent.parent
+BINARY, TOOLS, *NAMED = sys.argv[1:]
+OPEN = ["--gpu", "Z100L", "--toolchain", "open"]
+FACADE = ["--env-script", "/opt/dtk/cuda/env.sh"]
+# A build of a few seconds is too noisy to time once.
+SHORT_RUNS = 3
+
+
+class Build(NamedTuple):
+    seconds: float
+    # All but the recipe's steps.
+    fixed_seconds: float
+    megabytes: float
+    libraries: Dict[str, bytes]
+
+
+class Baselines(NamedTuple):
+    bare: float
+    careful: float
+
+
+def environment(cache: str) -> Dict[str, str]:
+    return {**os.environ, "DCUFORGE_CACHE_DIR": cache, "DCUFORGE_CONFIG_DIR": "config"}
+
+
+def build(cache: str, *args: str) -> Build:
+    started = time.monotonic()
+    with open("report.json", "w") as output:
+        process = subprocess.Popen(
+            [BINARY, "-q", "build", *args, *OPEN, "--json"], env=environment(cache), stdout=output
+        )
+        usage = os.wait4(process.pid, 0)[2]
+    seconds = time.monotonic() - started
+    report: Dict[str, Any] = json.loads(Path("report.json").read_text())["builds"][0]
+    if report["status"] != "built":
+        sys.exit(f"a build of {args[0]} ended as {report['status']}")
+    with zipfile.ZipFile(report["artifacts"][0]["path"]) as wheel:
+        libraries = {name: wheel.read(name) for name in wheel.namelist() if name.endswith(".so")}
+    steps = sum(attempt["seconds"] for attempt in report["attempts"])
+    return Build(seconds, seconds - steps, usage.ru_maxrss / 1024, libraries)
+
+
+def warm_cache(name: str) -> str:
+    """A cache in which one other package has been built."""
+    if not Path("warm").exists():
+        build("warm", str(HERE / "decay"))
+    shutil.copytree("warm", name)
+    # Otherwise the copy would be written to disk while the build is timed.
+    os.sync()
+    return name
+
+
+def setup_py(source: str, manner: str = "bare") -> float:
+    shim = CHECKOUT / "header-shims/half-intrinsics/include"
+    folders = {"source": Path(source).resolve(), "shim": shim, "tools": Path(TOOLS), "bench": HERE}
+    mounts = [f"-v{folder}:/{name}:ro" for name, folder in folders.items()]
+    Path("ccache").mkdir(exist_ok=True)
+    user = ["--user", f"{os.getuid()}:{os.getgid()}", f"-v{Path.cwd()}/ccache:/ccache"]
+    command = ["docker", "run", "--rm", *mounts, *user, "dcuforge/open:latest", "bash", "/bench/bare.sh", manner]
+    started = time.monotonic()
+    result = subprocess.run(command, capture_output=True, errors="replace")
+    if result.returncode != 0:
+        sys.exit(f"setup.py failed\n{result.stdout[-3000:]}{result.stderr[-3000:]}")
+    return time.monotonic() - started
+
+
+def baselines(source: str) -> Baselines:
+    return Baselines(setup_py(source), setup_py(source, "careful"))
+
+
+def fetched_source(name: str) -> str:
+    subprocess.run([BINARY, "-q", "fetch", name, *OPEN], env=environment("fetched"), check=True, capture_output=True)
+    recipe = (CHECKOUT / f"recipes/{name}.toml").read_text()
+    with tarfile.open(next(path for path in Path("fetched/store/sha256").iterdir() if path.name in recipe)) as archive:
+        archive.extractall(f"{name}-source")
+    return str(next(Path(f"{name}-source").iterdir()))
+
+
+def gpu_code(library: bytes) -> bytes:
+    Path("library.so").write_bytes(library)
+    subprocess.run(["objcopy", "-O", "binary", "--only-section=.hip_fatbin", "library.so", "code"], check=True)
+    return Path("code").read_bytes()
+
+
+def check_bytes(builds: List[Build], plain: Build) -> None:
+    first = builds[0].libraries
+    if any(other.libraries != first for other in builds):
+        sys.exit("the libraries depend on the cache")
+    if any(gpu_code(first[name]) != gpu_code(library) for name, library in plain.libraries.items()):
+        sys.exit("the GPU code is not that of --plain")
+
+
+def show(case: str, own: Build, others: Baselines, target: float) -> Build:
+    bare, careful = (f"{seconds:.0f} s, {seconds / own.seconds:.1f}×" for seconds in others)
+    verdict = "met" if others.bare / own.seconds >= target else "missed"
+    print(f"| {case} | {own.seconds:.1f} s | {bare} | {careful} | {target}×, {verdict} | {own.megabytes:.0f} MB |")
+    sys.stdout.flush()
+    return own
+
+
+def small() -> None:
+    source = str(HERE / "gate")
+    others = baselines(source)
+    runs = sorted(build(warm_cache(f"small-{number}"), source) for number in range(SHORT_RUNS))
+    warm = show("small extension, warm", runs[SHORT_RUNS // 2], others, 10)
+    cold = show("small extension, empty caches", build("small-empty", source), others, 1.5)
+    share = f"1/{others.bare / warm.fixed_seconds:.0f} of the bare build"
+    print(f"| small extension, warm, all but its steps | {warm.fixed_seconds:.1f} s | {share} | | 1/20 | |")
+    check_bytes([*runs, cold], build("fetched", source, "--plain", "--jobs", "2"))
+
+
+def torch_scatter() -> None:
+    source = fetched_source("torch-scatter")
+    recipe = (CHECKOUT / "recipes/torch-scatter.toml").read_text()
+    Path("repaired.toml").write_text(recipe.replace("[build]\n", '[build]\nshims = ["half-intrinsics"]\n'))
+    shipped, repaired = ([name, "--source", source] for name in ("torch-scatter", "repaired.toml"))
+    others = baselines(source)
+    builds = [
+        show("torch-scatter, warm, one repair to find", build(warm_cache("scatter-warm"), *shipped), others, 6),
+        show("torch-scatter, empty caches", build("scatter-empty", *repaired), others, 3),
+        show("torch-scatter, empty caches, both repairs to find", build("facade", *shipped, *FACADE), others, 2.5),
+    ]
+    with open(f"{source}/csrc/cuda/scatter_cuda.cu", "a") as kernels:
+        kernels.write('\nstatic_assert(true, "an edit that ccache sees, and that changes no byte");\n')
+    others = others._replace(careful=setup_py(source, "careful"))
+    builds.append(show("torch-scatter, one kernel file edited", build("scatter-warm", *shipped), others, 18))
+    check_bytes(builds, build("fetched", *repaired, "--plain", "--jobs", "2"))
+
+
+def mmcv() -> None:
+    source = fetched_source("mmcv")
+    show("mmcv, warm", build(warm_cache("mmcv-warm"), "mmcv", "--source", source), baselines(source), 6)
+
+
+PACKAGES = {"small": small, "torch-scatter": torch_scatter, "mmcv": mmcv}
+
+if not set(NAMED) <= set(PACKAGES):
+    sys.exit(f"the packages are {', '.join(PACKAGES)}")
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    subprocess.run([BINARY, "-q", "fetch", "vector-add", *OPEN], env=environment("fetched"), check=True, stdout=2)
+    print("| Case | dcuforge | Bare `setup.py` | With ninja and ccache | Target | Peak memory |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for package in NAMED or ["small", "torch-scatter"]:
+        PACKAGES[package]()
