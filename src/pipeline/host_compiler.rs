@@ -15,7 +15,7 @@ impl Job<'_> {
     }
 
     pub(super) fn puts_torch_first(&self, host_compiler: HostCompiler) -> bool {
-        host_compiler == HostCompiler::Clang && !self.builder.options.keeps_header_order
+        host_compiler == HostCompiler::Clang && !self.recipe.is_archive() && !self.builder.options.keeps_header_order
     }
 }
 

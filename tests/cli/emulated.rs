@@ -85,12 +85,13 @@ fn atomics_under_contention() {
 #[test]
 fn half_bfloat_and_integer_arithmetic() {
     let faults = [
-        ("hip_fp16.h", "(value.x), lane, width)", "(value.x), lane)", "torch_half_shuffles"),
+        ("half_intrinsics.h", "(value.x), lane, width)", "(value.x), lane)", "torch_half_shuffles"),
         ("reduce.h", "distance = Size / 2", "distance = Size / 4", "tile_reduction"),
         ("cuda_intrinsics.h", "<signed char>(a", "<unsigned char>(a", "signed_dot"),
         ("half_math.h", "fminf(__low2float(a)", "fmaxf(__low2float(a)", "half_extremes"),
         ("bfloat16_names.h", "{__float2bfloat16(low),", "{__float2bfloat16(high),", "bfloat_rounding"),
     ];
-    let flags = "-include dcuforge/half_math.h -include dcuforge/bfloat16_names.h -include dcuforge/cuda_intrinsics.h";
+    let flags = "-include after-torch/half_intrinsics.h -include dcuforge/half_math.h \
+        -include dcuforge/bfloat16_names.h -include dcuforge/cuda_intrinsics.h";
     assert_right_until_broken("arithmetic.hip", flags, 7, &faults);
 }

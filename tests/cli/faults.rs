@@ -29,7 +29,7 @@ fn a_container_that_is_killed_in_mid_compile_is_not_taken_for_a_compilers_failur
     let bench = Bench::new();
     small_recipe(&bench);
     let child = bench.build_until("tiny.toml", &STALL, "stalled");
-    bench.shell(&format!("docker kill {}", containers_of(child.id())));
+    bench.shell(&format!("docker kill {}", containers_of(child.id()).replace('\n', " ")));
     let run = Run::from(child.wait_with_output().unwrap()).refused(3, &["the container ended"]);
     assert!(run.kinds().is_empty());
     bench.assert_nothing_left();
@@ -67,12 +67,12 @@ fn a_step_that_hangs_is_stopped_at_the_timeout() {
 #[test]
 fn compilers_that_the_memory_limit_kills_are_run_fewer_at_a_time() {
     let bench = Bench::new();
-    // Each takes about 180 MB.
+    // Each takes g++ about 180 MB.
     let greedy =
         "#include <regex>\nbool matches(const char* text) { return std::regex_match(text, std::regex(text)); }";
     ["tiny/a.cpp", "tiny/b.cpp", "tiny/c.cpp"].iter().for_each(|name| bench.write(name, greedy));
     bench.compile_recipe("ls *.cpp | xargs -n1 -P$MAX_JOBS $CXX -c");
-    let run = bench.build("tiny.toml", &["--jobs", "3", "--memory", "240M"]).expect(0);
+    let run = bench.build("tiny.toml", &["--jobs", "3", "--memory", "240M", "--host-compiler", "toolchain"]).expect(0);
     assert_eq!((run.kinds(), run.fixes()[0].as_str()), (vec!["compiler-oom".into()], "half the jobs"));
 }
 

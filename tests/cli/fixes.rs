@@ -201,12 +201,15 @@ fn fewer_jobs_after_a_compiler_is_killed() {
         "if [ $MAX_JOBS -gt 2 ]; then
             mkfifo /tmp/slow
             (exec 3>/tmp/slow; rm /tmp/slow; touch /tmp/slow
-             kill -9 $(grep -lx cc1plus /proc/[0-9]*/comm | cut -d/ -f3)) &
+             kill -9 $(grep -lxE 'cc1plus|clang' /proc/[0-9]*/comm | cut -d/ -f3)) &
         fi
         $CXX -c a.cpp",
     );
-    let run = bench.build("tiny.toml", &["--jobs", "4"]).expect(0);
-    assert_eq!((run.kinds(), run.fixes()), (vec!["compiler-oom".into()], vec!["half the jobs".into()]));
+    // A killed clang must not hand the file to g++, which would change the bytes.
+    for compiler in ["clang", "toolchain"] {
+        let run = bench.build("tiny.toml", &["--jobs", "4", "--host-compiler", compiler]).expect(0);
+        assert_eq!((run.kinds(), run.fixes()), (vec!["compiler-oom".into()], vec!["half the jobs".into()]));
+    }
 }
 
 #[test]
