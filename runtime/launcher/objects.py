@@ -99,8 +99,9 @@ def compiled(call: Compilation, plan: Plan) -> Tuple[Outcome, List[Inputs]]:
         except Exception:
             # Whatever else goes wrong on the quick way, the plain one is still open.
             break
-    is_fatal = trouble and plan.torch_first and trouble.is_the_machines_fault
-    return trouble if trouble and is_fatal else call.run(), []
+    if trouble and plan.torch_first and trouble.is_the_machines_fault:
+        return trouble, []
+    return call.run(), []
 
 
 def produce(call: Compilation, plan: Plan) -> Outcome:
