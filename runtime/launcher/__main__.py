@@ -42,14 +42,18 @@ def on_path(name: str) -> str:
 
 
 def outcome_of(call: Compilation, plan: Plan) -> Outcome:
-    if plan.host_clang and host_clang.takes(call):
-        by_clang = host_clang.instead_of(call, plan.host_clang, plan)
+    clang = plan.host_clang
+    if clang and host_clang.takes(call):
+        by_clang = host_clang.instead_of(call, clang, plan)
         outcome = objects.produce(by_clang, plan)
-        if outcome.is_the_machines_fault or outcome.status == 0 and host_clang.bridge_openmp(by_clang):
+        if outcome.is_the_machines_fault or outcome.status == 0 and host_clang.bridge_openmp(by_clang, clang, plan):
             return outcome
-    elif plan.host_clang and not {"-c", "-E", "-S"} & set(call.command):
+    elif clang and not {"-c", "-E", "-S"} & set(call.command):
         call.command += host_clang.link_arguments()
-    return objects.produce(call, plan)
+    outcome = objects.produce(call, plan)
+    if clang and plan.torch_first and outcome.status == 0 and host_clang.has_openmp_beside_kernels(call):
+        host_clang.bridge_openmp(call, clang, plan)
+    return outcome
 
 
 def run_part(command: List[str], env: Env, plan: Plan, stdout: Optional[int]) -> Tuple[Outcome, porting.Ported]:

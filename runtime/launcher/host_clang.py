@@ -1,7 +1,7 @@
 """Compiles host files with hipcc's clang, and keeps their OpenMP on the runtime that torch has.
 
 clang's parallel regions call LLVM's runtime. Beside torch's GNU one, that would be a second pool of threads which
-knows nothing of `torch.set_num_threads`. So those calls go to openmp/bridge.c, which makes the ones that g++ would.
+knows nothing of `torch.set_num_threads`. So those calls go to openmp/, which makes the ones that g++ would.
 """
 
 import os
@@ -16,6 +16,8 @@ from dcuforge_plan import Plan
 OPENMP = os.path.join(words.RUNTIME, "openmp")
 BRIDGE = os.path.join(words.WORK, "libdcuforge_openmp.a")
 BRIDGED = {"__kmpc_fork_call", "__kmpc_global_thread_num"}
+# A lock without `torch_first` had g++ compile a file that calls one of these.
+OF_LOOPS = {"__kmpc_barrier", *(f"__kmpc_for_static_{it}" for it in ("fini", "init_4", "init_4u", "init_8", "init_8u"))}
 # With one of these, g++ could not link clang's object, or would link it with the wrong library.
 FOR_GCC_ALONE = re.compile(r"-f(lto|profile|sanitize|openacc|test-coverage)|--coverage|-pg$")
 
@@ -45,16 +47,22 @@ def instead_of(call: Compilation, clang: str, plan: Plan) -> Compilation:
     return Compilation(command, call.env, call.stdout)
 
 
-def bridge_openmp(call: Compilation) -> bool:
-    """False if the object uses more of OpenMP than the bridge has, and so is g++'s to make."""
+def bridge_openmp(call: Compilation, clang: str, plan: Plan) -> bool:
+    """False if the object uses more of OpenMP than the bridge has."""
     used = {name.decode() for name in re.findall(rb"__kmpc_\w+", read_bytes(call.output))}
-    if not used or not used <= BRIDGED:
+    if not used or not used <= (BRIDGED | OF_LOOPS if plan.torch_first else BRIDGED):
         return not used
-    making = ["bash", OPENMP + "/make.sh", call.command[0], BRIDGE]
+    making = ["bash", OPENMP + "/make.sh", clang, BRIDGE]
     if not os.path.exists(BRIDGE) and subprocess.call(making, env=call.env) != 0:
         return False
     renames = [f"--redefine-sym={name}=dcuforge{name}" for name in sorted(used)]
     return subprocess.call(["objcopy", *renames, call.output], env=call.env) == 0
+
+
+def has_openmp_beside_kernels(call: Compilation) -> bool:
+    """g++ links such an object with its own runtime, which lacks clang's functions."""
+    is_one_compile = call.is_hip and len(call.sources) == 1 and "-c" in call.command
+    return is_one_compile and any(word.startswith("-fopenmp") for word in call.command)
 
 
 def link_arguments() -> List[str]:

@@ -2,8 +2,8 @@
 # make.sh CLANG ARCHIVE: makes the archive that the launcher adds to links. Two compiles may ask for it at once.
 set -eu
 scratch=$(mktemp -d "$2.XXXXXX")
-cp "$(dirname "$0")/bridge.c" "$scratch"
+cp "$(dirname "$0")"/{bridge,loops}.c "$scratch"
 cd "$scratch"
-"$1" -c -O2 -fPIC -fvisibility=hidden bridge.c -o bridge.o
-ar rcD bridge.a bridge.o
+"$1" -c -O2 -fPIC -fvisibility=hidden bridge.c loops.c
+ar rcD bridge.a bridge.o loops.o
 mv bridge.a "$2"

@@ -104,16 +104,16 @@ fn clang_keeps_openmp_on_torchs_threads() {
     let reduction = "extern \"C\" int sum() { int total = 0;
         _Pragma(\"omp parallel for reduction(+ : total)\") for (int i = 0; i < 100; i++) total += i;\nreturn total; }";
     let check = "import ctypes, glob, torch\nops = ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0])
-torch.set_num_threads(3)\nassert (ops.threads(), ops.sum()) == (3, 4950)";
+torch.set_num_threads(3)\nassert (ops.threads(), ops.sum(), ops.wrong_loops()) == (3, 4950, 0)";
     let name = "const char* compiler = __VERSION__;";
     bench.extension(&[
-        ("kernel.cu", KERNEL),
+        ("kernel.cu", include_str!("../programs/loops.cu")),
         ("a.cpp", &format!("{threads}{name}")),
         ("b.cpp", reduction),
         ("tiny/__init__.py", check),
     ]);
     bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
-    bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\n[test]\nimport = ['tiny']");
+    bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\nenv.TINY_NVCC = '-fopenmp'\n[test]\nimport = ['tiny']");
     let run = bench.build("tiny.toml", &[]).expect(0);
     assert!(run.libraries().values().any(|library| holds(library, "Clang 17")));
     bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "tiny"]).expect(0);
