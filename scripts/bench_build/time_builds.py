@@ -41,17 +41,23 @@ def environment(cache: str) -> Dict[str, str]:
     return {**os.environ, "DCUFORGE_CACHE_DIR": cache, "DCUFORGE_CONFIG_DIR": "config"}
 
 
+def told(command: str, seconds: float) -> float:
+    """A row of the table may be an hour away."""
+    print(f"{command}: {seconds:.1f} s", file=sys.stderr)
+    return seconds
+
+
 def build(cache: str, *args: str) -> Build:
     started = time.monotonic()
-    with open("report.json", "w") as output:
-        process = subprocess.Popen(
-            [BINARY, "-q", "build", *args, *OPEN, "--json"], env=environment(cache), stdout=output
-        )
+    command = [BINARY, "-q", "build", *args, *OPEN, "--json"]
+    with open("report.json", "w") as output, open("summary", "w") as summary:
+        process = subprocess.Popen(command, env=environment(cache), stdout=output, stderr=summary)
         usage = os.wait4(process.pid, 0)[2]
-    seconds = time.monotonic() - started
-    report: Dict[str, Any] = json.loads(Path("report.json").read_text())["builds"][0]
-    if report["status"] != "built":
-        sys.exit(f"a build of {args[0]} ended as {report['status']}")
+    seconds = told(f"dcuforge build {Path(args[0]).name}", time.monotonic() - started)
+    reports = json.loads(Path("report.json").read_text() or "{}").get("builds")
+    if not reports or reports[0]["status"] != "built":
+        sys.exit(f"{args[0]} was not built\n{Path('summary').read_text()}")
+    report: Dict[str, Any] = reports[0]
     with zipfile.ZipFile(report["artifacts"][0]["path"]) as wheel:
         libraries = {name: wheel.read(name) for name in wheel.namelist() if name.endswith(".so")}
     steps = sum(attempt["seconds"] for attempt in report["attempts"])
@@ -79,7 +85,7 @@ def setup_py(source: str, manner: str = "bare") -> float:
     result = subprocess.run(command, capture_output=True, errors="replace")
     if result.returncode != 0:
         sys.exit(f"setup.py failed\n{result.stdout[-3000:]}{result.stderr[-3000:]}")
-    return time.monotonic() - started
+    return told(f"{manner} setup.py of {Path(source).name}", time.monotonic() - started)
 
 
 def baselines(source: str) -> Baselines:
@@ -134,14 +140,15 @@ def torch_scatter() -> None:
     shipped, repaired = ([name, "--source", source] for name in ("torch-scatter", "repaired.toml"))
     others = baselines(source)
     builds = [
-        show("torch-scatter, warm, one repair to find", build(warm_cache("scatter-warm"), *shipped), others, 6),
+        show("torch-scatter, warm", build(warm_cache("scatter-warm"), *repaired), others, 6),
+        show("torch-scatter, warm, one repair to find", build(warm_cache("repairing"), *shipped), others, 6),
         show("torch-scatter, empty caches", build("scatter-empty", *repaired), others, 3),
         show("torch-scatter, empty caches, both repairs to find", build("facade", *shipped, *FACADE), others, 2.5),
     ]
     with open(f"{source}/csrc/cuda/scatter_cuda.cu", "a") as kernels:
         kernels.write('\nstatic_assert(true, "an edit that ccache sees, and that changes no byte");\n')
     others = others._replace(careful=setup_py(source, "careful"))
-    builds.append(show("torch-scatter, one kernel file edited", build("scatter-warm", *shipped), others, 18))
+    builds.append(show("torch-scatter, one kernel file edited", build("scatter-warm", *repaired), others, 18))
     check_bytes(builds, build("fetched", *repaired, "--plain", "--jobs", "2"))
 
 
