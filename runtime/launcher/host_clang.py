@@ -52,7 +52,7 @@ def bridge_openmp(call: Compilation, clang: str, plan: Plan) -> bool:
     used = {name.decode() for name in re.findall(rb"__kmpc_\w+", read_bytes(call.output))}
     if not used or not used <= (BRIDGED | OF_LOOPS if plan.torch_first else BRIDGED):
         return not used
-    making = ["bash", OPENMP + "/make.sh", clang, BRIDGE]
+    making = ["bash", OPENMP + "/make.sh", clang, BRIDGE, *["-DTORCH_FIRST"] * plan.torch_first]
     if not os.path.exists(BRIDGE) and subprocess.call(making, env=call.env) != 0:
         return False
     renames = [f"--redefine-sym={name}=dcuforge{name}" for name in sorted(used)]

@@ -6,9 +6,20 @@
 void GOMP_parallel(void (*)(void*), void*, unsigned threads, unsigned flags);
 int omp_get_thread_num(void);
 
-#define MAX_CAPTURES 64
 #define FOUR(at) at[0], at[1], at[2], at[3]
 #define SIXTEEN(at) FOUR((at)), FOUR((at + 4)), FOUR((at + 8)), FOUR((at + 12))
+#define SIXTY_FOUR(at) SIXTEEN((at)), SIXTEEN((at + 16)), SIXTEEN((at + 32)), SIXTEEN((at + 48))
+
+#ifdef TORCH_FIRST
+#define MAX_CAPTURES 256
+#define ALL(at) SIXTY_FOUR(at), SIXTY_FOUR(at + 64), SIXTY_FOUR(at + 128), SIXTY_FOUR(at + 192)
+#define TOO_MANY "an OpenMP region shares over 256 variables: put some of them in a struct\n"
+#else
+// These bytes are in the wheels of older locks.
+#define MAX_CAPTURES 64
+#define ALL(at) SIXTY_FOUR(at)
+#define TOO_MANY "an OpenMP region shares over 64 variables: build without --host-compiler clang\n"
+#endif
 
 struct Region {
   void (*body)(int*, int*, ...);
@@ -20,12 +31,12 @@ static void run(void* data) {
   struct Region* region = data;
   void** at = region->captures;
   int thread = omp_get_thread_num();
-  region->body(&thread, &thread, SIXTEEN(at), SIXTEEN(at + 16), SIXTEEN(at + 32), SIXTEEN(at + 48));
+  region->body(&thread, &thread, ALL(at));
 }
 
 void dcuforge__kmpc_fork_call(void* place, int count, void (*body)(int*, int*, ...), ...) {
   if (count > MAX_CAPTURES) {
-    fputs("an OpenMP region shares over 64 variables: build without --host-compiler clang\n", stderr);
+    fputs(TOO_MANY, stderr);
     abort();
   }
   struct Region region = {body, {0}};

@@ -118,3 +118,22 @@ torch.set_num_threads(3)\nassert (ops.threads(), ops.sum(), ops.wrong_loops()) =
     assert!(run.libraries().values().any(|library| holds(library, "Clang 17")));
     bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "tiny"]).expect(0);
 }
+
+#[test]
+fn an_openmp_region_shares_two_hundred_variables() {
+    let bench = Bench::new();
+    let each = |text: &str| (1..=200).map(|number| text.replace('#', &number.to_string())).collect::<String>();
+    let (declared, doubled, added) = (each("int v# = #;"), each("v# *= 2;"), each(" + v#"));
+    let wide = format!(
+        "#include <omp.h>\n{NAMING_COMPILER}extern \"C\" int sum() {{ {declared}
+        _Pragma(\"omp parallel\") if (omp_get_thread_num() == 0) {{ {doubled} }}\nreturn 0 {added}; }}"
+    );
+    let check =
+        "import ctypes, glob, torch\nassert ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0]).sum() == 200 * 201";
+    bench.extension(&[("kernel.cu", KERNEL), ("host.cpp", &wide), ("tiny/__init__.py", check)]);
+    bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
+    bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp'\n[test]\nimport = ['tiny']");
+    let run = bench.build("tiny.toml", &[]).expect(0);
+    assert!(is_clangs(&run));
+    assert_eq!(run.check("import")["result"], "pass");
+}
