@@ -22,6 +22,9 @@ HEAVY_HEADERS = (re.compile(r".(torch/|ATen/ATen\.h)"), re.compile(r".(ATen|THH)
 EXTENSION, TORCH = "<torch/extension.h>", "<torch/torch.h>"
 # Beside one of these, no other header of torch's takes long.
 WHOLE_OF_TORCH = (EXTENSION, TORCH, "<torch/all.h>")
+# Each includes the next. One of them stands for a file's list only if the list has no other large header.
+PARTS_OF_TORCH = ("<torch/script.h>", "<torch/types.h>", "<ATen/ATen.h>")
+SMALL_OF_TORCH = ("<torch/library.h>", "<torch/serialize/tensor.h>")
 # None of these configures torch's headers, as another library's might.
 MAY_FOLLOW_TORCH = re.compile(
     r"<(\w+|(torch|ATen|c10|TH\w*|pybind11|hip|hipcub|thrust|sys)/.*"
@@ -143,15 +146,22 @@ def head_of(steps: List[Tuple[str, List[str]]]) -> Head:
     return Head(list(dict.fromkeys(includes)), tested, set(bodies))
 
 
+def largest_of(includes: List[str]) -> Optional[str]:
+    heavy = [name for name in includes if HEAVY_HEADERS[0].match(name)]
+    if len(heavy) == 1:
+        return heavy[0]
+    are_all_known = set(heavy) <= {*PARTS_OF_TORCH, *SMALL_OF_TORCH}
+    ranked = WHOLE_OF_TORCH + PARTS_OF_TORCH if are_all_known else WHOLE_OF_TORCH
+    return next((name for name in ranked if name in heavy), None)
+
+
 def with_torch_first(head: Head, is_extension: bool) -> Head:
     """The largest of torch's headers alone, so that files with other lists of includes share it.
 
     In an extension, torch.h is extension.h.
     """
     includes = [EXTENSION if is_extension and name == TORCH else name for name in head.includes]
-    heavy = [name for name in includes if HEAVY_HEADERS[0].match(name)]
-    only = heavy[0] if len(heavy) == 1 else None
-    largest = next((name for name in WHOLE_OF_TORCH if name in includes), only)
+    largest = largest_of(includes)
     if largest and all(map(MAY_FOLLOW_TORCH.fullmatch, includes[: includes.index(largest)])):
         return head._replace(includes=[largest])
     return head

@@ -62,18 +62,24 @@ def names_of(files: Iterable[str], search_path: List[str]) -> Set[str]:
 
 
 def hits(names: Dict[str, List[str]], folders: List[str]) -> Iterator[str]:
+    tops = {folder: folder.partition("/")[0] for folder in names}
     for start in folders:
-        for folder, files in names.items():
-            if folder.split("/")[0] in ("", ".", "..") or folder.split("/")[0] in listing(start):
-                inside = os.path.join(start, folder, "")
-                present = listing(inside)
-                yield from (inside + file for file in files if file in present)
+        reachable = listing(start) | {"", ".", ".."}
+        for folder in [folder for folder, top in tops.items() if top in reachable]:
+            inside = os.path.join(start, folder, "")
+            present = listing(inside)
+            yield from [inside + file for file in names[folder] if file in present]
+
+
+@functools.lru_cache(None)
+def stamped(file: str) -> str:
+    return file + stamp(real_path(file))
 
 
 def signature(inputs: Inputs, search_path: List[str]) -> str:
     # A quoted include is looked for beside its file first.
     folders = [*inputs["own_folders"], *search_path, *SYSTEM_FOLDERS]
-    state = [*(file + stamp(real_path(file)) for file in inputs["files"]), *hits(inputs["names"], folders)]
+    state = [*map(stamped, inputs["files"]), *hits(inputs["names"], folders)]
     return hashlib.sha256(os.fsencode("\0".join(state))).hexdigest()[:32]
 
 
@@ -85,12 +91,14 @@ def note_inputs(texts: Dict[str, bytes], search_path: List[str], more: Iterable[
     files, names = set(texts), names_of(texts, search_path)
     probing = (text for text in texts.values() if b"__has_include" in text)
     names.update(os.fsdecode(name) for text in probing for name in PROBE.findall(text))
+    found: Dict[str, Set[str]] = {}
+    for folder, name in map(os.path.split, names):
+        found.setdefault(folder, set()).add(name)
     for other in more:
         files.update(other["files"])
-        names.update(os.path.join(folder, name) for folder, inside in other["names"].items() for name in inside)
-    by_folder: Dict[str, List[str]] = {}
-    for name in sorted(names):
-        by_folder.setdefault(os.path.dirname(name), []).append(os.path.basename(name))
+        for folder, inside in other["names"].items():
+            found.setdefault(folder, set()).update(inside)
+    by_folder = {folder: sorted(found[folder]) for folder in sorted(found)}
     own_folders = sorted({os.path.dirname(file) or "." for file in own} | ({"."} if own else set()))
     inputs: Inputs = {"files": sorted(files), "names": by_folder, "own_folders": own_folders}
     return {**inputs, "signature": signature(inputs, search_path)}

@@ -110,7 +110,7 @@ def output_of(*command, env=ENV, stdin=""):
 
 def forget_files():
     """A launcher lives for one compile, so it looks at each file once."""
-    for remembering in (inputs.real_folder, inputs.listing, inputs.stamp):
+    for remembering in (inputs.real_folder, inputs.listing, inputs.stamped, inputs.stamp):
         remembering.cache_clear()
 
 

@@ -98,6 +98,15 @@ class TorchFirst(InTree):
         self.assertEqual(self.first("<stdio.h> <torch/torch.h>", is_extension=False), "<torch/torch.h>")
         self.assertEqual(self.first("<hip/hip_runtime.h> <ATen/ATen.h>"), "<ATen/ATen.h>")
 
+    def test_lists_of_torchs_parts_share_the_part_that_holds_the_others(self):
+        for includes, largest in (
+            ("<ATen/ATen.h> <torch/library.h>", "<ATen/ATen.h>"),
+            ("<torch/serialize/tensor.h> <ATen/ATen.h>", "<ATen/ATen.h>"),
+            ("<ATen/ATen.h> <c10/util/Half.h> <torch/types.h>", "<torch/types.h>"),
+            ("<torch/types.h> <torch/script.h> <ATen/ATen.h>", "<torch/script.h>"),
+        ):
+            self.assertEqual(self.first(includes), largest)
+
     def test_no_header_is_added_and_none_passes_another_librarys(self):
-        for includes in ("<ATen/ATen.h> <torch/library.h>", "<lab/config.h> <torch/extension.h>", "<ATen/Half.h>"):
+        for includes in ("<ATen/ATen.h> <torch/python.h>", "<lab/config.h> <torch/extension.h>", "<ATen/Half.h>"):
             self.assertEqual(self.first(includes), includes)
