@@ -1,5 +1,6 @@
 //! Runs a user's own command in the toolchain, in their folder. What it compiles goes to served.rs.
 
+use super::caches::Caches;
 use super::job::Job;
 use super::packages::{Downloader, request_of_recipe};
 use super::served::Server;
@@ -41,7 +42,6 @@ pub struct UserCommand<'a> {
 struct Folders {
     current: PathBuf,
     environments: PathBuf,
-    emulator: PathBuf,
     /// It holds the socket.
     exchange: Scratch,
 }
@@ -50,17 +50,17 @@ impl Folders {
     fn new() -> Result<Self> {
         let made =
             |part: Part| fs_err::create_dir_all(part.folder()).and_then(|()| fs_err::canonicalize(part.folder()));
-        let (environments, emulator) = (made(Part::Environments)?, made(Part::Emulator)?);
+        let environments = made(Part::Environments)?;
         let current = std::env::current_dir()?;
         if let Some(path) = [&current, &environments].into_iter().find(|path| path.to_str().is_none()) {
             return Err(Error::usage(format!("{} has no UTF-8 name", path.display())).hint("rename it."));
         }
-        Ok(Self { current, environments, emulator, exchange: Scratch::for_sockets()? })
+        Ok(Self { current, environments, exchange: Scratch::for_sockets()? })
     }
 
     /// The user's own come last, and win.
     fn mounts(&self, more: &[Mount]) -> Vec<Mount> {
-        let own = [&*self.current, &self.environments, &self.emulator, self.exchange.path()].map(Mount::of);
+        let own = [&*self.current, &self.environments, self.exchange.path()].map(Mount::of);
         let mut mounts: Vec<Mount> = Vec::new();
         for mount in own.iter().chain(more) {
             mounts.retain(|earlier| Path::new(&earlier.inside) != Path::new(&mount.inside));
@@ -87,7 +87,9 @@ impl Builder<'_> {
         let visit = Visit { mounts: folders.mounts(command.mounts), shared_memory: command.shared_memory };
         self.must_allow(&visit)?;
         let job = self.job(recipe, built.needed_by(recipe)?)?;
-        let (workspace, facts) = job.for_visit(&visit).map_err(|error| job.log.named_in(error))?;
+        let caches = job.caches_of_command(&folders.current)?;
+        let visit = Visit { mounts: folders.mounts(&[&caches.mounts, command.mounts].concat()), ..visit };
+        let (workspace, facts) = job.for_visit(&visit, &caches).map_err(|error| job.log.named_in(error))?;
         // Unasked, clang is for builds alone: only they can go back to g++ if a library does not load.
         let host_compiler = self.options.host_compiler.unwrap_or_default();
         let compiler = Compiler::install(&workspace, job.settings(&facts, host_compiler))?;
@@ -101,7 +103,7 @@ impl Builder<'_> {
         let home = if self.engine.images().is_some() { "own-home" } else { "users-home" };
         let mut whole = workspace.program("run/supervise.py").args(places).args([home]).args(command.argv).in_env(&env);
         if let Some(emulation) = emulation {
-            whole = job.emulated(whole, emulation, &workspace, &folders.emulator.to_string_lossy(), None)?;
+            whole = job.emulated(whole, emulation, &workspace, &job.emulator_of_command(&workspace), None)?;
         }
         let mut online = Online::new(&*workspace.sandbox, &job.log)?;
         online.env.retain(|name, _| !self.options.env.contains_key(name));
@@ -141,22 +143,19 @@ impl Builder<'_> {
 }
 
 impl Job<'_> {
-    fn for_visit(&self, visit: &Visit) -> Result<(Workspace, Facts)> {
+    fn for_visit(&self, visit: &Visit, caches: &Caches) -> Result<(Workspace, Facts)> {
         let options = self.builder.options;
         let devices = Devices::find(&folders::host_root()).filter(|_| options.emulation.is_none());
         if devices.is_none() && options.emulation.is_none() {
             self.log.note("this host has no card. --emulate gives the command an emulated one");
         }
-        let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
-        cache.iter().try_for_each(fs_err::create_dir_all)?;
         let (mut workspace, facts) = self.probed(Needs {
             network: !options.offline,
             devices: devices.as_ref(),
             visit: Some(visit),
             paths: options.work_dir.as_deref().map_or(Paths::Usual, Paths::Within),
-            cache: cache.as_deref(),
             memory: options.memory,
-            ..self.needs()
+            ..caches.added_to(self.needs())
         })?;
         let packages = Downloader::new(self).fetch(&request_of_recipe(self, &workspace, None)?)?;
         self.prepare(&mut workspace, &packages, None)?;

@@ -1,6 +1,7 @@
 //! One recipe's way from its source to a checked artifact. stages.rs has that way from end to end.
 
 mod audit;
+mod caches;
 mod card;
 mod card_test;
 mod checks;

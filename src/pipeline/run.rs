@@ -9,7 +9,7 @@ use crate::error::{Class, Error, Result};
 use crate::gpu::Devices;
 use crate::model::Recipe;
 use crate::sandbox::{Command, Needs};
-use crate::system::{cache::Part, folders};
+use crate::system::folders;
 use crate::toolchain::Workspace;
 use std::path::Path;
 
@@ -85,7 +85,7 @@ impl Builder<'_> {
         let mut command = command.in_env(&job.env_of_installed(&workspace));
         let emulation = self.options.emulation.as_ref();
         if let Some(emulation) = emulation {
-            let cache = workspace.sandbox.cache().unwrap_or(workspace.sandbox.root());
+            let cache = &job.emulator_of_program(&workspace);
             command = job.emulated(command, emulation, &workspace, cache, Some(&inspection))?;
         }
         let (code, tail) = match program {
@@ -104,11 +104,10 @@ impl Job<'_> {
     /// A fresh sandbox with the archive unpacked in it.
     fn with_archive(&self, archive: &Path) -> Result<Workspace> {
         let devices = self.builder.devices_for_run()?;
-        let cache = self.builder.options.emulation.as_ref().map(|_| Part::Emulator.folder());
-        cache.iter().try_for_each(fs_err::create_dir_all)?;
+        let caches = self.caches_of_program()?;
         let memory = self.builder.options.memory;
         let mut workspace =
-            self.workspace(Needs { devices: devices.as_ref(), cache: cache.as_deref(), memory, ..self.needs() })?;
+            self.workspace(Needs { devices: devices.as_ref(), memory, ..caches.added_to(self.needs()) })?;
         let tree = self.recipe.has_scripts_in_source().then(|| self.tree()).transpose()?;
         let packages = Downloader::new(self).fetch(&request_of_recipe(self, &workspace, None)?)?;
         self.prepare(&mut workspace, &packages, tree.as_ref())?;

@@ -94,6 +94,10 @@ impl Sandbox for HostSandbox {
         self.cache.as_deref()
     }
 
+    fn read_only(&self, folder: &Path) -> String {
+        folder.to_string_lossy().into()
+    }
+
     fn put(&self, tar: &Path) -> Result<()> {
         folder::put(self.folder.path(), tar)
     }

@@ -21,6 +21,7 @@ use std::time::Duration;
 /// The sandbox's root under every engine that has containers, since paths end up in the libraries.
 const CONTAINER_ROOT: &str = "/dcuforge";
 const CONTAINER_CACHE: &str = "/dcuforge-cache";
+const CONTAINER_READ_ONLY: &str = "/dcuforge-read-only";
 const NO_CONTAINER_HINT: &str = "Inside a DTK or ROCm container, or with one installed, use --engine host.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -54,6 +55,11 @@ impl std::fmt::Display for EngineName {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(&format!("{self:?}").to_lowercase())
     }
+}
+
+/// Where a container has a folder of `Needs::read_only`. It is the same on every machine.
+fn read_only_in_container(folder: &Path) -> String {
+    format!("{CONTAINER_READ_ONLY}/{}", folder.file_name().unwrap_or_default().to_string_lossy())
 }
 
 /// The first engine with images that works, and can use `image`.
@@ -194,6 +200,10 @@ pub struct Needs<'a> {
     pub paths: Paths<'a>,
     /// A folder of the host that outlives the sandbox.
     pub cache: Option<&'a Path>,
+    /// Folders of the host, with different last names, that the sandbox can read but not change.
+    /// A remote engine shows what its sandboxes wrote when the folder was their `cache`.
+    /// The host's engine cannot protect them.
+    pub read_only: &'a [PathBuf],
     /// A limit in bytes, which not every engine can enforce.
     pub memory: Option<u64>,
     /// The longest that one command may run.
@@ -207,6 +217,11 @@ pub trait Sandbox: Send + Sync {
     fn root(&self) -> &str;
     /// Where the cache folder is inside.
     fn cache(&self) -> Option<&str>;
+    /// Where a folder of `Needs::read_only` is inside.
+    fn read_only(&self, folder: &Path) -> String {
+        read_only_in_container(folder)
+    }
+
     fn put(&self, tar: &Path) -> Result<()>;
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32>;
     /// Runs a command with dcuforge's own input, output and terminal.

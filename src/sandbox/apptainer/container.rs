@@ -2,7 +2,9 @@
 
 use super::{Apptainer, images, must};
 use crate::error::{Error, Result};
-use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Changes, Command, Needs, Sandbox, folder};
+use crate::sandbox::{
+    CONTAINER_CACHE, CONTAINER_ROOT, Changes, Command, Needs, Sandbox, folder, read_only_in_container,
+};
 use crate::system::cleanup::{Guard, guarded};
 use crate::system::process::{self, Sink};
 use crate::system::scratch::Scratch;
@@ -40,6 +42,9 @@ impl Container {
         flags.extend(["--workdir".into(), text("work")]);
         flags.extend(mount(engine, &scratch.join("root"), CONTAINER_ROOT, false));
         flags.extend(needs.cache.into_iter().flat_map(|cache| mount(engine, cache, CONTAINER_CACHE, false)));
+        for folder in needs.read_only {
+            flags.extend(mount(engine, folder, &read_only_in_container(folder), true));
+        }
         if let Some(devices) = needs.devices {
             if devices.nodes.iter().any(|node| node.on_host != Path::new(&node.inside)) {
                 return Err(Error::usage("Apptainer passes only the nodes of the real /dev to a container")

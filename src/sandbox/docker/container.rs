@@ -17,7 +17,7 @@ use bollard::query_parameters::{
 };
 use futures_util::StreamExt;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use tokio::io::AsyncWriteExt;
 
@@ -42,11 +42,12 @@ impl Container {
             return Self::with_cache_as(MountType::VOLUME, engine, needs);
         }
         // An engine whose socket is lent to a container, or whose root a file server squashes, cannot see our folders.
-        Self::with_cache_as(MountType::BIND, engine, needs).or_else(|error| match needs.cache {
-            Some(cache) if error.message.contains(&*cache.to_string_lossy()) => {
-                Self::with_cache_as(MountType::VOLUME, engine, needs)
+        Self::with_cache_as(MountType::BIND, engine, needs).or_else(|error| {
+            let mut caches = needs.read_only.iter().map(PathBuf::as_path).chain(needs.cache);
+            match caches.any(|cache| error.message.contains(&*cache.to_string_lossy())) {
+                true => Self::with_cache_as(MountType::VOLUME, engine, needs),
+                false => Err(error),
             }
-            _ => Err(error),
         })
     }
 

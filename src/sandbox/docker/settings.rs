@@ -2,7 +2,7 @@
 
 use super::DockerEngine;
 use crate::gpu::Devices;
-use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Needs, Visit};
+use crate::sandbox::{self, CONTAINER_CACHE, CONTAINER_ROOT, Needs, Visit, read_only_in_container};
 use crate::system::digest;
 use bollard::models::{ContainerCreateBody, DeviceMapping, HostConfig, Mount, MountType};
 use std::collections::HashMap;
@@ -19,6 +19,23 @@ pub fn volume_for(cache: &Path) -> String {
     format!("dcuforge-cache-{}", digest::key(&(machine, cache.to_string_lossy())))
 }
 
+fn caches_of(needs: &Needs) -> Vec<sandbox::Mount> {
+    let mount = |folder: &Path, inside, is_read_only| sandbox::Mount { on_host: folder.into(), inside, is_read_only };
+    let writable = needs.cache.map(|folder| mount(folder, CONTAINER_CACHE.into(), false));
+    let read_only = needs.read_only.iter().map(|folder| mount(folder, read_only_in_container(folder), true));
+    writable.into_iter().chain(read_only).collect()
+}
+
+fn volume_in_place_of(cache: &sandbox::Mount) -> Mount {
+    Mount {
+        typ: Some(MountType::VOLUME),
+        source: Some(volume_for(&cache.on_host)),
+        target: Some(cache.inside.clone()),
+        read_only: Some(cache.is_read_only),
+        ..Default::default()
+    }
+}
+
 /// Then no thread starts under glibc 2.34 or later, which most vendors' images have.
 fn refuses_clone3(docker_version: &str) -> bool {
     let numbers: Vec<u32> =
@@ -29,19 +46,12 @@ fn refuses_clone3(docker_version: &str) -> bool {
 impl DockerEngine {
     pub(super) fn settings(&self, name: &str, needs: &Needs, cache_mount: MountType) -> ContainerCreateBody {
         let mut host = needs.devices.map(|devices| self.passthrough(devices)).unwrap_or_default();
-        // Podman reads a mount as a line of CSV, so there a comma or a quote needs the older form.
-        let is_awkward = |folder: &&Path| folder.to_string_lossy().contains([',', '"']);
-        let bound = needs.cache.filter(|it| self.is_podman && cache_mount == MountType::BIND && is_awkward(it));
-        host.binds = bound.map(|folder| vec![format!("{}:{CONTAINER_CACHE}", folder.display())]);
-        host.mounts.get_or_insert_default().extend(needs.cache.filter(|_| bound.is_none()).map(|folder| Mount {
-            source: Some(match cache_mount {
-                MountType::BIND => folder.to_string_lossy().into(),
-                _ => volume_for(folder),
-            }),
-            typ: Some(cache_mount),
-            target: Some(CONTAINER_CACHE.into()),
-            ..Default::default()
-        }));
+        for cache in caches_of(needs) {
+            match cache_mount {
+                MountType::BIND => self.bind(&cache, &mut host),
+                _ => host.mounts.get_or_insert_default().push(volume_in_place_of(&cache)),
+            }
+        }
         needs.visit.into_iter().for_each(|visit| self.open_to(visit, &mut host));
         // SELinux would keep the container out of what is mounted, and relabelling would change the user's folders.
         host.security_opt.get_or_insert_default().push("label=disable".into());
@@ -71,18 +81,21 @@ impl DockerEngine {
         }
     }
 
-    fn open_to(&self, visit: &Visit, host: &mut HostConfig) {
-        for mount in &visit.mounts {
-            let (source, target) = (mount.on_host.to_string_lossy().into_owned(), mount.inside.clone());
-            if self.is_podman && format!("{source}{target}").contains([',', '"']) {
-                let access = if mount.is_read_only { "ro" } else { "rw" };
-                host.binds.get_or_insert_default().push(format!("{source}:{target}:{access}"));
-            } else {
-                let (source, target, read_only) = (Some(source), Some(target), Some(mount.is_read_only));
-                let bind = Mount { typ: Some(MountType::BIND), source, target, read_only, ..Default::default() };
-                host.mounts.get_or_insert_default().push(bind);
-            }
+    fn bind(&self, mount: &sandbox::Mount, host: &mut HostConfig) {
+        let (source, target) = (mount.on_host.to_string_lossy().into_owned(), mount.inside.clone());
+        // Podman reads a mount as a line of CSV, so there a comma or a quote needs the older form.
+        if self.is_podman && format!("{source}{target}").contains([',', '"']) {
+            let access = if mount.is_read_only { "ro" } else { "rw" };
+            host.binds.get_or_insert_default().push(format!("{source}:{target}:{access}"));
+        } else {
+            let (source, target, read_only) = (Some(source), Some(target), Some(mount.is_read_only));
+            let bind = Mount { typ: Some(MountType::BIND), source, target, read_only, ..Default::default() };
+            host.mounts.get_or_insert_default().push(bind);
         }
+    }
+
+    fn open_to(&self, visit: &Visit, host: &mut HostConfig) {
+        visit.mounts.iter().for_each(|mount| self.bind(mount, host));
         host.shm_size = Some(visit.shared_memory.map_or(SHARED_MEMORY, |bytes| bytes as i64));
         let groups = rustix::process::getgroups().unwrap_or_default().into_iter().filter(|_| !self.is_rootless);
         host.group_add.get_or_insert_default().extend(groups.map(|group| group.as_raw().to_string()));
