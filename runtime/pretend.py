@@ -126,7 +126,7 @@ def run_real(real: str, program: str, args: List[str]) -> None:
 
 if sys.argv[1] != "--or":
     main(sys.argv[1], sys.argv[2:])
-elif str(WORK / "pretend") in map(os.path.realpath, os.get_exec_path()) and not PLAN.repeats_first_release:
+elif str(WORK / "pretend") in map(os.path.realpath, os.get_exec_path()):
     main(sys.argv[3], sys.argv[4:])
 else:
     run_real(sys.argv[2], sys.argv[3], sys.argv[4:])

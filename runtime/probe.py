@@ -3,7 +3,6 @@
 ROOT is empty for a toolchain with no HIP.
 """
 
-import ctypes
 import importlib
 import importlib.util
 import json
@@ -119,36 +118,12 @@ def ask_torch() -> Dict[str, Any]:
     }
 
 
-def returns_true(library: str) -> bool:
-    """In a process of its own, since it may crash."""
-    child = os.fork()
-    if child == 0:
-        try:
-            os._exit(0 if ctypes.CDLL(library, mode=os.RTLD_NOW).crosses() == 1 else 1)
-        finally:
-            os._exit(1)
-    return os.waitpid(child, 0)[1] == 0
-
-
-def clang_suits_torch(clang: Optional[str], torch: Dict[str, Any]) -> bool:
-    if not clang or not torch["torch"] or not all(map(shutil.which, ["g++", "ld"])):
-        return False
-    source, folder = str(Path(__file__).with_name("probe_host.cpp")), torch["torch_folder"]
-    flags = ["-std=c++17", "-fPIC", f"-I{folder}/include", f"-D_GLIBCXX_USE_CXX11_ABI={torch['cxx11_abi']:d}"]
-    compiling = [clang, "--driver-mode=g++", *flags, "-c", source, "-o", "probe.o"]
-    linking = ["g++", "-shared", "probe.o", f"-L{folder}/lib", "-lc10", "-o", "probe.so"]
-    with tempfile.TemporaryDirectory() as scratch:
-        steps = (subprocess.run(command, cwd=scratch, capture_output=True) for command in (compiling, linking))
-        return all(step.returncode == 0 for step in steps) and returns_true(f"{scratch}/probe.so")
-
-
 def main(root: Path, targets: List[str]) -> None:
     # Each half takes seconds.
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(ask_compilers, root, targets)
         torch = ask_torch()
     facts = answer.result()
-    facts["clang_suits_torch"] = clang_suits_torch(facts.get("clang"), torch)
     is_dtk = (root / ".dtk_version").exists() or any(root.glob("lib/libgalaxyhip*")) or "dtk" in root.resolve().name
     release = first_line(root / ".info/rocm_version") or first_line(root / ".info/version") or torch["hip"] or ""
     fingerprint = {

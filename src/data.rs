@@ -117,8 +117,8 @@ pub fn runtime() -> Files {
 }
 
 /// The headers and the translator that give CUDA source its meaning.
-pub fn cuda_layer() -> BTreeMap<String, String> {
-    embedded(&CUDA_LAYER).into_iter().map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into())).collect()
+pub fn cuda_layer() -> Files {
+    embedded(&CUDA_LAYER)
 }
 
 /// The parts of the emulator that are compiled inside a toolchain.

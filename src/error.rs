@@ -20,8 +20,6 @@ pub enum Class {
 pub enum Cause {
     /// A recipe that was built for no card has left GPU code.
     UnforeseenGpuCode,
-    /// A library does not link or load, and clang has compiled some of its host files.
-    UnlinkedClangObjects,
     /// Under --offline, the cache lacks this.
     NotFetched(String),
     /// The engine is there, and closed to this user.

@@ -26,6 +26,7 @@ mod source;
 mod system;
 mod toml_file;
 mod toolchain;
+mod versions;
 mod wheelhouse;
 
 pub use cli::run;

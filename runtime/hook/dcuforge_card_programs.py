@@ -15,11 +15,6 @@ def redirected(command: Any, is_for_shell: bool) -> Any:
     text = os.fspath(command) if isinstance(command, os.PathLike) else command
     if not isinstance(text, str) or not BY_PATH.search(text):
         return command
-    # Every Python that starts a program pays for this module's imports.
-    import dcuforge_plan
-
-    if dcuforge_plan.load().repeats_first_release:
-        return command
     folder = shlex.quote(PRETEND) if is_for_shell else PRETEND
     return BY_PATH.sub(lambda match: f"{folder}/{match[1]}", text)
 

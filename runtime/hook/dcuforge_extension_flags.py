@@ -7,12 +7,8 @@ what is left. So it is not shown them.
 import functools
 from typing import Any
 
-import dcuforge_plan
-
 
 def install(cpp_extension: Any) -> None:
-    if dcuforge_plan.load().repeats_first_release:
-        return
     plain = cpp_extension.CUDAExtension
 
     @functools.wraps(plain)

@@ -89,10 +89,7 @@ class Plan(NamedTuple):
     host_clang: Optional[str]
     # Whether torch's largest header is read first, and always precompiled. That changes host code.
     torch_first: bool
-    # None in the rebuild of a lock that has none.
     cuda_layer: Optional[CudaLayer]
-    # In the rebuild of a lock of dcuforge 0.1, whose compiles got some other flags and compilers.
-    repeats_first_release: bool
 
 
 def flag_change(fields: Dict[str, Any]) -> FlagChange:

@@ -128,7 +128,6 @@ class Scheduler:
         self.plain_runners = {it: getattr(command.compiler, it) for it in RUNNERS if hasattr(command.compiler, it)}
         self.plain_object_names = command.compiler.object_filenames
         self.filter_errors = command._filter_build_errors
-        self.honours_cxx = not dcuforge_plan.load().repeats_first_release
 
     def object_names(self, sources: List[str], *args: Any, **options: Any) -> List[str]:
         """hipify makes `a_hip.cpp` of `a.cpp`, and `a_hip.hip` of `a_cuda.cu`: one object would replace the other."""
@@ -139,7 +138,7 @@ class Scheduler:
     def queue_or_run(self, runner: str, command: List[str], **options: Any) -> None:
         if "-c" in command[:-1]:
             job = Compile(list(map(os.fspath, command)), os.getcwd(), dict(options.get("env") or os.environ))
-            self.queued.append(with_chosen_cxx(job) if self.honours_cxx else job)
+            self.queued.append(with_chosen_cxx(job))
         else:
             self.plain_runners[runner](command, **options)
 

@@ -46,13 +46,13 @@ def outcome_of(call: Compilation, plan: Plan) -> Outcome:
     if clang and host_clang.takes(call):
         by_clang = host_clang.instead_of(call, clang, plan)
         outcome = objects.produce(by_clang, plan)
-        if outcome.is_the_machines_fault or outcome.status == 0 and host_clang.bridge_openmp(by_clang, clang, plan):
+        if outcome.is_the_machines_fault or outcome.status == 0 and host_clang.bridge_openmp(by_clang, clang):
             return outcome
     elif clang and not {"-c", "-E", "-S"} & set(call.command):
         call.command += host_clang.link_arguments()
     outcome = objects.produce(call, plan)
     if clang and plan.torch_first and outcome.status == 0 and host_clang.has_openmp_beside_kernels(call):
-        host_clang.bridge_openmp(call, clang, plan)
+        host_clang.bridge_openmp(call, clang)
     return outcome
 
 

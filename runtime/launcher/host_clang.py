@@ -15,9 +15,8 @@ from dcuforge_plan import Plan
 
 OPENMP = os.path.join(words.RUNTIME, "openmp")
 BRIDGE = os.path.join(words.WORK, "libdcuforge_openmp.a")
-BRIDGED = {"__kmpc_fork_call", "__kmpc_global_thread_num"}
-# A lock without `torch_first` had g++ compile a file that calls one of these.
-OF_LOOPS = {"__kmpc_barrier", *(f"__kmpc_for_static_{it}" for it in ("fini", "init_4", "init_4u", "init_8", "init_8u"))}
+OF_LOOPS = {f"__kmpc_for_static_{it}" for it in ("fini", "init_4", "init_4u", "init_8", "init_8u")}
+BRIDGED = {"__kmpc_fork_call", "__kmpc_global_thread_num", "__kmpc_barrier", *OF_LOOPS}
 # With one of these, g++ could not link clang's object, or would link it with the wrong library.
 FOR_GCC_ALONE = re.compile(r"-f(lto|profile|sanitize|openacc|test-coverage)|--coverage|-pg$")
 
@@ -37,7 +36,7 @@ def asks_for_debugging(call: Compilation) -> bool:
 
 def instead_of(call: Compilation, clang: str, plan: Plan) -> Compilation:
     # Debug information rules out precompiled headers.
-    keeps_debugging = plan.torch_first and asks_for_debugging(call)
+    keeps_debugging = asks_for_debugging(call)
     kept = [word for flag in call.flags if keeps_debugging or not flag[0].startswith("-g") for word in flag]
     command = [clang, "--driver-mode=g++", *kept, "-Wno-unknown-warning-option"]
     # A fix gives this to hipcc alone, since g++ refuses it.
@@ -47,12 +46,12 @@ def instead_of(call: Compilation, clang: str, plan: Plan) -> Compilation:
     return Compilation(command, call.env, call.stdout)
 
 
-def bridge_openmp(call: Compilation, clang: str, plan: Plan) -> bool:
+def bridge_openmp(call: Compilation, clang: str) -> bool:
     """False if the object uses more of OpenMP than the bridge has."""
     used = {name.decode() for name in re.findall(rb"__kmpc_\w+", read_bytes(call.output))}
-    if not used or not used <= (BRIDGED | OF_LOOPS if plan.torch_first else BRIDGED):
+    if not used or not used <= BRIDGED:
         return not used
-    making = ["bash", OPENMP + "/make.sh", clang, BRIDGE, *["-DTORCH_FIRST"] * plan.torch_first]
+    making = ["bash", OPENMP + "/make.sh", clang, BRIDGE]
     if not os.path.exists(BRIDGE) and subprocess.call(making, env=call.env) != 0:
         return False
     renames = [f"--redefine-sym={name}=dcuforge{name}" for name in sorted(used)]

@@ -10,16 +10,9 @@ int omp_get_thread_num(void);
 #define SIXTEEN(at) FOUR((at)), FOUR((at + 4)), FOUR((at + 8)), FOUR((at + 12))
 #define SIXTY_FOUR(at) SIXTEEN((at)), SIXTEEN((at + 16)), SIXTEEN((at + 32)), SIXTEEN((at + 48))
 
-#ifdef TORCH_FIRST
 #define MAX_CAPTURES 256
 #define ALL(at) SIXTY_FOUR(at), SIXTY_FOUR(at + 64), SIXTY_FOUR(at + 128), SIXTY_FOUR(at + 192)
-#define TOO_MANY "an OpenMP region shares over 256 variables: put some of them in a struct\n"
-#else
-// These bytes are in the wheels of older locks.
-#define MAX_CAPTURES 64
-#define ALL(at) SIXTY_FOUR(at)
-#define TOO_MANY "an OpenMP region shares over 64 variables: build without --host-compiler clang\n"
-#endif
+#define TOO_MANY "an OpenMP region shares over 256 variables: build without --host-compiler clang\n"
 
 struct Region {
   void (*body)(int*, int*, ...);

@@ -30,7 +30,7 @@ pub fn of(name: &str, version: &str, lock: &Lock) -> String {
     let shims = lock
         .shims
         .keys()
-        .map(|shim| component("library", &format!("dcuforge-shim-{shim}"), &lock.dcuforge, "required"));
+        .map(|shim| component("library", &format!("dcuforge-shim-{shim}"), &lock.maker.version, "required"));
     components.extend(shims);
     let depends_on: Vec<_> = components.iter().map(|component| component["bom-ref"].clone()).collect();
     // These took part in the build only.
@@ -44,7 +44,7 @@ pub fn of(name: &str, version: &str, lock: &Lock) -> String {
         "version": 1,
         "metadata": {
             "component": {"type": "library", "bom-ref": purl, "name": name, "version": version, "purl": purl},
-            "tools": {"components": [{"type": "application", "name": "dcuforge", "version": lock.dcuforge}]},
+            "tools": {"components": [{"type": "application", "name": "dcuforge", "version": lock.maker.version}]},
         },
         "components": components,
         "dependencies": [{"ref": purl, "dependsOn": depends_on}],

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
     lanes: Option<u32>,
     /// What compiles the files that hold no kernels
-    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "auto")]
+    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "toolchain")]
     host_compiler: HostCompilerName,
     /// Use no cache, precompiled header or added parallelism; fixes still apply
     #[arg(long)]
@@ -36,21 +36,18 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum HostCompilerName {
-    /// clang for a wheel, if it works with this toolchain's torch; but not under --plain
-    Auto,
-    /// The one that the toolchain's Python uses
-    #[value(alias = "gcc")]
+    /// The one that setup.py would use
+    #[value(alias = "gcc", alias = "auto")]
     Toolchain,
-    /// hipcc's clang, with precompiled headers
+    /// hipcc's clang, with precompiled headers: faster, but the program can behave otherwise
     Clang,
 }
 
 impl Args {
-    fn host_compiler(&self) -> Option<HostCompiler> {
+    fn host_compiler(&self) -> HostCompiler {
         match self.host_compiler {
-            HostCompilerName::Auto => self.plain.then_some(HostCompiler::Toolchain),
-            HostCompilerName::Toolchain => Some(HostCompiler::Toolchain),
-            HostCompilerName::Clang => Some(HostCompiler::Clang),
+            HostCompilerName::Toolchain => HostCompiler::Toolchain,
+            HostCompilerName::Clang => HostCompiler::Clang,
         }
     }
 

@@ -54,7 +54,9 @@ fn described(comparison: &Comparison) -> String {
         lines.push("  every member is the same: it was packed again by another program".into());
     }
     lines.extend(inputs.iter().map(|input| format!("input {} was {}, and is {}", input.name, input.was, input.now)));
-    if inputs.is_empty() {
+    if let Some(other_version) = &comparison.made_by {
+        lines.push(other_version.advice());
+    } else if inputs.is_empty() {
         lines.push("No input differs: the build itself varies, or the file was changed after it.".into());
         lines.extend(warning_lines(report));
     }

@@ -51,7 +51,6 @@ pub struct Call {
     command: Vec<String>,
     /// None for a link.
     pub source: Option<String>,
-    is_hip: bool,
     /// Set if the hook ran it; then it is no feature test that a setup.py expects to fail.
     pub place_in_pool: Option<u32>,
     pub output: String,
@@ -72,7 +71,6 @@ impl Record {
             record,
             command: self.command,
             source: self.source,
-            is_hip: self.hip,
             place_in_pool: self.place_in_pool,
             // The warnings of a thousand files would add up.
             output: if self.status == 0 { String::new() } else { self.output },
@@ -88,10 +86,6 @@ impl Record {
 impl Call {
     pub fn name(&self) -> &str {
         self.source.as_deref().unwrap_or("the link")
-    }
-
-    pub fn is_of_host_file(&self) -> bool {
-        self.source.is_some() && !self.is_hip
     }
 
     pub fn command_line(&self) -> String {

@@ -12,7 +12,7 @@ pub use plan::package_folder;
 pub use waiting::WaitingCall;
 
 use crate::error::{Error, Result};
-use crate::model::{CudaLayer, Env, Files, Fix, Histories, HostCompiler, Shim, Target, Warning};
+use crate::model::{Env, Files, Fix, Histories, HostCompiler, Shim, Target, Warning};
 use crate::progress::Progress;
 use crate::sandbox::Command;
 use crate::source::{Ages, unpack};
@@ -32,11 +32,11 @@ pub struct Settings<'a> {
     pub plain: bool,
     pub cache_bytes: u64,
     pub host_compiler: HostCompiler,
-    pub torch_first: bool,
     pub facts: &'a Facts,
     pub histories: Histories,
     pub shims: &'a BTreeMap<String, Shim>,
-    pub cuda_layer: Option<CudaLayer>,
+    /// What `--lanes` said.
+    pub asked_lanes: Option<u32>,
     pub targets: &'a [Target],
     pub jobs: Option<u32>,
     /// The user's limit, which the engine may not enforce.
@@ -51,8 +51,6 @@ pub struct Settings<'a> {
     pub is_archive: bool,
     /// Whether needed recipes have installed files in the prefix.
     pub searches_prefix: bool,
-    /// In the rebuild of a lock of dcuforge 0.1, whose compiles got some other flags and compilers.
-    pub repeats_first_release: bool,
 }
 
 pub struct Compiler<'a> {
@@ -62,7 +60,7 @@ pub struct Compiler<'a> {
     env: Env,
     jobs: u32,
     host_clang: Option<String>,
-    cuda_layer: Option<plan::UploadedLayer>,
+    cuda_layer: plan::UploadedLayer,
     /// They go with the first plan, since each upload takes a tenth of a second.
     unsent: Mutex<Files>,
     /// The folders of those that have been uploaded.
@@ -93,7 +91,7 @@ impl<'a> Compiler<'a> {
         );
         env.extend(settings.plain.then(|| ("DCUFORGE_PLAIN".into(), "1".into())));
         // Cython's old output may be newer than its source by chance, as in a fresh clone.
-        env.extend((!settings.repeats_first_release).then(|| ("CYTHON_FORCE_REGEN".into(), "1".into())));
+        env.insert("CYTHON_FORCE_REGEN".into(), "1".into());
         env.extend(settings.env.clone());
 
         let root = workspace.hip_root(settings.targets)?;
@@ -123,8 +121,7 @@ impl<'a> Compiler<'a> {
         prepend(&mut env, "PATH", &[sandbox.path("python"), sandbox.path("tools"), format!("{shadow}/bin")]);
         prepend(&mut env, "PYTHONPATH", &[sandbox.path("runtime/hook"), sandbox.path("packages")]);
         let mut files = files_for(&settings)?;
-        let cuda_layer =
-            settings.cuda_layer.as_ref().map(|it| plan::add_layer(&mut files, &**sandbox, it, settings.facts));
+        let cuda_layer = plan::add_layer(&mut files, &**sandbox, &settings);
         let wants_clang = settings.host_compiler == HostCompiler::Clang;
         let host_clang = wants_clang.then(|| clang_of(settings.facts)).transpose()?;
         Ok(Self {

@@ -1,11 +1,11 @@
 //! Turns a set of fixes into what the launcher reads.
 
-use super::{Compiler, ROOT_VARIABLES, prepend};
+use super::{Compiler, ROOT_VARIABLES, Settings, prepend};
+use crate::data;
 use crate::error::Result;
-use crate::model::{CudaLayer, Edit, Env, Files, Fix, FlagChange, Histories, Jobs, Shim, Target};
+use crate::model::{Edit, Env, Files, Fix, FlagChange, Histories, Jobs, Shim, Target};
 use crate::sandbox::Sandbox;
 use crate::system::digest;
-use crate::toolchain::Facts;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
@@ -41,11 +41,10 @@ pub struct Plan {
     toolchain: String,
     host_clang: Option<String>,
     torch_first: bool,
-    cuda_layer: Option<UploadedLayer>,
-    repeats_first_release: bool,
+    cuda_layer: UploadedLayer,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct UploadedLayer {
     folder: String,
     lanes: Option<u32>,
@@ -53,10 +52,12 @@ pub struct UploadedLayer {
 }
 
 /// Among the shims, and named by its content as they are.
-pub fn add_layer(files: &mut Files, sandbox: &dyn Sandbox, layer: &CudaLayer, facts: &Facts) -> UploadedLayer {
-    let folder = format!("shims/cuda-layer-{}", &digest::key(&layer.files)[..8]);
-    files.extend(layer.files.iter().map(|(name, text)| (format!("{folder}/{name}"), text.clone().into_bytes())));
-    UploadedLayer { folder: sandbox.path(&folder), lanes: layer.lanes, has_noundef: facts.has_noundef }
+pub fn add_layer(files: &mut Files, sandbox: &dyn Sandbox, settings: &Settings) -> UploadedLayer {
+    let layer = data::cuda_layer();
+    let folder = format!("shims/cuda-layer-{}", &digest::key(&layer)[..8]);
+    files.extend(data::under(&folder, layer));
+    let (lanes, has_noundef) = (settings.asked_lanes, settings.facts.has_noundef);
+    UploadedLayer { folder: sandbox.path(&folder), lanes, has_noundef }
 }
 
 #[derive(Serialize)]
@@ -152,9 +153,8 @@ impl Compiler<'_> {
             cache_bytes: self.settings.cache_bytes,
             toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),
             host_clang: self.host_clang.clone(),
-            torch_first: self.settings.torch_first,
+            torch_first: self.host_clang.is_some() && !self.settings.is_archive,
             cuda_layer: self.cuda_layer.clone(),
-            repeats_first_release: self.settings.repeats_first_release,
             ..Plan::default()
         };
         for (name, shim) in shims {

@@ -1,6 +1,6 @@
 //! What to build, once it has been read and checked.
 
-use super::{Compiler, Env, ExtraSource, Fix, FlagChange, KnownFault, LockedSource, Patch, Source};
+use super::{Compiler, Env, ExtraSource, Fix, FlagChange, KnownFault, LockedLayer, LockedSource, Maker, Patch, Source};
 use crate::error::Error;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -56,8 +56,8 @@ pub struct Recipe {
     pub source: Source,
     /// For a rebuild: what the lock says of the source.
     pub locked_source: Option<LockedSource>,
-    /// For a rebuild: the release of dcuforge that the lock names, which the new lock names too.
-    pub locked_by: Option<String>,
+    /// For a rebuild: what the lock says of the dcuforge that wrote it, which the new lock says too.
+    pub locked_by: Option<(Maker, Option<LockedLayer>)>,
     /// For a rebuild: the files of all the packages that were installed.
     #[serde(default)]
     pub locked_packages: BTreeSet<String>,
@@ -184,11 +184,6 @@ impl Recipe {
             self.fixes.remove(&adding(compiler, earlier.clone()));
             self.fixes.insert(adding(compiler, [&earlier, flags].concat()));
         }
-    }
-
-    /// Whether it rebuilds what dcuforge 0.1 built.
-    pub fn repeats_first_release(&self) -> bool {
-        self.locked_by.as_deref().is_some_and(super::is_first_release)
     }
 
     pub fn has_scripts_in_source(&self) -> bool {

@@ -28,8 +28,6 @@ pub fn without_credentials(text: &str) -> String {
 /// The values of the variables whose names tell of a secret.
 pub struct Secrets {
     by_name: Env,
-    /// dcuforge 0.1 suspected more names, and its marks do not say which secret they stand for.
-    is_as_in_first_release: bool,
 }
 
 fn mark_of(name: &str) -> String {
@@ -37,24 +35,22 @@ fn mark_of(name: &str) -> String {
 }
 
 impl Secrets {
-    pub fn among(env: &Env, is_as_in_first_release: bool) -> Self {
+    pub fn among(env: &Env) -> Self {
         let tells_of_one =
             Regex::new(r"(?i)token|secret|passw|credential|(^|_)(key|auth|pass|pwd)(_|$)|apikey").expect("valid");
         // As MAX_TOKENS and KEY_TYPE are.
         let describes = r"(?i)^(max|min|num)_|tokeniz|_(d?type|size|bits|bytes|len|length|dim|count|width|limit|t)$";
         let describes = Regex::new(describes).expect("valid");
-        let is_secret =
-            |name: &str| tells_of_one.is_match(name) && (is_as_in_first_release || !describes.is_match(name));
+        let is_secret = |name: &str| tells_of_one.is_match(name) && !describes.is_match(name);
         let mut by_name = env.clone();
         // A value as short as `1` is a switch, and hiding it everywhere would spoil the rest.
         by_name.retain(|name, value| is_secret(name) && value.len() > 5);
-        Self { by_name, is_as_in_first_release }
+        Self { by_name }
     }
 
     /// With a mark in the place of each secret, and with no login in an address.
     pub fn hidden_in(&self, text: &str) -> String {
-        let mark = |name: &str| if self.is_as_in_first_release { HIDDEN.into() } else { mark_of(name) };
-        self.by_name.iter().fold(without_credentials(text), |text, (name, value)| text.replace(value, &mark(name)))
+        self.by_name.iter().fold(without_credentials(text), |text, (name, value)| text.replace(value, &mark_of(name)))
     }
 
     pub fn hidden_in_variable(&self, name: &str, value: &str) -> String {
@@ -63,13 +59,7 @@ impl Secrets {
 
     /// Undoes `hidden_in`, as far as these secrets reach.
     pub fn revealed_in(&self, text: &str) -> String {
-        match (self.is_as_in_first_release, &Vec::from_iter(self.by_name.values())[..]) {
-            (true, [only]) => text.replace(HIDDEN, only),
-            (true, _) => text.into(),
-            (false, _) => {
-                self.by_name.iter().fold(text.into(), |text, (name, value)| text.replace(&mark_of(name), value))
-            }
-        }
+        self.by_name.iter().fold(text.into(), |text, (name, value)| text.replace(&mark_of(name), value))
     }
 }
 
@@ -77,8 +67,7 @@ impl Secrets {
 fn each_secret_goes_back_to_its_place() {
     let pairs = [("A_TOKEN", "first-one"), ("B_KEY", "second-one"), ("MAX_TOKENS", "131072"), ("KEY_TYPE", "int64_t")];
     let env = pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-    let (secrets, step) = (Secrets::among(&env, false), "echo '***' second-one first-one 131072 int64_t");
+    let (secrets, step) = (Secrets::among(&env), "echo '***' second-one first-one 131072 int64_t");
     assert_eq!(secrets.hidden_in(step), "echo '***' ***B_KEY*** ***A_TOKEN*** 131072 int64_t");
     assert_eq!(secrets.revealed_in(&secrets.hidden_in(step)), step);
-    assert_eq!(Secrets::among(&env, true).hidden_in(step), "echo '***' *** *** *** ***");
 }

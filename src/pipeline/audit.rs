@@ -34,7 +34,7 @@ impl Job<'_> {
         if may_be_mended && let Some(shortfall) = unloadable::find(&inspection, prepared)? {
             return Ok(Audit::Short(vec![shortfall]));
         }
-        let can_be_checked = has_gpu_code && !targets.is_empty() && !self.recipe.repeats_first_release();
+        let can_be_checked = has_gpu_code && !targets.is_empty();
         if !self.recipe.expects_gpu_code && !can_be_checked {
             return Ok(Audit::Sound(Audited { output, inspection, check: None }));
         }

@@ -14,7 +14,7 @@ use crate::sandbox::{Command, Needs};
 use crate::source::Tree;
 use std::path::Path;
 
-pub const LOAD: &str = "load";
+const LOAD: &str = "load";
 const MAX_DETAIL_CHARS: usize = 200;
 
 pub struct Checker<'a> {

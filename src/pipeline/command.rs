@@ -90,9 +90,7 @@ impl Builder<'_> {
         let caches = job.caches_of_command(&folders.current)?;
         let visit = Visit { mounts: folders.mounts(&[&caches.mounts, command.mounts].concat()), ..visit };
         let (workspace, facts) = job.for_visit(&visit, &caches).map_err(|error| job.log.named_in(error))?;
-        // Unasked, clang is for builds alone: only they can go back to g++ if a library does not load.
-        let host_compiler = self.options.host_compiler.unwrap_or_default();
-        let compiler = Compiler::install(&workspace, job.settings(&facts, host_compiler))?;
+        let compiler = Compiler::install(&workspace, job.settings(&facts))?;
         let emulation = self.options.emulation.as_ref();
         let fixed = job.standing_fixes(&facts).into_iter().chain(emulation.map(|_| emulation::line_tables())).collect();
 

@@ -1,6 +1,5 @@
 //! Sets the compiler up for a prepared source, and runs the attempt loop.
 
-use super::checks::LOAD;
 use super::job::{Job, Prepared};
 use super::kind::Output;
 use super::lanes::Lanes;
@@ -9,10 +8,8 @@ use super::{Builder, packages, results, scan};
 use crate::artifact::{CUDA_LAUNCH_BOUND, Inspection};
 use crate::attempts::{Compile, Loop, Setting};
 use crate::compile::{Call, Compiler, Settings};
-use crate::error::{Cause, Error, Result};
-use crate::model::{
-    self, CudaLayer, Finding, Fix, FlagChange, Histories, HostCompiler, NEEDS_PORT, Report, Shim, Verdict, Warning,
-};
+use crate::error::Result;
+use crate::model::{self, Finding, Fix, FlagChange, Histories, NEEDS_PORT, Report, Shim, Warning};
 use crate::recipe::has_kernels;
 use crate::repair::lanes::Evidence;
 use crate::repair::{Applied, Repairs};
@@ -34,20 +31,10 @@ pub struct Compiled {
     pub fixes: BTreeSet<Fix>,
     pub shims: BTreeMap<String, Shim>,
     pub lanes: Option<u32>,
-    /// None if it took part in no compile.
-    pub cuda_layer: Option<CudaLayer>,
-    /// Whether clang was given a host file.
-    pub has_clangs_host_code: bool,
+    /// Whether the CUDA layer took part in a compile.
+    pub has_cuda_source: bool,
     pub recipe_packages: Vec<String>,
     pub fix_packages: Vec<String>,
-}
-
-impl Compiled {
-    /// For an error of the checks.
-    pub fn suspecting_clang(&self, error: Error, report: &Report) -> Error {
-        let has_failed_load = report.checks.iter().any(|check| check.name == LOAD && check.result == Verdict::Fail);
-        if self.has_clangs_host_code && has_failed_load { error.because(Cause::UnlinkedClangObjects) } else { error }
-    }
 }
 
 /// No compile fails without it: a launch does, or computes wrong numbers.
@@ -114,26 +101,18 @@ impl Job<'_> {
         Ok((Lanes::new(scanned.lanes, options)?, scanned.warnings))
     }
 
-    /// A lock's has its own word on the lanes: the lock's `lanes` also tells what was chosen unasked.
-    fn cuda_layer(&self) -> Option<CudaLayer> {
-        let layer = self.builder.rules.cuda_layer.clone()?;
-        let is_locked = self.recipe.locked_by.is_some();
-        Some(if is_locked { layer } else { CudaLayer { lanes: self.builder.options.lanes, ..layer } })
-    }
-
     /// For compiles with no source and no steps of ours.
-    pub fn settings<'a>(&'a self, facts: &'a Facts, host_compiler: HostCompiler) -> Settings<'a> {
+    pub fn settings<'a>(&'a self, facts: &'a Facts) -> Settings<'a> {
         let Builder { rules, options, .. } = self.builder;
         Settings {
             image: self.image.as_deref(),
             plain: options.plain,
             cache_bytes: options.cache_bytes.map_or(0, |bytes| bytes - bytes / results::SHARE),
-            host_compiler,
-            torch_first: self.puts_torch_first(host_compiler),
+            host_compiler: options.host_compiler,
             facts,
             histories: Histories::default(),
             shims: &rules.shims,
-            cuda_layer: self.cuda_layer(),
+            asked_lanes: options.lanes,
             targets: &options.targets,
             jobs: options.jobs,
             memory: options.memory,
@@ -143,7 +122,6 @@ impl Job<'_> {
             ages: Ages::default(),
             is_archive: self.recipe.is_archive(),
             searches_prefix: false,
-            repeats_first_release: self.recipe.repeats_first_release(),
         }
     }
 
@@ -154,7 +132,7 @@ impl Job<'_> {
             steps: self.steps(&prepared.tree)?,
             ages: prepared.tree.ages(self.recipe)?,
             searches_prefix: self.needed.has_archives(),
-            ..self.settings(&prepared.facts, self.host_compiler(&prepared.facts))
+            ..self.settings(&prepared.facts)
         };
         Compiler::install(&prepared.workspace, settings)
     }
@@ -191,12 +169,8 @@ impl Job<'_> {
         let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);
         (report.attempts, report.objects) = (attempts.attempts, attempts.objects);
         report.checks.extend(attempts.failed_audit);
-        let has_clangs_host_code = self.host_compiler(&prepared.facts) == HostCompiler::Clang
-            && attempts.calls.iter().any(Call::is_of_host_file);
-        let audited = outcome.map_err(|error| {
+        let audited = outcome.inspect_err(|_| {
             memory.save_failure(&Stopped { fixes: kept.clone(), has_failed_call: attempts.has_failed_call });
-            let has_failed_link = attempts.calls.iter().any(|call| call.failed && call.source.is_none());
-            if has_clangs_host_code && has_failed_link { error.because(Cause::UnlinkedClangObjects) } else { error }
         })?;
         report.checks.extend(audited.check);
         let mut installed = steps.installed.take();
@@ -220,8 +194,7 @@ impl Job<'_> {
             fixes,
             shims,
             lanes: report.lanes.as_ref().map(|lanes| lanes.width),
-            cuda_layer: self.cuda_layer().filter(|_| !attempts.ported.is_empty()),
-            has_clangs_host_code,
+            has_cuda_source: !attempts.ported.is_empty(),
             recipe_packages: prepared.packages.files()?,
             fix_packages,
         })

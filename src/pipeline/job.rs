@@ -114,15 +114,7 @@ impl Job<'_> {
     pub fn tree(&self) -> Result<Tree> {
         let Options { results_folder, wheelhouse, out, .. } = self.builder.options;
         let out = results_folder.as_ref().or(wheelhouse.as_ref()).unwrap_or(out);
-        let without = |omitted| self.with_fetcher(|fetcher| fetcher.tree_of(self.recipe, &omitted));
-        let tree = without(Omitted::of(self.recipe, out))?;
-        let locked = self.recipe.locked_source.as_ref().filter(|_| self.recipe.repeats_first_release());
-        let is_locked = |tree: &Tree| locked.is_none_or(|it| tree.sha256().is_ok_and(|hash| hash == it.tree_sha256));
-        if is_locked(&tree) {
-            return Ok(tree);
-        }
-        let as_then = without(Omitted::as_in_first_release(out))?;
-        Ok(if is_locked(&as_then) { as_then } else { tree })
+        self.with_fetcher(|fetcher| fetcher.tree_of(self.recipe, &Omitted::of(self.recipe, out)))
     }
 
     /// Brings in the recipe's packages, and then its scripts, which may be part of those or of the source.

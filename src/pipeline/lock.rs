@@ -5,12 +5,13 @@ use super::compiling::Compiled;
 use super::pins::pin_of;
 use crate::error::{Error, Result};
 use crate::model::{
-    ArtifactKind, Env, ExtraSource, Fix, Lock, LockedArchive, LockedPackages, LockedRecipe, LockedSource, Origin,
-    Recipe, Script, Secrets, Source, is_below, stays_inside,
+    ArtifactKind, Env, ExtraSource, Fix, Lock, LockedArchive, LockedLayer, LockedPackages, LockedRecipe, LockedSource,
+    Origin, Recipe, Script, Secrets, Source, is_below, stays_inside,
 };
 use crate::source::Tree;
 use crate::system::file_name;
 use crate::toolchain::{Facts, Workspace};
+use crate::versions::this_dcuforge;
 
 /// What compilers and distutils read from the environment.
 const COMPILER_VARIABLES: [&str; 14] = [
@@ -57,11 +58,13 @@ impl Job<'_> {
 
     pub(super) fn lock(&self, workspace: &Workspace, facts: &Facts, tree: &Tree, compiled: &Compiled) -> Result<Lock> {
         let (recipe, options, env) = (self.recipe, self.builder.options, self.env());
-        let secrets = Secrets::among(&env, recipe.repeats_first_release());
+        let secrets = Secrets::among(&env);
         let public = |text: &str| secrets.hidden_in(text);
         let all_public = |texts: &[String]| texts.iter().map(|text| public(text)).collect::<Vec<_>>();
         let scripts = |scripts: &[Script]| scripts.iter().map(|script| all_public(script)).collect();
         let targets: Vec<_> = options.targets.iter().map(|target| target.id.clone()).collect();
+        let (maker, layer) = recipe.locked_by.clone().unwrap_or_else(|| (this_dcuforge(), None));
+        let layer = LockedLayer { lanes: options.lanes, ..layer.unwrap_or_default() };
         Ok(Lock {
             archive: recipe.is_archive().then(|| LockedArchive {
                 name: file_name(&recipe.name),
@@ -70,7 +73,7 @@ impl Job<'_> {
             }),
             needs: self.needed.locked(),
             format: Lock::FORMAT,
-            dcuforge: recipe.locked_by.clone().unwrap_or_else(|| env!("CARGO_PKG_VERSION").into()),
+            maker,
             source: self.locked_source(tree)?,
             patches: recipe.patches.clone(),
             recipe: LockedRecipe {
@@ -83,7 +86,7 @@ impl Job<'_> {
             fixes: compiled.fixes.iter().filter(|fix| !matches!(fix, Fix::Jobs(_))).cloned().collect(),
             shims: compiled.shims.clone(),
             lanes: compiled.lanes,
-            cuda_layer: compiled.cuda_layer.clone(),
+            cuda_layer: compiled.has_cuda_source.then_some(layer),
             targets,
             env: env
                 .iter()
@@ -98,8 +101,7 @@ impl Job<'_> {
                 files: compiled.recipe_packages.iter().chain(&compiled.fix_packages).cloned().collect(),
             },
             toolchain: facts.fingerprint.clone(),
-            host_compiler: self.host_compiler(facts),
-            torch_first: self.puts_torch_first(self.host_compiler(facts)),
+            host_compiler: options.host_compiler,
             work_folder: workspace.sandbox.root().into(),
         })
     }
@@ -135,7 +137,7 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
     Ok(Recipe {
         text: lock.recipe.text.clone(),
         locked_source: Some(lock.source.clone()),
-        locked_by: Some(lock.dcuforge.clone()),
+        locked_by: Some((lock.maker.clone(), lock.cuda_layer.clone())),
         locked_packages: lock.packages.files.clone(),
         patches: lock.patches.clone(),
         os_packages: lock.packages.os.clone(),

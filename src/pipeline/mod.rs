@@ -10,7 +10,6 @@ mod compiling;
 mod emulated;
 mod fetch;
 mod fresh;
-mod host_compiler;
 mod imports;
 mod inplace;
 mod job;

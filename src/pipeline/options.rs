@@ -37,11 +37,7 @@ pub struct Options {
     pub emits_assembly: bool,
     /// The limit of objects, precompiled headers and results. None turns those caches off.
     pub cache_bytes: Option<u64>,
-    /// None leaves the choice to dcuforge.
-    pub host_compiler: Option<HostCompiler>,
-    /// In the rebuild of a lock that does not put torch first.
-    #[serde(default)]
-    pub keeps_header_order: bool,
+    pub host_compiler: HostCompiler,
 }
 
 pub const MAX_ATTEMPTS: u32 = 10;

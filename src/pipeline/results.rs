@@ -11,6 +11,7 @@ use crate::system::cache::{Limits, Part};
 use crate::system::digest;
 use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
 use crate::toolchain;
+use crate::versions::this_dcuforge;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -42,7 +43,7 @@ pub struct Results {
 /// A digest of dcuforge's own part in a build.
 pub fn program_key(rules: &Rules) -> Result<String> {
     let kinds: Vec<_> = data::RULES.files()?.into_values().map(|file| file.text).collect();
-    Ok(digest::key(&(env!("CARGO_PKG_VERSION"), data::runtime(), kinds, &rules.shims, &rules.cuda_layer)))
+    Ok(digest::key(&(this_dcuforge(), kinds, &rules.shims)))
 }
 
 pub(super) fn source_key(source: &LockedSource, ages: &Ages) -> String {

@@ -56,10 +56,7 @@ pub fn scan(root: &Path, folder: &Path, steps: &str, fixes_time: bool, rules: &R
         }
     }
     let warnings = [unrepeatable].into_iter().chain(ports.into_iter().map(|it| it.1));
-    Scanned {
-        lanes: warps.finish(rules.cuda_layer.is_some()),
-        warnings: warnings.filter(|it| !it.places.is_empty()).collect(),
-    }
+    Scanned { lanes: warps.finish(), warnings: warnings.filter(|it| !it.places.is_empty()).collect() }
 }
 
 /// Each with the value that turns it on.

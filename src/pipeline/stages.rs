@@ -21,7 +21,7 @@ use crate::system::{Beside, digest};
 use tracing::info_span;
 
 impl Builder<'_> {
-    /// `Builder::build` calls it once, but for the cases of unforeseen.rs and host_compiler.rs.
+    /// `Builder::build` calls it once, but for the case of unforeseen.rs.
     pub(super) fn build_as_planned(&self, recipe: &Recipe, built: &Built) -> Report {
         let _stage = info_span!("build", recipe = recipe.name).entered();
         let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
@@ -91,8 +91,7 @@ impl Job<'_> {
         // Test: in a fresh sandbox, it must install, load and pass the recipe's tests (checks.rs).
         let (inspection, packages) = (&compiled.inspection, &packages);
         Checker { job: self, inspection, packed: &packed, packages, tree: Some(&tree), demands_card: false, report }
-            .run(early)
-            .map_err(|error| compiled.suspecting_clang(error, report))?;
+            .run(early)?;
 
         // Publish: to the caches that make the next build quick, and to the user's folder (publish.rs).
         let _stage = info_span!("publish").entered();

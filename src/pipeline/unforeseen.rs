@@ -8,17 +8,16 @@ impl Builder<'_> {
     /// `built` has the artifacts of the recipes that this one needs.
     pub fn build(&self, recipe: &Recipe, built: &Built) -> Report {
         let if_cached = |builder: &Builder, recipe: &Recipe| {
-            builder.foresee(recipe, built).map(|_| builder.build_with_either_compiler(recipe, built))
+            builder.foresee(recipe, built).map(|_| builder.build_as_planned(recipe, built))
         };
         if let Some(report) = self.with_asked_cards(recipe, if_cached).flatten() {
             return report;
         }
-        let report = self.build_with_either_compiler(recipe, built);
+        let report = self.build_as_planned(recipe, built);
         if report.error.as_ref().is_none_or(|error| error.cause != Some(Cause::UnforeseenGpuCode)) {
             return report;
         }
-        self.with_asked_cards(recipe, |builder, recipe| builder.build_with_either_compiler(recipe, built))
-            .unwrap_or(report)
+        self.with_asked_cards(recipe, |builder, recipe| builder.build_as_planned(recipe, built)).unwrap_or(report)
     }
 
     /// None unless cards were asked for, and are kept from this recipe.

@@ -137,12 +137,9 @@ impl Scan {
         closure(users, |name| self.0.get(name).map(|file| file.includes.iter().collect()).unwrap_or_default())
     }
 
-    /// The evidence in the files that are joined to an exchange between lanes.
-    pub fn finish(mut self, has_cuda_layer: bool) -> Evidence {
-        let mut all = self.joined_to(|file| file.crosses_lanes);
-        if has_cuda_layer {
-            all = &all & &self.joined_to(|file| file.knows_hip);
-        }
+    /// The evidence in ported files that are joined to an exchange between lanes. The CUDA layer judges the others.
+    pub fn finish(mut self) -> Evidence {
+        let all = &self.joined_to(|file| file.crosses_lanes) & &self.joined_to(|file| file.knows_hip);
         let mut evidence = Evidence::default();
         for name in all.into_iter().cloned().collect::<Vec<_>>() {
             let found = self.0.remove(&name).unwrap_or_default().evidence;
@@ -169,8 +166,8 @@ mod tests {
 
     fn counts(files: &[(&str, &str)]) -> (usize, usize) {
         let mut scan = Scan::default();
-        files.iter().for_each(|(path, text)| scan.add(path, text));
-        let evidence = scan.finish(false);
+        files.iter().for_each(|(path, text)| scan.add(path, &format!("{text}\n#include <hip/hip_runtime.h>")));
+        let evidence = scan.finish();
         (evidence.for_32.len(), evidence.for_wavefront.len())
     }
 

@@ -43,14 +43,13 @@ impl Request<'_> {
             targets: lock.targets.iter().map(|id| Target::of_arch(id)).collect::<Result<_>>()?,
             env_scripts: self.scripts_with(&lock.env_scripts),
             work_dir: self.options.work_dir.clone().or_else(locked_folder),
-            lanes: lock.lanes,
+            lanes: lock.asked_lanes(),
             results_folder: std::path::absolute(path)?.parent().map(Path::to_path_buf),
-            host_compiler: Some(lock.host_compiler),
-            keeps_header_order: !lock.torch_first,
+            host_compiler: lock.host_compiler,
             ..self.options.clone()
         };
         let mut rules = Rules::load(self.language)?;
-        (rules.shims, rules.cuda_layer) = (lock.shims.clone(), lock.cuda_layer.clone());
+        rules.shims = lock.shims.clone();
         // A lock is someone else's recipe, so it never falls back to the host.
         let choice = Choice { wants_container: true, ..self.choice_with(Some(&lock)) };
         let plan = Plan { given, ..self.plan_of_one(recipe, &choice, options, rules)? };

@@ -15,7 +15,7 @@ pub use shim::{Proof, proofs};
 
 use crate::data;
 use crate::error::{Error, Result, nearest};
-use crate::model::{CudaLayer, Fix, Shim};
+use crate::model::{Fix, Shim};
 use clue::Clues;
 use regex::bytes::{RegexSet, RegexSetBuilder};
 use std::collections::BTreeMap;
@@ -42,8 +42,6 @@ pub struct Rules {
     pub shims: BTreeMap<String, Shim>,
     /// Read at their first use, since an unchanged build has none.
     pub clues: LazyLock<Clues>,
-    /// A rebuild puts its lock's here.
-    pub cuda_layer: Option<CudaLayer>,
     /// Every signature's pattern, and beside it the places of its kind and of itself.
     patterns: RegexSet,
     places: Vec<(usize, usize)>,
@@ -70,8 +68,7 @@ impl Rules {
             set_of(signatures().filter(|it| it.in_warning).map(|it| &it.pattern))?,
         );
         let clues: LazyLock<_> = LazyLock::new(|| Clues::shipped().expect("the shipped tables are tested"));
-        let cuda_layer = Some(CudaLayer { lanes: None, files: data::cuda_layer() });
-        Ok(Self { language, kinds, shims, clues, cuda_layer, patterns, places, of_warnings })
+        Ok(Self { language, kinds, shims, clues, patterns, places, of_warnings })
     }
 
     pub fn kind(&self, name: &str) -> Option<&Kind> {

@@ -2,11 +2,12 @@
 
 use super::Runner;
 use crate::artifact::{self, Difference};
-use crate::error::{Error, Result};
+use crate::error::{Class, Error, Result};
 use crate::model::{Lock, Report};
 use crate::source::is_as_we_packed_it;
 use crate::system::delivery::{Owner, deliver};
 use crate::system::digest;
+use crate::versions::OtherVersion;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,8 @@ pub struct Comparison {
     pub sha256: String,
     #[serde(flatten)]
     pub difference: Difference,
+    /// Set if the bytes differ, and another dcuforge made the original.
+    pub made_by: Option<OtherVersion>,
     pub builds: [Report; 1],
 }
 
@@ -24,7 +27,12 @@ impl Runner<'_> {
     /// The new artifact is kept in `out`, if that is given.
     pub fn rebuild(&self, original: &Path, lock: &Lock, out: Option<&Path>) -> Result<Comparison> {
         let mut report = self.run().remove(0).report;
-        report.error.take().map_or(Ok(()), Err)?;
+        let other_version = OtherVersion::of(&lock.maker);
+        if let Some(error) = report.error.take() {
+            let advice = other_version.filter(|_| error.class == Class::Failed).map(|it| it.advice());
+            let hints: Vec<_> = error.hint.iter().cloned().chain(advice).collect();
+            return Err(error.hint(hints.join("\n")));
+        }
         let (sha256, rebuilt) = (digest::of_file(original)?, PathBuf::from(&report.artifacts[0].path));
         let identical = report.artifacts[0].sha256 == sha256;
         let difference = match identical {
@@ -35,7 +43,8 @@ impl Runner<'_> {
             }
         };
         report.artifacts[0].path = keep(&rebuilt, out, original)?;
-        Ok(Comparison { identical, sha256, difference, builds: [report] })
+        let made_by = other_version.filter(|_| !identical);
+        Ok(Comparison { identical, sha256, difference, made_by, builds: [report] })
     }
 }
 

@@ -70,10 +70,6 @@ impl Ages {
         Ok(Self { compiled, order })
     }
 
-    pub fn without_order(self) -> Self {
-        Self { order: Vec::new(), ..self }
-    }
-
     pub fn is_empty(&self) -> bool {
         self.compiled.is_empty() && self.order.is_empty()
     }

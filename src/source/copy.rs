@@ -1,6 +1,6 @@
 //! Copies a user's folder, without what builds have left in it.
 
-use super::files::{is_leftover, was_leftover_in_first_release};
+use super::files::is_leftover;
 use super::packed::is_packed_by_us;
 use super::unpack::Budget;
 use crate::error::Result;
@@ -15,18 +15,12 @@ pub struct Omitted {
     out: PathBuf,
     /// Elsewhere, only artifacts whose names begin so. A recipe's own steps may use another package's.
     own_name: String,
-    /// dcuforge 0.1 left out all of `out`, and knew fewer leftovers.
-    is_as_in_first_release: bool,
 }
 
 impl Omitted {
     pub fn of(recipe: &Recipe, out: &Path) -> Self {
         let own_name = if recipe.steps.is_empty() { String::new() } else { normalized_name(&recipe.name) };
-        Self { out: out.canonicalize().unwrap_or_default(), own_name, is_as_in_first_release: false }
-    }
-
-    pub fn as_in_first_release(out: &Path) -> Self {
-        Self { out: out.canonicalize().unwrap_or_default(), is_as_in_first_release: true, ..Self::default() }
+        Self { out: out.canonicalize().unwrap_or_default(), own_name }
     }
 
     fn holds(&self, path: &Path) -> bool {
@@ -69,7 +63,7 @@ impl Copier<'_> {
                 pending.extend(copy_entry(&entry, &from, &target)?.map(|real| (real, target)));
             }
         }
-        for folder in copier.emptied.iter().filter(|_| !omitted.is_as_in_first_release) {
+        for folder in &copier.emptied {
             // Only empty folders go.
             let _ = folder.ancestors().take_while(|it| *it != root).try_for_each(std::fs::remove_dir);
         }
@@ -78,9 +72,6 @@ impl Copier<'_> {
 
     fn takes(&mut self, entry: &walkdir::DirEntry, target: &Path) -> bool {
         let (path, is_top) = (entry.path(), entry.depth() == 0);
-        if self.omitted.is_as_in_first_release {
-            return is_top || !was_leftover_in_first_release(path) && path != self.omitted.out;
-        }
         self.ledgers.retain(|(depth, _)| *depth < entry.depth());
         if entry.file_type().is_dir() && path.join(OWN_FOLDER).exists() {
             self.ledgers.push((entry.depth(), Ledger::of(path)));

@@ -29,10 +29,6 @@ pub(super) fn is_leftover(path: &Path) -> bool {
     };
     // Such a folder holds the paths of the user's machine, and CMake refuses it anywhere else.
     let is_of_cmake = || path.join("CMakeCache.txt").exists() && !path.join("CMakeLists.txt").exists();
-    was_leftover_in_first_release(path) || is_of_setuptools() || is_of_cmake()
-}
-
-pub(super) fn was_leftover_in_first_release(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let parent = path.parent().and_then(Path::file_name).unwrap_or_default();
     matches!(&*name, ".git" | "__pycache__")
@@ -40,4 +36,6 @@ pub(super) fn was_leftover_in_first_release(path: &Path) -> bool {
         || (parent == "dist" && name.ends_with(".whl"))
         || (name.contains(".cpython-") && name.ends_with(".so"))
         || path.join("pyvenv.cfg").exists()
+        || is_of_setuptools()
+        || is_of_cmake()
 }

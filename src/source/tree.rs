@@ -31,10 +31,8 @@ impl Tree {
         Ok(hex::encode(hashing.finish()))
     }
 
-    /// dcuforge 0.1 gave all files one time.
     pub fn ages(&self, recipe: &Recipe) -> Result<Ages> {
-        let ages = Ages::of(&self.root, &recipe.steps)?;
-        Ok(if recipe.repeats_first_release() { ages.without_order() } else { ages })
+        Ages::of(&self.root, &recipe.steps)
     }
 
     /// Of a tree that came from git.

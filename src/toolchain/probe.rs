@@ -19,8 +19,6 @@ pub struct Facts {
     pub has_noundef: bool,
     /// The program behind hipcc.
     pub clang: Option<String>,
-    /// Whether its host code links with g++, and works beside torch's libraries.
-    pub clang_suits_torch: bool,
     /// The folder of its bitcode, which it may not find without hipcc.
     pub device_libraries: Option<String>,
     /// The most threads that a kernel takes unless it says otherwise.
@@ -48,7 +46,6 @@ pub fn probe(
             &workspace.survey.stamp,
             &ids,
             include_str!("../../runtime/probe.py"),
-            include_str!("../../runtime/probe_host.cpp"),
         ));
         let path = Part::Probes.folder().join(key);
         if let Some(facts) = cached_json(&path) {

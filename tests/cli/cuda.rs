@@ -126,28 +126,6 @@ fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
     }
 }
 
-/// A release may change the layer, and a lock from before it has none.
-#[test]
-fn a_rebuild_takes_the_layer_of_its_lock() {
-    let bench = Bench::new();
-    bench.write(
-        "width/width.cu",
-        "#include <cstdio>\nstatic_assert(warpSize == 32, \"it has 64 lanes\");\n__global__ void idle() {}\n",
-    );
-    let run = bench.build("width", &[]).expect(0);
-    let mut changed = lock_of(&bench, &run);
-    let header = &mut changed["cuda_layer"]["files"]["include/dcuforge/cuda/warps.h"];
-    *header = header.as_str().unwrap().replace("warpSize = 32", "warpSize = 64").into();
-    let mut without = changed.clone();
-    without.as_object_mut().unwrap().remove("cuda_layer");
-    for (lock, words) in [(changed, "it has 64 lanes"), (without, "undeclared identifier 'warpSize'")] {
-        bench.write("lock.json", lock.to_string());
-        let archive = run.wheel().display().to_string();
-        bench.shell(&format!("rm -rf x; mkdir x; tar -xf '{archive}' -C x; cp lock.json $(find x -name dcuforge-lock.json); cd x; tar -czf ../other.tar.gz *"));
-        bench.run(&["-v", "rebuild", "other.tar.gz", "--source", "width"]).refused(1, &[words]);
-    }
-}
-
 #[test]
 fn matrix_products_come_with_a_warning() {
     let warnings = bench_with("programs").build("programs/wmma.cu", &[]).expect(0).report()["warnings"].clone();

@@ -72,7 +72,7 @@ fn compilers_that_the_memory_limit_kills_are_run_fewer_at_a_time() {
         "#include <regex>\nbool matches(const char* text) { return std::regex_match(text, std::regex(text)); }";
     ["tiny/a.cpp", "tiny/b.cpp", "tiny/c.cpp"].iter().for_each(|name| bench.write(name, greedy));
     bench.compile_recipe("ls *.cpp | xargs -n1 -P$MAX_JOBS $CXX -c");
-    let run = bench.build("tiny.toml", &["--jobs", "3", "--memory", "240M", "--host-compiler", "toolchain"]).expect(0);
+    let run = bench.build("tiny.toml", &["--jobs", "3", "--memory", "240M"]).expect(0);
     assert_eq!((run.kinds(), run.fixes()[0].as_str()), (vec!["compiler-oom".into()], "half the jobs"));
 }
 

@@ -39,17 +39,11 @@ fn cxx_compiles_the_cpp_files() {
 }
 
 #[test]
-fn flags_under_the_key_hipcc_count_but_not_for_a_lock_that_was_made_without_them() {
+fn flags_under_the_key_hipcc_count() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", &format!("#ifndef GIVEN\n#error not given\n#endif\n{KERNEL}"))]);
     bench.shell("sed -i 's/\"nvcc\":/\"hipcc\":/' tiny/setup.py");
-    let wheel = bench.build("tiny", &["--env", "TINY_NVCC=-DGIVEN"]).expect(0).wheel();
-    bench.shell(&format!(
-        "python3 -m zipfile -e {0} old; cd old; sed -i 's/\"dcuforge\": .*/\"dcuforge\": \"0.1.0\",/' */dcuforge-lock.json
-        python3 -m zipfile -c {0} *",
-        wheel.display()
-    ));
-    bench.run(&["-v", "rebuild", wheel.to_str().unwrap(), "--source", "tiny"]).refused(1, &["not given"]);
+    bench.build("tiny", &["--env", "TINY_NVCC=-DGIVEN"]).expect(0);
 }
 
 #[test]

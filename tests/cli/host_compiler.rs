@@ -10,39 +10,33 @@ fn is_clangs(run: &Run) -> bool {
     run.libraries().values().any(|library| holds(library, "made by clang"))
 }
 
+const ORDERS: &str = include_str!("../programs/orders.cpp");
+const CLANG: [&str; 2] = ["--host-compiler", "clang"];
+
 #[test]
-fn clang_is_the_default_unless_something_else_is_asked_for() {
+fn the_default_build_is_the_program_that_setup_py_builds() {
     let bench = Bench::new();
-    bench.extension(&[("kernel.cu", KERNEL), ("host.cpp", NAMING_COMPILER)]);
-    let unasked = bench.build("tiny", &[]).expect(0);
-    assert!(is_clangs(&unasked));
-    assert_eq!([&unasked.lock()["host_compiler"], &unasked.lock()["torch_first"]], [&json!("clang"), &json!(true)]);
-    for flags in [&["--plain"][..], &["--host-compiler", "toolchain"], &["--env", "CXX=g++"]] {
-        let run = bench.build("tiny", flags).expect(0);
-        assert!(!is_clangs(&run) && run.lock().get("host_compiler").is_none(), "{flags:?}");
-    }
-    assert!(!is_clangs(&bench.build("tiny", &["--env", "TINY_CXX=-flto"]).expect(0)), "g++ could not link that");
+    let prints = "import ctypes, glob, torch\nctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0]).print_orders()";
+    bench.extension(&[("kernel.cu", KERNEL), ("orders.cpp", ORDERS), ("tiny/__init__.py", prints)]);
+    bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
+    let unasked = bench.build("tiny", &["--env", "TINY_CXX=-fopenmp"]).expect(0);
+    assert!(unasked.lock().get("host_compiler").is_none());
+    let script = ". /opt/dtk/env.sh; python -m zipfile -e dist/*.whl ours; (cd ours; python -c 'import tiny')
+        echo ---; cd tiny; PYTORCH_ROCM_ARCH=gfx906 TINY_CXX=-fopenmp python setup.py build_ext --inplace >&2
+        python -c 'import tiny'";
+    let printed = bench.in_image(&[], script).expect(0).stdout;
+    let (ours, of_setup_py) = printed.split_once("---\n").unwrap();
+    assert_eq!((ours, ours.lines().count()), (of_setup_py, 4));
 }
 
 #[test]
-fn a_lock_that_does_not_put_torch_first_is_rebuilt_without_precompiled_headers() {
+fn clang_is_taken_when_asked_for_and_where_gcc_can_link_it() {
     let bench = Bench::new();
-    bench.extension(&[
-        ("kernel.cu", KERNEL),
-        ("host.cpp", &format!("#include <ATen/core/Reduction.h>\n{NAMING_COMPILER}")),
-    ]);
-    let wheel = bench.build("tiny", &[]).expect(0).wheel().display().to_string();
-    let precompiled = || {
-        let rebuilt = bench.run(&["rebuild", &wheel, "--source", "tiny", "--json"]).json();
-        assert_eq!(rebuilt["inputs"], json!([]));
-        rebuilt["builds"][0]["objects"]["with_precompiled_headers"].clone()
-    };
-    assert_eq!(precompiled(), 1);
-    bench.shell(&format!(
-        "python3 -m zipfile -e {wheel} old; cd old; sed -i 's/\"torch_first\": true/\"torch_first\": false/' */dcuforge-lock.json
-        python3 -m zipfile -c {wheel} *"
-    ));
-    assert_eq!(precompiled(), 0);
+    bench.extension(&[("kernel.cu", KERNEL), ("host.cpp", NAMING_COMPILER)]);
+    let asked = bench.build("tiny", &CLANG).expect(0);
+    assert!(is_clangs(&asked) && asked.lock()["host_compiler"] == json!("clang"));
+    assert!(!is_clangs(&bench.build("tiny", &[&CLANG[..], &["--env", "TINY_CXX=-flto"]].concat()).expect(0)));
+    assert!(!is_clangs(&bench.build("tiny", &["--host-compiler", "auto"]).expect(0)));
 }
 
 #[test]
@@ -53,17 +47,7 @@ fn debug_information_is_kept_where_the_project_asks_for_it() {
         "$CXX -g -c a.cpp -o pythons.o; $CXX -c a.cpp -g -o projects.o; CFLAGS=-g $CXX -g -c a.cpp -o users.o
         test \"$(grep -l debug_info *.o | xargs)\" = 'projects.o users.o'",
     );
-    bench.build("tiny.toml", &[]).expect(0);
-}
-
-#[test]
-fn a_library_that_loads_only_with_gccs_host_code_is_built_with_that() {
-    let bench = Bench::new();
-    let leaning = "#ifdef __clang__\nextern int left_by_gcc;\nint* address = &left_by_gcc;\n#endif\n";
-    bench.extension(&[("kernel.cu", KERNEL), ("host.cpp", leaning)]);
-    let run = bench.run(&[&["build", "tiny", "--json"], &OPEN[..]].concat()).expect(0);
-    assert!(run.stderr.contains("g++ is tried instead") && run.lock().get("host_compiler").is_none());
-    bench.build("tiny", &["--host-compiler", "clang"]).refused(1, &["the check `load` failed"]);
+    bench.build("tiny.toml", &CLANG).expect(0);
 }
 
 #[test]
@@ -83,7 +67,7 @@ refused(ZeroDivisionError, 'division', _ops.call, lambda: 1 / 0)";
     let build = |includes: &str| {
         let binding = format!("{includes}\n{module}");
         bench.extension(&[("kernel.cu", KERNEL), ("binding.cpp", &binding), ("tiny/__init__.py", check)]);
-        let run = bench.build("tiny.toml", &[]).expect(0);
+        let run = bench.build("tiny.toml", &CLANG).expect(0);
         assert_eq!(run.report()["objects"]["with_precompiled_headers"], 1);
         assert_eq!(run.check("import")["result"], "pass");
         assert_eq!(bench.shell("find cache -name '*.pch' | wc -l"), "2");
@@ -114,7 +98,7 @@ torch.set_num_threads(3)\nassert (ops.threads(), ops.sum(), ops.wrong_loops()) =
     ]);
     bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
     bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\nenv.TINY_NVCC = '-fopenmp'\n[test]\nimport = ['tiny']");
-    let run = bench.build("tiny.toml", &[]).expect(0);
+    let run = bench.build("tiny.toml", &CLANG).expect(0);
     assert!(run.libraries().values().any(|library| holds(library, "Clang 17")));
     bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "tiny"]).expect(0);
 }
@@ -133,7 +117,7 @@ fn an_openmp_region_shares_two_hundred_variables() {
     bench.extension(&[("kernel.cu", KERNEL), ("host.cpp", &wide), ("tiny/__init__.py", check)]);
     bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
     bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp'\n[test]\nimport = ['tiny']");
-    let run = bench.build("tiny.toml", &[]).expect(0);
+    let run = bench.build("tiny.toml", &CLANG).expect(0);
     assert!(is_clangs(&run));
     assert_eq!(run.check("import")["result"], "pass");
 }

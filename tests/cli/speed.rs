@@ -113,7 +113,7 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     );
     let first = bench.build("tiny.toml", &[]).expect(0);
     assert_eq!(objects(&first), json!([0, 4, 2]));
-    assert_eq!(bench.shell("find cache -name '*.pch' | wc -l"), "6", "two for each target, and two for the host");
+    assert_eq!(bench.shell("find cache -name '*.pch' | wc -l"), "3", "one for each target, and one for the host");
     assert!(
         bench
             .run(&["rebuild", first.wheel().to_str().unwrap(), "--source", "tiny"])
@@ -128,10 +128,9 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     let after_damage = bench.build("tiny.toml", &[]).expect(0);
     assert!(objects(&after_damage) == json!([0, 4, 2]) && after_damage.members() == members);
 
-    let quickest = gpu_code(&bench, &object(&after_damage, "a.o"));
-    let with_gcc = bench.build("tiny.toml", &["--host-compiler", "toolchain"]).expect(0);
-    assert_eq!(objects(&with_gcc), json!([0, 4, 2]));
-    let members = with_gcc.members();
+    let with_clang = bench.build("tiny.toml", &["--host-compiler", "clang"]).expect(0);
+    assert_eq!(objects(&with_clang), json!([0, 4, 2]));
+    let quickest = gpu_code(&bench, &object(&with_clang, "a.o"));
     let plain = bench.build("tiny.toml", &["--plain"]).expect(0);
     assert!(plain.members() == members && gpu_code(&bench, &object(&plain, "a.o")) == quickest);
 }

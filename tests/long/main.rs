@@ -61,10 +61,10 @@ fn repaired_torch_scatter_equals_a_clean_one_and_passes_its_own_tests() {
 }
 
 #[test]
-fn with_gcc_for_host_files_torch_scatter_passes_its_own_tests_and_rebuilds() {
+fn with_clang_for_host_files_torch_scatter_passes_its_own_tests_and_rebuilds() {
     let bench = Bench::new();
-    let run = bench.build("torch-scatter", &["--host-compiler", "toolchain"]).expect(0);
-    assert_eq!(run.report()["objects"]["with_precompiled_headers"], 2, "the third kernel file is the trial's");
+    let run = bench.build("torch-scatter", &["--host-compiler", "clang"]).expect(0);
+    assert_eq!(run.lock()["host_compiler"], "clang");
     assert_own_tests_pass(&bench);
     bench.run(&["rebuild", run.wheel().to_str().unwrap()]).expect(0);
 }

@@ -76,7 +76,6 @@ EMPTY_PLAN = {
     "host_clang": None,
     "torch_first": False,
     "cuda_layer": None,
-    "repeats_first_release": False,
 }
 NO_CHANGE = {
     "name": None,

@@ -1,6 +1,6 @@
 //! The lock in a wheel or archive, format 1: all that affects the bytes, and nothing else.
 
-use super::{CudaLayer, ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
+use super::{ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
 use crate::error::{Error, Result};
 use crate::model::secrets::HIDDEN;
 use crate::model::{Env, Script, Secrets};
@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Serialize, Deserialize)]
 pub struct Lock {
     pub format: u32,
-    pub dcuforge: String,
+    #[serde(flatten)]
+    pub maker: Maker,
     pub source: LockedSource,
     pub patches: Vec<Patch>,
     pub recipe: LockedRecipe,
@@ -18,9 +19,6 @@ pub struct Lock {
     pub fixes: BTreeSet<Fix>,
     pub shims: BTreeMap<String, Shim>,
     pub lanes: Option<u32>,
-    /// None if no source was CUDA's, and in a lock from before there was a layer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cuda_layer: Option<CudaLayer>,
     pub targets: Vec<String>,
     /// The recipe's variables, and the user's on top.
     pub env: Env,
@@ -32,14 +30,38 @@ pub struct Lock {
     pub work_folder: String,
     #[serde(default, skip_serializing_if = "HostCompiler::is_default")]
     pub host_compiler: HostCompiler,
-    /// Whether each file began with torch's largest header, and pybind11's large functions were compiled apart.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub torch_first: bool,
+    /// None if no source was CUDA's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cuda_layer: Option<LockedLayer>,
     /// None for a wheel.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub archive: Option<LockedArchive>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<LockedNeed>,
+}
+
+/// The dcuforge that wrote a lock. A rebuild copies this, or no other version could give the same bytes.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Maker {
+    #[serde(rename = "dcuforge")]
+    pub version: String,
+    /// Of its programs and headers that take part in a compile.
+    #[serde(rename = "dcuforge_digest", default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// What another version wrote of itself. It is kept, and has no effect.
+    #[serde(flatten)]
+    pub other_keys: OtherKeys,
+}
+
+type OtherKeys = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct LockedLayer {
+    /// What `--lanes` said.
+    pub lanes: Option<u32>,
+    /// As in `Maker`.
+    #[serde(flatten)]
+    pub other_keys: OtherKeys,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,10 +122,6 @@ pub struct LockedPackages {
     pub files: BTreeSet<String>,
 }
 
-pub fn is_first_release(version: &str) -> bool {
-    version.starts_with("0.1.")
-}
-
 impl Lock {
     pub const FORMAT: u32 = 1;
     pub const FILE_NAME: &str = "dcuforge-lock.json";
@@ -126,13 +144,18 @@ impl Lock {
     pub fn reveal(&mut self, given: &Env) {
         let mut hidden = given.clone();
         hidden.retain(|name, _| self.hidden_variables().any(|it| it == name));
-        let secrets = Secrets::among(&hidden, is_first_release(&self.dcuforge));
+        let secrets = Secrets::among(&hidden);
         let LockedRecipe { text, steps, args, scripts, .. } = &mut self.recipe;
         let words = scripts.iter_mut().chain(&mut self.env_scripts).flatten();
         for text in words.chain(text).chain(steps).chain(args).chain(self.env.values_mut()) {
             *text = secrets.revealed_in(text);
         }
         self.env.extend(hidden);
+    }
+
+    /// What `--lanes` said. Without CUDA source, the width that was chosen has the same effect.
+    pub fn asked_lanes(&self) -> Option<u32> {
+        self.cuda_layer.as_ref().map_or(self.lanes, |layer| layer.lanes)
     }
 
     /// The variables whose values were kept out.

@@ -3,7 +3,6 @@
 //! These types are what users' files hold: a name here is a key there. Add only fields that have a default and are left
 //! out when they have it, or an old wheel would not rebuild. tests/released has files that must keep their bytes.
 
-mod cuda_layer;
 mod fingerprint;
 mod fix;
 mod lock;
@@ -11,11 +10,10 @@ mod packages;
 mod shim;
 mod source;
 
-pub use cuda_layer::CudaLayer;
 pub use fingerprint::{Fingerprint, local_version_of};
 pub use fix::{Compiler, Condition, Edit, Fix, FlagChange, Jobs};
 pub use lock::{
-    HostCompiler, Lock, LockedArchive, LockedNeed, LockedPackages, LockedRecipe, LockedSource, is_first_release,
+    HostCompiler, Lock, LockedArchive, LockedLayer, LockedNeed, LockedPackages, LockedRecipe, LockedSource, Maker,
 };
 pub use packages::PackageRequest;
 pub use shim::Shim;
