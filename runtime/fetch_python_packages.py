@@ -27,6 +27,10 @@ def installed(python: str, *args: str) -> Dict[str, str]:
     return {package["name"].lower(): package["version"] for package in listing}
 
 
+def name_of(requirement: str) -> str:
+    return re.sub(r"[-_.]+", "-", re.split(r"[\s\[@]", requirement)[0]).lower()
+
+
 def install(python: str, needed: List[str], wanted: List[str]) -> None:
     while needed or wanted:
         command = pip(python, "install", "--no-warn-script-location", *needed, *wanted)
@@ -68,6 +72,9 @@ def main(folder: Path, arguments: List[str]) -> None:
             if name in added and name in installed(sys.executable):
                 sys.exit(f"these packages need {name} {added[name]}, and the toolchain's {name} is never replaced")
         frozen = subprocess.check_output(pip(python, "freeze", "--all", "--path", str(site)), text=True).splitlines()
+        # pip's list has no logins, so an address is asked for again as it was given.
+        given = {name_of(it): it for it in arguments if "://" in it}
+        frozen = [given.get(name_of(it), it) if " @ " in it else it for it in frozen]
         if frozen:
             subprocess.check_call(pip(python, "wheel", "--no-deps", "--wheel-dir", str(folder), *frozen))
 

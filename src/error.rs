@@ -1,5 +1,6 @@
 //! An error is a cause, a next step, and whose fault it is.
 
+use crate::redaction::redacted;
 use serde::{Deserialize, Serialize};
 use std::{fmt, io};
 
@@ -39,8 +40,9 @@ pub struct Error {
 }
 
 impl Error {
+    /// Its words often come from another program or library, which may quote a secret.
     pub fn new(class: Class, message: impl Into<String>) -> Self {
-        Self { class, cause: None, message: message.into(), hint: None }
+        Self { class, cause: None, message: redacted(&message.into()), hint: None }
     }
 
     pub fn failed(message: impl Into<String>) -> Self {
@@ -56,7 +58,7 @@ impl Error {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self { hint: Some(redacted(&hint.into())), ..self }
     }
 
     pub fn because(self, cause: Cause) -> Self {
@@ -65,7 +67,7 @@ impl Error {
 
     /// Says which file or shim the error is in.
     pub fn within(self, place: &str) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+        Self { message: format!("{}: {}", redacted(place), self.message), ..self }
     }
 
     /// For text from another program, which may be about a full disk whatever was being done.

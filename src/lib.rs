@@ -17,6 +17,7 @@ mod offline;
 mod pipeline;
 mod progress;
 mod recipe;
+mod redaction;
 mod repair;
 mod request;
 mod rules;

@@ -1,6 +1,7 @@
 //! Reads a versioned TOML file, with errors that point at the line.
 
 use crate::error::{Error, Result, nearest};
+use crate::redaction::{note_malformed, redacted};
 use serde::{Deserialize, Deserializer, de};
 use std::{io::Read, ops::Range, path::Path};
 
@@ -70,11 +71,12 @@ impl TomlFile {
     }
 
     pub fn error_at(&self, span: Range<usize>, message: &str) -> Error {
+        note_malformed(&self.text);
         let before = &self.text[..self.text.floor_char_boundary(span.start)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let number = before.matches('\n').count() + 1;
         let column = before[line_start..].chars().count();
-        let line: String = self.text[line_start..].lines().next().unwrap_or("").chars().take(200).collect();
+        let line: String = redacted(self.text[line_start..].lines().next().unwrap_or("")).chars().take(200).collect();
         let gutter = " ".repeat(number.to_string().len());
         let caret = " ".repeat(column.min(200));
         Error::usage(format!(

@@ -83,6 +83,9 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let has_log = args.log.is_some() || args.python.is_none();
     let mut findings = if has_log { read(args, &rules, console)? } else { Vec::new() };
     let environment = args.python.as_ref().map(|python| look_into(python, &rules, &mut findings)).transpose()?;
+    for text in findings.iter_mut().flat_map(|it| [&mut it.message, &mut it.cause, &mut it.fix]) {
+        *text = crate::redaction::redacted(text);
+    }
     let situation = findings.first().map(|finding| &finding.situation).or(environment.as_ref());
     match if args.json { Format::Json } else { args.format } {
         Format::Json => console.json(&Answer { findings: &findings, situation }),

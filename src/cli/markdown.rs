@@ -1,7 +1,8 @@
 //! Text for forums and docs. What comes from a log stays text, and tells nothing private.
 
 use super::summary;
-use crate::model::{Finding, without_credentials};
+use crate::model::Finding;
+use crate::redaction::redacted;
 use crate::rules::Rules;
 use crate::system::folders;
 use regex::Regex;
@@ -32,7 +33,7 @@ fn without_private_parts(text: &str) -> String {
         (r"(?i)(\bbearer |(?:token|passw(?:or)?d|secret|api[-_]?key|access[-_]?key|signature)\w*(?:=|: ))[^\s&'\x22]+", "$1***"),
     ]
     .iter()
-    .fold(without_credentials(text), |text, (pattern, replacement)| {
+    .fold(redacted(text), |text, (pattern, replacement)| {
         Regex::new(pattern).expect("valid").replace_all(&text, *replacement).into_owned()
     })
 }

@@ -31,10 +31,12 @@ mod test;
 mod what;
 
 use crate::error::Result;
+use crate::redaction;
 use crate::rules::Language;
 use crate::system::{self, cleanup, variable};
 use clap::{CommandFactory, Parser, Subcommand};
 use console::Console;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// Builds PyTorch extensions for Hygon DCUs and AMD GPUs, and repairs the usual compile errors.
@@ -104,9 +106,12 @@ fn parser() -> clap::Command {
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
     system::use_builtin_name_services();
+    let text = |it: OsString| it.to_string_lossy().into_owned();
+    redaction::note_environment(std::env::vars_os().map(|(name, value)| (text(name), text(value))));
     let line: Vec<_> = std::env::args_os().collect();
-    let cli = match config::with_defaults(line.clone(), &parser().get_matches_from(line), &Cli::command()) {
-        Ok(line) => Cli::parse_from(line),
+    let given = parser().try_get_matches_from(&line).unwrap_or_else(|error| refuse(&error));
+    let cli = match config::with_defaults(line, &given, &Cli::command()) {
+        Ok(line) => Cli::try_parse_from(line).unwrap_or_else(|error| refuse(&error)),
         Err(error) => {
             Console::new(false, true).error(&error);
             return ExitCode::from(error.class as u8);
@@ -120,6 +125,16 @@ pub fn run() -> ExitCode {
     cleanup::halt_if_interrupted();
     console.clear();
     ExitCode::from(code)
+}
+
+/// clap quotes the words that it cannot take, and they may hold a secret.
+fn refuse(error: &clap::Error) -> ! {
+    if !error.use_stderr() {
+        error.exit();
+    }
+    std::env::args_os().for_each(|word| redaction::note_malformed(&word.to_string_lossy()));
+    Console::new(false, true).aside(redaction::redacted(&error.to_string()).trim_end());
+    std::process::exit(error.exit_code())
 }
 
 fn locale_language() -> Language {

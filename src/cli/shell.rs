@@ -4,6 +4,7 @@ use super::building;
 use super::console::Console;
 use super::narrator::Narrator;
 use crate::error::Result;
+use crate::redaction::redacted;
 use crate::request::Purpose;
 use crate::rules::Language;
 use crate::runner::Runner;
@@ -31,7 +32,9 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         let fixes = if fixes.is_empty() { "no fixes".into() } else { fixes.join(", ") };
         console.aside(&format!("This is a copy of {recipe}, with {fixes}. It is removed when you leave."));
         console.aside("  dcuforge-steps   runs the recipe's steps");
-        failed.inspect(|command| console.aside(&format!("  dcuforge-failed  runs the command that failed: {command}")));
+        failed.inspect(|command| {
+            console.aside(&format!("  dcuforge-failed  runs the command that failed: {}", redacted(&command)))
+        });
     };
     let code = Runner::new(&plan, &Narrator::aside(console, &plan)).shell(&args.command, greet)?;
     Ok(code as u8)

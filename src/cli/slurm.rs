@@ -51,7 +51,7 @@ impl Flags {
 }
 
 pub fn run_ticket(path: &Path, console: &Console) -> Result<u8> {
-    let ticket = Ticket::read(path)?;
+    let ticket = Ticket::read_whole(path)?;
     let (rules, name) = (&ticket.rules()?, ticket.task.name.clone());
     let narrator = Narrator { console, rules, json: false, voice: Voice::OneOfMany };
     let Some(record) = ticket.run(rules, &narrator)? else { return Ok(0) };

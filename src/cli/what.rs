@@ -46,7 +46,7 @@ impl What {
             hip_flags: self.hip_flag.clone(),
             host_flags: self.host_flag.clone(),
             os_packages: self.os_package.clone(),
-            python_packages: self.python_package.clone(),
+            python_packages: self.python_package.iter().map(|it| it.as_str().into()).collect(),
             test: None,
         }
     }

@@ -1,9 +1,10 @@
 //! The shared folder in which the jobs find their tickets and dcuforge itself, and leave their logs.
 
 use super::slurm;
-use super::ticket::{ENDING, Place, Ticket};
+use super::ticket::{ENDING, Place, SECRETS, Ticket};
 use crate::error::Result;
-use crate::system::scratch::{publish, publish_copy, remove_tree, save_json};
+use crate::model::Secrets;
+use crate::system::scratch::{publish, publish_copy, remove_tree};
 use crate::system::{digest, file_name};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -28,7 +29,7 @@ impl Desk {
     pub fn open(state: &Path) -> Result<(Self, Vec<(Place, Ticket)>)> {
         let folder = state.join("slurm");
         fs_err::create_dir_all(&folder)?;
-        // Tickets hold the values of --env.
+        // Jobs run what lies here.
         fs_err::set_permissions(&folder, PermissionsExt::from_mode(0o700))?;
         let mut left = Vec::new();
         for array in own_entries(&folder).filter(|it| it.is_dir()) {
@@ -57,18 +58,18 @@ impl Desk {
     }
 
     /// Writes the tickets of a new array.
-    pub fn write(&self, recipe: &str, tickets: &[Ticket]) -> Result<Vec<Place>> {
+    pub fn write(&self, recipe: &str, tickets: &[Ticket], secrets: &mut Secrets) -> Result<Vec<Place>> {
         let prefix = format!("dcuforge-{}-", file_name(recipe).replace(|it: char| !it.is_ascii(), "_"));
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.folder)?.keep();
         let write = |(index, ticket): (usize, &Ticket)| {
             let place = Place { folder: folder.clone(), index, step: ticket.step };
-            save_json(&place.file(ENDING), ticket).map(|()| place)
+            ticket.write(&place.file(ENDING), secrets).map(|()| place)
         };
         tickets.iter().enumerate().map(write).collect()
     }
 
     /// Returns the array's id. It starts once the arrays `after` have ended, however they did.
-    pub fn submit(&self, places: &[Place], request: &[String], after: &[&str]) -> Result<String> {
+    pub fn submit(&self, places: &[Place], request: &[String], after: &[&str], secrets: &Secrets) -> Result<String> {
         let (folder, text) = (&places[0].folder, |path: &Path| path.display().to_string());
         let mut args = vec![
             "--parsable".into(),
@@ -86,7 +87,7 @@ impl Desk {
         ]);
         args.extend((!after.is_empty()).then(|| format!("--dependency=afterany:{}", after.join(":"))));
         args.extend([text(&self.folder.join("job.sh")), text(&self.program), text(folder)]);
-        slurm::submit(&args)
+        slurm::submit(&args, &[(SECRETS, secrets.exposed())])
     }
 
     /// For Ctrl-C: cancels the jobs of every ticket here.

@@ -22,7 +22,12 @@ const ENDED: [&str; 10] = [
 ];
 
 fn run(program: &str, args: &[String]) -> Result<String> {
+    run_with(program, args, &[])
+}
+
+fn run_with(program: &str, args: &[String], env: &[(&str, String)]) -> Result<String> {
     let mut command = Command::new(program);
+    command.envs(env.iter().cloned());
     // Users set these to filter what they are shown, to be asked first, to wait for a job, or to split its log.
     let is_filter = |name: &std::ffi::OsString| {
         ["SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ERROR"].iter().any(|it| name.to_string_lossy().starts_with(it))
@@ -58,9 +63,9 @@ pub fn array_size() -> usize {
     limits.captures_iter(&configuration).filter_map(|it| it[1].parse().ok()).min().unwrap_or(USUAL_ARRAY_SIZE)
 }
 
-/// Returns the job's id.
-pub fn submit(args: &[String]) -> Result<String> {
-    let answer = cleanup::uninterrupted(|| run("sbatch", args))?;
+/// Returns the job's id. The job gets `env` on top of this process's environment.
+pub fn submit(args: &[String], env: &[(&str, String)]) -> Result<String> {
+    let answer = cleanup::uninterrupted(|| run_with("sbatch", args, env))?;
     // A site's wrapper may greet first.
     Ok(answer.trim().lines().last().unwrap_or("").split(';').next().unwrap_or("").into())
 }

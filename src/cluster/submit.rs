@@ -5,7 +5,7 @@ use super::task::Task;
 use super::ticket::{Place, Ticket};
 use super::{Campaign, open_cells, slurm};
 use crate::error::{Error, Result};
-use crate::model::{Fix, Recipe};
+use crate::model::{Fix, Recipe, Secrets};
 use crate::pipeline::{Options, unmet_need};
 use crate::system::folders;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -42,7 +42,8 @@ impl Campaign<'_> {
         let rules = &self.runner.plan.rules;
         let named = rules.shims.iter().filter(|(name, _)| task.recipe.fixes.contains(&Fix::Shim((*name).clone())));
         let shims = named.map(|(name, shim)| (name.clone(), shim.clone())).collect();
-        Ticket { step: array.step, task: task.clone(), language: rules.language, shims, cache: folders::cache() }
+        let (step, language, cache) = (array.step, rules.language, folders::cache());
+        Ticket { step, task: task.clone(), language, shims, cache, lacks_secrets: false }
     }
 
     pub(super) fn submit(&mut self) -> Result<()> {
@@ -67,11 +68,10 @@ impl Campaign<'_> {
             let after: BTreeSet<_> =
                 earlier.filter_map(|place| ids.get(&place.in_queue().0)).map(String::as_str).collect();
             let tickets: Vec<_> = array.cells.iter().map(|index| self.ticket(&array, &tasks[index])).collect();
-            if tickets.is_empty() {
-                continue;
-            }
-            let places = self.desk.write(&array.recipe, &tickets)?;
-            match self.desk.submit(&places, &array.request, &Vec::from_iter(after)) {
+            let Some(Ticket { task, .. }) = tickets.first() else { continue };
+            let mut secrets = Secrets::among(&task.recipe.env, &task.options.env);
+            let places = self.desk.write(&array.recipe, &tickets, &mut secrets)?;
+            match self.desk.submit(&places, &array.request, &Vec::from_iter(after), &secrets) {
                 Ok(id) => {
                     let what = if array.is_card_test { "card tests" } else { "builds" };
                     self.runner.watcher.note(&format!("job {id}: the {what} of {} ({})", array.recipe, places.len()));

@@ -3,16 +3,18 @@
 
 use super::task::Task;
 use crate::error::{Cause, Error, Result};
-use crate::model::{Shim, SlurmJob};
+use crate::model::{Secrets, Shim, SlurmJob, with_secrets_exposed};
 use crate::rules::{Language, Rules};
 use crate::runner::{Record, Watcher};
-use crate::system::scratch::cached_json;
+use crate::system::scratch::{cached_json, save_json};
 use crate::system::variable;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub const ENDING: &str = "ticket";
+/// The variable in which Slurm hands a job what its ticket has marks for.
+pub const SECRETS: &str = "DCUFORGE_TICKET_SECRETS";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Step {
@@ -31,6 +33,9 @@ pub struct Ticket {
     pub shims: BTreeMap<String, Shim>,
     /// The login node's.
     pub cache: PathBuf,
+    /// Whether marks stand in the place of its secrets.
+    #[serde(default)]
+    pub lacks_secrets: bool,
 }
 
 /// Where a ticket lies.
@@ -71,6 +76,23 @@ impl Ticket {
         })
     }
 
+    /// `secrets` gains those that have no name yet.
+    pub fn write(&self, path: &Path, secrets: &mut Secrets) -> Result<()> {
+        let whole = with_secrets_exposed(|| serde_json::to_value(self)).map_err(std::io::Error::from)?;
+        let mut stored = secrets.conceal(&whole)?;
+        stored["lacks_secrets"] = (stored != whole).into();
+        save_json(path, &stored)
+    }
+
+    /// For the job, whose environment has the secrets.
+    pub fn read_whole(path: &Path) -> Result<Self> {
+        let ticket = Self::read(path)?;
+        match variable(SECRETS).and_then(|json| serde_json::from_str::<Secrets>(&json).ok()) {
+            Some(secrets) => Ok(Self { lacks_secrets: false, ..secrets.reveal(&ticket)? }),
+            None => Ok(ticket),
+        }
+    }
+
     pub fn rules(&self) -> Result<Rules> {
         let mut rules = Rules::load(self.language)?;
         rules.shims.extend(self.shims.clone());
@@ -95,6 +117,12 @@ impl Ticket {
                 task.failed(
                     Error::environment(format!("the node cannot see the cache, {}", self.cache.display()))
                         .hint("set DCUFORGE_CACHE_DIR to a shared folder."),
+                ),
+            ),
+            _ if self.lacks_secrets => Record::of(
+                task.failed(
+                    Error::environment("the job's environment lacks the build's secrets, which are in no file")
+                        .hint("let Slurm hand the environment on: drop --export from --sbatch-arg."),
                 ),
             ),
             Step::Build => task.build(rules, watcher),

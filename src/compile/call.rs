@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::model::{Condition, Objects, Place, Width};
+use crate::redaction::redacted;
 use crate::sandbox::Sandbox;
 use crate::system::scratch::Scratch;
 use serde::Deserialize;
@@ -73,7 +74,7 @@ impl Record {
             source: self.source,
             place_in_pool: self.place_in_pool,
             // The warnings of a thousand files would add up.
-            output: if self.status == 0 { String::new() } else { self.output },
+            output: if self.status == 0 { String::new() } else { redacted(&self.output) },
             way: self.way,
             inputs: self.inputs,
             ported: self.cuda,

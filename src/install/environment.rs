@@ -75,7 +75,7 @@ impl Environment {
                 .hint(format!("make your own with `{python} -m venv --system-site-packages DIR`, and activate it.")));
         }
         let mut env = workspace.survey.env.clone();
-        env.extend(options.env.clone());
+        env.extend(options.env.exposed().clone());
         Ok(Self { workspace, installed, env })
     }
 

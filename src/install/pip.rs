@@ -3,7 +3,7 @@
 use super::environment::{Environment, pin};
 use super::wheel::Wheel;
 use crate::error::{Error, Result};
-use crate::model::{Files, without_credentials};
+use crate::model::Files;
 use crate::recipe::ToInstall;
 use crate::request::Request;
 use crate::system::logs::Logs;
@@ -67,14 +67,13 @@ impl<'a> Pip<'a> {
         let command = workspace.program(&format!("install/{step}.py")).in_env(self.environment.variables());
         let mut log = self.logs.open(step)?;
         let outcome = workspace.run(&online.around(command), |line| {
-            let line = without_credentials(line);
-            progress.output(&line);
-            log.write(&line)
+            progress.output(line);
+            log.write(line)
         })?;
         if outcome.code == 0 {
             return Ok(());
         }
-        Err(Error::failed(format!("{failure}\n{}", without_credentials(&outcome.tail)))
+        Err(Error::failed(format!("{failure}\n{}", outcome.tail))
             .hint(format!("{hint} The whole log is {}", log.path.display()))
             .unless_disk_full())
     }

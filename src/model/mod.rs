@@ -21,7 +21,7 @@ pub use names::{is_below, is_variable_name, normalized_name, stays_inside};
 pub use recipe::{ArtifactKind, OwnCheck, Recipe, Script, Suite};
 pub use report::{Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, Width, seconds_since};
 pub use resolution::Resolution;
-pub use secrets::{Secrets, without_credentials, without_login};
+pub use secrets::{Secrets, UrlText, Variables, with_secrets_exposed};
 pub use shortfall::{Shortfall, ShortfallKind};
 pub use situation::Situation;
 pub use stored::*;

@@ -1,6 +1,9 @@
 //! What to build, once it has been read and checked.
 
-use super::{Compiler, Env, ExtraSource, Fix, FlagChange, KnownFault, LockedLayer, LockedSource, Maker, Patch, Source};
+use super::{
+    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedLayer, LockedSource, Maker, Patch, Source, UrlText,
+    Variables,
+};
 use crate::error::Error;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -35,7 +38,7 @@ pub struct OwnCheck {
 pub struct Suite {
     /// None is the package's own.
     pub source: Option<Source>,
-    pub python_packages: Vec<String>,
+    pub python_packages: Vec<UrlText>,
     pub run: String,
 }
 
@@ -65,9 +68,9 @@ pub struct Recipe {
     /// Whether the source has the extra sources and patches in it already, as a bundle's has.
     pub is_patched: bool,
     pub os_packages: Vec<String>,
-    pub python_packages: Vec<String>,
+    pub python_packages: Vec<UrlText>,
     pub scripts: Vec<Script>,
-    pub env: Env,
+    pub env: Variables,
     /// Lines of one shell script. With none, the project's own build is run.
     pub steps: Vec<String>,
     /// For the project's own build.
@@ -123,7 +126,7 @@ impl Recipe {
             os_packages: Vec::new(),
             python_packages: Vec::new(),
             scripts: Vec::new(),
-            env: Env::new(),
+            env: Variables::default(),
             steps: Vec::new(),
             args: Vec::new(),
             fixes: BTreeSet::new(),
@@ -184,6 +187,15 @@ impl Recipe {
             self.fixes.remove(&adding(compiler, earlier.clone()));
             self.fixes.insert(adding(compiler, [&earlier, flags].concat()));
         }
+    }
+
+    pub fn add_packages_of(&mut self, other: &Self) {
+        fn add_new<T: Clone + PartialEq>(own: &mut Vec<T>, more: &[T]) {
+            let new: Vec<_> = more.iter().filter(|package| !own.contains(package)).cloned().collect();
+            own.extend(new);
+        }
+        add_new(&mut self.os_packages, &other.os_packages);
+        add_new(&mut self.python_packages, &other.python_packages);
     }
 
     pub fn has_scripts_in_source(&self) -> bool {

@@ -33,7 +33,11 @@ impl Place {
         Self {
             file: file.into(),
             line: index + 1,
-            text: line.trim().chars().filter(|it| !it.is_control()).take(SHOWN_CHARS).collect(),
+            text: crate::redaction::redacted(line.trim())
+                .chars()
+                .filter(|it| !it.is_control())
+                .take(SHOWN_CHARS)
+                .collect(),
         }
     }
 }

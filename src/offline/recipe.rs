@@ -1,7 +1,8 @@
 //! A recipe as a bundle of format 1 holds it. A new field needs a default, and none may be renamed.
 
 use crate::model::{
-    ArtifactKind, Env, ExtraSource, Fix, KnownFault, LockedSource, OwnCheck, Patch, Recipe, Script, Source,
+    ArtifactKind, ExtraSource, Fix, KnownFault, LockedSource, OwnCheck, Patch, Recipe, Script, Source, UrlText,
+    Variables,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -17,9 +18,9 @@ pub struct BundledRecipe {
     patches: Vec<Patch>,
     is_patched: bool,
     os_packages: Vec<String>,
-    python_packages: Vec<String>,
+    python_packages: Vec<UrlText>,
     scripts: Vec<Script>,
-    env: Env,
+    env: Variables,
     steps: Vec<String>,
     #[serde(default)]
     args: Vec<String>,

@@ -2,7 +2,7 @@
 
 use super::{BundledToolchain, FORMAT, IMAGE, MANIFEST, MARKER, Manifest};
 use crate::error::{Error, Result};
-use crate::model::{Fix, Recipe};
+use crate::model::{Fix, Recipe, Secrets};
 use crate::pipeline::{Builder, Fetched};
 use crate::system::digest::Hashing;
 use crate::system::scratch::Scratch;
@@ -54,7 +54,12 @@ pub fn write(builder: &Builder, recipes: &[Recipe], with_image: bool, path: &Pat
     let (mut bundled, mut packages) = (Vec::new(), Vec::new());
     for (number, recipe) in recipes.iter().enumerate() {
         let fetched = builder.fetch(recipe)?;
-        bundled.push(packer.add_source(format!("sources/{number}.tar"), recipe, &fetched)?.into());
+        let frozen = packer.add_source(format!("sources/{number}.tar"), recipe, &fetched)?;
+        let stored = frozen.concealed(&mut Secrets::among(&recipe.env, &options.env))?;
+        for name in stored.missing_secrets() {
+            observer.note(&format!("the bundle does not hold the value of {name}; its build needs --env {name}=VALUE"));
+        }
+        bundled.push(stored.into());
         for (request, file) in fetched.packages {
             let member = format!("packages/{}.tar", file.file_name().unwrap_or_default().to_string_lossy());
             if !packer.sha256.contains_key(&member) {

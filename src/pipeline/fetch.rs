@@ -5,7 +5,7 @@ use super::packages::{Downloader, request_of_fix, request_of_recipe};
 use super::{Builder, Job};
 use crate::emulation;
 use crate::error::Result;
-use crate::model::{Fix, LockedSource, Origin, PackageRequest, Recipe, Source, without_credentials};
+use crate::model::{Fix, LockedSource, Origin, PackageRequest, Recipe, Source};
 use crate::sandbox::Needs;
 use crate::source::{Ages, Tree, store};
 use crate::system::{scratch::Scratch, tarball::Tarball};
@@ -33,7 +33,6 @@ impl Fetched {
         Recipe {
             source: Source { origin: Origin::Archive(archive), sha256: None, ..recipe.source.clone() },
             locked_source: Some(self.source.clone()),
-            text: recipe.text.as_deref().map(without_credentials),
             is_patched: true,
             ..recipe.clone()
         }

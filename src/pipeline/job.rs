@@ -83,7 +83,7 @@ impl Job<'_> {
 
     /// The recipe's variables, and the user's on top.
     pub fn env(&self) -> Env {
-        self.recipe.env.clone().into_iter().chain(self.builder.options.env.clone()).collect()
+        self.recipe.env.overridden_by(&self.builder.options.env).exposed().clone()
     }
 
     /// For commands that use the installed artifact.

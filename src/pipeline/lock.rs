@@ -6,7 +6,7 @@ use super::pins::pin_of;
 use crate::error::{Error, Result};
 use crate::model::{
     ArtifactKind, Env, ExtraSource, Fix, Lock, LockedArchive, LockedLayer, LockedPackages, LockedRecipe, LockedSource,
-    Origin, Recipe, Script, Secrets, Source, is_below, stays_inside,
+    Origin, Recipe, Secrets, Source, is_below, stays_inside,
 };
 use crate::source::Tree;
 use crate::system::file_name;
@@ -57,11 +57,14 @@ impl Job<'_> {
     }
 
     pub(super) fn lock(&self, workspace: &Workspace, facts: &Facts, tree: &Tree, compiled: &Compiled) -> Result<Lock> {
-        let (recipe, options, env) = (self.recipe, self.builder.options, self.env());
-        let secrets = Secrets::among(&env);
-        let public = |text: &str| secrets.hidden_in(text);
-        let all_public = |texts: &[String]| texts.iter().map(|text| public(text)).collect::<Vec<_>>();
-        let scripts = |scripts: &[Script]| scripts.iter().map(|script| all_public(script)).collect();
+        let options = self.builder.options;
+        let mut secrets = Secrets::among(&self.recipe.env, &options.env);
+        let fixes = compiled.fixes.iter().filter(|fix| !matches!(fix, Fix::Jobs(_))).cloned().collect();
+        let mut env = secrets.public_variables(&self.recipe.env.overridden_by(&options.env));
+        env.remove("MAX_JOBS");
+        let mut compiler_env = compiler_env(workspace);
+        compiler_env.values_mut().for_each(|value| *value = secrets.public(value));
+        let recipe = Recipe { fixes, ..self.recipe.clone() }.concealed(&mut secrets)?;
         let targets: Vec<_> = options.targets.iter().map(|target| target.id.clone()).collect();
         let (maker, layer) = recipe.locked_by.clone().unwrap_or_else(|| (this_dcuforge(), None));
         let layer = LockedLayer { lanes: options.lanes, ..layer.unwrap_or_default() };
@@ -75,28 +78,24 @@ impl Job<'_> {
             format: Lock::FORMAT,
             maker,
             source: self.locked_source(tree)?,
-            patches: recipe.patches.clone(),
+            patches: recipe.patches,
             recipe: LockedRecipe {
-                text: recipe.text.as_deref().map(public),
-                steps: all_public(&recipe.steps),
-                args: all_public(&recipe.args),
-                scripts: scripts(&recipe.scripts),
+                text: recipe.text,
+                steps: recipe.steps,
+                args: recipe.args,
+                scripts: recipe.scripts,
                 gpu_code: recipe.expects_gpu_code,
             },
-            fixes: compiled.fixes.iter().filter(|fix| !matches!(fix, Fix::Jobs(_))).cloned().collect(),
+            fixes: recipe.fixes,
             shims: compiled.shims.clone(),
             lanes: compiled.lanes,
             cuda_layer: compiled.has_cuda_source.then_some(layer),
             targets,
-            env: env
-                .iter()
-                .filter(|(name, _)| *name != "MAX_JOBS")
-                .map(|(name, value)| (name.clone(), secrets.hidden_in_variable(name, value)))
-                .collect(),
-            env_scripts: scripts(&options.env_scripts),
-            compiler_env: compiler_env(workspace),
+            env,
+            env_scripts: secrets.conceal(&options.env_scripts)?,
+            compiler_env,
             packages: LockedPackages {
-                os: recipe.os_packages.clone(),
+                os: recipe.os_packages,
                 python: compiled.recipe_packages.iter().filter_map(|file| pin_of(file)).collect(),
                 files: compiled.recipe_packages.iter().chain(&compiled.fix_packages).cloned().collect(),
             },
@@ -141,9 +140,9 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
         locked_packages: lock.packages.files.clone(),
         patches: lock.patches.clone(),
         os_packages: lock.packages.os.clone(),
-        python_packages: lock.packages.python.clone(),
+        python_packages: lock.packages.python.iter().map(|pin| pin.as_str().into()).collect(),
         scripts: lock.recipe.scripts.clone(),
-        env: lock.env.clone(),
+        env: lock.env.clone().into(),
         steps: lock.recipe.steps.clone(),
         args: lock.recipe.args.clone(),
         fixes: lock.fixes.clone(),

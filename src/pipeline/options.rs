@@ -1,7 +1,7 @@
 //! How to build: what the flags, the config file or a lock say, apart from what is built.
 
 use crate::emulation::Emulation;
-use crate::model::{Env, HostCompiler, Script, Target};
+use crate::model::{HostCompiler, Script, Target, Variables};
 use crate::system::digest;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ pub struct Options {
     #[serde(default)]
     pub unused_targets: Vec<Target>,
     pub env_scripts: Vec<Script>,
-    pub env: Env,
+    pub env: Variables,
     pub out: PathBuf,
     /// The folder of all results, if this build is one of many that may run at once.
     pub wheelhouse: Option<PathBuf>,

@@ -3,8 +3,9 @@
 use super::{Job, pins};
 use crate::compile::package_folder;
 use crate::error::Result;
-use crate::model::{Files, PackageRequest, Resolution};
+use crate::model::{Files, PackageRequest, Resolution, UrlText};
 use crate::progress::Progress;
+use crate::redaction::redacted;
 use crate::sandbox::{Changes, Command, Needs};
 use crate::source::{Standing, Tree, local_links, remote_links, store, text_of};
 use crate::system::scratch::Scratch;
@@ -27,7 +28,7 @@ pub(super) fn request_of_recipe(job: &Job, workspace: &Workspace, tree: Option<&
     let lacking = tree.map(|tree| job.recipe.artifact.lacking_tools(&job.folder_in(tree), &os, workspace));
     let lacking = lacking.transpose()?.unwrap_or_default();
     if !lacking.is_empty() {
-        python.extend(["--wanted".into()].into_iter().chain(lacking));
+        python.extend(["--wanted".into()].into_iter().chain(lacking.into_iter().map(UrlText::from)));
     }
     Ok(PackageRequest { installed: workspace.installed.bearing_on(&os), os, python })
 }
@@ -130,8 +131,8 @@ impl<'a> Downloader<'a> {
     fn download(&mut self, request: &PackageRequest) -> Result<Packages> {
         let _stage = tracing::info_span!("fetch").entered();
         let (PackageRequest { os, python, .. }, progress) = (request, &self.job.log);
-        let names =
-            os.iter().chain(python).filter(|name| !name.starts_with('-')).cloned().collect::<Vec<_>>().join(" ");
+        let names = os.iter().map(|name| redacted(name)).chain(python.iter().map(UrlText::to_string));
+        let names = names.filter(|name| !name.starts_with('-')).collect::<Vec<_>>().join(" ");
         if self.job.builder.options.offline {
             return Err(store::not_fetched(&format!("the packages {names} for this toolchain")));
         }
@@ -147,7 +148,7 @@ impl<'a> Downloader<'a> {
         if !python.is_empty() {
             lend_local_links(&workspace, &mut online)?;
             let command = workspace.program("fetch_python_packages.py").args([sandbox.path("fetched/python")]);
-            online.run(command.args(python), "fetch Python packages")?;
+            online.run(command.args(python.iter().map(UrlText::exposed)), "fetch Python packages")?;
         }
         let scratch = Scratch::new()?;
         sandbox.get("fetched", &scratch.join("fetched.tar"))?;

@@ -1,6 +1,6 @@
 //! Reads versions from the names of package files, and asks for those very versions again.
 
-use crate::model::{PackageRequest, Recipe, normalized_name};
+use crate::model::{PackageRequest, Recipe, UrlText, normalized_name};
 use std::collections::BTreeMap;
 
 /// fetch_python_packages.py takes a requirement after this as a constraint.
@@ -26,8 +26,8 @@ fn os_pin_of(file: &str) -> Option<String> {
 
 /// The projects among the files whose version no requirement states.
 pub(super) fn open_projects(request: &PackageRequest, files: &[String]) -> Vec<String> {
-    let pinned_by = |requirement: &String| {
-        let (name, version) = requirement.split(';').next()?.split_once("==")?;
+    let pinned_by = |requirement: &UrlText| {
+        let (name, version) = requirement.exposed().split(';').next()?.split_once("==")?;
         (!version.contains('*')).then(|| normalized_name(name.split('[').next().unwrap_or(name).trim()))
     };
     let pinned: Vec<_> = request.python.iter().filter_map(pinned_by).collect();
@@ -43,8 +43,8 @@ pub(super) fn as_locked(request: &PackageRequest, recipe: &Recipe) -> PackageReq
         let pins: Vec<_> = recipe.locked_packages.iter().filter_map(|file| os_pin_of(file)).collect();
         locked.os = if pins.is_empty() { locked.os } else { pins };
     }
-    if request.python.first().is_some_and(|first| first == super::packages::FOR_A_FIX) {
-        locked.python.extend(pins_of_fixes(recipe).into_iter().map(|pin| format!("{PIN}{pin}")));
+    if request.python.first().is_some_and(|first| first.exposed() == super::packages::FOR_A_FIX) {
+        locked.python.extend(pins_of_fixes(recipe).into_iter().map(|pin| format!("{PIN}{pin}").into()));
     }
     locked
 }
@@ -59,7 +59,7 @@ fn pins_of_fixes(recipe: &Recipe) -> Vec<String> {
     }
     let of_project = |mut pins: Vec<String>| {
         if pins.len() > 1 {
-            pins.retain(|pin| !recipe.python_packages.contains(pin));
+            pins.retain(|pin| !recipe.python_packages.contains(&pin.as_str().into()));
         }
         pins.pop().filter(|_| pins.is_empty())
     };
@@ -70,7 +70,7 @@ fn pins_of_fixes(recipe: &Recipe) -> Vec<String> {
 fn a_file_names_its_version() {
     assert_eq!(os_pin_of("zlib1g-dev_1%3a1.2.13.dfsg-1_amd64.deb").unwrap(), "zlib1g-dev=1:1.2.13.dfsg-1");
     assert_eq!(os_pin_of("zlib-devel-1.2.7-21.el7_9.x86_64.rpm").unwrap(), "zlib-devel-1.2.7-21.el7_9.x86_64");
-    let python = ["Lab.Gen[fast] == 1", "other==2.*", "third; python_version=='3.8'"].map(String::from).into();
+    let python = ["Lab.Gen[fast] == 1", "other==2.*", "third; python_version=='3.8'"].map(UrlText::from).into();
     let files = ["lab_gen-1", "other-2.1", "third-1", "needed-4"].map(|it| format!("{it}-py3-none-any.whl"));
     let request = PackageRequest { installed: String::new(), os: Vec::new(), python };
     assert_eq!(open_projects(&request, &files), ["other", "third", "needed"]);

@@ -3,7 +3,7 @@
 use super::file;
 use crate::data;
 use crate::error::{Error, Result};
-use crate::model::{Origin, Recipe, Source, normalized_name, stays_inside, without_credentials};
+use crate::model::{Origin, Recipe, Source, UrlText, normalized_name, stays_inside};
 use crate::source::origin_of_path;
 use crate::toml_file::TomlFile;
 use regex::Regex;
@@ -70,7 +70,7 @@ fn name_of(source: &Source) -> String {
     let place = match &source.origin {
         Origin::Index { name, .. } | Origin::Debian { name, .. } | Origin::Shipped(name) => return name.clone(),
         Origin::File(path) => return path.file_stem().unwrap_or_default().to_string_lossy().into(),
-        Origin::Url(url) | Origin::Git { url, .. } => url.clone(),
+        Origin::Url(url) | Origin::Git { url, .. } => url.public(),
         Origin::Folder(path) | Origin::Archive(path) => path.to_string_lossy().into(),
     };
     let place = source.subdirectory.as_ref().unwrap_or(&place);
@@ -83,7 +83,7 @@ fn name_of(source: &Source) -> String {
 /// A folder, an archive, `name==version`, or `[git+]URL[@REF][#subdirectory=DIR]`.
 pub fn parse_source(text: &str) -> Result<Source> {
     let refuse = |why: &str| {
-        Error::usage(format!("`{}` {why}", without_credentials(text)))
+        Error::usage(format!("`{}` {why}", UrlText::from(text)))
             .hint("give a folder, an archive, URL@REF, git+URL@REF#subdirectory=DIR or NAME==VERSION.")
     };
     if let Some(origin) = origin_of_path(Path::new(text)).or_else(|| Origin::of_pin(text)) {
@@ -104,7 +104,7 @@ pub fn parse_source(text: &str) -> Result<Source> {
         return Ok(Source { origin: Origin::Url(address.into()), sha256, subdirectory });
     }
     let (url, reference) = split_reference(address.strip_prefix("git+").unwrap_or(address));
-    let url = match Path::new(url).canonicalize() {
+    let url: String = match Path::new(url).canonicalize() {
         Ok(local) => local.to_string_lossy().into(),
         Err(_) if is_git_address(url) => url.to_string(),
         Err(_) => return Err(refuse("does not exist")),
@@ -112,7 +112,7 @@ pub fn parse_source(text: &str) -> Result<Source> {
     if reference.is_some_and(|it| it.is_empty() || it.starts_with('-')) {
         return Err(refuse("has no valid branch, tag or commit after the @"));
     }
-    let origin = Origin::Git { url, reference: reference.map(String::from), submodules: true };
+    let origin = Origin::Git { url: url.into(), reference: reference.map(String::from), submodules: true };
     Ok(Source { origin, sha256: None, subdirectory })
 }
 

@@ -4,7 +4,7 @@ use crate::data;
 use crate::error::{Error, Result, nearest};
 use crate::model::{
     ArtifactKind, Compiler, ExtraSource, Fix, KnownFault, Origin, OwnCheck, Patch, Recipe, Script, Source, Suite,
-    is_below, is_variable_name, stays_inside,
+    UrlText, is_below, is_variable_name, stays_inside,
 };
 use crate::source::origin_of_path;
 use crate::toml_file::{Format, TomlFile};
@@ -191,9 +191,9 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         patches: source.get_ref().patches.iter().map(|path| reader.patch(path)).collect::<Result<_>>()?,
         source: reader.source(&source)?,
         os_packages: reader.all_checked(&packages.os, is_package, "a package's name")?,
-        python_packages: reader.all_checked(&packages.python, is_package, "a requirement such as `einops==0.7.0`")?,
+        python_packages: reader.requirements(&packages.python)?,
         scripts: scripts.filter(|words| !words.is_empty()).collect(),
-        env,
+        env: env.into(),
         args: reader.all_checked(
             &build.args,
             |_| build.steps.is_empty(),
@@ -241,6 +241,11 @@ impl Reader<'_> {
         texts.iter().map(|text| self.checked(text, &is_valid, expected)).collect()
     }
 
+    fn requirements(&self, texts: &[Text]) -> Result<Vec<UrlText>> {
+        let checked = self.all_checked(texts, is_package, "a requirement such as `einops==0.7.0`")?;
+        Ok(checked.into_iter().map(UrlText::from).collect())
+    }
+
     fn shims(&self, names: &[Text]) -> Result<Vec<String>> {
         let known = if names.is_empty() { Default::default() } else { data::SHIMS.entries()? };
         if let Some(name) = names.iter().find(|name| !known.contains_key(name.get_ref())) {
@@ -283,7 +288,7 @@ impl Reader<'_> {
         }
         Ok(Suite {
             source: table.source.as_ref().map(|source| self.source(source)).transpose()?,
-            python_packages: self.all_checked(&table.python, is_package, "a requirement such as `pytest`")?,
+            python_packages: self.requirements(&table.python)?,
             run: table.run.clone(),
         })
     }
@@ -325,7 +330,7 @@ impl Reader<'_> {
                 Origin::of_pin(&pin).expect("checked")
             }
             (None, Some(url), None, None, None) => {
-                Origin::Url(self.checked(url, |url| url::Url::parse(url).is_ok(), "a whole address")?)
+                Origin::Url(self.checked(url, |url| url::Url::parse(url).is_ok(), "a whole address")?.into())
             }
             (None, None, Some(url), None, None) => {
                 let url = self.checked(url, not_an_option, "a repository's address")?;
@@ -333,7 +338,7 @@ impl Reader<'_> {
                 let reference =
                     table.reference.as_ref().map(|it| self.checked(it, not_an_option, "a branch, tag or commit"));
                 Origin::Git {
-                    url: if beside.exists() { beside.to_string_lossy().into() } else { url },
+                    url: if beside.exists() { beside.to_string_lossy().as_ref().into() } else { url.into() },
                     reference: reference.transpose()?,
                     submodules: table.submodules.unwrap_or(true),
                 }

@@ -71,11 +71,7 @@ impl Recipe {
     fn take_in(&mut self, need: &Self) {
         self.needs.push(need.name.clone());
         self.ignores_targets &= need.ignores_targets;
-        for (own, more) in
-            [(&mut self.os_packages, &need.os_packages), (&mut self.python_packages, &need.python_packages)]
-        {
-            own.extend(more.iter().filter(|package| !own.contains(package)).cloned().collect::<Vec<_>>());
-        }
+        self.add_packages_of(need);
     }
 }
 

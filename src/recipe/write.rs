@@ -1,8 +1,8 @@
 //! Writes a recipe as a file.
 
-use crate::model::{ArtifactKind, Compiler, Fix, Origin, Recipe, Source, without_login};
+use crate::model::{ArtifactKind, Compiler, Fix, Origin, Recipe, Source, UrlText};
 use std::path::Path;
-use toml::{Table, Value};
+use toml::Value;
 
 pub const SCHEMA_NAME: &str = "dcuforge-recipe.schema.json";
 pub const SCHEMA: &str = include_str!("../../docs/dcuforge-recipe.schema.json");
@@ -23,6 +23,10 @@ fn value(value: impl Into<Value>) -> Option<Value> {
     Some(value.into())
 }
 
+fn requirements(texts: &[UrlText]) -> Option<Value> {
+    value(texts.iter().map(UrlText::public).collect::<Vec<_>>())
+}
+
 fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Value>)> {
     let local = |path: &Path| match path.strip_prefix(folder) {
         Ok(inside) => Path::new(".").join(inside).display().to_string(),
@@ -32,10 +36,10 @@ fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Val
         Origin::Debian { name, version } => vec![("debian", value(format!("{name}={version}")))],
         Origin::Shipped(folder) => vec![("path", value(folder.clone()))],
         Origin::Index { name, version } => vec![("index", value(format!("{name}=={version}")))],
-        Origin::Url(url) => vec![("url", value(without_login(url)))],
+        Origin::Url(url) => vec![("url", value(url.public()))],
         Origin::Git { url, reference, submodules } => {
             vec![
-                ("git", value(without_login(url))),
+                ("git", value(url.public())),
                 ("ref", reference.clone().and_then(value)),
                 ("submodules", (!submodules).then_some(false.into())),
             ]
@@ -98,15 +102,14 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         .iter()
         .map(|check| ("[test.check]", vec![("name", value(check.name.clone())), ("run", value(check.run.clone()))]));
     let suite = suite.iter().flat_map(|suite| {
-        let own = vec![("python", value(suite.python_packages.clone())), ("run", value(suite.run.clone()))];
+        let own = vec![("python", requirements(&suite.python_packages)), ("run", value(suite.run.clone()))];
         let source = suite.source.as_ref().map(|source| source_lines(source, folder));
         [("test.suite", own), ("test.suite.source", source.unwrap_or_default())]
     });
     let shims = fixes.iter().filter_map(|fix| if let Fix::Shim(name) = fix { Some(name.clone()) } else { None });
-    let env: Table = env.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
     let build = vec![
         ("scripts", value(scripts.clone())),
-        ("env", value(env)),
+        ("env", Value::try_from(env).ok()),
         ("shims", value(shims.collect::<Vec<_>>())),
         ("hip-flags", value(recipe.flags_for(Compiler::Hip).to_vec())),
         ("host-flags", value(recipe.flags_for(Compiler::Host).to_vec())),
@@ -124,7 +127,7 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
     ];
     let tables = [
         ("source", source),
-        ("packages", vec![("os", value(os_packages.clone())), ("python", value(python_packages.clone()))]),
+        ("packages", vec![("os", value(os_packages.clone())), ("python", requirements(python_packages))]),
         ("build", build),
         (
             "test",

@@ -57,8 +57,5 @@ impl Request<'_> {
 /// What a command needs to know of a package that it is given.
 fn take_over(to: &mut Recipe, from: &Recipe) {
     to.known_faults.extend(from.known_faults.clone());
-    for (own, more) in [(&mut to.os_packages, &from.os_packages), (&mut to.python_packages, &from.python_packages)] {
-        let new: Vec<_> = more.iter().filter(|name| !own.contains(name)).cloned().collect();
-        own.extend(new);
-    }
+    to.add_packages_of(from);
 }

@@ -2,7 +2,7 @@
 
 use super::{Request, python};
 use crate::error::Result;
-use crate::model::Script;
+use crate::model::{Script, Secrets};
 use crate::recipe::NewFiles;
 use crate::rules::Rules;
 use crate::system::process;
@@ -19,9 +19,15 @@ impl Request<'_> {
         for mut recipe in recipes {
             recipe.must_be_buildable()?;
             recipe.source = fetcher.pinned(&recipe.source)?;
-            recipe.env.extend(self.options.env.clone());
+            let mut secrets = Secrets::among(&recipe.env, &self.options.env);
+            recipe.env = recipe.env.overridden_by(&self.options.env);
             recipe.scripts.extend_from_slice(scripts);
-            files.add(recipe)?;
+            let stored = recipe.concealed(&mut secrets)?;
+            for name in stored.missing_secrets() {
+                let note = format!("the recipe does not hold the value of {name}; its build needs --env {name}=VALUE");
+                self.observer.note(&note);
+            }
+            files.add(stored)?;
         }
         files.write()
     }

@@ -32,9 +32,9 @@ impl Request<'_> {
     pub fn resolve_rebuild(&self, path: &Path) -> Result<Rebuild> {
         let inspection = artifact::inspect(path)?;
         let mut lock = inspection.own_lock(path)?;
-        lock.reveal(&self.options.env);
+        lock.reveal(&self.options.env)?;
         let recipe = recipe_of(&lock, &inspection.package_name(), self.replacement()?)?;
-        if let Some(hidden) = lock.hidden_variables().next() {
+        for hidden in lock.missing_secrets() {
             self.observer.note(&format!("the lock does not hold the value of {hidden}; --env can give it"));
         }
         let given = Built::beside(path, &lock)?;
@@ -60,7 +60,7 @@ impl Request<'_> {
     pub fn resolve_test(&self, path: &Path, command: &[String]) -> Result<Test> {
         let inspection = artifact::inspect(path)?;
         let mut lock = inspection.lock()?;
-        lock.iter_mut().for_each(|lock| lock.reveal(&self.options.env));
+        lock.iter_mut().try_for_each(|lock| lock.reveal(&self.options.env))?;
         if inspection.tags.is_empty() && lock.is_none() {
             return Err(Error::usage(format!("{} is not a wheel, nor an archive that dcuforge built", path.display()))
                 .hint("`dcuforge inspect` reads it."));

@@ -43,6 +43,7 @@ impl Request<'_> {
             setups.push(Setup::sole(self.site(None, options)?, options));
         }
         let (axes, rules) = (matrix.axes(entries, setups, columns)?, Rules::load(self.language)?);
-        Plan::new(axes, options.clone(), rules).map_err(|error| error.within(matrix.label()))
+        let plan = Plan::new(axes, options.clone(), rules).map_err(|error| error.within(matrix.label()))?;
+        Ok(Plan { recipes: self.made_whole(plan.recipes)?, ..plan })
     }
 }

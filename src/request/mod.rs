@@ -115,6 +115,7 @@ impl Request<'_> {
                 (in_build_order(named)?, others)
             }
         };
+        let recipes = self.made_whole(recipes)?;
         options.targets = self.targets_for(&recipes, &options)?;
         let site = asked.into_inner().map_or_else(|| self.site(bundle.as_ref(), &options), Ok)?;
         for recipe in
@@ -127,6 +128,14 @@ impl Request<'_> {
         }
         let setup = Setup::sole(site, &options);
         Ok(Plan { others, ..Plan::of_recipes(recipes, setup, options, rules)? })
+    }
+
+    /// A bundle's recipes and those of `init` lack their secrets. To fetch for them needs none.
+    fn made_whole(&self, recipes: Vec<Recipe>) -> Result<Vec<Recipe>> {
+        match self.purpose {
+            Purpose::Build => recipes.into_iter().map(|recipe| recipe.made_whole(&self.options.env)).collect(),
+            Purpose::Fetch => Ok(recipes),
+        }
     }
 
     /// What says this request's toolchain and cards to `dcuforge run`.

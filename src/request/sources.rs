@@ -2,7 +2,7 @@
 
 use super::matrix_file::Matrix;
 use crate::error::{Error, Result};
-use crate::model::{Compiler, Origin, Recipe, normalized_name};
+use crate::model::{Compiler, Origin, Recipe, UrlText, normalized_name};
 use crate::offline::{self, Bundle};
 use crate::recipe::{self, AskPython, Others, Wanted};
 use crate::source::Fetcher;
@@ -21,7 +21,7 @@ pub struct Sources {
     pub hip_flags: Vec<String>,
     pub host_flags: Vec<String>,
     pub os_packages: Vec<String>,
-    pub python_packages: Vec<String>,
+    pub python_packages: Vec<UrlText>,
     /// It takes the place of every named recipe's card test.
     pub test: Option<String>,
 }
@@ -122,7 +122,7 @@ impl Sources {
 fn add_once(recipes: &mut Vec<Recipe>, recipe: Recipe) {
     let place = |it: &Recipe| match (&it.source.origin, it.source.subdirectory.as_deref().unwrap_or("")) {
         (Origin::Folder(root), inside) => root.join(inside).components().collect::<PathBuf>().display().to_string(),
-        (origin, inside) => format!("{origin}#{inside}"),
+        (origin, inside) => crate::system::digest::key(&(origin, inside)),
     };
     match recipes.iter_mut().find(|known| known.text == recipe.text && place(known) == place(&recipe)) {
         Some(known) => {

@@ -1,7 +1,7 @@
 //! HTTP with the host's proxies and certificates.
 
 use crate::error::{Error, Result};
-use crate::model::without_credentials;
+use crate::model::UrlText;
 use crate::system::network;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
@@ -22,14 +22,14 @@ const MAX_PAGE_BYTES: u64 = 64 << 20;
 pub fn parse(address: &str) -> Result<Url> {
     Url::parse(address).or_else(|error| {
         Url::from_file_path(address).map_err(|()| {
-            Error::usage(format!("`{}` is not an address: {error}", without_credentials(address)))
+            Error::usage(format!("`{}` is not an address: {error}", UrlText::from(address)))
                 .hint("it begins with https://, http:// or file://.")
         })
     })
 }
 
 fn failure(url: &Url, why: &dyn std::fmt::Display) -> Error {
-    Error::environment(without_credentials(&format!("cannot download {url}: {why}")))
+    Error::environment(format!("cannot download {}: {why}", UrlText::from(url.as_str())))
         .hint("check the network, the proxy variables and pip's index-url. With a copy at hand, pass --source FILE.")
 }
 

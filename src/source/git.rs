@@ -2,7 +2,7 @@
 
 use super::{Fetcher, history};
 use crate::error::{Class, Error, Result};
-use crate::model::without_credentials;
+use crate::model::UrlText;
 use crate::system::process::{self, Outcome};
 use crate::system::{scratch::Scratch, tarball::Tarball};
 use std::path::Path;
@@ -21,27 +21,24 @@ pub fn run(folder: &Path, args: &[&str], timeout: Option<Duration>, each_line: &
     command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder));
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     let show = |_, line: &str| {
-        each_line(&without_credentials(line));
+        each_line(line);
         Ok(())
     };
-    let outcome = process::by_line(|sink| process::run(&mut command, timeout, sink), show)?;
-    Ok(Outcome { tail: without_credentials(&outcome.tail), ..outcome })
+    process::by_line(|sink| process::run(&mut command, timeout, sink), show)
 }
 
 /// Writes the files of one commit, with its submodules', to a tar file, in a folder named by the commit.
-pub fn archive(url: &str, reference: Option<&str>, submodules: bool, tar: &Path, fetcher: &Fetcher) -> Result<()> {
+pub fn archive(url: &UrlText, reference: Option<&str>, submodules: bool, tar: &Path, fetcher: &Fetcher) -> Result<()> {
     let checkout = Scratch::new()?;
     let git = |args: &[&str]| run(checkout.path(), args, fetcher.timeout, &|line| fetcher.progress.output(line));
     let must = |args: &[&str], class: Class, what: &str, hint: &str| match git(args)? {
         Outcome { code: 0, .. } => Ok(()),
-        Outcome { tail, .. } => {
-            Err(Error::new(class, format!("{what} {}\n{tail}", without_credentials(url))).hint(hint).unless_disk_full())
-        }
+        Outcome { tail, .. } => Err(Error::new(class, format!("{what} {url}\n{tail}")).hint(hint).unless_disk_full()),
     };
     let reach = "check the address, the network and your git login. With a checkout at hand, pass --source DIR.";
     let fetch = |args: &[&str]| must(args, Class::Environment, "cannot fetch", reach);
     fetch(&["init", "-q"])?;
-    fetch(&["remote", "add", "origin", url])?;
+    fetch(&["remote", "add", "origin", url.exposed()])?;
     let mut wanted = "FETCH_HEAD";
     let reference = reference.unwrap_or("HEAD");
     if git(&["fetch", "-q", "--depth=1", "origin", reference])?.code != 0 {
@@ -55,12 +52,13 @@ pub fn archive(url: &str, reference: Option<&str>, submodules: bool, tar: &Path,
     must(&["checkout", "-q", wanted, "--"], Class::Usage, &missing, "`git ls-remote URL` lists them.")?;
     if submodules {
         // Only a repository that is itself local may lead to other local ones.
-        let is_local = url.starts_with('/') || url.starts_with("file://");
+        let is_local = ["/", "file://"].iter().any(|start| url.exposed().starts_with(start));
         let policy = format!("protocol.file.allow={}", if is_local { "always" } else { "user" });
         let update = ["-c", &policy, "submodule", "-q", "update", "--init", "--recursive"];
         must(&update, Class::Environment, "cannot fetch the submodules of", reach)?;
     }
-    let commit = run(checkout.path(), &["rev-parse", "HEAD"], None, &|_| {})?.tail;
+    let commit = history::ask_git(checkout.path(), &["rev-parse", "HEAD"])
+        .ok_or_else(|| Error::environment(format!("git names no commit for {url}")).hint(reach))?;
     let mut tarball = Tarball::create(tar)?;
     if history::is_asked_for(checkout.path()) {
         // Only a version needs the tags, and the commits since them.

@@ -2,7 +2,7 @@
 
 use super::{Fetcher, download};
 use crate::error::{Error, Result};
-use crate::model::{normalized_name, without_credentials};
+use crate::model::{UrlText, normalized_name};
 use crate::progress::Progress;
 use crate::system::{network, process};
 use pep440_rs::{Operator, Version, VersionSpecifiers};
@@ -44,7 +44,7 @@ impl Indexes {
             let is_silent = |it: &&String| !download::parse(it).is_ok_and(|url| download::answers(&url));
             let silent: Vec<_> = self.main.iter().chain(&self.extra).filter(is_silent).cloned().collect();
             for index in &silent {
-                progress.note(&format!("the index {} does not answer, and is left out", without_credentials(index)));
+                progress.note(&format!("the index {} does not answer, and is left out", UrlText::from(index.as_str())));
             }
             silent
         });

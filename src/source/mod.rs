@@ -186,7 +186,7 @@ impl<'a> Fetcher<'a> {
                 download::to_file(&url, &file, self.timeout)?;
                 verify(&Source { sha256: listed.filter(|_| source.sha256.is_none()), ..source.clone() }, &file)?;
             }
-            Origin::Url(url) => download::to_file(&download::parse(url)?, &file, self.timeout)?,
+            Origin::Url(url) => download::to_file(&download::parse(url.exposed())?, &file, self.timeout)?,
             Origin::Debian { name, version } => {
                 download::to_file(&debian::find_archive(name, version, self)?, &file, self.timeout)?
             }

@@ -5,7 +5,7 @@ use super::copy::{Copier, Omitted};
 use super::{git, history, text_of, unpack};
 use crate::data;
 use crate::error::{Error, Result};
-use crate::model::{ExtraSource, Histories, Origin, Patch, Recipe, Source, stays_inside, without_login};
+use crate::model::{ExtraSource, Histories, Origin, Patch, Recipe, Source, stays_inside};
 use crate::system::{digest, scratch::Scratch, tarball::Tarball};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -44,9 +44,9 @@ impl Tree {
     pub fn pinned_origin(&self, origin: &Origin) -> Option<Origin> {
         let pinned = match origin {
             Origin::Git { url, submodules, .. } => {
-                Origin::Git { url: without_login(url), reference: self.commit(), submodules: *submodules }
+                Origin::Git { url: url.public().into(), reference: self.commit(), submodules: *submodules }
             }
-            Origin::Url(url) => Origin::Url(without_login(url)),
+            Origin::Url(url) => Origin::Url(url.public().into()),
             other => other.clone(),
         };
         Some(pinned).filter(Origin::is_remote)

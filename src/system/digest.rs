@@ -1,5 +1,6 @@
 //! SHA-256 of files and of values.
 
+use crate::model::with_secrets_exposed;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use std::io::{self, Write};
@@ -43,6 +44,6 @@ pub fn of_file(path: &Path) -> io::Result<String> {
 
 /// A short name for a value, for keys and folder names.
 pub fn key(value: &impl Serialize) -> String {
-    let json = serde_json::to_vec(value).expect("keys are made of strings, lists and maps");
+    let json = with_secrets_exposed(|| serde_json::to_vec(value)).expect("keys are made of strings, lists and maps");
     hex::encode(&Sha256::digest(json)[..10])
 }

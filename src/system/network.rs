@@ -3,6 +3,7 @@
 use super::process::{ask, find_program};
 use super::{folders, variable};
 use crate::model::Files;
+use crate::redaction;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -25,6 +26,7 @@ static PIP: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
     }
     settings
         .extend(PIP_KEYS.iter().chain(&["cert"]).filter_map(|key| Some((key.to_string(), variable(&pip_name(key))?))));
+    redaction::note_environment(settings.iter().map(|(key, value)| (pip_name(key), value.clone())));
     settings
 });
 
@@ -50,6 +52,7 @@ pub fn with_netrc_login(url: &Url) -> Url {
     let mut url = url.clone();
     let known = NETRC.as_ref().zip(url.host_str()).and_then(|(netrc, host)| netrc.hosts.get(host));
     if let Some(entry) = known.filter(|_| url.username().is_empty()) {
+        redaction::note_secret(&entry.password);
         let [login, password] =
             [&entry.login, &entry.password].map(|it| utf8_percent_encode(it, NON_ALPHANUMERIC).to_string());
         let _ = (url.set_username(&login), url.set_password(Some(&password)));

@@ -2,6 +2,7 @@
 
 use super::cleanup::{Guard, guarded, halt_if_interrupted};
 use crate::error::{Error, Result};
+use crate::redaction::redacted;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, setsid, test_kill_process_group};
 use std::collections::VecDeque;
 use std::io::Read;
@@ -158,14 +159,14 @@ pub struct Outcome {
     pub tail: String,
 }
 
-/// Runs something and hands on its output line by line, whatever the size of the chunks.
+/// Runs something and hands on its output line by line, without secrets, whatever the size of the chunks.
 pub fn by_line(
     run: impl FnOnce(Sink) -> Result<i32>,
     mut each: impl FnMut(Stream, &str) -> Result<()>,
 ) -> Result<Outcome> {
     let mut tail = VecDeque::new();
     let mut emit = |stream: Stream, bytes: &mut Vec<u8>| -> Result<()> {
-        let line = String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_string();
+        let line = redacted(String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']));
         bytes.clear();
         each(stream, &line)?;
         if tail.len() == KEPT_LINES {

@@ -3,7 +3,7 @@
 use super::{Make, Online, Toolchain};
 use crate::data;
 use crate::error::{Error, Result};
-use crate::model::{Target, without_credentials};
+use crate::model::Target;
 use crate::progress::Progress;
 use crate::sandbox::{Changes, Command, Engine, ImageFormat, Images, Needs, Sandbox};
 use crate::source::store;
@@ -156,12 +156,12 @@ impl Maker<'_> {
         command.arg(format!("--customize-hook=cd \"$1\" && rm -f etc/resolv.conf etc/hostname {sources}"));
         command.arg(&self.make.debian).arg(&tar).args(mirror);
         let show = |_, line: &str| {
-            self.progress.output(&without_credentials(line));
+            self.progress.output(line);
             Ok(())
         };
         let outcome = process::by_line(|sink| process::run(&mut command, None, sink), show)?;
         if outcome.code != 0 {
-            let said = without_credentials(&outcome.tail);
+            let said = &outcome.tail;
             return Err(Error::environment(format!("mmdebstrap could not make a Debian root\n{said}"))
                 .hint(
                     "set DCUFORGE_DEBIAN_MIRROR to a mirror that you reach, or DCUFORGE_BASE_IMAGE to a Debian image.",

@@ -3,7 +3,7 @@
 use super::Toolchain;
 use crate::data;
 use crate::error::{Error, Result};
-use crate::model::{Env, Script, Target, without_credentials};
+use crate::model::{Env, Script, Target};
 use crate::progress::Progress;
 use crate::sandbox::{Command, Sandbox};
 use crate::system::network;
@@ -145,14 +145,12 @@ impl Workspace {
         if outcome.code == 0 { Ok(()) } else { Err(step_error(doing, &outcome)) }
     }
 
-    /// All that a program prints, whether or not it fails.
+    /// All that a program prints, secrets too, whether or not it fails.
     pub fn output_of(&self, argv: &[&str]) -> Result<String> {
-        let mut output = String::new();
-        self.run(&Command::new(["env"]).args(argv.iter().copied()).in_env(&self.survey.env), |line| {
-            output.extend([line, "\n"]);
-            Ok(())
-        })?;
-        Ok(output)
+        let mut output = Vec::new();
+        let command = Command::new(["env"]).args(argv.iter().copied()).in_env(&self.survey.env);
+        self.sandbox.exec(&command, &mut |_, chunk| Ok(std::io::Write::write_all(&mut output, chunk)?))?;
+        Ok(String::from_utf8_lossy(&output).into())
     }
 
     pub fn python_version(&self) -> Result<String> {
@@ -241,12 +239,12 @@ impl<'a> Online<'a> {
     pub fn run(&self, command: Command, doing: &str) -> Result<()> {
         let command = self.around(command);
         let show = |_, line: &str| {
-            self.progress.output(&without_credentials(line));
+            self.progress.output(line);
             Ok(())
         };
         match by_line(|sink| self.sandbox.exec(&command, sink), show)? {
             Outcome { code: 0, .. } => Ok(()),
-            Outcome { tail, .. } => Err(Error::environment(format!("cannot {doing}\n{}", without_credentials(&tail)))
+            Outcome { tail, .. } => Err(Error::environment(format!("cannot {doing}\n{tail}"))
                 .hint("check the packages' names, and that pip and apt reach their mirrors on this host.")
                 .unless_disk_full()),
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// Each may use only those after it.
 const LAYERS: &str = "cli install request doctor wheelhouse cluster runner offline pipeline attempts compile emulation recipe artifact \
-    toolchain repair diagnose rules source sandbox gpu versions data system model toml_file progress error";
+    toolchain repair diagnose rules source sandbox gpu versions data system model toml_file progress error redaction";
 
 /// Each file of src/ with its layer and its text.
 fn sources() -> Vec<(String, String, String)> {

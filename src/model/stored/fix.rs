@@ -1,5 +1,6 @@
 //! A fix is typed data.
 
+use crate::redaction::redacted;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -109,9 +110,9 @@ impl fmt::Display for Fix {
         match self {
             Self::Shim(name) => write!(out, "shim {name}"),
             Self::HideFacade => out.write_str("hide the CUDA facade"),
-            Self::Env { name, value } => write!(out, "set {name}={value}"),
+            Self::Env { name, value } => out.write_str(&redacted(&format!("set {name}={value}"))),
             Self::Edit(edit) => write!(out, "edit {}", edit.name),
-            Self::PythonPackage(requirement) => write!(out, "install {requirement}"),
+            Self::PythonPackage(requirement) => write!(out, "install {}", redacted(requirement)),
             Self::Translated(name) => write!(out, "translate {name}"),
             Self::Untranslated(folder) => write!(out, "leave {folder} untranslated"),
             Self::Jobs(Jobs::Half) => out.write_str("half the jobs"),
@@ -121,9 +122,8 @@ impl fmt::Display for Fix {
                 let (dropped, replaced) = ([&drop[..], drop_with_value].concat(), replace.keys().cloned().collect());
                 let changes = [("drop", &dropped), ("replace", &replaced), ("add", add)];
                 let changes = changes.into_iter().filter(|(_, flags)| !flags.is_empty());
-                out.write_str(
-                    &changes.map(|(verb, flags)| format!("{verb} {}", flags.join(" "))).collect::<Vec<_>>().join(", "),
-                )
+                let changes: Vec<_> = changes.map(|(verb, flags)| format!("{verb} {}", flags.join(" "))).collect();
+                out.write_str(&redacted(&changes.join(", ")))
             }
         }
     }

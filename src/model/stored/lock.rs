@@ -2,8 +2,8 @@
 
 use super::{ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
 use crate::error::{Error, Result};
-use crate::model::secrets::HIDDEN;
-use crate::model::{Env, Script, Secrets};
+use crate::model::{Env, Script, Secrets, Variables};
+use crate::redaction::HIDDEN;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -141,16 +141,27 @@ impl Lock {
     }
 
     /// Puts the values that the user gives back in the places from which they were kept out.
-    pub fn reveal(&mut self, given: &Env) {
-        let mut hidden = given.clone();
-        hidden.retain(|name, _| self.hidden_variables().any(|it| it == name));
-        let secrets = Secrets::among(&hidden);
+    pub fn reveal(&mut self, given: &Variables) -> Result<()> {
+        let mut hidden = given.exposed().clone();
+        hidden.retain(|name, _| self.missing_secrets().contains(name));
+        if let ([name], true) = (&Vec::from_iter(hidden.keys())[..], self.maker.version.starts_with("0.1.")) {
+            self.name_marks(name);
+        }
+        let secrets = Secrets::given(&hidden.clone().into());
+        (self.recipe, self.patches) = (secrets.reveal(&self.recipe)?, secrets.reveal(&self.patches)?);
+        (self.fixes, self.env_scripts) = (secrets.reveal(&self.fixes)?, secrets.reveal(&self.env_scripts)?);
+        (self.packages.os, self.env) = (secrets.reveal(&self.packages.os)?, secrets.reveal(&self.env)?);
+        self.env.extend(hidden);
+        Ok(())
+    }
+
+    /// The marks in a lock of 0.1 do not say which secret they stand for.
+    fn name_marks(&mut self, name: &str) {
         let LockedRecipe { text, steps, args, scripts, .. } = &mut self.recipe;
         let words = scripts.iter_mut().chain(&mut self.env_scripts).flatten();
         for text in words.chain(text).chain(steps).chain(args).chain(self.env.values_mut()) {
-            *text = secrets.revealed_in(text);
+            *text = text.replace(HIDDEN, &format!("{HIDDEN}{name}{HIDDEN}"));
         }
-        self.env.extend(hidden);
     }
 
     /// What `--lanes` said. Without CUDA source, the width that was chosen has the same effect.
@@ -158,9 +169,13 @@ impl Lock {
         self.cuda_layer.as_ref().map_or(self.lanes, |layer| layer.lanes)
     }
 
-    /// The variables whose values were kept out.
-    pub fn hidden_variables(&self) -> impl Iterator<Item = &String> {
-        self.env.iter().filter(|(_, value)| value.contains(HIDDEN)).map(|(name, _)| name)
+    /// The names of the values that were kept out.
+    pub fn missing_secrets(&self) -> BTreeSet<String> {
+        let LockedRecipe { steps, args, scripts, .. } = &self.recipe;
+        let commands = (steps, args, scripts, &self.patches, &self.fixes, &self.env_scripts, &self.packages.os);
+        let mut missing = Secrets::missing_from(&commands, &self.env.clone().into());
+        missing.extend(self.env.iter().filter(|(_, value)| *value == HIDDEN).map(|(name, _)| name.clone()));
+        missing
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the store and bundles know a recipe's fetched packages by.
 
+use crate::model::UrlText;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -8,5 +9,5 @@ pub struct PackageRequest {
     pub installed: String,
     pub os: Vec<String>,
     /// Arguments for `pip install`.
-    pub python: Vec<String>,
+    pub python: Vec<UrlText>,
 }

@@ -1,6 +1,6 @@
 //! Where a source comes from, and what is done to it.
 
-use crate::model::without_credentials;
+use crate::model::UrlText;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -15,9 +15,9 @@ pub enum Origin {
         name: String,
         version: String,
     },
-    Url(String),
+    Url(UrlText),
     Git {
-        url: String,
+        url: UrlText,
         reference: Option<String>,
         submodules: bool,
     },
@@ -64,9 +64,9 @@ impl Origin {
             LazyLock::new(|| Regex::new(r"^(?:(?:https?|ssh|git)://[^-]|[\w.]+@\w[\w.-]*:[^:])").expect("valid"));
         match self {
             Self::Index { name, version } => Self::of_pin(&format!("{name}=={version}")).is_some(),
-            Self::Url(url) => ADDRESS.is_match(url),
+            Self::Url(url) => ADDRESS.is_match(url.exposed()),
             Self::Git { url, reference, .. } => {
-                ADDRESS.is_match(url) && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
+                ADDRESS.is_match(url.exposed()) && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
             }
             Self::Debian { name, version } => Self::of_debian_pin(&format!("{name}={version}")).is_some(),
             Self::Shipped(_) => true,
@@ -79,7 +79,7 @@ impl std::fmt::Display for Origin {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Index { name, version } => write!(out, "{name}=={version}"),
-            Self::Url(url) | Self::Git { url, .. } => out.write_str(&without_credentials(url)),
+            Self::Url(url) | Self::Git { url, .. } => url.fmt(out),
             Self::Folder(path) | Self::Archive(path) | Self::File(path) => write!(out, "{}", path.display()),
             Self::Debian { name, version } => write!(out, "Debian's {name} {version}"),
             Self::Shipped(folder) => write!(out, "dcuforge's {folder}"),

@@ -2,7 +2,7 @@
 
 use super::kinds::CondaKinds;
 use crate::error::{Error, Result};
-use crate::model::normalized_name;
+use crate::model::{UrlText, normalized_name};
 use crate::toml_file::TomlFile;
 use pep440_rs::VersionSpecifiers;
 use regex::Regex;
@@ -31,7 +31,7 @@ enum Entry {
 }
 
 pub(super) struct CondaPackage {
-    pub as_written: String,
+    pub as_written: UrlText,
     pub file: String,
     name: String,
     versions: String,
@@ -65,7 +65,7 @@ pub(super) fn read(file: &TomlFile) -> Result<(Vec<CondaPackage>, Vec<String>)> 
                 let part = |at: usize| parts.get(at).map(|it| it.as_str().replace(' ', ""));
                 let (name, versions, build) = (normalized_name(&parts[1]), part(2).unwrap_or_default(), part(3));
                 packages.push(CondaPackage {
-                    as_written: text.clone(),
+                    as_written: text.as_str().into(),
                     file: file.label.clone(),
                     name,
                     versions,

@@ -23,7 +23,7 @@ static OPTION: LazyLock<Regex> = LazyLock::new(|| {
 
 impl Line {
     pub(super) fn has_unset_variable(&self) -> bool {
-        VARIABLE.is_match(&self.text)
+        VARIABLE.is_match(self.text.exposed())
     }
 }
 
@@ -121,9 +121,10 @@ impl Requirements {
         for written in text.lines() {
             let as_written = NOISE.replace_all(written, "").trim().to_string();
             let value = |found: &Captures| variable(&found[1]).unwrap_or_else(|| found[0].into());
-            let text = VARIABLE.replace_all(&as_written, value).into();
+            let (text, as_written) =
+                (VARIABLE.replace_all(&as_written, value).as_ref().into(), as_written.as_str().into());
             let line = Line { text, as_written, asker: named.path.display().to_string(), base: named.base.clone() };
-            if !line.text.is_empty() && !self.follow(&line, path, &named)? {
+            if !line.text.exposed().is_empty() && !self.follow(&line, path, &named)? {
                 if are_constraints { &mut self.constraints } else { &mut self.lines }.push(line);
             }
         }
@@ -132,7 +133,7 @@ impl Requirements {
 
     /// Returns whether the line stands for nothing but another file's requirements.
     fn follow(&mut self, line: &Line, path: &Path, named: &ListFile) -> Result<bool> {
-        let mut rest = Some(line.text.as_str())
+        let mut rest = Some(line.text.exposed())
             .filter(|it| it.starts_with('-') && !it.starts_with("- ") && !line.has_unset_variable());
         while let Some(option) = rest.and_then(|it| OPTION.captures(it)) {
             let value = option[2].trim_matches(['"', '\'']);

@@ -2,7 +2,7 @@
 
 use super::marker::{self, AskPython};
 use crate::error::{Error, Result};
-use crate::model::normalized_name;
+use crate::model::{UrlText, normalized_name};
 use crate::source::is_empty_folder;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
@@ -23,8 +23,8 @@ static ADDRESS: LazyLock<Regex> =
 #[derive(Clone)]
 pub struct Line {
     /// With its variables' values, which may be secrets.
-    pub(super) text: String,
-    pub(super) as_written: String,
+    pub(super) text: UrlText,
+    pub(super) as_written: UrlText,
     /// The file that the user named, or the package that asks for it.
     pub(super) asker: String,
     /// Where its relative paths begin.

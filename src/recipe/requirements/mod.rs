@@ -18,7 +18,7 @@ pub use others::{Others, ToInstall};
 
 use super::{discover, resolve};
 use crate::error::{Error, Result};
-use crate::model::{Origin, Recipe, normalized_name, without_credentials};
+use crate::model::{Origin, Recipe, normalized_name};
 use crate::source::Fetcher;
 use conda::Meaning;
 use files::Requirements;
@@ -51,7 +51,7 @@ impl Sorter<'_> {
     /// A line's own versions, and those of the constraints on its name.
     fn allowed_versions(&self, Package { name, specifiers, .. }: &Package) -> Result<VersionSpecifiers> {
         let mut all = vec![*specifiers];
-        for constraint in self.constraints.iter().map(|line| Requirement::of(&line.text)) {
+        for constraint in self.constraints.iter().map(|line| Requirement::of(line.text.exposed())) {
             let package = constraint.package();
             if package.name == *name && constraint.applies(self.python)? {
                 all.push(package.specifiers);
@@ -96,7 +96,7 @@ impl Sorter<'_> {
 
     /// Returns the line's GPU extensions. If it has none, it is put in one of the lists.
     fn sort(&self, line: &Line, others: &mut Others) -> Result<Vec<Recipe>> {
-        let (requirement, shown) = (Requirement::of(&line.text), without_credentials(&line.as_written));
+        let (requirement, shown) = (Requirement::of(line.text.exposed()), line.as_written.to_string());
         let is_pips = requirement.what.starts_with('-') || line.has_unset_variable();
         let Some(build_args) = requirement.build_args().filter(|_| !is_pips) else {
             others.to_install.lines.extend(option_for_pip(line));
@@ -119,7 +119,7 @@ impl Sorter<'_> {
                 let recipes = self.in_index(&package.name, &self.allowed_versions(&package)?)?;
                 // The same release is installed, or the index has it, whoever built the one that was pinned.
                 let local_part = package.version.as_ref().and_then(|it| it.get(it.find('+')?..)).unwrap_or("");
-                (recipes, Some(line.text.replacen(local_part, "", 1)))
+                (recipes, Some(line.text.exposed().replacen(local_part, "", 1)))
             }
         };
         if recipes.is_empty() {
@@ -141,7 +141,7 @@ impl Sorter<'_> {
         } else if is_vendors(version) {
             match package.place.map(|place| (place, located(place, &line.base))) {
                 Some((place, Ok(address))) if address == place && !place.starts_with('/') => {
-                    others.to_install.lines.push(line.text.clone())
+                    others.to_install.lines.push(line.text.exposed().to_string())
                 }
                 Some((_, Ok(path))) => others.to_install.wheels.push(path.into()),
                 _ => others.to_install.expected.push(package.name.clone()),
@@ -154,7 +154,7 @@ impl Sorter<'_> {
         } else {
             return false;
         };
-        list.push(without_credentials(&line.as_written));
+        list.push(line.as_written.to_string());
         true
     }
 
@@ -190,37 +190,41 @@ impl Sorter<'_> {
             _ => format!("{path}[{}]", extras.join(",")),
         });
         let editable = if requirement.is_editable { "-e " } else { "" };
-        Ok((recipes, Some(address.map_or_else(|| line.text.clone(), |address| format!("{editable}{address}")))))
+        Ok((
+            recipes,
+            Some(address.map_or_else(|| line.text.exposed().to_string(), |address| format!("{editable}{address}"))),
+        ))
     }
 }
 
 /// None for a file of constraints, whose lines pip gets by themselves.
 fn option_for_pip(line: &Line) -> Option<String> {
     let option = Regex::new(r"^(-[cf]|--constraint|--find-links)[= ]*([^:]+)$").expect("valid");
-    match option.captures(&line.text).filter(|_| !line.has_unset_variable()) {
+    match option.captures(line.text.exposed()).filter(|_| !line.has_unset_variable()) {
         Some(parts) if parts[1].contains("-c") => None,
         Some(parts) => {
             let folder = std::path::absolute(line.base.join(&parts[2])).ok()?;
             Some(format!("-f {}", url::Url::from_file_path(folder).ok()?))
         }
         // The hashes are gone, and the toolchain's packages would have none.
-        None => Some(line.text.clone()).filter(|it| it != "--require-hashes"),
+        None => Some(line.text.exposed().to_string()).filter(|it| it != "--require-hashes"),
     }
 }
 
 /// Lists conda's own packages, and returns the others as lines for pip. A line that is pip's already wins.
 fn lines_of_conda(files: &Requirements, kinds: &Kinds, others: &mut Others) -> Vec<Line> {
-    let mut named: HashSet<_> = files.lines.iter().map(|line| Requirement::of(&line.text).package().name).collect();
+    let mut named: HashSet<_> =
+        files.lines.iter().map(|line| Requirement::of(line.text.exposed()).package().name).collect();
     let mut lines = Vec::new();
     for package in &files.of_conda {
-        let as_written = package.as_written.clone();
+        let as_written = package.as_written.to_string();
         match package.meaning(&kinds.conda) {
             Meaning::Cuda => others.cuda_only.push(as_written),
             Meaning::NotPython => others.for_conda.push(as_written),
             Meaning::Python(name, text) if named.insert(name.clone()) => {
                 let is_set_aside = kinds.toolchain.holds(&name) || kinds.cuda_only.holds(&name);
                 let line = Line::new(&text, &package.file);
-                lines.push(if is_set_aside { Line { as_written, ..line } } else { line });
+                lines.push(if is_set_aside { Line { as_written: package.as_written.clone(), ..line } } else { line });
             }
             Meaning::Python(..) => {}
         }
@@ -241,10 +245,11 @@ pub fn read(wanted: &Wanted, fetcher: &Fetcher, python: AskPython) -> Result<(Ve
     let (mut recipes, mut others) = (Vec::new(), Others::default());
     let of_conda = lines_of_conda(&files, &sorter.kinds, &mut others);
     for line in of_conda.iter().chain(&files.lines).chain(&wanted.lines) {
-        let place = format!("{}: {}", line.asker, without_credentials(&line.as_written));
+        let place = format!("{}: {}", line.asker, line.as_written);
         recipes.extend(sorter.sort(line, &mut others).map_err(|error| error.within(&place))?);
     }
-    let is_for_pip = |line: &&Line| !sorter.kinds.toolchain.holds(&Requirement::of(&line.text).package().name);
-    others.to_install.constraints = files.constraints.iter().filter(is_for_pip).map(|line| line.text.clone()).collect();
+    let is_for_pip = |line: &&Line| !sorter.kinds.toolchain.holds(&Requirement::of(line.text.exposed()).package().name);
+    others.to_install.constraints =
+        files.constraints.iter().filter(is_for_pip).map(|line| line.text.exposed().to_string()).collect();
     Ok((recipes, others))
 }

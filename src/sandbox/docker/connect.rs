@@ -2,6 +2,7 @@
 
 use super::{DockerEngine, podman_config};
 use crate::error::{Cause, Error, Result};
+use crate::model::UrlText;
 use crate::sandbox::{EngineName, NO_CONTAINER_HINT, registry};
 use crate::system::process::{self, Background};
 use crate::system::{ASYNC, scratch::Scratch, variable};
@@ -66,9 +67,9 @@ impl DockerEngine {
     }
 
     fn at(address: &str, name: EngineName, advice: &str) -> Result<Self> {
-        let expected = format!("{name:?}");
+        let (expected, shown) = (format!("{name:?}"), UrlText::from(address));
         let unreachable = |why: &dyn std::fmt::Display| {
-            Error::environment(format!("no {expected} engine answers at {address}: {why}"))
+            Error::environment(format!("no {expected} engine answers at {shown}: {why}"))
                 .hint(format!("{advice} {NO_CONTAINER_HINT}"))
         };
         // The client hides why a socket would not open.
@@ -87,14 +88,14 @@ impl DockerEngine {
             Ok::<_, bollard::errors::Error>((client, version, info))
         };
         let (client, version, info) = ASYNC.block_on(ask).map_err(|error| unreachable(&error))?;
-        tracing::debug!(address, api = %client.client_version(), "connected to the engine");
+        tracing::debug!(address = %shown, api = %client.client_version(), "connected to the engine");
         Ok(Self {
             name,
             client: client.with_timeout(REQUEST_TIMEOUT),
             is_podman: version.components.iter().flatten().any(|part| part.name.contains("Podman")),
             version: version.version.unwrap_or_default(),
             is_rootless: info.security_options.iter().flatten().any(|option| option.contains("rootless")),
-            remote: (!address.starts_with("unix://")).then(|| address.into()),
+            remote: (!address.starts_with("unix://")).then(|| shown.to_string()),
             storage: info.docker_root_dir,
             _service: None,
         })

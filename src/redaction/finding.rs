@@ -1,0 +1,136 @@
+//! Tells which variables, and which parts of a URL, are secret.
+
+use super::HIDDEN;
+use regex::Regex;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+/// A shorter value is a switch or a number, and hiding it everywhere would spoil the rest.
+pub const SHORTEST_SECRET: usize = 6;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("valid")
+}
+
+pub fn is_secret_name(name: &str) -> bool {
+    static TELLS_OF_ONE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i-u)token|secret|passw|passphrase|credential|authorization|bearer|cookie|webhook",
+            r"|(api|access|private|licen[sc]e)key|(^|[_-])(key|auth|pass|pwd|pat|jwt)([_-]|$)"
+        ))
+    });
+    // As MAX_TOKENS and KEY_TYPE are.
+    static DESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i-u)^(max|min|num)_|tokeniz|_(d?type|size|bits|bytes|len|length|dim|count|width|limit|t)$")
+    });
+    TELLS_OF_ONE.is_match(name) && !DESCRIBES.is_match(name)
+}
+
+/// False for a variable's name, as in `${TOKEN}`, and for what is hidden already.
+pub fn is_literal(value: &str) -> bool {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)^\$(\{\w+\}|[A-Z_][A-Z0-9_]*$|\()"));
+    !value.is_empty() && !value.contains(HIDDEN) && !REFERENCE.is_match(value)
+}
+
+pub fn is_secret_variable(name: &str, value: &str) -> bool {
+    value.len() >= SHORTEST_SECRET && !value.contains(HIDDEN) && is_secret_name(name)
+}
+
+/// A URL in a text. The ranges are of that text.
+pub struct FoundUrl {
+    pub whole: Range<usize>,
+    /// Without its `@`. None for ssh's bare user, which is no secret.
+    pub login: Option<Range<usize>>,
+    /// With its `?`.
+    pub query: Option<Range<usize>>,
+    /// In their order.
+    pub secrets: Vec<Range<usize>>,
+}
+
+/// A path with a query counts too, since that is how pip names what it could not get.
+pub fn urls_in(text: &str) -> impl Iterator<Item = FoundUrl> {
+    // The second form of a login is for a password with a slash that nobody has escaped.
+    static URL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r#"(?:(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?:(?<login>[^/\s"]+|[^/\s"@:\[]+:\d*[^/\s"@\d][^\s"@]*)@)?|/)"#,
+            r#"(?<path>[^\s"'`<>\\?#]*)(?<query>\?[^\s"'`<>\\#]*)?"#
+        ))
+    });
+    static CONDA_TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"conda[^/]*(?:/[^/]+)*?/t/([^/]+)/"));
+    let may_have_one = text.contains("://") || text.contains('?');
+    let found = may_have_one.then(|| URL.captures_iter(text)).into_iter().flatten();
+    found.filter_map(|parts| {
+        let (scheme, path) = (parts.name("scheme").map(|it| it.as_str()), parts.name("path")?);
+        let is_bare_user = |login: &str| scheme.is_some_and(|it| it.ends_with("ssh")) && !login.contains(':');
+        let login = parts.name("login").filter(|login| !is_bare_user(login.as_str()));
+        let query = parts.name("query").filter(|query| scheme.is_some() || query.as_str().contains('='));
+
+        let password_of = |login: &str| login.split_once(':').map(|it| it.1.to_string()).filter(|it| !it.is_empty());
+        let has_secret = |login: &str| is_literal(&password_of(login).unwrap_or(login.trim_end_matches(':').into()));
+        let mut secrets = Vec::from_iter(login.filter(|it| has_secret(it.as_str())).map(|it| it.range()));
+        let token = scheme.and_then(|_| CONDA_TOKEN.captures(path.as_str())?.get(1));
+        let token = token.filter(|it| is_literal(it.as_str()));
+        secrets.extend(token.map(|it| path.start() + it.start()..path.start() + it.end()));
+        secrets.extend(query.into_iter().flat_map(|it| secrets_of_query(it.as_str(), it.start())));
+        let (login, query) = (login.map(|it| it.range()), query.map(|it| it.range()));
+        Some(FoundUrl { whole: parts.get(0)?.range(), login, query, secrets })
+    })
+}
+
+/// Servers give their tokens any name, so each value that is long enough is one.
+fn secrets_of_query(query: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
+    static PAIR: LazyLock<Regex> = LazyLock::new(|| pattern(r"[?&](?:([^&=]*)=)?([^&]*)"));
+    PAIR.captures_iter(query).filter_map(move |pair| {
+        let value = pair.get(2)?;
+        let is_named_so = pair.get(1).is_some_and(|name| is_secret_name(name.as_str()));
+        let is_secret = is_literal(value.as_str()) && (value.len() >= SHORTEST_SECRET || is_named_so);
+        is_secret.then(|| start + value.start()..start + value.end())
+    })
+}
+
+/// The values in `API_TOKEN=…`, `-DAPI_TOKEN=…` and `--password=…`. In code, `KEY` and `token` mean other things.
+pub fn assigned_secrets_in(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?:(?:TOKEN|SECRET|PASSWORD|PASSWD|(?:API|ACCESS|SECRET)_?KEY) ?= ?|(?:-token|-password|-secret|api-key)=",
+            r#"|Bearer )(?:\\?["'])*([^\s"'`\\;,(){}&]+)"#
+        ))
+    });
+    let values = ASSIGNMENT.captures_iter(text).filter_map(|found| found.get(1));
+    let is_secret = |value: &str| {
+        let is_number = value.bytes().all(|it| it.is_ascii_digit());
+        value.len() >= SHORTEST_SECRET && is_literal(value) && !value.starts_with('$') && !is_number
+    };
+    values.filter(move |value| is_secret(value.as_str())).map(|value| value.range())
+}
+
+/// Every value after a secret's name, however it is spelt. For text that could not be parsed.
+pub fn suspected_values_in(text: &str) -> impl Iterator<Item = &str> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([A-Za-z0-9_-]+)["']?[ \t]*[=:][ \t]*"#));
+    static VALUE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"\A(?:"+([^"\n]{1,4096})|'+([^'\n]{1,4096})|([^\s,}"']{1,4096}))"#));
+    let names = NAME.captures_iter(text).filter(|found| is_secret_name(&found[1]));
+    let values = names.filter_map(|found| VALUE.captures(&text[found.get(0)?.end()..]));
+    values.filter_map(|value| Some(value.iter().skip(1).flatten().next()?.as_str().trim_end_matches(['}', ' '])))
+}
+
+/// `ranges` are in their order, and do not overlap.
+pub fn replace_ranges(
+    text: &str,
+    ranges: impl IntoIterator<Item = Range<usize>>,
+    mut replacement: impl FnMut(&str) -> String,
+) -> String {
+    let (mut changed, mut copied) = (String::new(), 0);
+    for range in ranges {
+        changed += &text[copied..range.start];
+        changed += &replacement(&text[range.clone()]);
+        copied = range.end;
+    }
+    changed + &text[copied..]
+}
+
+/// With `***` for each secret that its form gives away.
+pub fn with_evident_secrets_hidden(text: &str) -> String {
+    let text = replace_ranges(text, urls_in(text).flat_map(|url| url.secrets), |_| HIDDEN.into());
+    replace_ranges(&text, assigned_secrets_in(&text), |_| HIDDEN.into())
+}
