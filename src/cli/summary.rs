@@ -138,7 +138,10 @@ pub fn other_requirements(others: &Others) -> Vec<String> {
             "These are the vendor's builds, and come from there; `dcuforge build NAME==VERSION` builds the public source",
             &others.from_vendor,
         ),
-        ("These are conda's, and no Python packages; get them from conda if you lack them", &others.for_conda),
+        (
+            "These are conda's, with no known twin in the Python index; get them from conda, or put them in the `pip:` list",
+            &others.for_conda,
+        ),
         ("The rest is for pip", &others.for_pip),
     ];
     let parts = parts.into_iter().filter(|(_, lines)| !lines.is_empty());

@@ -34,7 +34,7 @@ fn an_environment_file_is_read_however_it_was_saved() {
             "cuda_only": ["cudatoolkit=11.6"],
             "from_toolchain": ["pytorch::pytorch=2.1.0"],
             "for_conda": ["python=3.8"],
-            "for_pip": ["tqdm==4.66.*", "einops"],
+            "for_pip": ["tqdm==4.66.*", "einops==0.1.*"],
         });
         assert_eq!(answer["requirements"], expected);
     }
@@ -45,6 +45,27 @@ fn an_environment_file_is_read_however_it_was_saved() {
     planned(&bench, "tabs.yml").refused(2, &["tabs.yml", "line 2", "tabs"]);
     bench.shell("mkdir sub; echo ./sub > requirements.txt");
     planned(&bench, "requirements.txt").refused(2, &["is empty", "git submodule update"]);
+}
+
+#[test]
+fn an_unknown_name_of_condas_is_never_looked_up_and_no_pin_goes_unsaid() {
+    let bench = with_empty_index();
+    // To look at either would fail, since the archive is missing.
+    for name in ["automake", "yasm"] {
+        bench.write(&format!("simple/{name}/index.html"), format!("<a href='{name}-1.0.tar.gz'>{name}-1.0.tar.gz</a>"));
+    }
+    let text =
+        "dependencies:\n- automake\n- yasm=1.0\n- gmpy2=2.1.0rc1\n- pip:\n  - torch<2.1.0+rocm5.4.2\n  - -c pins.txt\n";
+    bench.write("environment.yml", text);
+    bench.write("pins.txt", "numpy<1.20\ntqdm==4.66.1 --hash=sha256:00\n");
+    let others = &planned(&bench, "environment.yml").expect(0).json()["requirements"];
+    assert_eq!(others["for_conda"], json!(["automake", "yasm=1.0"]));
+    assert_eq!(others["for_pip"][0], "gmpy2==2.1.0rc1");
+    assert_eq!(others["from_toolchain"], json!(["torch<2.1.0+rocm5.4.2", "numpy<1.20"]));
+    let warnings = others["warnings"].to_string();
+    assert!(warnings.contains("pin torch <2.1.0+rocm5.4.2") && warnings.contains("hashes in"), "{warnings}");
+    bench.write("requirements.txt", "automake\n");
+    assert!(planned(&bench, "requirements.txt").stderr.contains("automake-1.0.tar.gz"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::line::Package;
 use crate::model::Fingerprint;
+use pep440_rs::{Version, VersionSpecifiers};
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -35,12 +36,27 @@ type Holders = BTreeMap<String, BTreeSet<String>>;
 #[derive(Default)]
 pub struct Claims {
     torch: BTreeSet<String>,
+    /// Specifiers that allow more than one version.
+    torch_ranges: BTreeSet<String>,
     dtk: Holders,
     python_tags: Holders,
 }
 
 fn named(holders: &BTreeSet<String>) -> String {
     holders.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
+}
+
+/// A local version, as in `2.1.2+pt21cu118`, names someone's build of the same source.
+pub(super) fn for_any_build(specifiers: &str) -> Option<VersionSpecifiers> {
+    static LOCAL_PART: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\+[\w.]+|[()]").expect("valid"));
+    LOCAL_PART.replace_all(specifiers, "").parse().ok()
+}
+
+/// A vendor's `2.1.0a0+git3ac` is its build of 2.1.0.
+fn allows(specifiers: &str, installed: &str) -> bool {
+    let numbers = installed.split(|it: char| !it.is_ascii_digit() && it != '.').next().unwrap_or("");
+    let release = numbers.trim_end_matches('.').parse::<Version>().ok();
+    for_any_build(specifiers).zip(release).is_some_and(|(allowed, release)| allowed.contains(&release))
 }
 
 impl Claims {
@@ -54,11 +70,13 @@ impl Claims {
         }
         if package.name == "torch" && !version.is_empty() {
             self.torch.insert(version.split('+').next().unwrap_or(version).into());
+        } else if package.name == "torch" && !package.specifiers.is_empty() {
+            self.torch_ranges.insert(package.specifiers.into());
         }
     }
 
     pub fn are_none(&self) -> bool {
-        self.torch.is_empty() && self.dtk.is_empty() && self.python_tags.is_empty()
+        self.torch.is_empty() && self.torch_ranges.is_empty() && self.dtk.is_empty() && self.python_tags.is_empty()
     }
 
     /// Without a toolchain, only those that contradict each other.
@@ -76,7 +94,8 @@ impl Claims {
         }
         let is_same_release =
             |one: &str, other: &str| one.split('.').zip(other.split('.')).take(2).all(|(a, b)| a == b);
-        for version in self.torch.iter().filter(|version| !is_same_release(version, &toolchain.torch)) {
+        let other_versions = self.torch.iter().filter(|version| !is_same_release(version, &toolchain.torch));
+        for version in other_versions.chain(self.torch_ranges.iter().filter(|range| !allows(range, &toolchain.torch))) {
             found
                 .push(format!("the requirements pin torch {version}, and the toolchain has torch {}", toolchain.torch));
         }
@@ -105,4 +124,10 @@ fn a_local_version_tells_whose_build_it_is() {
         assert_eq!(dtk_of(version).as_deref(), dtk);
     }
     assert!(is_cudas("2.1.2+pt21cu118") && !is_vendors("2.1.2+pt21cu118") && !is_vendors("1.0+dash"));
+}
+
+#[test]
+fn a_range_is_held_against_the_release() {
+    assert!(allows(">=2.1", "2.1.0a0+git3ac") && allows("(>=1.8, <=2.1.0)", "2.1.0.post100"));
+    assert!(!allows("<2.1.0+rocm5.4.2", "2.1.0") && !allows("~=1.13", "2.1.0") && !allows(">=two", "2.1.0"));
 }

@@ -79,6 +79,8 @@ pub(super) struct Requirements {
     pub of_conda: Vec<CondaPackage>,
     /// None if the files name none.
     pub indexes: Option<Indexes>,
+    /// The pins that pip will not get as they were written.
+    pub warnings: Vec<String>,
     /// Each file, and whether it was read for constraints.
     read: Vec<(PathBuf, bool)>,
 }
@@ -111,13 +113,17 @@ impl Requirements {
         let in_own_folder = || ListFile { base: path.with_file_name(""), ..named.clone() };
         let (text, named) = match dialect_of(path) {
             Dialect::Pip => (file.text.replace("\\\n", " "), named.clone()),
-            Dialect::Pyproject => (pyproject::lines_of(&file)?.join("\n"), in_own_folder()),
+            Dialect::Pyproject => (pyproject::lines_of(&file, &mut self.warnings)?.join("\n"), in_own_folder()),
             Dialect::Conda => {
                 let (packages, pip_lines) = conda::read(&file)?;
                 self.of_conda.extend(packages);
                 (pip_lines.join("\n"), in_own_folder())
             }
         };
+        if text.lines().any(|line| line.split('#').next().is_some_and(|it| it.contains("--hash"))) {
+            let why = "pip takes hashes for all packages or for none, and those that are built here have none";
+            self.warnings.push(format!("the hashes in {} are not checked: {why}", file.label));
+        }
         for written in text.lines() {
             let as_written = NOISE.replace_all(written, "").trim().to_string();
             let value = |found: &Captures| variable(&found[1]).unwrap_or_else(|| found[0].into());

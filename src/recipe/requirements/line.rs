@@ -35,6 +35,16 @@ impl Line {
     pub fn new(text: &str, asker: &str) -> Self {
         Self { text: text.into(), as_written: text.into(), asker: asker.into(), base: PathBuf::new() }
     }
+
+    /// Adds specifiers to `what`, which is the line's name with those that it has.
+    pub(super) fn pin(&mut self, what: &str, specifiers: &str) {
+        if !what.ends_with(specifiers) {
+            let comma = if what.contains(['<', '>', '=']) { "," } else { "" };
+            let pinned =
+                |text: &UrlText| text.exposed().replacen(what, &format!("{what}{comma}{specifiers}"), 1).into();
+            (self.text, self.as_written) = (pinned(&self.text), pinned(&self.as_written));
+        }
+    }
 }
 
 /// A line's parts.

@@ -2,6 +2,7 @@
 
 mod claims;
 mod conda;
+mod conda_to_pip;
 mod files;
 mod kinds;
 mod line;
@@ -20,7 +21,6 @@ use super::{discover, resolve};
 use crate::error::{Error, Result};
 use crate::model::{Origin, Recipe, normalized_name};
 use crate::source::Fetcher;
-use conda::Meaning;
 use files::Requirements;
 use line::{Package, Requirement, located};
 use pep440_rs::{Version, VersionSpecifiers};
@@ -58,8 +58,7 @@ impl Sorter<'_> {
             }
         }
         all.retain(|it| !it.is_empty());
-        // A local version, as in `2.1.2+pt21cu118`, names someone's build of the same source.
-        Regex::new(r"\+[\w.]+|[()]").expect("valid").replace_all(&all.join(","), "").parse().map_err(|_| {
+        claims::for_any_build(&all.join(",")).ok_or_else(|| {
             Error::usage(format!("`{name}{}` is not a requirement", all.join(",")))
                 .hint("write it as pip takes it: NAME==VERSION.")
         })
@@ -211,45 +210,32 @@ fn option_for_pip(line: &Line) -> Option<String> {
     }
 }
 
-/// Lists conda's own packages, and returns the others as lines for pip. A line that is pip's already wins.
-fn lines_of_conda(files: &Requirements, kinds: &Kinds, others: &mut Others) -> Vec<Line> {
-    let mut named: HashSet<_> =
-        files.lines.iter().map(|line| Requirement::of(line.text.exposed()).package().name).collect();
-    let mut lines = Vec::new();
-    for package in &files.of_conda {
-        let as_written = package.as_written.to_string();
-        match package.meaning(&kinds.conda) {
-            Meaning::Cuda => others.cuda_only.push(as_written),
-            Meaning::NotPython => others.for_conda.push(as_written),
-            Meaning::Python(name, text) if named.insert(name.clone()) => {
-                let is_set_aside = kinds.toolchain.holds(&name) || kinds.cuda_only.holds(&name);
-                let line = Line::new(&text, &package.file);
-                lines.push(if is_set_aside { Line { as_written: package.as_written.clone(), ..line } } else { line });
-            }
-            Meaning::Python(..) => {}
-        }
-    }
-    lines
-}
-
 pub fn read(wanted: &Wanted, fetcher: &Fetcher, python: AskPython) -> Result<(Vec<Recipe>, Others)> {
-    let (python, files) = (LazyCell::new(python), Requirements::read(&wanted.files)?);
+    let (python, mut files, kinds) = (LazyCell::new(python), Requirements::read(&wanted.files)?, Kinds::shipped()?);
+    let mut others = Others { warnings: std::mem::take(&mut files.warnings), ..Others::default() };
+    conda_to_pip::translate(&mut files, &kinds, &mut others)?;
     let sorter = Sorter {
         fetcher: &Fetcher { indexes: files.indexes.as_ref(), ..*fetcher },
         constraints: &files.constraints,
         python: &|| (*python).clone(),
         wanted,
         recipes: super::all()?,
-        kinds: Kinds::shipped()?,
+        kinds,
     };
-    let (mut recipes, mut others) = (Vec::new(), Others::default());
-    let of_conda = lines_of_conda(&files, &sorter.kinds, &mut others);
-    for line in of_conda.iter().chain(&files.lines).chain(&wanted.lines) {
+    let mut recipes = Vec::new();
+    for line in files.lines.iter().chain(&wanted.lines) {
         let place = format!("{}: {}", line.asker, line.as_written);
         recipes.extend(sorter.sort(line, &mut others).map_err(|error| error.within(&place))?);
     }
-    let is_for_pip = |line: &&Line| !sorter.kinds.toolchain.holds(&Requirement::of(line.text.exposed()).package().name);
-    others.to_install.constraints =
-        files.constraints.iter().filter(is_for_pip).map(|line| line.text.exposed().to_string()).collect();
+    for line in &files.constraints {
+        let requirement = Requirement::of(line.text.exposed());
+        let package = requirement.package();
+        if !sorter.kinds.toolchain.holds(&package.name) {
+            others.to_install.constraints.push(line.text.exposed().into());
+        } else if requirement.applies(sorter.python)? {
+            others.claims.add(&package);
+            others.from_toolchain.push(line.as_written.to_string());
+        }
+    }
     Ok((recipes, others))
 }

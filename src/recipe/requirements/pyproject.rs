@@ -2,6 +2,8 @@
 
 use crate::error::Result;
 use crate::toml_file::TomlFile;
+use regex::Regex;
+use std::sync::LazyLock;
 use toml::{Table, Value};
 
 fn at<'a>(table: &'a Table, path: &str) -> Option<&'a Value> {
@@ -15,7 +17,7 @@ fn texts(value: Option<&Value>) -> Vec<&str> {
     value.into_iter().chain(listed).filter_map(Value::as_str).collect()
 }
 
-pub(super) fn lines_of(file: &TomlFile) -> Result<Vec<String>> {
+pub(super) fn lines_of(file: &TomlFile, warnings: &mut Vec<String>) -> Result<Vec<String>> {
     let table: Table = toml::from_str(&file.text)
         .map_err(|error| file.error_at(error.span().unwrap_or(0..0), error.message()).hint("mend that line."))?;
     let mut lines: Vec<_> = texts(at(&table, "project.dependencies")).into_iter().map(String::from).collect();
@@ -23,12 +25,17 @@ pub(super) fn lines_of(file: &TomlFile) -> Result<Vec<String>> {
     // Beside the standard list, Poetry's only says where to get them.
     let of_poetry = at(&table, "tool.poetry.dependencies").and_then(Value::as_table).filter(|_| lines.is_empty());
     let packages = of_poetry.into_iter().flatten().filter(|(name, _)| *name != "python");
-    lines.extend(packages.filter_map(|(name, value)| poetry_line(name, value)));
+    for (name, value) in packages {
+        // A list has other versions for other Pythons or platforms.
+        for variant in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            lines.extend(poetry_line(name, variant, warnings));
+        }
+    }
     Ok(lines)
 }
 
 /// None for an optional one.
-fn poetry_line(name: &str, value: &Value) -> Option<String> {
+fn poetry_line(name: &str, value: &Value, warnings: &mut Vec<String>) -> Option<String> {
     let text = |key: &str| value.get(key).and_then(Value::as_str);
     if value.get("optional").and_then(Value::as_bool) == Some(true) {
         return None;
@@ -41,27 +48,60 @@ fn poetry_line(name: &str, value: &Value) -> Option<String> {
         (Some(address), ..) => format!("{name} @ git+{address}{reference}{folder}"),
         (_, Some(address), _) => format!("{name} @ {address}"),
         (.., Some(path)) => format!("./{path}"),
-        _ => format!("{name}{}", poetry_versions(value.as_str().or(text("version")).unwrap_or("*"))),
+        _ => {
+            let versions = value.as_str().or(text("version")).unwrap_or("*");
+            let last = versions.rsplit('|').next().unwrap_or(versions);
+            let taken = format!("{name}{}", poetry_versions(last).join(","));
+            if last != versions {
+                warnings.push(format!("pip has no \"or\", so `{name} {versions}` is taken as `{taken}`"));
+            }
+            taken
+        }
     };
-    Some(text("markers").map_or(what.clone(), |marker| format!("{what} ; {marker}")))
+    let platform = text("platform").map(|it| format!("sys_platform == '{it}'"));
+    let markers: Vec<_> = text("markers")
+        .map(String::from)
+        .into_iter()
+        .chain(text("python").map(python_marker))
+        .chain(platform)
+        .collect();
+    Some(match &markers[..] {
+        [] => what,
+        [marker] => format!("{what} ; {marker}"),
+        _ => format!("{what} ; ({})", markers.join(") and (")),
+    })
 }
 
-fn poetry_versions(versions: &str) -> String {
+fn python_marker(versions: &str) -> String {
+    let comparison = |specifier: String| {
+        let version = specifier.trim_start_matches(['<', '>', '=', '!', '~']);
+        let variable = if version.split('.').count() > 2 { "python_full_version" } else { "python_version" };
+        format!("{variable} {} '{version}'", &specifier[..specifier.len() - version.len()])
+    };
+    let all_of = |range: &str| match poetry_versions(range) {
+        specifiers if specifiers.is_empty() => "python_version >= '3'".into(),
+        specifiers => specifiers.into_iter().map(comparison).collect::<Vec<_>>().join(" and "),
+    };
+    versions.split('|').filter(|it| !it.is_empty()).map(all_of).collect::<Vec<_>>().join(" or ")
+}
+
+/// What is no version stays as it is, and is refused with its line.
+fn poetry_versions(versions: &str) -> Vec<String> {
+    static COMPARISON: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([<>=!~^]*)\s*([^\s,]+)").expect("valid"));
     let range = |version: &str, is_caret: bool| {
         let numbers: Vec<u64> = version.split('.').map_while(|it| it.parse().ok()).collect();
         let last = numbers.len().checked_sub(1)?;
         let raised = if is_caret { numbers.iter().position(|it| *it > 0).unwrap_or(last) } else { last.min(1) };
         let kept: String = numbers[..raised].iter().map(|it| format!("{it}.")).collect();
-        Some(format!(">={version},<{kept}{}", numbers[raised].saturating_add(1)))
+        Some(vec![format!(">={version}"), format!("<{kept}{}", numbers[raised].saturating_add(1))])
     };
-    let one = |part: &str| match part.split_at_checked(1)? {
-        _ if versions.contains('|') => None,
-        ("*", _) => None,
-        (sign @ ("^" | "~"), version) if !version.starts_with('=') => range(version.trim(), sign == "^"),
-        _ if part.starts_with(char::is_numeric) => Some(format!("=={part}")),
-        _ => Some(part.into()),
+    let one = |comparison: regex::Captures| match comparison.extract().1 {
+        ["", "*"] => Vec::new(),
+        [sign @ ("^" | "~"), version] => range(version, sign == "^").unwrap_or(vec![format!(">={version}")]),
+        ["" | "=", version] => vec![format!("=={version}")],
+        [sign, version] => vec![format!("{sign}{version}")],
     };
-    versions.split(',').map(str::trim).filter_map(one).collect::<Vec<_>>().join(",")
+    COMPARISON.captures_iter(versions).flat_map(one).collect()
 }
 
 /// The answers are those of "Dependency specification" in Poetry's manual.
@@ -76,9 +116,25 @@ fn poetrys_ranges_are_said_in_pips_words() {
         ("~1", ">=1,<2"),
         ("~=1.2", "~=1.2"),
         ("1.2.*", "==1.2.*"),
-        (">= 1.2, < 1.5", ">= 1.2,< 1.5"),
+        (">= 1.2, < 1.5", ">=1.2,<1.5"),
+        (">=1.2 <1.5", ">=1.2,<1.5"),
         ("*", ""),
     ] {
-        assert_eq!(poetry_versions(versions), expected);
+        assert_eq!(poetry_versions(versions).join(","), expected);
     }
+}
+
+#[test]
+fn none_of_poetrys_pins_is_dropped_in_silence() {
+    let text = "[tool.poetry.dependencies]\na = '^1 || ^2'\n\
+        b = [{ version = '<=1.9', python = '>=3.6,<3.8' }, { version = '^2.0', python = '>=3.8.1', platform = 'linux' }]";
+    let mut warnings = Vec::new();
+    let lines = lines_of(&TomlFile::new("pyproject.toml".into(), text.as_bytes()).unwrap(), &mut warnings).unwrap();
+    let expected = [
+        "a>=2,<3",
+        "b<=1.9 ; python_version >= '3.6' and python_version < '3.8'",
+        "b>=2.0,<3 ; (python_full_version >= '3.8.1') and (sys_platform == 'linux')",
+    ];
+    assert_eq!(lines, expected);
+    assert_eq!(warnings, ["pip has no \"or\", so `a ^1 || ^2` is taken as `a>=2,<3`"]);
 }
