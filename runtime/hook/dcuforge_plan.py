@@ -82,6 +82,8 @@ class Plan(NamedTuple):
     histories: Dict[str, History]
     env: Dict[str, str]
     jobs: int
+    # The host's folders that a user's command has in its container.
+    mounted: List[str]
     # The folder of objects and precompiled headers, its limit, and what tells this toolchain's from another's.
     cache: Optional[str]
     cache_bytes: int

@@ -162,6 +162,9 @@ class Scheduler:
     def build_all(self) -> None:
         command = self.command
         command.check_extensions_list(command.extensions)
+        if "DCUFORGE_SOCKET" in os.environ:
+            # distutils goes by the times of the sources alone. The launcher knows what is current.
+            command.force = command.compiler.force = True
         shared_temp = command.build_temp
         # Two extensions may compile one source with different flags, so each gets its own folder.
         builds = [

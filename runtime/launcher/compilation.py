@@ -15,6 +15,7 @@ from stamps import stamp
 TOOL_VARIABLE = re.compile(
     r"(HIP|HCC|ROC|DTK|AMD|CUDA|CLANG|CCC|LLVM|GCC|COMPILER_|DEVICE_LIB|LD_|SOURCE_DATE_EPOCH|C\w*PATH$|PATH$)"
 )
+FORCED_INCLUDE = re.compile(r"-(?:include|imacros)(.+)")
 # Such a failure may be gone next time.
 OF_MACHINE = re.compile(
     r"(?m)(^|command: )Killed$|ERROR: out of memory|Cannot allocate memory|No space left on device|Disk quota exceeded"
@@ -81,6 +82,10 @@ class Compilation:
         listed = [entry for name in words.INCLUDE_VARIABLES for entry in self.env.get(name, "").split(":")]
         return [folder for folder in [*named, *listed] if folder]
 
+    def forced_includes(self) -> List[str]:
+        forcing = (FORCED_INCLUDE.fullmatch("".join(flag)) for flag in self.flags)
+        return [match[1] for match in forcing if match]
+
     def programs(self) -> List[str]:
         """The compiler, and what -B may put in place of its parts. conda's Python always gives that flag."""
         starts = ("".join(flag)[2:] for flag in self.flags if flag[0].startswith("-B"))
@@ -91,7 +96,11 @@ class Compilation:
         """What decides the output besides arguments and files. Shims count only where a header is found in them."""
         env = {name: value for name, value in self.env.items() if TOOL_VARIABLE.match(name)}
         env["CPATH"] = ":".join(it for it in env.get("CPATH", "").split(":") if not it.startswith(words.SHIMS))
-        return [[(program, stamp(program)) for program in self.programs()], sorted(env.items()), words.WORK]
+        return [
+            [(program, stamp(os.path.realpath(program))) for program in self.programs()],
+            sorted(env.items()),
+            words.WORK,
+        ]
 
     def run(self, leading: Optional[List[str]] = None) -> Outcome:
         with tempfile.TemporaryDirectory() as scratch, open(os.path.join(scratch, "said"), "w+b") as said:

@@ -8,8 +8,8 @@ import os
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
-import words
 from compilation import read_bytes
+from inputs import is_users
 
 COMMENT_OR_LITERAL = re.compile(r'//[^\n]*|/\*.*?\*/|("(?:\\.|[^"\\\n])*")', re.S)
 DIRECTIVE = re.compile(r"\s*#\s*(\w*)\s*(.*?)\s*$")
@@ -66,7 +66,7 @@ class Outline:
         if name[0] == '"' and os.path.isfile(beside):
             return beside
         found = next(filter(os.path.isfile, (os.path.join(folder, name[1:-1]) for folder in self.search_path)), None)
-        return found if found and words.is_within(found, words.OWN) else None
+        return found if found and is_users(found) else None
 
     def add_include(self, name: str, includer: str, depth: int) -> None:
         is_literal = re.fullmatch(r'<[^>]+>|"[^"]+"', name)

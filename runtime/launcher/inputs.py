@@ -10,14 +10,19 @@ import re
 from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, Optional, Set
 
 import words
-from stamps import is_new, stamp
+from stamps import is_toolchains, stamp
 
 Inputs = Dict[str, Any]
 
 PROBE = re.compile(rb'__has_include(?:_next)?\s*\(\s*[<"]([^>"\n]+)')
-INCLUDE = re.compile(rb'#\s*include\s*[<"]([^>"\n]+)')
+INCLUDE = re.compile(rb'#\s*include(?:_next)?\s*[<"]([^>"\n]+)')
 # What makes a file depend on another that no compiler lists.
-HIDDEN_INPUT = re.compile(rb'\.incbin|\.include\b|#\s*embed|__has_embed|__has_include\w*\s*\(\s*[^<"\s]')
+HIDDEN_INPUT = re.compile(
+    rb'(?i:\.incbin|\.include\b)|#\s*embed|__has_embed|__has_include\w*\s*\(\s*[^<"\s]'
+    rb"|#\s*define\s+\w+\s+__has_include\w*\b(?!\s*\()"
+)
+# Compilers take such a file in place of a header, unasked, and do not list it.
+PRECOMPILED = (".gch", ".pch")
 SYSTEM_FOLDERS = ("/usr/local/include", "/usr/include")
 
 real_folder = functools.lru_cache(None)(os.path.realpath)
@@ -33,9 +38,19 @@ def is_in_tree(path: str) -> bool:
     return real_path(path).startswith(tuple(folder + "/" for folder in words.OWN))
 
 
-def is_put_elsewhere(path: str) -> bool:
-    """Whether a step has put it outside the work folder. What OS packages bring is not meant."""
-    return not real_path(path).startswith((words.WORK + "/", "/usr/include/", "/usr/lib/")) and is_new(path)
+def is_own(path: str) -> bool:
+    """Whether it is anything but the toolchain's. A folder's path must end in a slash."""
+    return not is_toolchains(real_path(path))
+
+
+def is_users(path: str) -> bool:
+    """As `is_own`, but for the packages and the recipes that were installed for the steps."""
+    return is_in_tree(path) or is_own(path) and not real_path(path).startswith(words.WORK + "/")
+
+
+def names_in(text: bytes) -> Set[str]:
+    """Those that it includes or asks for."""
+    return set(map(os.fsdecode, [*INCLUDE.findall(text), *PROBE.findall(text)]))
 
 
 @functools.lru_cache(None)
@@ -71,24 +86,51 @@ def hits(names: Dict[str, List[str]], folders: List[str]) -> Iterator[str]:
             yield from [inside + file for file in names[folder] if file in present]
 
 
+def forget_files() -> None:
+    """Each is looked at once, until this says that time has passed."""
+    for remembering in (real_folder, listing, stamped):
+        remembering.cache_clear()
+
+
 @functools.lru_cache(None)
 def stamped(file: str) -> str:
-    return file + stamp(real_path(file))
+    real = real_path(file)
+    return f"{file}\0{real}\0{stamp(real)}"
+
+
+def found_in(inputs: Inputs, search_path: List[str]) -> Iterator[str]:
+    """All that a search for one of the names could find. A quoted include is looked for beside its file first."""
+    return hits(inputs["names"], [*inputs["own_folders"], *search_path, *SYSTEM_FOLDERS])
+
+
+def described(hit: str) -> str:
+    """g++ may list a header by where its links lead, so that no file that was read tells of a change to those."""
+    return f"{hit}\0{os.path.realpath(hit)}\0{os.path.isfile(hit)}" if is_own(hit) else hit
 
 
 def signature(inputs: Inputs, search_path: List[str]) -> str:
-    # A quoted include is looked for beside its file first.
-    folders = [*inputs["own_folders"], *search_path, *SYSTEM_FOLDERS]
-    state = [*map(stamped, inputs["files"]), *hits(inputs["names"], folders)]
+    state = [*map(stamped, inputs["files"]), *map(described, found_in(inputs, search_path))]
     return hashlib.sha256(os.fsencode("\0".join(state))).hexdigest()[:32]
 
 
-def note_inputs(texts: Dict[str, bytes], search_path: List[str], more: Iterable[Inputs] = ()) -> Optional[Inputs]:
-    """`texts` are the files read, and `more` the inputs of precompiled headers. None if they cannot be told."""
-    own = [file for file in texts if is_in_tree(file) or is_put_elsewhere(file)]
+def own_files(inputs: Inputs, search_path: List[str]) -> Set[str]:
+    """Those that were read, and those that a search could find."""
+    return set(filter(os.path.isfile, filter(is_own, {*inputs["files"], *found_in(inputs, search_path)})))
+
+
+def note_inputs(
+    texts: Dict[str, bytes], search_path: List[str], more: Iterable[Inputs] = (), forced: Iterable[str] = ()
+) -> Optional[Inputs]:
+    """None if they cannot be told.
+
+    `texts` are the files read, `more` the inputs of precompiled headers, and `forced` the names after -include.
+    """
+    own = list(filter(is_own, texts))
     if any(HIDDEN_INPUT.search(texts[file]) for file in own):
         return None
-    files, names = set(texts), names_of(texts, search_path)
+    included = {*forced, *(name for file in own for name in names_in(texts[file]))}
+    precompiled = {name + ending for name in included for ending in PRECOMPILED}
+    files, names = set(texts), names_of(texts, search_path) | included | precompiled
     probing = (text for text in texts.values() if b"__has_include" in text)
     names.update(os.fsdecode(name) for text in probing for name in PROBE.findall(text))
     found: Dict[str, Set[str]] = {}
@@ -101,16 +143,9 @@ def note_inputs(texts: Dict[str, bytes], search_path: List[str], more: Iterable[
     by_folder = {folder: sorted(found[folder]) for folder in sorted(found)}
     own_folders = sorted({os.path.dirname(file) or "." for file in own} | ({"."} if own else set()))
     inputs: Inputs = {"files": sorted(files), "names": by_folder, "own_folders": own_folders}
+    if any(hit.endswith(PRECOMPILED) for hit in found_in(inputs, search_path)):
+        return None
     return {**inputs, "signature": signature(inputs, search_path)}
-
-
-def may_be_precompiled(included: Iterable[str], texts: Dict[str, bytes], search_path: List[str]) -> bool:
-    """Whether the project has precompiled one of its includes. Compilers take that unasked, and do not list it."""
-    own = [file for file in texts if is_in_tree(file)]
-    names = {*included, *(os.fsdecode(name) for file in own for name in INCLUDE.findall(texts[file]))}
-    folders = {".", *map(os.path.dirname, own), *search_path}
-    places = (os.path.split(os.path.join(folder, name)) for folder in folders for name in names)
-    return any(not listing(folder or ".").isdisjoint((name + ".gch", name + ".pch")) for folder, name in places)
 
 
 def still_hold(inputs: Inputs, search_path: List[str]) -> bool:

@@ -20,6 +20,7 @@ from store import key_of
 NAME = "dcuforge-mirror"
 INCLUDE = re.compile(rb'(?m)^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*([<"])([^>"\r\n]+)')
 NAMES_HEADER = re.compile(rb'(?m)^[ \t]*#[ \t]*define[ \t]+\w+[ \t]+([<"])([^>"\r\n]+\.(?:cuh?|h|hpp|inl|inc))[>"]')
+PROBE = re.compile(rb'__has_include\s*\(\s*([<"])([^>"\r\n]+)')
 OF_TORCH = re.compile(r"/torch/include(/|$)")
 
 # All of the project's files that each name in an #include may stand for.
@@ -64,7 +65,7 @@ class Mirror:
     def includes_of(self, file: str) -> Includes:
         """Whatever `#if` says. A macro that holds a header's name may be included too."""
         text = read_bytes(file)
-        named = [*INCLUDE.findall(text), *NAMES_HEADER.findall(text)]
+        named = [*INCLUDE.findall(text), *NAMES_HEADER.findall(text), *PROBE.findall(text)]
         found = {os.fsdecode(name): mark for mark, name in named}
         paths = {name: self.found(name, [os.path.dirname(file)] * (mark == b'"')) for name, mark in found.items()}
         return {name: own for name, own in paths.items() if own}

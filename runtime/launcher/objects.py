@@ -11,25 +11,47 @@ import precompiled
 import words
 from compilation import Compilation, Outcome, read_bytes
 from dcuforge_plan import Plan
-from inputs import Inputs, is_in_tree, may_be_precompiled, note_inputs, still_hold
+from inputs import HIDDEN_INPUT, Inputs, forget_files, is_in_tree, is_own, note_inputs, own_files, still_hold
 from store import Shelf, key_of, mark_used
+from watch import Watch
 
 # Flags that read or write files of which the cache would not know, or that depend on the machine.
 UNCACHEABLE = re.compile(
     r"@|-[ES]$|-MM|-M$|-M[FTQ].|-Wp,.*-M|--?save-temps|--coverage|-gsplit-dwarf|-X(clang|assembler)|-Wa,|-specs|.*=native"
     r"|-f(syntax-only|profile|auto-profile|test-coverage|plugin|dump|time-trace|stack-usage|module|sanitize-\w*list)"
     r"|-include-pch|-ivfsoverlay|-i(with)?prefix|--include|--config"
+    r"|-Wp,.*(?<=,)(?!-[DU])|-Xpreprocessor|--specs|-wrapper|-fpass-plugin|--hip-device-lib="
+    r"|--sysroot|-isysroot|-cxx-isystem|-iwithsysroot|-I[-=]"
 )
+# hipcc and clang take more flags from these.
+ADDS_FLAGS = re.compile(r"HIP\w*_FLAGS\w*|CCC_OVERRIDE_OPTIONS")
+NAMES_INPUT = re.compile(r"(^|[\s,+^=])(-[Ii]|@)")
 # It reads and writes no file.
 OF_CUDA_LAYER = ("-Xclang", "-no-enable-noundef-analysis")
 OWN_CACHE = os.path.join(words.WORK, "own-cache")
 
 
+def is_own_wrapper(program: str) -> bool:
+    """It may read anything."""
+    if is_in_tree(program):
+        return True
+    with contextlib.suppress(OSError), open(program, "rb") as file:
+        return is_own(program) and file.read(2) == b"#!"
+    return False
+
+
+def has_hidden_inputs(call: Compilation) -> bool:
+    """In a macro of the command line, or in flags that reach the compiler by another way."""
+    passed_on = ["".join(flag[1:]) or flag[0] for flag in call.flags if flag[0].startswith("-X")]
+    passed_on += [value for name, value in call.env.items() if ADDS_FLAGS.fullmatch(name)]
+    macros = [os.fsencode("".join(flag)) for flag in call.flags if passes.is_define(flag)]
+    return any(map(NAMES_INPUT.search, passed_on)) or any(map(HIDDEN_INPUT.search, macros))
+
+
 def is_cacheable(call: Compilation) -> bool:
     names = [flag[0] for flag in call.flags if flag != OF_CUDA_LAYER]
     is_one_compile = "-c" in names and len(call.sources) == 1 and call.output not in ("-", "/dev/null")
-    # The project's own wrapper may read anything.
-    is_plain = is_one_compile and not any(map(is_in_tree, call.programs()))
+    is_plain = is_one_compile and not any(map(is_own_wrapper, call.programs())) and not has_hidden_inputs(call)
     return is_plain and ("-MD" in names) == ("-MF" in names) and not any(map(UNCACHEABLE.match, names))
 
 
@@ -42,10 +64,6 @@ def shelf_of(call: Compilation, cache: str, plan: Plan) -> Shelf:
 
 def digest(shelf: Shelf, inputs: Inputs) -> str:
     return key_of([shelf.folder.name, inputs["signature"]])
-
-
-def forced_includes(call: Compilation) -> List[str]:
-    return ["".join(flag)[len("-include") :] for flag in call.flags if flag[0].startswith("-include")]
 
 
 def reused(call: Compilation, shelf: Shelf) -> Optional[Outcome]:
@@ -104,26 +122,34 @@ def compiled(call: Compilation, plan: Plan) -> Tuple[Outcome, List[Inputs]]:
     return call.run(), []
 
 
+def keep(call: Compilation, shelf: Shelf, outcome: Outcome, more: List[Inputs], watch: Watch) -> Optional[str]:
+    """Caches the object if its inputs can be told, and returns their digest."""
+    forget_files()
+    read = {*outcome.headers, *call.sources} - {file for inputs in more for file in inputs["files"]}
+    texts = {file: read_bytes(file) for file in read if not file.startswith(passes.FOLDER)}
+    inputs = note_inputs(texts, call.search_path(), more, call.forced_includes())
+    if not inputs or not watch.saw_no_change(own_files(inputs, call.search_path())):
+        return None
+    rule = read_bytes(call.rule_file).decode("latin-1") if call.rule_file else None
+    shelf.add(inputs, {"messages": outcome.messages, "rule": rule}, read_bytes(call.output))
+    return digest(shelf, inputs)
+
+
 def produce(call: Compilation, plan: Plan) -> Outcome:
+    # In a user's command, one launcher makes several tries.
+    forget_files()
     if not is_cacheable(call) or not Path(call.sources[0]).is_file():
         return call.run()
-    if not plan.cache:
-        outcome, more = compiled(call, plan)
-        return outcome._replace(headers=[*outcome.headers, *(file for inputs in more for file in inputs["files"])])
-    shelf = shelf_of(call, plan.cache, plan)
-    stored = reused(call, shelf)
-    if stored:
-        return stored
-    outcome, more = compiled(call, plan)
-    in_precompiled = {file for inputs in more for file in inputs["files"]}
-    # Every compile reads some header, so an empty list means that this compiler does not tell.
-    if outcome.status == 0 and outcome.headers:
+    shelf, watch = shelf_of(call, plan.cache, plan) if plan.cache else None, None
+    if shelf:
+        stored = reused(call, shelf)
+        if stored:
+            return stored
         with contextlib.suppress(OSError):
-            read = {*outcome.headers, *call.sources} - in_precompiled
-            texts = {file: read_bytes(file) for file in read if not file.startswith(passes.FOLDER)}
-            inputs = note_inputs(texts, call.search_path(), more)
-            rule = read_bytes(call.rule_file).decode("latin-1") if call.rule_file else None
-            if inputs and not may_be_precompiled(forced_includes(call), texts, call.search_path()):
-                outcome = outcome._replace(inputs=digest(shelf, inputs))
-                shelf.add(inputs, {"messages": outcome.messages, "rule": rule}, read_bytes(call.output))
-    return outcome._replace(headers=[*outcome.headers, *in_precompiled])
+            watch = Watch(call)
+    outcome, more = compiled(call, plan)
+    # Every compile reads some header, so an empty list means that this compiler does not tell.
+    if shelf and watch and outcome.status == 0 and outcome.headers:
+        with contextlib.suppress(OSError):
+            outcome = outcome._replace(inputs=keep(call, shelf, outcome, more, watch))
+    return outcome._replace(headers=[*outcome.headers, *(file for inputs in more for file in inputs["files"])])

@@ -14,7 +14,7 @@ import words
 from compilation import Compilation, has_succeeded, read_bytes
 from dcuforge_plan import Plan
 from head import NAME, Head, Outline, with_torch_first
-from inputs import is_in_tree, note_inputs, still_hold
+from inputs import is_users, note_inputs, still_hold
 from store import Shelf, key_of, mark_used, write_whole
 
 FOLDER = os.path.join(words.WORK, "precompiled")
@@ -90,7 +90,7 @@ def shaping(flags: List[Flag], is_hip: bool) -> List[Flag]:
     kept: List[Flag] = [("-O3" if level in ("-O1", "-O2") else level,)]
     for flag in flags:
         folder = words.folder_of(flag)
-        is_own = folder is not None and words.is_within(folder, [*words.OWN, words.SHIMS])
+        is_own = folder is not None and (is_users(folder + "/") or words.is_within(folder, [words.SHIMS]))
         if not (is_own or is_define(flag) or flag[0].startswith("-O") or WARNING.fullmatch(flag[0]) and is_lax):
             kept.append(flag)
     return kept
@@ -143,7 +143,7 @@ class Pass:
         result = run(self.call, self.flags, ["-E", "-dD"], str(self.header))
         marked = {re.sub(rb"\\([0-7]{3}|.)", unescaped, name) for name in set(LINE_MARK.findall(result.stdout))}
         files = {os.fsdecode(name) for name in marked if not name.startswith(b"<")} - {str(self.header)}
-        if not has_succeeded(result) or any(map(is_in_tree, files)):
+        if not has_succeeded(result) or any(map(is_users, files)):
             return None
         texts = {file: read_bytes(file) for file in files}
         names = b" %s " % b" ".join(set(b" ".join(texts.values()).translate(NOT_IN_A_NAME).split()))
@@ -171,6 +171,9 @@ def passes_of(call: Compilation, plan: Plan) -> List[Pass]:
     targets = [flag for flag in flags if flag[0].startswith(TARGET_FLAGS)]
     is_clang = bool(targets) if call.is_hip else call.command[0] == plan.host_clang
     if not is_clang or call.sources[0].endswith(".c") or any(FORBIDDING.match(flag[0]) for flag in flags):
+        return []
+    # The current folder is searched for these first, and no survey looks there.
+    if any(map(os.path.exists, call.forced_includes())):
         return []
     ways: List[Tuple[List[Flag], List[str]]] = [(flags, [])]
     if call.is_hip:

@@ -14,7 +14,7 @@ pub use waiting::WaitingCall;
 use crate::error::{Error, Result};
 use crate::model::{Env, Files, Fix, Histories, HostCompiler, Shim, Target, Warning};
 use crate::progress::Progress;
-use crate::sandbox::Command;
+use crate::sandbox::{Command, Visit};
 use crate::source::{Ages, unpack};
 use crate::toolchain::{Facts, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,6 +59,8 @@ pub struct Compiler<'a> {
     /// The environment of the steps.
     env: Env,
     jobs: u32,
+    /// Where the sandbox has folders of the host.
+    mounted: Vec<String>,
     host_clang: Option<String>,
     cuda_layer: plan::UploadedLayer,
     /// They go with the first plan, since each upload takes a tenth of a second.
@@ -129,12 +131,18 @@ impl<'a> Compiler<'a> {
             settings,
             env,
             jobs,
+            mounted: Vec::new(),
             host_clang,
             cuda_layer,
             unsent: Mutex::new(files),
             overlays: Mutex::default(),
             has_edited: false.into(),
         })
+    }
+
+    /// For a user's command. No file that it has from the host counts as the toolchain's.
+    pub fn visiting(self, visit: &Visit) -> Self {
+        Self { mounted: visit.mounts.iter().map(|mount| mount.inside.clone()).collect(), ..self }
     }
 
     /// What the hook could not attach to in the last attempt.

@@ -35,6 +35,7 @@ pub struct Plan {
     histories: Histories,
     env: Env,
     jobs: u32,
+    mounted: Vec<String>,
     /// The folder of objects and precompiled headers, its limit, and what tells this toolchain's from another's.
     cache: Option<String>,
     cache_bytes: u64,
@@ -149,6 +150,7 @@ impl Compiler<'_> {
             takes_cuid: self.settings.facts.takes_cuid,
             hidden_includes: if hides_facade { survey.facade.clone() } else { Vec::new() },
             jobs: self.jobs,
+            mounted: self.mounted.clone(),
             cache: sandbox.cache().map(String::from),
             cache_bytes: self.settings.cache_bytes,
             toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),

@@ -90,7 +90,7 @@ impl Builder<'_> {
         let caches = job.caches_of_command(&folders.current)?;
         let visit = Visit { mounts: folders.mounts(&[&caches.mounts, command.mounts].concat()), ..visit };
         let (workspace, facts) = job.for_visit(&visit, &caches).map_err(|error| job.log.named_in(error))?;
-        let compiler = Compiler::install(&workspace, job.settings(&facts))?;
+        let compiler = Compiler::install(&workspace, job.settings(&facts))?.visiting(&visit);
         let emulation = self.options.emulation.as_ref();
         let fixed = job.standing_fixes(&facts).into_iter().chain(emulation.map(|_| emulation::line_tables())).collect();
 

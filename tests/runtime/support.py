@@ -18,6 +18,8 @@ TREE = WORK / "tree"
 # Like a toolchain's headers and the cache, these lie outside the work folder.
 TOOLCHAIN = SCRATCH / "toolchain"
 CACHE = SCRATCH / "cache"
+# That of a user's command.
+PROJECT = SCRATCH / "project"
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 shutil.copytree(CHECKOUT / "runtime", RUNTIME)
@@ -32,6 +34,7 @@ import head  # noqa: E402
 import inputs  # noqa: E402
 import mirror  # noqa: E402
 import pybind  # noqa: E402
+import stamps  # noqa: E402
 import store  # noqa: E402
 import words  # noqa: E402
 
@@ -54,7 +57,7 @@ GFX906 = {"id": "gfx906:xnack-", "name": "gfx906", "lanes": 64}
 # tests/cli/runtime.rs holds the loader to the keys that Rust writes.
 EMPTY_PLAN = {
     "tree": str(TREE),
-    "root": "",
+    "root": str(TOOLCHAIN),
     "shadow": str(WORK / "shadow"),
     "archive": False,
     "root_variables": {},
@@ -70,6 +73,7 @@ EMPTY_PLAN = {
     "histories": {},
     "env": {},
     "jobs": 1,
+    "mounted": [],
     "cache": None,
     "cache_bytes": 0,
     "toolchain": "test",
@@ -109,17 +113,18 @@ def output_of(*command, env=ENV, stdin=""):
 
 def forget_files():
     """A launcher lives for one compile, so it looks at each file once."""
-    for remembering in (inputs.real_folder, inputs.listing, inputs.stamped, inputs.stamp):
-        remembering.cache_clear()
+    inputs.forget_files()
+    stamps.status_of.cache_clear()
 
 
 class InTree(unittest.TestCase):
     """Each test starts in an empty tree."""
 
     def setUp(self):
-        for folder in (TREE, TOOLCHAIN, CACHE, WORK / "calls"):
+        for folder in (TREE, TOOLCHAIN, CACHE, PROJECT, WORK / "calls"):
             folder.mkdir()
             self.addCleanup(shutil.rmtree, folder)
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(TREE)
+        plan()
         forget_files()

@@ -221,13 +221,17 @@ class Ptx(InTree):
         sources = [
             path.read_text() for path in sorted(PROBES.glob("programs/ptx*.cu")) + sorted(PROBES.glob("stops/*"))
         ]
+        translated = 0
         for _ in range(150):
             pieces = re.findall(r"\w+|\W", generator.choice(sources))
             for _ in range(generator.randrange(1, 6)):
                 at = generator.randrange(len(pieces))
                 pieces[at : at + generator.randrange(3)] = generator.choices(pieces, k=generator.randrange(2))
             source = "".join(pieces)
-            self.assertEqual(
-                port(source)["text"].partition('#line 1 "a.cu"\n')[2].count("\n") or source.count("\n"),
-                source.count("\n"),
-            )
+            text = port(source)["text"]
+            if text != source:
+                translated += 1
+                _, mark, after = text.partition('#line 1 "a.cu"\n')
+                self.assertTrue(mark, text)
+                self.assertEqual(after.count("\n"), source.count("\n"))
+        self.assertGreater(translated, 100)
