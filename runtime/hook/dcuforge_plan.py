@@ -84,9 +84,14 @@ class Plan(NamedTuple):
     jobs: int
     # The host's folders that a user's command has in its container.
     mounted: List[str]
-    # The folder of objects and precompiled headers, its limit, and what tells this toolchain's from another's.
+    # The package's own folder of objects and precompiled headers, and the one that all packages share.
     cache: Optional[str]
+    shared_cache: Optional[str]
+    # With no container, nothing can keep a build from writing to that. Otherwise it must ask dcuforge.
+    fills_shared_cache: bool
+    # The limit of each.
     cache_bytes: int
+    # What tells this toolchain's entries from another's.
     toolchain: str
     host_clang: Optional[str]
     # Whether torch's largest header is read first, and always precompiled. That changes host code.

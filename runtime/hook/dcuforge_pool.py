@@ -11,6 +11,7 @@ import queue
 import shlex
 import subprocess
 import sys
+import sysconfig
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
@@ -48,6 +49,17 @@ def with_chosen_cxx(job: Compile) -> Compile:
     return job
 
 
+def drop_pythons_debugging(compiler: Any) -> None:
+    """Python's own flags have -g, which changes no code but rules out precompiled headers. Any other -g stays."""
+    pythons, users = sysconfig.get_config_var("CFLAGS") or "", os.environ.get("CFLAGS", "")
+    if "-g" in f"{users} {os.environ.get('CXXFLAGS', '')}".split():
+        return
+    for name in ("compiler_so", "compiler_so_cxx"):
+        command = getattr(compiler, name, [])
+        for _ in range(min(pythons.split().count("-g"), command.count("-g"))):
+            command.remove("-g")
+
+
 def start_host_headers(ordered: List[Compile], jobs: int) -> None:
     """If the device files fill the pool, launcher/ahead.py works for the first host file meanwhile."""
     first = next((job for job in ordered if not job.is_device), None)
@@ -82,7 +94,8 @@ def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
                     end_tree(later.pid)
 
     ordered = compiles if os.environ.get("DCUFORGE_PLAIN") else sorted(compiles, key=lambda job: not job.is_device)
-    if dcuforge_plan.load().torch_first and "DCUFORGE_SOCKET" not in os.environ:
+    plan = dcuforge_plan.load()
+    if (plan.cache or plan.torch_first) and "DCUFORGE_SOCKET" not in os.environ:
         start_host_headers(ordered, jobs)
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(run, range(1, len(ordered) + 1), ordered))
@@ -165,6 +178,8 @@ class Scheduler:
         if "DCUFORGE_SOCKET" in os.environ:
             # distutils goes by the times of the sources alone. The launcher knows what is current.
             command.force = command.compiler.force = True
+        else:
+            drop_pythons_debugging(command.compiler)
         shared_temp = command.build_temp
         # Two extensions may compile one source with different flags, so each gets its own folder.
         builds = [

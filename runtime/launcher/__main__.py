@@ -4,7 +4,8 @@ launcher --replay RECORD runs a recorded call again under today's plan, and prin
 launcher --again RECORD does so for a person, and shows its messages.
 launcher --assembly writes the device assembly of the recorded calls to the folder `listings`.
 launcher --as-users TEXT... prints paths and messages with the user's files and lines in place of hipify's.
-launcher --trim brings the cache within its limit.
+launcher --trim brings the sandbox's part of the cache within its limit, and prints its size.
+launcher --fill REQUEST makes a part of the shared cache.
 """
 
 import json
@@ -132,9 +133,14 @@ def launch(command: List[str], plan: Plan) -> int:
 def main(args: List[str]) -> int:
     plan = dcuforge_plan.load()
     if args[0] == "--trim":
-        if plan.cache:
-            store.trim(plan.cache, plan.cache_bytes)
+        if plan.shared_cache and plan.fills_shared_cache:
+            store.trim(plan.shared_cache, plan.cache_bytes)
+        print(store.trim(plan.cache, plan.cache_bytes) if plan.cache else 0)
         return 0
+    if args[0] == "--fill":
+        import filling
+
+        return filling.fill(json.loads(args[1]), plan)
     if args[0] == "--assembly":
         # Its imports would slow every compile.
         import assembly

@@ -18,12 +18,13 @@ from fixes import fixed_args, fixed_env
 
 def make_headers(command: List[str], plan: Plan) -> None:
     env = fixed_env(dict(os.environ), plan)
-    plan = plan._replace(cache=objects.caches_of(plan)[0])
+    plan = objects.with_each_cache(plan)[0]
     with porting.ported([command[0], *fixed_args(command[1:], False, plan)], env, plan) as ported:
         call = Compilation(ported.command, env)
-        if not plan.host_clang or not host_clang.takes(call):
+        if plan.host_clang and host_clang.takes(call):
+            call = host_clang.instead_of(call, plan.host_clang, plan)
+        if not objects.is_cacheable(call):
             return
-        by_clang = host_clang.instead_of(call, plan.host_clang, plan)
-        wanted = [one.apart_from_tree(plan) for one in passes.passes_of(by_clang, plan)]
+        wanted = [one.apart_from_tree(plan) for one in passes.passes_of(call, plan)]
     os.chdir("/")
     precompiled.make_ready(wanted, plan)

@@ -9,12 +9,15 @@ import tempfile
 from typing import List, NamedTuple, Optional
 
 import words
+from inputs import is_own
 from stamps import stamp
 
 # Variables that can change what a compiler makes.
 TOOL_VARIABLE = re.compile(
     r"(HIP|HCC|ROC|DTK|AMD|CUDA|CLANG|CCC|LLVM|GCC|COMPILER_|DEVICE_LIB|LD_|SOURCE_DATE_EPOCH|C\w*PATH$|PATH$)"
 )
+FOR_RUNNING = re.compile(r"LD_.*|.*_VISIBLE_DEVICES|CUDA_MODULE_LOADING")
+GCC = re.compile(r"(.*-)?(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?")
 FORCED_INCLUDE = re.compile(r"-(?:include|imacros)(.+)")
 # Such a failure may be gone next time.
 OF_MACHINE = re.compile(
@@ -76,6 +79,10 @@ class Compilation:
     def output(self) -> str:
         return words.output_of(self.command) or os.path.splitext(os.path.basename(self.sources[0]))[0] + ".o"
 
+    @property
+    def is_gcc(self) -> bool:
+        return not self.is_hip and bool(GCC.fullmatch(os.path.basename(os.path.realpath(self.command[0]))))
+
     def search_path(self) -> List[str]:
         """The include folders, but for the compiler's own."""
         named = [words.folder_of(flag) for flag in self.flags]
@@ -92,15 +99,21 @@ class Compilation:
         patterns = (glob.escape(start) + ending for start in starts for ending in ("*", "/*"))
         return [self.command[0], *sorted(path for it in patterns for path in glob.glob(it) if os.path.isfile(path))]
 
-    def tool_state(self) -> List[object]:
+    def tool_variables(self) -> words.Env:
+        return {name: value for name, value in self.env.items() if TOOL_VARIABLE.match(name)}
+
+    def variables_for_headers(self) -> words.Env:
+        """Those that can shape the toolchain's headers. Other folders count by what is found there."""
+        env = {name: value for name, value in self.tool_variables().items() if not FOR_RUNNING.fullmatch(name)}
+        for name in ("PATH", *words.INCLUDE_VARIABLES):
+            env[name] = ":".join(it for it in env.get(name, "").split(":") if it and not is_own(it + "/"))
+        return env
+
+    def tool_state(self, variables: words.Env) -> List[object]:
         """What decides the output besides arguments and files. Shims count only where a header is found in them."""
-        env = {name: value for name, value in self.env.items() if TOOL_VARIABLE.match(name)}
-        env["CPATH"] = ":".join(it for it in env.get("CPATH", "").split(":") if not it.startswith(words.SHIMS))
-        return [
-            [(program, stamp(os.path.realpath(program))) for program in self.programs()],
-            sorted(env.items()),
-            words.WORK,
-        ]
+        folders = (it for it in variables.get("CPATH", "").split(":") if not it.startswith(words.SHIMS))
+        programs = [(program, stamp(os.path.realpath(program))) for program in self.programs()]
+        return [programs, sorted({**variables, "CPATH": ":".join(folders)}.items()), words.WORK]
 
     def run(self, leading: Optional[List[str]] = None) -> Outcome:
         with tempfile.TemporaryDirectory() as scratch, open(os.path.join(scratch, "said"), "w+b") as said:

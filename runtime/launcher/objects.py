@@ -12,7 +12,7 @@ import words
 from compilation import Compilation, Outcome, read_bytes
 from dcuforge_plan import Plan
 from inputs import HIDDEN_INPUT, Inputs, forget_files, is_in_tree, is_own, note_inputs, own_files, still_hold
-from store import Shelf, key_of, mark_used
+from store import Shelf, key_of
 from watch import Watch
 
 # Flags that read or write files of which the cache would not know, or that depend on the machine.
@@ -26,6 +26,7 @@ UNCACHEABLE = re.compile(
 # hipcc and clang take more flags from these.
 ADDS_FLAGS = re.compile(r"HIP\w*_FLAGS\w*|CCC_OVERRIDE_OPTIONS")
 NAMES_INPUT = re.compile(r"(^|[\s,+^=])(-[Ii]|@)")
+OWN_ERROR = re.compile(r"(.+?):\d+:\d+: error: (?!.*(redefin|redecla|duplicate|PCH|precompiled|\[-Werror=))")
 # It reads and writes no file.
 OF_CUDA_LAYER = ("-Xclang", "-no-enable-noundef-analysis")
 OWN_CACHE = os.path.join(words.WORK, "own-cache")
@@ -57,8 +58,8 @@ def is_cacheable(call: Compilation) -> bool:
 
 def shelf_of(call: Compilation, cache: str, plan: Plan) -> Shelf:
     flags = [flag for flag in call.flags if not (words.folder_of(flag) or "").startswith(words.SHIMS)]
-    source = read_bytes(call.sources[0]).hex()
-    key = key_of([plan.toolchain, plan.torch_first, call.tool_state(), str(Path.cwd()), flags, source])
+    source, state = read_bytes(call.sources[0]).hex(), call.tool_state(call.tool_variables())
+    key = key_of([plan.toolchain, plan.torch_first, state, str(Path.cwd()), flags, source])
     return Shelf(cache, "object-" + key)
 
 
@@ -69,7 +70,7 @@ def digest(shelf: Shelf, inputs: Inputs) -> str:
 def reused(call: Compilation, shelf: Shelf) -> Optional[Outcome]:
     for path, facts, payload in shelf.entries():
         if still_hold(facts["inputs"], call.search_path()):
-            mark_used(path)
+            shelf.mark_used(path)
             Path(call.output).write_bytes(payload)
             if call.rule_file:
                 Path(call.rule_file).write_bytes(facts["rule"].encode("latin-1"))
@@ -78,9 +79,12 @@ def reused(call: Compilation, shelf: Shelf) -> Optional[Outcome]:
 
 
 def is_the_sources_fault(outcome: Outcome) -> bool:
-    """Precompiled headers declare what the plain ones do, so all that they can cause in a source is a second copy."""
+    """Precompiled headers declare what the plain ones do, so all that they can cause in a source is a second copy.
+
+    g++ also forgets which warnings they had turned off.
+    """
     errors = [line for line in outcome.messages.splitlines() if "error: " in line and "too many errors" not in line]
-    places = [re.match(r"(.+?):\d+:\d+: error: (?!.*(redefin|redecla|duplicate|PCH|precompiled))", it) for it in errors]
+    places = list(map(OWN_ERROR.match, errors))
     return outcome.status == 1 and bool(places) and all(place and is_in_tree(place[1]) for place in places)
 
 
@@ -99,19 +103,21 @@ def with_precompiled_headers(call: Compilation, plan: Plan) -> Optional[Tuple[Ou
     return None
 
 
-def caches_of(plan: Plan) -> List[str]:
+def with_each_cache(plan: Plan) -> List[Plan]:
     """Under `torch_first` the precompiled headers shape the object, so a build with no cache has one of its own."""
+    plans = [plan] if plan.cache else []
     if plan.torch_first:
         os.makedirs(OWN_CACHE, exist_ok=True)
-    return [cache for cache in (plan.cache, OWN_CACHE if plan.torch_first else None) if cache]
+        plans.append(plan._replace(cache=OWN_CACHE, shared_cache=None))
+    return plans
 
 
 def compiled(call: Compilation, plan: Plan) -> Tuple[Outcome, List[Inputs]]:
     """Returns the inputs of the precompiled headers too."""
     trouble = None
-    for cache in caches_of(plan):
+    for with_cache in with_each_cache(plan):
         try:
-            return with_precompiled_headers(call, plan._replace(cache=cache)) or (call.run(), [])
+            return with_precompiled_headers(call, with_cache) or (call.run(), [])
         except OSError as error:
             trouble = Outcome(1, f"error: {error}\n", [])
         except Exception:

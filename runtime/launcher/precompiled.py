@@ -1,4 +1,4 @@
-"""Makes and finds the precompiled headers of each pass. g++ gets none: its object would differ.
+"""Makes and finds the precompiled headers of each pass.
 
 clang leaves the virtual functions of templates for every compile to instantiate again, which takes seconds. Under
 `torch_first`, a second header on top of the first has that done.
@@ -13,11 +13,11 @@ from typing import Iterator, List, NamedTuple, Optional
 import bitstream
 import pybind
 import words
-from compilation import has_succeeded, read_bytes
+from compilation import Compilation, has_succeeded, read_bytes
 from dcuforge_plan import Plan
 from inputs import Inputs
-from passes import FOLDER, Pass, Survey, is_define, is_strict, run
-from store import key_of, mark_used
+from passes import FOLDER, Pass, Survey, is_strict, run
+from store import Shelf, key_of
 
 TOP = f"{words.RUNTIME}/precompiled/top.h"
 # In a HIP compile, clang loads all of this list to look for errors that it has put off. A precompiled header keeps
@@ -43,27 +43,39 @@ def checksum(path: Path) -> str:
 
 
 def included(link: Path) -> str:
-    """clang takes NAME.pch for `-include NAME`."""
+    """For `-include NAME`, clang takes NAME.pch and g++ NAME.gch. There is no NAME, so neither can pass it over."""
     return f"-include{link.with_suffix('')}"
+
+
+def emitting(call: Compilation, file: Path) -> List[str]:
+    if call.is_gcc:
+        return ["-o", str(file)]
+    emit = [word for it in ("-emit-pch", "-fno-pch-timestamp", "-o", str(file)) for word in ("-Xclang", it)]
+    return ["-fsyntax-only", "-fpch-instantiate-templates", *emit]
 
 
 class Headers:
     """What one pass needs."""
 
     def __init__(self, of_pass: Pass, plan: Plan) -> None:
-        self.of_pass, self.plan, self.shelf = of_pass, plan, of_pass.shelf
+        self.of_pass, self.plan, self.shelf = of_pass, plan, of_pass.shelves.writable
         # Within one sandbox, no second file waits for what has failed under the same fixes.
         self.failure = Path(FOLDER, key_of([of_pass.header.name, of_pass.call.search_path()]) + ".failed")
         self.is_settled = False
         self.ready: Optional[Ready] = None
 
     def stored(self, key: str) -> Optional[Path]:
+        links = (self.linked(key, shelf) for shelf in self.of_pass.shelves if shelf)
+        return next(filter(None, links), None)
+
+    def linked(self, key: str, shelf: Shelf) -> Optional[Path]:
         """A link to the file. That it is there also tells that this sandbox has checked the file."""
-        for path in sorted(self.shelf.folder.glob(key + "-*.pch")):
-            mark_used(path)
-            link = Path(FOLDER, f"{self.of_pass.header.stem}-{path.stem}.h.pch")
+        ending = "gch" if self.of_pass.call.is_gcc else "pch"
+        for path in sorted(shelf.folder.glob(key + "-*.pch")):
+            shelf.mark_used(path)
+            link = Path(FOLDER, f"{self.of_pass.header.stem}-{path.stem}.h.{ending}")
             if not link.exists() and not path.stem.endswith(checksum(path)):
-                path.unlink()
+                shelf.discard(path)
                 continue
             if link.is_symlink() and not link.exists():
                 link.unlink()
@@ -74,12 +86,10 @@ class Headers:
 
     def precompiled(self, key: str, header: str, survey: Survey, leading: List[str]) -> Optional[Path]:
         """It stops at the first error, since only the plain compile's messages are shown."""
-        own = [flag for flag in self.of_pass.flags if not is_define(flag)]
-        flags = [*((word,) for word in leading), *own, *survey.defining_flags]
+        flags = [*((word,) for word in leading), *self.of_pass.flags_under(survey)]
         part = self.shelf.new_file()
-        emit = [word for it in ("-emit-pch", "-fno-pch-timestamp", "-o", str(part)) for word in ("-Xclang", it)]
-        quiet = [] if is_strict(own) else ["-w"]
-        options = ["-fsyntax-only", "-Wfatal-errors", *quiet, "-fpch-instantiate-templates", *emit]
+        quiet = [] if is_strict(flags) else ["-w"]
+        options = ["-Wfatal-errors", *quiet, *emitting(self.of_pass.call, part)]
         if not has_succeeded(run(self.of_pass.call, flags, options, header)):
             return None
         if self.plan.torch_first:
@@ -103,13 +113,20 @@ class Headers:
         selected = [word for flag in [included(files[-1]), *flags] for word in (*self.of_pass.selector, flag)]
         return Ready(selected, survey.facts["inputs"], files, core)
 
+    def made(self, survey: Survey) -> Optional[Ready]:
+        """What dcuforge does not make for all is made for this package alone."""
+        if survey.is_shared and not self.of_pass.ask_for("headers"):
+            return None
+        return self.gather(survey, makes=True)
+
     def settle(self, makes: bool) -> None:
         if self.failure.exists():
             self.is_settled = True
             return
-        survey = self.of_pass.survey() or (self.of_pass.take_survey() if makes else None)
+        survey = self.of_pass.survey() or (self.of_pass.new_survey() if makes else None)
         is_unsuited = survey is not None and not self.of_pass.suits(survey)
-        self.ready = self.gather(survey, makes) if survey and not is_unsuited else None
+        if survey and not is_unsuited:
+            self.ready = self.gather(survey, makes=False) or (self.made(survey) if makes else None)
         self.is_settled = makes or is_unsuited or self.ready is not None
         if makes and not is_unsuited and not self.ready:
             self.failure.touch()

@@ -17,7 +17,8 @@ from compilation import has_succeeded, read_bytes
 from dcuforge_plan import Plan
 from head import EXTENSION
 from passes import FOLDER, Pass, Survey
-from store import Shelf, key_of, mark_used, write_whole
+from sharing import shelves_of
+from store import key_of, write_whole
 
 SOURCE = f"{words.RUNTIME}/precompiled/pybind_core.cpp"
 MACROS = f"{words.RUNTIME}/precompiled/pybind_macros.h"
@@ -68,39 +69,54 @@ def overlay_of(headers: Dict[str, bytes]) -> str:
 
 class Core:
     def __init__(self, of_pass: Pass, survey: Survey, plan: Plan, folder: str) -> None:
-        assert plan.cache and plan.host_clang
+        assert plan.host_clang
         paths = {os.path.join(folder, name): functions for name, functions in LARGE_FUNCTIONS.items()}
         self.overlay = overlay_of({path: edited(read_bytes(path), functions) for path, functions in paths.items()})
-        self.env, self.inputs = of_pass.call.env, survey.facts["inputs"]
+        self.of_pass, self.survey = of_pass, survey
         kept = [flag for flag in of_pass.flags if FOR_CORE.match(flag[0])]
         flags = [word for flag in [*kept, *survey.defining_flags] for word in flag]
         self.command = [plan.host_clang, "--driver-mode=g++", *flags, *self.flags(), "-O2", "-fPIC", "-w", "-c", SOURCE]
-        self.shelf = Shelf(plan.cache, "object-" + key_of([of_pass.header.name, survey.key, self.overlay]))
+        self.shelves = shelves_of("object-" + key_of([of_pass.header.name, survey.key, self.overlay]), plan)
 
     def flags(self) -> List[str]:
         return ["-ivfsoverlay" + self.overlay, "-Wno-undefined-inline"]
 
     def runs(self, command: List[str]) -> bool:
-        return has_succeeded(subprocess.run(command, env=self.env, capture_output=True))
+        return has_succeeded(subprocess.run(command, env=self.of_pass.call.env, capture_output=True))
 
-    def write_to(self, path: str) -> bool:
-        for entry, _, payload in self.shelf.entries():
-            mark_used(entry)
-            Path(path).write_bytes(payload)
-            return True
-        if not self.runs([*self.command, "-o", path]):
-            return False
-        self.shelf.add(self.inputs, {}, read_bytes(path))
-        return True
+    def stored(self) -> Optional[bytes]:
+        for shelf in filter(None, self.shelves):
+            for entry, _, payload in shelf.entries():
+                shelf.mark_used(entry)
+                return payload
+        return None
+
+    def compiled(self) -> Optional[bytes]:
+        with tempfile.TemporaryDirectory() as scratch:
+            path = os.path.join(scratch, "core.o")
+            if not self.runs([*self.command, "-o", path]):
+                return None
+            payload = read_bytes(path)
+        self.shelves.writable.add(self.survey.facts["inputs"], {}, payload)
+        return payload
+
+    def object(self) -> Optional[bytes]:
+        if self.survey.is_shared and not self.stored():
+            self.of_pass.ask_for("core")
+        return self.stored() or self.compiled()
 
     def join(self, output: str) -> bool:
         """False if the object needs the core, and cannot have it."""
         if not CALLED.search(read_bytes(output)):
             return True
+        compiled = self.object()
+        if not compiled:
+            return False
         with tempfile.TemporaryDirectory() as scratch:
             core, own = os.path.join(scratch, "core.o"), os.path.join(scratch, "own.o")
+            Path(core).write_bytes(compiled)
             Path(own).write_bytes(read_bytes(output))
-            return self.write_to(core) and self.runs(["ld", "-r", own, core, "-o", output])
+            return self.runs(["ld", "-r", own, core, "-o", output])
 
 
 def core_for(of_pass: Pass, survey: Survey, plan: Plan) -> Optional[Core]:

@@ -33,11 +33,6 @@ def used_at(path: Path) -> float:
         return 0
 
 
-def mark_used(path: Path) -> None:
-    with contextlib.suppress(OSError):
-        os.utime(path)
-
-
 def write_whole(path: Path, content: bytes) -> None:
     """For a file of the sandbox that another compile may be reading."""
     part = Path(f"{path}.{os.urandom(8).hex()}")
@@ -48,6 +43,13 @@ def write_whole(path: Path, content: bytes) -> None:
 class Shelf:
     def __init__(self, cache: str, name: str) -> None:
         self.folder = Path(cache, name)
+
+    def mark_used(self, path: Path) -> None:
+        with contextlib.suppress(OSError):
+            os.utime(path)
+
+    def discard(self, path: Path) -> None:
+        path.unlink()
 
     def give_to_owner(self, path: Path) -> None:
         """In a container we may be root, and the cache is the user's."""
@@ -96,15 +98,18 @@ def remove(path: Path) -> None:
         path.parent.rmdir()
 
 
-def trim(cache: str, limit: int) -> None:
-    """Removes what was abandoned half written, then what was used longest ago until the rest fits."""
+def trim(cache: str, limit: int) -> int:
+    """Removes what was abandoned half written, then what was used longest ago. Returns the size of the rest."""
     for path in own_files(cache, PART_NAME):
         if time.time() - used_at(path) > ABANDONED_SECONDS:
             remove(path)
-    total = 0
+    total = kept = 0
     for path in sorted(own_files(cache, WHOLE_NAME), key=used_at, reverse=True):
         # Another build may be trimming too.
         with contextlib.suppress(OSError):
             total += path.stat().st_size
         if total > limit:
             remove(path)
+        else:
+            kept = total
+    return kept

@@ -55,6 +55,9 @@ fn clean_images(engine: &dyn Engine, removed: bool) -> Result<Vec<Item>> {
 pub fn run(args: &Args, console: &Console) -> Result<u8> {
     let is_removed =
         |part: &Part| !args.dry_run && (args.parts.contains(part) || args.parts.is_empty() && !args.images);
+    // An engine may keep a volume in place of each.
+    let mounted = [Part::Compiled, Part::Emulator].into_iter().filter(is_removed);
+    let mounted: Vec<_> = mounted.flat_map(|part| [part.entries(), vec![part.folder()]].concat()).collect();
     let mut items = Vec::new();
     for part in Part::value_variants() {
         let name = part.to_possible_value().map(|value| value.get_name().to_string()).unwrap_or_default();
@@ -69,9 +72,7 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
         None => EngineName::WITH_IMAGES.into_iter().flat_map(EngineName::connect).collect(),
     };
     for engine in engines {
-        if is_removed(&Part::Compiled) {
-            engine.remove_cache(&Part::Compiled.folder());
-        }
+        mounted.iter().for_each(|folder| engine.remove_cache(folder));
         items.extend(clean_images(&*engine, args.images && !args.dry_run)?);
     }
     if args.json {

@@ -3,12 +3,14 @@
 mod call;
 mod places;
 mod plan;
+mod request;
 mod waiting;
 
 #[cfg(test)]
 pub use call::Record;
 pub use call::{Call, Ported, Way, objects_of};
 pub use plan::package_folder;
+pub use request::Request;
 pub use waiting::WaitingCall;
 
 use crate::error::{Error, Result};
@@ -18,18 +20,23 @@ use crate::sandbox::{Command, Visit};
 use crate::source::{Ages, unpack};
 use crate::toolchain::{Facts, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A compile with torch's headers takes up to this much.
 pub const MEMORY_PER_JOB: u64 = 2 << 30;
+/// As in runtime/launcher/filling.py.
+const EXIT_NOT_COMPILING: i32 = 3;
 const ROOT_VARIABLES: [&str; 3] = ["ROCM_HOME", "ROCM_PATH", "HIP_PATH"];
 
 pub struct Settings<'a> {
     pub image: Option<&'a str>,
     /// In the order of setup.py, and one at a time unless `jobs` says otherwise.
     pub plain: bool,
+    /// The host's folder of what all packages share. The sandbox has it read-only.
+    pub shared_cache: Option<PathBuf>,
+    /// The limit of that, and of the sandbox's own.
     pub cache_bytes: u64,
     pub host_compiler: HostCompiler,
     pub facts: &'a Facts,
@@ -214,6 +221,18 @@ impl<'a> Compiler<'a> {
         self.workspace.ask(&self.workspace.program("check_fix.py").args(words), "check a fix")
     }
 
+    /// Makes what another sandbox has asked for, in this one's cache. False if the headers do not compile.
+    pub fn fill(&self, request: &Request, env: &Env) -> Result<bool> {
+        let json = serde_json::to_string(request).map_err(std::io::Error::from)?;
+        self.put_overlays_named_in(&json)?;
+        let command = Command::new([&self.workspace.sandbox.path("tools/dcuforge-launcher"), "--fill", &json]);
+        let each_line = |line: &str| {
+            tracing::debug!("{line}");
+            Ok(())
+        };
+        Ok(self.workspace.run(&command.in_env(env), each_line)?.code != EXIT_NOT_COMPILING)
+    }
+
     /// Runs one call of the last attempt again, with other fixes.
     pub fn trial(&self, call: &Call, fixes: &BTreeSet<Fix>) -> Result<Call> {
         self.put_plan(fixes)?;
@@ -248,11 +267,9 @@ fn clang_of(facts: &Facts) -> Result<String> {
     })
 }
 
-/// Brings the cache within its limit. It follows an attempt, which has left a plan.
-pub fn trim_cache(workspace: &Workspace) {
-    if workspace.sandbox.cache().is_some() {
-        let _ = workspace.run(&workspace.program("launcher").args(["--trim"]), |_| Ok(()));
-    }
+/// Brings the sandbox's cache within its limit, and returns its size. It follows an attempt, which has left a plan.
+pub fn trim_cache(workspace: &Workspace) -> Option<u64> {
+    workspace.ask(&workspace.program("launcher").args(["--trim"]), "trim the cache").ok()
 }
 
 /// Puts a prefix ahead of all else for the shell, compilers, the loader, pkg-config and CMake.

@@ -36,9 +36,13 @@ pub struct Plan {
     env: Env,
     jobs: u32,
     mounted: Vec<String>,
-    /// The folder of objects and precompiled headers, its limit, and what tells this toolchain's from another's.
+    /// The package's own folder of objects and precompiled headers, and the one that all packages share.
     cache: Option<String>,
+    shared_cache: Option<String>,
+    /// With no container, nothing can keep a build from writing to that. Otherwise it must ask dcuforge.
+    fills_shared_cache: bool,
     cache_bytes: u64,
+    /// What tells this toolchain's entries from another's.
     toolchain: String,
     host_clang: Option<String>,
     torch_first: bool,
@@ -71,6 +75,11 @@ struct PretendedCard {
 /// Where in the sandbox the package of a fix is installed.
 pub fn package_folder(requirement: &str) -> String {
     format!("packages-{}", digest::key(&requirement))
+}
+
+/// Named by content, so that no compiler cache can mistake one overlay for another.
+fn overlay_folder(name: &str, shim: &Shim) -> String {
+    format!("shims/{name}-{}", &digest::key(shim)[..8])
 }
 
 impl Compiler<'_> {
@@ -112,8 +121,7 @@ impl Compiler<'_> {
 
     /// Returns the overlay's folder. Each is uploaded once, since a compile may be reading it.
     fn put_overlay(&self, name: &str, shim: &Shim, root: &str) -> Result<String> {
-        // Named by content, so that no compiler cache can mistake one overlay for another.
-        let folder = format!("shims/{name}-{}", &digest::key(shim)[..8]);
+        let folder = overlay_folder(name, shim);
         let mut uploaded = self.overlays.lock().unwrap_or_else(PoisonError::into_inner);
         if !uploaded.contains(&folder) {
             let inside = |name: &String| format!("{folder}/{name}");
@@ -127,6 +135,12 @@ impl Compiler<'_> {
             uploaded.insert(folder.clone());
         }
         Ok(self.workspace.sandbox.path(&folder))
+    }
+
+    pub(super) fn put_overlays_named_in(&self, text: &str) -> Result<()> {
+        let root = self.workspace.hip_root(self.settings.targets)?;
+        let mut named = self.settings.shims.iter().filter(|(name, shim)| text.contains(&overlay_folder(name, shim)));
+        named.try_for_each(|(name, shim)| self.put_overlay(name, shim, root).map(drop))
     }
 
     /// With the environment of the steps. `lanes` is asked only when a shim needs it, since it may be an error.
@@ -152,6 +166,8 @@ impl Compiler<'_> {
             jobs: self.jobs,
             mounted: self.mounted.clone(),
             cache: sandbox.cache().map(String::from),
+            shared_cache: self.settings.shared_cache.as_ref().map(|folder| sandbox.read_only(folder)),
+            fills_shared_cache: self.settings.image.is_none(),
             cache_bytes: self.settings.cache_bytes,
             toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),
             host_clang: self.host_clang.clone(),

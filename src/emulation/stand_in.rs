@@ -8,7 +8,9 @@ use crate::sandbox::Command;
 use crate::system::digest;
 use crate::toolchain::{Python, Workspace};
 use serde::Deserialize;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 /// A library of which a compile-only toolchain has only a stub.
 #[derive(Deserialize)]
@@ -31,50 +33,78 @@ pub fn real_libraries_for(inspection: &Inspection) -> Vec<RealLibrary> {
 
 /// Makes them inside the toolchain, since HIP's types, torch and the C library differ between toolchains.
 pub struct Installer<'a> {
+    /// The sandbox that runs them. It has a package's code, so it can only read the folder that they are kept in.
     pub workspace: &'a Workspace,
-    /// Where in the sandbox they are kept for the next run.
-    pub cache: &'a str,
-    /// It changes when the toolchain does.
-    pub stamp: String,
-    pub progress: &'a dyn Progress,
+    shared: &'a Path,
+    /// Starts a sandbox that has the toolchain alone, and that folder as its cache.
+    open_maker: &'a dyn Fn() -> Result<Workspace>,
+    maker: OnceCell<Result<Workspace>>,
+    progress: &'a dyn Progress,
 }
 
-impl Installer<'_> {
-    /// If the folder is missing, `maker` gives the command that fills a folder which is named last.
+/// It changes when the toolchain does.
+fn stamp_of(workspace: &Workspace) -> String {
+    digest::key(&(&workspace.survey.stamp, &workspace.survey.hip_root, &workspace.survey.python))
+}
+
+fn linker(maker: &Workspace, program: &str) -> Result<Command> {
+    let Workspace { sandbox, survey, .. } = maker;
+    let root = survey.hip_root.as_deref().ok_or_else(|| {
+        Error::usage("the toolchain has no HIP, so the emulated card cannot be linked")
+            .hint("use a DTK or ROCm toolchain, or `open`.")
+    })?;
+    sandbox.put_files(&data::under("emulator", data::emulator_sources()))?;
+    Ok(Command::new([&survey.python, &sandbox.path(&format!("emulator/{program}")), root]))
+}
+
+impl<'a> Installer<'a> {
+    pub fn new(
+        workspace: &'a Workspace,
+        shared: &'a Path,
+        open_maker: &'a dyn Fn() -> Result<Workspace>,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        Self { workspace, shared, open_maker, maker: OnceCell::new(), progress }
+    }
+
+    /// If the folder is missing, `filler` gives the command that fills a folder which is named last.
     pub fn kept_folder(
         &self,
         kind: &str,
         inputs: &impl serde::Serialize,
-        maker: impl FnOnce() -> Result<Command>,
+        filler: impl FnOnce(&Workspace) -> Result<Command>,
     ) -> Result<String> {
-        let folder = format!("{}/{kind}-{}", self.cache, digest::key(&(&self.stamp, inputs)));
-        if !self.exists(&folder)? {
-            let command = self.workspace.program("emulator/keep.sh").args([&folder]).args(maker()?.argv);
-            self.workspace.must(&command, "set up the emulated card", self.progress)?;
+        let stamp = stamp_of(self.workspace);
+        let name = format!("{kind}-{}", digest::key(&(&stamp, inputs)));
+        let kept = format!("{}/{name}", self.workspace.sandbox.read_only(self.shared));
+        if self.exists(&kept)? {
+            return Ok(kept);
         }
-        Ok(folder)
-    }
-
-    fn linker(&self, program: &str) -> Result<Command> {
-        let Workspace { sandbox, survey, .. } = self.workspace;
-        let root = survey.hip_root.as_deref().ok_or_else(|| {
-            Error::usage("the toolchain has no HIP, so the emulated card cannot be linked")
-                .hint("use a DTK or ROCm toolchain, or `open`.")
-        })?;
-        sandbox.put_files(&data::under("emulator", data::emulator_sources()))?;
-        Ok(Command::new([&survey.python, &sandbox.path(&format!("emulator/{program}")), root]))
+        let make = |maker: &Workspace, folder: &str| {
+            let command = maker.program("emulator/keep.sh").args([folder]).args(filler(maker)?.argv);
+            maker.must(&command, "set up the emulated card", self.progress)
+        };
+        let maker = self.maker.get_or_init(self.open_maker).as_ref().map_err(Clone::clone)?;
+        match maker.sandbox.cache().filter(|_| stamp_of(maker) == stamp) {
+            Some(cache) => make(maker, &format!("{cache}/{name}")).map(|()| kept),
+            // The recipe's scripts have chosen another toolchain, so this goes with its sandbox.
+            None => {
+                let own = self.workspace.sandbox.path(&name);
+                make(self.workspace, &own).map(|()| own)
+            }
+        }
     }
 
     pub(super) fn stand_in(&self) -> Result<String> {
-        self.kept_folder("stand-in", &(data::EMULATOR_CORES_KEY, data::emulator_sources()), || {
+        self.kept_folder("stand-in", &(data::EMULATOR_CORES_KEY, data::emulator_sources()), |maker| {
             let cores = data::emulator_cores();
             if cores.values().any(Vec::is_empty) {
                 return Err(Error::environment("this dcuforge was compiled without its emulator")
                     .hint("use the release binary, or compile dcuforge on x86-64 Linux with glibc."));
             }
             self.progress.stage("linking the emulated card");
-            self.workspace.sandbox.put_files(&data::under("emulator", cores))?;
-            self.linker("link.py")
+            maker.sandbox.put_files(&data::under("emulator", cores))?;
+            linker(maker, "link.py")
         })
     }
 
@@ -83,9 +113,9 @@ impl Installer<'_> {
         if self.workspace.python != Python::WithTorch {
             return Ok(None);
         }
-        let folder = self.kept_folder("torch", &(&self.workspace.survey.python, data::emulator_sources()), || {
+        let folder = self.kept_folder("torch", &data::emulator_sources(), |maker| {
             self.progress.stage("giving torch the emulated card");
-            self.linker("torch/link_device.py")
+            linker(maker, "torch/link_device.py")
         })?;
         let library = format!("{folder}/dcuforge-torch.so");
         if self.exists(&library)? {

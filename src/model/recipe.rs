@@ -7,6 +7,7 @@ use super::{
 use crate::error::Error;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 /// A script to source, and its arguments.
 pub type Script = Vec<String>;
@@ -56,6 +57,9 @@ pub struct Recipe {
     pub description: String,
     /// The file, if there is one.
     pub text: Option<String>,
+    /// Where that is, if it was given by its path.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
     pub source: Source,
     /// For a rebuild: what the lock says of the source.
     pub locked_source: Option<LockedSource>,
@@ -117,6 +121,7 @@ impl Recipe {
             version: None,
             description: String::new(),
             text: None,
+            file: None,
             source,
             locked_source: None,
             locked_by: None,

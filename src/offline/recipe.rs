@@ -114,6 +114,7 @@ impl From<BundledRecipe> for Recipe {
             suite: None,
             locked_by: None,
             locked_packages: BTreeSet::new(),
+            file: None,
             is_for_doctor: false,
             package: None,
             refusal: None,

@@ -7,7 +7,6 @@ use crate::gpu::Devices;
 use crate::model::{Check, Verdict};
 use crate::progress::Progress;
 use crate::sandbox::{Command, Needs};
-use crate::system::cache::Part;
 use crate::toolchain::Workspace;
 use std::collections::BTreeSet;
 
@@ -93,13 +92,11 @@ impl Checker<'_> {
         if !self.job.recipe.has_card_test() {
             return self.not_shown_by_emulation("there is no card test; --test COMMAND names one", "name one.");
         }
-        let cache = Part::Emulator.folder();
-        fs_err::create_dir_all(&cache)?;
-        let fresh = self.for_card_test(Needs { cache: Some(&cache), ..self.job.needs() })?;
+        let caches = self.job.caches_of_program()?;
+        let fresh = self.for_card_test(caches.added_to(self.job.needs()))?;
         let workspace = &*fresh.workspace;
         let command = self.tests_in(workspace)?;
-        let kept_in = workspace.sandbox.cache().unwrap_or(workspace.sandbox.root());
-        let command = self.job.emulated(command, emulation, workspace, kept_in, Some(self.inspection))?;
+        let command = self.job.emulated(command, emulation, workspace, Some(self.inspection))?;
         self.job.builder.observer.stage("running the card test on the emulated card");
         let outcome = self.judged(&fresh, EMULATED, &command, None)?;
         let account = Account::of(workspace, &self.job.recipe.known_faults)?;

@@ -1,12 +1,12 @@
 //! Runs a user's own command in the toolchain, in their folder. What it compiles goes to served.rs.
 
-use super::caches::Caches;
+use super::caches::{Caches, trim};
 use super::job::Job;
 use super::packages::{Downloader, request_of_recipe};
 use super::served::Server;
 use super::{Builder, Built, Ran};
 use crate::attempts::Observer;
-use crate::compile::{Compiler, search_first, trim_cache};
+use crate::compile::{Compiler, search_first};
 use crate::emulation::{self, Account};
 use crate::error::{Error, Result};
 use crate::gpu::Devices;
@@ -88,7 +88,6 @@ impl Builder<'_> {
         self.must_allow(&visit)?;
         let job = self.job(recipe, built.needed_by(recipe)?)?;
         let caches = job.caches_of_command(&folders.current)?;
-        let visit = Visit { mounts: folders.mounts(&[&caches.mounts, command.mounts].concat()), ..visit };
         let (workspace, facts) = job.for_visit(&visit, &caches).map_err(|error| job.log.named_in(error))?;
         let compiler = Compiler::install(&workspace, job.settings(&facts))?.visiting(&visit);
         let emulation = self.options.emulation.as_ref();
@@ -101,7 +100,7 @@ impl Builder<'_> {
         let home = if self.engine.images().is_some() { "own-home" } else { "users-home" };
         let mut whole = workspace.program("run/supervise.py").args(places).args([home]).args(command.argv).in_env(&env);
         if let Some(emulation) = emulation {
-            whole = job.emulated(whole, emulation, &workspace, &job.emulator_of_command(&workspace), None)?;
+            whole = job.emulated(whole, emulation, &workspace, None)?;
         }
         let mut online = Online::new(&*workspace.sandbox, &job.log)?;
         online.env.retain(|name, _| !self.options.env.contains_key(name));
@@ -113,14 +112,18 @@ impl Builder<'_> {
             rules: self.rules,
             options: self.options,
             fixed,
-            setting_key: job.setting_key(&workspace),
+            setting_key: digest::key(&(job.setting_key(&workspace), &folders.current)),
             program_key: super::program_key(self.rules)?,
             observer: command.observer,
         };
         let listener = UnixListener::bind(&socket)?;
         (command.starting)();
-        let code = server.serve(&listener, &socket, || workspace.sandbox.interact(&whole))?;
-        trim_cache(&workspace);
+        let serve = || server.serve(&listener, &socket, || workspace.sandbox.interact(&whole));
+        let code = job.sharing_headers(&workspace, &facts, serve)?;
+        if let Some(objects) = &caches.writable {
+            job.make_room_beside(objects);
+            trim(&workspace, objects);
+        }
         let account = emulation.map(|_| Account::of(&workspace, &recipe.known_faults)).transpose()?.unwrap_or_default();
         Ok(Ran { code, tail: String::new(), account })
     }

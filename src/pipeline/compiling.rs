@@ -4,7 +4,7 @@ use super::job::{Job, Prepared};
 use super::kind::Output;
 use super::lanes::Lanes;
 use super::memory::{Memory, Remembered, Stopped};
-use super::{Builder, packages, results, scan};
+use super::{Builder, packages, scan};
 use crate::artifact::{CUDA_LAUNCH_BOUND, Inspection};
 use crate::attempts::{Compile, Loop, Setting};
 use crate::compile::{Call, Compiler, Settings};
@@ -107,7 +107,8 @@ impl Job<'_> {
         Settings {
             image: self.image.as_deref(),
             plain: options.plain,
-            cache_bytes: options.cache_bytes.map_or(0, |bytes| bytes - bytes / results::SHARE),
+            shared_cache: self.shared_headers(),
+            cache_bytes: self.folder_bytes(),
             host_compiler: options.host_compiler,
             facts,
             histories: Histories::default(),
@@ -163,7 +164,8 @@ impl Job<'_> {
         let (logs, max_attempts) = (&self.log.logs, options.max_attempts);
         let setting = Setting { compile: &steps, rules, logs, observer, repairs: options.repair, max_attempts };
         let mut attempts = Loop::new(setting, repairs, guess);
-        let outcome = attempts.run(|has_compiled| self.audit(prepared, has_compiled));
+        let run = || attempts.run(|has_compiled| self.audit(prepared, has_compiled));
+        let outcome = self.sharing_headers(&prepared.workspace, &prepared.facts, run);
         report.warnings.extend(compiler.unhooked());
         let remembered = circumstances.map(|it| Remembered::of(&attempts, it));
         let (fixes, kept) = (attempts.repairs.in_force(), attempts.repairs.kept);

@@ -8,8 +8,7 @@ use crate::emulation::{self, Emulation, Installer, RealLibrary};
 use crate::error::Result;
 use crate::model::PackageRequest;
 use crate::progress::Progress;
-use crate::sandbox::Command;
-use crate::system::digest;
+use crate::sandbox::{Command, Needs};
 use crate::toolchain::Workspace;
 
 pub(super) fn request_of_library(library: &RealLibrary, workspace: &Workspace) -> PackageRequest {
@@ -18,17 +17,17 @@ pub(super) fn request_of_library(library: &RealLibrary, workspace: &Workspace) -
 }
 
 impl Job<'_> {
-    /// `cache` is where the sandbox has the cache's part for the emulator. `artifact` is what the command runs.
+    /// The sandbox must have `caches_of_program`. `artifact` is what the command runs.
     pub(super) fn emulated(
         &self,
         mut command: Command,
         emulation: &Emulation,
         workspace: &Workspace,
-        cache: &str,
         artifact: Option<&Inspection>,
     ) -> Result<Command> {
-        let stamp = digest::key(&(&self.image, &workspace.survey.stamp, &workspace.survey.hip_root));
-        let installer = Installer { workspace, cache, stamp, progress: &self.log };
+        let shared = self.shared_emulator();
+        let open_maker = || self.workspace(Needs { cache: Some(&shared), ..Needs::default() });
+        let installer = Installer::new(workspace, &shared, &open_maker, &self.log);
         let stubbed = artifact.filter(|it| it.is_compile_only()).map(emulation::real_libraries_for).unwrap_or_default();
         let prepare = || {
             for library in &stubbed {
@@ -41,12 +40,11 @@ impl Job<'_> {
 
     /// The folder of a library that takes the place of a compile-only toolchain's stub.
     fn real_library(&self, library: &RealLibrary, installer: &Installer) -> Result<String> {
-        let workspace = installer.workspace;
-        installer.kept_folder("library", &(&library.package, &library.without), || {
-            let fetched = Downloader::new(self).fetch(&request_of_library(library, workspace))?;
+        installer.kept_folder("library", &(&library.package, &library.without), |maker| {
+            let fetched = Downloader::new(self).fetch(&request_of_library(library, maker))?;
             self.log.stage(&format!("unpacking {}", library.package));
-            fetched.file.iter().try_for_each(|tar| workspace.sandbox.put(tar))?;
-            Ok(workspace.program("emulator/unpack_library.sh").args([&library.package]).args(&library.without))
+            fetched.file.iter().try_for_each(|tar| maker.sandbox.put(tar))?;
+            Ok(maker.program("emulator/unpack_library.sh").args([&library.package]).args(&library.without))
         })
     }
 }

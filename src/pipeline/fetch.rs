@@ -59,7 +59,7 @@ impl Builder<'_> {
             false => job.probed(Needs::default())?.0,
         };
         let tree = job.tree()?;
-        let mut downloader = Downloader::new(job);
+        let downloader = Downloader::new(job);
         let own = request_of_recipe(job, &workspace, Some(&tree))?;
         let mut packages = Vec::from_iter(downloader.current(&own)?.file.map(|file| (own, file)));
         let fixes = self

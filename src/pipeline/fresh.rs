@@ -34,7 +34,7 @@ impl Fresh {
 }
 
 /// What goes wrong in an early sandbox shows when it is made again in its turn.
-struct Unseen;
+pub(super) struct Unseen;
 
 impl Progress for Unseen {
     fn stage(&self, _name: &str) {}

@@ -61,7 +61,7 @@ impl Job<'_> {
 
     pub fn probe(&self, workspace: &Workspace) -> Result<Facts> {
         let Builder { toolchain, options, .. } = self.builder;
-        toolchain::probe(workspace, &toolchain.name, self.image.as_deref(), &options.targets, &self.log)
+        toolchain::probe(workspace, &toolchain.name, &self.toolchain_key(), &options.targets, &self.log)
     }
 
     /// If the probe passes only with the host's driver, every later sandbox of this image has that too.
@@ -141,9 +141,8 @@ impl Job<'_> {
             named if options.wheelhouse.is_some() => Paths::InTurn(named, &self.log),
             named => named.map_or(Paths::Usual, Paths::Within),
         };
-        let cache = options.cache_bytes.map(|_| Part::Compiled.folder());
-        cache.iter().try_for_each(fs_err::create_dir_all)?;
-        let needs = Needs { paths, devices, cache: cache.as_deref(), memory: options.memory, ..self.needs() };
+        let caches = self.caches_of_build()?;
+        let needs = Needs { paths, devices, memory: options.memory, ..caches.added_to(self.needs()) };
         let (mut workspace, facts) = self.probed(needs)?;
         if self.builder.options.memory.is_some_and(|limit| workspace.survey.memory_bytes > limit) {
             self.builder.observer.note("this engine cannot enforce --memory, so it only bounds the number of jobs");

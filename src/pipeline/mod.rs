@@ -27,6 +27,7 @@ mod run;
 mod scan;
 mod served;
 mod setup_log;
+mod sharing;
 mod shell;
 mod stages;
 mod steps;

@@ -90,24 +90,23 @@ fn stored(request: &PackageRequest) -> Option<Packages> {
     Some(Packages { file: Some(file), resolution })
 }
 
-/// Starts a sandbox with a network when the store lacks something, and keeps it for the next request.
+/// Starts a sandbox with a network when the store lacks something. Each request has its own: pip runs packages' code.
 pub(super) struct Downloader<'a> {
     job: &'a Job<'a>,
-    workspace: Option<Workspace>,
 }
 
 impl<'a> Downloader<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        Self { job, workspace: None }
+        Self { job }
     }
 
     /// For what has no part in an artifact, so that any version will do.
-    pub fn fetch(&mut self, request: &PackageRequest) -> Result<Packages> {
+    pub fn fetch(&self, request: &PackageRequest) -> Result<Packages> {
         stored(request).map_or_else(|| self.download(request), Ok)
     }
 
     /// The versions that an empty cache would get, or in a rebuild the locked ones.
-    pub fn current(&mut self, request: &PackageRequest) -> Result<Packages> {
+    pub fn current(&self, request: &PackageRequest) -> Result<Packages> {
         let Job { recipe, builder, log, .. } = self.job;
         let known = stored(request);
         if recipe.locked_by.is_some() {
@@ -128,7 +127,7 @@ impl<'a> Downloader<'a> {
         }
     }
 
-    fn download(&mut self, request: &PackageRequest) -> Result<Packages> {
+    fn download(&self, request: &PackageRequest) -> Result<Packages> {
         let _stage = tracing::info_span!("fetch").entered();
         let (PackageRequest { os, python, .. }, progress) = (request, &self.job.log);
         let names = os.iter().map(|name| redacted(name)).chain(python.iter().map(UrlText::to_string));
@@ -138,7 +137,7 @@ impl<'a> Downloader<'a> {
         }
         progress.stage(&format!("fetching {names}"));
         let needs = Needs { network: true, changes: Changes::for_packages(os), ..Needs::default() };
-        let workspace = self.workspace.take().map_or_else(|| self.job.workspace(needs), Ok)?;
+        let workspace = self.job.workspace(needs)?;
         let sandbox = &*workspace.sandbox;
         let mut online = Online::new(sandbox, progress)?;
         if !os.is_empty() {
@@ -152,8 +151,6 @@ impl<'a> Downloader<'a> {
         }
         let scratch = Scratch::new()?;
         sandbox.get("fetched", &scratch.join("fetched.tar"))?;
-        workspace.must(&Command::new(["rm", "-rf", "fetched"]), "remove the fetched files", progress)?;
-        self.workspace = Some(workspace);
         let file = store::add(request, &scratch.join("fetched.tar"))?;
         let (name, mut packages) =
             (resolution_name(request, &file), Packages { file: Some(file), ..Packages::default() });

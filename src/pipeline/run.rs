@@ -85,8 +85,7 @@ impl Builder<'_> {
         let mut command = command.in_env(&job.env_of_installed(&workspace));
         let emulation = self.options.emulation.as_ref();
         if let Some(emulation) = emulation {
-            let cache = &job.emulator_of_program(&workspace);
-            command = job.emulated(command, emulation, &workspace, cache, Some(&inspection))?;
+            command = job.emulated(command, emulation, &workspace, Some(&inspection))?;
         }
         let (code, tail) = match program {
             Program::Interactive { starting, .. } => {

@@ -33,7 +33,7 @@ pub struct Server<'a> {
     pub options: &'a Options,
     /// In force for every compile.
     pub fixed: BTreeSet<Fix>,
-    /// A digest of the toolchain, the targets and the environment.
+    /// A digest of the toolchain, the targets, the environment and the folder of the command.
     pub setting_key: String,
     /// A digest of dcuforge and its rules.
     pub program_key: String,

@@ -6,13 +6,13 @@
 //!                                diagnose ─ repair
 //! ```
 
+use super::caches::trim;
 use super::checks::Checker;
 use super::job::{Job, Prepared};
 use super::memory::Memory;
 use super::publish::{publish, staged};
 use super::results::{Results, source_key};
 use super::{Builder, Built};
-use crate::compile::trim_cache;
 use crate::error::Result;
 use crate::model::{Recipe, Report};
 use crate::progress::Progress;
@@ -65,8 +65,10 @@ impl Job<'_> {
 
         // Compile and audit: attempts and repairs, until the steps leave the GPU code that is expected (compiling.rs).
         let memory = Memory::of(self, &prepared.workspace);
-        let compile = || self.compile(&prepared, &memory, report).inspect_err(|_| trim_cache(&prepared.workspace));
+        let compile = || self.compile(&prepared, &memory, report);
         let (compiled, early) = self.with_early_sandbox(&prepared.packages, &prepared.tree, compile);
+        let objects = self.objects_of_package().inspect(|folder| self.make_room_beside(folder));
+        objects.iter().filter(|_| compiled.is_err()).for_each(|folder| trim(&prepared.workspace, folder));
         report.lap(|times| &mut times.compile);
         let mut compiled = compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
         report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
@@ -74,7 +76,7 @@ impl Job<'_> {
         // Pack: with the lock, which names every input (lock.rs), and with no trace of time or order.
         let Prepared { workspace, facts, tree, packages } = prepared;
         let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
-        let _leaving = Beside::start(move || trim_cache(&workspace));
+        let _leaving = Beside::start(move || objects.iter().for_each(|folder| trim(&workspace, folder)));
         self.log.stage(&format!("checking the {}", self.recipe.artifact));
         let packed = info_span!("pack").in_scope(|| compiled.output.pack(&lock))?;
         let sha256 = digest::of_file(&packed)?;

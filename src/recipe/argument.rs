@@ -31,7 +31,7 @@ pub fn resolve(what: &str) -> Result<Recipe> {
     let path = Path::new(what);
     if what.to_lowercase().ends_with(".toml") {
         let folder = std::path::absolute(path)?.parent().map(Path::to_path_buf).unwrap_or_default();
-        return file::parse(&TomlFile::read(path)?, &folder);
+        return Ok(Recipe { file: Some(std::path::absolute(path)?), ..file::parse(&TomlFile::read(path)?, &folder)? });
     }
     let (name, version) = what.split_once("==").map_or((what, None), |(name, version)| (name, Some(version)));
     if let Some(mut recipe) = on_shelf(name)?.filter(|recipe| version.is_none() || !recipe.is_archive()) {

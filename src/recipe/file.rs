@@ -202,6 +202,7 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         steps: build.steps,
         fixes: reader.shims(&build.shims)?.into_iter().map(Fix::Shim).collect(),
         text: Some(file.text.clone()),
+        file: None,
         locked_source: None,
         locked_by: None,
         locked_packages: Default::default(),

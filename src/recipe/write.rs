@@ -83,6 +83,7 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         refusal: _,
         asked: _,
         text: _,
+        file: _,
         locked_source: _,
         locked_by: _,
         locked_packages: _,

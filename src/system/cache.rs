@@ -82,9 +82,12 @@ pub const DAY: Duration = Duration::from_secs(24 * 3600);
 impl Part {
     fn places(self) -> Vec<Place> {
         const KEY: &str = "^[0-9a-f]{20}$";
+        // Version 0.2 kept the entries of all packages side by side.
+        const COMPILED: &str = r"^((package|toolchain)-[0-9a-f]{20}(\.size)?|(object|headers)-[0-9a-f]{32})$";
+        const EMULATOR: &str = r"^(emulator|stand-in|torch|library)-[0-9a-f]{20}(\.\w{6})?$";
         let place = |folder, names, has_our_contents| Place { folder, names, has_our_contents };
         match self {
-            Self::Compiled => vec![place("compiled", "^(object|headers)-[0-9a-f]{32}$", whatever)],
+            Self::Compiled => vec![place("compiled", COMPILED, whatever)],
             Self::Results => vec![place("results", KEY, is_result)],
             Self::Downloads => vec![
                 place("store/sha256", "^[0-9a-f]{64}$", is_named_by_its_hash),
@@ -92,7 +95,7 @@ impl Part {
             ],
             Self::Probes => vec![place("probes", KEY, is_saved_json)],
             Self::Fixes => vec![place("fixes", r"-[0-9a-f]{20}(\.failed)?\.json$", is_saved_json)],
-            Self::Emulator => vec![place("emulator", r"^(stand-in|torch|library)-[0-9a-f]{20}(\.\w{6})?$", whatever)],
+            Self::Emulator => vec![place("emulator", EMULATOR, whatever)],
             Self::Environments => vec![place("environments", KEY, is_environment)],
             Self::Logs => vec![place("logs", r"-\d{13}-\d+$", is_logs_of_a_build)],
         }

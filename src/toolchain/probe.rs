@@ -35,13 +35,13 @@ pub struct Facts {
 pub fn probe(
     workspace: &Workspace,
     name: &str,
-    image_id: Option<&str>,
+    toolchain_key: &str,
     targets: &[Target],
     progress: &dyn Progress,
 ) -> Result<Facts> {
     let facts_for = |ids: BTreeSet<String>| -> Result<Facts> {
         let key = digest::key(&(
-            image_id,
+            toolchain_key,
             workspace.survey.env.get("LD_LIBRARY_PATH"),
             &workspace.survey.stamp,
             &ids,

@@ -42,6 +42,7 @@ mod requirements;
 mod run;
 mod runtime;
 mod self_test;
+mod sharing;
 mod shell_and_test;
 mod sources;
 mod speed;

@@ -123,7 +123,7 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     );
 
     let members = first.members();
-    bench.shell("rm -r cache/compiled/object-* cache/results
+    bench.shell("rm -r cache/compiled/package-* cache/results
         find cache -name '*.pch' | while read -r file; do printf XXXX | dd of=$file bs=1 seek=500000 conv=notrunc; done");
     let after_damage = bench.build("tiny.toml", &[]).expect(0);
     assert!(objects(&after_damage) == json!([0, 4, 2]) && after_damage.members() == members);

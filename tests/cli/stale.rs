@@ -123,6 +123,30 @@ fn in_a_users_command_a_fix_goes_once_a_header_has_mended_its_error() {
     }
 }
 
+/// tests/runtime/test_stale.py has the other kinds of input.
+#[test]
+fn in_a_users_command_new_headers_and_embedded_files_count_in_every_mounted_folder() {
+    let bench = Bench::new();
+    let extra = "#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\n";
+    bench.write("work/main.cpp", format!("#include \"value.h\"\n{extra}{PRINTS_VALUE}"));
+    bench.write("work/embeds.cpp", r#"asm(".incbin \"../outside/data\"");"#);
+    bench.write("outside/value.h", value("first"));
+    bench.write("outside/data", "MARK=old");
+    let marks = || {
+        let script = "$CXX -I../outside -c main.cpp; $CXX -c embeds.cpp; grep -aho 'MARK=[a-z]*' *.o | xargs";
+        let outside = bench.text_path("outside");
+        let mut command =
+            bench.command(&[&["run"], &OPEN[..], &["--mount", &outside, "--", "bash", "-ec", script]].concat());
+        Run::from(command.current_dir(bench.path("work")).output().unwrap()).expect(0).stdout
+    };
+    assert_eq!(marks(), "MARK=old MARK=first\n");
+    bench.write("work/value.h", value("beside"));
+    bench.write("outside/data", "MARK=new");
+    assert_eq!(marks(), "MARK=new MARK=beside\n");
+    bench.write("outside/extra.h", format!("#undef VALUE\n{}", value("extra")));
+    assert_eq!(marks(), "MARK=new MARK=extra\n");
+}
+
 #[test]
 fn a_killed_compiler_lowers_the_jobs_of_one_build_only() {
     let bench = Bench::new();

@@ -75,6 +75,8 @@ EMPTY_PLAN = {
     "jobs": 1,
     "mounted": [],
     "cache": None,
+    "shared_cache": None,
+    "fills_shared_cache": False,
     "cache_bytes": 0,
     "toolchain": "test",
     "host_clang": None,

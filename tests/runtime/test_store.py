@@ -31,8 +31,9 @@ def existing(paths):
 class Trim(InTree):
     def test_what_was_used_longest_ago_goes_first_with_its_folder(self):
         used, middle, new = entry("a", 3), entry("b", 2), entry("c", 1)
-        store.mark_used(used)
-        store.trim(str(CACHE), 2 * new.stat().st_size)
+        shelf(key="a").mark_used(used)
+        size = new.stat().st_size
+        self.assertEqual(store.trim(str(CACHE), 2 * size + 1), 2 * size)
         self.assertEqual(existing([used, middle, middle.parent, new]), [used, new])
 
     def test_nothing_of_its_own_stays_under_a_limit_of_0(self):

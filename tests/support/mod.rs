@@ -53,16 +53,29 @@ impl Bench {
     /// Has the open toolchain's image made first, once.
     pub fn new() -> Self {
         // What nearly every test would make again is handed on: the probes' answers, and the object of KERNEL.
-        static SEEDS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+        static SEEDS: LazyLock<[Vec<(String, Vec<u8>)>; 2]> = LazyLock::new(|| {
             let bench = Bench::bare();
             bench.extension(&[("kernel.cu", KERNEL)]);
             bench.archive_recipe("plain", "");
             bench.build("tiny", &["plain.toml"]).expect(0);
-            bench.files_under("cache/probes cache/compiled")
+            let own = bench.objects_of_tiny(None);
+            let objects = bench.files_under(&own).into_iter().map(|(path, bytes)| (path.replace(&own, ""), bytes));
+            [bench.files_under("cache/probes"), objects.collect()]
         });
-        let bench = Self::bare();
-        SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
+        let (bench, [probes, objects]) = (Self::bare(), &*SEEDS);
+        probes.iter().for_each(|(path, contents)| bench.write(path, contents));
+        for own in [None, Some("tiny.toml")].map(|recipe| bench.objects_of_tiny(recipe)) {
+            objects.iter().for_each(|(path, contents)| bench.write(&format!("{own}{path}"), contents));
+        }
         bench
+    }
+
+    /// That package's own folder in the cache, named as in src/pipeline/caches.rs.
+    fn objects_of_tiny(&self, recipe: Option<&str>) -> String {
+        use sha2::Digest;
+        let (source, recipe) = (self.path("tiny"), recipe.map(|name| self.path(name)));
+        let owner = serde_json::json!(["tiny", {"folder": source}, null, recipe, null]);
+        format!("cache/compiled/package-{}", hex::encode(&sha2::Sha256::digest(owner.to_string())[..10]))
     }
 
     /// With the emulated card and torch's device for it, which are linked once.

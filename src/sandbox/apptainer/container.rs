@@ -9,6 +9,7 @@ use crate::system::cleanup::{Guard, guarded};
 use crate::system::process::{self, Sink};
 use crate::system::scratch::Scratch;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 pub struct Container {
@@ -145,9 +146,12 @@ impl Container {
     /// Variables go through a file: Apptainer's `--env` evaluates them, and anyone can list arguments.
     fn whole(&self, mut program: std::process::Command, command: &Command) -> Result<std::process::Command> {
         let variables: String = command.env.iter().map(|(name, value)| format!("{name}={value}\0")).collect();
-        fs_err::write(self.scratch.join("root/.variables"), variables)?;
+        // Several commands may start at once.
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        let file = format!(".variables-{}", STARTED.fetch_add(1, Ordering::Relaxed));
+        fs_err::write(self.scratch.join("root").join(&file), variables)?;
         let mode = if command.exact_env { "exact" } else { "added" };
-        let script = ["bash", "-c", include_str!("../../../runtime/with_variables.sh"), "dcuforge", mode];
+        let script = ["bash", "-c", include_str!("../../../runtime/with_variables.sh"), "dcuforge", mode, &file];
         self.arguments(&mut program).args(script).args(&command.argv);
         Ok(program)
     }

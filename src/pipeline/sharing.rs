@@ -1,0 +1,139 @@
+//! Fills the cache that all packages share, in a sandbox that has nothing of any package.
+//!
+//! runtime/launcher/sharing.py is the other end. It leaves a file for each request, and waits until that is gone.
+
+use super::fresh::Unseen;
+use super::{Builder, Job, SetupLog};
+use crate::compile::{Compiler, Request, Settings};
+use crate::error::Result;
+use crate::model::Env;
+use crate::sandbox::{Command, Needs};
+use crate::toolchain::{Facts, Workspace};
+use regex::Regex;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::SystemTime;
+
+const REQUESTS: &str = "precompiled/requests";
+
+/// What runtime/pass_requests.py prints.
+static MAKE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^([0-9a-f]{32})\.make (.*)").expect("valid"));
+static USED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^[0-9a-f]{32}\.used ([a-z]+-[0-9a-f]{32}/[0-9a-f-]+\.(?:entry|pch))$").expect("valid")
+});
+
+/// A sandbox's folder of requests. Whatever waits on it ends when it goes.
+struct Requests<'a>(&'a Workspace);
+
+impl<'a> Requests<'a> {
+    fn open(workspace: &'a Workspace) -> Self {
+        let requests = Self(workspace);
+        requests.run(&["mkdir", "-p", REQUESTS]);
+        requests
+    }
+
+    /// Where one fails, a launcher finds nothing in the shared cache, and makes the headers itself.
+    fn run(&self, argv: &[&str]) {
+        let _ = self.0.run(&Command::new(argv.iter().copied()), |_| Ok(()));
+    }
+
+    fn answer(&self, name: &str, do_headers_compile: bool) {
+        let (asked, failed) = (format!("{REQUESTS}/{name}.make"), format!("{REQUESTS}/{name}.failed"));
+        if do_headers_compile { self.run(&["rm", "-f", &asked]) } else { self.run(&["mv", &asked, &failed]) }
+    }
+
+    /// Passes on those that may be carried out, until the folder goes.
+    fn listen(&self, shared: &Path, accepted: Sender<(String, Request)>) {
+        let each_line = |line: &str| {
+            if let Some(parts) = MAKE.captures(line) {
+                match Request::checked(&parts[2]) {
+                    Some(request) => _ = accepted.send((parts[1].into(), request)),
+                    None => {
+                        tracing::debug!("these headers are not shared: {}", &parts[2]);
+                        self.answer(&parts[1], true)
+                    }
+                }
+            } else if let Some(parts) = USED.captures(line) {
+                let _ = std::fs::File::open(shared.join(&parts[1])).and_then(|it| it.set_modified(SystemTime::now()));
+            }
+            Ok(())
+        };
+        // After --timeout, for one, nobody would answer.
+        if !self.0.run(&self.0.program("pass_requests.py"), each_line).is_ok_and(|outcome| outcome.code == 0) {
+            self.close();
+        }
+    }
+
+    /// A launcher may be writing to it, which can fail a removal but not a renaming.
+    fn close(&self) {
+        self.run(&["mv", "-T", REQUESTS, &format!("{REQUESTS}-closed")]);
+    }
+}
+
+struct Closing<'a>(&'a Requests<'a>);
+
+impl Drop for Closing<'_> {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}
+
+impl Job<'_> {
+    /// Answers the launchers of `workspace` while `work` runs.
+    pub(super) fn sharing_headers<T>(&self, workspace: &Workspace, facts: &Facts, work: impl FnOnce() -> T) -> T {
+        // OS packages change the toolchain's own files.
+        let can_ask = self.image.is_some() && self.recipe.os_packages.is_empty();
+        let Some(shared) = &self.shared_headers().filter(|_| can_ask) else { return work() };
+        let Builder { engine, toolchain, rules, options, .. } = *self.builder;
+        let (recipe, image) = (self.recipe, self.image.clone());
+        let (requests, (sender, accepted)) = (&Requests::open(workspace), channel());
+        std::thread::scope(|scope| {
+            let _closing = Closing(requests);
+            scope.spawn(|| requests.listen(shared, sender));
+            scope.spawn(move || {
+                let builder = &Builder { engine, toolchain, rules, options, observer: &Unseen };
+                let log = SetupLog::new(&recipe.name, &Unseen);
+                Job { builder, recipe, needed: Default::default(), image, log }.serve(requests, accepted, shared, facts)
+            });
+            work()
+        })
+    }
+
+    /// A build that finds all its headers needs no further sandbox.
+    fn serve(&self, requests: &Requests, accepted: Receiver<(String, Request)>, shared: &Path, facts: &Facts) {
+        let mut accepted = accepted.into_iter().peekable();
+        if accepted.peek().is_none() {
+            return;
+        }
+        if let Err(error) = self.fill(requests, &mut accepted, shared, facts) {
+            tracing::debug!("no headers are shared: {}", error.message);
+            accepted.for_each(|(name, _)| requests.answer(&name, true));
+        }
+    }
+
+    fn fill(
+        &self,
+        requests: &Requests,
+        accepted: impl Iterator<Item = (String, Request)>,
+        shared: &Path,
+        facts: &Facts,
+    ) -> Result<()> {
+        let workspace =
+            self.workspace(Needs { cache: Some(shared), memory: self.builder.options.memory, ..Needs::default() })?;
+        let settings = Settings { env: Env::new(), shared_cache: None, ..self.settings(facts) };
+        let compiler = &Compiler::install(&workspace, settings)?;
+        let env = &compiler.put_plan(&BTreeSet::new())?;
+        let own = Requests::open(&workspace);
+        std::thread::scope(|scope| {
+            // It ends what is still being made when the build is over.
+            let _closing = Closing(&own);
+            for (name, request) in accepted {
+                scope.spawn(move || requests.answer(&name, compiler.fill(&request, env).unwrap_or(true)));
+            }
+        });
+        super::caches::trim(&workspace, shared);
+        Ok(())
+    }
+}
