@@ -30,17 +30,18 @@ def create_overlay(folder: Path) -> Path:
     # pip installs to the user's own folder where it may not write to Python's.
     seen = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     # The toolchain's Python may be a virtual environment itself, which `--system-site-packages` would look past.
-    lines = [f"import site; site.addsitedir({path!a})\n" for path in seen + site.getsitepackages()]
-    (packages / "dcuforge-toolchain.pth").write_text("".join(lines))
+    # pip before 26.2 hides a folder from an isolated build only if a plain line names it.
+    lines = [f"{path}\nimport site; site.addsitedir({path!a})\n" for path in seen + site.getsitepackages()]
+    (packages / "dcuforge-toolchain.pth").write_bytes(os.fsencode("".join(lines)))
+    for name in ("pip", "pip3"):
+        (folder / "bin" / name).write_text(PIP)
+        (folder / "bin" / name).chmod(0o755)
     return packages
 
 
 def create(folder: Path) -> None:
     create_overlay(folder)
     (folder / "constraints.txt").write_text(pins())
-    for name in ("pip", "pip3"):
-        (folder / "bin" / name).write_text(PIP)
-        (folder / "bin" / name).chmod(0o755)
 
 
 def variables(parent: Path) -> Dict[str, str]:

@@ -84,11 +84,12 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let (mut request, scratch) = (args.building.request(Purpose::Build, language, console)?, Scratch::new()?);
     (request.options, request.is_dry) = (request.options.repairing(scratch.path()), args.dry_run);
     let wishes = Wishes { editable: &args.editable, skips_requirements: args.no_deps };
-    let mut installation = Installation::begin(request, &wishes)?;
+    let on_signal = console.clone();
+    let mut installation = Installation::begin(request, &wishes, move |words| on_signal.aside(&words))?;
     if args.dry_run {
         return dry_run(args, installation, console).map(|()| 0);
     }
-    let outcome = carry_out(args, &mut installation, console);
+    let outcome = carry_out(args, &mut installation, console).map_err(|error| installation.take_back(error));
     let (python, pinned) = (installation.python(), installation.pinned());
     let mut lines = summary::other_requirements(&installation.others);
     match &outcome {

@@ -1,111 +1,242 @@
-//! Copies of the files that pip is about to change. An error or Ctrl-C puts them back.
+//! What an installation is about to change, with the old files. It lies in the environment, and outlives a kill.
+//!
+//! The file `journal` has a line of JSON for its header, and one for each batch of entries. A batch is on the disk
+//! before any of its paths changes. Removing that file ends the journal. It names paths and packages, and no address.
 
-use crate::error::{Error, Result};
-use crate::system::cleanup::{Guard, guarded, uninterrupted};
-use crate::system::digest;
-use crate::system::scratch::Scratch;
-use std::collections::BTreeSet;
-use std::io;
+use super::heartbeat::Heartbeat;
+use super::lock::share;
+use crate::system::scratch::remove_tree;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
-#[derive(Default)]
-struct Before {
-    /// Each file with its copy.
-    present: Vec<(PathBuf, PathBuf)>,
-    /// Files and their folders. In this order, a folder comes before what it holds.
-    absent: BTreeSet<PathBuf>,
+const FORMAT: u32 = 1;
+const JOURNAL: &str = "journal";
+const HEARTBEAT: &str = "heartbeat";
+const COPIES: &str = "copies";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: u32,
+    /// Where the journal was written.
+    folder: PathBuf,
+    mark: String,
 }
 
-/// Python holds a .pyc file against the time of its source.
-fn copy_as_it_is(from: &Path, to: &Path) -> io::Result<()> {
-    if from.is_symlink() {
-        return fs_err::os::unix::fs::symlink(fs_err::read_link(from)?, to);
-    }
-    fs_err::copy(from, to)?;
-    std::fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
+/// Who leaves temporary files in a folder.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tool {
+    Pip,
+    Setuptools,
 }
 
-fn is_unchanged(path: &Path, copy: &Path) -> bool {
-    let state = |it: &Path| Some((it.metadata().ok()?.modified().ok()?, digest::of_file(it).ok()?));
-    if copy.is_symlink() { path.read_link().ok() == copy.read_link().ok() } else { state(path) == state(copy) }
-}
-
-impl Before {
-    /// Goes on after a failure, and returns the first.
-    fn restore(&self) -> io::Result<()> {
-        // A folder goes only if it is empty.
-        for path in self.absent.iter().rev() {
-            let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir(path));
+impl Tool {
+    pub fn may_leave(self, name: &str) -> bool {
+        match self {
+            // The old release that it has moved aside, a file that it is writing, and bytecode.
+            Self::Pip => name.starts_with('~') || name.ends_with(".tmp") || is_bytecode(name),
+            Self::Setuptools => name.ends_with(".egg-info") || name.ends_with(".so") || name == "build",
         }
-        let put_back = |(path, copy): &(PathBuf, PathBuf)| {
-            fs_err::create_dir_all(path.parent().unwrap_or(path))?;
-            let _ = std::fs::remove_file(path);
-            copy_as_it_is(copy, path)
-        };
-        let changed = self.present.iter().filter(|(path, copy)| !is_unchanged(path, copy));
-        changed.map(put_back).collect::<Vec<_>>().into_iter().collect()
     }
+}
+
+/// Python writes `NAME.pyc.NUMBER` first.
+pub fn is_bytecode(name: &str) -> bool {
+    name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.').ends_with(".pyc")
+}
+
+/// What was at a path.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Before {
+    Nothing,
+    Folder {
+        mode: u32,
+    },
+    File {
+        copy: usize,
+        /// The package whose old release it belongs to.
+        package: Option<String>,
+    },
+    /// A folder's entries that look like the tool's, and are not from this installation.
+    Leftovers {
+        of: Tool,
+        names: BTreeSet<String>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub path: PathBuf,
+    pub before: Before,
+}
+
+/// What is about to change.
+#[derive(Default)]
+pub struct Batch {
+    /// Each with the package whose old release it belongs to.
+    pub files: BTreeMap<PathBuf, Option<String>>,
+    pub folders: Vec<(PathBuf, Tool)>,
 }
 
 pub struct Journal {
-    before: Arc<Mutex<Before>>,
-    /// Dropped before the copies are.
-    _restoring: Guard,
-    _copies: Scratch,
+    folder: PathBuf,
+    /// The value of the variable by which this installation's programs are known.
+    pub mark: String,
+    pub entries: Vec<Entry>,
+    noted: HashSet<PathBuf>,
+    heartbeat: Option<Heartbeat>,
 }
 
-fn taken(before: &Mutex<Before>) -> Before {
-    std::mem::take(&mut before.lock().unwrap_or_else(PoisonError::into_inner))
+/// With its owner, and with its time, which Python holds a .pyc file against.
+pub fn copy_as_it_is(from: &Path, to: &Path) -> io::Result<()> {
+    let original = fs_err::symlink_metadata(from)?;
+    if original.is_symlink() {
+        fs_err::os::unix::fs::symlink(fs_err::read_link(from)?, to)?;
+    } else {
+        fs_err::copy(from, to)?;
+        let copy = std::fs::File::open(to)?;
+        copy.set_modified(original.modified()?).and_then(|()| copy.sync_all())?;
+    }
+    let _ = lchown(to, Some(original.uid()), Some(original.gid()));
+    Ok(())
+}
+
+/// pip replaces a file by another, so a hard link keeps the old one, and takes no room. setuptools writes into these.
+fn is_written_in_place(file: &Path) -> bool {
+    let has_ending =
+        |path: &Path| path.extension().is_some_and(|it| it == "pth" || it == "egg-link" || it == "egg-info");
+    file.ancestors().take(2).any(has_ending)
+}
+
+/// Some file systems cannot do that for a folder.
+fn sync_folder(folder: &Path) {
+    let _ = std::fs::File::open(folder).and_then(|it| it.sync_all());
+}
+
+/// An environment may have been moved or copied, or be mounted elsewhere. Returns its old and its new root.
+fn roots<'a>(mut then: &'a Path, mut now: &'a Path) -> (&'a Path, &'a Path) {
+    while let (Some(above_then), Some(above_now)) = (then.parent(), now.parent())
+        && then.file_name() == now.file_name()
+    {
+        (then, now) = (above_then, above_now);
+    }
+    (then, now)
 }
 
 impl Journal {
-    pub fn begin(paths: &[PathBuf]) -> Result<Self> {
-        let (copies, mut before) = (Scratch::new()?, Before::default());
-        for (at, path) in paths.iter().enumerate() {
-            if path.is_symlink() || path.is_file() {
-                let copy = copies.join(at.to_string());
-                copy_as_it_is(path, &copy)?;
-                before.present.push((path.clone(), copy));
-            } else {
-                before
-                    .absent
-                    .extend(path.ancestors().take_while(|it| it.symlink_metadata().is_err()).map(Path::to_path_buf));
-            }
+    /// Nothing is written before the first batch.
+    pub fn new(folder: &Path, mark: String) -> Self {
+        Self { folder: folder.into(), mark, entries: Vec::new(), noted: HashSet::new(), heartbeat: None }
+    }
+
+    pub fn lies_in(folder: &Path) -> bool {
+        folder.join(JOURNAL).exists()
+    }
+
+    /// That of an installation that did not finish. It has no entries if there is none.
+    pub fn left_in(folder: &Path) -> io::Result<Self> {
+        let bytes = if Self::lies_in(folder) { fs_err::read(folder.join(JOURNAL))? } else { Vec::new() };
+        // Nothing was done on the strength of a line that was cut short.
+        let mut lines = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+        let Some(first) = lines.next() else { return Ok(Self::new(folder, String::new())) };
+        let header: Header = serde_json::from_slice(first)?;
+        if header.format != FORMAT {
+            return Err(io::Error::other("a newer dcuforge wrote its journal"));
         }
-        let before = Arc::new(Mutex::new(before));
-        let shared = before.clone();
-        let ((), _restoring) = guarded(|| Ok(((), move || drop(taken(&shared).restore()))))?;
-        Ok(Self { before, _restoring, _copies: copies })
+        let mut journal = Self::new(folder, header.mark);
+        let (then, now) = roots(&header.folder, folder);
+        for line in lines {
+            let moved = |it: Entry| Some(Entry { path: now.join(it.path.strip_prefix(then).ok()?), ..it });
+            journal.entries.extend(serde_json::from_slice::<Vec<Entry>>(line)?.into_iter().filter_map(moved));
+        }
+        // The programs of the original environment are not this one's to end.
+        if then != now {
+            journal.mark.clear();
+        }
+        Ok(journal)
     }
 
-    pub fn keep_changes(self) {
-        taken(&self.before);
+    pub fn copy(&self, number: usize) -> PathBuf {
+        self.folder.join(COPIES).join(number.to_string())
     }
 
-    /// Returns the error that was the reason, with a word on how it went.
-    pub fn take_back(self, error: Error) -> Error {
-        let how = match uninterrupted(|| taken(&self.before).restore()) {
-            Ok(()) => "The environment is as it was.".into(),
-            Err(other) => format!("The environment could not be put back whole: {other}"),
+    pub fn heartbeat_file(&self) -> PathBuf {
+        self.folder.join(HEARTBEAT)
+    }
+
+    pub fn last_alive(&self) -> io::Result<SystemTime> {
+        fs_err::File::open(self.heartbeat_file())?.metadata()?.modified()
+    }
+
+    /// Of two notes on one path, the first counts.
+    pub fn note(&mut self, batch: &Batch) -> io::Result<()> {
+        if self.heartbeat.is_none() {
+            self.begin()?;
+        }
+        let first = self.entries.len();
+        for (file, package) in &batch.files {
+            self.note_path(file, package)?;
+            let mut folders = file.ancestors().skip(1).filter(|it| !it.is_symlink());
+            folders.try_for_each(|folder| self.note_path(folder, &None))?;
+        }
+        for (folder, tool) in &batch.folders {
+            let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+            let names = entries.map(|it| it.file_name().to_string_lossy().into_owned());
+            let before = Before::Leftovers { of: *tool, names: names.filter(|it| tool.may_leave(it)).collect() };
+            self.entries.push(Entry { path: folder.clone(), before });
+        }
+        sync_folder(&self.folder.join(COPIES));
+        self.append(&self.entries[first..])
+    }
+
+    fn begin(&mut self) -> io::Result<()> {
+        fs_err::create_dir(self.folder.join(COPIES))?;
+        self.heartbeat = Some(Heartbeat::start(fs_err::File::create(self.heartbeat_file())?.into()));
+        fs_err::File::create(self.folder.join(JOURNAL))?;
+        [COPIES, HEARTBEAT, JOURNAL].iter().try_for_each(|name| share(&self.folder.join(name)))?;
+        self.folder.ancestors().take(2).for_each(sync_folder);
+        self.append(&Header { format: FORMAT, folder: self.folder.clone(), mark: self.mark.clone() })
+    }
+
+    fn append(&self, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
+        let mut file = fs_err::OpenOptions::new().append(true).open(self.folder.join(JOURNAL))?;
+        file.write_all((serde_json::to_string(value)? + "\n").as_bytes())?;
+        file.sync_all()
+    }
+
+    fn note_path(&mut self, path: &Path, package: &Option<String>) -> io::Result<()> {
+        if !self.noted.insert(path.into()) {
+            return Ok(());
+        }
+        let before = match fs_err::symlink_metadata(path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Before::Nothing,
+            Err(error) => return Err(error),
+            Ok(found) if found.is_dir() => Before::Folder { mode: found.mode() },
+            Ok(_) => {
+                let copy = self.entries.len();
+                if is_written_in_place(path) || std::fs::hard_link(path, self.copy(copy)).is_err() {
+                    copy_as_it_is(path, &self.copy(copy))?;
+                }
+                Before::File { copy, package: package.clone() }
+            }
         };
-        Error { message: format!("{}\n{how}", error.message), ..error }
+        self.entries.push(Entry { path: path.into(), before });
+        Ok(())
     }
-}
 
-#[test]
-fn only_what_was_noted_is_taken_back() {
-    let site = tempfile::tempdir().unwrap();
-    let at = |name: &str| site.path().join(name);
-    let write = |name: &str, text: &str| {
-        std::fs::create_dir_all(at(name).parent().unwrap()).and_then(|()| std::fs::write(at(name), text)).unwrap()
-    };
-    write("old/a.py", "old");
-    write("shared.py", "old");
-    let journal = Journal::begin(&["old/a.py", "shared.py", "new/deep/b.py", "used/c.py"].map(at)).unwrap();
-    std::fs::remove_dir_all(at("old")).unwrap();
-    ["shared.py", "new/deep/b.py", "used/c.py", "used/notes.txt"].iter().for_each(|name| write(name, "new"));
-    drop(journal);
-    assert_eq!(["old/a.py", "shared.py"].map(|name| std::fs::read_to_string(at(name)).unwrap()), ["old", "old"]);
-    assert_eq!(["new", "used/c.py", "used/notes.txt"].map(|name| at(name).exists()), [false, false, true]);
+    /// From here on, the environment stays as it is.
+    pub fn end(&mut self) -> io::Result<()> {
+        if Self::lies_in(&self.folder) {
+            fs_err::remove_file(self.folder.join(JOURNAL))?;
+            sync_folder(&self.folder);
+        }
+        *self = Self::new(&self.folder, self.mark.clone());
+        let _ = (std::fs::remove_file(self.heartbeat_file()), remove_tree(&self.folder.join(COPIES)));
+        Ok(())
+    }
 }

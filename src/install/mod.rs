@@ -1,29 +1,46 @@
 //! Builds what a project needs, and installs it in the user's own environment without replacing its torch.
 
+mod checkouts;
 mod environment;
+mod finish;
+mod heartbeat;
+mod interpreter;
 mod journal;
+mod lock;
+mod pins;
 mod pip;
+mod processes;
+mod transaction;
+mod undo;
 mod wheel;
 mod wishes;
 
+pub use finish::Installed;
 pub use pip::Change;
 pub use wishes::Wishes;
 
 use crate::error::{Error, Result};
-use crate::model::{Check, Report, Verdict, normalized_name};
-use crate::recipe::{Kinds, Line, Others, Wanted};
+use crate::model::{Report, normalized_name};
+use crate::recipe::{Kinds, Line, Others, Wanted, is_vendors};
 use crate::request::Request;
 use crate::runner::{Plan, Record};
-use environment::Environment;
+use crate::system::network;
+use environment::{Environment, Stamps};
+use interpreter::Interpreter;
 use journal::Journal;
-use pip::Pip;
+use pins::{is_for_card, pin};
 use std::path::Path;
+use transaction::Transaction;
 use wheel::Wheel;
 
 /// The wheels of one round may ask for more extensions, which are the next round.
 pub struct Installation<'a> {
+    /// None for a dry run, and for a user who can install nowhere.
+    transaction: Option<Transaction>,
     request: Request<'a>,
     environment: Environment,
+    /// Empty until the trial has run.
+    stamps: Stamps,
     kinds: Kinds,
     takes_requirements: bool,
     /// Whether the request holds something that no plan has had yet.
@@ -33,38 +50,69 @@ pub struct Installation<'a> {
     pub reports: Vec<Report>,
 }
 
-pub struct Installed {
-    pub changes: Vec<Change>,
-    pub checks: Vec<Check>,
-}
-
 impl<'a> Installation<'a> {
-    pub fn begin(mut request: Request<'a>, wishes: &Wishes) -> Result<Self> {
+    /// Waits for the environment's lock. `tell` gets a word on the undoing that follows a signal.
+    pub fn begin(
+        mut request: Request<'a>,
+        wishes: &Wishes,
+        tell: impl FnOnce(String) + Send + 'static,
+    ) -> Result<Self> {
         let wheels = wishes.sort_into(&mut request.sources)?;
-        let environment = Environment::open(&mut request)?;
+        let (mut python, progress) = (Interpreter::find(&mut request)?, request.observer);
+        let mut transaction = None;
+        match python.state_folder()? {
+            Some(folder) if !request.is_dry => {
+                let begun = transaction.insert(Transaction::begin(&folder, &python, progress, tell)?);
+                python.mark_programs(begun.mark());
+                request.options.recorder = Some(begun.recorder());
+            }
+            Some(folder) if Journal::lies_in(&folder) => {
+                progress.note("another install into this environment has not finished, so the plan may change")
+            }
+            _ => {}
+        }
+        let environment = Environment::of(python)?;
         request.sources.requirements.installed = environment.installed.clone();
         let mut installation = Self {
+            transaction,
             request,
             environment,
+            stamps: Stamps::new(),
             kinds: Kinds::shipped()?,
-            takes_requirements: !wishes.skips_requirements,
+            takes_requirements: !wishes.skips_requirements && !network::is_pip_flag_on("no-deps"),
             has_more: true,
             wheels: Vec::new(),
             others: Others::default(),
             reports: Vec::new(),
         };
         wheels.iter().try_for_each(|(path, extras)| installation.add_wheel(Wheel::open(path)?, extras))?;
+        installation.tell_of_unreadable_versions();
         Ok(installation)
     }
 
-    pub fn python(&self) -> &str {
-        self.environment.python()
+    fn tell_of_unreadable_versions(&self) {
+        for name in self.kept().into_iter().filter(|name| self.environment.is_unreadable_to_pip(name)) {
+            self.request.observer.note(&format!(
+                "{name}'s version {} breaks PEP 440, so pip 24.1 and later refuse every package that requires it. \
+                 `dcuforge install 'pip<24.1'` gives a pip that reads it",
+                self.environment.installed[name]
+            ));
+        }
     }
 
-    /// What pip may not change, as `name==version`.
-    pub fn pinned(&self) -> Vec<String> {
+    pub fn python(&self) -> &str {
+        self.environment.python.path()
+    }
+
+    /// The names of the packages that must stay as they are.
+    fn kept(&self) -> Vec<&str> {
         let is_replaced = |name: &str| self.wheels.iter().any(|wheel| wheel.name == name);
-        self.environment.pins(&self.kinds).filter(|(name, _)| !is_replaced(name)).map(|(_, pin)| pin).collect()
+        self.environment.kept(&self.kinds).filter(|name| !is_replaced(name)).collect()
+    }
+
+    /// Those, as `name==version`.
+    pub fn pinned(&self) -> Vec<String> {
+        self.kept().into_iter().map(|name| pin(name, &self.environment.installed[name])).collect()
     }
 
     pub fn wheel_names(&self) -> impl Iterator<Item = String> {
@@ -81,6 +129,9 @@ impl<'a> Installation<'a> {
         if let Some(archive) = plan.recipes.iter().find(|recipe| recipe.is_archive()) {
             return Err(Error::usage(format!("{} is needed, and is no Python package", archive.name))
                 .hint("`dcuforge build` makes it all, and prints the commands that install it."));
+        }
+        if !plan.cells.is_empty() && !self.request.is_dry {
+            self.transaction()?;
         }
         let sources = &mut self.request.sources;
         let Wanted { installed, provided, .. } = std::mem::take(&mut sources.requirements);
@@ -114,8 +165,17 @@ impl<'a> Installation<'a> {
         Ok(())
     }
 
+    /// A build for the card gives way only to another that the user names, and torch and its kin never do.
+    fn would_replace_kept(&self, wheel: &Wheel) -> bool {
+        let Some(old) = self.environment.installed.get(&wheel.name) else { return false };
+        let is_new_for_card = is_for_card(&wheel.version) || wheel.inspection.uses_hip();
+        // The user's own project may have lost its kernels.
+        let is_rebuilt = wheel.is_built_now && !is_vendors(old);
+        self.kinds.toolchain.holds(&wheel.name) || is_for_card(old) && !is_new_for_card && !is_rebuilt
+    }
+
     fn add_wheel(&mut self, wheel: Wheel, extras: &[String]) -> Result<()> {
-        if self.kinds.toolchain.holds(&wheel.name) && self.environment.installed.contains_key(&wheel.name) {
+        if self.would_replace_kept(&wheel) {
             return Err(Error::usage(format!("{} would replace the environment's {}", wheel.file_name(), wheel.name))
                 .hint("if you mean that, use `pip install --no-deps`."));
         }
@@ -139,7 +199,7 @@ impl<'a> Installation<'a> {
         for name in expected.into_iter().filter(|name| self.wheels.iter().all(|wheel| wheel.name != *name)) {
             // numpy has no build for one maker's cards.
             if name == "numpy" {
-                self.others.to_install.lines.push(name);
+                self.others.to_install.lines.push(name.into());
             } else {
                 self.others
                     .warnings
@@ -148,45 +208,11 @@ impl<'a> Installation<'a> {
         }
     }
 
-    /// After an error the environment is as it was.
-    pub fn finish(&mut self) -> Result<Installed> {
-        let progress = self.request.observer;
-        let pip = Pip::new(&self.environment, &self.request, &self.wheels, &self.others.to_install, self.pinned())?;
-        progress.stage("trying the installation beside the environment");
-        let trial = pip.trial()?;
-        let for_cuda = trial.changes.iter().map(|change| &change.name).filter(|name| self.is_for_cuda(name));
-        let warning = |name| format!("another requirement brings {name} from the index, where it is built for CUDA");
-        self.others.warnings.extend(for_cuda.map(warning).collect::<Vec<_>>());
-        let journal = Journal::begin(&trial.paths)?;
-        progress.stage(&format!("installing into {}", self.python()));
-        let outcome = pip.install().and_then(|()| self.import_modules());
-        match outcome {
-            Ok(checks) => {
-                journal.keep_changes();
-                Ok(Installed { changes: trial.changes, checks })
-            }
-            Err(error) => Err(journal.take_back(error)),
-        }
-    }
-
-    fn is_for_cuda(&self, name: &str) -> bool {
-        let is_ours = self.wheels.iter().any(|wheel| wheel.name == name);
-        !is_ours && name != "numpy" && (self.kinds.cuda_only.holds(name) || self.kinds.toolchain.holds(name))
-    }
-
-    fn import_modules(&self) -> Result<Vec<Check>> {
-        let checked = |wheel: &Wheel| {
-            self.request.observer.stage(&format!("importing {}", wheel.name));
-            let check = self.environment.import(wheel)?;
-            if check.result == Verdict::Fail {
-                return Err(Error::failed(format!(
-                    "{} does not import in this environment\n  {}",
-                    wheel.name, check.detail
-                ))
-                .hint("`dcuforge diagnose -` explains such a line."));
-            }
-            Ok(check)
-        };
-        self.wheels.iter().map(checked).collect()
+    fn transaction(&self) -> Result<&Transaction> {
+        self.transaction.as_ref().ok_or_else(|| {
+            let python = self.python();
+            Error::environment(format!("you may not write to {python}'s environment"))
+                .hint(format!("make your own with `{python} -m venv DIR`, or install as the environment's owner."))
+        })
     }
 }

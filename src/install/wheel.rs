@@ -17,6 +17,8 @@ pub struct Wheel {
     pub version: String,
     editable: Option<Editable>,
     #[serde(skip)]
+    pub is_built_now: bool,
+    #[serde(skip)]
     pub inspection: Inspection,
     /// Those that its recipe names.
     #[serde(skip)]
@@ -36,7 +38,7 @@ impl Wheel {
             return Err(Error::usage(format!("{} is not a wheel", path.display())).hint("`dcuforge inspect` reads it."));
         };
         let (path, name) = (std::path::absolute(path)?, inspection.package_name());
-        Ok(Self { path, name, version, editable: None, inspection, imports: Vec::new() })
+        Ok(Self { path, name, version, editable: None, is_built_now: false, inspection, imports: Vec::new() })
     }
 
     pub fn built_by(self, recipe: &Recipe, report: &Report) -> Result<Self> {
@@ -44,7 +46,7 @@ impl Wheel {
             Some(inplace) => Some(Editable { checkout: checkout_of(recipe)?, places: inplace.places.clone() }),
             None => None,
         };
-        Ok(Self { editable, imports: recipe.imports.clone(), ..self })
+        Ok(Self { editable, is_built_now: true, imports: recipe.imports.clone(), ..self })
     }
 
     pub fn file_name(&self) -> String {

@@ -10,6 +10,11 @@ use crate::system::scratch::Scratch;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+/// Is told of the files of a checkout before they are written, moved or replaced.
+pub trait Recorder: Send + Sync {
+    fn will_change(&self, files: Vec<PathBuf>) -> Result<()>;
+}
+
 pub fn checkout_of(recipe: &Recipe) -> Result<PathBuf> {
     match &recipe.source.origin {
         _ if recipe.is_archive() => {
@@ -102,14 +107,19 @@ impl Job<'_> {
         let name_of = |top: &Path| top.file_name().unwrap_or_default().to_string_lossy().into();
         let places = tops.iter().map(|(top, place)| (name_of(top), checkout.join(place))).collect();
         let mut result = InPlace { places, ..InPlace::default() };
-        for (file, place) in made_files(&tops, &project) {
+        let (made, ledger) = (made_files(&tops, &project), Ledger::of(&checkout));
+        if let Some(recorder) = self.builder.options.recorder.as_ref().filter(|_| !made.is_empty()) {
+            recorder
+                .will_change(made.iter().flat_map(|(_, place)| ledger.changed_for(&checkout.join(place))).collect())?;
+        }
+        for (file, place) in made {
             let target = checkout.join(&place);
             let is_users_module = !is_library(&file) && project.join(&place).exists();
             // `setup.py develop` has left such a library, and it must not hide the new one.
             let unlisted = || if is_compiled(&target).unwrap_or(false) { Owner::Unproven } else { Owner::User };
             let delivery = match is_users_module || is_tracked(&target) {
                 true => Delivery::Refused,
-                false => Ledger::of(&checkout).deliver(&file, &target, unlisted)?,
+                false => ledger.deliver(&file, &target, unlisted)?,
             };
             match delivery {
                 Delivery::Refused => result.kept.push(target),

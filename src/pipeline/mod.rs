@@ -39,7 +39,7 @@ mod unloadable;
 pub use command::UserCommand;
 pub use fetch::Fetched;
 pub use imports::Imports;
-pub use inplace::checkout_of;
+pub use inplace::{Recorder, checkout_of};
 pub use lock::recipe_of;
 pub use needs::{Built, unmet_need};
 pub use options::{MAX_ATTEMPTS, Options};

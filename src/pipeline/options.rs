@@ -1,10 +1,12 @@
 //! How to build: what the flags, the config file or a lock say, apart from what is built.
 
+use super::Recorder;
 use crate::emulation::Emulation;
 use crate::model::{HostCompiler, Script, Target, Variables};
 use crate::system::digest;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -34,6 +36,9 @@ pub struct Options {
     pub offline: bool,
     pub plain: bool,
     pub inplace: bool,
+    /// Set where the copies into a checkout must be undone if a later step fails.
+    #[serde(skip)]
+    pub recorder: Option<Arc<dyn Recorder>>,
     pub emits_assembly: bool,
     /// The limit of objects, precompiled headers and results. None turns those caches off.
     pub cache_bytes: Option<u64>,

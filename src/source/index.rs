@@ -1,15 +1,15 @@
 //! Finds source archives in the user's Python index. `pip download` would run their setup.py on the host.
 
-use super::{Fetcher, download};
+use super::Fetcher;
+use super::indexes::{Place, Search};
 use crate::error::{Error, Result};
-use crate::model::{UrlText, normalized_name};
-use crate::progress::Progress;
+use crate::model::normalized_name;
 use crate::system::{network, process};
 use pep440_rs::{Operator, Version, VersionSpecifiers};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 use url::Url;
 
 /// A version that has a source archive.
@@ -25,34 +25,6 @@ pub struct Newest {
     pub release: Option<Release>,
     /// Whether another Python could get another answer.
     pub depends_on_python: bool,
-}
-
-/// Those that a requirements file names. As for pip, one that fails has no files.
-#[derive(Default, Serialize)]
-pub struct Indexes {
-    /// In place of the configured one.
-    pub main: Option<String>,
-    pub extra: Vec<String>,
-    /// Those of them that no server answers for.
-    #[serde(skip)]
-    silent: OnceLock<Vec<String>>,
-}
-
-impl Indexes {
-    fn page(&self, index: &str, address: &Url, progress: &dyn Progress) -> Option<(String, Url)> {
-        let silent = self.silent.get_or_init(|| {
-            let is_silent = |it: &&String| !download::parse(it).is_ok_and(|url| download::answers(&url));
-            let silent: Vec<_> = self.main.iter().chain(&self.extra).filter(is_silent).cloned().collect();
-            for index in &silent {
-                progress.note(&format!("the index {} does not answer, and is left out", UrlText::from(index.as_str())));
-            }
-            silent
-        });
-        if silent.iter().any(|it| it == index) {
-            return None;
-        }
-        download::page(address).inspect_err(|error| tracing::debug!("{}", error.message)).ok()?
-    }
 }
 
 struct File {
@@ -91,50 +63,60 @@ impl File {
     }
 }
 
-/// Those of the first index that has a wanted source archive, or else of all.
-fn files_of(name: &str, is_wanted: impl Fn(&File) -> bool, fetcher: &Fetcher) -> Result<Vec<File>> {
+/// The links of a page, or the files of a folder, each with its attributes.
+fn links_at(place: &Place, project: &str, fetcher: &Fetcher) -> Result<Vec<(Url, HashMap<String, String>)>> {
+    let address = place.address_for(project)?;
+    if let Some(folder) = address.to_file_path().ok().filter(|it| !place.is_index && it.is_dir()) {
+        let paths = fs_err::read_dir(folder)?.flatten().map(|entry| entry.path());
+        return Ok(paths.filter_map(|path| Some((Url::from_file_path(path).ok()?, HashMap::new()))).collect());
+    }
+    if [".whl", ".tar.gz", ".tar.bz2", ".zip"].iter().any(|ending| address.path().ends_with(ending)) {
+        return Ok(vec![(address, HashMap::new())]);
+    }
+    let Some((page, base)) = place.page(&address, fetcher.progress)? else { return Ok(Vec::new()) };
+    Ok(links_in(&page).filter_map(|link| Some((base.join(link.get("href")?).ok()?, link))).collect())
+}
+
+/// Looks in one place after the other until a file `is_enough`. As for pip, one that fails matters only if the others
+/// have nothing that is wanted.
+fn files_of(
+    name: &str,
+    is_wanted: impl Fn(&File) -> bool,
+    is_enough: impl Fn(&File) -> bool,
+    fetcher: &Fetcher,
+) -> Result<Vec<File>> {
     let project = normalized_name(name);
     let pattern =
         format!(r"(?i)/{}-([^-/]+?)(\.tar\.gz|\.tar\.bz2|\.zip|-[^/]+\.whl)$", project.replace('-', "[-_.]+"));
     let file_name = Regex::new(&pattern).map_err(|error| Error::usage(error.to_string()))?;
-    let extra = network::pip_setting("extra-index-url").unwrap_or("").split_whitespace();
-    let mut files = Vec::new();
-    let (named_main, named_extra) = fetcher.indexes.map_or((None, &[][..]), |it| (it.main.clone(), &it.extra));
-    let main = named_main
-        .as_ref()
-        .map_or_else(|| main_index(fetcher).map(|it| (it, None)), |it| Ok((it.clone(), fetcher.indexes)))?;
-    let configured = extra.map(|index| (index.to_string(), None));
-    let named = named_extra.iter().map(|index| (index.clone(), fetcher.indexes));
-    for (index, of_file) in [main].into_iter().chain(configured).chain(named) {
-        let address = download::parse(&format!("{}/{project}/", index.trim_end_matches('/')))?;
-        let answer = match of_file {
-            Some(indexes) => indexes.page(&index, &address, fetcher.progress),
-            None => download::page(&address)?,
-        };
-        let Some((page, base)) = answer else { continue };
-        let of_link = |link: HashMap<String, String>| {
-            let url = base.join(link.get("href")?).ok()?;
-            Some(File {
-                version: file_name.captures(&url.path().replace("%2B", "+"))?[1].parse().ok()?,
-                url,
-                is_yanked: link.contains_key("data-yanked"),
-                // As pip does, a condition that cannot be read counts as none.
-                requires_python: link.get("data-requires-python").and_then(|it| it.parse().ok()),
-            })
-        };
-        files.extend(links_in(&page).filter_map(of_link));
-        if files.iter().any(|file| file.is_source() && is_wanted(file)) {
+    let of_link = |(url, link): (Url, HashMap<String, String>)| {
+        Some(File {
+            version: file_name.captures(&url.path().replace("%2B", "+"))?[1].parse().ok()?,
+            url,
+            is_yanked: link.contains_key("data-yanked"),
+            // As pip does, a condition that cannot be read counts as none.
+            requires_python: link.get("data-requires-python").and_then(|it| it.parse().ok()),
+        })
+    };
+    let (mut files, mut failure) = (Vec::new(), None);
+    for place in Search::of(fetcher).places(|| main_index(fetcher))? {
+        match links_at(&place, &project, fetcher) {
+            Ok(links) => files.extend(links.into_iter().filter_map(of_link)),
+            Err(error) => failure = failure.or(Some(error)),
+        }
+        if files.iter().any(&is_enough) {
             break;
         }
     }
-    Ok(files)
+    failure.filter(|_| !files.iter().any(is_wanted)).map_or(Ok(files), Err)
 }
 
 /// The archive's address, and the hash that the index lists for it.
 pub fn find_archive(name: &str, version: &str, fetcher: &Fetcher) -> Result<(Url, Option<String>)> {
     let wanted = version.parse::<Version>().ok();
     let is_wanted = |file: &File| Some(&file.version) == wanted.as_ref();
-    let files = files_of(name, is_wanted, fetcher)?;
+    let is_archive = |file: &File| file.is_source() && is_wanted(file);
+    let files = files_of(name, is_archive, is_archive, fetcher)?;
     if let Some(File { url, .. }) =
         files.iter().filter(|file| file.is_source() && is_wanted(file)).min_by_key(|file| file.is_yanked)
     {
@@ -142,6 +124,9 @@ pub fn find_archive(name: &str, version: &str, fetcher: &Fetcher) -> Result<(Url
     }
     let hint = match files.iter().filter(|file| file.is_source() && !file.is_yanked).map(|file| &file.version).max() {
         _ if files.iter().any(is_wanted) => "that version has wheels only. Build it from its git URL.".into(),
+        _ if Search::of(fetcher).has_no_index() => {
+            "pip is set to `no-index`, so put that archive into a folder of its `find-links`.".into()
+        }
         Some(newest) => format!("check the version: the newest with one is {newest}."),
         None => "check the name. If the project publishes wheels only, build it from its git URL.".into(),
     };
@@ -151,12 +136,16 @@ pub fn find_archive(name: &str, version: &str, fetcher: &Fetcher) -> Result<(Url
 /// The version that pip would take for `python`, or for a Python that every release allows.
 pub fn newest(name: &str, wanted: &VersionSpecifiers, python: Option<&Version>, fetcher: &Fetcher) -> Result<Newest> {
     let is_pinned = wanted.iter().any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual));
-    let is_offered = |file: &File| wanted.contains(&file.version) && (is_pinned || !file.is_yanked);
+    let search = Search::of(fetcher);
+    let formats = search.formats_of(name);
+    let is_allowed = |file: &File| if file.is_source() { formats.source } else { formats.binary };
+    let is_offered = |file: &File| wanted.contains(&file.version) && (is_pinned || !file.is_yanked) && is_allowed(file);
     let suits =
         |file: &File| file.requires_python.as_ref().zip(python).is_none_or(|(allowed, it)| allowed.contains(it));
-    let files = files_of(name, |file| is_offered(file) && suits(file), fetcher)?;
+    let files = files_of(name, |file| is_offered(file) && suits(file), |_| false, fetcher)?;
     let offered = || files.iter().filter(|file| is_offered(file) && suits(file));
-    let version = offered().map(|file| &file.version).max_by_key(|it| (!it.any_prerelease(), !it.is_local(), *it));
+    let is_stable_enough = |version: &Version| search.takes_prereleases() || !version.any_prerelease();
+    let version = offered().map(|file| &file.version).max_by_key(|it| (is_stable_enough(it), !it.is_local(), *it));
     let own = || offered().filter(|file| Some(&file.version) == version);
     let release = own().find(|file| file.is_source()).map(|source| Release {
         version: source.version.to_string(),
@@ -169,7 +158,7 @@ pub fn newest(name: &str, wanted: &VersionSpecifiers, python: Option<&Version>, 
 }
 
 pub(super) fn main_index(fetcher: &Fetcher) -> Result<String> {
-    if let Some(configured) = network::pip_setting("index-url") {
+    if let Some(configured) = ["index-url", "default-index-url"].into_iter().find_map(network::pip_setting) {
         return Ok(configured.into());
     }
     let help = process::ask("python3", &["-m", "pip", "download", "--help"]).map_or_else(|| fetcher.pip_help(), Ok)?;

@@ -8,6 +8,7 @@ mod files;
 mod git;
 mod history;
 mod index;
+mod indexes;
 mod offers;
 mod packed;
 pub mod store;
@@ -18,7 +19,7 @@ pub use ages::{Ages, is_compiled};
 pub use copy::Omitted;
 pub use files::{files_in, is_empty_folder, text_of};
 pub use history::ask_git;
-pub use index::Indexes;
+pub use indexes::{Format, Indexes, Search};
 pub use offers::{Standing, local_links, remote_links};
 pub use packed::is_as_we_packed_it;
 pub use tree::Tree;
@@ -81,7 +82,8 @@ impl<'a> Fetcher<'a> {
 
     /// For the store: another index may have another project of that name.
     fn within_indexes(&self, name: &str) -> String {
-        self.indexes.map_or(name.into(), |indexes| format!("{name} in {}", digest::key(indexes)))
+        let named = self.indexes.filter(|it| it.names_one());
+        named.map_or(name.into(), |indexes| format!("{name} in {}", digest::key(indexes)))
     }
 
     /// The answer is kept for --offline.
@@ -105,6 +107,12 @@ impl<'a> Fetcher<'a> {
         store::remember(&of_release, &newest.release)?;
         store::remember(&of_dependence, &newest.depends_on_python)?;
         Ok(newest)
+    }
+
+    /// Whether a source needs no index.
+    pub fn has_fetched(&self, source: &Source) -> bool {
+        let stored = || source.sha256.as_ref().map_or_else(|| store::by_name(&source.origin), |it| store::by_hash(it));
+        !matches!(source.origin, Origin::Index { .. }) || stored().is_some()
     }
 
     /// The source with the hash or the commit of what it is today.

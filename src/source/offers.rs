@@ -34,7 +34,7 @@ pub fn remote_links() -> Vec<&'static str> {
 
 /// The files in the folders of pip's `find-links`. Offline users keep their wheels there.
 pub fn local_links() -> Vec<PathBuf> {
-    let folders = links().1.into_iter().filter_map(|link| std::fs::read_dir(link.trim_start_matches("file://")).ok());
+    let folders = links().1.into_iter().filter_map(|link| std::fs::read_dir(network::local_path(link)?).ok());
     let mut files: Vec<_> = folders.flatten().flatten().flat_map(|entry| std::path::absolute(entry.path())).collect();
     files.sort();
     files
@@ -53,8 +53,7 @@ fn offers(projects: &[String], progress: &dyn Progress) -> Result<String> {
     let is_of_one =
         |name: &str| projects.iter().any(|project| normalized_name(name).starts_with(&format!("{project}-")));
     let mut pages: Vec<_> = remote_links().into_iter().map(String::from).collect();
-    let is_on = |value: &str| !["0", "false", "no", "off"].contains(&value.to_lowercase().as_str());
-    if !network::pip_setting("no-index").is_some_and(is_on) {
+    if !network::is_pip_flag_on("no-index") {
         let main = index::main_index(&Fetcher::without_toolchain(false, None, progress))?;
         for index in network::pip_setting("extra-index-url").unwrap_or("").split_whitespace().chain([main.as_str()]) {
             pages.extend(projects.iter().map(|project| format!("{}/{project}/", index.trim_end_matches('/'))));

@@ -2,6 +2,7 @@
 
 use super::ASYNC;
 use crate::error::Result;
+use rustix::process::Signal;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
@@ -9,6 +10,22 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
 const EXIT_INTERRUPTED: i32 = 130;
+/// Those that a user's command gets in dcuforge's place.
+const FORWARDED: [Signal; 6] = [Signal::INT, Signal::TERM, Signal::HUP, Signal::QUIT, Signal::USR1, Signal::USR2];
+/// The others that end a process, but for those of a crash. A batch system sends some of them as a limit draws near.
+const ENDING: [Signal; 10] = [
+    Signal::XCPU,
+    Signal::XFSZ,
+    Signal::ALARM,
+    Signal::VTALARM,
+    Signal::PROF,
+    Signal::IO,
+    Signal::POWER,
+    Signal::ABORT,
+    Signal::TRAP,
+    Signal::SYS,
+];
+const REAL_TIME: std::ops::RangeInclusive<i32> = 34..=64;
 
 type Undo = Box<dyn FnOnce() + Send>;
 
@@ -73,27 +90,45 @@ pub fn halt_if_interrupted() {
     drop(pending());
 }
 
-/// On Ctrl-C or SIGTERM, undoes everything, newest first, and exits.
+/// Under nohup, a lost login must end nothing. A script's `&` ignores SIGINT, and the script may still send it.
+fn heeded(signals: impl IntoIterator<Item = i32>) -> impl Iterator<Item = i32> {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    signals.into_iter().filter(move |it| is_interrupt(*it) || ignored.unwrap_or(0) >> (it - 1) & 1 == 0)
+}
+
+fn is_interrupt(number: i32) -> bool {
+    [Signal::INT, Signal::TERM].map(Signal::as_raw).contains(&number)
+}
+
+/// On a signal that would end the process, undoes everything, newest first, and exits. Later signals change nothing.
 pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> {
-    let _runtime = ASYNC.enter();
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    std::thread::spawn(move || {
-        ASYNC.block_on(async {
-            loop {
-                let is_ctrl_c = tokio::select! { _ = interrupt.recv() => true, _ = terminate.recv() => false };
-                if !IS_FORWARDING.load(Ordering::SeqCst) {
-                    break IS_CTRL_C.store(is_ctrl_c, Ordering::SeqCst);
+    let (_runtime, (sender, ending)) = (ASYNC.enter(), std::sync::mpsc::channel());
+    for number in heeded(FORWARDED.into_iter().chain(ENDING).map(Signal::as_raw).chain(REAL_TIME)) {
+        let mut arrivals = match signal(SignalKind::from_raw(number)) {
+            // The C library or an emulator may keep one for itself.
+            Err(_) if REAL_TIME.contains(&number) => continue,
+            arrivals => arrivals?,
+        };
+        let (sender, is_forwarded) = (sender.clone(), FORWARDED.map(Signal::as_raw).contains(&number));
+        ASYNC.spawn(async move {
+            while arrivals.recv().await.is_some() {
+                if !(is_forwarded && IS_FORWARDING.load(Ordering::SeqCst)) {
+                    let _ = sender.send(number);
                 }
             }
         });
+    }
+    std::thread::spawn(move || {
+        let Ok(number) = ending.recv() else { return };
+        IS_CTRL_C.store(number == Signal::INT.as_raw(), Ordering::SeqCst);
         let mut pending = pending();
         let _undone = UNDOING.write();
         while let Some((_, undo)) = pending.pop_last() {
             undo();
         }
         last_words();
-        std::process::exit(EXIT_INTERRUPTED);
+        std::process::exit(if is_interrupt(number) { EXIT_INTERRUPTED } else { 128 + number });
     });
     Ok(())
 }
@@ -105,16 +140,11 @@ impl Forwarding {
     /// `send` is given each signal's number.
     pub fn to(send: impl Fn(i32) + Clone + Send + 'static) -> Result<Self> {
         let (_runtime, mut tasks) = (ASYNC.enter(), JoinSet::new());
-        let ending = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
-        for kind in ending.into_iter().chain([SignalKind::user_defined1(), SignalKind::user_defined2()]) {
-            // Under nohup, a lost login must not reach the command either.
-            if kind == SignalKind::hangup() && is_ignored(kind) {
-                continue;
-            }
-            let (mut arrivals, send) = (signal(kind)?, send.clone());
+        for number in heeded(FORWARDED.map(Signal::as_raw)) {
+            let (mut arrivals, send) = (signal(SignalKind::from_raw(number))?, send.clone());
             tasks.spawn(async move {
                 while arrivals.recv().await.is_some() {
-                    send(kind.as_raw_value());
+                    send(number);
                 }
             });
         }
@@ -127,10 +157,4 @@ impl Drop for Forwarding {
     fn drop(&mut self) {
         IS_FORWARDING.store(false, Ordering::SeqCst);
     }
-}
-
-fn is_ignored(kind: SignalKind) -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    mask.is_some_and(|mask| mask >> (kind.as_raw_value() - 1) & 1 == 1)
 }

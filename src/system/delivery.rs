@@ -75,11 +75,16 @@ pub fn deliver(new: &Path, target: &Path, owner: impl FnOnce() -> Owner) -> Resu
 }
 
 /// Named by its contents, so that it never replaces another.
-fn set_aside(file: &Path) -> Result<PathBuf> {
+fn place_aside(file: &Path) -> Result<PathBuf> {
     let mut name = file.as_os_str().to_owned();
     name.push(format!("{SET_ASIDE}{}", &digest::of_file(file)?[..12]));
-    fs_err::rename(file, &name)?;
     Ok(name.into())
+}
+
+fn set_aside(file: &Path) -> Result<PathBuf> {
+    let place = place_aside(file)?;
+    fs_err::rename(file, &place)?;
+    Ok(place)
 }
 
 /// Calls `deliver` with a file that holds the bytes.
@@ -112,6 +117,16 @@ impl Ledger {
         Some(if is_unchanged { Owner::Dcuforge } else { Owner::User })
     }
 
+    /// Every file that a delivery to `target` may write.
+    pub fn changed_for(&self, target: &Path) -> Vec<PathBuf> {
+        let always = [target.into(), self.entry(target), self.gitignore()];
+        always.into_iter().chain(place_aside(target).ok()).collect()
+    }
+
+    fn gitignore(&self) -> PathBuf {
+        self.0.join(OWN_FOLDER).join(".gitignore")
+    }
+
     /// `unlisted` tells whose a file is that has no entry.
     pub fn deliver(&self, new: &Path, target: &Path, unlisted: impl FnOnce() -> Owner) -> Result<Delivery> {
         let owner = if target.exists() { self.owner(target).unwrap_or_else(unlisted) } else { Owner::Dcuforge };
@@ -127,7 +142,7 @@ impl Ledger {
     }
 
     fn note(&self, file: &Path, hashes: Vec<String>) -> Result<()> {
-        let ignored_by_git = self.0.join(OWN_FOLDER).join(".gitignore");
+        let ignored_by_git = self.gitignore();
         if !ignored_by_git.exists() {
             publish(&ignored_by_git, |part| fs_err::write(part, "*\n"))?;
         }

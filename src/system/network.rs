@@ -7,12 +7,14 @@ use crate::redaction;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use url::Url;
 
 const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
 const PIP_KEYS: [&str; 8] =
     ["index-url", "extra-index-url", "no-index", "find-links", "trusted-host", "proxy", "default-timeout", "timeout"];
+/// These count on the host alone.
+const HOSTS_PIP_KEYS: [&str; 5] = ["cert", "constraint", "pre", "only-binary", "no-binary"];
 const SYSTEM_BUNDLES: [&str; 2] = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"];
 
 /// pip's settings by key. Its files come before the variables, which win.
@@ -24,18 +26,43 @@ static PIP: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
             settings.insert(key.to_string(), value.trim_matches('\'').replace("\\n", " ").trim().to_string());
         }
     }
-    settings
-        .extend(PIP_KEYS.iter().chain(&["cert"]).filter_map(|key| Some((key.to_string(), variable(&pip_name(key))?))));
-    redaction::note_environment(settings.iter().map(|(key, value)| (pip_name(key), value.clone())));
+    settings.extend(
+        PIP_KEYS.iter().chain(&HOSTS_PIP_KEYS).filter_map(|key| Some((key.to_string(), variable(&pip_name(key))?))),
+    );
+    note_secrets_of(&settings);
     settings
 });
 
-fn pip_name(key: &str) -> String {
+static ADOPTED: OnceLock<BTreeMap<String, String>> = OnceLock::new();
+
+/// For `install`, whose pip need not be that of the first Python on PATH.
+pub fn adopt_pip_settings(settings: BTreeMap<String, String>) {
+    note_secrets_of(&settings);
+    ADOPTED.get_or_init(|| settings);
+}
+
+fn note_secrets_of(settings: &BTreeMap<String, String>) {
+    redaction::note_environment(settings.iter().map(|(key, value)| (pip_name(key), value.clone())));
+}
+
+pub fn pip_name(key: &str) -> String {
     format!("PIP_{}", key.to_uppercase().replace('-', "_"))
 }
 
 pub fn pip_setting(key: &str) -> Option<&'static str> {
-    PIP.get(key).map(String::as_str)
+    ADOPTED.get().unwrap_or_else(|| &PIP).get(key).map(String::as_str)
+}
+
+pub fn is_pip_flag_on(key: &str) -> bool {
+    pip_setting(key).is_some_and(|it| ["1", "true", "t", "yes", "y", "on"].contains(&it.to_lowercase().as_str()))
+}
+
+/// The path that a word of `find-links` or `constraint` stands for, unless it is on a server.
+pub fn local_path(word: &str) -> Option<PathBuf> {
+    match Url::parse(word) {
+        Ok(url) => url.to_file_path().ok().filter(|_| url.scheme() == "file"),
+        Err(_) => std::path::absolute(word.strip_prefix("~/").map_or(word.into(), |it| folders::home().join(it))).ok(),
+    }
 }
 
 /// Whether pip is told to take this server's certificate unseen.

@@ -1,5 +1,9 @@
 //! `dcuforge install`, in the open image as a user's own machine.
 
+mod kept;
+mod settings;
+mod undoing;
+
 use crate::support::*;
 use serde_json::{Value, json};
 
@@ -9,6 +13,30 @@ const PRELUDE: &str = "export PIP_INDEX_URL=file://$PWD/simple DCUFORGE_CACHE_DI
 
 fn as_user(bench: &Bench, script: &str) -> Run {
     bench.in_image(&[], &format!("{PRELUDE}\n{script}")).expect(0)
+}
+
+/// In a virtual environment of the image's Python and pip. prelude.sh has the functions that a script may use.
+fn in_venv(bench: &Bench, script: &str) -> Run {
+    in_venv_of(bench, "/opt/conda", script)
+}
+
+/// With Python 3.7 and pip 24.0, which tests/runtime/run has fetched.
+fn in_old_venv(bench: &Bench, script: &str) -> Run {
+    let prefix = std::fs::canonicalize(format!("{CHECKOUT}/target/python3.7")).expect("tests/runtime/run makes it");
+    in_venv_of(bench, prefix.to_str().unwrap(), script)
+}
+
+fn in_venv_of(bench: &Bench, prefix: &str, script: &str) -> Run {
+    bench.write("pause.py", include_str!("install/pause.py"));
+    let script = format!("{PRELUDE}\nprefix={prefix}\n{}\n{script}", include_str!("install/prelude.sh"));
+    let mount = ["--init", "-v", &format!("{prefix}:{prefix}:ro")];
+    bench.in_image(if prefix == "/opt/conda" { &mount[..1] } else { &mount }, &script).expect(0)
+}
+
+#[track_caller]
+fn assert_printed(run: &Run, stdout: &str, on_stderr: &[&str]) {
+    assert_eq!(run.stdout, stdout, "{}", run.stderr);
+    on_stderr.iter().for_each(|words| assert!(run.stderr.contains(words), "no `{words}` in\n{}", run.stderr));
 }
 
 fn answer(bench: &Bench, name: &str) -> Value {
@@ -101,6 +129,7 @@ fn an_editable_install_follows_the_checkout_and_a_wheel_for_another_card_is_refu
         &bench,
         &format!(
             "dcuforge install {wheel} --arch gfx90a >&2 || echo $?
+            before=$(state tiny); dcuforge install -e tiny 'helper>1' --gpu Z100L >&2 || test \"$before\" = \"$(state tiny)\"
             dcuforge install -e 'tiny[all]' --gpu Z100L >&2
             echo 'WORD = \"edited\"' | tee tiny/tiny/__init__.py > tiny/lib/__init__.py; here=$PWD; cd /
             python -c 'import helper, other, tiny; print(tiny.WORD, other.WORD)'
@@ -108,8 +137,8 @@ fn an_editable_install_follows_the_checkout_and_a_wheel_for_another_card_is_refu
             python -m pip uninstall -qy tiny >&2; python -c 'import other' 2>/dev/null || echo gone"
         ),
     );
-    assert_eq!(run.stdout, "1\nedited edited\n1\n1\ngone\n", "{}", run.stderr);
-    assert!(run.stderr.contains("does not suit") && run.stderr.contains("pin torch 1.12.1"), "{}", run.stderr);
+    let said = ["does not suit", "pin torch 1.12.1", "The environment is as it was."];
+    assert_printed(&run, "1\nedited edited\n1\n1\ngone\n", &said);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use super::conda::{self, CondaPackage};
 use super::line::Line;
 use super::pyproject;
 use crate::error::{Error, Result};
-use crate::source::Indexes;
-use crate::system::variable;
+use crate::source::{Format, Indexes};
+use crate::system::{network, variable};
 use crate::toml_file::TomlFile;
 use regex::{Captures, Regex};
 use std::path::{Path, PathBuf};
@@ -19,6 +19,10 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([A-Z0-9_]+
 static OPTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:^|\s)(-[rci]|--(?:requirement|constraint|(?:extra-)?index-url))[= ]*(\S.*?)(?:\s+(-.*))?$")
         .expect("valid")
+});
+static SEARCH_OPTION: LazyLock<Regex> = LazyLock::new(|| {
+    let with_value = r#"(?<option>-f|--find-links|--only-binary|--no-binary)[= ]*(?<value>"[^"]*"|'[^']*'|\S+)"#;
+    Regex::new(&format!(r"(?:^|\s)(?:(?<flag>--no-index|--pre)\b|{with_value})")).expect("valid")
 });
 
 impl Line {
@@ -96,6 +100,10 @@ impl Requirements {
     pub fn read(files: &[ListFile]) -> Result<Self> {
         let mut all = Self::default();
         files.iter().try_for_each(|file| all.add_file(&file.path, file, false))?;
+        let of_pip = network::pip_setting("constraint").unwrap_or("").split_whitespace();
+        for path in of_pip.filter_map(network::local_path) {
+            all.add_file(&path, &ListFile::named(&path), true)?;
+        }
         Ok(all)
     }
 
@@ -129,12 +137,38 @@ impl Requirements {
             let value = |found: &Captures| variable(&found[1]).unwrap_or_else(|| found[0].into());
             let (text, as_written) =
                 (VARIABLE.replace_all(&as_written, value).as_ref().into(), as_written.as_str().into());
-            let line = Line { text, as_written, asker: named.path.display().to_string(), base: named.base.clone() };
+            let mut line = Line { text, as_written, asker: named.path.display().to_string(), base: named.base.clone() };
+            self.take_search_options(&mut line, path);
             if !line.text.exposed().is_empty() && !self.follow(&line, path, &named)? {
                 if are_constraints { &mut self.constraints } else { &mut self.lines }.push(line);
             }
         }
         Ok(())
+    }
+
+    /// Notes the options of a line that say where pip looks, and for which files.
+    fn take_search_options(&mut self, line: &mut Line, path: &Path) {
+        if !line.text.exposed().starts_with('-') || line.has_unset_variable() {
+            return;
+        }
+        for found in SEARCH_OPTION.captures_iter(line.text.exposed()) {
+            let indexes = self.indexes.get_or_insert_default();
+            let value = found.name("value").map_or("", |it| it.as_str().trim_matches(['"', '\'']));
+            match found.name("flag").or(found.name("option")).map_or("", |it| it.as_str()) {
+                "--no-index" => indexes.no_index = true,
+                "--pre" => indexes.pre = true,
+                "--only-binary" => indexes.formats.push((Format::OnlyBinary, value.into())),
+                "--no-binary" => indexes.formats.push((Format::NoBinary, value.into())),
+                _ if value.contains("://") => indexes.links.push(value.into()),
+                _ => {
+                    // pip looks for the folder beside the file first.
+                    if path.with_file_name("").join(value).exists() {
+                        line.base = path.with_file_name("");
+                    }
+                    indexes.links.push(line.base.join(value).display().to_string().into());
+                }
+            }
+        }
     }
 
     /// Returns whether the line stands for nothing but another file's requirements.

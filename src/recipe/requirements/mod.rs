@@ -19,8 +19,8 @@ pub use others::{Others, ToInstall};
 
 use super::{discover, resolve};
 use crate::error::{Error, Result};
-use crate::model::{Origin, Recipe, normalized_name};
-use crate::source::Fetcher;
+use crate::model::{Origin, Recipe, UrlText, normalized_name};
+use crate::source::{Fetcher, Search};
 use files::Requirements;
 use line::{Package, Requirement, located};
 use pep440_rs::{Version, VersionSpecifiers};
@@ -71,7 +71,13 @@ impl Sorter<'_> {
         {
             return Ok(Vec::new());
         }
-        if let Some(recipe) = own.filter(|recipe| recipe.version.as_ref().is_none_or(suits)) {
+        let search = Search::of(self.fetcher);
+        if !search.formats_of(name).source {
+            return Ok(Vec::new());
+        }
+        // With no index, the recipe's archive may be missing where a wheel is at hand.
+        let is_at_hand = |recipe: &&Recipe| !search.has_no_index() || self.fetcher.has_fetched(&recipe.source);
+        if let Some(recipe) = own.filter(is_at_hand).filter(|recipe| recipe.version.as_ref().is_none_or(suits)) {
             return Ok(vec![recipe.clone()]);
         }
         let newest = self.fetcher.newest_release(name, wanted, None)?;
@@ -98,7 +104,7 @@ impl Sorter<'_> {
         let (requirement, shown) = (Requirement::of(line.text.exposed()), line.as_written.to_string());
         let is_pips = requirement.what.starts_with('-') || line.has_unset_variable();
         let Some(build_args) = requirement.build_args().filter(|_| !is_pips) else {
-            others.to_install.lines.extend(option_for_pip(line));
+            others.to_install.lines.extend(option_for_pip(line).map(UrlText::from));
             others.for_pip.push(shown);
             return Ok(Vec::new());
         };
@@ -122,7 +128,7 @@ impl Sorter<'_> {
             }
         };
         if recipes.is_empty() {
-            others.to_install.lines.extend(for_pip);
+            others.to_install.lines.extend(for_pip.map(UrlText::from));
             others.for_pip.push(shown);
         }
         for recipe in recipes.iter_mut().filter(|recipe| recipe.steps.is_empty()) {
@@ -140,7 +146,7 @@ impl Sorter<'_> {
         } else if is_vendors(version) {
             match package.place.map(|place| (place, located(place, &line.base))) {
                 Some((place, Ok(address))) if address == place && !place.starts_with('/') => {
-                    others.to_install.lines.push(line.text.exposed().to_string())
+                    others.to_install.lines.push(line.text.clone())
                 }
                 Some((_, Ok(path))) => others.to_install.wheels.push(path.into()),
                 _ => others.to_install.expected.push(package.name.clone()),
@@ -231,7 +237,7 @@ pub fn read(wanted: &Wanted, fetcher: &Fetcher, python: AskPython) -> Result<(Ve
         let requirement = Requirement::of(line.text.exposed());
         let package = requirement.package();
         if !sorter.kinds.toolchain.holds(&package.name) {
-            others.to_install.constraints.push(line.text.exposed().into());
+            others.to_install.constraints.push(line.text.clone());
         } else if requirement.applies(sorter.python)? {
             others.claims.add(&package);
             others.from_toolchain.push(line.as_written.to_string());

@@ -1,7 +1,10 @@
 //! The requirements that are not built.
 
 use super::claims::Claims;
+use crate::model::UrlText;
 use serde::Serialize;
+use std::collections::HashSet;
+use std::hash::Hash;
 use std::path::PathBuf;
 
 /// The lists hold the lines as they were written, without logins.
@@ -26,13 +29,18 @@ pub struct Others {
 /// What `install` does with them.
 #[derive(Default)]
 pub struct ToInstall {
-    /// For pip, in any folder. They may hold secrets.
-    pub lines: Vec<String>,
-    pub constraints: Vec<String>,
+    /// For pip, in any folder.
+    pub lines: Vec<UrlText>,
+    pub constraints: Vec<UrlText>,
     /// These are checked before they are installed.
     pub wheels: Vec<PathBuf>,
     /// The names of those that must come from the toolchain's maker.
     pub expected: Vec<String>,
+}
+
+fn add_new<T: Clone + Eq + Hash>(list: &mut Vec<T>, more: Vec<T>) {
+    let mut seen: HashSet<_> = list.iter().cloned().collect();
+    list.extend(more.into_iter().filter(|it| seen.insert(it.clone())));
 }
 
 impl Others {
@@ -45,12 +53,11 @@ impl Others {
             (&mut self.for_conda, more.for_conda),
             (&mut self.for_pip, more.for_pip),
             (&mut self.warnings, more.warnings),
-            (&mut own.lines, others.lines),
-            (&mut own.constraints, others.constraints),
             (&mut own.expected, others.expected),
         ] {
-            let mut seen: std::collections::HashSet<_> = list.iter().cloned().collect();
-            list.extend(lines.into_iter().filter(|line| seen.insert(line.clone())));
+            add_new(list, lines);
         }
+        add_new(&mut own.lines, others.lines);
+        add_new(&mut own.constraints, others.constraints);
     }
 }

@@ -1,0 +1,150 @@
+//! Where pip would look for a project, and for which files: by its settings, and by a requirements file's options.
+
+use super::{Fetcher, download};
+use crate::error::Result;
+use crate::model::{UrlText, normalized_name};
+use crate::progress::Progress;
+use crate::system::network;
+use serde::Serialize;
+use std::sync::OnceLock;
+use url::Url;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    OnlyBinary,
+    NoBinary,
+}
+
+/// What a requirements file says. As for pip, an index or a page of it that fails has no files.
+#[derive(Default, Serialize)]
+pub struct Indexes {
+    /// In place of the configured ones.
+    pub main: Option<UrlText>,
+    pub extra: Vec<UrlText>,
+    // A digest of this names what was fetched for --offline. Those below change no file of a given version.
+    #[serde(skip)]
+    pub no_index: bool,
+    #[serde(skip)]
+    pub links: Vec<UrlText>,
+    #[serde(skip)]
+    pub pre: bool,
+    /// Each with its list of names, in the file's order.
+    #[serde(skip)]
+    pub formats: Vec<(Format, String)>,
+    /// Those of the indexes that no server answers for.
+    #[serde(skip)]
+    silent: OnceLock<Vec<UrlText>>,
+}
+
+impl Indexes {
+    /// Whether another project of one name may be found with it than without.
+    pub(super) fn names_one(&self) -> bool {
+        self.main.is_some() || !self.extra.is_empty()
+    }
+
+    fn is_silent(&self, index: &UrlText, progress: &dyn Progress) -> bool {
+        let silent = self.silent.get_or_init(|| {
+            let is_silent = |it: &&UrlText| !download::parse(it.exposed()).is_ok_and(|url| download::answers(&url));
+            let named = self.main.iter().chain(&self.extra).filter(|_| !Search(Some(self)).has_no_index());
+            let silent: Vec<_> = named.filter(is_silent).cloned().collect();
+            for index in &silent {
+                progress.note(&format!("the index {index} does not answer, and is left out"));
+            }
+            silent
+        });
+        silent.contains(index)
+    }
+}
+
+/// An index, or a folder or a page of `find-links`.
+pub(super) struct Place<'a> {
+    address: UrlText,
+    pub is_index: bool,
+    of_file: Option<&'a Indexes>,
+}
+
+impl Place<'_> {
+    pub fn address_for(&self, project: &str) -> Result<Url> {
+        if self.is_index {
+            return download::parse(&format!("{}/{project}/", self.address.exposed().trim_end_matches('/')));
+        }
+        let local = network::local_path(self.address.exposed()).and_then(|path| Url::from_file_path(path).ok());
+        local.map_or_else(|| download::parse(self.address.exposed()), Ok)
+    }
+
+    pub fn page(&self, address: &Url, progress: &dyn Progress) -> Result<Option<(String, Url)>> {
+        match self.of_file {
+            None => download::page(address),
+            Some(indexes) if indexes.is_silent(&self.address, progress) => Ok(None),
+            Some(_) => Ok(download::page(address).inspect_err(|it| tracing::debug!("{}", it.message)).unwrap_or(None)),
+        }
+    }
+}
+
+/// The kinds of file that pip may take of a project.
+pub struct Formats {
+    pub source: bool,
+    pub binary: bool,
+}
+
+/// pip's settings, with a file's options on top.
+pub struct Search<'a>(Option<&'a Indexes>);
+
+fn configured(key: &str) -> impl Iterator<Item = UrlText> {
+    network::pip_setting(key).unwrap_or("").split_whitespace().map(UrlText::from)
+}
+
+impl<'a> Search<'a> {
+    pub fn of(fetcher: &Fetcher<'a>) -> Self {
+        Self(fetcher.indexes)
+    }
+
+    pub fn has_no_index(&self) -> bool {
+        network::is_pip_flag_on("no-index") || self.0.is_some_and(|file| file.no_index)
+    }
+
+    pub(super) fn takes_prereleases(&self) -> bool {
+        network::is_pip_flag_on("pre") || self.0.is_some_and(|file| file.pre)
+    }
+
+    /// As for pip: a name counts for more than `:all:`, and a later word for more than an earlier one.
+    pub fn formats_of(&self, name: &str) -> Formats {
+        let settings = [(Format::NoBinary, "no-binary"), (Format::OnlyBinary, "only-binary")];
+        let of_settings = settings.into_iter().filter_map(|(format, key)| Some((format, network::pip_setting(key)?)));
+        let mut lists: Vec<_> = of_settings.collect();
+        lists.sort_by_key(|(_, list)| !list.contains(":all:"));
+        lists.extend(self.0.iter().flat_map(|file| &file.formats).map(|(format, list)| (*format, list.as_str())));
+        let (mut for_all, mut for_name) = (None, None);
+        for (format, word) in lists.into_iter().flat_map(|(format, list)| list.split(',').map(move |it| (format, it))) {
+            let unless_this = |chosen: Option<Format>| chosen.filter(|it| *it != format);
+            match word.trim() {
+                ":all:" => (for_all, for_name) = (Some(format), None),
+                ":none:" => (for_all, for_name) = (unless_this(for_all), unless_this(for_name)),
+                word if normalized_name(word) == normalized_name(name) => for_name = Some(format),
+                _ => {}
+            }
+        }
+        let chosen = for_name.or(for_all);
+        Formats { source: chosen != Some(Format::OnlyBinary), binary: chosen != Some(Format::NoBinary) }
+    }
+
+    /// `main_index` is the configured one.
+    pub(super) fn places(&self, main_index: impl FnOnce() -> Result<String>) -> Result<Vec<Place<'a>>> {
+        let of_settings = |address, is_index| Place { address, is_index, of_file: None };
+        let of_file = |address: &UrlText, is_index| Place { address: address.clone(), is_index, of_file: self.0 };
+        let mut places: Vec<_> = configured("find-links").map(|it| of_settings(it, false)).collect();
+        places.extend(self.0.iter().flat_map(|file| &file.links).map(|it| of_file(it, false)));
+        if self.has_no_index() {
+            return Ok(places);
+        }
+        match self.0.and_then(|file| file.main.as_ref()) {
+            Some(main) => places.push(of_file(main, true)),
+            None => {
+                let indexes = [main_index()?.into()].into_iter().chain(configured("extra-index-url"));
+                places.extend(indexes.map(|it| of_settings(it, true)));
+            }
+        }
+        places.extend(self.0.iter().flat_map(|file| &file.extra).map(|it| of_file(it, true)));
+        Ok(places)
+    }
+}
