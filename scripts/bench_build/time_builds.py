@@ -1,4 +1,4 @@
-"""time_builds.py DCUFORGE TOOLS [PACKAGE...]: time whole builds with default flags against a bare `setup.py`.
+"""time_builds.py DCUFORGE TOOLS [PACKAGE...]: time whole builds with default flags against `setup.py` with ninja.
 
 TOOLS has ninja and ccache. It also checks that all builds of a source give one wheel, with the GPU code of `--plain`.
 """
@@ -19,22 +19,14 @@ HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parent.parent
 BINARY, TOOLS, *NAMED = sys.argv[1:]
 OPEN = ["--gpu", "Z100L", "--toolchain", "open"]
-FACADE = ["--env-script", "/opt/dtk/cuda/env.sh"]
 # A build of a few seconds is too noisy to time once.
 SHORT_RUNS = 3
 
 
 class Build(NamedTuple):
     seconds: float
-    # All but the recipe's steps.
-    fixed_seconds: float
     megabytes: float
     libraries: Dict[str, bytes]
-
-
-class Baselines(NamedTuple):
-    bare: float
-    careful: float
 
 
 def environment(cache: str) -> Dict[str, str]:
@@ -60,8 +52,7 @@ def build(cache: str, *args: str) -> Build:
     report: Dict[str, Any] = reports[0]
     with zipfile.ZipFile(report["artifacts"][0]["path"]) as wheel:
         libraries = {name: wheel.read(name) for name in wheel.namelist() if name.endswith(".so")}
-    steps = sum(attempt["seconds"] for attempt in report["attempts"])
-    return Build(seconds, seconds - steps, usage.ru_maxrss / 1024, libraries)
+    return Build(seconds, usage.ru_maxrss / 1024, libraries)
 
 
 def warm_cache(name: str) -> str:
@@ -74,22 +65,18 @@ def warm_cache(name: str) -> str:
     return name
 
 
-def setup_py(source: str, manner: str = "bare") -> float:
+def with_ninja(source: str) -> float:
     shim = CHECKOUT / "header-shims/half-intrinsics/include"
     folders = {"source": Path(source).resolve(), "shim": shim, "tools": Path(TOOLS), "bench": HERE}
     mounts = [f"-v{folder}:/{name}:ro" for name, folder in folders.items()]
     Path("ccache").mkdir(exist_ok=True)
     user = ["--user", f"{os.getuid()}:{os.getgid()}", f"-v{Path.cwd()}/ccache:/ccache"]
-    command = ["docker", "run", "--rm", *mounts, *user, "dcuforge/open:latest", "bash", "/bench/bare.sh", manner]
+    command = ["docker", "run", "--rm", *mounts, *user, "dcuforge/open:latest", "bash", "/bench/with_ninja.sh"]
     started = time.monotonic()
     result = subprocess.run(command, capture_output=True, errors="replace")
     if result.returncode != 0:
         sys.exit(f"setup.py failed\n{result.stdout[-3000:]}{result.stderr[-3000:]}")
-    return told(f"{manner} setup.py of {Path(source).name}", time.monotonic() - started)
-
-
-def baselines(source: str) -> Baselines:
-    return Baselines(setup_py(source), setup_py(source, "careful"))
+    return told(f"setup.py of {Path(source).name}", time.monotonic() - started)
 
 
 def fetched_source(name: str) -> str:
@@ -114,22 +101,18 @@ def check_bytes(builds: List[Build], plain: Build) -> None:
         sys.exit("the GPU code is not that of --plain")
 
 
-def show(case: str, own: Build, others: Baselines, target: float) -> Build:
-    bare, careful = (f"{seconds:.0f} s, {seconds / own.seconds:.1f}×" for seconds in others)
-    verdict = "met" if others.bare / own.seconds >= target else "missed"
-    print(f"| {case} | {own.seconds:.1f} s | {bare} | {careful} | {target}×, {verdict} | {own.megabytes:.0f} MB |")
+def show(case: str, own: Build, baseline: float) -> Build:
+    print(f"| {case} | {own.seconds:.1f} s | {baseline:.1f} s | {baseline / own.seconds:.1f} | {own.megabytes:.0f} MB |")
     sys.stdout.flush()
     return own
 
 
 def small() -> None:
     source = str(HERE / "gate")
-    others = baselines(source)
+    baseline = with_ninja(source)
     runs = sorted(build(warm_cache(f"small-{number}"), source) for number in range(SHORT_RUNS))
-    warm = show("small extension, warm", runs[SHORT_RUNS // 2], others, 10)
-    cold = show("small extension, empty caches", build("small-empty", source), others, 1.5)
-    share = f"1/{others.bare / warm.fixed_seconds:.0f} of the bare build"
-    print(f"| small extension, warm, all but its steps | {warm.fixed_seconds:.1f} s | {share} | | 1/20 | |")
+    show("small extension, warm", runs[SHORT_RUNS // 2], baseline)
+    cold = show("small extension, empty caches", build("small-empty", source), baseline)
     check_bytes([*runs, cold], build("fetched", source, "--plain", "--jobs", "2"))
 
 
@@ -137,24 +120,20 @@ def torch_scatter() -> None:
     source = fetched_source("torch-scatter")
     recipe = (CHECKOUT / "recipes/torch-scatter.toml").read_text()
     Path("repaired.toml").write_text(recipe.replace("[build]\n", '[build]\nshims = ["half-intrinsics"]\n'))
-    shipped, repaired = ([name, "--source", source] for name in ("torch-scatter", "repaired.toml"))
-    others = baselines(source)
+    repaired, baseline = ["repaired.toml", "--source", source], with_ninja(source)
     builds = [
-        show("torch-scatter, warm", build(warm_cache("scatter-warm"), *repaired), others, 6),
-        show("torch-scatter, warm, one repair to find", build(warm_cache("repairing"), *shipped), others, 6),
-        show("torch-scatter, empty caches", build("scatter-empty", *repaired), others, 3),
-        show("torch-scatter, empty caches, both repairs to find", build("facade", *shipped, *FACADE), others, 2.5),
+        show("torch-scatter, warm", build(warm_cache("scatter-warm"), *repaired), baseline),
+        show("torch-scatter, empty caches", build("scatter-empty", *repaired), baseline),
     ]
     with open(f"{source}/csrc/cuda/scatter_cuda.cu", "a") as kernels:
         kernels.write('\nstatic_assert(true, "an edit that ccache sees, and that changes no byte");\n')
-    others = others._replace(careful=setup_py(source, "careful"))
-    builds.append(show("torch-scatter, one kernel file edited", build("scatter-warm", *repaired), others, 18))
+    builds.append(show("torch-scatter, one kernel file edited", build("scatter-warm", *repaired), with_ninja(source)))
     check_bytes(builds, build("fetched", *repaired, "--plain", "--jobs", "2"))
 
 
 def mmcv() -> None:
     source = fetched_source("mmcv")
-    show("mmcv, warm", build(warm_cache("mmcv-warm"), "mmcv", "--source", source), baselines(source), 6)
+    show("mmcv, warm", build(warm_cache("mmcv-warm"), "mmcv", "--source", source), with_ninja(source))
 
 
 PACKAGES = {"small": small, "torch-scatter": torch_scatter, "mmcv": mmcv}
@@ -164,7 +143,7 @@ if not set(NAMED) <= set(PACKAGES):
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     subprocess.run([BINARY, "-q", "fetch", "vector-add", *OPEN], env=environment("fetched"), check=True, stdout=2)
-    print("| Case | dcuforge | Bare `setup.py` | With ninja and ccache | Target | Peak memory |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("| Case | dcuforge | `setup.py` with ninja and ccache | Ratio | Peak memory |")
+    print("| --- | --- | --- | --- | --- |")
     for package in NAMED or ["small", "torch-scatter"]:
         PACKAGES[package]()

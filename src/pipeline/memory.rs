@@ -28,7 +28,7 @@ pub struct Circumstances {
 pub struct Remembered {
     format: u32,
     fixes: Vec<Applied>,
-    /// dcuforge 0.1 noted neither of these.
+    /// A stored memory may lack both.
     #[serde(default)]
     circumstances: Option<Circumstances>,
     #[serde(default)]

@@ -22,7 +22,7 @@ pub struct Applied {
 /// Where the error showed that a fix is for. That says how to tell whether it is still needed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Basis {
-    /// dcuforge 0.1 did not note it.
+    /// A stored memory may not say.
     #[default]
     Unknown,
     /// In the compiler call of that name.

@@ -67,7 +67,7 @@ fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// dcuforge 0.1 kept no ledger.
+/// For a folder with no ledger.
 fn owner_by_mark(page: &Path) -> Owner {
     if std::fs::read_to_string(page).is_ok_and(|text| text.contains(MARK)) { Owner::Dcuforge } else { Owner::User }
 }

@@ -64,7 +64,7 @@ fn rows(plan: &Plan) -> Vec<(&str, Vec<Square>)> {
     (0..plan.recipes.len()).map(row).collect()
 }
 
-/// dcuforge 0.1 kept no ledger.
+/// For a folder with no ledger.
 fn owner_by_mark(page: &Path) -> Owner {
     let mut start = Vec::new();
     let is_read = std::fs::File::open(page).and_then(|it| it.take(200).read_to_end(&mut start)).is_ok();

@@ -41,6 +41,7 @@ mod reproduction;
 mod requirements;
 mod run;
 mod runtime;
+mod secrets;
 mod self_test;
 mod sharing;
 mod shell_and_test;

@@ -15,7 +15,9 @@ fn it_works_in_the_folder_of_the_build_and_gets_its_secrets_back() {
     let env = "build.env = { KEY_TYPE = 'int64_t', API_TOKEN = 'first-one', SIGNING_KEY = 'second-one', BOTH = 'first-one,second-one' }";
     bench.steps_recipe("echo '***' $KEY_TYPE int64_t $BOTH second-one first-one | sha256sum > $PREFIX/sum", env);
     let built = bench.build("p.toml", &["--out", "p/results"]).expect(0);
-    assert_eq!(bench.shell("tar xzOf p/results/*.tar.gz | grep -c -e first-one -e second-one || true"), "0");
+    let contents = bench.shell("tar xzOf p/results/*.tar.gz");
+    assert!(contents.contains("***SIGNING_KEY*** ***API_TOKEN***"), "{contents}");
+    assert!(!contents.contains("first-one") && !contents.contains("second-one"), "{contents}");
     let rebuilt =
         rebuild(&bench, &built, &["--env", "API_TOKEN=first-one", "--env", "SIGNING_KEY=second-one"]).expect(0);
     assert!(!rebuilt.stderr.contains("does not hold"), "{}", rebuilt.stderr);

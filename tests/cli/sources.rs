@@ -1,31 +1,7 @@
 //! Archives, hashes and indexes.
 
 use crate::support::*;
-use std::io::{BufRead, BufReader, Write};
 use tar::EntryType;
-
-/// Serves the bench's folder on loopback to those who log in as `me:secret`, and returns the host and port.
-fn serve(bench: &Bench) -> String {
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, root) = (listener.local_addr().unwrap().to_string(), bench.text_path(""));
-    std::thread::spawn(move || {
-        for mut client in listener.incoming().flatten() {
-            let head: Vec<_> =
-                BufReader::new(&client).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
-            let path = head[0].split(' ').nth(1).unwrap();
-            let file = std::fs::read(format!("{root}{path}{}", if path.ends_with('/') { "index.html" } else { "" }));
-            let (status, body) = match file {
-                _ if !head.iter().any(|line| line.ends_with("Basic bWU6c2VjcmV0")) => (401, Vec::new()),
-                Ok(body) => (200, body),
-                Err(_) => (404, Vec::new()),
-            };
-            write!(client, "HTTP/1.1 {status} -\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len())
-                .unwrap();
-            client.write_all(&body).unwrap();
-        }
-    });
-    address
-}
 
 #[test]
 fn a_source_comes_from_the_users_index_and_its_password_stays_hidden() {
@@ -33,7 +9,7 @@ fn a_source_comes_from_the_users_index_and_its_password_stays_hidden() {
     bench.extension(&[("kernel.cu", KERNEL)]);
     let hash = bench.shell("tar czf My_Tiny-1.0.tar.gz tiny; sha256sum My_Tiny-1.0.tar.gz | cut -c-64");
     bench.write("simple/my-tiny/index.html", format!("<a href=\"../../My_Tiny-1.0.tar.gz#sha256={hash}\">1.0</a>"));
-    let server = serve(&bench);
+    let server = bench.serve("me:secret");
     bench.set("PIP_INDEX_URL", &format!("http://me:secret@{server}/simple"));
     bench.build("my-tiny==1.0", &["--offline"]).refused(3, &["--offline"]);
     let run = bench.build("my-tiny==1.0", &["-v"]).expect(0);

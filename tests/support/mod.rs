@@ -9,6 +9,7 @@ pub mod relay;
 pub mod releases;
 pub mod sequences;
 pub mod user;
+mod web;
 mod wheels;
 
 use serde_json::Value;
