@@ -3,16 +3,19 @@
 # They live in $DCUFORGE_NETWORK and in the environment only, so that no image keeps them.
 set -e
 network=$DCUFORGE_NETWORK
-export APT_CONFIG=$network/apt.conf
-: >"$APT_CONFIG"
 
 if [ -s "$network/certificates.pem" ]; then
     for name in SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT MAMBA_SSL_VERIFY; do
         export "$name=$network/certificates.pem"
     done
-    echo "Acquire::https::CaInfo \"$network/certificates.pem\";" >>"$APT_CONFIG"
 fi
 [ ! -f "$network/condarc" ] || export CONDARC=$network/condarc
+
+# In the read-only container of a user's command, apt can install nothing.
+[ -w "$network" ] || exec "$@"
+export APT_CONFIG=$network/apt.conf
+: >"$APT_CONFIG"
+[ ! -s "$network/certificates.pem" ] || echo "Acquire::https::CaInfo \"$network/certificates.pem\";" >>"$APT_CONFIG"
 
 # shellcheck disable=SC1091
 read -r distribution codename < <(. /etc/os-release 2>/dev/null; echo "$ID $VERSION_CODENAME")

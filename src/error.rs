@@ -27,6 +27,8 @@ pub enum Cause {
     NoPermission,
     /// A compiler call in a user's command was ended from outside, as by Ctrl-C.
     CallEnded,
+    /// The engine cannot see a folder that it was to mount.
+    Unmountable,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ from compilation import Compilation, read_bytes
 from dcuforge_plan import Plan
 
 OPENMP = os.path.join(words.RUNTIME, "openmp")
-BRIDGE = os.path.join(words.WORK, "libdcuforge_openmp.a")
+BRIDGE = os.path.join(words.WORK, "openmp", "libdcuforge_openmp.a")
 OF_LOOPS = {f"__kmpc_for_static_{it}" for it in ("fini", "init_4", "init_4u", "init_8", "init_8u")}
 BRIDGED = {"__kmpc_fork_call", "__kmpc_global_thread_num", "__kmpc_barrier", *OF_LOOPS}
 # With one of these, g++ could not link clang's object, or would link it with the wrong library.

@@ -1,5 +1,6 @@
-"""supervise.py FOLDER ENVIRONMENT own-home|users-home COMMAND...: run a user's command, and pass signals on to it.
+"""supervise.py FOLDER ENVIRONMENT HOME COMMAND...: run a user's command, and pass signals on to it.
 
+An empty HOME leaves the user's own.
 dcuforge sends a byte for each signal that it gets. When the connection ends, so does the command.
 """
 
@@ -69,9 +70,8 @@ class Supervisor:
 
 def main(folder: str, kept: Path, home: str, command: List[str]) -> int:
     env = {**os.environ, **environment.variables(kept), "PWD": folder}
-    if home == "own-home":
-        (kept / "home").mkdir(exist_ok=True)
-        env["HOME"] = str(kept / "home")
+    if home:
+        env["HOME"] = home
     # What torch has compiled for another toolchain must not be loaded.
     env.setdefault("TORCH_EXTENSIONS_DIR", str(kept / "extensions"))
     os.chdir(folder)

@@ -4,7 +4,7 @@ use super::console::Console;
 use super::narrator::{Narrator, Voice};
 use super::{building, emulation, flags};
 use crate::error::Result;
-use crate::pipeline::{Program, Ran, UserCommand};
+use crate::pipeline::{Access, Program, Ran, UserCommand};
 use crate::request::{Purpose, Request, Run};
 use crate::rules::Language;
 use crate::runner::{OfCell, Runner};
@@ -25,11 +25,11 @@ pub struct Args {
     /// A wheel, or anything that `build` takes, to install for the command; repeatable
     #[arg(long, value_name = "WHEEL|WHAT", conflicts_with = "what")]
     with: Vec<String>,
-    /// Let the command see this folder too; repeatable
-    #[arg(long, value_name = "PATH[:INSIDE][:ro]", value_parser = mount, conflicts_with = "what")]
+    /// Let the command or program read and write this folder too; repeatable
+    #[arg(long, value_name = "PATH[:INSIDE][:ro]", value_parser = mount)]
     mount: Vec<Mount>,
-    /// The size of the command's /dev/shm, under Docker and Podman [default: 16G]
-    #[arg(long, value_name = "SIZE", value_parser = flags::size, conflicts_with = "what")]
+    /// Give it a /dev/shm of its own, which goes with it, under Docker and Podman [default: the host's]
+    #[arg(long, value_name = "SIZE", value_parser = flags::size)]
     shm_size: Option<u64>,
     /// The program's arguments; with no WHAT, a command to run in the current folder
     #[arg(last = true)]
@@ -52,10 +52,20 @@ fn mount(text: &str) -> std::result::Result<Mount, String> {
     Ok(Mount { on_host, inside, is_read_only })
 }
 
+impl Args {
+    fn access(&self) -> Access<'_> {
+        Access { mounts: &self.mount, shared_memory: self.shm_size }
+    }
+}
+
 fn run_program(args: &Args, request: &Request, console: &Console) -> Result<Ran> {
     let Run { plan, archive } = request.resolve_run()?;
-    let program =
-        Program::Interactive { name: args.program.as_deref(), args: &args.args, starting: &|| console.clear() };
+    let program = Program::Interactive {
+        name: args.program.as_deref(),
+        args: &args.args,
+        access: args.access(),
+        starting: &|| console.clear(),
+    };
     Runner::new(&plan, &Narrator::aside(console, &plan)).run_program(archive.as_deref(), &program)
 }
 
@@ -64,8 +74,7 @@ fn run_command(args: &Args, request: Request, console: &Console) -> Result<Ran> 
     let meanwhile = Narrator { voice: Voice::BesideCommand, ..Narrator::aside(console, &plan) };
     let command = UserCommand {
         argv: &args.args,
-        mounts: &args.mount,
-        shared_memory: args.shm_size,
+        access: args.access(),
         starting: &|| console.clear(),
         observer: &OfCell("", &meanwhile),
     };

@@ -4,10 +4,14 @@ use super::slurm;
 use super::ticket::{ENDING, Place, SECRETS, Ticket};
 use crate::error::Result;
 use crate::model::Secrets;
+use crate::pipeline::SharedClaims;
 use crate::system::scratch::{publish, publish_copy, remove_tree};
 use crate::system::{digest, file_name};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+/// The names of the results, for as long as any job may still publish one.
+const CLAIMS: &str = "claims";
 
 pub struct Desk {
     folder: PathBuf,
@@ -49,12 +53,17 @@ impl Desk {
         let program = folder.join(format!("dcuforge-{}", &digest::of_file(own)?[..12]));
         if left.is_empty() {
             own_entries(&folder).filter(|it| *it != program).for_each(|path| _ = std::fs::remove_file(path));
+            let _ = remove_tree(&folder.join(CLAIMS));
         }
         if !program.exists() {
             publish_copy(own, &program)?;
         }
         publish(&folder.join("job.sh"), |part| fs_err::write(part, include_str!("job.sh")))?;
         Ok((Self { folder, program }, left))
+    }
+
+    pub fn claims_of(&self, cell: &str) -> SharedClaims {
+        SharedClaims { folder: self.folder.join(CLAIMS), claimant: cell.into() }
     }
 
     /// Writes the tickets of a new array.

@@ -28,7 +28,8 @@ impl Campaign<'_> {
             let task = self.failed_need(index).map_or_else(|| Task::of(runner, index), Err).and_then(|task| {
                 let fetch = || runner.fetch(cell)?.stored(&task.recipe);
                 let recipe = fetched.entry((cell.recipe, cell.setup)).or_insert_with(fetch).clone()?;
-                Ok(Task { recipe, options: Options { offline: true, ..task.options }, ..task })
+                let shared_claims = Some(self.desk.claims_of(&cell.name));
+                Ok(Task { recipe, options: Options { offline: true, shared_claims, ..task.options }, ..task })
             });
             match task {
                 Ok(task) => _ = tasks.insert(index, task),
@@ -46,6 +47,16 @@ impl Campaign<'_> {
         Ticket { step, task: task.clone(), language, shims, cache, lacks_secrets: false }
     }
 
+    /// No job may replace a result that is there already, and stays.
+    fn claim_finished(&self) -> Result<()> {
+        for (cell, record) in self.runner.plan.cells.iter().zip(&self.records) {
+            if let Some(artifact) = record.as_ref().and_then(|it| it.report.artifacts.first()) {
+                self.desk.claims_of(&cell.name).claim(artifact)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn submit(&mut self) -> Result<()> {
         let tasks = self.fetched_tasks();
         if tasks.is_empty() {
@@ -57,6 +68,7 @@ impl Campaign<'_> {
                 .hint("drop --slurm, and run the command inside one job."));
         }
         self.runner.watcher.stage("submitting");
+        self.claim_finished()?;
         let active = slurm::queue()?.into_iter().filter(|(_, element)| element.is_active());
         let mut ids: HashMap<_, _> = active.map(|((name, _), element)| (name, element.array_id)).collect();
         // From here on, a cell's record is the work of these jobs.

@@ -4,6 +4,7 @@ use super::caches::{Caches, trim};
 use super::job::Job;
 use super::packages::{Downloader, request_of_recipe};
 use super::served::Server;
+use super::visit::{Access, Start, UserFolders, must_be_utf8};
 use super::{Builder, Built, Ran};
 use crate::attempts::Observer;
 use crate::compile::{Compiler, search_first};
@@ -15,7 +16,7 @@ use crate::progress::Progress;
 use crate::sandbox::{Mount, Needs, Paths, Visit};
 use crate::system::cache::Part;
 use crate::system::scratch::{Scratch, save_json};
-use crate::system::{digest, folders, variable};
+use crate::system::{digest, folders, home, variable};
 use crate::toolchain::{Facts, Online, Workspace};
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
@@ -25,80 +26,54 @@ const PASSED_ON: [&str; 4] = ["TERM", "TZ", "USER", "LOGNAME"];
 const PASSED_ON_ENDING: &str = "_VISIBLE_DEVICES";
 /// What makes a build repeatable and keeps it offline. A user's program must not get it.
 const ONLY_FOR_BUILDS: [&str; 3] = ["SOURCE_DATE_EPOCH", "PYTHONHASHSEED", "PIP_NO_INDEX"];
-/// Mounted, these would hide the toolchain's own.
-const SYSTEM_FOLDERS: [&str; 9] = ["/", "/bin", "/dev", "/etc", "/lib", "/opt", "/proc", "/usr", "/usr/local"];
 
 pub struct UserCommand<'a> {
     pub argv: &'a [String],
-    pub mounts: &'a [Mount],
-    pub shared_memory: Option<u64>,
+    pub access: Access<'a>,
     /// Called just before the command starts.
     pub starting: &'a dyn Fn(),
     /// Is told of the compiles, while the command has the terminal.
     pub observer: &'a (dyn Observer + Sync),
 }
 
-/// The host's folders that a command's sandbox has, each at its own path.
-struct Folders {
-    current: PathBuf,
-    environments: PathBuf,
-    /// It holds the socket.
-    exchange: Scratch,
+/// The folder of all environments.
+fn environments() -> Result<PathBuf> {
+    fs_err::create_dir_all(Part::Environments.folder())?;
+    let folder = fs_err::canonicalize(Part::Environments.folder())?;
+    must_be_utf8(&folder).map(|()| folder)
 }
 
-impl Folders {
-    fn new() -> Result<Self> {
-        let made =
-            |part: Part| fs_err::create_dir_all(part.folder()).and_then(|()| fs_err::canonicalize(part.folder()));
-        let environments = made(Part::Environments)?;
-        let current = std::env::current_dir()?;
-        if let Some(path) = [&current, &environments].into_iter().find(|path| path.to_str().is_none()) {
-            return Err(Error::usage(format!("{} has no UTF-8 name", path.display())).hint("rename it."));
-        }
-        Ok(Self { current, environments, exchange: Scratch::for_sockets()? })
-    }
-
-    /// The user's own come last, and win.
-    fn mounts(&self, more: &[Mount]) -> Vec<Mount> {
-        let own = [&*self.current, &self.environments, self.exchange.path()].map(Mount::of);
-        let mut mounts: Vec<Mount> = Vec::new();
-        for mount in own.iter().chain(more) {
-            mounts.retain(|earlier| Path::new(&earlier.inside) != Path::new(&mount.inside));
-            mounts.push(mount.clone());
-        }
-        mounts.sort_by_key(|mount| mount.inside.len());
-        mounts
-    }
-
-    /// What the current folder's commands have installed in this toolchain, and their home.
-    fn environment(&self, job: &Job, workspace: &Workspace) -> Result<String> {
-        let toolchain = (&job.image, &workspace.survey.python, workspace.python_version()?);
-        let folder = self.environments.join(digest::key(&(&self.current, toolchain)));
-        save_json(&folder.join("folder.json"), &self.current)?;
-        Ok(folder.to_string_lossy().into())
-    }
+/// What a project folder's commands have installed in this toolchain.
+fn environment_of(project: &Path, job: &Job, workspace: &Workspace) -> Result<PathBuf> {
+    let toolchain = (&job.image, &workspace.survey.python, workspace.python_version()?);
+    let folder = environments()?.join(digest::key(&(project, toolchain)));
+    save_json(&folder.join(home::LABEL), &project).map(|()| folder)
 }
 
 impl Builder<'_> {
     /// `recipe` has the packages and the needs that the command is to find installed.
     pub fn run_command(&self, recipe: &Recipe, built: &Built, command: &UserCommand) -> Result<Ran> {
         let _stage = tracing::info_span!("run").entered();
-        let folders = Folders::new()?;
-        let visit = Visit { mounts: folders.mounts(command.mounts), shared_memory: command.shared_memory };
-        self.must_allow(&visit)?;
+        self.must_allow(command.access)?;
         let job = self.job(recipe, built.needed_by(recipe)?)?;
+        let (folders, exchange) = (UserFolders::new(&job)?, Scratch::for_sockets()?);
         let caches = job.caches_of_command(&folders.current)?;
+        // Which of the environments is this command's shows only once the toolchain has been asked.
+        let own = [Mount { is_read_only: true, ..Mount::of(&environments()?) }, Mount::of(exchange.path())];
+        let visit = folders.visit(&job, Start::InUsersFolder, &own, command.access);
         let (workspace, facts) = job.for_visit(&visit, &caches).map_err(|error| job.log.named_in(error))?;
         let compiler = Compiler::install(&workspace, job.settings(&facts))?.visiting(&visit);
         let emulation = self.options.emulation.as_ref();
         let fixed = job.standing_fixes(&facts).into_iter().chain(emulation.map(|_| emulation::line_tables())).collect();
 
-        let socket = folders.exchange.join("socket");
+        let socket = exchange.join("socket");
         let mut env = job.env_of_command(&workspace, compiler.put_plan(&fixed)?);
         env.insert("DCUFORGE_SOCKET".into(), socket.to_string_lossy().into());
-        let places = [folders.current.to_string_lossy().into(), folders.environment(&job, &workspace)?];
-        let home = if self.engine.images().is_some() { "own-home" } else { "users-home" };
-        let mut whole = workspace.program("run/supervise.py").args(places).args([home]).args(command.argv).in_env(&env);
+        folders.set_tmpdir(&mut env);
+        let environment = environment_of(&folders.current, &job, &workspace)?;
+        let places = [&*folders.current, &environment, folders.home.as_deref().unwrap_or("".as_ref())];
+        let supervisor = workspace.program("run/supervise.py").args(places.map(Path::to_string_lossy));
+        let mut whole = supervisor.args(command.argv).in_env(&env);
         if let Some(emulation) = emulation {
             whole = job.emulated(whole, emulation, &workspace, None)?;
         }
@@ -118,8 +93,9 @@ impl Builder<'_> {
         };
         let listener = UnixListener::bind(&socket)?;
         (command.starting)();
-        let serve = || server.serve(&listener, &socket, || workspace.sandbox.interact(&whole));
+        let serve = || server.serve(&listener, &socket, || workspace.sandbox.visit(&whole, &[Mount::of(&environment)]));
         let code = job.sharing_headers(&workspace, &facts, serve)?;
+        folders.explain_failure(code, &job.log);
         if let Some(objects) = &caches.writable {
             job.make_room_beside(objects);
             trim(&workspace, objects);
@@ -128,18 +104,12 @@ impl Builder<'_> {
         Ok(Ran { code, tail: String::new(), account })
     }
 
-    fn must_allow(&self, visit: &Visit) -> Result<()> {
+    fn must_allow(&self, access: Access) -> Result<()> {
         if !self.engine.is_local() {
             return Err(Error::usage("the engine is on another machine, so a command cannot see this folder")
                 .hint("run dcuforge on that machine, or unset DOCKER_HOST."));
         }
-        let hides_toolchain =
-            |mount: &&Mount| SYSTEM_FOLDERS.iter().any(|it| Path::new(it) == Path::new(&mount.inside));
-        match visit.mounts.iter().find(hides_toolchain).filter(|_| self.engine.images().is_some()) {
-            Some(mount) => Err(Error::usage(format!("{} would hide the toolchain's own", mount.inside))
-                .hint("run the command in your project's folder, and mount only folders of your own.")),
-            None => Ok(()),
-        }
+        self.must_hide_nothing(Some(&std::env::current_dir()?), access)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::gpu::Devices;
 use crate::model::{Env, Recipe};
 use crate::progress::Progress;
-use crate::sandbox::{Changes, Needs, Paths};
+use crate::sandbox::{Changes, Needs, Paths, Visit};
 use crate::source::{Fetcher, Omitted, Tree};
 use crate::system::scratch::save_json;
 use crate::system::{cache::Part, digest, folders};
@@ -134,7 +134,7 @@ impl Job<'_> {
     }
 
     /// The probe comes first: a target that hipcc lacks is refused before anything is fetched.
-    pub fn prepared(&self, devices: Option<&Devices>, tree: Option<Tree>) -> Result<Prepared> {
+    pub fn prepared(&self, devices: Option<&Devices>, visit: Option<&Visit>, tree: Option<Tree>) -> Result<Prepared> {
         let _stage = tracing::info_span!("prepare").entered();
         let options = self.builder.options;
         let paths = match options.work_dir.as_deref() {
@@ -142,7 +142,7 @@ impl Job<'_> {
             named => named.map_or(Paths::Usual, Paths::Within),
         };
         let caches = self.caches_of_build()?;
-        let needs = Needs { paths, devices, memory: options.memory, ..caches.added_to(self.needs()) };
+        let needs = Needs { paths, devices, visit, memory: options.memory, ..caches.added_to(self.needs()) };
         let (mut workspace, facts) = self.probed(needs)?;
         if self.builder.options.memory.is_some_and(|limit| workspace.survey.memory_bytes > limit) {
             self.builder.observer.note("this engine cannot enforce --memory, so it only bounds the number of jobs");

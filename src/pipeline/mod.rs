@@ -35,6 +35,7 @@ mod suite;
 mod test;
 mod unforeseen;
 mod unloadable;
+mod visit;
 
 pub use command::UserCommand;
 pub use fetch::Fetched;
@@ -43,9 +44,10 @@ pub use inplace::{Recorder, checkout_of};
 pub use lock::recipe_of;
 pub use needs::{Built, unmet_need};
 pub use options::{MAX_ATTEMPTS, Options};
-pub use publish::{Staged, claim, must_be_folder, publish};
+pub use publish::{SharedClaims, Staged, claim, must_be_folder, publish};
 pub use results::program_key;
 pub use run::{Program, Ran};
+pub use visit::Access;
 
 use crate::attempts::Observer;
 use crate::error::Result;

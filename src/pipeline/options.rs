@@ -20,6 +20,8 @@ pub struct Options {
     pub out: PathBuf,
     /// The folder of all results, if this build is one of many that may run at once.
     pub wheelhouse: Option<PathBuf>,
+    /// Set in a cluster's job.
+    pub shared_claims: Option<super::SharedClaims>,
     /// Where the user's artifacts are, if `out` is only a scratch folder.
     #[serde(default)]
     pub results_folder: Option<PathBuf>,

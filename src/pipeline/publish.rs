@@ -8,8 +8,10 @@ use crate::progress::Progress;
 use crate::source::{files_in, is_as_we_packed_it};
 use crate::system::delivery::{Ledger, Owner, deliver};
 use crate::system::digest;
-use crate::system::scratch::Scratch;
+use crate::system::scratch::{Scratch, cached_json, save_json};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -48,8 +50,37 @@ pub fn claim(artifact: &Artifact) -> Result<()> {
     if *claimed.entry(artifact.path.clone()).or_insert_with(|| artifact.sha256.clone()) == artifact.sha256 {
         return Ok(());
     }
-    Err(Error::usage(format!("another build of this run has the name {} too", artifact.path))
-        .hint("build them one at a time, each with an --out of its own."))
+    Err(namesake_of(artifact))
+}
+
+fn namesake_of(artifact: &Artifact) -> Error {
+    Error::usage(format!("another build of this run has the name {} too", artifact.path))
+        .hint("build them one at a time, each with an --out of its own.")
+}
+
+/// As `claim`, for a run whose builds are jobs on several machines.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SharedClaims {
+    pub folder: PathBuf,
+    /// The name of the build. A job that is run again may replace its own result.
+    pub claimant: String,
+}
+
+impl SharedClaims {
+    /// Whether the name is this build's. Of two folders that are renamed to one, only the first
+    /// arrives, even on a file system with no working lock.
+    pub fn claim(&self, artifact: &Artifact) -> Result<bool> {
+        let place = self.folder.join(digest::key(&artifact.path));
+        let scratch = Scratch::inside(&self.folder)?;
+        save_json(&scratch.join("own/claim"), &(&self.claimant, &artifact.sha256))?;
+        let Err(error) = fs_err::rename(scratch.join("own"), &place) else { return Ok(true) };
+        let is_taken = matches!(error.kind(), ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists);
+        match cached_json::<(String, String)>(&place.join("claim")) {
+            Some((claimant, sha256)) => Ok(claimant == self.claimant || sha256 == artifact.sha256),
+            None if is_taken => Ok(false),
+            None => Err(error.into()),
+        }
+    }
 }
 
 /// The artifact comes last, so that it is there only if all is.
@@ -59,6 +90,11 @@ pub fn publish(staged: &[Staged], options: &Options, progress: &dyn Progress) ->
         |it: &Staged| Artifact { path: out.join(&it.artifact.path).display().to_string(), ..it.artifact.clone() };
     let artifacts: Vec<_> = staged.iter().map(in_out).collect();
     claim(&artifacts[0])?;
+    if let Some(claims) = &options.shared_claims
+        && !claims.claim(&artifacts[0])?
+    {
+        return Err(namesake_of(&artifacts[0]));
+    }
     // A wheelhouse mends itself, and no one is there to ask.
     let of_changed = if options.wheelhouse.is_some() { Owner::Unproven } else { Owner::User };
     for (place, Staged { file, artifact }) in staged.iter().enumerate().rev() {

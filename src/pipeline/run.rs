@@ -2,20 +2,21 @@
 
 use super::job::Job;
 use super::packages::{Downloader, request_of_recipe};
+use super::visit::{Access, Start, UserFolders};
 use super::{Builder, Built};
 use crate::artifact::{self, Inspection};
 use crate::emulation::{Account, Severity};
 use crate::error::{Class, Error, Result};
 use crate::gpu::Devices;
 use crate::model::Recipe;
-use crate::sandbox::{Command, Needs};
+use crate::sandbox::{Command, Needs, Visit};
 use crate::system::folders;
 use crate::toolchain::Workspace;
 use std::path::Path;
 
 pub enum Program<'a> {
     /// It has dcuforge's own input and output. `starting` is called just before it starts.
-    Interactive { name: Option<&'a str>, args: &'a [String], starting: &'a dyn Fn() },
+    Interactive { name: Option<&'a str>, args: &'a [String], access: Access<'a>, starting: &'a dyn Fn() },
     /// The recipe's card test. What it prints is kept.
     CardTest,
 }
@@ -75,7 +76,13 @@ impl Builder<'_> {
             Program::Interactive { name, .. } => chosen(&inspection, *name, &recipe.name)?,
             Program::CardTest => "",
         };
-        let workspace = job.with_archive(archive).map_err(|error| job.log.named_in(error))?;
+        let opened = match program {
+            Program::Interactive { access, .. } => {
+                job.with_users_folders(Start::InUsersFolder, *access, |visit| job.with_archive(archive, Some(visit)))
+            }
+            Program::CardTest => job.with_archive(archive, None).map(|workspace| (workspace, None)),
+        };
+        let (workspace, folders) = opened.map_err(|error| job.log.named_in(error))?;
         let command = match program {
             Program::Interactive { args, .. } => {
                 Command::new([workspace.sandbox.path(&format!("prefix/bin/{own_name}"))]).args(*args)
@@ -90,7 +97,7 @@ impl Builder<'_> {
         let (code, tail) = match program {
             Program::Interactive { starting, .. } => {
                 starting();
-                (workspace.sandbox.interact(&command)?, String::new())
+                (job.run_for_user(command, &workspace, folders.as_ref())?, String::new())
             }
             Program::CardTest => workspace.run(&command, |_| Ok(())).map(|it| (it.code, it.tail))?,
         };
@@ -100,13 +107,24 @@ impl Builder<'_> {
 }
 
 impl Job<'_> {
+    fn run_for_user(&self, command: Command, workspace: &Workspace, folders: Option<&UserFolders>) -> Result<i32> {
+        let Some(folders) = folders else { return workspace.sandbox.visit(&command, &[]) };
+        let mut env = command.env;
+        folders.set_tmpdir(&mut env);
+        folders.set_home(&mut env);
+        let entering = workspace.program("run/in_folder.sh").args([folders.current.to_string_lossy()]);
+        let code = workspace.sandbox.visit(&entering.args(command.argv).in_env(&env), &[])?;
+        folders.explain_failure(code, &self.log);
+        Ok(code)
+    }
+
     /// A fresh sandbox with the archive unpacked in it.
-    fn with_archive(&self, archive: &Path) -> Result<Workspace> {
+    fn with_archive(&self, archive: &Path, visit: Option<&Visit>) -> Result<Workspace> {
         let devices = self.builder.devices_for_run()?;
         let caches = self.caches_of_program()?;
         let memory = self.builder.options.memory;
         let mut workspace =
-            self.workspace(Needs { devices: devices.as_ref(), memory, ..caches.added_to(self.needs()) })?;
+            self.workspace(Needs { devices: devices.as_ref(), visit, memory, ..caches.added_to(self.needs()) })?;
         let tree = self.recipe.has_scripts_in_source().then(|| self.tree()).transpose()?;
         let packages = Downloader::new(self).fetch(&request_of_recipe(self, &workspace, None)?)?;
         self.prepare(&mut workspace, &packages, tree.as_ref())?;

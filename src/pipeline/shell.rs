@@ -1,11 +1,20 @@
 //! A shell where a build runs, or where it stopped.
 
 use super::memory::Memory;
+use super::visit::{Access, Start};
 use super::{Builder, Built, packages};
 use crate::error::Result;
 use crate::gpu::Devices;
 use crate::model::{Fix, Recipe};
 use crate::system::folders;
+use crate::toolchain::Workspace;
+
+/// A failed call is run again with the variables that it had, and by then the image's /tmp is out of reach.
+fn put_tmpdir_beside_copy(workspace: &mut Workspace) -> Result<()> {
+    workspace.sandbox.put_files(&[("tmp/.keep".into(), Vec::new())].into())?;
+    workspace.survey.env.insert("TMPDIR".into(), workspace.sandbox.path("tmp"));
+    Ok(())
+}
 
 impl Builder<'_> {
     /// Returns the exit code of `argv`, or of the shell. `greet` is given the fixes in force and the failed command.
@@ -18,7 +27,12 @@ impl Builder<'_> {
     ) -> Result<i32> {
         let job = self.job(recipe, built.needed_by(recipe)?)?;
         let devices = Devices::find(&folders::host_root()).filter(|_| self.engine.is_local());
-        let prepared = job.prepared(devices.as_ref(), None).map_err(|error| job.log.named_in(error))?;
+        let (mut prepared, users) = job
+            .with_users_folders(Start::InCopy, Access::default(), |it| job.prepared(devices.as_ref(), Some(it), None))
+            .map_err(|error| job.log.named_in(error))?;
+        if self.engine.images().is_some() {
+            put_tmpdir_beside_copy(&mut prepared.workspace)?;
+        }
         let memory = Memory::of(&job, &prepared.workspace);
         let stopped = memory.recall_failure();
         let has_failed_call = stopped.as_ref().is_some_and(|it| it.has_failed_call);
@@ -41,8 +55,12 @@ impl Builder<'_> {
             compiler.make_tree(&fixes)?;
         }
         let folder = recipe.source.subdirectory.as_deref().unwrap_or("");
-        let command = compiler.shell(&fixes, failed.as_ref(), folder, argv)?;
+        let mut command = compiler.shell(&fixes, failed.as_ref(), folder, argv)?;
+        if let Some(users) = &users {
+            users.set_tmpdir(&mut command.env);
+            users.set_home(&mut command.env);
+        }
         greet(&fixes.iter().map(ToString::to_string).collect::<Vec<_>>(), failed.map(|call| call.command_line()));
-        prepared.workspace.sandbox.interact(&command)
+        prepared.workspace.sandbox.visit(&command, &[])
     }
 }

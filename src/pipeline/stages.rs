@@ -58,7 +58,7 @@ impl Job<'_> {
         }
 
         // Fetch and prepare: a sandbox with the source and the recipe's packages in it (job.rs).
-        let prepared = self.prepared(None, tree).map_err(|error| self.log.named_in(error))?;
+        let prepared = self.prepared(None, None, tree).map_err(|error| self.log.named_in(error))?;
         let is_compile_only = prepared.facts.fingerprint.compile_only.is_some();
         report.compile_only = is_compile_only && self.recipe.is_for_a_card();
         report.lap(|times| &mut times.prepare);

@@ -16,6 +16,8 @@ struct HostSandbox {
     folder: Scratch,
     root: String,
     cache: Option<String>,
+    /// A user's own command has the user's TMPDIR.
+    keeps_tmpdir: bool,
     timeout: Option<Duration>,
 }
 
@@ -61,7 +63,7 @@ impl Engine for HostEngine {
                 .hint("set TMPDIR or --work-dir to a folder whose name is UTF-8 and has no colon.")
         })?;
         let cache = needs.cache.and_then(Path::to_str).map(String::from);
-        Ok(Box::new(HostSandbox { folder, root, cache, timeout: needs.timeout }))
+        Ok(Box::new(HostSandbox { folder, root, cache, keeps_tmpdir: needs.visit.is_some(), timeout: needs.timeout }))
     }
 }
 
@@ -73,10 +75,13 @@ impl HostSandbox {
         for (name, _) in std::env::vars_os().filter(|(name, _)| network::is_setting(&name.to_string_lossy())) {
             child.env_remove(name);
         }
-        // Compilers' temporary files go with the sandbox.
-        let temporary = self.folder.join("tmp");
-        fs_err::create_dir_all(&temporary)?;
-        child.args(&command.argv[1..]).envs(&command.env).env("TMPDIR", temporary).current_dir(&self.root);
+        child.args(&command.argv[1..]).envs(&command.env).current_dir(&self.root);
+        if !self.keeps_tmpdir {
+            // Compilers' temporary files go with the sandbox.
+            let temporary = self.folder.join("tmp");
+            fs_err::create_dir_all(&temporary)?;
+            child.env("TMPDIR", temporary);
+        }
         Ok(())
     }
 }
@@ -108,7 +113,7 @@ impl Sandbox for HostSandbox {
         process::run(&mut child, self.timeout, sink)
     }
 
-    fn interact(&self, command: &Command) -> Result<i32> {
+    fn visit(&self, command: &Command, _: &[Mount]) -> Result<i32> {
         let mut child = std::process::Command::new(&command.argv[0]);
         self.prepare(&mut child, command)?;
         process::interact(&mut child)

@@ -22,6 +22,19 @@ use std::time::Duration;
 const CONTAINER_ROOT: &str = "/dcuforge";
 const CONTAINER_CACHE: &str = "/dcuforge-cache";
 const CONTAINER_READ_ONLY: &str = "/dcuforge-read-only";
+pub const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
+pub const SHARED_MEMORY_FOLDER: &str = "/dev/shm";
+/// The folders of the root that the launcher, the hook and the emulator write to from within a user's command.
+const WORK_FOLDERS: [&str; 8] = [
+    "emulator-reports",
+    "openmp",
+    "own-cache",
+    "ported",
+    "precompiled",
+    "runtime/hook/__pycache__",
+    "runtime/launcher/__pycache__",
+    "tree",
+];
 const NO_CONTAINER_HINT: &str = "Inside a DTK or ROCm container, or with one installed, use --engine host.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -182,11 +195,26 @@ impl Mount {
     }
 }
 
-/// What a user's own command gets. `Sandbox::interact` runs it as that user.
+/// What a user's own command gets. `Sandbox::visit` runs it.
+#[derive(Clone)]
 pub struct Visit {
+    /// A folder comes before those that lie in it.
     pub mounts: Vec<Mount>,
-    /// The size of /dev/shm, where the engine has one of its own.
+    /// What the steps before the command have in their place. Those may run as root.
+    pub setup_mounts: Vec<Mount>,
+    /// The size of a /dev/shm of its own, where the engine can make one.
     pub shared_memory: Option<u64>,
+    /// Whether scripts other than the toolchain's are sourced first. They may change the image's files.
+    pub has_scripts: bool,
+    /// Whether the command may change all of the root, as a build's steps do.
+    pub may_build: bool,
+}
+
+impl Visit {
+    /// Those of the root that are writable, where the rest of it is not.
+    fn work_folders(&self) -> &'static [&'static str] {
+        if self.may_build { &[] } else { &WORK_FOLDERS }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -224,8 +252,9 @@ pub trait Sandbox: Send + Sync {
 
     fn put(&self, tar: &Path) -> Result<()>;
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32>;
-    /// Runs a command with dcuforge's own input, output and terminal.
-    fn interact(&self, command: &Command) -> Result<i32>;
+    /// Runs the command of the sandbox's `Visit` as the user, with dcuforge's own input, output and terminal.
+    /// In a container it can save only in the mounts, among which are `more`.
+    fn visit(&self, command: &Command, more: &[Mount]) -> Result<i32>;
     /// Writes a folder to a tar file, under its last name.
     fn get(&self, folder: &str, tar: &Path) -> Result<()>;
 

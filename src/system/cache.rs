@@ -1,4 +1,4 @@
-//! The parts of the cache folder. That folder may be one that the user keeps other things in.
+//! The parts of what dcuforge stores. Their folders may be ones that the user keeps other things in.
 
 use super::folders;
 use super::scratch::{cached_json, remove_tree, size_of};
@@ -21,10 +21,12 @@ pub enum Part {
     Fixes,
     /// The emulated card of each toolchain, and the libraries that it runs
     Emulator,
-    /// What commands under `run` have installed, and their home folders
+    /// What commands under `run` have installed
     Environments,
     /// The logs of builds
     Logs,
+    /// The home folders of commands under `run`, with all that they saved there
+    Homes,
 }
 
 /// A folder in the cache, and how dcuforge's entries there are told from other files.
@@ -48,8 +50,8 @@ fn is_result(folder: &Path) -> bool {
     is_saved_json(&folder.join("result"))
 }
 
-fn is_environment(folder: &Path) -> bool {
-    is_saved_json(&folder.join("folder.json"))
+fn is_of_a_project(folder: &Path) -> bool {
+    is_saved_json(&folder.join(super::home::LABEL))
 }
 
 fn is_named_by_its_hash(path: &Path) -> bool {
@@ -96,19 +98,29 @@ impl Part {
             Self::Probes => vec![place("probes", KEY, is_saved_json)],
             Self::Fixes => vec![place("fixes", r"-[0-9a-f]{20}(\.failed)?\.json$", is_saved_json)],
             Self::Emulator => vec![place("emulator", EMULATOR, whatever)],
-            Self::Environments => vec![place("environments", KEY, is_environment)],
+            Self::Environments => vec![place("environments", KEY, is_of_a_project)],
             Self::Logs => vec![place("logs", r"-\d{13}-\d+$", is_logs_of_a_build)],
+            Self::Homes => vec![place("homes", "-[0-9a-f]{20}$", is_of_a_project)],
         }
     }
 
+    /// Whether dcuforge can make it again.
+    pub fn is_cache(self) -> bool {
+        self != Self::Homes
+    }
+
+    fn root(self) -> PathBuf {
+        if self.is_cache() { folders::cache() } else { folders::data() }
+    }
+
     pub fn folder(self) -> PathBuf {
-        folders::cache().join(self.places()[0].folder)
+        self.root().join(self.places()[0].folder)
     }
 
     pub fn entries(self) -> Vec<PathBuf> {
         let of_place = |place: Place| {
             let names = Regex::new(place.names).expect("valid");
-            let entries = std::fs::read_dir(folders::cache().join(place.folder)).into_iter().flatten().flatten();
+            let entries = std::fs::read_dir(self.root().join(place.folder)).into_iter().flatten().flatten();
             let named = entries.filter(move |it| names.is_match(&it.file_name().to_string_lossy()));
             named.map(|entry| entry.path()).filter(move |path| (place.has_our_contents)(path))
         };

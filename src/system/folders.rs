@@ -21,6 +21,12 @@ pub fn config() -> PathBuf {
     chosen("DCUFORGE_CONFIG_DIR", "XDG_CONFIG_HOME", ".config")
 }
 
+/// For what belongs to the user. XDG's rule is that a relative path counts as none.
+pub fn data() -> PathBuf {
+    let chosen = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    chosen.unwrap_or_else(|| home().join(".local/share")).join("dcuforge")
+}
+
 /// The folder that holds the host's `dev/`, `sys/` and `opt/hyhal`.
 pub fn host_root() -> PathBuf {
     let root = PathBuf::from(variable("DCUFORGE_HOST_ROOT").unwrap_or_else(|| "/".into()));

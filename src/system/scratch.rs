@@ -49,6 +49,11 @@ fn sweep(parent: &Path, prefix: &str) {
     }
 }
 
+/// Removes what killed processes left of `Scratch::inside`.
+pub fn sweep_inside(parent: &Path) {
+    sweep(parent, HIDDEN_PREFIX);
+}
+
 /// Also where a folder in it is read-only.
 pub fn remove_tree(folder: &Path) -> io::Result<()> {
     std::fs::remove_dir_all(folder).or_else(|_| {
@@ -87,7 +92,7 @@ impl Scratch {
 
     /// For what is too large for TMPDIR, or is to be renamed into `parent`.
     pub fn inside(parent: &Path) -> Result<Self> {
-        sweep(parent, HIDDEN_PREFIX);
+        sweep_inside(parent);
         Self::within(parent, HIDDEN_PREFIX)
     }
 

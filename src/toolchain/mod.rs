@@ -72,7 +72,7 @@ impl Toolchain {
 pub fn is_own_image(name: &str) -> Result<bool> {
     let made = all()?.into_iter().filter(|it| it.make.is_some()).map(|it| regex::escape(&it.name));
     let made = made.collect::<Vec<_>>().join("|");
-    let pattern = format!(r"^([^/]+/)?dcuforge/(({made}):([0-9a-f]{{20}}|latest)|(debian|unpacked):\w+)$");
+    let pattern = format!(r"^([^/]+/)?dcuforge/(({made}):([0-9a-f]{{20}}|latest)|(debian|run|unpacked):\w+)$");
     Ok(regex::Regex::new(&pattern).expect("escaped").is_match(name))
 }
 

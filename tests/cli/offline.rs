@@ -40,6 +40,9 @@ fn a_bundle_gives_dockers_wheel_and_emulates_under_podman_and_apptainer_without_
                 );
                 let waits = format!("touch by-{engine}; until [ -f seen ]; do sleep 0.1; done");
                 run(&["run", "--toolchain", "open", "--offline", "--", "bash", "-c", &waits]);
+                saves::assert_none_vanishes(|command| {
+                    run(&[&["run", "--toolchain", "open", "--offline", "--"], command].concat())
+                });
             });
         }
         // crun then keeps the groups that open the card.

@@ -7,6 +7,7 @@ pub mod marks;
 pub mod recorded;
 pub mod relay;
 pub mod releases;
+pub mod saves;
 pub mod sequences;
 pub mod user;
 mod web;
@@ -191,6 +192,7 @@ impl Bench {
         for (name, folder) in [("CACHE_DIR", "cache"), ("CONFIG_DIR", "config"), ("HOST_ROOT", "host")] {
             command.env(format!("DCUFORGE_{name}"), self.path(folder));
         }
+        command.env("XDG_DATA_HOME", self.path("data"));
         command.env("TMPDIR", self.path("tmp")).envs(self.env.iter().cloned());
         command
     }

@@ -1,16 +1,17 @@
 //! One container, which lives no longer than its client.
 
+use super::sealed::Sealed;
 use super::settings::LABEL;
 use super::{DockerEngine, call, chunks_of, engine_error, terminal};
-use crate::error::{Error, Result};
-use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Command, Needs, Sandbox};
+use crate::error::{Cause, Error, Result};
+use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Command, Mount, Needs, Sandbox};
 use crate::system::ASYNC;
 use crate::system::cleanup::{Guard, guarded, halt_if_interrupted};
 use crate::system::process::{Deadline, Sink, Stream};
 use bollard::Docker;
 use bollard::container::LogOutput;
 use bollard::exec::StartExecResults;
-use bollard::models::{ExecConfig, MountType};
+use bollard::models::{ContainerCreateBody, ExecConfig, MountType};
 use bollard::query_parameters::{
     AttachContainerOptions, CreateContainerOptions, DownloadFromContainerOptions, ListContainersOptions,
     RemoveContainerOptions, UploadToContainerOptions,
@@ -30,8 +31,7 @@ pub struct Container {
     client: Docker,
     id: String,
     has_cache: bool,
-    /// Who `interact` runs as, if not as root.
-    visitor: Option<String>,
+    sealed: Option<Sealed>,
     timeout: Option<Duration>,
     _removal: Guard,
 }
@@ -52,11 +52,20 @@ impl Container {
     }
 
     fn with_cache_as(mount: MountType, engine: &DockerEngine, needs: &Needs) -> Result<Self> {
-        let client = &engine.client;
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        remove_unstarted(client, now.as_secs() as i64);
-        let name = format!("dcuforge-{}-{:x}", std::process::id(), now.as_nanos());
-        let settings = engine.settings(&name, needs, mount);
+        remove_unstarted(&engine.client, now().as_secs() as i64);
+        let mut settings = engine.settings(needs, mount);
+        let sealed = needs.visit.map(|visit| Sealed::beside(&mut settings, engine, needs, visit));
+        let container = Self::launch(&engine.client, settings).map_err(|error| {
+            let mut mounts = needs.visit.iter().flat_map(|visit| &visit.setup_mounts);
+            let is_named = mounts.any(|mount| error.message.contains(&*mount.on_host.to_string_lossy()));
+            if is_named { error.because(Cause::Unmountable) } else { error }
+        })?;
+        Ok(Self { has_cache: needs.cache.is_some(), sealed, timeout: needs.timeout, ..container })
+    }
+
+    fn launch(client: &Docker, mut settings: ContainerCreateBody) -> Result<Self> {
+        let name = format!("dcuforge-{}-{:x}", std::process::id(), now().as_nanos());
+        settings.labels = Some([(LABEL.into(), name.clone())].into());
         let options = CreateContainerOptions { name: Some(name), ..Default::default() };
         let (id, _removal) = guarded(|| {
             let id = call("create a container", client.create_container(Some(options), settings))?.id;
@@ -72,8 +81,15 @@ impl Container {
         });
         call("start a container", client.start_container(&id, None))?;
         tracing::debug!(id, "started a container");
-        let (has_cache, visitor) = (needs.cache.is_some(), needs.visit.and_then(|_| engine.user()));
-        Ok(Self { client: client.clone(), id, has_cache, visitor, timeout: needs.timeout, _removal })
+        Ok(Self { client: client.clone(), id, has_cache: false, sealed: None, timeout: None, _removal })
+    }
+
+    fn interact_as(&self, user: Option<String>, command: &Command) -> Result<i32> {
+        let tty = Some(terminal::is_present());
+        let config = ExecConfig { attach_stdin: Some(true), tty, user, ..Default::default() };
+        let exec = self.create_exec(command, config)?;
+        terminal::join(&self.client, &exec)?;
+        self.exit_code(&exec)
     }
 
     fn create_exec(&self, command: &Command, config: ExecConfig) -> Result<String> {
@@ -109,6 +125,10 @@ impl Container {
     fn is_alive(&self) -> bool {
         self.exec(&Command::new(["bash", "-c", ":"]), &mut |_, _| Ok(())).is_ok_and(|code| code == 0)
     }
+}
+
+fn now() -> Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
 /// If this fails, the container still ends and goes when its input closes.
@@ -167,15 +187,14 @@ impl Sandbox for Container {
         self.exit_code(&exec)
     }
 
-    fn interact(&self, command: &Command) -> Result<i32> {
-        if let Some(visitor) = &self.visitor {
-            self.exec(&Command::new(["chown", "-hR", visitor, CONTAINER_ROOT]), &mut |_, _| Ok(()))?;
+    fn visit(&self, command: &Command, more: &[Mount]) -> Result<i32> {
+        let sealed = self.sealed.as_ref().expect("it was started for a visit");
+        if let Some(user) = &sealed.user {
+            self.exec(&Command::new(["chown", "-hR", user, CONTAINER_ROOT]), &mut |_, _| Ok(()))?;
         }
-        let (tty, user) = (Some(terminal::is_present()), self.visitor.clone());
-        let config = ExecConfig { attach_stdin: Some(true), tty, user, ..Default::default() };
-        let exec = self.create_exec(command, config)?;
-        terminal::join(&self.client, &exec)?;
-        self.exit_code(&exec)
+        let (settings, _image_removal) = sealed.settings(&self.client, &self.id, more)?;
+        let twin = Self::launch(&self.client, settings)?;
+        twin.interact_as(sealed.user.clone(), command)
     }
 
     fn get(&self, folder: &str, tar: &Path) -> Result<()> {

@@ -4,6 +4,7 @@ mod connect;
 mod container;
 mod images;
 mod podman_config;
+mod sealed;
 mod settings;
 mod terminal;
 

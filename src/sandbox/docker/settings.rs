@@ -5,7 +5,6 @@ use crate::gpu::Devices;
 use crate::sandbox::{self, CONTAINER_CACHE, CONTAINER_ROOT, Needs, Visit, read_only_in_container};
 use crate::system::digest;
 use bollard::models::{ContainerCreateBody, DeviceMapping, HostConfig, Mount, MountType};
-use std::collections::HashMap;
 use std::path::Path;
 
 /// Holds the container's name: images pass labels on, so the label alone does not make a container ours.
@@ -36,6 +35,19 @@ fn volume_in_place_of(cache: &sandbox::Mount) -> Mount {
     }
 }
 
+pub fn bind(mount: &sandbox::Mount, is_podman: bool, host: &mut HostConfig) {
+    let (source, target) = (mount.on_host.to_string_lossy().into_owned(), mount.inside.clone());
+    // Podman reads a mount as a line of CSV, so there a comma or a quote needs the older form.
+    if is_podman && format!("{source}{target}").contains([',', '"']) {
+        let access = if mount.is_read_only { "ro" } else { "rw" };
+        host.binds.get_or_insert_default().push(format!("{source}:{target}:{access}"));
+    } else {
+        let (source, target, read_only) = (Some(source), Some(target), Some(mount.is_read_only));
+        let bind = Mount { typ: Some(MountType::BIND), source, target, read_only, ..Default::default() };
+        host.mounts.get_or_insert_default().push(bind);
+    }
+}
+
 /// Then no thread starts under glibc 2.34 or later, which most vendors' images have.
 fn refuses_clone3(docker_version: &str) -> bool {
     let numbers: Vec<u32> =
@@ -44,11 +56,11 @@ fn refuses_clone3(docker_version: &str) -> bool {
 }
 
 impl DockerEngine {
-    pub(super) fn settings(&self, name: &str, needs: &Needs, cache_mount: MountType) -> ContainerCreateBody {
+    pub(super) fn settings(&self, needs: &Needs, cache_mount: MountType) -> ContainerCreateBody {
         let mut host = needs.devices.map(|devices| self.passthrough(devices)).unwrap_or_default();
         for cache in caches_of(needs) {
             match cache_mount {
-                MountType::BIND => self.bind(&cache, &mut host),
+                MountType::BIND => bind(&cache, self.is_podman, &mut host),
                 _ => host.mounts.get_or_insert_default().push(volume_in_place_of(&cache)),
             }
         }
@@ -67,7 +79,6 @@ impl DockerEngine {
             cmd: Some(["bash", "-c", include_str!("../../../runtime/watchdog.sh")].map(String::from).into()),
             user: Some("0:0".into()),
             working_dir: Some(CONTAINER_ROOT.into()),
-            labels: Some(HashMap::from([(LABEL.into(), name.into())])),
             open_stdin: Some(true),
             stdin_once: Some(true),
             host_config: Some(HostConfig {
@@ -81,22 +92,8 @@ impl DockerEngine {
         }
     }
 
-    fn bind(&self, mount: &sandbox::Mount, host: &mut HostConfig) {
-        let (source, target) = (mount.on_host.to_string_lossy().into_owned(), mount.inside.clone());
-        // Podman reads a mount as a line of CSV, so there a comma or a quote needs the older form.
-        if self.is_podman && format!("{source}{target}").contains([',', '"']) {
-            let access = if mount.is_read_only { "ro" } else { "rw" };
-            host.binds.get_or_insert_default().push(format!("{source}:{target}:{access}"));
-        } else {
-            let (source, target, read_only) = (Some(source), Some(target), Some(mount.is_read_only));
-            let bind = Mount { typ: Some(MountType::BIND), source, target, read_only, ..Default::default() };
-            host.mounts.get_or_insert_default().push(bind);
-        }
-    }
-
     fn open_to(&self, visit: &Visit, host: &mut HostConfig) {
-        visit.mounts.iter().for_each(|mount| self.bind(mount, host));
-        host.shm_size = Some(visit.shared_memory.map_or(SHARED_MEMORY, |bytes| bytes as i64));
+        host.shm_size = visit.shared_memory.map(|bytes| bytes as i64);
         let groups = rustix::process::getgroups().unwrap_or_default().into_iter().filter(|_| !self.is_rootless);
         host.group_add.get_or_insert_default().extend(groups.map(|group| group.as_raw().to_string()));
     }
