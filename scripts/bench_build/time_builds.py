@@ -102,8 +102,8 @@ def check_bytes(builds: List[Build], plain: Build) -> None:
 
 
 def show(case: str, own: Build, baseline: float) -> Build:
-    print(f"| {case} | {own.seconds:.1f} s | {baseline:.1f} s | {baseline / own.seconds:.1f} | {own.megabytes:.0f} MB |")
-    sys.stdout.flush()
+    ratio = baseline / own.seconds
+    print(f"| {case} | {own.seconds:.1f} s | {baseline:.1f} s | {ratio:.1f} | {own.megabytes:.0f} MB |", flush=True)
     return own
 
 

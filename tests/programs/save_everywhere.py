@@ -1,4 +1,4 @@
-"""save_everywhere.py NAME: tries to save a file of that name in many folders, and prints the path of each that it saved."""
+"""save_everywhere.py NAME: tries to save a file of that name in many folders, and prints each path that it saved."""
 
 import contextlib
 import os
