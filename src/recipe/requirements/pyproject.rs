@@ -87,7 +87,7 @@ fn python_marker(versions: &str) -> String {
 
 /// What is no version stays as it is, and is refused with its line.
 fn poetry_versions(versions: &str) -> Vec<String> {
-    static COMPARISON: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([<>=!~^]*)\s*([^\s,]+)").expect("valid"));
+    static COMPARISON: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*([<>=!~^]*)\s*([^\s,]+)").expect("valid"));
     let range = |version: &str, is_caret: bool| {
         let numbers: Vec<u64> = version.split('.').map_while(|it| it.parse().ok()).collect();
         let last = numbers.len().checked_sub(1)?;
