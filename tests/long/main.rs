@@ -149,7 +149,8 @@ fn what_the_released_commit_builds_is_rebuilt_and_its_cache_opens() {
     expect_test::expect_file!["../released/format-1/interface.txt"].assert_eq(&observed);
 
     let (wheel, source) = (released.shell("ls $PWD/dist/*.whl"), released.text_path("tiny"));
-    today.run(&["rebuild", &wheel, "--source", &source]).expect(0);
+    let rebuilt = today.run(&["rebuild", &wheel, "--source", &source, "--json"]).json();
+    assert_eq!((&rebuilt["builds"][0]["status"], &rebuilt["made_by"]["version"]), (&"built".into(), &"0.1.0".into()));
     released.binary = BINARY.into();
     let again = released.run(&["build", "tiny", "--image", OPEN_IMAGE, "--lanes", "64", "--json"]).expect(0);
     assert_eq!(again.attempts().len(), 1, "the release's remembered fix is used");

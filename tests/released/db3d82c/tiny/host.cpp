@@ -1,0 +1,1 @@
+int host_answer() { return 42; }
