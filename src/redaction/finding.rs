@@ -107,10 +107,11 @@ pub fn assigned_secrets_in(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// Every value after a secret's name, however it is spelt. For text that could not be parsed.
 pub fn suspected_values_in(text: &str) -> impl Iterator<Item = &str> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([A-Za-z0-9_-]+)["']?[ \t]*[=:][ \t]*"#));
-    static VALUE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"\A(?:"+([^"\n]{1,4096})|'+([^'\n]{1,4096})|([^\s,}"']{1,4096}))"#));
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\A(?:"+([^"\n]+)|'+([^'\n]+)|([^\s,}"']+))"#));
     let names = NAME.captures_iter(text).filter(|found| is_secret_name(&found[1]));
-    let values = names.filter_map(|found| VALUE.captures(&text[found.get(0)?.end()..]));
+    // Without a bound, many names on one line would take quadratic time.
+    let after = |end: usize| &text[end..text.floor_char_boundary(end + 4096)];
+    let values = names.filter_map(move |found| VALUE.captures(after(found.get(0)?.end())));
     values.filter_map(|value| Some(value.iter().skip(1).flatten().next()?.as_str().trim_end_matches(['}', ' '])))
 }
 

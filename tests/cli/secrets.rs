@@ -52,7 +52,10 @@ fn planted_recipe(bench: &mut Bench, last_step: &str) -> String {
     let wheel = bench.publish("dep", "1.0", &[], "");
     bench.shell("mkdir -p in/p; echo text > in/p/README; tar czf p.tar.gz -C in p");
     bench.set("PIP_INDEX_URL", &format!("{server}/simple"));
-    bench.write("config/config.toml", "format = 1\nenv = { LAB_PASSWORD = 'planted-in-config' }");
+    bench.write(
+        "config/config.toml",
+        "format = 1\nenv = { LAB_PASSWORD = 'planted-in-config', HF_TOKEN = 'planted-in-env' }",
+    );
     let recipe = format!(
         r#"format = 1
         # From {server}/in-a-comment?key=planted-in-comment
@@ -77,7 +80,7 @@ fn planted_recipe(bench: &mut Bench, last_step: &str) -> String {
     server
 }
 
-const FLAGS: &str = "--toolchain open -v --env HF_TOKEN=planted-in-env";
+const FLAGS: &str = "--toolchain open -v";
 
 #[test]
 fn the_search_finds_a_marker_however_it_is_packed() {
@@ -105,7 +108,7 @@ fn a_build_keeps_them_out_and_a_bundle_takes_them_back() {
     discreet(&bench, "build p.bundle", 2).refused(2, &["--env MIRROR=", "--env OWN_KEY=", generated[0], generated[1]]);
     let given = [
         "OWN_KEY=planted-in-recipe MIRROR=https://planted-as-user@h.test/ LAB_PASSWORD=planted-in-config",
-        "DCUFORGE_SECRET_P_1=planted-in-flag DCUFORGE_SECRET_P_2=ftp://li:planted-in-step@h.test/",
+        "HF_TOKEN=planted-in-env DCUFORGE_SECRET_P_1=planted-in-flag DCUFORGE_SECRET_P_2=ftp://li:planted-in-step@h.test/",
     ];
     let given = given.join(" ").replace(' ', " --env ");
     discreet(&bench, &format!("build p.bundle {FLAGS} --env {given} --out again"), 0);
@@ -121,7 +124,7 @@ fn a_failure_keeps_them_out_of_its_logs_and_of_a_wheelhouses_report() {
     let mut bench = Bench::new();
     planted_recipe(&mut bench, r##"echo "#error $OWN_KEY" > a.cpp; $CXX -DX=$HF_TOKEN -c a.cpp"##);
     bench.write("in/all.toml", "format = 1\n[matrix]\nrecipes = ['p.toml']\ncards = ['Z100L']");
-    let failed = discreet(&bench, &format!("build in/p.toml {FLAGS} --json"), 1);
+    let failed = discreet(&bench, &format!("build in/p.toml {FLAGS} --env HF_TOKEN=planted-in-argument --json"), 1);
     assert!(failed.stderr.contains("#error ***"), "{}", failed.stderr);
     discreet(&bench, &format!("build in/all.toml {FLAGS} --json"), 1);
     assert!(bench.files_in("dist").iter().any(|name| name.ends_with(".html")));
