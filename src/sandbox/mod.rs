@@ -25,9 +25,10 @@ const CONTAINER_READ_ONLY: &str = "/dcuforge-read-only";
 pub const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
 pub const SHARED_MEMORY_FOLDER: &str = "/dev/shm";
 /// The folders of the root that the launcher, the hook and the emulator write to from within a user's command.
-const WORK_FOLDERS: [&str; 8] = [
+const WORK_FOLDERS: [&str; 9] = [
     "emulator-reports",
     "openmp",
+    "originals",
     "own-cache",
     "ported",
     "precompiled",
