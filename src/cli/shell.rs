@@ -33,7 +33,7 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         console.aside(&format!("This is a copy of {recipe}, with {fixes}. It is removed when you leave."));
         console.aside("  dcuforge-steps   runs the recipe's steps");
         failed.inspect(|command| {
-            console.aside(&format!("  dcuforge-failed  runs the command that failed: {}", redacted(&command)))
+            console.aside(&format!("  dcuforge-failed  runs the command that failed: {}", redacted(command)))
         });
     };
     let code = Runner::new(&plan, &Narrator::aside(console, &plan)).shell(&args.command, greet)?;

@@ -59,7 +59,7 @@ impl Builder<'_> {
         let (folders, exchange) = (UserFolders::new(&job)?, Scratch::for_sockets()?);
         let caches = job.caches_of_command(&folders.current)?;
         // Which of the environments is this command's shows only once the toolchain has been asked.
-        let own = [Mount { is_read_only: true, ..Mount::of(&environments()?) }, Mount::of(exchange.path())];
+        let own = [&environments()?, exchange.path()].map(|folder| Mount { is_read_only: true, ..Mount::of(folder) });
         let visit = folders.visit(&job, Start::InUsersFolder, &own, command.access);
         let (workspace, facts) = job.for_visit(&visit, &caches).map_err(|error| job.log.named_in(error))?;
         let compiler = Compiler::install(&workspace, job.settings(&facts))?.visiting(&visit);

@@ -61,6 +61,7 @@ use job::Job;
 use needs::Needed;
 use serde::{Serialize, de::DeserializeOwned};
 use setup_log::SetupLog;
+use std::collections::BTreeMap;
 
 /// All that a build is given besides its recipe.
 pub struct Builder<'a> {
@@ -103,6 +104,14 @@ impl Builder<'_> {
 
     pub fn fingerprint(&self, recipe: &Recipe) -> Result<Fingerprint> {
         self.remembered("fingerprint", || Ok(self.facts(recipe)?.fingerprint))
+    }
+
+    /// Of the toolchain's Python packages, by normalized name.
+    pub fn package_versions(&self) -> Result<BTreeMap<String, String>> {
+        let list = |it: &Workspace| it.ask(&it.program("install/versions.py"), "list the toolchain's packages");
+        let ask = || self.with_workspace(Python::WithTorch, list);
+        // On the host, pip changes them at any time.
+        if self.engine.images().is_some() { self.remembered("packages", ask) } else { ask() }
     }
 
     /// An answer of the toolchain's, which is asked again only when that has changed.

@@ -16,7 +16,8 @@ pub use file::with_its_tests;
 pub use needs::in_build_order;
 pub use new_files::NewFiles;
 pub use requirements::{
-    AskPython, Kinds, Line, ListFile, Others, ToInstall, Wanted, is_vendors, read as read_requirements, without_extras,
+    AskPython, Kinds, Line, ListFile, Others, Supplied, ToInstall, Wanted, is_vendors, read as read_requirements,
+    without_extras,
 };
 pub use run_time::refusal;
 pub use setup_script::release_in;

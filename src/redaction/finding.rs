@@ -88,18 +88,29 @@ fn secrets_of_query(query: &str, start: usize) -> impl Iterator<Item = Range<usi
     })
 }
 
-/// The values in `API_TOKEN=…`, `-DAPI_TOKEN=…` and `--password=…`. In code, `KEY` and `token` mean other things.
+/// The values in `API_TOKEN=…`, `--password …`, a header and curl's login. In code, `KEY` and `token` mean other things.
 pub fn assigned_secrets_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r"(?:(?:TOKEN|SECRET|PASSWORD|PASSWD|(?:API|ACCESS|SECRET)_?KEY) ?= ?|(?:-token|-password|-secret|api-key)=",
-            r#"|Bearer )(?:\\?["'])*([^\s"'`\\;,(){}&]+)"#
-        ))
+        let leads = [
+            r"(?:TOKEN|SECRET|PASSWORD|PASSWD|(?:API|ACCESS|SECRET)_?KEY) ?= ?",
+            r"(?:-token|-password|-secret|api-key)=",
+            r"--(?:[a-z]+[-_])*(?:token|password|passwd|secret|(?:api|access|secret)[-_]?key)(?:=| +)",
+            r"Bearer |(?i-u:authorization: (?:basic|token) |(?:-token|api-key): )",
+            r#"(?<login> (?:-u|--user) ?["']?[^\s:"']+:)"#,
+        ];
+        pattern(&format!(r#"(?:{})(?:\\?["'])*(?<value>[^\s"'`\\;,(){{}}&]+)"#, leads.join("|")))
     });
-    let values = ASSIGNMENT.captures_iter(text).filter_map(|found| found.get(1));
+    // To other programs, `-u` may mean an owner and a group.
+    let has_curl = text.contains("curl ");
+    let found = ASSIGNMENT.captures_iter(text).filter(move |found| has_curl || found.name("login").is_none());
+    let values = found.filter_map(|found| found.name("value"));
     let is_secret = |value: &str| {
         let is_number = value.bytes().all(|it| it.is_ascii_digit());
-        value.len() >= SHORTEST_SECRET && is_literal(value) && !value.starts_with('$') && !is_number
+        value.len() >= SHORTEST_SECRET
+            && is_literal(value)
+            && !value.starts_with('$')
+            && !value.starts_with("--")
+            && !is_number
     };
     values.filter(move |value| is_secret(value.as_str())).map(|value| value.range())
 }
@@ -134,4 +145,21 @@ pub fn replace_ranges(
 pub fn with_evident_secrets_hidden(text: &str) -> String {
     let text = replace_ranges(text, urls_in(text).flat_map(|url| url.secrets), |_| HIDDEN.into());
     replace_ranges(&text, assigned_secrets_in(&text), |_| HIDDEN.into())
+}
+
+#[test]
+fn a_commands_secret_is_found_however_it_is_passed() {
+    for line in [
+        "tool --token s3cr3t-value --verbose",
+        "tool --hf_token='s3cr3t-value'",
+        "wget --http-password \"s3cr3t-value\" URL",
+        "curl -H 'Authorization: Bearer s3cr3t-value' -u me:s3cr3t-value URL",
+        "curl -H 'PRIVATE-TOKEN: s3cr3t-value' URL",
+        "curl -H 'Authorization: token s3cr3t-value' URL",
+    ] {
+        assert_eq!(with_evident_secrets_hidden(line), line.replace("s3cr3t-value", HIDDEN));
+    }
+    for line in ["tool --token $HF_TOKEN", "tool --password --verbose", "tool --max-tokens 100000", "id -u me:people"] {
+        assert_eq!(with_evident_secrets_hidden(line), line);
+    }
 }

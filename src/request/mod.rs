@@ -124,7 +124,7 @@ impl Request<'_> {
             checkout_of(recipe)?;
         }
         if let Some(others) = others.as_mut().filter(|others| !others.claims.are_none()) {
-            others.warnings.extend(others.claims.mismatches(self.fingerprint_of(&site, &rules).as_ref()));
+            others.warnings.extend(others.claims.mismatches(self.supplied_by(&site, &rules).as_ref()));
         }
         let setup = Setup::sole(site, &options);
         Ok(Plan { others, ..Plan::of_recipes(recipes, setup, options, rules)? })

@@ -3,8 +3,9 @@
 use super::Request;
 use super::lock::unused_source;
 use crate::error::{Error, Result};
-use crate::model::{Fingerprint, Recipe};
+use crate::model::Recipe;
 use crate::pipeline::Options;
+use crate::recipe::Supplied;
 use crate::rules::Rules;
 use crate::runner::Site;
 use pep440_rs::Version;
@@ -32,10 +33,13 @@ impl Request<'_> {
     }
 
     /// None if it cannot be had. A build then says why.
-    pub(super) fn fingerprint_of(&self, site: &Site, rules: &Rules) -> Option<Fingerprint> {
+    pub(super) fn supplied_by(&self, site: &Site, rules: &Rules) -> Option<Supplied> {
+        if self.is_dry && !site.is_ready() {
+            return None;
+        }
         let recipe = Recipe::bare("toolchain".into(), unused_source(".".as_ref()).ok()?);
         let options = Options { targets: Vec::new(), ..self.options.clone() };
-        (!self.is_dry || site.is_ready())
-            .then(|| site.builder(rules, &options, self.observer).fingerprint(&recipe).ok())?
+        let builder = site.builder(rules, &options, self.observer);
+        Some(Supplied { fingerprint: builder.fingerprint(&recipe).ok()?, versions: builder.package_versions().ok()? })
     }
 }

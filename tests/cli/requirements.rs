@@ -54,16 +54,19 @@ fn an_unknown_name_of_condas_is_never_looked_up_and_no_pin_goes_unsaid() {
     for name in ["automake", "yasm"] {
         bench.write(&format!("simple/{name}/index.html"), format!("<a href='{name}-1.0.tar.gz'>{name}-1.0.tar.gz</a>"));
     }
-    let text =
-        "dependencies:\n- automake\n- yasm=1.0\n- gmpy2=2.1.0rc1\n- pip:\n  - torch<2.1.0+rocm5.4.2\n  - -c pins.txt\n";
+    let text = "dependencies:\n- automake\n- yasm=1.0\n- gmpy2=2.1.0rc1\n- python=3.11\n- pip:\n  - torch<2.1.0+rocm5.4.2\n  - -c pins.txt\n";
     bench.write("environment.yml", text);
     bench.write("pins.txt", "numpy<1.20\ntqdm==4.66.1 --hash=sha256:00\n");
     let others = &planned(&bench, "environment.yml").expect(0).json()["requirements"];
-    assert_eq!(others["for_conda"], json!(["automake", "yasm=1.0"]));
+    assert_eq!(others["for_conda"], json!(["automake", "yasm=1.0", "python=3.11"]));
     assert_eq!(others["for_pip"][0], "gmpy2==2.1.0rc1");
     assert_eq!(others["from_toolchain"], json!(["torch<2.1.0+rocm5.4.2", "numpy<1.20"]));
     let warnings = others["warnings"].to_string();
-    assert!(warnings.contains("pin torch <2.1.0+rocm5.4.2") && warnings.contains("hashes in"), "{warnings}");
+    for words in
+        ["pin torch <2.1.0+rocm5.4.2", "numpy <1.20, and the toolchain has numpy 1.2", "python 3.11", "hashes in"]
+    {
+        assert!(warnings.contains(words), "{warnings}");
+    }
     bench.write("requirements.txt", "automake\n");
     assert!(planned(&bench, "requirements.txt").stderr.contains("automake-1.0.tar.gz"));
 }

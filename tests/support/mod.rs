@@ -29,6 +29,9 @@ pub const HIP_6: &str = "open-hip6.2";
 pub const FACADE: [&str; 2] = ["--env-script", "/opt/dtk/cuda/env.sh"];
 pub const KERNEL: &str = "#include <cuda_runtime.h>\n__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n";
 
+/// Paths, with their contents.
+type Files = Vec<(String, Vec<u8>)>;
+
 pub struct Bench {
     folder: tempfile::TempDir,
     pub binary: PathBuf,
@@ -55,7 +58,7 @@ impl Bench {
     /// Has the open toolchain's image made first, once.
     pub fn new() -> Self {
         // What nearly every test would make again is handed on: the probes' answers, and the object of KERNEL.
-        static SEEDS: LazyLock<[Vec<(String, Vec<u8>)>; 2]> = LazyLock::new(|| {
+        static SEEDS: LazyLock<[Files; 2]> = LazyLock::new(|| {
             let bench = Bench::bare();
             bench.extension(&[("kernel.cu", KERNEL)]);
             bench.archive_recipe("plain", "");
@@ -82,7 +85,7 @@ impl Bench {
 
     /// With the emulated card and torch's device for it, which are linked once.
     pub fn with_emulator() -> Self {
-        static SEEDS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+        static SEEDS: LazyLock<Files> = LazyLock::new(|| {
             let bench = Bench::new();
             bench.run(&["run", "--emulate", "--toolchain", "open", "--", "true"]).expect(0);
             bench.files_under("cache/emulator")
@@ -94,7 +97,7 @@ impl Bench {
 
     /// As `with_emulator`, but with HIP 6.2.
     pub fn with_hip_6() -> Self {
-        static SEEDS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+        static SEEDS: LazyLock<Files> = LazyLock::new(|| {
             let bench = Bench::bare().with_toolchain(HIP_6);
             bench.run(&["run", "--emulate", "--toolchain", HIP_6, "--", "true"]).expect(0);
             bench.files_under("cache/probes cache/emulator")
@@ -108,7 +111,7 @@ impl Bench {
         Self { toolchain, ..self }
     }
 
-    fn files_under(&self, folders: &str) -> Vec<(String, Vec<u8>)> {
+    fn files_under(&self, folders: &str) -> Files {
         let paths = self.shell(&format!("find {folders} -type f"));
         paths.lines().map(|path| (path.into(), std::fs::read(self.path(path)).unwrap())).collect()
     }

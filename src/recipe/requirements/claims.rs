@@ -33,11 +33,27 @@ fn dtk_of(version: &str) -> Option<String> {
 /// For each value, the packages that have it.
 type Holders = BTreeMap<String, BTreeSet<String>>;
 
+/// What the pins are held against.
+pub struct Supplied {
+    pub fingerprint: Fingerprint,
+    /// By normalized name.
+    pub versions: BTreeMap<String, String>,
+}
+
+impl Supplied {
+    fn version_of(&self, name: &str) -> Option<&String> {
+        match name {
+            "python" => Some(&self.fingerprint.python),
+            "torch" => Some(&self.fingerprint.torch),
+            _ => self.versions.get(name),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Claims {
-    torch: BTreeSet<String>,
-    /// Specifiers that allow more than one version.
-    torch_ranges: BTreeSet<String>,
+    /// The names and specifiers of what comes with the toolchain, and so is never installed.
+    pins: BTreeSet<(String, String)>,
     dtk: Holders,
     python_tags: Holders,
 }
@@ -55,8 +71,9 @@ pub(super) fn for_any_build(specifiers: &str) -> Option<VersionSpecifiers> {
 /// A vendor's `2.1.0a0+git3ac` is its build of 2.1.0.
 fn allows(specifiers: &str, installed: &str) -> bool {
     let numbers = installed.split(|it: char| !it.is_ascii_digit() && it != '.').next().unwrap_or("");
-    let release = numbers.trim_end_matches('.').parse::<Version>().ok();
-    for_any_build(specifiers).zip(release).is_some_and(|(allowed, release)| allowed.contains(&release))
+    let public = installed.split('+').next().unwrap_or(installed);
+    let mut readings = [numbers.trim_end_matches('.'), public].into_iter().flat_map(str::parse::<Version>);
+    for_any_build(specifiers).is_some_and(|allowed| readings.any(|version| allowed.contains(&version)))
 }
 
 impl Claims {
@@ -68,36 +85,47 @@ impl Claims {
                 holders.entry(value).or_default().insert(package.name.clone());
             }
         }
-        if package.name == "torch" && !version.is_empty() {
-            self.torch.insert(version.split('+').next().unwrap_or(version).into());
-        } else if package.name == "torch" && !package.specifiers.is_empty() {
-            self.torch_ranges.insert(package.specifiers.into());
+    }
+
+    pub(super) fn pin(&mut self, name: &str, specifiers: &str) {
+        if !specifiers.is_empty() {
+            self.pins.insert((name.into(), specifiers.into()));
+        }
+    }
+
+    pub(super) fn pin_package(&mut self, package: &Package) {
+        match package.version.as_ref().filter(|_| package.is_wheel) {
+            Some(version) => self.pin(&package.name, &format!("=={version}")),
+            None => self.pin(&package.name, package.specifiers),
         }
     }
 
     pub fn are_none(&self) -> bool {
-        self.torch.is_empty() && self.torch_ranges.is_empty() && self.dtk.is_empty() && self.python_tags.is_empty()
+        self.pins.is_empty() && self.dtk.is_empty() && self.python_tags.is_empty()
     }
 
     /// Without a toolchain, only those that contradict each other.
-    pub fn mismatches(&self, toolchain: Option<&Fingerprint>) -> Vec<String> {
+    pub fn mismatches(&self, supplied: Option<&Supplied>) -> Vec<String> {
         let mut found = Vec::new();
         let releases: Vec<_> = self.dtk.iter().map(|(release, it)| format!("DTK {release} ({})", named(it))).collect();
         if releases.len() > 1 {
             found.push(format!("the vendor's builds are for different releases: {}", releases.join(", and ")));
         }
-        let Some(toolchain) = toolchain else { return found };
+        let Some(supplied) = supplied else { return found };
+        let toolchain = &supplied.fingerprint;
         let own_dtk = toolchain.dtk().and_then(|release| dtk_of(&format!("dtk{release}")));
         if !releases.is_empty() && !own_dtk.as_ref().is_some_and(|own| self.dtk.contains_key(own)) {
             let own = own_dtk.map_or("is no DTK".into(), |release| format!("has DTK {release}"));
             found.push(format!("the requirements are for {}, and the toolchain {own}", releases.join(" or ")));
         }
-        let is_same_release =
-            |one: &str, other: &str| one.split('.').zip(other.split('.')).take(2).all(|(a, b)| a == b);
-        let other_versions = self.torch.iter().filter(|version| !is_same_release(version, &toolchain.torch));
-        for version in other_versions.chain(self.torch_ranges.iter().filter(|range| !allows(range, &toolchain.torch))) {
-            found
-                .push(format!("the requirements pin torch {version}, and the toolchain has torch {}", toolchain.torch));
+        for (name, specifiers) in &self.pins {
+            let own = match supplied.version_of(name) {
+                Some(version) if allows(specifiers, version) => continue,
+                Some(version) => format!("{name} {version}"),
+                None => format!("no {name}"),
+            };
+            let pinned = specifiers.trim_start_matches('=');
+            found.push(format!("the requirements pin {name} {pinned}, and the toolchain has {own}"));
         }
         let own_tag = format!("cp{}", toolchain.python.split('.').take(2).collect::<String>());
         for (tag, holders) in self.python_tags.iter().filter(|(tag, _)| **tag != own_tag) {
@@ -129,5 +157,6 @@ fn a_local_version_tells_whose_build_it_is() {
 #[test]
 fn a_range_is_held_against_the_release() {
     assert!(allows(">=2.1", "2.1.0a0+git3ac") && allows("(>=1.8, <=2.1.0)", "2.1.0.post100"));
+    assert!(allows(">=2.1.0.post1", "2.1.0.post2") && !allows("==2.1.2", "2.1.0") && !allows(">2.1.0", "2.1.0.post2"));
     assert!(!allows("<2.1.0+rocm5.4.2", "2.1.0") && !allows("~=1.13", "2.1.0") && !allows(">=two", "2.1.0"));
 }

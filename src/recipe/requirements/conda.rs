@@ -16,6 +16,8 @@ static SPECIFICATION: LazyLock<Regex> = LazyLock::new(|| {
     ))
     .expect("valid")
 });
+/// The address or path of one build. Only conda can install that.
+static ARCHIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.(conda|tar\.bz2)([?#]\S*)?$").expect("valid"));
 static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(\w+)\s*=\s*("[^"]*"|'[^']*'|[^\s,]+)"#).expect("valid"));
 
 #[derive(Deserialize)]
@@ -33,10 +35,12 @@ enum Entry {
     Pip { pip: Option<Vec<String>> },
 }
 
+#[derive(Default)]
 pub(super) struct CondaPackage {
     pub as_written: UrlText,
     pub file: String,
     pub channel: Option<String>,
+    /// Empty for an archive.
     pub name: String,
     /// In conda's words, without spaces.
     pub versions: String,
@@ -45,6 +49,9 @@ pub(super) struct CondaPackage {
 
 impl CondaPackage {
     fn parse(text: &str, file: &str) -> Option<Self> {
+        if ARCHIVE.is_match(text.trim()) {
+            return Some(Self { as_written: text.into(), file: file.into(), ..Self::default() });
+        }
         let parts = SPECIFICATION.captures(text.trim())?;
         let keys = parts.name("keys").map_or("", |it| it.as_str());
         // What stands in brackets counts for more.

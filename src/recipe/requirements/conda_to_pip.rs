@@ -75,6 +75,9 @@ pub(super) fn translate(files: &mut Requirements, kinds: &Kinds, others: &mut Ot
             others.cuda_only.push(as_written);
             continue;
         }
+        if package.name == "python" {
+            others.claims.pin("python", &specifiers(&package.versions).unwrap_or(package.versions.clone()));
+        }
         let Some(name) = known_name(package, &names, kinds) else {
             others.for_conda.push(as_written);
             continue;
@@ -157,6 +160,8 @@ mod tests {
             "my-lab::tqdm",
             "cmake=3.26=h96_0",
             "python=3.7",
+            "https://conda.test/linux-64/tqdm-4.66.1-py_0.conda",
+            "./channel/tool-1.0-0.tar.bz2",
         ] {
             assert_eq!(translated(&[entry]), (String::new(), entry.into(), 0));
         }

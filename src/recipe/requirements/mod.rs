@@ -10,7 +10,7 @@ mod marker;
 mod others;
 mod pyproject;
 
-pub use claims::is_vendors;
+pub use claims::{Supplied, is_vendors};
 pub use files::ListFile;
 pub use kinds::Kinds;
 pub use line::{Line, without_extras};
@@ -141,6 +141,7 @@ impl Sorter<'_> {
     fn set_aside(&self, package: &Package, line: &Line, others: &mut Others) -> bool {
         let version = package.version.as_deref().unwrap_or("");
         let list = if self.kinds.toolchain.holds(&package.name) {
+            others.claims.pin_package(package);
             others.to_install.expected.push(package.name.clone());
             &mut others.from_toolchain
         } else if is_vendors(version) {
@@ -240,6 +241,7 @@ pub fn read(wanted: &Wanted, fetcher: &Fetcher, python: AskPython) -> Result<(Ve
             others.to_install.constraints.push(line.text.clone());
         } else if requirement.applies(sorter.python)? {
             others.claims.add(&package);
+            others.claims.pin_package(&package);
             others.from_toolchain.push(line.as_written.to_string());
         }
     }
