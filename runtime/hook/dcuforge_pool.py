@@ -2,7 +2,10 @@
 
 distutils waits for each compiler call, and neither it nor torch is thread-safe. So each extension is
 built in a thread of its own, but only one thread runs at a time: it runs until its compiles are
-queued, and goes on to link once the pool is done. Whatever a setup.py does around them keeps its order.
+queued, and goes on to link once the pool is done.
+
+A project's own code around a compile may write that compile's inputs, or read its output. Such a
+compile is never put off.
 """
 
 import functools
@@ -13,6 +16,7 @@ import subprocess
 import sys
 import sysconfig
 import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
@@ -24,6 +28,8 @@ from dcuforge_processes import end_tree
 # distutils runs a compiler through the first, and setuptools 84 through the second.
 RUNNERS = ("spawn", "call")
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
+# What these do around a compile is known not to depend on another.
+BUILD_TOOLS = {"distutils", "setuptools", "torch", "Cython", "threading", __name__}
 
 
 class Compile(NamedTuple):
@@ -102,6 +108,12 @@ def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
     return failures[min(failures)] if failures else None
 
 
+def depth_of_projects_code() -> int:
+    """How many of this thread's callers are the project's own functions."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe()))
+    return sum(module.partition(".")[0] not in BUILD_TOOLS for module in modules)
+
+
 class Coroutine:
     """A function that runs, in its own thread, only while `resume` waits for it."""
 
@@ -136,6 +148,7 @@ class Scheduler:
     def __init__(self, command: Any) -> None:
         self.command = command
         self.queued: List[Compile] = []
+        self.calls = 0
         self.running: Optional[Coroutine] = None
         self.plain_compile = command.compiler.compile
         self.plain_runners = {it: getattr(command.compiler, it) for it in RUNNERS if hasattr(command.compiler, it)}
@@ -148,24 +161,36 @@ class Scheduler:
         endings = (os.path.splitext(source)[1] for source in sources)
         return [name if names.count(name) == 1 else f"{name[:-2]}{ending}.o" for name, ending in zip(names, endings)]
 
-    def queue_or_run(self, runner: str, command: List[str], **options: Any) -> None:
-        if "-c" in command[:-1]:
-            job = Compile(list(map(os.fspath, command)), os.getcwd(), dict(options.get("env") or os.environ))
-            self.queued.append(with_chosen_cxx(job))
-        else:
+    def run_queued(self) -> None:
+        compiles, self.queued = self.queued, []
+        failure = run_compiles(compiles, int(os.environ["MAX_JOBS"]))
+        if failure:
+            raise SystemExit("error: " + failure)
+
+    def queue_or_run(self, runner: str, depth_of_extension: int, command: List[str], **options: Any) -> None:
+        if "-c" not in command[:-1]:
             self.plain_runners[runner](command, **options)
+            return
+        job = Compile(list(map(os.fspath, command)), os.getcwd(), dict(options.get("env") or os.environ))
+        self.queued.append(with_chosen_cxx(job))
+        self.calls += 1
+        if depth_of_projects_code() > depth_of_extension:
+            self.run_queued()
 
     def compile(self, *args: Any, **options: Any) -> Any:
         assert self.running
-        attributes, queued_before = vars(self.command.compiler), len(self.queued)
-        attributes.update({runner: functools.partial(self.queue_or_run, runner) for runner in self.plain_runners})
+        attributes, calls_before, depth = vars(self.command.compiler), self.calls, depth_of_projects_code()
+        attributes.update({name: functools.partial(self.queue_or_run, name, depth) for name in self.plain_runners})
         try:
             objects = self.plain_compile(*args, **options)
         finally:
             attributes.update(self.plain_runners)
-        if objects and len(self.queued) == queued_before:
+        if objects and self.calls == calls_before:
             dcuforge_unhooked.tell("setuptools' compiles", "they do not pass where it waits for them")
-        self.running.pause()
+        if depth or not self.queued:
+            self.run_queued()
+        else:
+            self.running.pause()
         return objects
 
     def build(self, extension: Any) -> None:
@@ -192,10 +217,7 @@ class Scheduler:
                 for self.running, command.build_temp in builds:
                     self.running.resume()
                 builds = [build for build in builds if not build[0].finished]
-                compiles, self.queued = self.queued, []
-                failure = run_compiles(compiles, int(os.environ["MAX_JOBS"]))
-                if failure:
-                    raise SystemExit("error: " + failure)
+                self.run_queued()
         finally:
             command.compiler.compile = self.plain_compile
             command.build_temp = shared_temp

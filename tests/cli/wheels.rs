@@ -46,17 +46,29 @@ fn a_library_that_does_not_load_is_a_failure() {
 }
 
 #[test]
-fn the_pool_takes_device_files_first_and_keeps_the_order_of_setup_py() {
+fn the_pool_takes_device_files_first_and_gives_each_extension_its_own_objects() {
     let bench = Bench::new();
     let shared = "#define TEXT(x) #x\n#define NAME(x) TEXT(x)\nconst char* name() { return \"built for \" NAME(TORCH_EXTENSION_NAME); }\n";
     bench.extension(&[("kernel.cu", KERNEL), ("shared.cpp", shared), ("setup.py", include_str!("two_extensions.py"))]);
     let run = bench.build("tiny", &["--jobs", "1", "-v"]).expect(0);
     let compiles: Vec<_> = run.stderr.lines().filter(|line| line.contains("] compiling ")).collect();
     assert_eq!(compiles, ["[1/3] compiling kernel.hip", "[2/3] compiling shared.cpp", "[3/3] compiling shared.cpp"]);
-    let linked: Vec<_> = run.stderr.lines().filter(|line| line.starts_with("linked ")).collect();
-    assert_eq!(linked, ["linked tiny.first True", "linked tiny.second True"]);
     let libraries = run.libraries();
     assert!(run.wheel().to_str().unwrap().contains("tiny-1.0+g1234.open.torch21.gfx906.compileonly-"));
     assert!(holds(&libraries["tiny/first.cpython-38-x86_64-linux-gnu.so"], "built for first"));
     assert!(holds(&libraries["tiny/second.cpython-38-x86_64-linux-gnu.so"], "built for second"));
+}
+
+#[test]
+fn a_compile_reads_the_header_that_setup_py_wrote_for_it() {
+    let bench = Bench::new();
+    let shared = "#include \"word.h\"\nconst char* word() { return WORD; }\n";
+    bench.extension(&[("kernel.cu", KERNEL), ("shared.cpp", shared), ("setup.py", include_str!("writing_setup.py"))]);
+    for writer in ["WRITER=ForEachExtension", "WRITER=ForEachFile"] {
+        let libraries = bench.build("tiny", &["--env", writer]).expect(0).libraries();
+        for name in ["first", "second"] {
+            let library = &libraries[&format!("tiny/{name}.cpython-38-x86_64-linux-gnu.so")];
+            assert!(holds(library, &format!("written for tiny.{name}")), "{writer}, {name}");
+        }
+    }
 }
