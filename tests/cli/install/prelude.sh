@@ -41,7 +41,7 @@ resume() {
 # end_job SIGNAL: prints the job's exit code, and `same` if the files are as in $before.
 end_job() {
     local code=0
-    kill "-$1" -- -$job
-    wait $job || code=$?
+    kill "-$1" -- "-$job"
+    wait "$job" || code=$?
     verdict $code
 }
