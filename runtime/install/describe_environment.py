@@ -13,6 +13,7 @@ import sysconfig
 from optparse import Values
 from pathlib import Path
 from typing import Any, Dict, Iterable, Optional
+from unittest import mock
 
 from distributions import is_writable, versions_in
 
@@ -66,7 +67,9 @@ def destination_of(options: Values) -> Dict[str, Any]:
     is_user = options.use_user_site
     if is_user is None:
         is_user = site.ENABLE_USER_SITE and not is_writable(get_scheme("any").purelib)
-    scheme = get_scheme("any", user=bool(is_user))
+    # Asked where the user's folders are, distutils would make them, before any journal could note it.
+    with mock.patch("os.makedirs"):
+        scheme = get_scheme("any", user=bool(is_user))
     folders = {key: getattr(scheme, key) for key in ("purelib", "platlib", "scripts", "data")}
     folders["headers"] = os.path.dirname(scheme.headers)
     return {"is_user": bool(is_user), "folders": {key: os.path.realpath(it) for key, it in folders.items()}}

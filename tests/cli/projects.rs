@@ -144,6 +144,8 @@ fn a_requirements_file_is_sorted_and_its_gpu_extensions_are_built() {
         "cuda_only": ["nvidia_cudnn_cu12==9"],
         "from_toolchain": ["torch==2.1.0+cu118"],
         "for_pip": ["Pure>=0.5,<2", "binary", "pywin32; sys_platform == 'win32'"],
+        "warnings": ["the hashes in requirements.txt are not checked: pip takes hashes for all packages or for none, \
+            and those that are built here have none"],
     });
     assert_eq!(run.json()["requirements"], expected);
     bench.build("binary==1.0", &[]).refused(2, &["no source archive", "wheels only"]);

@@ -43,8 +43,10 @@ fn another_build_of_the_same_version_is_not_taken() {
     let torch = bench.publish("torch", "2.1.0", &[], "");
     bench.publish("torch", "2.1.0+cu118", &[], "");
     bench.publish("local", "1", &["torch==2.1.0+cu118"], "");
-    bench.publish("direct", "1", &[&format!("torch @ file://{}", bench.text_path(&torch))], "");
-    let run = in_venv(&bench, &format!("unpack {torch}; try local; try direct"));
+    // pip installs a folder again, though that version is there.
+    bench.write("other/setup.py", "import setuptools; setuptools.setup(name='torch', version='2.1.0')");
+    bench.publish("direct", "1", &[&format!("torch @ file://{}", bench.text_path("other"))], "");
+    let run = in_venv(&bench, &format!("unpack {torch}; try local; PIP_NO_BUILD_ISOLATION=0 try direct"));
     assert_printed(&run, "1 same\n1 same\n", &["depends on torch==2.1.0+cu118", "another build of torch"]);
 }
 
