@@ -10,7 +10,8 @@ use std::sync::LazyLock;
 
 /// Where a sandbox has what is not the toolchain's.
 const NOT_OF_TOOLCHAIN: [&str; 6] = ["/dcuforge", "/dev", "/proc", "/sys", "/tmp", "/var/tmp"];
-const OF_DCUFORGE: [&str; 2] = ["/dcuforge/shims/", "/dcuforge/runtime/"];
+/// The sandbox that fills the cache has its own of these. torch finds HIP's headers through the shadow.
+const OF_DCUFORGE: [&str; 3] = ["/dcuforge/shims/", "/dcuforge/runtime/", "/dcuforge/shadow/"];
 const INCLUDE_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
 const OF_CUDA_LAYER: [&str; 2] = ["-Xclang", "-no-enable-noundef-analysis"];
 
@@ -139,6 +140,7 @@ mod tests {
     fn the_usual_flags_are_taken() {
         let usual = r#"-O3 -std=c++17 -fPIC -fwrapv -pthread -B/opt/conda/compiler_compat -Wl,--sysroot=/ -fopenmp
             -Werror=format-security -I/usr/lib/gcc/x86_64-linux-gnu/14/../../../../include -isystem/opt/conda/include
+            -I/dcuforge/shadow/include
             -DPYBIND11_STDLIB="_libstdcpp" -UNDEBUG --offload-arch=gfx906:xnack- -fno-gpu-rdc -includehip/hip_runtime.h"#;
         usual.split_whitespace().for_each(|flag| assert!(checked("flags", json!([[flag]])).is_some(), "{flag}"));
         assert!(checked("flags", json!([OF_CUDA_LAYER])).is_some());

@@ -68,14 +68,14 @@ fn with_packages_scripts_and_a_volume_no_save_vanishes_and_the_home_is_the_same(
     let bench = Bench::new();
     let first = ["--toolchain", "open", "--", "bash", "-c", "echo weights > ~/model.pt"];
     run_in(&bench, "", &first).expect(0);
-    let image = Derived::new(&bench, "volume", "RUN mkdir /models; touch /models/base\nVOLUME /models");
-    bench.write("setup.sh", "touch /opt/by-script");
+    let layers = "RUN mkdir /models; touch /models/base; echo touch /opt/by-script > /opt/setup.sh\nVOLUME /models";
+    let image = Derived::new(&bench, "volume", layers);
     let check = "grep -q weights ~/model.pt; ls /models/base /opt/by-script >&2; hello >&2; python -c 'import six'";
     let flags = ["--image", &image.0, "--os-package", "hello", "--python-package", "six"];
     let mut process = 0;
     assert_none_vanishes(|command| {
-        let (script, check) = (bench.text_path("setup.sh"), format!("{check}; hostname >&2; \"$@\""));
-        let rest = ["--gpu", "Z100L", "--env-script", &script, "--", "bash", "-ec", &check, "bash"];
+        let check = format!("{check}; hostname >&2; \"$@\"");
+        let rest = ["--gpu", "Z100L", "--env-script", "/opt/setup.sh", "--", "bash", "-ec", &check, "bash"];
         let mut command = bench.command(&[&["run"], &flags[..], &rest, command].concat());
         let child = command.stdout(Stdio::piped()).spawn().unwrap();
         process = child.id();

@@ -40,7 +40,8 @@ fn shared_files(bench: &Bench) -> String {
 #[test]
 fn a_second_package_gets_the_precompiled_headers_and_nothing_that_the_first_wrote() {
     let bench = Bench::new();
-    let compile = "$CXX $TORCH -O2 -DNAME=$(cat name) -c a.cpp -o $PREFIX/a.o; hipcc $TORCH -c b.hip -o $PREFIX/b.o";
+    let compile = "$CXX $TORCH -O2 -DNAME=$(cat name) -c a.cpp -o $PREFIX/a.o
+        hipcc $TORCH --offload-arch=gfx906 -I$ROCM_PATH/include -c b.hip -o $PREFIX/b.o";
     let (first, second) =
         (package(&bench, "first", &format!("{compile}\n{SCRIBBLE}")), package(&bench, "second", compile));
     ["first", "second"].iter().for_each(|name| bench.write(&format!("{name}/name"), name));
@@ -68,8 +69,8 @@ fn headers_stay_with_the_package_whose_flags_or_files_shape_them() {
     );
     let compile = "$CXX $TORCH -c a.cpp -o $PREFIX/a.o";
     let odd_flag = "$CXX $TORCH -fmacro-prefix-map=/a=/b -c a.cpp -o $PREFIX/odd.o";
-    let first = bench.build(&package(&bench, "first", &[&changes_torch, compile, odd_flag].join("\n")), &[]).expect(0);
-    assert_eq!((first.mark(), counts(&first)), ("changed".into(), json!([0, 2])));
+    let first = bench.build(&package(&bench, "first", &[odd_flag, &changes_torch, compile].join("\n")), &[]).expect(0);
+    assert_eq!((first.mark(), counts(&first)), ("changed".into(), json!([0, 1])));
     assert_eq!(holders(&bench, "find compiled -name '*.pch'"), ["compiled/package"]);
 
     let second = bench.build(&package(&bench, "second", compile), &["--out", "other"]).expect(0);

@@ -26,7 +26,7 @@ fn of_two_results_with_one_computed_name_the_second_is_refused_and_the_first_sta
     }
     let build = |bench: &Bench, recipes: &str, code| {
         bench.write("house.toml", format!("format = 1\n[matrix]\nrecipes = [{recipes}]"));
-        bench.build("house.toml", &["--slurm"]).expect(code).json()["builds"].clone()
+        bench.build("house.toml", &["--slurm", "--engine", "docker"]).expect(code).json()["builds"].clone()
     };
     // The second time, the first has no job.
     for status in ["built", "cached"] {
