@@ -30,7 +30,7 @@ fn of_two_results_with_one_computed_name_the_second_is_refused_and_the_first_sta
     };
     // The second time, the first has no job.
     for status in ["built", "cached"] {
-        let builds = build(&bench, "'one.toml', 'two.toml'", 2);
+        let builds = build(&bench, "'one.toml', 'two.toml'", 1);
         assert_eq!([&builds[0]["status"], &builds[1]["status"]], [status, "failed"]);
         assert!(builds[1]["error"]["message"].as_str().unwrap().contains("another build of this run"), "{builds}");
         let published =
