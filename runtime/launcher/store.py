@@ -16,8 +16,9 @@ from inputs import Inputs
 TRIED_ENTRIES = 8
 ABANDONED_SECONDS = 3600
 # The user chooses the cache's place, so only what has one of our names may be removed.
-SHELF_NAME = re.compile(r"(object|headers)-[0-9a-f]{32}")
-WHOLE_NAME = re.compile(r"[0-9a-f]{32}(\.entry|-[0-9a-f]{8}\.pch)")
+SHELF_NAME = re.compile(r"(object|headers)-[0-9a-f]{32}|steps-[0-9a-f]{20}")
+# A recipe's steps name their files by a SHA-256.
+WHOLE_NAME = re.compile(r"[0-9a-f]{32}(\.entry|-[0-9a-f]{8}\.pch)|[0-9a-f]{64}")
 # The longer form is clang's, while it writes a precompiled header.
 PART_NAME = re.compile(r"[0-9a-f]{16}(\.part|-[0-9a-f]{8}\.part\.tmp)")
 

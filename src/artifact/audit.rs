@@ -5,6 +5,7 @@ use super::{Inspection, Library};
 use crate::model::{Check, Shortfall, ShortfallKind, Target, Verdict};
 use regex::Regex;
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// CUDA code may launch this many threads without saying so.
 pub const CUDA_LAUNCH_BOUND: u64 = 1024;
@@ -38,7 +39,7 @@ pub fn problems(inspection: &Inspection) -> Vec<Problem> {
         }
         // A kernel with its own __launch_bounds__ looks the same, so only a library in which none goes higher is suspect.
         let bounds = library.code_objects.iter().flat_map(|object| &object.kernels).map(|kernel| kernel.launch_bound);
-        if bounds.max() == Some(DTK_LAUNCH_BOUND) {
+        if bounds.max() == Some(DTK_LAUNCH_BOUND) && !inspection.is_rocblas_kernels(library) {
             report("launch-bound", low_bound_message(library, DTK_LAUNCH_BOUND));
         }
         if !library.unfinished_targets.is_empty() {
@@ -82,28 +83,42 @@ fn low_bound_message(library: &Library, bound: u64) -> String {
 }
 
 impl Inspection {
+    /// librocblas launches those within their bounds.
+    fn is_rocblas_kernels(&self, library: &Library) -> bool {
+        library.is_module && self.rocblas.is_some()
+    }
+
     /// Where the compiler's default bound is known, it replaces the guess.
     pub fn judge_launch_bounds(&mut self, default: u64) {
         if default >= CUDA_LAUNCH_BOUND {
             return;
         }
         self.problems.retain(|problem| problem.kind != "launch-bound");
-        for library in &self.libraries {
+        let of_others = self.libraries.iter().filter(|library| !self.is_rocblas_kernels(library));
+        let mut problems = Vec::new();
+        for library in of_others {
             if library.code_objects.iter().flat_map(|object| &object.kernels).any(|it| it.launch_bound == default) {
                 let (path, message) = (Some(library.path.clone()), low_bound_message(library, default));
-                self.problems.push(Problem { kind: "launch-bound", path, message });
+                problems.push(Problem { kind: "launch-bound", path, message });
             }
         }
+        self.problems.extend(problems);
     }
 }
 
 /// A library with no kernel rightly has no GPU code; one that has some must have it for every target.
 pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Result<Check, Shortfall> {
     let with_code: Vec<_> = inspection.libraries.iter().filter(|library| !library.code_objects.is_empty()).collect();
-    for library in &with_code {
-        let held = Vec::from_iter(library.targets());
+    // A module is for one target, so all of them are judged together.
+    let (modules, others): (Vec<&Library>, Vec<_>) = with_code.iter().partition(|library| library.is_module);
+    let groups = others.into_iter().map(|library| vec![library]).chain([modules]);
+    for group in groups.filter(|group| !group.is_empty()) {
+        let held = Vec::from_iter(group.iter().flat_map(|library| library.targets()).collect::<BTreeSet<_>>());
         if let Some(missing) = wanted.iter().find(|target| !held.iter().any(|it| runs_on(it, target.processor()))) {
-            let detail = format!("in {}, which has {}", library.path, held.join(" "));
+            let detail = match group[..] {
+                [library] => format!("in {}, which has {}", library.path, held.join(" ")),
+                _ => format!("in its code objects, which have {}", held.join(" ")),
+            };
             return Err(Shortfall::new(ShortfallKind::OtherTarget, &missing.id, &detail));
         }
     }

@@ -3,7 +3,7 @@
 use super::audit::{self, Problem};
 use super::library::{Library, is_binary};
 use super::modules::Modules;
-use super::{archive::OWN_FOLDER, listing};
+use super::{KernelLibrary, archive::OWN_FOLDER, listing};
 use crate::error::{Error, Result};
 use crate::model::{Lock, normalized_name};
 use crate::source::{open_zip, unpack};
@@ -22,6 +22,9 @@ pub struct Inspection {
     pub problems: Vec<Problem>,
     /// A wheel's tags, as in `cp38-cp38-linux_x86_64`.
     pub tags: Vec<String>,
+    /// rocBLAS's kernels, where an archive holds them. Their folder is given from the archive's top.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rocblas: Option<KernelLibrary>,
     #[serde(skip)]
     pub is_archive: bool,
     /// The names in an archive's bin/.
@@ -82,7 +85,8 @@ pub fn inspect(path: &Path) -> Result<Inspection> {
 
 /// Reads the installed files of an archive.
 pub fn inspect_tree(root: &Path) -> Result<Inspection> {
-    let mut inspection = Inspection { is_archive: true, ..Inspection::default() };
+    let mut inspection =
+        Inspection { is_archive: true, rocblas: KernelLibrary::in_archive(root), ..Inspection::default() };
     for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
         let entry = entry?;
         let (path, name) = (entry.path(), entry.path().strip_prefix(root).unwrap_or(entry.path()));

@@ -25,6 +25,9 @@ pub struct Library {
     pub glibcxx: Option<String>,
     /// Which C++ ABI it calls torch with, where its symbols tell.
     pub cxx11_abi: Option<bool>,
+    /// It is a code object by itself. A program loads those of its card.
+    #[serde(skip)]
+    pub is_module: bool,
     #[serde(skip)]
     pub has_executable_stack: bool,
     /// A function of torch's that it names in a way which clang has had only since release 18.
@@ -47,6 +50,7 @@ impl Library {
         if bundle::is_bundle(bytes) {
             library.read_bundles(bytes)?;
         } else if is_code_object(bytes) {
+            library.is_module = true;
             library.code_objects.push(code_object::parse(bytes, None)?);
         } else if bytes.get(4) != Some(&1) {
             // HIP has no 32-bit hosts, so such a file holds nothing of interest.

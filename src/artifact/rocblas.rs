@@ -5,7 +5,7 @@ use super::inspect::mapped;
 use super::processor::{relatives, runs_on};
 use crate::model::{Check, Target, Verdict};
 use regex::Regex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -38,6 +38,44 @@ pub enum Kernels {
 pub struct KernelLibrary {
     pub folder: PathBuf,
     pub targets: BTreeMap<String, Kernels>,
+    /// Only a library that dcuforge built has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origins: Option<Origins>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Origins {
+    /// Of rocBLAS.
+    pub release: String,
+    /// Of each logic file, where not all were built.
+    most_kernels: Option<u64>,
+    targets: BTreeMap<String, Origin>,
+}
+
+/// Each list has families of products, such as `sgemm`.
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    tuned_for: Option<String>,
+    tuned: Vec<String>,
+    /// Those with no tuned kernels.
+    fallback: Vec<String>,
+}
+
+impl Origins {
+    fn describe(&self, processor: &str) -> Option<String> {
+        let Origin { tuned_for, tuned, fallback } = self.targets.get(processor)?;
+        let (tuned, fallback) = (tuned.join(", "), fallback.join(", "));
+        let Some(tuned_for) = tuned_for else {
+            let release = &self.release;
+            return Some(format!(
+                "{processor} has only slow fallback kernels for {fallback}: rocBLAS {release} tuned none for it or a relative"
+            ));
+        };
+        let few = self.most_kernels.map(|most| format!(" (at most {most} of each product)")).unwrap_or_default();
+        let rest =
+            if fallback.is_empty() { "fallbacks behind them".into() } else { format!("only fallbacks for {fallback}") };
+        Some(format!("{processor} has kernels tuned for {tuned_for} for {tuned}{few}, and {rest}"))
+    }
 }
 
 /// A code object may be there and hold no kernel, or be damaged.
@@ -65,7 +103,8 @@ fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
             *best = kernels;
         }
     }
-    (!targets.is_empty()).then(|| KernelLibrary { folder: folder.into(), targets })
+    let origins = || serde_json::from_slice(&mapped(&folder.join(KernelLibrary::ORIGINS)).ok()?).ok();
+    (!targets.is_empty()).then(|| KernelLibrary { folder: folder.into(), targets, origins: origins() })
 }
 
 /// `gfx90a` is 9.0.10.
@@ -76,6 +115,15 @@ fn as_version(processor: &str) -> Option<String> {
 }
 
 impl KernelLibrary {
+    /// It leads librocblas to a library.
+    pub const VARIABLE: &str = "ROCBLAS_TENSILE_LIBPATH";
+    pub const IN_ARCHIVE: &str = "lib/rocblas/library";
+    pub const ORIGINS: &str = "origins.json";
+
+    pub(super) fn in_archive(root: &Path) -> Option<Self> {
+        read(&root.join(Self::IN_ARCHIVE), 1).map(|library| Self { folder: Self::IN_ARCHIVE.into(), ..library })
+    }
+
     pub fn find(folder: &Path) -> Option<Self> {
         // A folder such as / or a home is not searched to any depth.
         let depth = |path: &Path| if path.to_string_lossy().contains("rocblas") { MAX_DEPTH } else { 1 };
@@ -87,22 +135,32 @@ impl KernelLibrary {
         serving.map(|(_, kernels)| *kernels).max().unwrap_or(Kernels::None)
     }
 
+    /// Which of a processor's kernels are tuned, and for which card, where that is recorded.
+    pub fn describe(&self, processor: &str) -> Option<String> {
+        self.origins.as_ref()?.describe(processor)
+    }
+
     /// The check, and what to do unless the card has tuned kernels.
     pub fn judge(&self, card: &Target) -> (Check, Option<String>) {
         let (processor, own) = (card.processor(), self.kernels_for(card.processor()));
         let better = relatives(processor).filter(|it| self.kernels_for(it) > own).max_by_key(|it| self.kernels_for(it));
+        let build = format!("`dcuforge build rocblas-kernels --gpu {processor}`");
         let cure = match better.and_then(|relative| Some((relative, as_version(relative)?))) {
-            Some((relative, version)) => {
-                format!("export HSA_OVERRIDE_GFX_VERSION={version}: the card runs {relative}'s instructions")
-            }
-            None => format!("kernels must be built for {processor}: no target here has its instruction set"),
+            Some((relative, version)) => format!(
+                "export HSA_OVERRIDE_GFX_VERSION={version}: the card runs {relative}'s instructions. Or {build} builds its own kernels"
+            ),
+            None => format!(
+                "kernels must be built for {processor}, since no target here has its instruction set: run {build}"
+            ),
         };
-        let (result, detail, cure) = match own {
-            Kernels::Tuned => (Verdict::Pass, format!("{processor} is present, with tuned kernels"), None),
-            Kernels::Fallback => {
+        let (result, detail, cure) = match (own, self.describe(processor)) {
+            (Kernels::None, _) => (Verdict::Fail, format!("{processor} is missing: it has no kernels"), Some(cure)),
+            // To build them again would give the same.
+            (_, Some(described)) => (Verdict::Pass, described, None),
+            (Kernels::Tuned, _) => (Verdict::Pass, format!("{processor} is present, with tuned kernels"), None),
+            (Kernels::Fallback, _) => {
                 (Verdict::Pass, format!("{processor} has only fallback kernels, which are slow"), Some(cure))
             }
-            Kernels::None => (Verdict::Fail, format!("{processor} is missing: it has no kernels"), Some(cure)),
         };
         (Check { name: "rocblas".into(), result, detail }, cure)
     }

@@ -22,6 +22,9 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 use stop::Stop;
 
+/// With a line that begins so, long steps tell how far they are.
+const STAGE_MARK: &str = "dcuforge-stage: ";
+
 /// Something that compiles through the launcher, and can be run again with other fixes.
 pub trait Compile {
     /// Gets what the fixes need before an attempt, such as packages.
@@ -155,7 +158,10 @@ impl<'a> Loop<'a> {
         observer.stage(&format!("attempt {number}"));
         let (mut log, started) = (logs.open(&format!("attempt-{number}"))?, Instant::now());
         let exit_code = compile.attempt(&fixes, &mut |line| {
-            observer.output(line);
+            match line.strip_prefix(STAGE_MARK) {
+                Some(stage) => observer.stage(&stage.replace(char::is_control, "")),
+                None => observer.output(line),
+            }
             log.write(line)
         })?;
         let attempt = Attempt {

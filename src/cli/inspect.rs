@@ -9,7 +9,7 @@ use crate::sandbox::EngineName;
 use crate::toolchain::{self, Choice};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The default view fits a screen.
 const SHOWN_ROWS: usize = 10;
@@ -46,9 +46,17 @@ struct Answer<'a> {
 pub fn run(args: Args, console: &Console) -> Result<u8> {
     let card = args.gpu.as_deref().map(crate::gpu::target_of_card).transpose()?;
     if args.file.is_dir() {
-        return rocblas(&args.file, card.as_ref(), args.json, console);
+        let library = KernelLibrary::find(&args.file).ok_or_else(|| {
+            Error::usage(format!("{} holds no rocBLAS kernel library", args.file.display())).hint(
+                "name a DTK's or ROCm's root, or its lib/rocblas/library. Anything else is inspected file by file.",
+            )
+        })?;
+        return rocblas(&library, &Inspection::default(), card.as_ref(), args.json, console);
     }
     let inspection = artifact::inspect(&args.file)?;
+    if let Some(library) = inspection.rocblas.as_ref().filter(|library| library.origins.is_some() && !args.kernels) {
+        return rocblas(library, &inspection, card.as_ref(), args.json, console);
+    }
     let mut checks = Vec::new();
     if let Some(card) = &card {
         let is_named = args.toolchain.is_some() || args.image.is_some();
@@ -71,22 +79,25 @@ pub fn run(args: Args, console: &Console) -> Result<u8> {
             }
             _ => format!("The checks allow {card}, but mind the problems above. It was not run on a card."),
         }));
-        // Names come from the file, and must not steer the terminal.
-        console.result(&lines.iter().map(|line| line.replace(char::is_control, "?")).collect::<Vec<_>>().join("\n"))?;
+        print(&lines, console)?;
     }
     Ok(u8::from(worst == Some(Verdict::Fail)))
 }
 
-fn rocblas(folder: &Path, card: Option<&Target>, json: bool, console: &Console) -> Result<u8> {
-    let library = KernelLibrary::find(folder).ok_or_else(|| {
-        Error::usage(format!("{} holds no rocBLAS kernel library", folder.display()))
-            .hint("name a DTK's or ROCm's root, or its lib/rocblas/library. Anything else is inspected file by file.")
-    })?;
+/// `archive` is empty for a folder.
+fn rocblas(
+    library: &KernelLibrary,
+    archive: &Inspection,
+    card: Option<&Target>,
+    json: bool,
+    console: &Console,
+) -> Result<u8> {
     let (check, cure) = card.map(|card| library.judge(card)).unzip();
     let (checks, cure) = (Vec::from_iter(check), cure.flatten());
     if json {
+        let Inspection { libraries, problems, .. } = archive;
         console.json(
-            &serde_json::json!({"libraries": [], "problems": [], "rocblas": library, "checks": checks, "cure": cure}),
+            &serde_json::json!({"libraries": libraries, "problems": problems, "rocblas": library, "checks": checks, "cure": cure}),
         )?;
     } else {
         let mut lines = vec![format!("rocBLAS kernels in {}", library.folder.display())];
@@ -100,10 +111,18 @@ fn rocblas(folder: &Path, card: Option<&Target>, json: bool, console: &Console) 
                 Some(format!("{targets}{rest}").trim()).filter(|it| !it.is_empty()).unwrap_or("-")
             ));
         }
+        lines.extend(library.origins.iter().map(|origins| format!("They are for rocBLAS {}.", origins.release)));
+        lines.extend(library.targets.keys().filter(|_| card.is_none()).filter_map(|target| library.describe(target)));
+        lines.extend(archive.problems.iter().map(|problem| format!("problem: {problem}")));
         lines.extend(check_lines(&checks).chain(cure.map(|cure| format!("fix: {cure}"))));
-        console.result(&lines.join("\n"))?;
+        print(&lines, console)?;
     }
     Ok(u8::from(checks.iter().any(|check| check.result == Verdict::Fail)))
+}
+
+/// Names come from the file, and must not steer the terminal.
+fn print(lines: &[String], console: &Console) -> Result<()> {
+    console.result(&lines.iter().map(|line| line.replace(char::is_control, "?")).collect::<Vec<_>>().join("\n"))
 }
 
 fn at_most(count: usize, mut lines: Vec<String>) -> Vec<String> {

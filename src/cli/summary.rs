@@ -2,12 +2,13 @@
 
 use crate::artifact::ARCHIVE_ENDING;
 use crate::model::{
-    Attempt, Check, Finding, NEEDS_PORT, Recipe, Report, Situation, Status, Target, Times, Verdict, listed,
+    Artifact, Attempt, Check, Finding, NEEDS_PORT, Recipe, Report, Situation, Status, Target, Times, Verdict, listed,
 };
 use crate::recipe::Others;
 use crate::repair::first_fixes;
 use crate::rules::{Language, OTHER, Rules};
 use crate::toolchain;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub fn heading(recipe: &Recipe, toolchain: &str, targets: &[Target]) -> String {
@@ -179,13 +180,24 @@ pub fn built(report: &Report) -> String {
     lines.join("\n")
 }
 
+fn quoted(paths: &[&str]) -> String {
+    shlex::try_join(paths.iter().copied()).unwrap_or_default()
+}
+
+/// What a variable leads to gets a folder of its own: there it replaces no file, and mixes with no other build's.
+fn unpacking(archive: &Artifact, exports: &BTreeMap<String, String>) -> String {
+    let own = format!("~/.local/opt/dcuforge-{}", &archive.sha256[..12]);
+    let folder = if exports.is_empty() { "~/.local" } else { &own };
+    let unpack = format!("mkdir -p {folder} && tar -xf {} --strip-components=1 -C {folder}", quoted(&[&archive.path]));
+    exports.iter().fold(unpack, |line, (name, inside)| format!("{line} && export {name}={folder}/{inside}"))
+}
+
 /// One command for all the wheels, and one for each archive.
 pub fn commands(reports: &[&Report], pip: &str) -> Vec<String> {
-    let paths = reports.iter().filter_map(|report| Some(report.artifacts.first()?.path.as_str()));
-    let (archives, wheels): (Vec<_>, Vec<_>) = paths.partition(|path| path.ends_with(ARCHIVE_ENDING));
-    let quoted = |paths: &[&str]| shlex::try_join(paths.iter().copied()).unwrap_or_default();
-    let unpack = |path| format!("mkdir -p ~/.local && tar -xf {} --strip-components=1 -C ~/.local", quoted(&[path]));
-    let mut lines: Vec<_> = archives.into_iter().map(unpack).collect();
+    let artifacts = reports.iter().filter_map(|report| Some((report.artifacts.first()?, &report.exports)));
+    let (archives, wheels): (Vec<_>, Vec<_>) = artifacts.partition(|(it, _)| it.path.ends_with(ARCHIVE_ENDING));
+    let wheels: Vec<_> = wheels.into_iter().map(|(wheel, _)| wheel.path.as_str()).collect();
+    let mut lines: Vec<_> = archives.into_iter().map(|(archive, exports)| unpacking(archive, exports)).collect();
     if let Some(report) = reports.first().filter(|_| !wheels.is_empty()) {
         if report.toolchain != toolchain::HOST {
             lines.push(format!(

@@ -18,6 +18,7 @@ use crate::model::{Env, Files, Fix, Histories, HostCompiler, Shim, Target, Warni
 use crate::progress::Progress;
 use crate::sandbox::{Command, Visit};
 use crate::source::{Ages, unpack};
+use crate::system::digest;
 use crate::toolchain::{Facts, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -29,6 +30,7 @@ pub const MEMORY_PER_JOB: u64 = 2 << 30;
 /// As in runtime/launcher/filling.py.
 const EXIT_NOT_COMPILING: i32 = 3;
 const ROOT_VARIABLES: [&str; 3] = ["ROCM_HOME", "ROCM_PATH", "HIP_PATH"];
+const STEPS_CACHE: &str = "DCUFORGE_STEPS_CACHE";
 
 pub struct Settings<'a> {
     pub image: Option<&'a str>,
@@ -58,6 +60,13 @@ pub struct Settings<'a> {
     pub is_archive: bool,
     /// Whether needed recipes have installed files in the prefix.
     pub searches_prefix: bool,
+}
+
+impl Settings<'_> {
+    /// What tells this toolchain's entries in a cache from another's.
+    fn toolchain_key(&self, workspace: &Workspace) -> String {
+        digest::key(&(self.image, &self.facts.fingerprint, &workspace.survey.stamp))
+    }
 }
 
 pub struct Compiler<'a> {
@@ -101,6 +110,10 @@ impl<'a> Compiler<'a> {
         env.extend(settings.plain.then(|| ("DCUFORGE_PLAIN".into(), "1".into())));
         // Cython's old output may be newer than its source by chance, as in a fresh clone.
         env.insert("CYTHON_FORCE_REGEN".into(), "1".into());
+        env.extend(settings.facts.clang.clone().map(|clang| ("DCUFORGE_CLANG".into(), clang)));
+        if let Some(cache) = sandbox.cache().filter(|_| settings.steps.contains(STEPS_CACHE)) {
+            env.insert(STEPS_CACHE.into(), format!("{cache}/steps-{}", settings.toolchain_key(workspace)));
+        }
         env.extend(settings.env.clone());
 
         let root = workspace.hip_root(settings.targets)?;

@@ -169,7 +169,7 @@ impl Compiler<'_> {
             shared_cache: self.settings.shared_cache.as_ref().map(|folder| sandbox.read_only(folder)),
             fills_shared_cache: self.settings.image.is_none(),
             cache_bytes: self.settings.cache_bytes,
-            toolchain: digest::key(&(self.settings.image, &self.settings.facts.fingerprint, &survey.stamp)),
+            toolchain: self.settings.toolchain_key(self.workspace),
             host_clang: self.host_clang.clone(),
             torch_first: self.host_clang.is_some() && !self.settings.is_archive,
             cuda_layer: self.cuda_layer.clone(),

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 /// These only warn: a toolchain's image has a rocBLAS of its own.
 pub fn checks<'a>(host_root: &Path, cards: impl Iterator<Item = &'a Target>) -> Vec<Item> {
     let cards: BTreeMap<_, _> = cards.map(|card| (card.processor(), card)).collect();
-    let named = variable("ROCBLAS_TENSILE_LIBPATH").map(PathBuf::from);
+    let named = variable(KernelLibrary::VARIABLE).map(PathBuf::from);
     let usual = ["opt/dtk", "opt/rocm", "usr"].map(|root| host_root.join(root));
     let mut roots = named.into_iter().chain(toolchain::host_root()).chain(usual).filter(|_| !cards.is_empty());
     let Some(library) = roots.find_map(|root| KernelLibrary::find(&root)) else { return Vec::new() };

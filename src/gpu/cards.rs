@@ -42,6 +42,8 @@ pub struct Cards {
     /// What the driver reports as `gfx_target_version`, where that does not spell the target.
     pub kfd_version: Option<u32>,
     pub oldest_dtk: Option<String>,
+    /// The nearest other target, whose tuned kernels suit this one.
+    relative: Option<String>,
     #[serde(skip)]
     pub maker: Rc<Maker>,
 }
@@ -54,6 +56,11 @@ pub fn cards() -> Result<Vec<Cards>> {
         cards.extend(own.into_iter().map(|cards| Cards { maker: maker.clone(), ..cards }));
     }
     Ok(cards)
+}
+
+pub fn relatives() -> Result<BTreeMap<String, String>> {
+    let pairs = cards()?.into_iter().filter_map(|cards| Some((cards.target, cards.relative?)));
+    pairs.map(|(target, relative)| Ok((Target::of_arch(&target)?.id, Target::of_arch(&relative)?.id))).collect()
 }
 
 impl Cards {

@@ -4,6 +4,6 @@ mod cards;
 mod detect;
 mod devices;
 
-pub use cards::{Cards, cards, has_64_lanes, target_of_card};
+pub use cards::{Cards, cards, has_64_lanes, relatives, target_of_card};
 pub use detect::{Found, detect};
 pub use devices::Devices;

@@ -77,7 +77,7 @@ pub struct Recipe {
     pub env: Variables,
     /// Lines of one shell script. With none, the project's own build is run.
     pub steps: Vec<String>,
-    /// For the project's own build.
+    /// For the project's own build, or for steps that ask for them.
     pub args: Vec<String>,
     /// In force from the start.
     pub fixes: BTreeSet<Fix>,
@@ -108,6 +108,14 @@ pub struct Recipe {
     pub refusal: Option<Error>,
     #[serde(skip)]
     pub asked: Asked,
+}
+
+/// A bash array of `args`, for a recipe's own steps.
+pub const ARGS_VARIABLE: &str = "DCUFORGE_ARGS";
+
+/// Whether `args` would reach a recipe with these steps.
+pub fn takes_args(steps: &[String]) -> bool {
+    steps.is_empty() || steps.iter().any(|step| step.contains(ARGS_VARIABLE))
 }
 
 fn adding(compiler: Compiler, add: Vec<String>) -> Fix {

@@ -40,6 +40,9 @@ pub struct Report {
     #[serde(default)]
     pub ptx: Vec<Place>,
     pub warnings: Vec<Warning>,
+    /// The variables that put an archive to use, each with its folder in the archive.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub exports: BTreeMap<String, String>,
     pub error: Option<Error>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<SlurmJob>,
@@ -166,6 +169,7 @@ impl Report {
             lanes: None,
             ptx: Vec::new(),
             warnings: Vec::new(),
+            exports: BTreeMap::new(),
             error: None,
             job: None,
         }

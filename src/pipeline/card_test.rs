@@ -96,7 +96,8 @@ impl Checker<'_> {
         let fresh = self.for_card_test(caches.added_to(self.job.needs()))?;
         let workspace = &*fresh.workspace;
         let command = self.tests_in(workspace)?;
-        let command = self.job.emulated(command, emulation, workspace, Some(self.inspection))?;
+        let command =
+            self.job.emulated(command, emulation, workspace, self.report.compile_only.then_some(self.inspection))?;
         self.job.builder.observer.stage("running the card test on the emulated card");
         let outcome = self.judged(&fresh, EMULATED, &command, None)?;
         let account = Account::of(workspace, &self.job.recipe.known_faults)?;

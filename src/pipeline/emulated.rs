@@ -17,18 +17,18 @@ pub(super) fn request_of_library(library: &RealLibrary, workspace: &Workspace) -
 }
 
 impl Job<'_> {
-    /// The sandbox must have `caches_of_program`. `artifact` is what the command runs.
+    /// The sandbox must have `caches_of_program`. `compile_only` is the artifact that the command runs, if it was linked to stubs.
     pub(super) fn emulated(
         &self,
         mut command: Command,
         emulation: &Emulation,
         workspace: &Workspace,
-        artifact: Option<&Inspection>,
+        compile_only: Option<&Inspection>,
     ) -> Result<Command> {
         let shared = self.shared_emulator();
         let open_maker = || self.workspace(Needs { cache: Some(&shared), ..Needs::default() });
         let installer = Installer::new(workspace, &shared, &open_maker, &self.log);
-        let stubbed = artifact.filter(|it| it.is_compile_only()).map(emulation::real_libraries_for).unwrap_or_default();
+        let stubbed = compile_only.map(emulation::real_libraries_for).unwrap_or_default();
         let prepare = || {
             for library in &stubbed {
                 prepend(&mut command.env, "LD_LIBRARY_PATH", &[self.real_library(library, &installer)?]);

@@ -130,6 +130,9 @@ impl Job<'_> {
             let scripts = [loads, self.recipe.scripts.clone(), scripts].concat();
             workspace.source_again(&scripts, &workspace.sandbox.path("source"))?;
         }
+        if self.needed.has_archives() {
+            super::rocblas::use_needed_kernels(workspace)?;
+        }
         Ok(())
     }
 

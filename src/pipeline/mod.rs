@@ -23,6 +23,7 @@ mod packages;
 mod pins;
 mod publish;
 mod results;
+mod rocblas;
 mod run;
 mod scan;
 mod served;

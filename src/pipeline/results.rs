@@ -13,6 +13,7 @@ use crate::system::scratch::{Scratch, cached_json, publish_copy, save_json};
 use crate::toolchain;
 use crate::versions::this_dcuforge;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// Results may take this share of `--cache-size`, and objects the rest.
@@ -31,6 +32,7 @@ pub struct Stored {
     lanes: Option<Width>,
     ptx: Vec<Place>,
     warnings: Vec<Warning>,
+    exports: BTreeMap<String, String>,
     resolutions: Vec<Resolution>,
 }
 
@@ -96,7 +98,7 @@ impl Results {
         report.artifacts = publish(&staged.collect::<Vec<_>>(), job.builder.options, &job.log)?;
         report.resolutions = stored.resolutions;
         (report.status, report.version, report.compile_only) = (Status::Cached, stored.version, stored.compile_only);
-        (report.fixes, report.checks) = (stored.fixes, stored.checks);
+        (report.fixes, report.checks, report.exports) = (stored.fixes, stored.checks, stored.exports);
         (report.lanes, report.ptx, report.warnings) = (stored.lanes, stored.ptx, stored.warnings);
         Ok(true)
     }
@@ -118,6 +120,7 @@ impl Results {
             lanes: report.lanes.clone(),
             ptx: report.ptx.clone(),
             warnings: report.warnings.clone(),
+            exports: report.exports.clone(),
         };
         save_json(&self.folder.join("result"), &stored)?;
         Part::Results.keep_within(&Limits::of_size(limit));

@@ -92,7 +92,8 @@ impl Builder<'_> {
         let mut command = command.in_env(&job.env_of_installed(&workspace));
         let emulation = self.options.emulation.as_ref();
         if let Some(emulation) = emulation {
-            command = job.emulated(command, emulation, &workspace, Some(&inspection))?;
+            command =
+                job.emulated(command, emulation, &workspace, inspection.is_compile_only().then_some(&inspection))?;
         }
         let (code, tail) = match program {
             Program::Interactive { starting, .. } => {

@@ -89,6 +89,7 @@ impl Job<'_> {
         }
         report.version = lock.archive.as_ref().map(|it| it.full_version()).or(compiled.inspection.field("Version"));
         report.warnings.extend(super::audit::warnings(&mut compiled.inspection, &facts, &compiled.fixes));
+        super::rocblas::report_kernels(&compiled.inspection, &options.targets, report);
 
         // Test: in a fresh sandbox, it must install, load and pass the recipe's tests (checks.rs).
         let (inspection, packages) = (&compiled.inspection, &packages);

@@ -2,6 +2,7 @@
 
 use super::Job;
 use crate::error::{Class, Error, Result};
+use crate::model::{ARGS_VARIABLE, takes_args};
 use crate::recipe::{has_kernels, names_kernels};
 use crate::source::Tree;
 use std::path::{Path, PathBuf};
@@ -44,6 +45,10 @@ impl Job<'_> {
         }
         let steps = match &self.recipe.steps[..] {
             [] => self.recipe.artifact.steps(self.recipe, &self.folder_in(tree))?,
+            steps if takes_args(steps) => {
+                let args = shlex::try_join(self.recipe.args.iter().map(String::as_str)).unwrap_or_default();
+                format!("{ARGS_VARIABLE}=({args})\n{}", steps.join("\n"))
+            }
             steps => steps.join("\n"),
         };
         let folder = format!("./{}", self.folder().display());

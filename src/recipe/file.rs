@@ -2,9 +2,10 @@
 
 use crate::data;
 use crate::error::{Error, Result, nearest};
+use crate::gpu;
 use crate::model::{
     ArtifactKind, Compiler, ExtraSource, Fix, KnownFault, Origin, OwnCheck, Patch, Recipe, Script, Source, Suite,
-    UrlText, is_below, is_variable_name, stays_inside,
+    UrlText, is_below, is_variable_name, stays_inside, takes_args,
 };
 use crate::source::origin_of_path;
 use crate::toml_file::{Format, TomlFile};
@@ -48,6 +49,7 @@ struct SourceTable {
     git: Option<Text>,
     path: Option<Text>,
     debian: Option<Text>,
+    component: Option<Text>,
     /// Of an extra source.
     folder: Option<Text>,
     sha256: Option<Text>,
@@ -112,6 +114,7 @@ struct CheckTable {
     run: String,
 }
 
+const RELATIVES: &str = "DCUFORGE_RELATIVES";
 const BUILT_IN_CHECKS: [&str; 5] = ["gpu-code", "install", "load", "import", "card"];
 
 /// It names a log too.
@@ -180,6 +183,11 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
     for (name, value) in build.env {
         env.insert(reader.checked(&name, is_variable_name, "a variable's name")?, value);
     }
+    // As one of the recipe's variables, it is locked and bundled. Another machine may have other card files.
+    if build.steps.iter().any(|step| step.contains(RELATIVES)) && !env.contains_key(RELATIVES) {
+        let pairs = gpu::relatives()?.into_iter().map(|(target, relative)| format!("{target}={relative}"));
+        env.insert(RELATIVES.into(), Vec::from_iter(pairs).join(" "));
+    }
     let scripts = build.scripts.into_iter().map(|entry| match entry {
         ScriptEntry::Path(path) => vec![path],
         ScriptEntry::WithArguments(words) => words,
@@ -196,8 +204,8 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         env: env.into(),
         args: reader.all_checked(
             &build.args,
-            |_| build.steps.is_empty(),
-            "it in `steps`: `args` is for a recipe with none",
+            |_| takes_args(&build.steps),
+            "it in `steps`, or let those take \"${DCUFORGE_ARGS[@]}\"",
         )?,
         steps: build.steps,
         fixes: reader.shims(&build.shims)?.into_iter().map(Fix::Shim).collect(),
@@ -323,8 +331,11 @@ impl Reader<'_> {
                 ));
             }
             (None, None, None, None, Some(pin)) => {
-                let pin = self.checked(pin, |pin| Origin::of_debian_pin(pin).is_some(), "`name=version`")?;
-                Origin::of_debian_pin(&pin).expect("checked")
+                let pin = self.checked(pin, |pin| Origin::of_debian_pin(pin, None).is_some(), "`name=version`")?;
+                let expected = "the NAME in the file `orig-NAME.tar`";
+                let component =
+                    table.component.as_ref().map(|it| self.checked(it, Origin::is_debian_component, expected));
+                Origin::of_debian_pin(&pin, component.transpose()?).expect("checked")
             }
             (Some(pin), None, None, None, None) => {
                 let pin = self.checked(pin, |pin| Origin::of_pin(pin).is_some(), "`name==version`")?;
@@ -358,6 +369,9 @@ impl Reader<'_> {
         };
         if table.git.is_none() && (table.reference.is_some() || table.submodules.is_some()) {
             return Err(wrong("`ref` and `submodules` go with `git`", "remove them."));
+        }
+        if table.debian.is_none() && table.component.is_some() {
+            return Err(wrong("`component` goes with `debian`", "remove it."));
         }
         if sha256.is_some()
             && matches!(origin, Origin::Git { .. } | Origin::Folder(_) | Origin::File(_) | Origin::Shipped(_))

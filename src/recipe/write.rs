@@ -33,7 +33,9 @@ fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Val
         Err(_) => path.display().to_string(),
     };
     let mut pairs = match &source.origin {
-        Origin::Debian { name, version } => vec![("debian", value(format!("{name}={version}")))],
+        Origin::Debian { name, version, component } => {
+            vec![("debian", value(format!("{name}={version}"))), ("component", component.clone().and_then(value))]
+        }
         Origin::Shipped(folder) => vec![("path", value(folder.clone()))],
         Origin::Index { name, version } => vec![("index", value(format!("{name}=={version}")))],
         Origin::Url(url) => vec![("url", value(url.public()))],

@@ -2,7 +2,7 @@
 
 use super::matrix_file::Matrix;
 use crate::error::{Error, Result};
-use crate::model::{Compiler, Origin, Recipe, UrlText, normalized_name};
+use crate::model::{Compiler, Origin, Recipe, UrlText, normalized_name, takes_args};
 use crate::offline::{self, Bundle};
 use crate::recipe::{self, AskPython, Others, Wanted};
 use crate::source::Fetcher;
@@ -99,7 +99,7 @@ impl Sources {
 
     pub(super) fn add_extras(&self, recipes: &mut [Recipe]) -> Result<()> {
         for recipe in recipes {
-            if !recipe.steps.is_empty() && !self.build_args.is_empty() {
+            if !takes_args(&recipe.steps) && !self.build_args.is_empty() {
                 return Err(Error::usage(format!(
                     "{} has steps of its own, which --build-arg cannot reach",
                     recipe.name

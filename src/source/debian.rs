@@ -19,33 +19,38 @@ fn mirror(fetcher: &Fetcher) -> Result<String> {
 }
 
 /// The pool's files are named without the version's epoch and Debian's revision.
-fn candidates(name: &str, version: &str) -> Vec<String> {
+fn candidates(name: &str, version: &str, component: Option<&str>) -> Vec<String> {
     let version = version.split_once(':').map_or(version, |(_, rest)| rest);
     let upstream = version.rsplit_once('-').map_or(version, |(upstream, _)| upstream);
     let letters: String = name.chars().take(if name.starts_with("lib") { 4 } else { 1 }).collect();
+    let orig = component.map_or("orig".into(), |component| format!("orig-{component}"));
+    let mut endings = Vec::from(["gz", "xz", "bz2"].map(|compression| format!("{orig}.tar.{compression}")));
+    if component.is_none() {
+        endings.extend(["tar.xz".into(), "tar.gz".into()]);
+    }
     let mut paths = Vec::new();
-    for component in ["main", "contrib", "non-free"] {
-        for ending in ["orig.tar.gz", "orig.tar.xz", "orig.tar.bz2", "tar.xz", "tar.gz"] {
-            paths.push(format!("pool/{component}/{letters}/{name}/{name}_{upstream}.{ending}"));
-        }
+    for area in ["main", "contrib", "non-free"] {
+        paths.extend(endings.iter().map(|ending| format!("pool/{area}/{letters}/{name}/{name}_{upstream}.{ending}")));
     }
     paths
 }
 
-pub fn find_archive(name: &str, version: &str, fetcher: &Fetcher) -> Result<Url> {
+pub fn find_archive(name: &str, version: &str, component: Option<&str>, fetcher: &Fetcher) -> Result<Url> {
     let mirror = mirror(fetcher)?;
-    for path in candidates(name, version) {
+    for path in candidates(name, version, component) {
         let url = download::parse(&format!("{}/{path}", mirror.trim_end_matches('/')))?;
         if download::exists(&url)? {
             return Ok(url);
         }
     }
-    Err(Error::usage(format!("the Debian mirror has no source archive of {name} {version}"))
+    let part = component.map(|component| format!(" with the component {component}")).unwrap_or_default();
+    Err(Error::usage(format!("the Debian mirror has no source archive of {name} {version}{part}"))
         .hint("check name and version with `apt-cache showsrc`. A mirror keeps only those of current releases."))
 }
 
 #[test]
 fn the_pool_names_a_file_by_its_upstream_version() {
-    assert_eq!(candidates("libfoo", "2:1.0-rc1-3+b1")[0], "pool/main/libf/libfoo/libfoo_1.0-rc1.orig.tar.gz");
-    assert_eq!(candidates("native", "5.1")[3], "pool/main/n/native/native_5.1.tar.xz");
+    assert_eq!(candidates("libfoo", "2:1.0-rc1-3+b1", None)[0], "pool/main/libf/libfoo/libfoo_1.0-rc1.orig.tar.gz");
+    assert_eq!(candidates("native", "5.1", None)[3], "pool/main/n/native/native_5.1.tar.xz");
+    assert_eq!(candidates("two", "1-1", Some("docs"))[1], "pool/main/t/two/two_1.orig-docs.tar.xz");
 }

@@ -195,8 +195,9 @@ impl<'a> Fetcher<'a> {
                 verify(&Source { sha256: listed.filter(|_| source.sha256.is_none()), ..source.clone() }, &file)?;
             }
             Origin::Url(url) => download::to_file(&download::parse(url.exposed())?, &file, self.timeout)?,
-            Origin::Debian { name, version } => {
-                download::to_file(&debian::find_archive(name, version, self)?, &file, self.timeout)?
+            Origin::Debian { name, version, component } => {
+                let url = debian::find_archive(name, version, component.as_deref(), self)?;
+                download::to_file(&url, &file, self.timeout)?
             }
             _ => unreachable!("local sources are not stored"),
         }

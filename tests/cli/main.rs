@@ -40,6 +40,7 @@ mod released;
 mod repairs;
 mod reproduction;
 mod requirements;
+mod rocblas;
 mod run;
 mod runtime;
 mod saving;

@@ -27,6 +27,9 @@ pub enum Origin {
     Debian {
         name: String,
         version: String,
+        /// Names a further one, as in `orig-docs.tar.xz`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        component: Option<String>,
     },
     /// One source file, with the headers that it includes from its folder.
     File(PathBuf),
@@ -43,11 +46,15 @@ impl Origin {
     }
 
     /// As apt spells it: `name=version`.
-    pub fn of_debian_pin(pin: &str) -> Option<Self> {
+    pub fn of_debian_pin(pin: &str, component: Option<String>) -> Option<Self> {
         static PIN: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"^([a-z0-9][a-z0-9.+-]*) *==? *([0-9][A-Za-z0-9.+~:-]*)$").expect("valid"));
-        let parts = PIN.captures(pin)?;
-        Some(Self::Debian { name: parts[1].into(), version: parts[2].into() })
+        let parts = PIN.captures(pin).filter(|_| component.as_deref().is_none_or(Self::is_debian_component))?;
+        Some(Self::Debian { name: parts[1].into(), version: parts[2].into(), component })
+    }
+
+    pub fn is_debian_component(name: &str) -> bool {
+        !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')
     }
 
     /// A branch, a folder or a plain address may hold something else today.
@@ -68,7 +75,9 @@ impl Origin {
             Self::Git { url, reference, .. } => {
                 ADDRESS.is_match(url.exposed()) && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
             }
-            Self::Debian { name, version } => Self::of_debian_pin(&format!("{name}={version}")).is_some(),
+            Self::Debian { name, version, component } => {
+                Self::of_debian_pin(&format!("{name}={version}"), component.clone()).is_some()
+            }
             Self::Shipped(_) => true,
             Self::Folder(_) | Self::Archive(_) | Self::File(_) => false,
         }
@@ -81,7 +90,8 @@ impl std::fmt::Display for Origin {
             Self::Index { name, version } => write!(out, "{name}=={version}"),
             Self::Url(url) | Self::Git { url, .. } => url.fmt(out),
             Self::Folder(path) | Self::Archive(path) | Self::File(path) => write!(out, "{}", path.display()),
-            Self::Debian { name, version } => write!(out, "Debian's {name} {version}"),
+            Self::Debian { name, version, component: None } => write!(out, "Debian's {name} {version}"),
+            Self::Debian { name, version, component: Some(part) } => write!(out, "{part} of Debian's {name} {version}"),
             Self::Shipped(folder) => write!(out, "dcuforge's {folder}"),
         }
     }
