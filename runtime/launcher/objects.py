@@ -67,11 +67,19 @@ def digest(shelf: Shelf, inputs: Inputs) -> str:
     return key_of([shelf.folder.name, inputs["signature"]])
 
 
+def write_output(path: Path, content: bytes, executable: bool) -> None:
+    """A compile for the device alone ends with the linker, whose output is executable."""
+    path.write_bytes(content)
+    mode = path.stat().st_mode
+    if executable:
+        path.chmod(mode | (mode & 0o444) >> 2)
+
+
 def reused(call: Compilation, shelf: Shelf) -> Optional[Outcome]:
     for path, facts, payload in shelf.entries():
         if still_hold(facts["inputs"], call.search_path()):
             shelf.mark_used(path)
-            Path(call.output).write_bytes(payload)
+            write_output(Path(call.output), payload, facts["executable"])
             if call.rule_file:
                 Path(call.rule_file).write_bytes(facts["rule"].encode("latin-1"))
             return Outcome(0, facts["messages"], facts["inputs"]["files"], "reused", digest(shelf, facts["inputs"]))
@@ -137,7 +145,8 @@ def keep(call: Compilation, shelf: Shelf, outcome: Outcome, more: List[Inputs], 
     if not inputs or not watch.saw_no_change(own_files(inputs, call.search_path())):
         return None
     rule = read_bytes(call.rule_file).decode("latin-1") if call.rule_file else None
-    shelf.add(inputs, {"messages": outcome.messages, "rule": rule}, read_bytes(call.output))
+    facts = {"messages": outcome.messages, "rule": rule, "executable": bool(os.stat(call.output).st_mode & 0o100)}
+    shelf.add(inputs, facts, read_bytes(call.output))
     return digest(shelf, inputs)
 
 
