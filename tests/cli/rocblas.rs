@@ -73,7 +73,7 @@ fn a_checkout_is_built_again_to_the_byte_and_what_cannot_be_built_is_named() {
     bench.shell("rm -r cache/results; truncate -s 100 cache/compiled/*/steps-*/*");
     let resumed = own(&["780M", "RX 5500"], &[]).expect(0);
     assert_eq!((&resumed.report()["artifacts"], bench.shell(entries)), (&first.report()["artifacts"], before));
-    assert_eq!(resumed.report()["objects"]["compiled"], 0);
+    assert_eq!(resumed.report()["objects"]["compiled"], 1, "the test program, which is linked in the same call");
 
     let wrong = own(&["780M"], &["--build-arg", "--only=gemv"]).expect(1);
     assert!(

@@ -28,14 +28,14 @@ fn of_two_results_with_one_computed_name_the_second_is_refused_and_the_first_sta
         bench.write("house.toml", format!("format = 1\n[matrix]\nrecipes = [{recipes}]"));
         bench.build("house.toml", &["--slurm", "--engine", "docker"]).expect(code).json()["builds"].clone()
     };
+    let published = "sha256sum $(find dist -name 'same-*.whl*' -type f -not -name '*.metadata') | cut -c-64";
     // The second time, the first has no job.
     for status in ["built", "cached"] {
         let builds = build(&bench, "'one.toml', 'two.toml'", 1);
         assert_eq!([&builds[0]["status"], &builds[1]["status"]], [status, "failed"]);
         assert!(builds[1]["error"]["message"].as_str().unwrap().contains("another build of this run"), "{builds}");
-        let published =
-            bench.shell("sha256sum $(find dist -name 'same-*.whl*' -type f -not -path '*/simple/*') | cut -c-64");
-        assert_eq!(builds[0]["artifacts"][0]["sha256"], published);
+        assert_eq!(builds[0]["artifacts"][0]["sha256"], bench.shell(published));
     }
-    assert_eq!(build(&bench, "'two.toml'", 0)[0]["status"], "built", "a name is held for one run only");
+    let alone = build(&bench, "'two.toml'", 0);
+    assert_eq!(alone[0]["artifacts"][0]["sha256"], bench.shell(published), "a name is held for one run only");
 }
