@@ -5,6 +5,7 @@ use super::inspect::mapped;
 use super::processor::{relatives, runs_on};
 use crate::model::{Check, Target, Verdict};
 use regex::Regex;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,9 @@ pub enum Kernels {
 pub struct KernelLibrary {
     pub folder: PathBuf,
     pub targets: BTreeMap<String, Kernels>,
+    /// By target, one of its files that is missing or cut off. Such a target has no kernels.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub damaged: BTreeMap<String, String>,
     /// Only a library that dcuforge built has them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origins: Option<Origins>,
@@ -50,6 +54,9 @@ pub struct Origins {
     /// Of each logic file, where not all were built.
     most_kernels: Option<u64>,
     targets: BTreeMap<String, Origin>,
+    /// Of each file, in bytes.
+    #[serde(skip_serializing)]
+    sizes: BTreeMap<String, u64>,
 }
 
 /// Each list has families of products, such as `sgemm`.
@@ -62,6 +69,11 @@ struct Origin {
 }
 
 impl Origins {
+    fn files_not_whole(&self, folder: &Path) -> impl Iterator<Item = &str> {
+        let is_whole = |file: &str, size| fs_err::metadata(folder.join(file)).is_ok_and(|it| it.len() == size);
+        self.sizes.iter().filter(move |(file, size)| !is_whole(file, **size)).map(|(file, _)| file.as_str())
+    }
+
     fn describe(&self, processor: &str) -> Option<String> {
         let Origin { tuned_for, tuned, fallback } = self.targets.get(processor)?;
         let (tuned, fallback) = (tuned.join(", "), fallback.join(", "));
@@ -84,15 +96,22 @@ fn holds_kernels(path: &Path) -> bool {
     library.is_some_and(|library| library.code_objects.iter().any(|object| !object.kernels.is_empty()))
 }
 
+fn is_whole_index(path: &Path) -> bool {
+    mapped(path).is_ok_and(|bytes| rmp_serde::from_slice::<IgnoredAny>(&bytes).is_ok())
+}
+
 fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
     let name = Regex::new(
         r"^(?:TensileLibrary|Kernels\.so).*?[_-](gfx[0-9a-f]+(?:(?:-\d)?-generic)?).*\.(co|hsaco|dat|yaml)$",
     )
     .expect("valid");
-    let mut targets = BTreeMap::new();
+    let (mut targets, mut damaged) = (BTreeMap::new(), BTreeMap::new());
     for entry in walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten() {
         let file = entry.file_name().to_string_lossy();
         let Some(parts) = name.captures(&file) else { continue };
+        if &parts[2] == "dat" && !is_whole_index(entry.path()) {
+            damaged.insert(parts[1].to_string(), file.to_string());
+        }
         let kernels = match &parts[2] {
             "co" if !file.contains("fallback") => Kernels::Tuned,
             "co" | "hsaco" => Kernels::Fallback,
@@ -103,8 +122,13 @@ fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
             *best = kernels;
         }
     }
-    let origins = || serde_json::from_slice(&mapped(&folder.join(KernelLibrary::ORIGINS)).ok()?).ok();
-    (!targets.is_empty()).then(|| KernelLibrary { folder: folder.into(), targets, origins: origins() })
+    let origins: Option<Origins> =
+        mapped(&folder.join(KernelLibrary::ORIGINS)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    for file in origins.iter().flat_map(|origins| origins.files_not_whole(folder)) {
+        damaged.extend(name.captures(file).map(|parts| (parts[1].to_string(), file.to_string())));
+    }
+    targets.extend(damaged.keys().map(|target| (target.clone(), Kernels::None)));
+    (!targets.is_empty()).then(|| KernelLibrary { folder: folder.into(), targets, damaged, origins })
 }
 
 /// `gfx90a` is 9.0.10.
@@ -135,9 +159,10 @@ impl KernelLibrary {
         serving.map(|(_, kernels)| *kernels).max().unwrap_or(Kernels::None)
     }
 
-    /// Which of a processor's kernels are tuned, and for which card, where that is recorded.
+    /// What is damaged. Or else which kernels are tuned, and for which card, where that is recorded.
     pub fn describe(&self, processor: &str) -> Option<String> {
-        self.origins.as_ref()?.describe(processor)
+        let damage = self.damaged.get(processor).map(|file| format!("{processor}'s {file} is missing or damaged"));
+        damage.or_else(|| self.origins.as_ref()?.describe(processor))
     }
 
     /// The check, and what to do unless the card has tuned kernels.
@@ -154,6 +179,9 @@ impl KernelLibrary {
             ),
         };
         let (result, detail, cure) = match (own, self.describe(processor)) {
+            (_, Some(damage)) if self.damaged.contains_key(processor) => {
+                (Verdict::Fail, damage, Some("unpack or install the library again".into()))
+            }
             (Kernels::None, _) => (Verdict::Fail, format!("{processor} is missing: it has no kernels"), Some(cure)),
             // To build them again would give the same.
             (_, Some(described)) => (Verdict::Pass, described, None),

@@ -22,7 +22,7 @@ pub struct Args {
     /// The program to run, where a build makes several
     #[arg(long, value_name = "NAME", requires = "what")]
     program: Option<String>,
-    /// A wheel, or anything that `build` takes, to install for the command; repeatable
+    /// A wheel, a built archive, or anything that `build` takes, to install for the command; repeatable
     #[arg(long, value_name = "WHEEL|WHAT", conflicts_with = "what")]
     with: Vec<String>,
     /// Let the command or program read and write this folder too; repeatable

@@ -13,7 +13,7 @@ pub struct What {
     /// Take the GPU extensions in a requirements.txt, environment.yml or pyproject.toml; repeatable
     #[arg(short, long, value_name = "FILE")]
     requirement: Vec<PathBuf>,
-    /// An argument for `setup.py bdist_wheel`, CMake, make or hipcc; repeatable
+    /// An argument for `setup.py bdist_wheel`, CMake, make, hipcc or a recipe's steps; repeatable
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     build_arg: Vec<String>,
     /// An argument for every HIP compile; repeatable

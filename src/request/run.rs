@@ -4,7 +4,7 @@ use super::Request;
 use crate::artifact::{self, ARCHIVE_ENDING};
 use crate::emulation::{self, Emulation};
 use crate::error::{Error, Result};
-use crate::model::Target;
+use crate::model::{Lock, Target};
 use crate::runner::Plan;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,14 @@ pub struct Run {
     pub plan: Plan,
     /// The archive that was named, if it is one that dcuforge built.
     pub archive: Option<PathBuf>,
+}
+
+/// None for all but an archive that dcuforge built. A source can have the same ending.
+pub(super) fn lock_of_archive(what: &str) -> Result<Option<Lock>> {
+    if !what.to_lowercase().ends_with(ARCHIVE_ENDING) || !Path::new(what).is_file() {
+        return Ok(None);
+    }
+    artifact::inspect(what.as_ref()).map_or(Ok(None), |inspection| inspection.lock())
 }
 
 impl Request<'_> {
@@ -27,8 +35,7 @@ impl Request<'_> {
     pub fn resolve_run(&self) -> Result<Run> {
         let is_emulated = self.options.emulation.is_some();
         if let [what] = &self.sources.what[..]
-            && (what.to_lowercase().ends_with(ARCHIVE_ENDING) && Path::new(what).is_file())
-            && let Some(lock) = artifact::inspect(what.as_ref()).ok().map(|it| it.lock()).transpose()?.flatten()
+            && let Some(lock) = lock_of_archive(what)?
         {
             return Ok(Run { plan: self.plan_of_built(what.as_ref(), &lock)?, archive: Some(what.into()) });
         }

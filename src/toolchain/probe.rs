@@ -85,7 +85,7 @@ pub fn probe(
 pub(super) fn unsupported(toolchain: &str, target: &Target, accepted: &[String]) -> Error {
     Error::usage(format!("the toolchain {toolchain} cannot compile for {target}: its LLVM lacks that processor")).hint(
         format!(
-            "Hygon's own targets need a DTK that knows them; `dcuforge list toolchains` shows some. This one takes {}.",
+            "check its spelling. Hygon's own targets need a DTK that knows them; `dcuforge list toolchains` shows some. This one takes {}.",
             accepted.join(" ")
         ),
     )

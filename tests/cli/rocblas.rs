@@ -49,6 +49,17 @@ fn cards_get_their_own_or_a_relatives_kernels_and_sgemm_is_right_through_them() 
     assert_eq!(bench.run(&["inspect", &folder, "--json"]).expect(0).json()["rocblas"]["targets"], tuned);
     let lacking = bench.run(&["inspect", &folder, "--gpu", "RX 580"]).expect(1).stdout;
     assert!(lacking.contains("dcuforge build rocblas-kernels --gpu gfx803"), "{lacking}");
+
+    let archive = run.wheel().to_str().unwrap().to_owned();
+    let given = bench.run(&["run", "--with", &archive, "--", "sh", "-c", "ls $ROCBLAS_TENSILE_LIBPATH"]).expect(0);
+    assert!(given.stdout.contains("TensileLibrary_gfx1103.co"), "{}", given.stdout);
+
+    bench.shell(&format!("cd {folder}; rm TensileLibrary_gfx1103.co; truncate -s 100 Kernels.so-helpers-gfx906.hsaco"));
+    for (card, file) in [("780M", "TensileLibrary_gfx1103.co"), ("Z100L", "Kernels.so-helpers-gfx906.hsaco")] {
+        let said = bench.run(&["inspect", &folder, "--gpu", card]).expect(1).stdout;
+        assert!(said.contains(&format!("{file} is missing or damaged")), "{said}");
+    }
+    bench.run(&["inspect", &folder, "--gpu", "RX 6700 XT"]).expect(0);
 }
 
 #[test]
@@ -64,6 +75,7 @@ fn a_checkout_is_built_again_to_the_byte_and_what_cannot_be_built_is_named() {
     let first = own(&["780M", "RX 5500"], &[]).expect(0);
     let details = details_of_kernels(&first).join("\n");
     assert!(details.contains("gfx1012 has only slow fallback kernels for sgemm"), "{details}");
+    assert!(first.stderr.contains("with Debian's Tensile"), "{}", first.stderr);
     let again = bench.run(&["rebuild", first.wheel().to_str().unwrap(), "--source", "mine", "--jobs", "1"]).expect(0);
     assert!(again.stdout.contains("identical"), "{}", again.stdout);
 
@@ -75,13 +87,16 @@ fn a_checkout_is_built_again_to_the_byte_and_what_cannot_be_built_is_named() {
     assert_eq!((&resumed.report()["artifacts"], bench.shell(entries)), (&first.report()["artifacts"], before));
     assert_eq!(resumed.report()["objects"]["compiled"], 1, "the test program, which is linked in the same call");
 
-    let wrong = own(&["780M"], &["--build-arg", "--only=gemv"]).expect(1);
+    let wrong = own(&["780M"], &["--build-arg", "--only=gemv"]).expect(2);
     assert!(
         wrong.stderr.contains("there is no family `gemv`") && wrong.stderr.contains("sgemm, dgemm"),
         "{}",
         wrong.stderr
     );
     own(&["K100"], &[]).refused(2, &["gfx926", "its LLVM lacks that processor"]);
+    bench.write("mine/tensile/Tensile/__init__.py", "__version__ = \"4.20.0\"");
+    let other = own(&["780M"], &[]).expect(2).stderr;
+    assert!(other.contains("not the Tensile 4.20.0 in tensile/"), "{other}");
     bench.shell("sed -i 's/\"2.47.0\"/\"3.0.0\"/' mine/CMakeLists.txt");
     assert_eq!(own(&["780M"], &[]).expect(2).kinds(), ["rocblas-release-mismatch"]);
 }

@@ -10,7 +10,8 @@ from typing import List, NamedTuple, NoReturn, Optional
 LOGIC = "library/src/blas3/Tensile/Logic/asm_full"
 # The second of each is the place in ROCm's one repository of all its libraries.
 ROCBLAS_PLACES = [".", "projects/rocblas"]
-TENSILE_PLACES = ["tensile", "shared/tensile", "Tensile", "debian-tensile"]
+DEBIANS = "debian-tensile"
+TENSILE_PLACES = ["tensile", "shared/tensile", "Tensile", DEBIANS]
 # An older librocblas reads no index but TensileLibrary.dat, and so cannot be kept from another card's kernels.
 OLDEST_RELEASE = [2, 45]
 
@@ -26,6 +27,11 @@ def stop(message: str) -> NoReturn:
     sys.exit(f"error: {message}")
 
 
+def refuse(message: str) -> NoReturn:
+    """For a fault in what the user gave. A rule knows these words."""
+    stop(f"no kernels can be built: {message}")
+
+
 def first_match(pattern: str, path: Path) -> Optional[str]:
     found = path.is_file() and re.search(pattern, path.read_text(encoding="utf-8", errors="replace"))
     return found[1] if found else None
@@ -38,13 +44,16 @@ def series(release: str) -> List[int]:
 
 def find_tensile(rocblas: Path, release: str) -> Path:
     wanted = first_match(r"(?:TENSILE_VERSION|find_package\(\s*Tensile)\s+(\d[\d.]*)", rocblas / "CMakeLists.txt")
-    for place in map(Path, TENSILE_PLACES):
-        version = first_match(r'__version__\s*=\s*"([\d.]+)"', place / "Tensile/__init__.py")
-        if wanted and version and series(version) == series(wanted):
-            return place.absolute()
+    # Only the first counts: the user's own must not give way to Debian's.
+    place = next(place for place in map(Path, TENSILE_PLACES) if (place / "Tensile/__init__.py").is_file())
+    version = first_match(r'__version__\s*=\s*"([\d.]+)"', place / "Tensile/__init__.py")
+    found = f"Debian's Tensile {version}" if place.name == DEBIANS else f"the Tensile {version} in {place}/"
+    if wanted and version and series(version) == series(wanted):
+        print(f"dcuforge-stage: rocBLAS {release}, with {found}", flush=True)
+        return place.absolute()
     commit = first_match(r"(\w+)", rocblas / "tensile_tag.txt")
-    stop(
-        f"rocBLAS {release} needs Tensile {wanted}, which its source lacks. "
+    refuse(
+        f"rocBLAS {release} needs Tensile {wanted}, not {found}. "
         f"Clone Tensile into its folder `tensile`{f', at the commit {commit}' if commit else ''}."
     )
 
@@ -54,9 +63,10 @@ def find() -> Checkout:
         release = first_match(r'VERSION_STRING\s+"(\d+\.\d+[\d.]*)"', place / "CMakeLists.txt")
         if release and (place / LOGIC).is_dir():
             if series(release) < OLDEST_RELEASE:
-                stop(f"rocBLAS {release} is too old. Use a toolchain and a source of ROCm 5.3 or later.")
+                refuse(f"rocBLAS {release} is too old. Use a toolchain and a source of ROCm 5.3 or later.")
+            must_suit_toolchain(release)
             return Checkout(release, (place / LOGIC).absolute(), find_tensile(place, release))
-    stop(f"the source is not rocBLAS's: it has no {LOGIC}. Give --source the top folder of a checkout of rocBLAS.")
+    refuse(f"the source has no {LOGIC}. Give --source the top folder of a checkout of rocBLAS.")
 
 
 def toolchains_release() -> str:
@@ -70,8 +80,8 @@ def toolchains_release() -> str:
     return ".".join(found.groups())
 
 
-def must_suit_toolchain(checkout: Checkout) -> None:
+def must_suit_toolchain(release: str) -> None:
     """The index's format and the kernels' arguments change between releases."""
     installed = toolchains_release()
-    if series(installed) != series(checkout.release):
-        stop(f"the toolchain has rocBLAS {installed}, which cannot use the kernels of rocBLAS {checkout.release}")
+    if series(installed) != series(release):
+        stop(f"the toolchain has rocBLAS {installed}, which cannot use the kernels of rocBLAS {release}")

@@ -13,7 +13,7 @@ import generator
 import library_index
 import logic
 import workers
-from checkout import stop
+from checkout import refuse
 from logic import FALLBACK, FAMILIES, LogicFile
 
 HERE = Path(__file__).resolve().parent
@@ -25,7 +25,7 @@ USAGE = f"--build-arg takes --only=FAMILY,... ({', '.join(FAMILIES)}) and --kern
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        stop(f"{message}. {USAGE}.")
+        refuse(f"{message}. {USAGE}.")
 
 
 def parse_arguments() -> Any:
@@ -84,13 +84,13 @@ def write_origins(release: str, tuned_for: Dict[str, Optional[str]], files: List
         return {"tuned_for": source if tuned else None, "tuned": tuned, "fallback": fallback}
 
     origins = {processor: origin(source) for processor, source in tuned_for.items()}
-    about = {"release": release, "most_kernels": options.most_kernels, "targets": origins}
+    sizes = {path.name: path.stat().st_size for path in sorted(LIBRARY.iterdir())}
+    about = {"release": release, "most_kernels": options.most_kernels, "targets": origins, "sizes": sizes}
     (LIBRARY / "origins.json").write_text(json.dumps(about, indent=2) + "\n")
 
 
 def main() -> None:
     options, source = parse_arguments(), checkout.find()
-    checkout.must_suit_toolchain(source)
     relatives = dict(pair.split("=") for pair in options.relatives.split())
     processors = processors_for(os.environ["PYTORCH_ROCM_ARCH"].split(";"), relatives)
 
@@ -99,7 +99,7 @@ def main() -> None:
     wanted = [FALLBACK, *tuned_for.values()]
     files = [file for file in every_file if file.processor in wanted and file.family in options.families]
     if not any(file.processor == FALLBACK for file in files):
-        stop(f"rocBLAS {source.release} has no fallback kernels for {', '.join(options.families)}. {USAGE}.")
+        refuse(f"rocBLAS {source.release} has no fallback kernels for {', '.join(options.families)}. {USAGE}.")
 
     heirs: Dict[str, List[str]] = {}
     for processor, tuned in tuned_for.items():
