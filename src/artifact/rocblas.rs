@@ -24,6 +24,8 @@ const PLACES: [&str; 9] = [
 ];
 /// Some packages have a folder for the version, and one for each target.
 const MAX_DEPTH: usize = 4;
+/// Older releases have this one index for all targets.
+const SHARED_INDEX: &str = "TensileLibrary.dat";
 
 /// Ordered from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -106,8 +108,10 @@ fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
     )
     .expect("valid");
     let (mut targets, mut damaged) = (BTreeMap::new(), BTreeMap::new());
+    let mut shared_index_is_cut = false;
     for entry in walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten() {
         let file = entry.file_name().to_string_lossy();
+        shared_index_is_cut |= file == SHARED_INDEX && !is_whole_index(entry.path());
         let Some(parts) = name.captures(&file) else { continue };
         if &parts[2] == "dat" && !is_whole_index(entry.path()) {
             damaged.insert(parts[1].to_string(), file.to_string());
@@ -121,6 +125,9 @@ fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
         if kernels > *best && holds_kernels(entry.path()) {
             *best = kernels;
         }
+    }
+    if shared_index_is_cut {
+        damaged.extend(targets.keys().map(|target| (target.clone(), SHARED_INDEX.to_string())));
     }
     let origins: Option<Origins> =
         mapped(&folder.join(KernelLibrary::ORIGINS)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());

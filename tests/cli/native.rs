@@ -131,10 +131,12 @@ fn a_rocblas_library_tells_tuned_from_fallback_and_none_and_names_a_true_relativ
     assert!(said("RX 6700 XT").contains("HSA_OVERRIDE_GFX_VERSION=10.3.0"));
     assert!(said("780M").contains("kernels must be built for gfx1103"));
 
-    // In MessagePack, a map of one entry, and then that map cut off.
-    let index = "rocm/lib/rocblas/library/TensileLibrary_lazy_gfx1030.dat";
-    bench.write(index, b"\x81\xa1a\x01");
-    bench.run(&["inspect", "rocm", "--gpu", "gfx1030"]).expect(0);
-    bench.write(index, b"\x81\xa1a");
-    assert!(said("gfx1030").contains("TensileLibrary_lazy_gfx1030.dat is missing or damaged"));
+    // In MessagePack, a map of one entry: first cut off, and then whole.
+    for index in ["TensileLibrary_lazy_gfx1030.dat", "TensileLibrary.dat"] {
+        let path = format!("rocm/lib/rocblas/library/{index}");
+        bench.write(&path, b"\x81\xa1a");
+        assert!(said("gfx1030").contains(&format!("{index} is missing or damaged")));
+        bench.write(&path, b"\x81\xa1a\x01");
+        bench.run(&["inspect", "rocm", "--gpu", "gfx1030"]).expect(0);
+    }
 }
