@@ -9,7 +9,7 @@ use crate::model::{
     Origin, Recipe, Secrets, Source, is_below, stays_inside,
 };
 use crate::source::Tree;
-use crate::system::file_name;
+use crate::system::{digest, file_name};
 use crate::toolchain::{Facts, Workspace};
 use crate::versions::this_dcuforge;
 
@@ -35,6 +35,14 @@ pub(super) fn compiler_env(workspace: &Workspace) -> Env {
     let mut env = workspace.survey.env.clone();
     env.retain(|name, _| COMPILER_VARIABLES.contains(&name.as_str()));
     env
+}
+
+/// Arguments to a recipe's own steps choose what is built. A part must not take the name, and so the place, of the whole.
+fn label_of_args(recipe: &Recipe) -> String {
+    if recipe.steps.is_empty() || recipe.args.is_empty() {
+        return String::new();
+    }
+    format!(".args{}", &digest::key(&recipe.args)[..8])
 }
 
 impl Job<'_> {
@@ -68,11 +76,12 @@ impl Job<'_> {
         let targets: Vec<_> = options.targets.iter().map(|target| target.id.clone()).collect();
         let (maker, layer) = recipe.locked_by.clone().unwrap_or_else(|| (this_dcuforge(), None));
         let layer = LockedLayer { lanes: options.lanes, ..layer.unwrap_or_default() };
+        let toolchain_label = facts.fingerprint.local_version_without_torch(&targets, compiled.inspection.uses_hip());
         Ok(Lock {
             archive: recipe.is_archive().then(|| LockedArchive {
                 name: file_name(&recipe.name),
                 version: file_name(recipe.version.as_deref().unwrap_or("0")),
-                local_version: facts.fingerprint.local_version_without_torch(&targets, compiled.inspection.uses_hip()),
+                local_version: toolchain_label + &label_of_args(&recipe),
             }),
             needs: self.needed.locked(),
             format: Lock::FORMAT,

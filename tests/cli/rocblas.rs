@@ -111,4 +111,10 @@ fn steps_that_ask_for_them_get_the_arguments_as_they_were_typed() {
     let run = bench.build("own.toml", &["--build-arg", "it's $(id) *"]).expect(0);
     assert_eq!(bench.shell("tar -xOf dist/own-*.tar.gz --wildcards '*/args'"), "[first][it's $(id) *]");
     assert!(run.stderr.contains("==> half way"), "{}", run.stderr);
+
+    // A quick try leaves the whole build where it is.
+    let other = bench.build("own.toml", &[]).expect(0);
+    assert!(other.wheel() != run.wheel() && run.wheel().exists());
+    let again = bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "own"]).expect(0);
+    assert!(again.stdout.contains("identical"), "{}", again.stdout);
 }
