@@ -54,9 +54,14 @@ impl Built {
     }
 }
 
+/// Its path in the sandbox. A user's file may be in capitals, and pip knows its endings only in lower case.
+fn inside(artifact: &Artifact) -> String {
+    format!("needed/{}", artifact.file_name().to_lowercase())
+}
+
 impl Needed {
     pub fn has_archives(&self) -> bool {
-        self.0.iter().any(|(_, artifact)| artifact.path.ends_with(ARCHIVE_ENDING))
+        self.0.iter().any(|(_, artifact)| inside(artifact).ends_with(ARCHIVE_ENDING))
     }
 
     pub fn locked(&self) -> Vec<LockedNeed> {
@@ -73,7 +78,6 @@ impl Needed {
         if self.0.is_empty() {
             return Ok(());
         }
-        let inside = |artifact: &Artifact| format!("needed/{}", artifact.file_name());
         workspace.sandbox.put_with(&mut |tarball| {
             self.0
                 .iter()

@@ -98,9 +98,13 @@ fn a_command_has_the_folder_its_input_the_card_and_what_with_names() {
     assert_eq!((&*ran.stdout, &*bench.shell("cat made")), ("rows\nrows\ndo_open\n", "$HOME 'x'"));
 
     let wheel = bench.build("tiny", &["--no-card-test"]).expect(0).wheel();
-    bench
-        .run(&["run", "--with", wheel.to_str().unwrap(), "--", "bash", "-c", "cd /; python -c 'import tiny'"])
-        .expect(0);
+    let in_capitals = wheel.with_extension("WHL");
+    std::fs::copy(&wheel, &in_capitals).unwrap();
+    for wheel in [wheel, in_capitals] {
+        bench
+            .run(&["run", "--with", wheel.to_str().unwrap(), "--", "bash", "-c", "cd /; python -c 'import tiny'"])
+            .expect(0);
+    }
     bench.run(&[&RUN[..], &["--", "pyhton"]].concat()).refused(127, &["pyhton cannot be run"]);
     run(&bench, &["--mount", "tiny:/usr"], "").refused(2, &["/usr would hide"]);
     assert!(run(&bench, &["--mount", "missing"], "").expect(2).stderr.contains("missing"));

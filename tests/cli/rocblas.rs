@@ -51,8 +51,11 @@ fn cards_get_their_own_or_a_relatives_kernels_and_sgemm_is_right_through_them() 
     assert!(lacking.contains("dcuforge build rocblas-kernels --gpu gfx803"), "{lacking}");
 
     let archive = run.wheel().to_str().unwrap().to_owned();
-    let given = bench.run(&["run", "--with", &archive, "--", "sh", "-c", "ls $ROCBLAS_TENSILE_LIBPATH"]).expect(0);
-    assert!(given.stdout.contains("TensileLibrary_gfx1103.co"), "{}", given.stdout);
+    bench.shell(&format!("cp {archive} KERNELS.TAR.GZ"));
+    for archive in [&archive, "KERNELS.TAR.GZ"] {
+        let given = bench.run(&["run", "--with", archive, "--", "sh", "-c", "ls $ROCBLAS_TENSILE_LIBPATH"]).expect(0);
+        assert!(given.stdout.contains("TensileLibrary_gfx1103.co"), "{archive}: {}", given.stdout);
+    }
 
     bench.shell(&format!("cd {folder}; rm TensileLibrary_gfx1103.co; truncate -s 100 Kernels.so-helpers-gfx906.hsaco"));
     for (card, file) in [("780M", "TensileLibrary_gfx1103.co"), ("Z100L", "Kernels.so-helpers-gfx906.hsaco")] {
