@@ -98,6 +98,7 @@ fn holds_kernels(path: &Path) -> bool {
     library.is_some_and(|library| library.code_objects.iter().any(|object| !object.kernels.is_empty()))
 }
 
+/// An index can be large, so it is walked, and no tree of its values is made.
 fn is_whole_index(path: &Path) -> bool {
     mapped(path).is_ok_and(|bytes| rmp_serde::from_slice::<IgnoredAny>(&bytes).is_ok())
 }
@@ -166,14 +167,21 @@ impl KernelLibrary {
         serving.map(|(_, kernels)| *kernels).max().unwrap_or(Kernels::None)
     }
 
+    fn damage(&self, processor: &str) -> Option<String> {
+        self.damaged.get(processor).map(|file| format!("{processor}'s {file} is missing or damaged"))
+    }
+
     /// What is damaged. Or else which kernels are tuned, and for which card, where that is recorded.
     pub fn describe(&self, processor: &str) -> Option<String> {
-        let damage = self.damaged.get(processor).map(|file| format!("{processor}'s {file} is missing or damaged"));
-        damage.or_else(|| self.origins.as_ref()?.describe(processor))
+        self.damage(processor).or_else(|| self.origins.as_ref()?.describe(processor))
     }
 
     /// The check, and what to do unless the card has tuned kernels.
     pub fn judge(&self, card: &Target) -> (Check, Option<String>) {
+        let check = |result, detail| Check { name: "rocblas".into(), result, detail };
+        if let Some(damage) = self.damage(card.processor()) {
+            return (check(Verdict::Fail, damage), Some("unpack or install the library again".into()));
+        }
         let (processor, own) = (card.processor(), self.kernels_for(card.processor()));
         let better = relatives(processor).filter(|it| self.kernels_for(it) > own).max_by_key(|it| self.kernels_for(it));
         let build = format!("`dcuforge build rocblas-kernels --gpu {processor}`");
@@ -186,9 +194,6 @@ impl KernelLibrary {
             ),
         };
         let (result, detail, cure) = match (own, self.describe(processor)) {
-            (_, Some(damage)) if self.damaged.contains_key(processor) => {
-                (Verdict::Fail, damage, Some("unpack or install the library again".into()))
-            }
             (Kernels::None, _) => (Verdict::Fail, format!("{processor} is missing: it has no kernels"), Some(cure)),
             // To build them again would give the same.
             (_, Some(described)) => (Verdict::Pass, described, None),
@@ -197,7 +202,7 @@ impl KernelLibrary {
                 (Verdict::Pass, format!("{processor} has only fallback kernels, which are slow"), Some(cure))
             }
         };
-        (Check { name: "rocblas".into(), result, detail }, cure)
+        (check(result, detail), cure)
     }
 }
 

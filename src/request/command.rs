@@ -1,7 +1,7 @@
 //! The plan of `dcuforge run -- COMMAND`: what is to be built and installed for the command.
 
 use super::lock::unused_source;
-use super::run::lock_of_archive;
+use super::run::{is_wheel, lock_of_archive};
 use super::{Request, cards};
 use crate::artifact;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use std::path::Path;
 
 /// The name and the lock of a wheel, or of an archive that dcuforge built. None for what is still to be built.
 fn already_built(what: &str) -> Result<Option<(String, Option<Lock>)>> {
-    if !what.to_lowercase().ends_with(".whl") {
+    if !is_wheel(what) {
         return Ok(lock_of_archive(what)?.and_then(|lock| Some((lock.archive.as_ref()?.name.clone(), Some(lock)))));
     }
     let inspection = artifact::inspect(what.as_ref())?;

@@ -14,6 +14,10 @@ pub struct Run {
     pub archive: Option<PathBuf>,
 }
 
+pub(super) fn is_wheel(what: &str) -> bool {
+    what.to_lowercase().ends_with(".whl")
+}
+
 /// None for all but an archive that dcuforge built. A source can have the same ending.
 pub(super) fn lock_of_archive(what: &str) -> Result<Option<Lock>> {
     if !what.to_lowercase().ends_with(ARCHIVE_ENDING) || !Path::new(what).is_file() {
@@ -39,7 +43,7 @@ impl Request<'_> {
         {
             return Ok(Run { plan: self.plan_of_built(what.as_ref(), &lock)?, archive: Some(what.into()) });
         }
-        if let Some(wheel) = self.sources.what.iter().find(|what| what.to_lowercase().ends_with(".whl")) {
+        if let Some(wheel) = self.sources.what.iter().find(|what| is_wheel(what)) {
             return Err(no_program(wheel));
         }
         let mut plan = self.resolve_without_matrix()?;
