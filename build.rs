@@ -1,60 +1,122 @@
-//! Compiles the emulator's core, which dcuforge carries and links inside each toolchain.
+//! Compiles what dcuforge carries into each toolchain: the launcher, and the emulator's core.
+//!
+//! Stable Cargo cannot depend on a program, so each is made by a Cargo of its own.
 
-use std::env;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 /// Every toolchain is of this kind.
 const TARGET: &str = "x86_64-unknown-linux-gnu";
+/// Cargo does not see the folders that `include_dir!` embeds.
+const EMBEDDED: [&str; 10] = [
+    "cards",
+    "containers",
+    "crates",
+    "cuda-layer",
+    "header-shims",
+    "known-faults",
+    "python",
+    "recipes",
+    "rules",
+    "runtime",
+];
+const LAUNCHER_SOURCES: [&str; 3] = [
+    "crates/includes/src",
+    "crates/launcher/src",
+    "crates/protocol/src",
+];
+const EMULATOR_SOURCES: [&str; 1] = ["crates/emulator/src"];
 /// The one to use is chosen where a program runs.
 const CORES: [(&str, &str); 2] = [("core-plain.o", "x86-64"), ("core-vector.o", "x86-64-v3")];
-/// One object that holds the standard library too, whatever the profile of this build is.
-const FLAGS: &str = "emulator/lib.rs --crate-name emulator --edition 2024 --crate-type staticlib --cap-lints allow \
-                     -C opt-level=3 -C lto=fat -C codegen-units=1 -C panic=abort -C relocation-model=pic";
 
-fn hash_sources(folder: &Path, hasher: &mut DefaultHasher) {
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    let is_of_core = |path: &&PathBuf| !["tests", "hip", "torch", "libraries.toml"].iter().any(|it| path.ends_with(it));
-    for path in paths.iter().filter(is_of_core) {
-        if path.is_dir() { hash_sources(path, hasher) } else { std::fs::read(path).unwrap().hash(hasher) }
+/// A digest of the sources in the folders, without their tests.
+fn key_of(folders: &[&str]) -> String {
+    let mut hasher = Sha256::new();
+    for folder in folders {
+        let entries = walkdir::WalkDir::new(folder)
+            .sort_by_file_name()
+            .into_iter();
+        for entry in entries.filter_entry(|entry| entry.file_name() != "tests") {
+            let entry = entry.expect("the sources are readable");
+            if entry.file_type().is_file() {
+                hasher.update(fs::read(entry.path()).expect("the sources are readable"));
+            }
+        }
+    }
+    hex::encode(&hasher.finalize()[..16])
+}
+
+/// `package` is built in the profile of its name. The flags of this build must not reach it: with
+/// `target-cpu=native`, it would not run on another machine.
+fn cargo_rustc(package: &str, target_folder: &Path, rustflags: &str) -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").expect("Cargo names itself"));
+    cargo
+        .args(["rustc", "--quiet", "--locked", "--target", TARGET])
+        .args(["--package", package, "--profile", package])
+        .arg("--target-dir")
+        .arg(target_folder)
+        .env("CARGO_BUILD_BUILD_DIR", target_folder)
+        .env("CARGO_ENCODED_RUSTFLAGS", rustflags);
+    cargo
+}
+
+fn compile_launcher(out: &Path) {
+    let folder = out.join("launcher-build");
+    let mut cargo = cargo_rustc("launcher", &folder, "-Ctarget-feature=+crt-static");
+    let status = cargo.args(["--bin", "launcher"]).status();
+    assert!(
+        status.expect("Cargo runs").success(),
+        "the launcher did not compile. It is a static program for {TARGET}, so it needs libc.a: \
+         install glibc-static (Fedora, CentOS) or libc6-dev (Debian, Ubuntu). The wheel of a \
+         release needs no compiling."
+    );
+    let program = folder.join(TARGET).join("launcher/launcher");
+    fs::copy(program, out.join("launcher")).expect("Cargo has made it");
+}
+
+/// Each core is one object, which holds the standard library too.
+fn compile_cores(out: &Path) {
+    let compiles = CORES.map(|(name, processor)| {
+        let rustflags = format!("-Ctarget-cpu={processor}");
+        cargo_rustc("emulator", &out.join(processor), &rustflags)
+            .args(["--crate-type", "staticlib", "--"])
+            .arg(format!("--emit=obj={}", out.join(name).display()))
+            .spawn()
+            .expect("Cargo runs")
+    });
+    for mut compile in compiles {
+        let status = compile.wait().expect("Cargo runs");
+        assert!(status.success(), "the emulator did not compile");
     }
 }
 
-fn compile_cores(out: &Path) {
-    let compilers = CORES.map(|(name, processor)| {
-        let mut rustc = Command::new(env::var("RUSTC").unwrap());
-        // Without `link` the standard library would stay outside. Each needs a folder for what that leaves.
-        rustc.args(FLAGS.split(' ')).args(["--target", TARGET, "--out-dir"]).arg(out.join(processor));
-        rustc.arg(format!("-Ctarget-cpu={processor}")).arg(format!("--emit=link,obj={}", out.join(name).display()));
-        rustc.spawn().expect("cargo names a rustc")
-    });
-    for mut compiler in compilers {
-        assert!(compiler.wait().unwrap().success(), "the emulator did not compile");
+/// Cargo goes by the times of files. A checkout of the same sources must not cost minutes.
+fn compile_if_changed(stamp: &Path, key: &str, compile: impl FnOnce()) {
+    if fs::read_to_string(stamp).is_ok_and(|compiled| compiled == key) {
+        return;
     }
+    compile();
+    fs::write(stamp, key).expect("OUT_DIR is writable");
 }
 
 fn main() {
-    // Cargo does not see the folders that `include_dir!` embeds.
-    for folder in
-        ["cards", "containers", "cuda-layer", "emulator", "header-shims", "known-faults", "recipes", "rules", "runtime"]
-    {
+    for folder in EMBEDDED {
         println!("cargo::rerun-if-changed={folder}");
     }
-    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    let mut hasher = DefaultHasher::new();
-    FLAGS.hash(&mut hasher);
-    hash_sources(Path::new("emulator"), &mut hasher);
-    let (stamp, key) = (out.join("sources"), hasher.finish().to_string());
-    println!("cargo::rustc-env=EMULATOR_CORES_KEY={key}");
-    if cfg!(clippy) || ![env::var("HOST"), env::var("TARGET")].contains(&Ok(TARGET.into())) {
-        // `--emulate` then says that this binary has no emulator.
-        return CORES.iter().for_each(|(name, _)| std::fs::write(out.join(name), "").unwrap());
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo names it"));
+    let (launcher_key, emulator_key) = (key_of(&LAUNCHER_SOURCES), key_of(&EMULATOR_SOURCES));
+    println!("cargo::rustc-env=LAUNCHER_KEY={launcher_key}");
+    println!("cargo::rustc-env=EMULATOR_CORES_KEY={emulator_key}");
+    if cfg!(clippy) {
+        for name in ["launcher", CORES[0].0, CORES[1].0] {
+            fs::write(out.join(name), "").expect("OUT_DIR is writable");
+        }
+        return;
     }
-    // A change to a recipe must not cost the minute that the cores take.
-    if std::fs::read_to_string(&stamp).ok().as_ref() != Some(&key) {
-        compile_cores(&out);
-        std::fs::write(stamp, key).unwrap();
-    }
+    compile_launcher(&out);
+    compile_if_changed(&out.join("cores.key"), &emulator_key, || {
+        compile_cores(&out)
+    });
 }

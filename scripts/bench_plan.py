@@ -25,7 +25,10 @@ def write_matrix(folder: Path, recipes: int, toolchains: int, cards: int) -> Non
         lines.append(f"[[exclude]]\nrecipe = 'r{number}'\ncard = 'gfx900'")
     lines += [f"[toolchain.t{number}]\nimage = 'dtk:{number}'" for number in range(toolchains)]
     lines += ["[matrix]", f"recipes = {[f'r{number}' for number in range(recipes)]}"]
-    lines += [f"toolchains = {[f't{number}' for number in range(toolchains)]}", f"cards = {[*CARDS[:cards], 'gfx900']}"]
+    lines += [
+        f"toolchains = {[f't{number}' for number in range(toolchains)]}",
+        f"cards = {[*CARDS[:cards], 'gfx900']}",
+    ]
     (folder / "matrix.toml").write_text("\n".join(lines))
 
 
@@ -36,7 +39,9 @@ def seconds(recipes: int, toolchains: int, cards: int) -> float:
         times = []
         for _ in range(RUNS):
             started = time.perf_counter()
-            answer = subprocess.check_output(command, cwd=folder, env={**os.environ, "DCUFORGE_CONFIG_DIR": folder})
+            answer = subprocess.check_output(
+                command, cwd=folder, env={**os.environ, "DCUFORGE_CONFIG_DIR": folder}
+            )
             times.append(time.perf_counter() - started)
         assert len(json.loads(answer)["plan"]) == recipes * toolchains * cards
         return statistics.median(times)
@@ -48,7 +53,9 @@ def main() -> None:
     for few, many in shapes:
         short, long = seconds(*few), seconds(*many)
         ratios.append(long / short)
-        print(f"recipes, toolchains, cards {few} {short * 1000:.0f} ms, {many} {long * 1000:.0f} ms: {ratios[-1]:.1f}×")
+        print(
+            f"recipes, toolchains, cards {few} {short * 1000:.0f} ms, {many} {long * 1000:.0f} ms: {ratios[-1]:.1f}×"
+        )
     sys.exit(f"over {MOST}×" if max(ratios) > MOST else 0)
 
 

@@ -27,15 +27,25 @@ def dcuforge(*args: str) -> Any:
 
 
 def reason(build: Any) -> str:
-    ports = [it["message"].partition(" needs a port")[0] for it in build["warnings"] if it["kind"] == "needs-port"]
-    return "needs a port: " + "; ".join(ports) if ports else "failed: " + build["error"]["message"].splitlines()[0]
+    ports = [
+        it["message"].partition(" needs a port")[0]
+        for it in build["warnings"]
+        if it["kind"] == "needs-port"
+    ]
+    return (
+        "needs a port: " + "; ".join(ports)
+        if ports
+        else "failed: " + build["error"]["message"].splitlines()[0]
+    )
 
 
 def emulated(wheel: str, flags: List[str]) -> str:
     """Each part of a recipe's tests ends with its count, which -v shows."""
     engine = flags[flags.index("--engine") :][:2] if "--engine" in flags else []
     ran = subprocess.run(
-        [sys.argv[1], "-v", "test", wheel, "--emulate", "--json", *engine], capture_output=True, text=True
+        [sys.argv[1], "-v", "test", wheel, "--emulate", "--json", *engine],
+        capture_output=True,
+        text=True,
     )
     cases = sum(map(int, re.findall(r"(?m)^(\d+) passed", ran.stderr)))
     check = json.loads(ran.stdout)["checks"][-1]
@@ -44,12 +54,17 @@ def emulated(wheel: str, flags: List[str]) -> str:
 
 def keep_libraries(wheel: str) -> None:
     with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(LIBRARIES / Path(wheel).stem, [name for name in archive.namelist() if name.endswith(".so")])
+        archive.extractall(
+            LIBRARIES / Path(wheel).stem,
+            [name for name in archive.namelist() if name.endswith(".so")],
+        )
 
 
 def row(what: str, toolchain: str, flags: List[str]) -> str:
     with tempfile.TemporaryDirectory() as out:
-        build = dcuforge("build", what, "--arch", "gfx906", "--toolchain", toolchain, "--out", out, *flags)["builds"][0]
+        build = dcuforge(
+            "build", what, "--arch", "gfx906", "--toolchain", toolchain, "--out", out, *flags
+        )["builds"][0]
         fixes, result = "", build["error"] and reason(build)
         if not result:
             wheel = build["artifacts"][0]["path"]
@@ -59,7 +74,11 @@ def row(what: str, toolchain: str, flags: List[str]) -> str:
 
 
 def wheel_recipes() -> List[str]:
-    return sorted(it.stem for it in CHECKOUT.glob("recipes/*.toml") if 'artifact = "archive"' not in it.read_text())
+    return sorted(
+        it.stem
+        for it in CHECKOUT.glob("recipes/*.toml")
+        if 'artifact = "archive"' not in it.read_text()
+    )
 
 
 def main(args: List[str]) -> None:
@@ -72,7 +91,11 @@ def main(args: List[str]) -> None:
             failed += [name] if "| pass: " not in new and name not in NEEDING_A_PORT else []
             head, _, table = PAGE.read_text().partition(RULE)
             rows = {(it.split()[1], it.split("|")[2]): it for it in [*table.splitlines(True), new]}
-            PAGE.write_text(head + RULE + "".join(sorted(rows.values(), key=lambda it: ("needs a port" in it, it))))
+            PAGE.write_text(
+                head
+                + RULE
+                + "".join(sorted(rows.values(), key=lambda it: ("needs a port" in it, it)))
+            )
     sys.exit(f"failed: {' '.join(failed)}" if failed else 0)
 
 

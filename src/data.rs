@@ -13,17 +13,39 @@ pub struct Shelf {
     shipped: Dir<'static>,
 }
 
-pub static RECIPES: Shelf = Shelf { folder: "recipes", shipped: include_dir!("$CARGO_MANIFEST_DIR/recipes") };
-pub static TOOLCHAINS: Shelf = Shelf { folder: "containers", shipped: include_dir!("$CARGO_MANIFEST_DIR/containers") };
-pub static RULES: Shelf = Shelf { folder: "rules", shipped: include_dir!("$CARGO_MANIFEST_DIR/rules") };
-pub static SHIMS: Shelf = Shelf { folder: "header-shims", shipped: include_dir!("$CARGO_MANIFEST_DIR/header-shims") };
-pub static CARDS: Shelf = Shelf { folder: "cards", shipped: include_dir!("$CARGO_MANIFEST_DIR/cards") };
-pub static KNOWN_FAULTS: Shelf =
-    Shelf { folder: "known-faults", shipped: include_dir!("$CARGO_MANIFEST_DIR/known-faults") };
+pub static RECIPES: Shelf = Shelf {
+    folder: "recipes",
+    shipped: include_dir!("$CARGO_MANIFEST_DIR/recipes"),
+};
+pub static TOOLCHAINS: Shelf = Shelf {
+    folder: "containers",
+    shipped: include_dir!("$CARGO_MANIFEST_DIR/containers"),
+};
+pub static RULES: Shelf = Shelf {
+    folder: "rules",
+    shipped: include_dir!("$CARGO_MANIFEST_DIR/rules"),
+};
+pub static SHIMS: Shelf = Shelf {
+    folder: "header-shims",
+    shipped: include_dir!("$CARGO_MANIFEST_DIR/header-shims"),
+};
+pub static CARDS: Shelf = Shelf {
+    folder: "cards",
+    shipped: include_dir!("$CARGO_MANIFEST_DIR/cards"),
+};
+pub static KNOWN_FAULTS: Shelf = Shelf {
+    folder: "known-faults",
+    shipped: include_dir!("$CARGO_MANIFEST_DIR/known-faults"),
+};
 static RUNTIME: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
+static PYTHON: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/python");
 static CUDA_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/cuda-layer");
-static HIP_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/hip");
-static TORCH_DEVICE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/emulator/torch");
+static HIP_LAYER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/crates/emulator/hip");
+static TORCH_DEVICE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/crates/emulator/torch");
+/// The static program of crates/launcher, which build.rs compiles.
+pub const LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
+/// A digest of its sources. Its bytes would differ with the Rust that compiled it.
+pub const LAUNCHER_KEY: &str = env!("LAUNCHER_KEY");
 /// It changes when `emulator_cores` does.
 pub const EMULATOR_CORES_KEY: &str = env!("EMULATOR_CORES_KEY");
 
@@ -35,9 +57,13 @@ pub struct Entry {
 
 impl Entry {
     pub fn manifest(&self, name: &str) -> Result<TomlFile> {
-        let found = self.files.iter().find(|(path, _)| path.eq_ignore_ascii_case(name));
+        let found = self
+            .files
+            .iter()
+            .find(|(path, _)| path.eq_ignore_ascii_case(name));
         let (_, bytes) = found.ok_or_else(|| {
-            Error::usage(format!("{} has no {name}", self.label)).hint("add one, or move that folder elsewhere.")
+            Error::usage(format!("{} has no {name}", self.label))
+                .hint("add one, or move that folder elsewhere.")
         })?;
         TomlFile::new(format!("{}/{name}", self.label), bytes)
     }
@@ -55,7 +81,11 @@ impl Shelf {
         let mut paths = Vec::new();
         for entry in fs_err::read_dir(self.user_folder())? {
             let path = entry?.path();
-            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
             if !name.starts_with('.') {
                 paths.push((name, path));
             }
@@ -69,7 +99,10 @@ impl Shelf {
         for file in self.shipped.files() {
             let path = file.path().to_string_lossy();
             if let Some(name) = path.strip_suffix(".toml") {
-                files.insert(name.into(), TomlFile::new(format!("{}/{path}", self.folder), file.contents())?);
+                files.insert(
+                    name.into(),
+                    TomlFile::new(format!("{}/{path}", self.folder), file.contents())?,
+                );
             }
         }
         for (name, path) in self.user_paths()? {
@@ -85,17 +118,36 @@ impl Shelf {
         let mut entries = BTreeMap::new();
         for dir in self.shipped.dirs() {
             let name = dir.path().to_string_lossy().into_owned();
-            entries.insert(name.clone(), Entry { label: format!("{}/{name}", self.folder), files: embedded(dir) });
+            entries.insert(
+                name.clone(),
+                Entry {
+                    label: format!("{}/{name}", self.folder),
+                    files: embedded(dir),
+                },
+            );
         }
-        for (name, folder) in self.user_paths()?.into_iter().filter(|(_, path)| path.is_dir()) {
+        for (name, folder) in self
+            .user_paths()?
+            .into_iter()
+            .filter(|(_, path)| path.is_dir())
+        {
             let mut files = Files::new();
             for file in walkdir::WalkDir::new(&folder).follow_links(true) {
                 let file = file?;
-                if let (true, Ok(path)) = (file.file_type().is_file(), file.path().strip_prefix(&folder)) {
+                if let (true, Ok(path)) = (
+                    file.file_type().is_file(),
+                    file.path().strip_prefix(&folder),
+                ) {
                     files.insert(path.to_string_lossy().into(), fs_err::read(file.path())?);
                 }
             }
-            entries.insert(name, Entry { label: folder.display().to_string(), files });
+            entries.insert(
+                name,
+                Entry {
+                    label: folder.display().to_string(),
+                    files,
+                },
+            );
         }
         Ok(entries)
     }
@@ -111,9 +163,12 @@ impl Shelf {
     }
 }
 
-/// The programs that run inside a sandbox.
+/// The scripts that run inside a sandbox, which has those of runtime/ and python/ in one folder.
 pub fn runtime() -> Files {
     embedded(&RUNTIME)
+        .into_iter()
+        .chain(embedded(&PYTHON))
+        .collect()
 }
 
 /// The headers and the translator that give CUDA source its meaning.
@@ -123,14 +178,23 @@ pub fn cuda_layer() -> Files {
 
 /// The parts of the emulator that are compiled inside a toolchain.
 pub fn emulator_sources() -> Files {
-    embedded(&HIP_LAYER).into_iter().chain(under("torch", embedded(&TORCH_DEVICE))).collect()
+    embedded(&HIP_LAYER)
+        .into_iter()
+        .chain(under("torch", embedded(&TORCH_DEVICE)))
+        .collect()
 }
 
-/// build.rs makes them, or leaves them empty if it cannot.
+/// build.rs compiles them from crates/emulator.
 pub fn emulator_cores() -> Files {
     Files::from([
-        ("core-plain.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-plain.o")).into()),
-        ("core-vector.o".into(), include_bytes!(concat!(env!("OUT_DIR"), "/core-vector.o")).into()),
+        (
+            "core-plain.o".into(),
+            include_bytes!(concat!(env!("OUT_DIR"), "/core-plain.o")).into(),
+        ),
+        (
+            "core-vector.o".into(),
+            include_bytes!(concat!(env!("OUT_DIR"), "/core-vector.o")).into(),
+        ),
     ])
 }
 
@@ -138,7 +202,10 @@ fn embedded(root: &Dir) -> Files {
     let mut files = Files::new();
     let mut pending = vec![root];
     while let Some(dir) = pending.pop() {
-        pending.extend(dir.dirs().filter(|dir| !dir.path().ends_with("__pycache__")));
+        pending.extend(
+            dir.dirs()
+                .filter(|dir| !dir.path().ends_with("__pycache__")),
+        );
         for file in dir.files() {
             let path = file.path().strip_prefix(root.path()).unwrap_or(file.path());
             files.insert(path.to_string_lossy().into(), file.contents().to_vec());
@@ -148,5 +215,8 @@ fn embedded(root: &Dir) -> Files {
 }
 
 pub fn under(folder: &str, files: Files) -> Files {
-    files.into_iter().map(|(path, bytes)| (format!("{folder}/{path}"), bytes)).collect()
+    files
+        .into_iter()
+        .map(|(path, bytes)| (format!("{folder}/{path}"), bytes))
+        .collect()
 }

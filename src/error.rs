@@ -44,7 +44,12 @@ pub struct Error {
 impl Error {
     /// Its words often come from another program or library, which may quote a secret.
     pub fn new(class: Class, message: impl Into<String>) -> Self {
-        Self { class, cause: None, message: redacted(&message.into()), hint: None }
+        Self {
+            class,
+            cause: None,
+            message: redacted(&message.into()),
+            hint: None,
+        }
     }
 
     pub fn failed(message: impl Into<String>) -> Self {
@@ -60,16 +65,25 @@ impl Error {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(redacted(&hint.into())), ..self }
+        Self {
+            hint: Some(redacted(&hint.into())),
+            ..self
+        }
     }
 
     pub fn because(self, cause: Cause) -> Self {
-        Self { cause: Some(cause), ..self }
+        Self {
+            cause: Some(cause),
+            ..self
+        }
     }
 
     /// Says which file or shim the error is in.
     pub fn within(self, place: &str) -> Self {
-        Self { message: format!("{}: {}", redacted(place), self.message), ..self }
+        Self {
+            message: format!("{}: {}", redacted(place), self.message),
+            ..self
+        }
     }
 
     /// For text from another program, which may be about a full disk whatever was being done.
@@ -90,13 +104,20 @@ impl Error {
 
     /// For an error while reading a user's file: the machine's fault if it is the system's, else the file's.
     pub fn reading(error: io::Error, blame_file: impl FnOnce(io::Error) -> Self) -> Self {
-        if is_disk_full(&error) { error.into() } else { blame_file(error).unless_disk_full() }
+        if is_disk_full(&error) {
+            error.into()
+        } else {
+            blame_file(error).unless_disk_full()
+        }
     }
 
     /// "unknown card `z10l`", with the nearest known name.
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let suggestion = nearest(name, known).map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();
-        Self::usage(format!("unknown {what} `{name}`")).hint(format!("{suggestion}`dcuforge list {what}s` shows all."))
+        let suggestion = nearest(name, known)
+            .map(|near| format!("did you mean `{near}`? "))
+            .unwrap_or_default();
+        Self::usage(format!("unknown {what} `{name}`"))
+            .hint(format!("{suggestion}`dcuforge list {what}s` shows all."))
     }
 }
 
@@ -105,15 +126,21 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let name = name.to_lowercase();
     let scored = known.into_iter().filter_map(|known| {
         let lower = known.to_lowercase();
-        let is_part = name.len().min(lower.len()) > 2 && (lower.contains(&name) || name.starts_with(&lower));
+        let is_part =
+            name.len().min(lower.len()) > 2 && (lower.contains(&name) || name.starts_with(&lower));
         let is_slip = strsim::osa_distance(&name, &lower) <= (lower.len() / 4).max(1);
         (is_part || is_slip).then(|| (strsim::jaro_winkler(&name, &lower), known))
     });
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+    scored
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, known)| known)
 }
 
 fn is_disk_full(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+    matches!(
+        error.kind(),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+    )
 }
 
 impl From<io::Error> for Error {

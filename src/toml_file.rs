@@ -20,7 +20,9 @@ impl<'de> Deserialize<'de> for Format {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         match i64::deserialize(deserializer)? {
             1 => Ok(Self),
-            other => Err(de::Error::custom(format!("format {other} needs a newer dcuforge: this one reads format 1"))),
+            other => Err(de::Error::custom(format!(
+                "format {other} needs a newer dcuforge: this one reads format 1"
+            ))),
         }
     }
 }
@@ -41,9 +43,13 @@ impl TomlFile {
 
     pub fn new(label: String, bytes: &[u8]) -> Result<Self> {
         if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::usage(format!("{label} is over the limit of 1 MiB")).hint("is it the right file?"));
+            return Err(Error::usage(format!("{label} is over the limit of 1 MiB"))
+                .hint("is it the right file?"));
         }
-        Ok(Self { text: Self::text_of(&label, bytes)?, label })
+        Ok(Self {
+            text: Self::text_of(&label, bytes)?,
+            label,
+        })
     }
 
     /// The text of a file as any editor saves it.
@@ -66,8 +72,10 @@ impl TomlFile {
     }
 
     fn deserialize<T: de::DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text)
-            .map_err(|error| self.error_at(error.span().unwrap_or(0..0), error.message()).hint(advice(error.message())))
+        toml::from_str(&self.text).map_err(|error| {
+            self.error_at(error.span().unwrap_or(0..0), error.message())
+                .hint(advice(error.message()))
+        })
     }
 
     pub fn error_at(&self, span: Range<usize>, message: &str) -> Error {
@@ -76,7 +84,10 @@ impl TomlFile {
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let number = before.matches('\n').count() + 1;
         let column = before[line_start..].chars().count();
-        let line: String = redacted(self.text[line_start..].lines().next().unwrap_or("")).chars().take(200).collect();
+        let line: String = redacted(self.text[line_start..].lines().next().unwrap_or(""))
+            .chars()
+            .take(200)
+            .collect();
         let gutter = " ".repeat(number.to_string().len());
         let caret = " ".repeat(column.min(200));
         Error::usage(format!(
@@ -93,7 +104,9 @@ fn advice(message: &str) -> String {
     let wrong = quoted.next().filter(|_| message.starts_with("unknown "));
     match wrong.and_then(|wrong| nearest(wrong, quoted)) {
         Some(near) => format!("did you mean `{near}`?"),
-        None if message == "missing field `format`" => "begin the file with the line `format = 1`.".into(),
+        None if message == "missing field `format`" => {
+            "begin the file with the line `format = 1`.".into()
+        }
         None => "mend that line; the pages in dcuforge's docs/ describe each format.".into(),
     }
 }

@@ -10,8 +10,12 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const CHANGELOG: &str = include_str!("../CHANGELOG.md");
 
 pub fn this_dcuforge() -> Maker {
-    let digest = digest::key(&(data::runtime(), data::cuda_layer()));
-    Maker { version: VERSION.into(), digest: Some(digest), other_keys: Default::default() }
+    let digest = digest::key(&(data::runtime(), data::LAUNCHER_KEY, data::cuda_layer()));
+    Maker {
+        version: VERSION.into(),
+        digest: Some(digest),
+        other_keys: Default::default(),
+    }
 }
 
 /// A dcuforge that may give other bytes than this one.
@@ -24,7 +28,9 @@ pub struct OtherVersion {
 
 fn commit_of(version: &str) -> Option<&'static str> {
     let heading = format!("## {version} (commit ");
-    CHANGELOG.lines().find_map(|line| line.strip_prefix(&heading)?.strip_suffix(')'))
+    CHANGELOG
+        .lines()
+        .find_map(|line| line.strip_prefix(&heading)?.strip_suffix(')'))
 }
 
 impl OtherVersion {
@@ -34,9 +40,12 @@ impl OtherVersion {
         if (&maker.version, &maker.digest) == (&own.version, &own.digest) {
             return None;
         }
-        let install =
-            commit_of(&maker.version).map(|commit| format!("git checkout {commit} && cargo install --locked --path ."));
-        Some(Self { version: maker.version.clone(), install })
+        let install = commit_of(&maker.version)
+            .map(|commit| format!("git checkout {commit} && cargo install --locked --path ."));
+        Some(Self {
+            version: maker.version.clone(),
+            install,
+        })
     }
 
     /// For a rebuild that failed, or gave other bytes.

@@ -1,6 +1,7 @@
-"""declared_symbols.py TORCH FLAGS...: write c10.s and torch.s, which define what torch's HIP headers export.
+"""declared_symbols.py TORCH FLAGS...: write c10.s and torch.s.
 
-The symbols are weak, so standin.cpp can give one a body, and those that the CPU libraries have are left out.
+They define what torch's HIP headers export. The symbols are weak, so standin.cpp can give one a
+body, and those that the CPU libraries have are left out.
 """
 
 import re
@@ -38,10 +39,14 @@ def symbols_of(cursor: Any) -> List[Symbol]:
 
 
 def tables_of(cursor: Any) -> List[Symbol]:
-    """A class's virtual table and type information lie in the library that defines its first virtual function."""
+    """A class's vtable and type information lie in the library that defines its key function."""
     names = cursor.type.spelling.split("::")
     mangled = "N{}E".format("".join(f"{len(name)}{name}" for name in names))
-    return [(start + mangled, VARIABLE) for start in ("_ZTV", "_ZTI")] if all(map(str.isidentifier, names)) else []
+    return (
+        [(start + mangled, VARIABLE) for start in ("_ZTV", "_ZTI")]
+        if all(map(str.isidentifier, names))
+        else []
+    )
 
 
 def declared(scope: Any, is_in_exported_class: bool) -> Iterator[Tuple[str, Symbol]]:
@@ -50,31 +55,69 @@ def declared(scope: Any, is_in_exported_class: bool) -> Iterator[Tuple[str, Symb
         if not header:
             continue
         if cursor.kind == CursorKind.NAMESPACE or cursor.kind in CLASSES:
-            yield from declared(cursor, cursor.kind in CLASSES and (is_in_exported_class or is_exported(cursor)))
-        elif cursor.kind in (*FUNCTIONS, CursorKind.CONSTRUCTOR, CursorKind.DESTRUCTOR, CursorKind.VAR_DECL):
-            is_implicit = cursor.is_default_method() or cursor.is_pure_virtual_method() or cursor.is_deleted_method()
-            if (is_in_exported_class or is_exported(cursor)) and not cursor.get_definition() and not is_implicit:
-                symbols = symbols_of(cursor) + (tables_of(scope) if cursor.is_virtual_method() else [])
-                yield from (("c10" if header[1] == "c10" else "torch", symbol) for symbol in symbols)
+            yield from declared(
+                cursor, cursor.kind in CLASSES and (is_in_exported_class or is_exported(cursor))
+            )
+        elif cursor.kind in (
+            *FUNCTIONS,
+            CursorKind.CONSTRUCTOR,
+            CursorKind.DESTRUCTOR,
+            CursorKind.VAR_DECL,
+        ):
+            is_implicit = (
+                cursor.is_default_method()
+                or cursor.is_pure_virtual_method()
+                or cursor.is_deleted_method()
+            )
+            if (
+                (is_in_exported_class or is_exported(cursor))
+                and not cursor.get_definition()
+                and not is_implicit
+            ):
+                symbols = symbols_of(cursor) + (
+                    tables_of(scope) if cursor.is_virtual_method() else []
+                )
+                yield from (
+                    ("c10" if header[1] == "c10" else "torch", symbol) for symbol in symbols
+                )
 
 
 def main(torch: Path, flags: List[str]) -> None:
     include = torch / "include"
-    patterns = ("c10/hip/**/*.h", "ATen/hip/**/*.h", "ATen/hip/**/*.cuh", "ATen/ops/*_cuda_dispatch.h")
-    headers = ["hip/hip_runtime.h", *(it.relative_to(include) for one in patterns for it in sorted(include.glob(one)))]
+    patterns = (
+        "c10/hip/**/*.h",
+        "ATen/hip/**/*.h",
+        "ATen/hip/**/*.cuh",
+        "ATen/ops/*_cuda_dispatch.h",
+    )
+    headers = [
+        "hip/hip_runtime.h",
+        *(it.relative_to(include) for one in patterns for it in sorted(include.glob(one))),
+    ]
     source = ("all.hip", "".join(f"#include <{header}>\n" for header in headers))
     unit = Index.create().parse(source[0], [*flags, "-ferror-limit=0"], [source], KEEP_GOING)
     libraries = [str(torch / "lib" / name) for name in ("libc10.so", "libtorch_cpu.so")]
-    present = set(subprocess.check_output(["nm", "-D", "--defined-only", *libraries], text=True).split())
+    present = set(
+        subprocess.check_output(["nm", "-D", "--defined-only", *libraries], text=True).split()
+    )
     texts: Dict[str, Dict[str, str]] = {"c10": {}, "torch": {}}
     for library, (name, form) in declared(unit.cursor, False):
         if name not in present:
             texts[library][name] = form.format(name)
     for library, symbols in texts.items():
         if not symbols:
-            sys.exit("\n".join([f"the headers declare nothing for lib{library}_hip.so", *map(str, unit.diagnostics)]))
+            sys.exit(
+                "\n".join(
+                    [
+                        f"the headers declare nothing for lib{library}_hip.so",
+                        *map(str, unit.diagnostics),
+                    ]
+                )
+            )
         print(f"lib{library}_hip.so: {len(symbols)} symbols")
-        Path(f"{library}.s").write_text("".join(symbols.values()) + '.section .note.GNU-stack,"",@progbits\n')
+        Path(f"{library}.s").write_text(
+            "".join(symbols.values()) + '.section .note.GNU-stack,"",@progbits\n'
+        )
 
 
 main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,4 +1,4 @@
-"""Give the installed CPU torch the HIP headers of a ROCm one, by its own hipify. Prints its folder."""
+"""Give the CPU's torch the HIP headers of a ROCm one, by its own hipify. Prints its folder."""
 
 import contextlib
 import shutil
@@ -37,10 +37,22 @@ EXTRA_HEADERS = {
 def hipify_headers() -> None:
     with tempfile.TemporaryDirectory() as stage, contextlib.redirect_stdout(sys.stderr):
         for installed, in_source in SOURCE_LAYOUT.items():
-            shutil.copytree(INCLUDE / installed.format("cuda"), Path(stage, in_source.format("cuda")))
-        hipify(stage, output_directory=stage, includes=[stage + "/*"], hip_clang_launch=True, show_progress=False)
+            shutil.copytree(
+                INCLUDE / installed.format("cuda"), Path(stage, in_source.format("cuda"))
+            )
+        hipify(
+            stage,
+            output_directory=stage,
+            includes=[stage + "/*"],
+            hip_clang_launch=True,
+            show_progress=False,
+        )
         for installed, in_source in SOURCE_LAYOUT.items():
-            shutil.copytree(Path(stage, in_source.format("hip")), INCLUDE / installed.format("hip"), dirs_exist_ok=True)
+            shutil.copytree(
+                Path(stage, in_source.format("hip")),
+                INCLUDE / installed.format("hip"),
+                dirs_exist_ok=True,
+            )
 
 
 def add_extra_headers() -> None:

@@ -1,6 +1,7 @@
-"""math_libraries.py FOLDER FLAGS...: write stand-ins for ROCm's math libraries, whose real ones weigh 5 GB.
+"""math_libraries.py FOLDER FLAGS...: write stand-ins for ROCm's math libraries.
 
-Each has the real one's name and every function that its header declares, and each of those reports a failure.
+The real ones weigh 5 GB. Each stand-in has the real one's name and every function that its header
+declares, and each of those reports a failure.
 """
 
 import subprocess
@@ -24,14 +25,27 @@ def functions_in(scope: Any, library: str) -> Iterator[str]:
 
 def main(folder: Path, flags: List[str]) -> None:
     for library, version in SONAMES.items():
-        unit = Index.create().parse("all.cpp", flags, [("all.cpp", f"#include <{library}/{library}.h>\n")])
+        unit = Index.create().parse(
+            "all.cpp", flags, [("all.cpp", f"#include <{library}/{library}.h>\n")]
+        )
         names = sorted(set(functions_in(unit.cursor, library)))
         if not names:
             sys.exit("\n".join([f"{library}.h declares nothing", *map(str, unit.diagnostics)]))
         soname = f"lib{library}.so.{version}"
         print(f"{soname}: {len(names)} symbols")
-        link = ["gcc", "-shared", "-Wa,--noexecstack", f"-Wl,-soname,{soname}", "-o", str(folder / soname)]
-        subprocess.run([*link, "-x", "assembler", "-"], input="".join(map(FUNCTION.format, names)).encode(), check=True)
+        link = [
+            "gcc",
+            "-shared",
+            "-Wa,--noexecstack",
+            f"-Wl,-soname,{soname}",
+            "-o",
+            str(folder / soname),
+        ]
+        subprocess.run(
+            [*link, "-x", "assembler", "-"],
+            input="".join(map(FUNCTION.format, names)).encode(),
+            check=True,
+        )
         (folder / f"lib{library}.so").symlink_to(soname)
 
 

@@ -28,7 +28,13 @@ def holds(condition: str, macros: Macros, unknown: int) -> bool:
     condition = re.sub(r"(?<=\d)[uUlL]+", "", condition)
     if not ARITHMETIC.fullmatch(condition):
         return bool(unknown)
-    for sign, word in [("&&", " and "), (r"\|\|", " or "), ("!(?!=)", " not "), ("/", "//"), (r"\s", " ")]:
+    for sign, word in [
+        ("&&", " and "),
+        (r"\|\|", " or "),
+        ("!(?!=)", " not "),
+        ("/", "//"),
+        (r"\s", " "),
+    ]:
         condition = re.sub(sign, word, condition)
     try:
         # Only digits and operators are left.

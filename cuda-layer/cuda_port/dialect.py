@@ -7,10 +7,14 @@ from typing import Iterator, List, NamedTuple, Optional, Set
 from .text import Chain, chains_of, masked
 from .unit import File, Unit, includes_of, read
 
-HIP_MACRO = re.compile(r"\b\w*(?:ROCM|AMDGCN|(?<![A-Z])(?:HIP|HIPCC|HCC|DCU|DTK)(?![A-Z]))\w*|\b__gfx\w+")
+HIP_MACRO = re.compile(
+    r"\b\w*(?:ROCM|AMDGCN|(?<![A-Z])(?:HIP|HIPCC|HCC|DCU|DTK)(?![A-Z]))\w*|\b__gfx\w+"
+)
 CROSSES_LANES = r"\b__(?:shfl|ballot|activemask|syncwarp|lane_id|match_a|reduce_\w+_sync|(?:any|all)(?:_sync)?\s*\()"
 NAMES_WIDTH = r"(?i:warp_?(?:size|width|threads|sz|bits|shift)|per_?warp|wave(?:front)?_?size|full_?(?:warp_?)?mask)"
-ABOUT_LANES = re.compile(rf"{CROSSES_LANES}|{NAMES_WIDTH}|(?i:\b\w*(?:warp|wave|lanes)\w*[\s=({{]+64)")
+ABOUT_LANES = re.compile(
+    rf"{CROSSES_LANES}|{NAMES_WIDTH}|(?i:\b\w*(?:warp|wave|lanes)\w*[\s=({{]+64)"
+)
 USES_LANES = re.compile(
     rf"{CROSSES_LANES}|(?i:warp_?size)|\b(?:tiled_partition|coalesced_threads|Warp(?:Reduce|Scan))\b"
 )
@@ -42,13 +46,21 @@ def knows_hip(file: File) -> bool:
 
 def is_guard(chain: Chain, text: str) -> bool:
     name = HEADER_GUARD.fullmatch(chain.conditions)
-    return bool(name and re.compile(rf"\s*#\s*define\s+{name[1]}\b").match(text, chain.branches[0].start))
+    return bool(
+        name and re.compile(rf"\s*#\s*define\s+{name[1]}\b").match(text, chain.branches[0].start)
+    )
 
 
 def always_included(file: File) -> List[str]:
-    conditional = [chain for chain in chains_of(file.original) if not is_guard(chain, file.original)]
+    conditional = [
+        chain for chain in chains_of(file.original) if not is_guard(chain, file.original)
+    ]
     includes = includes_of(file.original)
-    return [it.name for it in includes if not any(chain.start < it.start < chain.end for chain in conditional)]
+    return [
+        it.name
+        for it in includes
+        if not any(chain.start < it.start < chain.end for chain in conditional)
+    ]
 
 
 def is_written_for_hip(unit: Unit) -> bool:
@@ -58,7 +70,11 @@ def is_written_for_hip(unit: Unit) -> bool:
         for name in always_included(pending.pop()):
             if name.startswith(("hip/", "hipcub/", "rocprim/", "ATen/hip/", "c10/hip/")):
                 return True
-            headers = [it for it in unit.files if ("/" + it.original_name).endswith("/" + name.lstrip("./"))]
+            headers = [
+                it
+                for it in unit.files
+                if ("/" + it.original_name).endswith("/" + name.lstrip("./"))
+            ]
             pending += [header for header in headers if header not in seen]
             seen.update(headers)
     return False
@@ -68,7 +84,9 @@ def is_cuda(unit: Unit) -> bool:
     if unit.is_hip and unit.asked_lanes == 32:
         return True
     suffix = os.path.splitext(unit.source.original_name)[1].lower()
-    names_cuda = suffix == ".cu" or unit.had(r"\bcuda(?:[A-Z_/.]|::)|\b_*nv_bfloat16|\bC10_WARP_SIZE\b")
+    names_cuda = suffix == ".cu" or unit.had(
+        r"\bcuda(?:[A-Z_/.]|::)|\b_*nv_bfloat16|\bC10_WARP_SIZE\b"
+    )
     return suffix != ".hip" and names_cuda and not is_written_for_hip(unit)
 
 
@@ -76,7 +94,9 @@ def port_in(text: str) -> Optional[int]:
     """The offset of a sign that its author has dealt with 64 lanes."""
     for chain in hip_chains(text):
         constants = set(CONSTANT.findall(text, chain.start, chain.end))
-        has_both_widths = any((name, "32") in constants for name, value in constants if value == "64")
+        has_both_widths = any(
+            (name, "32") in constants for name, value in constants if value == "64"
+        )
         if has_both_widths or ABOUT_LANES.search(text, chain.start, chain.end):
             return chain.start
     sign = WRITTEN_FOR_64.search(text)
@@ -85,16 +105,25 @@ def port_in(text: str) -> Optional[int]:
 
 def has_only_ported_kernels(project: str) -> bool:
     paths = (os.path.join(folder, name) for folder, _, names in os.walk(project) for name in names)
-    kernels = (path for path in paths if path.lower().endswith(KERNEL_SUFFIXES) and os.path.isfile(path))
-    texts = {os.path.basename(path): masked(read(path), keeps_literals=True) for path in sorted(kernels)}
+    kernels = (
+        path for path in paths if path.lower().endswith(KERNEL_SUFFIXES) and os.path.isfile(path)
+    )
+    texts = {
+        os.path.basename(path): masked(read(path), keeps_literals=True) for path in sorted(kernels)
+    }
     ported: Set[str] = {name for name, text in texts.items() if port_in(text) is not None}
-    included = {name: {os.path.basename(it.name) for it in includes_of(text)} for name, text in texts.items()}
+    included = {
+        name: {os.path.basename(it.name) for it in includes_of(text)}
+        for name, text in texts.items()
+    }
     while True:
         more = {name for name in texts.keys() - ported if included[name] & ported}
         if not more:
             break
         ported |= more
-    unported = (text for name, text in texts.items() if name.lower().endswith(".cu") and name not in ported)
+    unported = (
+        text for name, text in texts.items() if name.lower().endswith(".cu") and name not in ported
+    )
     return bool(ported) and not any(map(USES_LANES.search, unported))
 
 

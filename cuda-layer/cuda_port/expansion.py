@@ -18,7 +18,10 @@ def preprocessed(unit: Unit, preprocess: Callable[[Dict[str, str], List[str]], s
         marks = (it for it in DIRECTIVE.finditer(file.code) if it[1] == "line" or it[1].isdigit())
         return edited(file.text, ((*mark.span(), "") for mark in marks))
 
-    texts = {file.path: file.named(str(at), without_line_marks(file)) for at, file in enumerate(unit.files)}
+    texts = {
+        file.path: file.named(str(at), without_line_marks(file))
+        for at, file in enumerate(unit.files)
+    }
     foreign = {include.name for file in unit.files for include in file.foreign_includes()}
     return Tokens(preprocess(texts, sorted(foreign | {"hip/hip_runtime.h"})), WANTED)
 
@@ -33,7 +36,9 @@ def diff_of(file: File, before: str) -> Iterator[str]:
         yield f"@@ -{number} +{number} @@\n-{old}\n+{new}\n"
 
 
-def translate(unit: Unit, lanes: int, preprocess: Callable[[Dict[str, str], List[str]], str]) -> None:
+def translate(
+    unit: Unit, lanes: int, preprocess: Callable[[Dict[str, str], List[str]], str]
+) -> None:
     has_asm = unit.has(ASM)
     checks_threads = lanes == 32 and not unit.env.get("DCUFORGE_TRUST_SYNC")
     may_wait = unit.has(waits.WORDS) and unit.has(r"\b(while|for)\b")

@@ -6,7 +6,9 @@ from typing import Iterator, List, NamedTuple, Optional, Set, Tuple
 from .tokens import Tokens
 
 MARKS_DEVICE = re.compile(r"__global__|__device__|C10_(?:HOST_)?DEVICE")
-NOT_A_FUNCTIONS_NAME = re.compile(r"__launch_bounds__|__attribute__|__align__|decltype|noexcept|\W+")
+NOT_A_FUNCTIONS_NAME = re.compile(
+    r"__launch_bounds__|__attribute__|__align__|decltype|noexcept|\W+"
+)
 IS_NAME = re.compile(r"[A-Za-z_]\w*")
 ASSIGNS = re.compile(r"(?:[-+*/%&|^]|<<|>>)?=")
 LEAVES = ("return", "continue", "break")
@@ -41,7 +43,11 @@ def statement_at(tokens: Tokens, start: int) -> range:
     while True:
         while tokens[at] in ("if", "for", "while", "switch") or tokens[at].startswith("_Pragma"):
             open_ifs += tokens[at] == "if"
-            at = at + 1 if tokens[at][0] == "_" else tokens.after(at + 1 + (tokens[at + 1] == "constexpr"))
+            at = (
+                at + 1
+                if tokens[at][0] == "_"
+                else tokens.after(at + 1 + (tokens[at + 1] == "constexpr"))
+            )
         if tokens[at] == "{":
             at = tokens.after(at)
         else:
@@ -55,14 +61,26 @@ def statement_at(tokens: Tokens, start: int) -> range:
 
 
 class Function:
-    def __init__(self, tokens: Tokens, name: str, is_kernel: bool, parameters: range, body: range) -> None:
-        self.tokens, self.name, self.is_kernel, self.parameters, self.body = tokens, name, is_kernel, parameters, body
+    def __init__(
+        self, tokens: Tokens, name: str, is_kernel: bool, parameters: range, body: range
+    ) -> None:
+        self.tokens, self.name, self.is_kernel, self.parameters, self.body = (
+            tokens,
+            name,
+            is_kernel,
+            parameters,
+            body,
+        )
         self.whole = range(parameters.start, body.stop)
 
     def names_in(self, span: range) -> Set[str]:
         """Variables and functions, but not members."""
         tokens = self.tokens
-        return {tokens[at] for at in span if IS_NAME.fullmatch(tokens[at]) and tokens[at - 1] not in (".", "->")}
+        return {
+            tokens[at]
+            for at in span
+            if IS_NAME.fullmatch(tokens[at]) and tokens[at - 1] not in (".", "->")
+        }
 
     def ifs(self) -> Iterator[If]:
         tokens = self.tokens
@@ -70,7 +88,9 @@ class Function:
             then = statement_at(tokens, tokens.after(at + 1))
             has_else = tokens[then.stop] == "else"
             yield If(
-                tokens.inside(at + 1), then, statement_at(tokens, then.stop + 1) if has_else else then[len(then) :]
+                tokens.inside(at + 1),
+                then,
+                statement_at(tokens, then.stop + 1) if has_else else then[len(then) :],
             )
 
     def lambdas(self) -> Iterator[Tuple[str, range]]:
@@ -89,11 +109,16 @@ class Function:
                 whole = statement_at(tokens, at)
                 yield Loop(whole, tokens.inside(body.stop + 1), body, whole)
             elif tokens[at] in ("for", "while") and tokens[at + 1] == "(" and at not in ends_of_do:
-                parts, body = tokens.split(tokens.inside(at + 1), ";"), statement_at(tokens, tokens.after(at + 1))
+                parts, body = (
+                    tokens.split(tokens.inside(at + 1), ";"),
+                    statement_at(tokens, tokens.after(at + 1)),
+                )
                 # A loop over a range has one part, and always ends.
                 if len(parts) == (3 if tokens[at] == "for" else 1):
                     condition = parts[len(parts) // 2]
-                    yield Loop(range(at, body.stop), condition, body, range(condition.start, body.stop))
+                    yield Loop(
+                        range(at, body.stop), condition, body, range(condition.start, body.stop)
+                    )
 
     def target_before(self, at: int) -> Optional[int]:
         """The variable of `x`, `x[i]` or `x.member` that ends before `at`."""
@@ -104,7 +129,11 @@ class Function:
 
     def value_after(self, at: int) -> range:
         tokens = self.tokens
-        ends = (it for it in tokens.outermost(range(at + 1, self.body.stop)) if tokens[it] in (";", ",", ")", "]", "}"))
+        ends = (
+            it
+            for it in tokens.outermost(range(at + 1, self.body.stop))
+            if tokens[it] in (";", ",", ")", "]", "}")
+        )
         return range(at + 1, next(ends, self.body.stop))
 
     def assignments(self, span: range) -> Iterator[Assignment]:
@@ -126,7 +155,9 @@ class Function:
                     yield Assignment(name, at, statement_at(tokens, start), word[1] == "+")
 
     def rest_of_block(self, at: int) -> range:
-        ends = (it for it in self.tokens.outermost(range(at, self.body.stop)) if self.tokens[it] == "}")
+        ends = (
+            it for it in self.tokens.outermost(range(at, self.body.stop)) if self.tokens[it] == "}"
+        )
         return range(at, next(ends, self.body.stop))
 
     def ends_by_leaving(self, statement: range) -> bool:
@@ -147,9 +178,17 @@ def device_functions(tokens: Tokens) -> List[Function]:
         for at in tokens.outermost(range(mark, len(tokens))):
             if tokens[at] in (";", "{"):
                 break
-            if tokens[at] == "(" and not NOT_A_FUNCTIONS_NAME.fullmatch(tokens[at - 1]) or tokens[at - 1] == ">":
+            if (
+                tokens[at] == "("
+                and not NOT_A_FUNCTIONS_NAME.fullmatch(tokens[at - 1])
+                or tokens[at - 1] == ">"
+            ):
                 calls += [at] * (tokens[at] == "(")
         if calls and tokens[at] == "{":
             name = tokens[calls[0] - 1]
-            found.append(Function(tokens, name, word == "__global__", tokens.inside(calls[0]), tokens.inside(at)))
+            found.append(
+                Function(
+                    tokens, name, word == "__global__", tokens.inside(calls[0]), tokens.inside(at)
+                )
+            )
     return found

@@ -27,7 +27,13 @@ def refuse(tokens: Tokens, lanes: int) -> None:
         words = tokens.spelt(range(at, at + 6)) + " "
         for reason in (reason for pattern, reason in refused.items() if re.match(pattern, words)):
             tokens.put_before(at, stops.always(reason))
-        if tokens[at].endswith("FuncAttributeMaxDynamicSharedMemorySize") and tokens[at - 1] == tokens[at + 1] == ",":
-            end = next((it for it in tokens.outermost(range(at + 2, len(tokens))) if tokens[it] in ");"), at)
+        if (
+            tokens[at].endswith("FuncAttributeMaxDynamicSharedMemorySize")
+            and tokens[at - 1] == tokens[at + 1] == ","
+        ):
+            end = next(
+                (it for it in tokens.outermost(range(at + 2, len(tokens))) if tokens[it] in ");"),
+                at,
+            )
             if tokens[end] == ")" and lanes == 32:
                 tokens.surround(range(at + 2, end), "DCUFORGE_SHARED_BYTES(", ")")

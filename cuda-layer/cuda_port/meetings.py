@@ -17,9 +17,13 @@ WORDS = r"_sync\b|__sync|dcuforge_WARP|\bsync\b|\barrive|_groups\b"
 ALL_LANES = "0xffffffff"
 FULL_MASK = re.compile(r"(?i)(?:\( )*(?:0xf{8}|~ 0|- 1|4294967295)[ul]*(?: \))*")
 WITH_MASK = re.compile(r"dcuforge__(\w+_sync|syncwarp)")
-OF_GROUP = re.compile(r"sync|shfl\w*|any|all|ballot|match_a\w+|arrive|arrive_and_wait|barrier_arrive")
+OF_GROUP = re.compile(
+    r"sync|shfl\w*|any|all|ballot|match_a\w+|arrive|arrive_and_wait|barrier_arrive"
+)
 ON_GROUP = re.compile(r"sync|reduce|inclusive_scan|exclusive_scan")
-IN_PTX = re.compile(r"\b((?:shfl|vote|match|redux)[\w.]*\.sync|bar\.warp\.sync|bar(?:rier)?(?:\.cta)?\.sync)")
+IN_PTX = re.compile(
+    r"\b((?:shfl|vote|match|redux)[\w.]*\.sync|bar\.warp\.sync|bar(?:rier)?(?:\.cta)?\.sync)"
+)
 OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
 
 ON_TWO_SIDES = " are to meet at {} from both sides of this branch, and a wavefront runs one side after the other"
@@ -39,8 +43,13 @@ class Finder:
         self.of_calls: Dict[str, Set[Meeting]] = {}
         # A function's callees stand before it.
         for function in functions:
-            for name, body in [*function.lambdas(), *([] if function.is_kernel else [(function.name, function.body)])]:
-                found = {it for _, it in self.within(function, body) if it.mask in (None, ALL_LANES)}
+            for name, body in [
+                *function.lambdas(),
+                *([] if function.is_kernel else [(function.name, function.body)]),
+            ]:
+                found = {
+                    it for _, it in self.within(function, body) if it.mask in (None, ALL_LANES)
+                }
                 self.of_calls.setdefault(name, set()).update(found)
 
     def of_group(self, function: Function, name: str, kind: str) -> Optional[Meeting]:
@@ -50,10 +59,16 @@ class Finder:
             rf"\bthread_block (?:const )?(?:& )?{name} |\b{name} = [\w: ]*this_thread_block", text
         ):
             return Meeting("barrier", None) if "sync" in kind or "arrive" in kind else None
-        tile = re.search(rf"_tile < (\w+)[^>]*> (?:& )?{name} |\b{name} = [\w: ]*tiled_partition < (\w+) >", text)
+        tile = re.search(
+            rf"_tile < (\w+)[^>]*> (?:& )?{name} |\b{name} = [\w: ]*tiled_partition < (\w+) >", text
+        )
         if tile and (tile[1] or tile[2]) == "32":
             return Meeting(kind, ALL_LANES)
-        return Meeting(kind, f"{name}.lanes()") if tile and not re.search(rf"\b{name} \. lanes", text) else None
+        return (
+            Meeting(kind, f"{name}.lanes()")
+            if tile and not re.search(rf"\b{name} \. lanes", text)
+            else None
+        )
 
     def at(self, function: Function, at: int) -> Iterator[Meeting]:
         tokens, word = self.tokens, self.tokens[at]
@@ -64,7 +79,11 @@ class Finder:
             yield Meeting(instruction[1], ALL_LANES)
         if tokens[at + 1] not in ("(", "<"):
             return
-        first = tokens.spelt(tokens.split(tokens.inside(at + 1), ",")[0]) if tokens[at + 1] == "(" else ""
+        first = (
+            tokens.spelt(tokens.split(tokens.inside(at + 1), ",")[0])
+            if tokens[at + 1] == "("
+            else ""
+        )
         if word.startswith("__syncthreads"):
             yield Meeting("barrier", None)
         elif WITH_MASK.fullmatch(word):
@@ -110,24 +129,49 @@ def forks(function: Function) -> Iterator[If]:
     for at in (at for at in function.body if tokens[at] == "?"):
         sides, start = tokens.split(function.value_after(at), ":"), at
         while not re.fullmatch(r"[(\[{};,?:]|return|[-+*/%&|^]?=|", tokens[start - 1]):
-            start = tokens.partners.get(start - 1, start - 1) if tokens[start - 1] in ")]" else start - 1
+            start = (
+                tokens.partners.get(start - 1, start - 1)
+                if tokens[start - 1] in ")]"
+                else start - 1
+            )
         if len(sides) > 1 and start < at:
             yield If(range(start, at), sides[0], range(sides[1].start, sides[-1].stop))
 
 
-def check_fork(function: Function, fork: If, meetings: List[Tuple[int, Meeting]], spreads: Spreads) -> None:
+def check_fork(
+    function: Function, fork: If, meetings: List[Tuple[int, Meeting]], spreads: Spreads
+) -> None:
     tokens = function.tokens
     on_first_side = {meeting for at, meeting in meetings if at in fork.then}
-    set_inside = {it.name for side in (fork.then, fork.otherwise) for it in function.assignments(side)}
+    set_inside = {
+        it.name for side in (fork.then, fork.otherwise) for it in function.assignments(side)
+    }
     spread, guarded = spreads.of(fork.condition), set()
-    for at, meeting in ((at, it) for at, it in meetings if at in fork.otherwise and it in on_first_side):
+    for at, meeting in (
+        (at, it) for at, it in meetings if at in fork.otherwise and it in on_first_side
+    ):
         mask = meeting.mask
-        is_of_its_side = mask and ("activemask" in mask or set_inside.intersection(re.findall(r"\w+", mask)))
-        if spread == Spread.NONE or is_of_its_side or mask in guarded or mask and spread == Spread.BY_WARP:
+        is_of_its_side = mask and (
+            "activemask" in mask or set_inside.intersection(re.findall(r"\w+", mask))
+        )
+        if (
+            spread == Spread.NONE
+            or is_of_its_side
+            or mask in guarded
+            or mask
+            and spread == Spread.BY_WARP
+        ):
             continue
         guarded.add(mask)
-        if mask is None and spread >= Spread.BY_WARP or mask == ALL_LANES and spread == Spread.BY_LANE:
-            stop_in(tokens, fork, at, ("a warp's lanes" if mask else "a block's threads") + ON_TWO_SIDES)
+        if (
+            mask is None
+            and spread >= Spread.BY_WARP
+            or mask == ALL_LANES
+            and spread == Spread.BY_LANE
+        ):
+            stop_in(
+                tokens, fork, at, ("a warp's lanes" if mask else "a block's threads") + ON_TWO_SIDES
+            )
         elif not {";", "="}.intersection(tokens[it] for it in tokens.outermost(fork.condition)):
             check = f"same_in_lanes({mask}, " if mask else "same_in_wavefront("
             value = "" if tokens[fork.condition.start - 2] == "switch" else "bool"
@@ -150,6 +194,8 @@ def check(tokens: Tokens, functions: List[Function]) -> None:
         for fork in forks(function) if len(meetings) > 1 else []:
             check_fork(function, fork, meetings, spreads)
         arrivals = [at for at, _ in meetings if tokens[at].startswith("arrive")]
-        for fork in (it for it in function.ifs() if arrivals and spreads.of(it.condition) >= Spread.SOME):
+        for fork in (
+            it for it in function.ifs() if arrivals and spreads.of(it.condition) >= Spread.SOME
+        ):
             for at in (at for at in arrivals if fork.then.start <= at < fork.otherwise.stop):
                 stop_in(tokens, fork, at, PART_OF_BLOCK)

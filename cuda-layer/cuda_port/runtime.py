@@ -26,7 +26,9 @@ PREFIXES = [
 
 def names_of_hip(root: str) -> Dict[str, str]:
     """By their lower case, in which a few differ from CUDA's."""
-    paths = (os.path.join(root, "include/hip", name) for name in ("hip_runtime_api.h", "driver_types.h"))
+    paths = (
+        os.path.join(root, "include/hip", name) for name in ("hip_runtime_api.h", "driver_types.h")
+    )
     texts = (masked(read(path)) for path in paths if os.path.isfile(path))
     return {name.lower(): name for text in texts for name in re.findall(r"\bhip[A-Z]\w+", text)}
 
@@ -38,6 +40,10 @@ def names(unit: Unit) -> List[Tuple[str, str]]:
     table = []
     # A project may have its own list of macros for this.
     for name in (name for name in sorted(used) if not unit.has(rf"#\s*define\s+{name}\b")):
-        twins = (known.get((hip + name[len(cuda) :]).lower()) for cuda, hip in PREFIXES if name.startswith(cuda))
+        twins = (
+            known.get((hip + name[len(cuda) :]).lower())
+            for cuda, hip in PREFIXES
+            if name.startswith(cuda)
+        )
         table += [(rf"\b{name}\b", twin) for twin in twins if twin][:1]
     return table

@@ -26,7 +26,11 @@ class Splicer:
     def __init__(self, file: File, expansions: Dict[int, Set[Expansion]]) -> None:
         """A line has an expansion for each meaning with which it was read."""
         self.expansions, self.code = expansions, without_directives(file.code)
-        self.starts = [0, *(match.end() for match in re.finditer("\n", file.text)), len(file.text) + 1]
+        self.starts = [
+            0,
+            *(match.end() for match in re.finditer("\n", file.text)),
+            len(file.text) + 1,
+        ]
 
     def line(self, number: int) -> str:
         return self.code[self.starts[number - 1] : self.starts[number]]
@@ -38,7 +42,9 @@ class Splicer:
 
     def goes_on(self, number: int) -> bool:
         """Whether the preprocessor has written the next line as a part of this one."""
-        is_joined = self.line(number).endswith(("\f", "\\\n")) or self.line(number + 1).lstrip().startswith("(")
+        is_joined = self.line(number).endswith(("\f", "\\\n")) or self.line(
+            number + 1
+        ).lstrip().startswith("(")
         return is_joined and number + 1 not in self.expansions
 
     def group_of(self, number: int) -> range:
@@ -55,7 +61,9 @@ class Splicer:
     def edits(self, changed: Set[int]) -> Iterator[Edit]:
         for number in sorted({line for one in changed for line in self.group_of(one)}):
             found = self.expansions.get(number) or {Expansion("", "")}
-            text = min(found).after if len(found) == 1 else stops.always(AMBIGUOUS) + min(found).before
+            text = (
+                min(found).after if len(found) == 1 else stops.always(AMBIGUOUS) + min(found).before
+            )
             for piece in CODE.finditer(self.code, self.starts[number - 1], self.starts[number]):
                 yield (*piece.span(), text)
                 text = ""
@@ -71,7 +79,10 @@ def write_back(unit: Unit, tokens: Tokens) -> None:
             on_line[line].append(at)
     expansions: Dict[int, Dict[int, Set[Expansion]]] = {index: {} for index in changed}
     for line, indexes in on_line.items():
-        texts = ("".join(tokens.spaces[at] + it[at] for at in indexes) for it in (tokens.words, tokens.written))
+        texts = (
+            "".join(tokens.spaces[at] + it[at] for at in indexes)
+            for it in (tokens.words, tokens.written)
+        )
         expansions[line.file].setdefault(line.number, set()).add(Expansion(*map(str.strip, texts)))
     for index, numbers in changed.items():
         unit.files[index].edit(Splicer(unit.files[index], expansions[index]).edits(numbers))

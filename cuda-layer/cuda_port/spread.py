@@ -28,7 +28,9 @@ class Spread(IntEnum):
 def spread_of_boundary(sign: str, right: str) -> Spread:
     """For a thread's index that is compared with `right`."""
     number = NUMBER.fullmatch(right)
-    boundary = int(number[1], 16 if "x" in number[1] else 10) + (sign in ("<=", ">")) if number else 0
+    boundary = (
+        int(number[1], 16 if "x" in number[1] else 10) + (sign in ("<=", ">")) if number else 0
+    )
     if re.fullmatch(WIDTH, right):
         boundary = 32 + (sign in ("<=", ">"))
     return Spread.BY_LANE if boundary % 32 else Spread.BY_WARP if boundary % 64 else Spread.SOME
@@ -40,9 +42,14 @@ class Spreads:
     def __init__(self, function: Function) -> None:
         self.function = function
         parameters = [] if function.is_kernel else function.names_in(function.parameters)
-        self.history: Dict[str, List[Tuple[int, Spread]]] = {name: [(0, Spread.UNKNOWN)] for name in parameters}
+        self.history: Dict[str, List[Tuple[int, Spread]]] = {
+            name: [(0, Spread.UNKNOWN)] for name in parameters
+        }
         for assignment in function.assignments(function.body):
-            spread, earlier = self.of(assignment.value), self.history.setdefault(assignment.name, [])
+            spread, earlier = (
+                self.of(assignment.value),
+                self.history.setdefault(assignment.name, []),
+            )
             if earlier:
                 spread = max(min(max(spread, earlier[-1][1]), Spread.SOME), Spread.UNKNOWN)
             earlier.append((assignment.at, spread))
@@ -50,11 +57,15 @@ class Spreads:
     def of(self, span: range) -> Spread:
         text = self.function.tokens.spelt(span)
         histories = (self.history.get(name, []) for name in self.function.names_in(span))
-        spreads = [[Spread.NONE, *(spread for at, spread in it if at < span.start)][-1] for it in histories]
+        spreads = [
+            [Spread.NONE, *(spread for at, spread in it if at < span.start)][-1] for it in histories
+        ]
         spreads += [Spread.BY_LANE] * len(OWN_INDEX.findall(text))
         if Spread.BY_LANE not in spreads:
             spreads += [Spread.BY_WARP] * ("meta_group_rank" in text)
-            spreads += [Spread.SOME] * bool(OTHER_INDEX.search(text)) + [Spread.UNKNOWN] * bool(CALL.search(text))
+            spreads += [Spread.SOME] * bool(OTHER_INDEX.search(text)) + [Spread.UNKNOWN] * bool(
+                CALL.search(text)
+            )
             return max([Spread.NONE, *spreads])
         if CALL.search(text) or "&&" in text or "||" in text or "?" in text:
             return Spread.SOME

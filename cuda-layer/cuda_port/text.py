@@ -3,7 +3,9 @@
 import re
 from typing import Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
-LITERAL = r"""R"(?P<mark>[^\s()\\]{0,16})\(.*?\)(?P=mark)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'"""
+LITERAL = (
+    r"""R"(?P<mark>[^\s()\\]{0,16})\(.*?\)(?P=mark)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'"""
+)
 LEXEME = re.compile(
     r"(?P<comment>//(?:\\\n|[^\n])*|/\*.*?(?:\*/|\Z))|\b\d\w*(?:'\w+)+"
     rf"|(?P<literal>{LITERAL}|(?<=include)[ \t]*<[^>\n]*>)",
@@ -25,7 +27,11 @@ def masked(text: str, keeps_literals: bool = False) -> str:
     def mask(match: "re.Match[str]") -> str:
         if match["comment"]:
             return blank(match[0])
-        return '"' + blank(match[0][1:-1]) + '"' if match["literal"] and not keeps_literals else match[0]
+        return (
+            '"' + blank(match[0][1:-1]) + '"'
+            if match["literal"] and not keeps_literals
+            else match[0]
+        )
 
     return LEXEME.sub(mask, text)
 
@@ -80,8 +86,12 @@ class Chain:
             self.branches[-1] = self.branches[-1]._replace(end=directive.start())
         self.end = directive.end()
         if word != "endif":
-            test = "!defined " if word.endswith("ndef") else "defined " if word.endswith("def") else ""
-            self.branches.append(Branch("1" if word == "else" else test + rest, *directive.span(), text_end))
+            test = (
+                "!defined " if word.endswith("ndef") else "defined " if word.endswith("def") else ""
+            )
+            self.branches.append(
+                Branch("1" if word == "else" else test + rest, *directive.span(), text_end)
+            )
 
 
 def chains_of(code: str) -> Iterator[Chain]:

@@ -54,7 +54,11 @@ class Tokens:
             space, word = match[1], match[0][len(match[1]) :]
             if "\n" in space:
                 line = line._replace(number=line.number + space.count("\n"))
-            self.words.append(word if match["pragma"] is None else f"_Pragma({json.dumps(match['pragma'].strip())})")
+            self.words.append(
+                word
+                if match["pragma"] is None
+                else f"_Pragma({json.dumps(match['pragma'].strip())})"
+            )
             self.spaces.append(" " if space else "")
             self.lines.append(line)
             if "\n" in word:
@@ -90,7 +94,11 @@ class Tokens:
             at = self.after(at)
 
     def split(self, span: range, separator: str) -> List[range]:
-        marks = [span.start - 1, *(at for at in self.outermost(span) if self[at] == separator), span.stop]
+        marks = [
+            span.start - 1,
+            *(at for at in self.outermost(span) if self[at] == separator),
+            span.stop,
+        ]
         return [range(start + 1, end) for start, end in zip(marks, marks[1:])]
 
     def text(self, span: range) -> str:
@@ -108,7 +116,9 @@ class Tokens:
         # The lines between may be a branch that only the host's pass takes.
         if span and self.lines[span[0]][:2] == self.lines[span[-1]][:2]:
             first, last = self.lines[span[0]], self.lines[span[-1]]
-            self.changed.update(first._replace(number=number) for number in range(first.number, last.number))
+            self.changed.update(
+                first._replace(number=number) for number in range(first.number, last.number)
+            )
 
     def put_before(self, at: int, text: str) -> None:
         self.replace(range(at, at + 1), text + self.written[at])

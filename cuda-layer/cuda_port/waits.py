@@ -16,12 +16,18 @@ ATOMIC = re.compile(r"atomic(CAS|Exch|Add|Sub|Or|And|Xor|Max|Min|Inc|Dec)(?:_blo
 ADDS = re.compile(r"atomic(?:Add|Sub|Inc|Dec)\w*|fetch_(?:add|sub)")
 READS = re.compile(r"__ldc[gv]|__nv_atomic_load\w*|__atomic_load\w*")
 OF_ATOMIC_OBJECT = re.compile(r"load|exchange|test|test_and_set|compare_exchange_\w+|fetch_\w+")
-POLLS_IN_PTX = re.compile(r'".*\b(?:ld[\w.]*\.(?:volatile|acquire|relaxed|c[gv])|atom[\w.]*\.(?:cas|exch))\b.*', re.S)
+POLLS_IN_PTX = re.compile(
+    r'".*\b(?:ld[\w.]*\.(?:volatile|acquire|relaxed|c[gv])|atom[\w.]*\.(?:cas|exch))\b.*', re.S
+)
 CONSTANT = re.compile(r"-? ?\d\w*|true|false|nullptr|[A-Z][A-Z_\d]*")
 BARRIER = re.compile(r"(?:__syncthreads\w*|\w+ \. sync|\w+ :: sync) \(")
 ONLY_FENCES = re.compile(r"(?:[;{} ]|__threadfence\w* \( \))*")
-ONLY_PAUSES = re.compile(r"[{ ]*(?:(?:__threadfence\w*|__nanosleep|dcuforge__syncwarp) \([^()]*\)[;} ]*)+")
-ONE_THREAD = re.compile(r"(?:\( )?(?:threadIdx \. x|\w+ \. thread_rank \( \)|tid) == \d+(?: \))?(?: && [^|]*)?")
+ONLY_PAUSES = re.compile(
+    r"[{ ]*(?:(?:__threadfence\w*|__nanosleep|dcuforge__syncwarp) \([^()]*\)[;} ]*)+"
+)
+ONE_THREAD = re.compile(
+    r"(?:\( )?(?:threadIdx \. x|\w+ \. thread_rank \( \)|tid) == \d+(?: \))?(?: && [^|]*)?"
+)
 REASON = "a thread waits here for another, which may be in its own wavefront and then cannot run"
 
 
@@ -41,9 +47,13 @@ def watched_names(tokens: Tokens, span: range) -> Set[str]:
     found = set()
     for start in (at for at in span if tokens[at] in ("volatile", "atomic", "atomic_ref")):
         at, depth = start + 1, 0
-        while tokens[at] not in ("", ";", "{", "(", ")", "[", "=") and (depth > 0 or tokens[at] != ","):
+        while tokens[at] not in ("", ";", "{", "(", ")", "[", "=") and (
+            depth > 0 or tokens[at] != ","
+        ):
             at, depth = at + 1, depth + tokens[at].count("<") - tokens[at].count(">")
-        if tokens[at - 1] not in ("volatile", "int", "unsigned") and IS_NAME.fullmatch(tokens[at - 1]):
+        if tokens[at - 1] not in ("volatile", "int", "unsigned") and IS_NAME.fullmatch(
+            tokens[at - 1]
+        ):
             found.add(tokens[at - 1])
     return found
 
@@ -57,7 +67,11 @@ class Watcher:
     def reads(self, span: range) -> Iterator[Read]:
         tokens, names_in = self.tokens, self.function.names_in
         for at in span:
-            word, is_call, is_member = tokens[at], tokens[at + 1] == "(", tokens[at - 1] in (".", "->")
+            word, is_call, is_member = (
+                tokens[at],
+                tokens[at + 1] == "(",
+                tokens[at - 1] in (".", "->"),
+            )
             arguments = tokens.split(tokens.inside(at + 1), ",") if is_call else []
             operands = names_in(tokens.inside(at + 1)) if is_call else set()
             amount = tokens.spelt(arguments[0 if is_member else -1]) if is_call else ""
@@ -65,14 +79,27 @@ class Watcher:
             if is_call and is_member and OF_ATOMIC_OBJECT.fullmatch(word):
                 target = self.function.target_before(at - 1)
                 if target is not None and tokens[target] in self.watched:
-                    yield Read(at, operands | names_in(range(target, at)), counts, word.startswith("compare"))
-            elif is_call and (ATOMIC.fullmatch(word) or READS.fullmatch(word) or word in self.polling):
+                    yield Read(
+                        at,
+                        operands | names_in(range(target, at)),
+                        counts,
+                        word.startswith("compare"),
+                    )
+            elif is_call and (
+                ATOMIC.fullmatch(word) or READS.fullmatch(word) or word in self.polling
+            ):
                 yield Read(at, operands, counts, "CAS" in word)
             elif POLLS_IN_PTX.fullmatch(word):
                 inputs = tokens.split(self.function.value_after(at), ":")[2:3]
-                yield Read(at, {name for it in inputs for name in names_in(it)}, swaps=".cas" in word)
+                yield Read(
+                    at, {name for it in inputs for name in names_in(it)}, swaps=".cas" in word
+                )
             elif word == "volatile" and "asm" not in tokens[at - 1]:
-                yield Read(at, names_in(self.function.value_after(at)) | names_in(range(at, min(at + 12, span.stop))))
+                yield Read(
+                    at,
+                    names_in(self.function.value_after(at))
+                    | names_in(range(at, min(at + 12, span.stop))),
+                )
             elif word in self.watched:
                 end = tokens.after(at + 1) if tokens[at + 1] == "[" else at + 1
                 if tokens[end] not in ("=", ".") and tokens[at - 1] != "&":
@@ -97,7 +124,10 @@ class Watcher:
             for name in function.names_in(span) - names:
                 names.add(name)
                 for assignment in (it for it in assignments if it.name == name):
-                    found += [assignment.value, *(it.condition for it in ifs if assignment.at in sides[it])]
+                    found += [
+                        assignment.value,
+                        *(it.condition for it in ifs if assignment.at in sides[it]),
+                    ]
         return found
 
     def awaited(self, loop: Loop) -> List[Read]:
@@ -112,24 +142,46 @@ class Watcher:
         spans = self.deciding(loop)
         reads = [read for read in all_reads if any(read.at in span for span in spans)]
         assignments = list(function.assignments(loop.repeated))
-        reset = {it.name for it in assignments if not it.is_update and CONSTANT.fullmatch(tokens.spelt(it.value))}
+        reset = {
+            it.name
+            for it in assignments
+            if not it.is_update and CONSTANT.fullmatch(tokens.spelt(it.value))
+        }
         moving = {it.name for it in assignments} - reset
         # A failed compare_exchange updates its first argument.
-        moving |= {tokens[it.at + 2] for it in reads if tokens[it.at].startswith("compare_exchange")} - reset
+        moving |= {
+            tokens[it.at + 2] for it in reads if tokens[it.at].startswith("compare_exchange")
+        } - reset
         deciding_names = {name for span in spans for name in function.names_in(span)}
         is_counted = any(it.is_update and it.name in deciding_names for it in assignments)
-        if is_counted or any(read.counts or read.swaps and read.operands & moving for read in reads):
+        if is_counted or any(
+            read.counts or read.swaps and read.operands & moving for read in reads
+        ):
             return []
         return [read for read in reads if not read.operands & moving]
 
     def releases_within(self, loop: Loop, awaited: List[Read]) -> bool:
         """Whether each round tries a lock, and the thread that gets it gives it back in that round."""
         tokens, read = self.tokens, awaited[0]
-        later = (at for at in loop.body if at > read.at and tokens[at] == "atomicExch" and tokens[at + 1] == "(")
+        later = (
+            at
+            for at in loop.body
+            if at > read.at and tokens[at] == "atomicExch" and tokens[at + 1] == "("
+        )
         lock = tokens.spelt(tokens.split(tokens.inside(read.at + 1), ",")[0])
-        gives_back = any(tokens.spelt(tokens.split(tokens.inside(at + 1), ",")[0]) == lock for at in later)
-        leaves = {"break", "return", "goto", "continue"}.intersection(tokens[at] for at in loop.body)
-        return len(awaited) == 1 and read.at in loop.body and gives_back and not leaves and bool(loop.condition)
+        gives_back = any(
+            tokens.spelt(tokens.split(tokens.inside(at + 1), ",")[0]) == lock for at in later
+        )
+        leaves = {"break", "return", "goto", "continue"}.intersection(
+            tokens[at] for at in loop.body
+        )
+        return (
+            len(awaited) == 1
+            and read.at in loop.body
+            and gives_back
+            and not leaves
+            and bool(loop.condition)
+        )
 
     def keep_together(self, loop: Loop) -> None:
         """No lane leaves before the last, so the release stays within the loop."""
@@ -137,7 +189,9 @@ class Watcher:
         condition = f"bool({tokens.text(loop.condition)})"
         first = "true" if tokens[loop.whole.start] == "do" else condition
         head = f"for (bool dcuforge_goes_on = {first}; ::dcuforge::layer::in_any_lane(dcuforge_goes_on); "
-        head += f"dcuforge_goes_on = dcuforge_goes_on && {condition}) if (!dcuforge_goes_on) {{}} else "
+        head += (
+            f"dcuforge_goes_on = dcuforge_goes_on && {condition}) if (!dcuforge_goes_on) {{}} else "
+        )
         tokens.replace(range(loop.whole.start, loop.body.start), head)
         tokens.replace(range(loop.body.stop, loop.whole.stop), "")
 
@@ -147,13 +201,19 @@ class Watcher:
         The loop itself is the first. Empty if it may keep one.
         """
         tokens = self.tokens
-        around = [it for it in self.function.ifs() if it.then.start <= loop.whole.start < it.otherwise.stop]
+        around = [
+            it
+            for it in self.function.ifs()
+            if it.then.start <= loop.whole.start < it.otherwise.stop
+        ]
         found, end = [If(loop.condition, loop.whole, range(0))], loop.whole.stop
         for fork in reversed(around):
             if self.is_barrier(end):
                 break
             is_last = ONLY_FENCES.fullmatch(tokens.spelt(range(end, fork.then.stop)))
-            if fork.otherwise or not (is_last or ONE_THREAD.fullmatch(tokens.spelt(fork.condition))):
+            if fork.otherwise or not (
+                is_last or ONE_THREAD.fullmatch(tokens.spelt(fork.condition))
+            ):
                 return []
             found, end = [*found, fork], fork.then.stop
         return found if self.is_barrier(end) else []
@@ -178,7 +238,10 @@ class Watcher:
 
 
 def check(tokens: Tokens, functions: List[Function]) -> None:
-    gaps = zip([0, *(it.whole.stop for it in functions)], [*(it.whole.start for it in functions), len(tokens)])
+    gaps = zip(
+        [0, *(it.whole.stop for it in functions)],
+        [*(it.whole.start for it in functions), len(tokens)],
+    )
     watched = {name for start, end in gaps for name in watched_names(tokens, range(start, end))}
     polling: Set[str] = set()
     for function in functions:

@@ -2,4 +2,6 @@
 #include <hip/hip_runtime.h>
 #include <thrust/complex.h>
 
-__global__ void square(thrust::complex<float>* values) { values[threadIdx.x] *= values[threadIdx.x]; }
+__global__ void square(thrust::complex<float>* values) {
+  values[threadIdx.x] *= values[threadIdx.x];
+}

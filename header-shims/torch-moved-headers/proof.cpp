@@ -5,4 +5,6 @@
 #include <ATen/hip/HIPGuard.h>
 #include <ATen/hip/HIPStream.h>
 
-at::Half half_of_seed(const at::CUDAGeneratorImpl& generator) { return generator.current_seed() / 2.0f; }
+at::Half half_of_seed(const at::CUDAGeneratorImpl& generator) {
+  return generator.current_seed() / 2.0f;
+}

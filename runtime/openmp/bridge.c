@@ -1,4 +1,5 @@
-// Runs the parallel regions of clang's objects through GOMP_parallel, which every OpenMP runtime has.
+// Runs the parallel regions of clang's objects through GOMP_parallel, which every OpenMP runtime
+// has.
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

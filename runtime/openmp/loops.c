@@ -1,4 +1,5 @@
-// Shares out the loops of clang's objects that have a static schedule. clang counts each from `lower` in steps of one.
+// Shares out the loops of clang's objects that have a static schedule. clang counts each from
+// `lower` in steps of one.
 #include <stdint.h>
 
 void GOMP_barrier(void);
@@ -26,19 +27,22 @@ static struct Share even_share(uint64_t count) {
 static struct Share chunked_share(uint64_t count, uint64_t chunk) {
   uint64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
   uint64_t start = thread * chunk < count ? thread * chunk : count;
-  return (struct Share){start, start + chunk, chunk * threads, (count - 1) / chunk % threads == thread};
+  return (struct Share){start, start + chunk, chunk * threads,
+                        (count - 1) / chunk % threads == thread};
 }
 
-#define STATIC_INIT(suffix, Index, Step)                                                                      \
-  void dcuforge__kmpc_for_static_init_##suffix(void* place, int id, int schedule, int* is_last, Index* lower, \
-                                               Index* upper, Step* stride, Step step, Step chunk) {           \
-    uint64_t count = (uint64_t)(*upper - *lower) + 1;                                                         \
-    int has_chunks = (schedule & WITHOUT_MODIFIERS) != NO_CHUNK_SIZE;                                         \
-    struct Share share = has_chunks ? chunked_share(count, chunk < 1 ? 1 : chunk) : even_share(count);        \
-    *is_last = share.has_last;                                                                                \
-    *stride = share.stride;                                                                                   \
-    *upper = *lower + share.end - 1;                                                                          \
-    *lower += share.start;                                                                                    \
+#define STATIC_INIT(suffix, Index, Step)                                                        \
+  void dcuforge__kmpc_for_static_init_##suffix(void* place, int id, int schedule, int* is_last, \
+                                               Index* lower, Index* upper, Step* stride,        \
+                                               Step step, Step chunk) {                         \
+    uint64_t count = (uint64_t)(*upper - *lower) + 1;                                           \
+    int has_chunks = (schedule & WITHOUT_MODIFIERS) != NO_CHUNK_SIZE;                           \
+    struct Share share =                                                                        \
+        has_chunks ? chunked_share(count, chunk < 1 ? 1 : chunk) : even_share(count);           \
+    *is_last = share.has_last;                                                                  \
+    *stride = share.stride;                                                                     \
+    *upper = *lower + share.end - 1;                                                            \
+    *lower += share.start;                                                                      \
   }
 
 STATIC_INIT(4, int32_t, int32_t)

@@ -1,4 +1,5 @@
-// What torch's headers use of OpenMP. A file that needs more fails to compile, and goes to the toolchain's g++.
+// What torch's headers use of OpenMP. A file that needs more fails to compile, and goes to the
+// toolchain's g++.
 #pragma once
 extern "C" {
 int omp_get_thread_num() noexcept;

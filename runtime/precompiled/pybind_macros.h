@@ -1,4 +1,5 @@
-// Heads the copies that launcher/pybind.py makes. Outside the core, a definition gets a name that nothing calls.
+// Heads the copies that launcher/pybind.py makes. Outside the core, a definition gets a name that
+// nothing calls.
 #ifdef DCUFORGE_PYBIND_CORE
 #define DCUFORGE_DECLARE(...)
 #define DCUFORGE_KEEP __attribute__((used))

@@ -71,7 +71,16 @@ def with_ninja(source: str) -> float:
     mounts = [f"-v{folder}:/{name}:ro" for name, folder in folders.items()]
     Path("ccache").mkdir(exist_ok=True)
     user = ["--user", f"{os.getuid()}:{os.getgid()}", f"-v{Path.cwd()}/ccache:/ccache"]
-    command = ["docker", "run", "--rm", *mounts, *user, "dcuforge/open:latest", "bash", "/bench/with_ninja.sh"]
+    command = [
+        "docker",
+        "run",
+        "--rm",
+        *mounts,
+        *user,
+        "dcuforge/open:latest",
+        "bash",
+        "/bench/with_ninja.sh",
+    ]
     started = time.monotonic()
     result = subprocess.run(command, capture_output=True, errors="replace")
     if result.returncode != 0:
@@ -80,16 +89,25 @@ def with_ninja(source: str) -> float:
 
 
 def fetched_source(name: str) -> str:
-    subprocess.run([BINARY, "-q", "fetch", name, *OPEN], env=environment("fetched"), check=True, capture_output=True)
+    subprocess.run(
+        [BINARY, "-q", "fetch", name, *OPEN],
+        env=environment("fetched"),
+        check=True,
+        capture_output=True,
+    )
     recipe = (CHECKOUT / f"recipes/{name}.toml").read_text()
-    with tarfile.open(next(path for path in Path("fetched/store/sha256").iterdir() if path.name in recipe)) as archive:
+    with tarfile.open(
+        next(path for path in Path("fetched/store/sha256").iterdir() if path.name in recipe)
+    ) as archive:
         archive.extractall(f"{name}-source")
     return str(next(Path(f"{name}-source").iterdir()))
 
 
 def gpu_code(library: bytes) -> bytes:
     Path("library.so").write_bytes(library)
-    subprocess.run(["objcopy", "-O", "binary", "--only-section=.hip_fatbin", "library.so", "code"], check=True)
+    subprocess.run(
+        ["objcopy", "-O", "binary", "--only-section=.hip_fatbin", "library.so", "code"], check=True
+    )
     return Path("code").read_bytes()
 
 
@@ -103,7 +121,10 @@ def check_bytes(builds: List[Build], plain: Build) -> None:
 
 def show(case: str, own: Build, baseline: float) -> Build:
     ratio = baseline / own.seconds
-    print(f"| {case} | {own.seconds:.1f} s | {baseline:.1f} s | {ratio:.1f} | {own.megabytes:.0f} MB |", flush=True)
+    print(
+        f"| {case} | {own.seconds:.1f} s | {baseline:.1f} s | {ratio:.1f} | {own.megabytes:.0f} MB |",
+        flush=True,
+    )
     return own
 
 
@@ -119,21 +140,33 @@ def small() -> None:
 def torch_scatter() -> None:
     source = fetched_source("torch-scatter")
     recipe = (CHECKOUT / "recipes/torch-scatter.toml").read_text()
-    Path("repaired.toml").write_text(recipe.replace("[build]\n", '[build]\nshims = ["half-intrinsics"]\n'))
+    Path("repaired.toml").write_text(
+        recipe.replace("[build]\n", '[build]\nshims = ["half-intrinsics"]\n')
+    )
     repaired, baseline = ["repaired.toml", "--source", source], with_ninja(source)
     builds = [
         show("torch-scatter, warm", build(warm_cache("scatter-warm"), *repaired), baseline),
         show("torch-scatter, empty caches", build("scatter-empty", *repaired), baseline),
     ]
     with open(f"{source}/csrc/cuda/scatter_cuda.cu", "a") as kernels:
-        kernels.write('\nstatic_assert(true, "an edit that ccache sees, and that changes no byte");\n')
-    builds.append(show("torch-scatter, one kernel file edited", build("scatter-warm", *repaired), with_ninja(source)))
+        kernels.write(
+            '\nstatic_assert(true, "an edit that ccache sees, and that changes no byte");\n'
+        )
+    builds.append(
+        show(
+            "torch-scatter, one kernel file edited",
+            build("scatter-warm", *repaired),
+            with_ninja(source),
+        )
+    )
     check_bytes(builds, build("fetched", *repaired, "--plain", "--jobs", "2"))
 
 
 def mmcv() -> None:
     source = fetched_source("mmcv")
-    show("mmcv, warm", build(warm_cache("mmcv-warm"), "mmcv", "--source", source), with_ninja(source))
+    show(
+        "mmcv, warm", build(warm_cache("mmcv-warm"), "mmcv", "--source", source), with_ninja(source)
+    )
 
 
 PACKAGES = {"small": small, "torch-scatter": torch_scatter, "mmcv": mmcv}
@@ -142,7 +175,12 @@ if not set(NAMED) <= set(PACKAGES):
     sys.exit(f"the packages are {', '.join(PACKAGES)}")
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    subprocess.run([BINARY, "-q", "fetch", "vector-add", *OPEN], env=environment("fetched"), check=True, stdout=2)
+    subprocess.run(
+        [BINARY, "-q", "fetch", "vector-add", *OPEN],
+        env=environment("fetched"),
+        check=True,
+        stdout=2,
+    )
     print("| Case | dcuforge | `setup.py` with ninja and ccache | Ratio | Peak memory |")
     print("| --- | --- | --- | --- | --- |")
     for package in NAMED or ["small", "torch-scatter"]:

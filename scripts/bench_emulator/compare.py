@@ -19,7 +19,12 @@ class Way(NamedTuple):
     is_checked: bool
 
 
-CORE, ONE, TWO, CHECKED = Way("core", 1, False), Way("card", 1, False), Way("card", 2, False), Way("card", 2, True)
+CORE, ONE, TWO, CHECKED = (
+    Way("core", 1, False),
+    Way("card", 1, False),
+    Way("card", 2, False),
+    Way("card", 2, True),
+)
 
 
 def timed(job: str, way: Way) -> Tuple[float, bytes]:
@@ -49,7 +54,10 @@ def main() -> None:
     print(f"{'job':16}{'seconds':>8}{'against C++':>13}{'2 threads gain':>16}{'checks cost':>13}")
     for job in TURNS:
         core, one, two, checked = best_seconds(job)
-        print(f"{job:16}{two:8.2f}{two / core:12.1f}x{one / two:15.2f}x{checked / two:12.2f}x", flush=True)
+        print(
+            f"{job:16}{two:8.2f}{two / core:12.1f}x{one / two:15.2f}x{checked / two:12.2f}x",
+            flush=True,
+        )
 
 
 main()

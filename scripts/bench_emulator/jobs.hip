@@ -1,4 +1,5 @@
-// jobs NAME card|core TURNS: does a job so many times, on the card or as plain C++ on one core, and prints a checksum.
+// jobs NAME card|core TURNS: does a job so many times, on the card or as plain C++ on one core, and
+// prints a checksum.
 #include <hip/hip_runtime.h>
 
 #include <algorithm>
@@ -49,7 +50,8 @@ void multiply_on_core(float* c, const float* a, const float* b) {
         for (int row = top; row < top + TILE; row++)
           for (int column = left; column < left + TILE; column++) {
             float total = c[row * SIDE + column];
-            for (int k = start; k < start + TILE; k++) total += a[row * SIDE + k] * b[k * SIDE + column];
+            for (int k = start; k < start + TILE; k++)
+              total += a[row * SIDE + k] * b[k * SIDE + column];
             c[row * SIDE + column] = total;
           }
 }
@@ -76,7 +78,9 @@ template <class T>
 T* random_numbers(size_t count, int bits) {
   T* numbers = managed<T>(count);
   uint64_t state = 1;
-  std::generate_n(numbers, count, [&] { return unsigned((state = state * 6364136223846793005 + 1) >> (64 - bits)); });
+  std::generate_n(numbers, count, [&] {
+    return unsigned((state = state * 6364136223846793005 + 1) >> (64 - bits));
+  });
   return numbers;
 }
 
@@ -91,7 +95,10 @@ int main(int, char** args) {
   const std::string job = args[1], place = args[2];
   auto repeat = [&](auto on_card, auto on_core) {
     for (int turn = atoi(args[3]); turn > 0; turn--) {
-      if (place == "card") on_card(); else on_core();
+      if (place == "card")
+        on_card();
+      else
+        on_core();
       if (hipDeviceSynchronize()) abort();
     }
   };
@@ -99,21 +106,32 @@ int main(int, char** args) {
   if (job == "element-wise") {
     float *x = random_numbers<float>(ELEMENTS, 1), *y = random_numbers<float>(ELEMENTS, 1);
     repeat([&] { scale_and_add<<<ELEMENTS / BLOCK, BLOCK>>>(y, x); },
-           [&] { for (int i = 0; i < ELEMENTS; i++) y[i] = 2 * x[i] + y[i]; });
+           [&] {
+             for (int i = 0; i < ELEMENTS; i++) y[i] = 2 * x[i] + y[i];
+           });
     printf("%f\n", checksum(y, ELEMENTS));
   } else if (job == "reduction") {
     float *x = random_numbers<float>(ELEMENTS, 1), *total = managed<float>(1);
-    repeat([&] { *total = 0; sum<<<240, BLOCK>>>(total, x); }, [&] { *total = std::accumulate(x, x + ELEMENTS, 0.f); });
+    repeat(
+        [&] {
+          *total = 0;
+          sum<<<240, BLOCK>>>(total, x);
+        },
+        [&] { *total = std::accumulate(x, x + ELEMENTS, 0.f); });
     printf("%f\n", *total);
   } else if (job == "matrix-product") {
-    float *a = random_numbers<float>(2 * SIDE * SIDE, 1), *b = a + SIDE * SIDE, *c = managed<float>(SIDE * SIDE);
+    float *a = random_numbers<float>(2 * SIDE * SIDE, 1), *b = a + SIDE * SIDE,
+          *c = managed<float>(SIDE * SIDE);
     repeat([&] { multiply<<<dim3(SIDE / TILE, SIDE / TILE), dim3(TILE, TILE)>>>(c, a, b); },
            [&] { multiply_on_core(c, a, b); });
     printf("%f\n", checksum(c, SIDE * SIDE));
   } else {
-    unsigned *keys = random_numbers<unsigned>(KEYS, 32), *sorted = managed<unsigned>(KEYS), *spare = managed<unsigned>(KEYS);
+    unsigned *keys = random_numbers<unsigned>(KEYS, 32), *sorted = managed<unsigned>(KEYS),
+             *spare = managed<unsigned>(KEYS);
     size_t bytes;
-    auto sort = [&](void* room) { if (hipcub::DeviceRadixSort::SortKeys(room, bytes, keys, sorted, KEYS)) abort(); };
+    auto sort = [&](void* room) {
+      if (hipcub::DeviceRadixSort::SortKeys(room, bytes, keys, sorted, KEYS)) abort();
+    };
     sort(nullptr);
     char* room = managed<char>(bytes);
     repeat([&] { sort(room); }, [&] { sort_on_core(sorted, keys, spare); });

@@ -28,7 +28,10 @@ impl Archive {
         let own = self.root.join(OWN_FOLDER).join(&about.name);
         let ours = [
             (own.join(Lock::FILE_NAME), lock.to_json()?),
-            (own.join(sbom::FILE_NAME), sbom::of(&about.name, &about.full_version(), lock)),
+            (
+                own.join(sbom::FILE_NAME),
+                sbom::of(&about.name, &about.full_version(), lock),
+            ),
         ];
         for (path, json) in ours {
             fs_err::create_dir_all(path.parent().unwrap_or(&own))?;

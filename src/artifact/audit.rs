@@ -21,24 +21,49 @@ pub struct Problem {
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}{}", self.path.as_ref().map(|path| format!("{path}: ")).unwrap_or_default(), self.message)
+        write!(
+            out,
+            "{}{}",
+            self.path
+                .as_ref()
+                .map(|path| format!("{path}: "))
+                .unwrap_or_default(),
+            self.message
+        )
     }
 }
 
 pub fn problems(inspection: &Inspection) -> Vec<Problem> {
     let build_folder =
-        Regex::new(r"^(?:/tmp/|/var/tmp/|/home/|[^/$]|$)|/(?:dcuforge|build|pip-[\w-]+)(?:/|$)").expect("valid");
+        Regex::new(r"^(?:/tmp/|/var/tmp/|/home/|[^/$]|$)|/(?:dcuforge|build|pip-[\w-]+)(?:/|$)")
+            .expect("valid");
     let mut problems = Vec::new();
     for library in &inspection.libraries {
-        let mut report = |kind, message| problems.push(Problem { kind, path: Some(library.path.clone()), message });
-        for path in library.run_paths.iter().filter(|path| !path.starts_with('$') && build_folder.is_match(path)) {
+        let mut report = |kind, message| {
+            problems.push(Problem {
+                kind,
+                path: Some(library.path.clone()),
+                message,
+            })
+        };
+        for path in library
+            .run_paths
+            .iter()
+            .filter(|path| !path.starts_with('$') && build_folder.is_match(path))
+        {
             report(
                 "run-path",
-                format!("its run path `{path}` is a folder of the build, and will not be where it is installed"),
+                format!(
+                    "its run path `{path}` is a folder of the build, and will not be where it is installed"
+                ),
             );
         }
         // A kernel with its own __launch_bounds__ looks the same, so only a library in which none goes higher is suspect.
-        let bounds = library.code_objects.iter().flat_map(|object| &object.kernels).map(|kernel| kernel.launch_bound);
+        let bounds = library
+            .code_objects
+            .iter()
+            .flat_map(|object| &object.kernels)
+            .map(|kernel| kernel.launch_bound);
         if bounds.max() == Some(DTK_LAUNCH_BOUND) && !inspection.is_rocblas_kernels(library) {
             report("launch-bound", low_bound_message(library, DTK_LAUNCH_BOUND));
         }
@@ -46,14 +71,25 @@ pub fn problems(inspection: &Inspection) -> Vec<Problem> {
             let targets = Vec::from_iter(library.unfinished_targets.iter().cloned()).join(" ");
             report(
                 "unfinished-code",
-                format!("its code for {targets} is bitcode or SPIR-V, so its kernels cannot be listed"),
+                format!(
+                    "its code for {targets} is bitcode or SPIR-V, so its kernels cannot be listed"
+                ),
             );
         }
         if library.is_split {
-            report("split-code", "its GPU code is in a separate kpack file, which was not read".into());
+            report(
+                "split-code",
+                "its GPU code is in a separate kpack file, which was not read".into(),
+            );
         }
     }
-    let mut report = |kind, message: &str| problems.push(Problem { kind, path: None, message: message.into() });
+    let mut report = |kind, message: &str| {
+        problems.push(Problem {
+            kind,
+            path: None,
+            message: message.into(),
+        })
+    };
     if inspection
         .libraries
         .iter()
@@ -62,23 +98,38 @@ pub fn problems(inspection: &Inspection) -> Vec<Problem> {
         report("no-gpu-code", "it holds no code for a DCU or an AMD GPU");
     }
     if let Err(error) = inspection.lock() {
-        report("unreadable-lock", &format!("{}, so it cannot be rebuilt", error.message));
+        report(
+            "unreadable-lock",
+            &format!("{}, so it cannot be rebuilt", error.message),
+        );
     }
     if inspection.is_compile_only() {
-        report("compile-only", "it was built by a compile-only toolchain, and is not meant for a card");
+        report(
+            "compile-only",
+            "it was built by a compile-only toolchain, and is not meant for a card",
+        );
     }
     problems
 }
 
 fn low_bound_message(library: &Library, bound: u64) -> String {
-    let kernels = library.code_objects.iter().flat_map(|object| &object.kernels).filter(|it| it.launch_bound == bound);
-    let names: std::collections::BTreeSet<_> =
-        kernels.map(|kernel| kernel.name.split(['(', '<']).next().unwrap_or("")).collect();
+    let kernels = library
+        .code_objects
+        .iter()
+        .flat_map(|object| &object.kernels)
+        .filter(|it| it.launch_bound == bound);
+    let names: std::collections::BTreeSet<_> = kernels
+        .map(|kernel| kernel.name.split(['(', '<']).next().unwrap_or(""))
+        .collect();
     format!(
         "kernels ({}{}) take at most {bound} threads, and CUDA code may launch {CUDA_LAUNCH_BOUND}. If that is the \
          compiler's default, build with --hip-flag=--gpu-max-threads-per-block={CUDA_LAUNCH_BOUND}",
         names.first().unwrap_or(&""),
-        if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() },
+        if names.len() > 1 {
+            format!(" and {} more", names.len() - 1)
+        } else {
+            String::new()
+        },
     )
 }
 
@@ -93,13 +144,29 @@ impl Inspection {
         if default >= CUDA_LAUNCH_BOUND {
             return;
         }
-        self.problems.retain(|problem| problem.kind != "launch-bound");
-        let of_others = self.libraries.iter().filter(|library| !self.is_rocblas_kernels(library));
+        self.problems
+            .retain(|problem| problem.kind != "launch-bound");
+        let of_others = self
+            .libraries
+            .iter()
+            .filter(|library| !self.is_rocblas_kernels(library));
         let mut problems = Vec::new();
         for library in of_others {
-            if library.code_objects.iter().flat_map(|object| &object.kernels).any(|it| it.launch_bound == default) {
-                let (path, message) = (Some(library.path.clone()), low_bound_message(library, default));
-                problems.push(Problem { kind: "launch-bound", path, message });
+            if library
+                .code_objects
+                .iter()
+                .flat_map(|object| &object.kernels)
+                .any(|it| it.launch_bound == default)
+            {
+                let (path, message) = (
+                    Some(library.path.clone()),
+                    low_bound_message(library, default),
+                );
+                problems.push(Problem {
+                    kind: "launch-bound",
+                    path,
+                    message,
+                });
             }
         }
         self.problems.extend(problems);
@@ -108,35 +175,64 @@ impl Inspection {
 
 /// A library with no kernel rightly has no GPU code; one that has some must have it for every target.
 pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Result<Check, Shortfall> {
-    let with_code: Vec<_> = inspection.libraries.iter().filter(|library| !library.code_objects.is_empty()).collect();
+    let with_code: Vec<_> = inspection
+        .libraries
+        .iter()
+        .filter(|library| !library.code_objects.is_empty())
+        .collect();
     // A module is for one target, so all of them are judged together.
-    let (modules, others): (Vec<&Library>, Vec<_>) = with_code.iter().partition(|library| library.is_module);
-    let groups = others.into_iter().map(|library| vec![library]).chain([modules]);
+    let (modules, others): (Vec<&Library>, Vec<_>) =
+        with_code.iter().partition(|library| library.is_module);
+    let groups = others
+        .into_iter()
+        .map(|library| vec![library])
+        .chain([modules]);
     for group in groups.filter(|group| !group.is_empty()) {
-        let held = Vec::from_iter(group.iter().flat_map(|library| library.targets()).collect::<BTreeSet<_>>());
-        if let Some(missing) = wanted.iter().find(|target| !held.iter().any(|it| runs_on(it, target.processor()))) {
+        let held = Vec::from_iter(
+            group
+                .iter()
+                .flat_map(|library| library.targets())
+                .collect::<BTreeSet<_>>(),
+        );
+        if let Some(missing) = wanted
+            .iter()
+            .find(|target| !held.iter().any(|it| runs_on(it, target.processor())))
+        {
             let detail = match group[..] {
                 [library] => format!("in {}, which has {}", library.path, held.join(" ")),
                 _ => format!("in its code objects, which have {}", held.join(" ")),
             };
-            return Err(Shortfall::new(ShortfallKind::OtherTarget, &missing.id, &detail));
+            return Err(Shortfall::new(
+                ShortfallKind::OtherTarget,
+                &missing.id,
+                &detail,
+            ));
         }
     }
-    let targets = wanted.iter().map(|target| target.id.as_str()).collect::<Vec<_>>().join(" ");
-    let is_unreadable = |library: &Library| library.is_split || !library.unfinished_targets.is_empty();
+    let targets = wanted
+        .iter()
+        .map(|target| target.id.as_str())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let is_unreadable =
+        |library: &Library| library.is_split || !library.unfinished_targets.is_empty();
     let (kind, whole, parts) = match (inspection.is_archive, inspection.tags.is_empty()) {
         (true, _) => (ShortfallKind::EmptyArchive, "in the archive", "binaries"),
         (false, true) => (ShortfallKind::EmptyArchive, "in the file", "libraries"),
         (false, false) => (ShortfallKind::EmptyWheel, "in the wheel", "libraries"),
     };
     match with_code.len() {
-        0 if inspection.libraries.iter().any(is_unreadable) => {
-            Ok(Check::of_gpu_code(Verdict::Unknown, "the GPU code is not in code objects".into()))
-        }
+        0 if inspection.libraries.iter().any(is_unreadable) => Ok(Check::of_gpu_code(
+            Verdict::Unknown,
+            "the GPU code is not in code objects".into(),
+        )),
         0 => Err(Shortfall::new(kind, &targets, whole)),
         count => Ok(Check::of_gpu_code(
             Verdict::Pass,
-            format!("{targets} in {count} of {} {parts}", inspection.libraries.len()),
+            format!(
+                "{targets} in {count} of {} {parts}",
+                inspection.libraries.len()
+            ),
         )),
     }
 }

@@ -36,7 +36,8 @@ pub struct Input {
 
 pub fn differences(original: (&Path, &Lock), rebuilt: (&Path, &Lock)) -> Result<Difference> {
     let mut difference = Difference::default();
-    let [was, now] = [original.1, rebuilt.1].map(|lock| serde_json::to_value(lock).unwrap_or_default());
+    let [was, now] =
+        [original.1, rebuilt.1].map(|lock| serde_json::to_value(lock).unwrap_or_default());
     differing_inputs("", &was, &now, &mut difference.inputs);
     let (was, now) = (Wheel::open(original.0)?, Wheel::open(rebuilt.0)?);
     for path in was.members.union(&now.members) {
@@ -48,11 +49,17 @@ pub fn differences(original: (&Path, &Lock), rebuilt: (&Path, &Lock)) -> Result<
                 (old, new) => ("changed", differing_sections(&old, &new)),
             },
         };
-        difference.members.push(Member { path: path.clone(), change, sections });
+        difference.members.push(Member {
+            path: path.clone(),
+            change,
+            sections,
+        });
     }
     // These follow from the rest, so they are news only when nothing else differs.
     let is_derived = |member: &Member| {
-        [".dist-info/RECORD", Lock::FILE_NAME, sbom::FILE_NAME].iter().any(|it| member.path.ends_with(it))
+        [".dist-info/RECORD", Lock::FILE_NAME, sbom::FILE_NAME]
+            .iter()
+            .any(|it| member.path.ends_with(it))
     };
     if !difference.members.iter().all(is_derived) {
         difference.members.retain(|member| !is_derived(member));
@@ -62,11 +69,19 @@ pub fn differences(original: (&Path, &Lock), rebuilt: (&Path, &Lock)) -> Result<
 
 fn differing_sections(old: &[u8], new: &[u8]) -> Vec<String> {
     fn sections(bytes: &[u8]) -> BTreeMap<String, &[u8]> {
-        let Ok(file) = object::File::parse(bytes) else { return BTreeMap::new() };
-        file.sections().filter_map(|section| Some((section.name().ok()?.into(), section.data().ok()?))).collect()
+        let Ok(file) = object::File::parse(bytes) else {
+            return BTreeMap::new();
+        };
+        file.sections()
+            .filter_map(|section| Some((section.name().ok()?.into(), section.data().ok()?)))
+            .collect()
     }
     let (old, new) = (sections(old), sections(new));
-    let names: BTreeSet<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
+    let names: BTreeSet<_> = old
+        .keys()
+        .chain(new.keys())
+        .filter(|name| old.get(*name) != new.get(*name))
+        .collect();
     names.into_iter().cloned().collect()
 }
 
@@ -74,12 +89,22 @@ fn differing_inputs(name: &str, was: &Value, now: &Value, found: &mut Vec<Input>
     match (was, now) {
         (Value::Object(old), Value::Object(new)) => {
             for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-                differing_inputs(format!("{name}.{key}").trim_start_matches('.'), &was[key], &now[key], found);
+                differing_inputs(
+                    format!("{name}.{key}").trim_start_matches('.'),
+                    &was[key],
+                    &now[key],
+                    found,
+                );
             }
         }
         _ if was != now => {
-            let [was, now] = [was, now].map(|value| value.to_string().chars().take(SHOWN_CHARS).collect());
-            found.push(Input { name: name.into(), was, now });
+            let [was, now] =
+                [was, now].map(|value| value.to_string().chars().take(SHOWN_CHARS).collect());
+            found.push(Input {
+                name: name.into(),
+                was,
+                now,
+            });
         }
         _ => {}
     }

@@ -56,20 +56,38 @@ pub(super) fn mapped(path: &Path) -> Result<memmap2::Mmap> {
 pub fn inspect(path: &Path) -> Result<Inspection> {
     let label = path.display().to_string();
     let start = fs_err::File::open(path).and_then(|mut file| start_of(&mut file));
-    let start =
-        start.map_err(|error| Error::usage(error.to_string()).hint("name a wheel, library, program or object."))?;
+    let start = start.map_err(|error| {
+        Error::usage(error.to_string()).hint("name a wheel, library, program or object.")
+    })?;
     let mut inspection = Inspection::default();
     if start.starts_with(b"PK") {
         inspection.read_wheel(path, &label)?;
     } else if is_binary(&start) {
-        inspection.libraries.push(Library::parse(&label, &mapped(path)?).map_err(|why| damaged(&label, &why))?);
+        inspection
+            .libraries
+            .push(Library::parse(&label, &mapped(path)?).map_err(|why| damaged(&label, &why))?);
     } else if start.starts_with(GZIP_MAGIC) {
         let scratch = Scratch::new()?;
         unpack(path, scratch.path(), &label)?;
-        let top = fs_err::read_dir(scratch.path())?.flatten().map(|entry| entry.path()).collect::<Vec<_>>();
-        return inspect_tree(if top.len() == 1 && top[0].is_dir() { &top[0] } else { scratch.path() });
-    } else if let Some(code_objects) = mapped(path).ok().map(|text| listing::parse(&text)).filter(|it| !it.is_empty()) {
-        inspection.libraries.push(Library { path: label, code_objects, ..Library::default() });
+        let top = fs_err::read_dir(scratch.path())?
+            .flatten()
+            .map(|entry| entry.path())
+            .collect::<Vec<_>>();
+        return inspect_tree(if top.len() == 1 && top[0].is_dir() {
+            &top[0]
+        } else {
+            scratch.path()
+        });
+    } else if let Some(code_objects) = mapped(path)
+        .ok()
+        .map(|text| listing::parse(&text))
+        .filter(|it| !it.is_empty())
+    {
+        inspection.libraries.push(Library {
+            path: label,
+            code_objects,
+            ..Library::default()
+        });
     } else {
         let what = if start.is_empty() {
             "is empty"
@@ -85,20 +103,30 @@ pub fn inspect(path: &Path) -> Result<Inspection> {
 
 /// Reads the installed files of an archive.
 pub fn inspect_tree(root: &Path) -> Result<Inspection> {
-    let mut inspection =
-        Inspection { is_archive: true, rocblas: KernelLibrary::in_archive(root), ..Inspection::default() };
+    let mut inspection = Inspection {
+        is_archive: true,
+        rocblas: KernelLibrary::in_archive(root),
+        ..Inspection::default()
+    };
     for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
         let entry = entry?;
-        let (path, name) = (entry.path(), entry.path().strip_prefix(root).unwrap_or(entry.path()));
+        let (path, name) = (
+            entry.path(),
+            entry.path().strip_prefix(root).unwrap_or(entry.path()),
+        );
         if name.parent() == Some(Path::new("bin")) && !entry.file_type().is_dir() {
-            inspection.programs.push(entry.file_name().to_string_lossy().into());
+            inspection
+                .programs
+                .push(entry.file_name().to_string_lossy().into());
         }
         if !entry.file_type().is_file() {
             continue;
         }
         if is_binary(&start_of(&mut fs_err::File::open(path)?)?) {
             let name = name.to_string_lossy();
-            inspection.libraries.push(Library::parse(&name, &mapped(path)?).map_err(|why| damaged(&name, &why))?);
+            inspection
+                .libraries
+                .push(Library::parse(&name, &mapped(path)?).map_err(|why| damaged(&name, &why))?);
         } else if name.starts_with(OWN_FOLDER)
             && name.ends_with(Lock::FILE_NAME)
             && entry.metadata()?.len() <= MAX_TEXT_BYTES
@@ -106,8 +134,13 @@ pub fn inspect_tree(root: &Path) -> Result<Inspection> {
             inspection.lock = Some(fs_err::read(path)?);
         }
     }
-    let about = inspection.lock().ok().flatten().and_then(|lock| lock.archive);
-    inspection.metadata = about.map(|it| format!("Name: {}\nVersion: {}\n", it.name, it.full_version()).into());
+    let about = inspection
+        .lock()
+        .ok()
+        .flatten()
+        .and_then(|lock| lock.archive);
+    inspection.metadata =
+        about.map(|it| format!("Name: {}\nVersion: {}\n", it.name, it.full_version()).into());
     inspection.problems = audit::problems(&inspection);
     Ok(inspection)
 }
@@ -118,17 +151,31 @@ impl Inspection {
         let scratch = Scratch::new()?;
         let copy = scratch.join("member");
         for index in 0..wheel.len() {
-            let mut member = wheel.by_index(index).map_err(|error| damaged(label, &error))?;
-            let name = member.name().map_err(|error| damaged(label, &error))?.to_string();
-            let failed = |error| Error::reading(error, |error| damaged(&format!("{name} in {label}"), &error));
+            let mut member = wheel
+                .by_index(index)
+                .map_err(|error| damaged(label, &error))?;
+            let name = member
+                .name()
+                .map_err(|error| damaged(label, &error))?
+                .to_string();
+            let failed = |error| {
+                Error::reading(error, |error| {
+                    damaged(&format!("{name} in {label}"), &error)
+                })
+            };
             let size = member.size();
             let start = start_of(&mut member).map_err(failed)?;
             // Reading to the end compares the checksum; the declared size is what the limits were held against.
             let mut contents = start.as_slice().chain(member).take(size + 1);
-            let about = name.split_once(".dist-info/").filter(|(stem, _)| !stem.contains('/')).map(|(_, file)| file);
+            let about = name
+                .split_once(".dist-info/")
+                .filter(|(stem, _)| !stem.contains('/'))
+                .map(|(_, file)| file);
             let mut text = Vec::new();
             let length = match about {
-                _ if is_binary(&start) => io::copy(&mut contents, &mut fs_err::File::create(&copy)?),
+                _ if is_binary(&start) => {
+                    io::copy(&mut contents, &mut fs_err::File::create(&copy)?)
+                }
                 Some(_) if size <= MAX_TEXT_BYTES => io::copy(&mut contents, &mut text),
                 _ => io::copy(&mut contents, &mut io::sink()),
             };
@@ -140,7 +187,8 @@ impl Inspection {
                     let bytes = mapped(&copy)?;
                     self.modules.add_binary(&name, &bytes);
                     let library = Library::parse(&name, &bytes);
-                    self.libraries.push(library.map_err(|why| damaged(&format!("{name} in {label}"), &why))?);
+                    self.libraries
+                        .push(library.map_err(|why| damaged(&format!("{name} in {label}"), &why))?);
                 }
                 Some("WHEEL") => self.tags = header_values(&text, "Tag"),
                 Some("METADATA") => self.metadata = Some(text),
@@ -163,8 +211,11 @@ impl Inspection {
     /// For a command that needs the lock of the file at `path`.
     pub fn own_lock(&self, path: &Path) -> Result<Lock> {
         self.lock()?.ok_or_else(|| {
-            Error::usage(format!("{} has no lock: dcuforge did not build it", path.display()))
-                .hint("`dcuforge inspect` reads any wheel.")
+            Error::usage(format!(
+                "{} has no lock: dcuforge did not build it",
+                path.display()
+            ))
+            .hint("`dcuforge inspect` reads any wheel.")
         })
     }
 
@@ -174,7 +225,8 @@ impl Inspection {
     }
 
     pub fn is_compile_only(&self) -> bool {
-        self.field("Version").is_some_and(|version| version.contains("compileonly"))
+        self.field("Version")
+            .is_some_and(|version| version.contains("compileonly"))
     }
 
     pub fn lock(&self) -> Result<Option<Lock>> {
@@ -184,6 +236,12 @@ impl Inspection {
 
 fn header_values(file: &[u8], name: &str) -> Vec<String> {
     let text = String::from_utf8_lossy(file);
-    let fields = text.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':'));
-    fields.filter(|(field, _)| field.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim().into()).collect()
+    let fields = text
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .filter_map(|line| line.split_once(':'));
+    fields
+        .filter(|(field, _)| field.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value.trim().into())
+        .collect()
 }

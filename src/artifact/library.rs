@@ -41,12 +41,18 @@ pub fn is_binary(start: &[u8]) -> bool {
 
 /// For comparing `2.17` with `2.9`.
 pub fn version_numbers(version: &str) -> Vec<u64> {
-    version.split(|it: char| !it.is_ascii_digit()).map_while(|part| part.parse().ok()).collect()
+    version
+        .split(|it: char| !it.is_ascii_digit())
+        .map_while(|part| part.parse().ok())
+        .collect()
 }
 
 impl Library {
     pub fn parse(path: &str, bytes: &[u8]) -> Parsed<Self> {
-        let mut library = Self { path: path.into(), ..Self::default() };
+        let mut library = Self {
+            path: path.into(),
+            ..Self::default()
+        };
         if bundle::is_bundle(bytes) {
             library.read_bundles(bytes)?;
         } else if is_code_object(bytes) {
@@ -54,11 +60,13 @@ impl Library {
             library.code_objects.push(code_object::parse(bytes, None)?);
         } else if bytes.get(4) != Some(&1) {
             // HIP has no 32-bit hosts, so such a file holds nothing of interest.
-            let damaged = |error: object::Error| format!("the ELF file is cut off or damaged: {error}");
+            let damaged =
+                |error: object::Error| format!("the ELF file is cut off or damaged: {error}");
             let file = ElfFile64::<Endianness>::parse(bytes).map_err(damaged)?;
             library.read_needs(&file).map_err(damaged)?;
             library.has_executable_stack = file.elf_program_headers().iter().any(|segment| {
-                segment.p_type(file.endian()) == elf::PT_GNU_STACK && segment.p_flags(file.endian()).contains(elf::PF_X)
+                segment.p_type(file.endian()) == elf::PT_GNU_STACK
+                    && segment.p_flags(file.endian()).contains(elf::PF_X)
             });
             let mut has_read_bundles = false;
             for section in file.sections() {
@@ -67,9 +75,11 @@ impl Library {
                     library.read_bundles(section.data().map_err(damaged)?)?;
                 }
                 library.is_split |= name == ".rocm_kpack_ref";
-                library
-                    .unfinished_targets
-                    .extend(name.strip_prefix(RELOCATABLE_PREFIX).and_then(bundle::target_of).map(String::from));
+                library.unfinished_targets.extend(
+                    name.strip_prefix(RELOCATABLE_PREFIX)
+                        .and_then(bundle::target_of)
+                        .map(String::from),
+                );
             }
         }
         Ok(library)
@@ -78,7 +88,9 @@ impl Library {
     fn read_bundles(&mut self, bundles: &[u8]) -> Parsed<()> {
         bundle::walk(bundles, &mut |target, bytes| {
             match is_code_object(bytes) {
-                true => self.code_objects.push(code_object::parse(bytes, Some(target))?),
+                true => self
+                    .code_objects
+                    .push(code_object::parse(bytes, Some(target))?),
                 false => _ = self.unfinished_targets.insert(target.into()),
             }
             Ok(())
@@ -94,7 +106,11 @@ impl Library {
                 match entry.tag(endian) {
                     elf::DT_NEEDED => self.needed.push(text(entry.string(endian, strings)?)),
                     elf::DT_RPATH | elf::DT_RUNPATH => {
-                        self.run_paths.extend(text(entry.string(endian, strings)?).split(':').map(String::from));
+                        self.run_paths.extend(
+                            text(entry.string(endian, strings)?)
+                                .split(':')
+                                .map(String::from),
+                        );
                     }
                     _ => {}
                 }
@@ -110,27 +126,45 @@ impl Library {
             }
         }
         let newest = |prefix| {
-            let numbered =
-                versions.iter().filter_map(|it| it.strip_prefix(prefix)).filter(|it| !version_numbers(it).is_empty());
-            numbered.max_by_key(|version| version_numbers(version)).map(String::from)
+            let numbered = versions
+                .iter()
+                .filter_map(|it| it.strip_prefix(prefix))
+                .filter(|it| !version_numbers(it).is_empty());
+            numbered
+                .max_by_key(|version| version_numbers(version))
+                .map(String::from)
         };
         (self.glibc, self.glibcxx) = (newest("GLIBC_"), newest("GLIBCXX_"));
-        let imports = file.dynamic_symbols().filter(ObjectSymbol::is_undefined).filter_map(|symbol| symbol.name().ok());
+        let imports = file
+            .dynamic_symbols()
+            .filter(ObjectSymbol::is_undefined)
+            .filter_map(|symbol| symbol.name().ok());
         let of_torch: Vec<_> = imports.filter(|symbol| is_torchs(symbol)).collect();
         self.cxx11_abi = of_torch.iter().copied().filter_map(torch_abi).max();
         // `Tn` gives the type of a template's parameter, as an `enable_if` has it.
-        self.newly_mangled = of_torch.iter().find(|symbol| symbol.contains("TnN")).map(ToString::to_string);
+        self.newly_mangled = of_torch
+            .iter()
+            .find(|symbol| symbol.contains("TnN"))
+            .map(ToString::to_string);
         Ok(())
     }
 
     pub fn targets(&self) -> BTreeSet<&str> {
-        self.code_objects.iter().map(|object| object.target.as_str()).collect()
+        self.code_objects
+            .iter()
+            .map(|object| object.target.as_str())
+            .collect()
     }
 }
 
 fn is_torchs(symbol: &str) -> bool {
-    let namespace = symbol.strip_prefix("_ZN").unwrap_or("").trim_start_matches('K');
-    ["3c10", "2at", "5torch"].iter().any(|name| namespace.starts_with(name))
+    let namespace = symbol
+        .strip_prefix("_ZN")
+        .unwrap_or("")
+        .trim_start_matches('K');
+    ["3c10", "2at", "5torch"]
+        .iter()
+        .any(|name| namespace.starts_with(name))
 }
 
 /// A torch function that takes a std::string is mangled differently under each ABI.

@@ -7,12 +7,17 @@ use std::collections::BTreeMap;
 /// One code object for each target. Empty for a text with no such list.
 pub fn parse(text: &[u8]) -> Vec<CodeObject> {
     let (mut objects, mut target) = (Vec::new(), "");
-    let mut lines = text.split(|byte| *byte == b'\n').filter_map(|line| str::from_utf8(line).ok()).map(str::trim_end);
+    let mut lines = text
+        .split(|byte| *byte == b'\n')
+        .filter_map(|line| str::from_utf8(line).ok())
+        .map(str::trim_end);
     while let Some(line) = lines.next() {
         if let Some(id) = line.trim_start().strip_prefix(".amdgcn_target") {
             target = bundle::target_of(id.trim().trim_matches('"')).unwrap_or("");
         } else if line.trim_start() == ".amdgpu_metadata" {
-            let document = lines.by_ref().take_while(|line| line.trim_start() != ".end_amdgpu_metadata");
+            let document = lines
+                .by_ref()
+                .take_while(|line| line.trim_start() != ".end_amdgpu_metadata");
             objects.push(code_object(document, target));
         }
     }
@@ -30,8 +35,13 @@ fn code_object<'a>(document: impl Iterator<Item = &'a str>, target: &str) -> Cod
             "amdhsa.kernels:" => {
                 kernels.extend(item.map(|_| BTreeMap::new()));
                 // An argument's fields are indented further.
-                let field = item.or(line.strip_prefix("    ")).filter(|it| it.starts_with('.'));
-                if let Some((fields, (key, value))) = kernels.last_mut().zip(field.and_then(|it| it.split_once(':'))) {
+                let field = item
+                    .or(line.strip_prefix("    "))
+                    .filter(|it| it.starts_with('.'));
+                if let Some((fields, (key, value))) = kernels
+                    .last_mut()
+                    .zip(field.and_then(|it| it.split_once(':')))
+                {
                     fields.insert(key, value.trim().trim_matches('\''));
                 }
             }
@@ -39,7 +49,9 @@ fn code_object<'a>(document: impl Iterator<Item = &'a str>, target: &str) -> Cod
         }
     }
     let kernel = |fields: &BTreeMap<&str, &str>| {
-        Kernel::new(fields.get(".name").unwrap_or(&""), target, |key| fields.get(key)?.parse().ok())
+        Kernel::new(fields.get(".name").unwrap_or(&""), target, |key| {
+            fields.get(key)?.parse().ok()
+        })
     };
     CodeObject {
         target: target.into(),

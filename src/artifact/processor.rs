@@ -26,7 +26,8 @@ struct Family {
     has_workgroup_processors: bool,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| toml::from_str(include_str!("processors.toml")).expect("valid"));
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| toml::from_str(include_str!("processors.toml")).expect("valid"));
 
 /// A target without its features.
 pub fn processor_of(target: &str) -> &str {
@@ -46,7 +47,10 @@ pub fn named_by(machine: u32) -> Option<&'static str> {
 pub fn runs_on(target: &str, processor: &str) -> bool {
     let built_for = processor_of(target);
     built_for == processor
-        || TABLE.generic.get(built_for).is_some_and(|members| members.iter().any(|it| it == processor))
+        || TABLE
+            .generic
+            .get(built_for)
+            .is_some_and(|members| members.iter().any(|it| it == processor))
 }
 
 /// The processors whose code this one runs as it is, once the runtime is told to take it for one of them.
@@ -60,10 +64,14 @@ pub fn relatives(processor: &str) -> impl Iterator<Item = &'static str> {
 
 /// The most wavefronts of the kernel that a SIMD holds at once, at its launch bound and with no dynamic LDS.
 pub fn occupancy(target: &str, kernel: &Kernel, spans_two_units: bool) -> Option<u64> {
-    let family = TABLE.family.iter().find(|family| family.machines.contains_key(processor_of(target)))?;
+    let family = TABLE
+        .family
+        .iter()
+        .find(|family| family.machines.contains_key(processor_of(target)))?;
     let scale = 64_u64.checked_div(kernel.wavefront_size)?;
     let granule = family.vgpr_granule * scale;
-    let by_vgprs = (family.vgprs * scale).checked_div(kernel.vgprs.max(1).checked_next_multiple_of(granule)?)?;
+    let by_vgprs = (family.vgprs * scale)
+        .checked_div(kernel.vgprs.max(1).checked_next_multiple_of(granule)?)?;
     let by_sgprs = match kernel.sgprs {
         _ if !family.limited_by_sgprs => family.max_waves,
         ..=80 => 10,
@@ -78,8 +86,20 @@ pub fn occupancy(target: &str, kernel: &Kernel, spans_two_units: bool) -> Option
     };
     let waves_per_group = kernel.launch_bound.div_ceil(kernel.wavefront_size).max(1);
     // Each group of several wavefronts takes one of a compute unit's 16 barriers.
-    let by_barriers = if waves_per_group == 1 { u64::MAX } else { 16 * units };
+    let by_barriers = if waves_per_group == 1 {
+        u64::MAX
+    } else {
+        16 * units
+    };
     let by_lds = family.lds_kib * 1024 * units / kernel.lds_bytes.max(1);
-    let groups = (family.max_waves * simds / waves_per_group).min(by_barriers).min(by_lds);
-    Some((groups * waves_per_group).div_ceil(simds).min(by_vgprs).min(by_sgprs).clamp(1, family.max_waves))
+    let groups = (family.max_waves * simds / waves_per_group)
+        .min(by_barriers)
+        .min(by_lds);
+    Some(
+        (groups * waves_per_group)
+            .div_ceil(simds)
+            .min(by_vgprs)
+            .min(by_sgprs)
+            .clamp(1, family.max_waves),
+    )
 }

@@ -72,12 +72,20 @@ struct Origin {
 
 impl Origins {
     fn files_not_whole(&self, folder: &Path) -> impl Iterator<Item = &str> {
-        let is_whole = |file: &str, size| fs_err::metadata(folder.join(file)).is_ok_and(|it| it.len() == size);
-        self.sizes.iter().filter(move |(file, size)| !is_whole(file, **size)).map(|(file, _)| file.as_str())
+        let is_whole =
+            |file: &str, size| fs_err::metadata(folder.join(file)).is_ok_and(|it| it.len() == size);
+        self.sizes
+            .iter()
+            .filter(move |(file, size)| !is_whole(file, **size))
+            .map(|(file, _)| file.as_str())
     }
 
     fn describe(&self, processor: &str) -> Option<String> {
-        let Origin { tuned_for, tuned, fallback } = self.targets.get(processor)?;
+        let Origin {
+            tuned_for,
+            tuned,
+            fallback,
+        } = self.targets.get(processor)?;
         let (tuned, fallback) = (tuned.join(", "), fallback.join(", "));
         let Some(tuned_for) = tuned_for else {
             let release = &self.release;
@@ -85,17 +93,32 @@ impl Origins {
                 "{processor} has only slow fallback kernels for {fallback}: rocBLAS {release} tuned none for it or a relative"
             ));
         };
-        let few = self.most_kernels.map(|most| format!(" (at most {most} of each product)")).unwrap_or_default();
-        let rest =
-            if fallback.is_empty() { "fallbacks behind them".into() } else { format!("only fallbacks for {fallback}") };
-        Some(format!("{processor} has kernels tuned for {tuned_for} for {tuned}{few}, and {rest}"))
+        let few = self
+            .most_kernels
+            .map(|most| format!(" (at most {most} of each product)"))
+            .unwrap_or_default();
+        let rest = if fallback.is_empty() {
+            "fallbacks behind them".into()
+        } else {
+            format!("only fallbacks for {fallback}")
+        };
+        Some(format!(
+            "{processor} has kernels tuned for {tuned_for} for {tuned}{few}, and {rest}"
+        ))
     }
 }
 
 /// A code object may be there and hold no kernel, or be damaged.
 fn holds_kernels(path: &Path) -> bool {
-    let library = mapped(path).ok().and_then(|bytes| Library::parse("", &bytes).ok());
-    library.is_some_and(|library| library.code_objects.iter().any(|object| !object.kernels.is_empty()))
+    let library = mapped(path)
+        .ok()
+        .and_then(|bytes| Library::parse("", &bytes).ok());
+    library.is_some_and(|library| {
+        library
+            .code_objects
+            .iter()
+            .any(|object| !object.kernels.is_empty())
+    })
 }
 
 /// An index can be large, so it is walked, and no tree of its values is made.
@@ -110,10 +133,17 @@ fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
     .expect("valid");
     let (mut targets, mut damaged) = (BTreeMap::new(), BTreeMap::new());
     let mut shared_index_is_cut = false;
-    for entry in walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten() {
+    for entry in walkdir::WalkDir::new(folder)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+    {
         let file = entry.file_name().to_string_lossy();
         shared_index_is_cut |= file == SHARED_INDEX && !is_whole_index(entry.path());
-        let Some(parts) = name.captures(&file) else { continue };
+        let Some(parts) = name.captures(&file) else {
+            continue;
+        };
         if &parts[2] == "dat" && !is_whole_index(entry.path()) {
             damaged.insert(parts[1].to_string(), file.to_string());
         }
@@ -128,20 +158,38 @@ fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
         }
     }
     if shared_index_is_cut {
-        damaged.extend(targets.keys().map(|target| (target.clone(), SHARED_INDEX.to_string())));
+        damaged.extend(
+            targets
+                .keys()
+                .map(|target| (target.clone(), SHARED_INDEX.to_string())),
+        );
     }
-    let origins: Option<Origins> =
-        mapped(&folder.join(KernelLibrary::ORIGINS)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    for file in origins.iter().flat_map(|origins| origins.files_not_whole(folder)) {
-        damaged.extend(name.captures(file).map(|parts| (parts[1].to_string(), file.to_string())));
+    let origins: Option<Origins> = mapped(&folder.join(KernelLibrary::ORIGINS))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    for file in origins
+        .iter()
+        .flat_map(|origins| origins.files_not_whole(folder))
+    {
+        damaged.extend(
+            name.captures(file)
+                .map(|parts| (parts[1].to_string(), file.to_string())),
+        );
     }
     targets.extend(damaged.keys().map(|target| (target.clone(), Kernels::None)));
-    (!targets.is_empty()).then(|| KernelLibrary { folder: folder.into(), targets, damaged, origins })
+    (!targets.is_empty()).then(|| KernelLibrary {
+        folder: folder.into(),
+        targets,
+        damaged,
+        origins,
+    })
 }
 
 /// `gfx90a` is 9.0.10.
 fn as_version(processor: &str) -> Option<String> {
-    let (rest, last) = processor.strip_prefix("gfx")?.split_at_checked(processor.len().checked_sub(5)?)?;
+    let (rest, last) = processor
+        .strip_prefix("gfx")?
+        .split_at_checked(processor.len().checked_sub(5)?)?;
     let digit = |at| last.chars().nth(at)?.to_digit(16);
     Some(format!("{rest}.{}.{}", digit(0)?, digit(1)?))
 }
@@ -153,37 +201,67 @@ impl KernelLibrary {
     pub const ORIGINS: &str = "origins.json";
 
     pub(super) fn in_archive(root: &Path) -> Option<Self> {
-        read(&root.join(Self::IN_ARCHIVE), 1).map(|library| Self { folder: Self::IN_ARCHIVE.into(), ..library })
+        read(&root.join(Self::IN_ARCHIVE), 1).map(|library| Self {
+            folder: Self::IN_ARCHIVE.into(),
+            ..library
+        })
     }
 
     pub fn find(folder: &Path) -> Option<Self> {
         // A folder such as / or a home is not searched to any depth.
-        let depth = |path: &Path| if path.to_string_lossy().contains("rocblas") { MAX_DEPTH } else { 1 };
-        PLACES.iter().map(|place| folder.join(place)).find_map(|path| read(&path, depth(&path)))
+        let depth = |path: &Path| {
+            if path.to_string_lossy().contains("rocblas") {
+                MAX_DEPTH
+            } else {
+                1
+            }
+        };
+        PLACES
+            .iter()
+            .map(|place| folder.join(place))
+            .find_map(|path| read(&path, depth(&path)))
     }
 
     fn kernels_for(&self, processor: &str) -> Kernels {
-        let serving = self.targets.iter().filter(|(target, _)| runs_on(target, processor));
-        serving.map(|(_, kernels)| *kernels).max().unwrap_or(Kernels::None)
+        let serving = self
+            .targets
+            .iter()
+            .filter(|(target, _)| runs_on(target, processor));
+        serving
+            .map(|(_, kernels)| *kernels)
+            .max()
+            .unwrap_or(Kernels::None)
     }
 
     fn damage(&self, processor: &str) -> Option<String> {
-        self.damaged.get(processor).map(|file| format!("{processor}'s {file} is missing or damaged"))
+        self.damaged
+            .get(processor)
+            .map(|file| format!("{processor}'s {file} is missing or damaged"))
     }
 
     /// What is damaged. Or else which kernels are tuned, and for which card, where that is recorded.
     pub fn describe(&self, processor: &str) -> Option<String> {
-        self.damage(processor).or_else(|| self.origins.as_ref()?.describe(processor))
+        self.damage(processor)
+            .or_else(|| self.origins.as_ref()?.describe(processor))
     }
 
     /// The check, and what to do unless the card has tuned kernels.
     pub fn judge(&self, card: &Target) -> (Check, Option<String>) {
-        let check = |result, detail| Check { name: "rocblas".into(), result, detail };
+        let check = |result, detail| Check {
+            name: "rocblas".into(),
+            result,
+            detail,
+        };
         if let Some(damage) = self.damage(card.processor()) {
-            return (check(Verdict::Fail, damage), Some("unpack or install the library again".into()));
+            return (
+                check(Verdict::Fail, damage),
+                Some("unpack or install the library again".into()),
+            );
         }
         let (processor, own) = (card.processor(), self.kernels_for(card.processor()));
-        let better = relatives(processor).filter(|it| self.kernels_for(it) > own).max_by_key(|it| self.kernels_for(it));
+        let better = relatives(processor)
+            .filter(|it| self.kernels_for(it) > own)
+            .max_by_key(|it| self.kernels_for(it));
         let build = format!("`dcuforge build rocblas-kernels --gpu {processor}`");
         let cure = match better.and_then(|relative| Some((relative, as_version(relative)?))) {
             Some((relative, version)) => format!(
@@ -194,13 +272,23 @@ impl KernelLibrary {
             ),
         };
         let (result, detail, cure) = match (own, self.describe(processor)) {
-            (Kernels::None, _) => (Verdict::Fail, format!("{processor} is missing: it has no kernels"), Some(cure)),
+            (Kernels::None, _) => (
+                Verdict::Fail,
+                format!("{processor} is missing: it has no kernels"),
+                Some(cure),
+            ),
             // To build them again would give the same.
             (_, Some(described)) => (Verdict::Pass, described, None),
-            (Kernels::Tuned, _) => (Verdict::Pass, format!("{processor} is present, with tuned kernels"), None),
-            (Kernels::Fallback, _) => {
-                (Verdict::Pass, format!("{processor} has only fallback kernels, which are slow"), Some(cure))
-            }
+            (Kernels::Tuned, _) => (
+                Verdict::Pass,
+                format!("{processor} is present, with tuned kernels"),
+                None,
+            ),
+            (Kernels::Fallback, _) => (
+                Verdict::Pass,
+                format!("{processor} has only fallback kernels, which are slow"),
+                Some(cure),
+            ),
         };
         (check(result, detail), cure)
     }
@@ -208,5 +296,8 @@ impl KernelLibrary {
 
 #[test]
 fn a_target_is_spelt_as_the_override_takes_it() {
-    assert_eq!(["gfx1030", "gfx90a"].map(|it| as_version(it).unwrap()), ["10.3.0", "9.0.10"]);
+    assert_eq!(
+        ["gfx1030", "gfx90a"].map(|it| as_version(it).unwrap()),
+        ["10.3.0", "9.0.10"]
+    );
 }

@@ -18,26 +18,52 @@ pub fn of(name: &str, version: &str, lock: &Lock) -> String {
     let mut components = vec![
         source,
         component("framework", "torch", &toolchain.torch, "required"),
-        component("platform", "hip", toolchain.hip.as_deref().unwrap_or(""), "required"),
+        component(
+            "platform",
+            "hip",
+            toolchain.hip.as_deref().unwrap_or(""),
+            "required",
+        ),
         component("platform", "python", &toolchain.python, "required"),
     ];
     if lock.archive.is_some() {
-        components.retain(|it| it["bom-ref"] == "source" || it["name"] == "hip" && !lock.targets.is_empty());
+        components.retain(|it| {
+            it["bom-ref"] == "source" || it["name"] == "hip" && !lock.targets.is_empty()
+        });
     }
     components.extend(lock.needs.iter().map(|need| {
         json!({"type": "file", "bom-ref": need.file, "name": need.file, "hashes": [{"alg": "SHA-256", "content": need.sha256}]})
     }));
-    let shims = lock
-        .shims
-        .keys()
-        .map(|shim| component("library", &format!("dcuforge-shim-{shim}"), &lock.maker.version, "required"));
+    let shims = lock.shims.keys().map(|shim| {
+        component(
+            "library",
+            &format!("dcuforge-shim-{shim}"),
+            &lock.maker.version,
+            "required",
+        )
+    });
     components.extend(shims);
-    let depends_on: Vec<_> = components.iter().map(|component| component["bom-ref"].clone()).collect();
+    let depends_on: Vec<_> = components
+        .iter()
+        .map(|component| component["bom-ref"].clone())
+        .collect();
     // These took part in the build only.
-    components
-        .extend(lock.packages.files.iter().map(|file| json!({"type": "file", "name": file, "scope": "excluded"})));
-    let kind = if lock.archive.is_some() { "generic" } else { "pypi" };
-    let purl = format!("pkg:{kind}/{}@{}", name.to_lowercase().replace('_', "-"), version.replace('+', "%2B"));
+    components.extend(
+        lock.packages
+            .files
+            .iter()
+            .map(|file| json!({"type": "file", "name": file, "scope": "excluded"})),
+    );
+    let kind = if lock.archive.is_some() {
+        "generic"
+    } else {
+        "pypi"
+    };
+    let purl = format!(
+        "pkg:{kind}/{}@{}",
+        name.to_lowercase().replace('_', "-"),
+        version.replace('+', "%2B")
+    );
     let bill = json!({
         "bomFormat": "CycloneDX",
         "specVersion": "1.5",

@@ -8,12 +8,21 @@ use rmpv::Value;
 use std::io::Write;
 
 fn map(fields: Vec<(&str, Value)>) -> Value {
-    Value::Map(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    Value::Map(
+        fields
+            .into_iter()
+            .map(|(key, value)| (key.into(), value))
+            .collect(),
+    )
 }
 
 /// The least that is a code object: a header, one segment, and the note in it.
 fn code_object(target: &str, vgprs: u64) -> Vec<u8> {
-    let numbers = [(".vgpr_count", vgprs), (".wavefront_size", 64), (".max_flat_workgroup_size", 256)];
+    let numbers = [
+        (".vgpr_count", vgprs),
+        (".wavefront_size", 64),
+        (".max_flat_workgroup_size", 256),
+    ];
     let kernel = map(numbers
         .map(|(key, number)| (key, number.into()))
         .into_iter()
@@ -21,17 +30,34 @@ fn code_object(target: &str, vgprs: u64) -> Vec<u8> {
         .collect());
     let metadata = map(vec![
         ("amdhsa.kernels", vec![kernel].into()),
-        ("amdhsa.target", format!("amdgcn-amd-amdhsa--{target}").into()),
+        (
+            "amdhsa.target",
+            format!("amdgcn-amd-amdhsa--{target}").into(),
+        ),
     ]);
     let mut description = Vec::new();
     rmpv::encode::write_value(&mut description, &metadata).unwrap();
-    let mut note =
-        [&[7, description.len() as u32, 32].map(u32::to_le_bytes).concat()[..], b"AMDGPU\0\0", &description].concat();
+    let mut note = [
+        &[7, description.len() as u32, 32]
+            .map(u32::to_le_bytes)
+            .concat()[..],
+        b"AMDGPU\0\0",
+        &description,
+    ]
+    .concat();
     note.resize(note.len().next_multiple_of(4), 0);
     let mut elf = vec![0; 120];
     elf[..9].copy_from_slice(b"\x7fELF\x02\x01\x01\x40\x02");
     // Machine, where the segments are listed, their size and count; then the segment's type, offset and alignment.
-    for (at, byte) in [(18, 224), (32, 64), (54, 56), (56, 1), (64, 4), (72, 120), (112, 4)] {
+    for (at, byte) in [
+        (18, 224),
+        (32, 64),
+        (54, 56),
+        (56, 1),
+        (64, 4),
+        (72, 120),
+        (112, 4),
+    ] {
         elf[at] = byte;
     }
     elf[96..104].copy_from_slice(&(note.len() as u64).to_le_bytes());
@@ -39,11 +65,22 @@ fn code_object(target: &str, vgprs: u64) -> Vec<u8> {
 }
 
 fn plain_bundle(targets: &[&str]) -> Vec<u8> {
-    let mut bundle = [b"__CLANG_OFFLOAD_BUNDLE__", &(targets.len() as u64).to_le_bytes()[..]].concat();
+    let mut bundle = [
+        b"__CLANG_OFFLOAD_BUNDLE__",
+        &(targets.len() as u64).to_le_bytes()[..],
+    ]
+    .concat();
     let mut contents = Vec::new();
     for target in targets {
-        let (id, object) = (format!("hipv4-amdgcn-amd-amdhsa--{target}"), code_object(target, 70));
-        bundle.extend([1024 + contents.len(), object.len(), id.len()].map(|it| (it as u64).to_le_bytes()).concat());
+        let (id, object) = (
+            format!("hipv4-amdgcn-amd-amdhsa--{target}"),
+            code_object(target, 70),
+        );
+        bundle.extend(
+            [1024 + contents.len(), object.len(), id.len()]
+                .map(|it| (it as u64).to_le_bytes())
+                .concat(),
+        );
         bundle.extend(id.bytes());
         contents.extend(object);
     }
@@ -61,17 +98,36 @@ fn compressed(bundle: &[u8], version: u8, method: u8) -> Vec<u8> {
     };
     let sizes = match version {
         1 => (bundle.len() as u32).to_le_bytes().to_vec(),
-        2 => [24 + stream.len() as u32, bundle.len() as u32].map(u32::to_le_bytes).concat(),
-        _ => [32 + stream.len() as u64, bundle.len() as u64].map(u64::to_le_bytes).concat(),
+        2 => [24 + stream.len() as u32, bundle.len() as u32]
+            .map(u32::to_le_bytes)
+            .concat(),
+        _ => [32 + stream.len() as u64, bundle.len() as u64]
+            .map(u64::to_le_bytes)
+            .concat(),
     };
-    [&b"CCOB"[..], &[version, 0, method, 0], &sizes, &[1; 8], &stream].concat()
+    [
+        &b"CCOB"[..],
+        &[version, 0, method, 0],
+        &sizes,
+        &[1; 8],
+        &stream,
+    ]
+    .concat()
 }
 
 /// Bundles of every form, one after another. Version 0 is plain.
 fn bundles(forms: &[(u8, u8, usize)]) -> Vec<u8> {
     let plain = plain_bundle(&["gfx906:sramecc+:xnack-", "gfx928"]);
     let one = |&(version, method, padding): &(u8, u8, usize)| {
-        [if version == 0 { plain.clone() } else { compressed(&plain, version, method) }, vec![0; padding]].concat()
+        [
+            if version == 0 {
+                plain.clone()
+            } else {
+                compressed(&plain, version, method)
+            },
+            vec![0; padding],
+        ]
+        .concat()
     };
     forms.iter().flat_map(one).collect()
 }
@@ -83,20 +139,36 @@ fn forms() -> impl Strategy<Value = Vec<(u8, u8, usize)>> {
 #[test]
 fn a_hygon_target_is_named_and_has_no_occupancy() {
     let library = Library::parse("a", &bundles(&[(0, 0, 0)])).unwrap();
-    let seen = library
-        .code_objects
-        .iter()
-        .map(|it| (&it.target[..], it.version, &it.kernels[0].name[..], it.kernels[0].occupancy));
+    let seen = library.code_objects.iter().map(|it| {
+        (
+            &it.target[..],
+            it.version,
+            &it.kernels[0].name[..],
+            it.kernels[0].occupancy,
+        )
+    });
     let name = "scale(float*, int)";
-    assert_eq!(Vec::from_iter(seen), [("gfx906:sramecc+:xnack-", 4, name, Some(3)), ("gfx928", 4, name, None)]);
+    assert_eq!(
+        Vec::from_iter(seen),
+        [
+            ("gfx906:sramecc+:xnack-", 4, name, Some(3)),
+            ("gfx928", 4, name, None)
+        ]
+    );
 }
 
 #[test]
 fn every_spelling_of_an_id_gives_its_target() {
     for (id, target) in [
         ("hip-amdgcn-amd-amdhsa-gfx906", Some("gfx906")),
-        ("hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", Some("gfx90a:xnack-")),
-        ("hipv4-amdgcn-amd-amdhsa-unknown-gfx11-generic", Some("gfx11-generic")),
+        (
+            "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-",
+            Some("gfx90a:xnack-"),
+        ),
+        (
+            "hipv4-amdgcn-amd-amdhsa-unknown-gfx11-generic",
+            Some("gfx11-generic"),
+        ),
         ("hip-spirv64-amd-amdhsa--amdgcnspirv", Some("amdgcnspirv")),
         ("host-x86_64-unknown-linux-gnu-", None),
     ] {
@@ -108,7 +180,11 @@ fn every_spelling_of_an_id_gives_its_target() {
 fn a_bundle_that_claims_to_be_huge_is_refused_unread() {
     let mut bundle = compressed(b"small", 3, 0);
     bundle[16..24].copy_from_slice(&(3_u64 << 30).to_le_bytes());
-    assert!(Library::parse("a", &bundle).unwrap_err().contains("past the limit"));
+    assert!(
+        Library::parse("a", &bundle)
+            .unwrap_err()
+            .contains("past the limit")
+    );
 }
 
 #[test]
@@ -121,9 +197,15 @@ fn a_feature_must_agree_with_the_card_only_where_the_code_names_it() {
         ("gfx906:xnack+", Verdict::Fail),
     ] {
         let mut inspection = Inspection::default();
-        inspection.libraries.push(Library::parse("a", &code_object(target, 1)).unwrap());
+        inspection
+            .libraries
+            .push(Library::parse("a", &code_object(target, 1)).unwrap());
         let checks = fitness(&inspection, &card, &Default::default());
-        assert_eq!((checks[0].result, checks[1].result), (Verdict::Pass, expected), "{target}");
+        assert_eq!(
+            (checks[0].result, checks[1].result),
+            (Verdict::Pass, expected),
+            "{target}"
+        );
     }
 }
 

@@ -22,7 +22,11 @@ pub struct Wheel {
 
 impl Wheel {
     pub fn open(path: &Path) -> Result<Self> {
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let file_name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let scratch = Scratch::new()?;
         let root = scratch.join("wheel");
         unpack(path, &root, &file_name)?;
@@ -33,7 +37,11 @@ impl Wheel {
                 members.insert(member.to_string_lossy().into_owned());
             }
         }
-        Ok(Self { scratch, file_name, members })
+        Ok(Self {
+            scratch,
+            file_name,
+            members,
+        })
     }
 
     pub(super) fn path_of(&self, member: &str) -> PathBuf {
@@ -42,33 +50,59 @@ impl Wheel {
 
     /// Writes the wheel with its lock and local version, and returns its path, which lasts as long as `self`.
     pub fn pack(&self, lock: &Lock) -> Result<PathBuf> {
-        let [distribution, version, tags] = self.file_name.splitn(3, '-').collect::<Vec<_>>()[..] else {
+        let [distribution, version, tags] = self.file_name.splitn(3, '-').collect::<Vec<_>>()[..]
+        else {
             return Err(malformed(&self.file_name));
         };
         let local = lock.toolchain.local_version(&lock.targets);
-        let version = format!("{version}{}{local}", if version.contains('+') { '.' } else { '+' });
+        let version = format!(
+            "{version}{}{local}",
+            if version.contains('+') { '.' } else { '+' }
+        );
         let stem = format!("{distribution}-{version}");
-        let old_stem =
-            self.members.iter().find_map(|it| it.strip_suffix(".dist-info/METADATA").filter(|it| !it.contains('/')));
+        let old_stem = self.members.iter().find_map(|it| {
+            it.strip_suffix(".dist-info/METADATA")
+                .filter(|it| !it.contains('/'))
+        });
         let old_stem = old_stem.ok_or_else(|| malformed(&"it has no METADATA"))?;
         let renamed = |member: &str| match member.strip_prefix(old_stem) {
-            Some(rest) if rest.starts_with(".dist-info/") || rest.starts_with(".data/") => format!("{stem}{rest}"),
+            Some(rest) if rest.starts_with(".dist-info/") || rest.starts_with(".data/") => {
+                format!("{stem}{rest}")
+            }
             _ => member.to_string(),
         };
-        let (metadata, record) = (format!("{stem}.dist-info/METADATA"), format!("{stem}.dist-info/RECORD"));
-        let mut members: Vec<_> = self.members.iter().map(|member| (renamed(member), self.path_of(member))).collect();
-        let ours = [(Lock::FILE_NAME, lock.to_json()?), (sbom::FILE_NAME, sbom::of(distribution, &version, lock))];
+        let (metadata, record) = (
+            format!("{stem}.dist-info/METADATA"),
+            format!("{stem}.dist-info/RECORD"),
+        );
+        let mut members: Vec<_> = self
+            .members
+            .iter()
+            .map(|member| (renamed(member), self.path_of(member)))
+            .collect();
+        let ours = [
+            (Lock::FILE_NAME, lock.to_json()?),
+            (sbom::FILE_NAME, sbom::of(distribution, &version, lock)),
+        ];
         let ours = ours.map(|(name, json)| (format!("{stem}.dist-info/{name}"), json));
-        members.retain(|(name, _)| !name.starts_with(&record) && ours.iter().all(|(own, _)| own != name));
+        members.retain(|(name, _)| {
+            !name.starts_with(&record) && ours.iter().all(|(own, _)| own != name)
+        });
         members.sort_by_key(|(name, _)| name.contains(".dist-info/"));
 
         let path = self.scratch.join(format!("{stem}-{tags}"));
-        let mut packer =
-            Packer { zip: zip::ZipWriter::new(BufWriter::new(fs_err::File::create(&path)?)), record: String::new() };
+        let mut packer = Packer {
+            zip: zip::ZipWriter::new(BufWriter::new(fs_err::File::create(&path)?)),
+            record: String::new(),
+        };
         for (name, source) in &members {
             let executable = fs_err::metadata(source)?.permissions().mode() & 0o100 != 0;
             match *name == metadata {
-                true => packer.add(name, false, with_version(&fs_err::read(source)?, &version).as_slice())?,
+                true => packer.add(
+                    name,
+                    false,
+                    with_version(&fs_err::read(source)?, &version).as_slice(),
+                )?,
                 false => packer.add(name, executable, fs_err::File::open(source)?)?,
             }
         }
@@ -83,12 +117,20 @@ impl Wheel {
 }
 
 fn malformed(why: &dyn std::fmt::Display) -> Error {
-    Error::failed(format!("the build left a file that is not a valid wheel: {why}")).hint("check the recipe's steps.")
+    Error::failed(format!(
+        "the build left a file that is not a valid wheel: {why}"
+    ))
+    .hint("check the recipe's steps.")
 }
 
 fn with_version(metadata: &[u8], version: &str) -> Vec<u8> {
     let field = regex::bytes::Regex::new(r"(?mi-u)^Version:[^\r\n]*").expect("valid");
-    field.replace(metadata, regex::bytes::NoExpand(format!("Version: {version}").as_bytes())).into_owned()
+    field
+        .replace(
+            metadata,
+            regex::bytes::NoExpand(format!("Version: {version}").as_bytes()),
+        )
+        .into_owned()
 }
 
 struct Packer {
@@ -104,10 +146,16 @@ impl Packer {
         self.zip.start_file(name, options)?;
         let mut hashing = Hashing::new(&mut self.zip);
         io::copy(&mut contents, &mut hashing)?;
-        let field =
-            if name.contains([',', '"', '\n']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.into() };
+        let field = if name.contains([',', '"', '\n']) {
+            format!("\"{}\"", name.replace('"', "\"\""))
+        } else {
+            name.into()
+        };
         let length = hashing.length;
-        self.record += &format!("{field},sha256={},{length}\n", BASE64_URL_SAFE_NO_PAD.encode(hashing.finish()));
+        self.record += &format!(
+            "{field},sha256={},{length}\n",
+            BASE64_URL_SAFE_NO_PAD.encode(hashing.finish())
+        );
         Ok(())
     }
 }

@@ -26,53 +26,96 @@ impl Loop<'_> {
         let mut calls: Vec<_> = calls.iter().collect();
         calls.sort_by_key(|call| call.place_in_pool.is_none());
         let count_for = |basis: &Basis| match basis {
-            Basis::Call(name) => calls.iter().rposition(|call| call.name() == name).map_or(usize::MAX, |last| last + 1),
+            Basis::Call(name) => calls
+                .iter()
+                .rposition(|call| call.name() == name)
+                .map_or(usize::MAX, |last| last + 1),
             Basis::Unknown => usize::MAX,
             Basis::Scripts | Basis::Log => 0,
         };
-        let count = self.repairs.kept.iter().map(|applied| count_for(&applied.basis)).max();
+        let count = self
+            .repairs
+            .kept
+            .iter()
+            .map(|applied| count_for(&applied.basis))
+            .max();
         calls.into_iter().take(count.unwrap_or(0)).collect()
     }
 
     /// A digest of those calls and of all that they read. None if that is not known.
     pub fn grounds(&self, calls: &[Call]) -> Option<String> {
         // A call reads the edited file, which is the same once the user has made that edit.
-        if self.repairs.kept.iter().any(|applied| applied.fix.changes_files()) {
+        if self
+            .repairs
+            .kept
+            .iter()
+            .any(|applied| applied.fix.changes_files())
+        {
             return None;
         }
         let of_call = |call: &Call| Some((call.command_line(), call.inputs.clone()?));
-        Some(digest::key(&self.deciding(calls).into_iter().map(of_call).collect::<Option<Vec<_>>>()?))
+        Some(digest::key(
+            &self
+                .deciding(calls)
+                .into_iter()
+                .map(of_call)
+                .collect::<Option<Vec<_>>>()?,
+        ))
     }
 
     /// Whether that shows with no trial.
     pub fn guess_stands(&self, calls: &[Call]) -> bool {
-        self.guess.as_ref().is_none_or(|guess| guess.grounds.is_some() && guess.grounds == self.grounds(calls))
+        self.guess
+            .as_ref()
+            .is_none_or(|guess| guess.grounds.is_some() && guess.grounds == self.grounds(calls))
     }
 
     /// Follows the first attempt, however that ended.
     pub(super) fn judge_guess(&mut self, run: &mut Run) -> Result<Verdict> {
         // A feature test may be meant to fail.
         let is_blamed = |call: &Call| run.calls.iter().any(|blamed| blamed.record == call.record);
-        let calls: Vec<_> = self.calls.iter().filter(|call| !call.failed || is_blamed(call)).cloned().collect();
+        let calls: Vec<_> = self
+            .calls
+            .iter()
+            .filter(|call| !call.failed || is_blamed(call))
+            .cloned()
+            .collect();
         let stands = self.guess_stands(&calls);
         if self.guess.take().is_none() || stands {
             return Ok(Verdict::Stands);
         }
         let _stage = tracing::info_span!("recheck").entered();
         let (guessed, deciding) = (self.repairs.kept.clone(), self.deciding(&calls));
-        let mut recheck = Run::new(Attempt::default(), self.setting.logs.open("remembered-fixes")?);
+        let mut recheck = Run::new(
+            Attempt::default(),
+            self.setting.logs.open("remembered-fixes")?,
+        );
         let stop = self.find_afresh(&deciding, &mut recheck)?;
 
         let was_guessed = |fix: &str| guessed.iter().any(|it| it.fix.to_string() == fix);
-        run.attempt.trials.extend(recheck.attempt.trials.into_iter().filter(|trial| !was_guessed(&trial.fix)));
+        run.attempt.trials.extend(
+            recheck
+                .attempt
+                .trials
+                .into_iter()
+                .filter(|trial| !was_guessed(&trial.fix)),
+        );
         let found = self.repairs.in_force();
-        let dropped: Vec<_> = guessed.iter().filter(|applied| !found.contains(&applied.fix)).collect();
+        let dropped: Vec<_> = guessed
+            .iter()
+            .filter(|applied| !found.contains(&applied.fix))
+            .collect();
         Ok(match stop {
             Some(stop) => Verdict::Hopeless(stop),
-            None if dropped.is_empty() && self.repairs.kept.len() == guessed.len() => Verdict::Stands,
+            None if dropped.is_empty() && self.repairs.kept.len() == guessed.len() => {
+                Verdict::Stands
+            }
             None => {
-                let withdrawn =
-                    dropped.iter().map(|it| Trial { kind: it.kind.clone(), fix: it.fix.to_string(), kept: false });
+                let withdrawn = dropped.iter().map(|it| Trial {
+                    kind: it.kind.clone(),
+                    fix: it.fix.to_string(),
+                    kept: false,
+                });
                 run.attempt.trials.extend(withdrawn);
                 Verdict::Replaced
             }
@@ -81,8 +124,15 @@ impl Loop<'_> {
 
     /// Repairs the calls in their order, from no fix on, as a first build would.
     fn find_afresh(&mut self, calls: &[&Call], recheck: &mut Run) -> Result<Option<Stop>> {
-        let guessed: Vec<Fix> = self.repairs.kept.iter().map(|applied| applied.fix.clone()).collect();
-        self.repairs.kept.retain(|applied| applied.basis == Basis::Scripts);
+        let guessed: Vec<Fix> = self
+            .repairs
+            .kept
+            .iter()
+            .map(|applied| applied.fix.clone())
+            .collect();
+        self.repairs
+            .kept
+            .retain(|applied| applied.basis == Basis::Scripts);
         for call in calls {
             let (bare, _) = self.trial(call, &[], recheck)?;
             recheck.kept.clear();
@@ -90,7 +140,11 @@ impl Loop<'_> {
                 Some(stop) if call.failed => return Ok(Some(stop)),
                 // What it read may be gone by now, so only an attempt can tell.
                 Some(_) => self.repairs.forget(),
-                None if self.untried.is_empty() && !guessed.iter().all(|fix| self.repairs.has(fix)) => continue,
+                None if self.untried.is_empty()
+                    && !guessed.iter().all(|fix| self.repairs.has(fix)) =>
+                {
+                    continue;
+                }
                 None => {}
             }
             break;

@@ -30,7 +30,11 @@ pub trait Compile {
     /// Gets what the fixes need before an attempt, such as packages.
     fn provide(&self, fixes: &BTreeSet<Fix>) -> Result<()>;
     /// Runs all of it from a clean start, and returns the exit code.
-    fn attempt(&self, fixes: &BTreeSet<Fix>, each_line: &mut dyn FnMut(&str) -> Result<()>) -> Result<i32>;
+    fn attempt(
+        &self,
+        fixes: &BTreeSet<Fix>,
+        each_line: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<i32>;
     /// Why a fix cannot be applied at all.
     fn flaw_of(&self, fix: &Fix) -> Result<Option<String>>;
     /// The compiler calls of the last attempt, in the order of the build.
@@ -98,20 +102,44 @@ struct Run {
 
 impl Run {
     fn new(attempt: Attempt, log: Log) -> Self {
-        Self { attempt, log, exit_code: 0, calls: Vec::new(), shortfalls: Vec::new(), kept: Vec::new() }
+        Self {
+            attempt,
+            log,
+            exit_code: 0,
+            calls: Vec::new(),
+            shortfalls: Vec::new(),
+            kept: Vec::new(),
+        }
     }
 }
 
 impl<'a> Loop<'a> {
     pub fn new(setting: Setting<'a>, repairs: Repairs<'a>, guess: Option<Guess>) -> Self {
-        let (attempts, calls, objects, ported, untried, has_failed_call, failed_audit) = Default::default();
+        let (attempts, calls, objects, ported, untried, has_failed_call, failed_audit) =
+            Default::default();
         let guess = guess.filter(|_| !repairs.kept.is_empty());
-        Self { setting, repairs, attempts, calls, objects, ported, has_failed_call, failed_audit, untried, guess }
+        Self {
+            setting,
+            repairs,
+            attempts,
+            calls,
+            objects,
+            ported,
+            has_failed_call,
+            failed_audit,
+            untried,
+            guess,
+        }
     }
 
     /// Returns once an attempt has left what `audit` finds sound. That is told whether any source was compiled.
     pub fn run<T>(&mut self, audit: impl Fn(bool) -> Result<Audit<T>>) -> Result<T> {
-        let Setting { observer, repairs, mut max_attempts, .. } = self.setting;
+        let Setting {
+            observer,
+            repairs,
+            mut max_attempts,
+            ..
+        } = self.setting;
         loop {
             let number = self.attempts.len() + 1;
             let mut run = self.attempt(number)?;
@@ -140,7 +168,14 @@ impl<'a> Loop<'a> {
                 _ => self.repair(&mut run),
             };
             let culprit = stop.iter_mut().flatten().filter_map(Stop::finding);
-            self.setting.compile.as_users(&mut run.attempt.findings.iter_mut().chain(culprit).collect::<Vec<_>>());
+            self.setting.compile.as_users(
+                &mut run
+                    .attempt
+                    .findings
+                    .iter_mut()
+                    .chain(culprit)
+                    .collect::<Vec<_>>(),
+            );
             observer.attempt_failed(number, &run.attempt);
             self.attempts.push(run.attempt);
             if let Some(stop) = stop? {
@@ -151,7 +186,12 @@ impl<'a> Loop<'a> {
 
     fn attempt(&mut self, number: usize) -> Result<Run> {
         let _stage = tracing::info_span!("attempt", number).entered();
-        let Setting { compile, observer, logs, .. } = self.setting;
+        let Setting {
+            compile,
+            observer,
+            logs,
+            ..
+        } = self.setting;
         let fixes = self.repairs.in_force();
         compile.provide(&fixes)?;
         (self.has_failed_call, self.failed_audit) = (false, None);
@@ -174,23 +214,41 @@ impl<'a> Loop<'a> {
         self.objects = objects_of(&calls);
         self.ported = calls.iter().flat_map(|call| call.ported.clone()).collect();
         self.calls.clone_from(&calls);
-        Ok(Run { exit_code, calls, ..Run::new(attempt, log) })
+        Ok(Run {
+            exit_code,
+            calls,
+            ..Run::new(attempt, log)
+        })
     }
 
     /// Returns what a good attempt left. Of a failed one, it ends the log with what went wrong.
-    fn judge<T>(&mut self, run: &mut Run, audit: &impl Fn(bool) -> Result<Audit<T>>) -> Result<Option<T>> {
+    fn judge<T>(
+        &mut self,
+        run: &mut Run,
+        audit: &impl Fn(bool) -> Result<Audit<T>>,
+    ) -> Result<Option<T>> {
         // A setup.py may swallow the failure of its extension, and pack the rest.
-        let failed_in_pool = run.calls.iter().any(|call| call.failed && call.place_in_pool.is_some());
+        let failed_in_pool = run
+            .calls
+            .iter()
+            .any(|call| call.failed && call.place_in_pool.is_some());
         if run.exit_code != 0 || failed_in_pool {
-            run.log.write(&format!("error: the recipe's steps failed with exit code {}", run.exit_code))?;
-            run.calls.retain(|call| call.failed && call.place_in_pool.is_some() == failed_in_pool);
+            run.log.write(&format!(
+                "error: the recipe's steps failed with exit code {}",
+                run.exit_code
+            ))?;
+            run.calls
+                .retain(|call| call.failed && call.place_in_pool.is_some() == failed_in_pool);
             return Ok(None);
         }
         let has_compiled = run.calls.iter().any(|call| call.source.is_some());
         // A file that no trial saw may have compiled, and still break a fix's condition.
-        run.calls.retain(|call| !call.failed && !self.violations(call).is_empty());
+        run.calls
+            .retain(|call| !call.failed && !self.violations(call).is_empty());
         if !run.calls.is_empty() {
-            run.calls.iter().try_for_each(|call| run.log.write(&self.violations(call)))?;
+            run.calls
+                .iter()
+                .try_for_each(|call| run.log.write(&self.violations(call)))?;
             return Ok(None);
         }
         let shortfalls = match audit(has_compiled)? {
@@ -207,10 +265,16 @@ impl<'a> Loop<'a> {
 
     fn diagnose(&mut self, run: &mut Run) -> Result<()> {
         let _stage = tracing::info_span!("diagnose").entered();
-        let findings = diagnose_audited(self.setting.rules, fs_err::File::open(&run.log.path)?, &run.shortfalls)?;
+        let findings = diagnose_audited(
+            self.setting.rules,
+            fs_err::File::open(&run.log.path)?,
+            &run.shortfalls,
+        )?;
         // A feature test that was meant to fail keeps its errors out of the log.
-        let is_logged = |finding: &Finding| findings.iter().any(|logged| logged.kind == finding.kind);
-        run.calls.retain(|call| self.findings_of(call).iter().any(is_logged));
+        let is_logged =
+            |finding: &Finding| findings.iter().any(|logged| logged.kind == finding.kind);
+        run.calls
+            .retain(|call| self.findings_of(call).iter().any(is_logged));
         self.has_failed_call = run.calls.iter().any(|call| call.failed);
         run.attempt.findings = findings;
         self.withdraw_useless(run);
@@ -220,26 +284,50 @@ impl<'a> Loop<'a> {
     /// Judges the fixes that were kept without a trial.
     fn withdraw_useless(&mut self, run: &mut Run) {
         let untried = std::mem::take(&mut self.untried);
-        let useless: Vec<_> = untried.iter().filter(|it| !it.cleared_an_error(&run.attempt.findings)).collect();
-        let Some(previous) = self.attempts.last_mut() else { return };
+        let useless: Vec<_> = untried
+            .iter()
+            .filter(|it| !it.cleared_an_error(&run.attempt.findings))
+            .collect();
+        let Some(previous) = self.attempts.last_mut() else {
+            return;
+        };
         for proposal in &useless {
             self.repairs.withdraw(proposal);
-            let trials = previous.trials.iter_mut().filter(|trial| trial.fix == proposal.applied.fix.to_string());
+            let trials = previous
+                .trials
+                .iter_mut()
+                .filter(|trial| trial.fix == proposal.applied.fix.to_string());
             trials.for_each(|trial| trial.kept = false);
         }
         // A new error may be the doing of a withdrawn edit, and hipify has copied that edit to where no trial can undo it.
-        if useless.iter().any(|proposal| proposal.applied.fix.changes_files()) {
+        if useless
+            .iter()
+            .any(|proposal| proposal.applied.fix.changes_files())
+        {
             let is_old = |error: &Sighting| untried.iter().any(|proposal| proposal.is_for(error));
-            run.attempt.findings.retain(|finding| finding.sightings.iter().any(is_old));
+            run.attempt
+                .findings
+                .retain(|finding| finding.sightings.iter().any(is_old));
             run.calls.clear();
         }
     }
 
     fn violations(&self, call: &Call) -> String {
-        self.repairs.kept.iter().filter_map(|applied| call.violation(applied.holds?)).collect()
+        self.repairs
+            .kept
+            .iter()
+            .filter_map(|applied| call.violation(applied.holds?))
+            .collect()
     }
 
     fn findings_of(&self, call: &Call) -> Vec<Finding> {
-        diagnose_text(self.setting.rules, &if call.failed { call.output.clone() } else { self.violations(call) })
+        diagnose_text(
+            self.setting.rules,
+            &if call.failed {
+                call.output.clone()
+            } else {
+                self.violations(call)
+            },
+        )
     }
 }

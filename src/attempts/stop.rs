@@ -28,24 +28,44 @@ impl Loop<'_> {
             Stop::RepairIsOff => {
                 let hint = match self.repairs.propose(&attempt.findings).is_empty() {
                     true => log,
-                    false => format!("without --no-repair, dcuforge tries the fix by itself. {log}"),
+                    false => {
+                        format!("without --no-repair, dcuforge tries the fix by itself. {log}")
+                    }
                 };
-                (first, "stopped after one attempt, as --no-repair asks".into(), hint)
+                (
+                    first,
+                    "stopped after one attempt, as --no-repair asks".into(),
+                    hint,
+                )
             }
             Stop::Limit => {
                 let limit = self.setting.max_attempts;
-                (first, format!("stopped at the limit of attempts ({limit})"), format!("raise --max-attempts. {log}"))
+                (
+                    first,
+                    format!("stopped at the limit of attempts ({limit})"),
+                    format!("raise --max-attempts. {log}"),
+                )
             }
-            Stop::Unrepairable(finding) => {
-                (Some(finding), format!("stopped: the source needs a change\n  {}", finding.message), log)
-            }
+            Stop::Unrepairable(finding) => (
+                Some(finding),
+                format!("stopped: the source needs a change\n  {}", finding.message),
+                log,
+            ),
             Stop::NoNewFix(finding) => {
-                let about =
-                    finding.as_ref().map(|it| format!(" for {}\n  {}", it.kind, it.message)).unwrap_or_default();
-                (finding.as_ref(), format!("stopped: no new fix is known{about}"), log)
+                let about = finding
+                    .as_ref()
+                    .map(|it| format!(" for {}\n  {}", it.kind, it.message))
+                    .unwrap_or_default();
+                (
+                    finding.as_ref(),
+                    format!("stopped: no new fix is known{about}"),
+                    log,
+                )
             }
         };
-        let blame = culprit.and_then(|finding| self.setting.rules.kind(&finding.kind)).map(|kind| kind.blame);
+        let blame = culprit
+            .and_then(|finding| self.setting.rules.kind(&finding.kind))
+            .map(|kind| kind.blame);
         Error::new(blame.unwrap_or_default(), message).hint(hint)
     }
 }

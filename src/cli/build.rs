@@ -88,13 +88,21 @@ pub struct Planned<'a> {
 }
 
 pub fn planned<'a>(plan: &'a Plan, actions: &[Action]) -> Vec<Planned<'a>> {
-    let planned = plan.cells.iter().zip(actions).map(|(cell, action)| Planned {
-        recipe: &plan.recipes[cell.recipe].name,
-        toolchain: &plan.setups[cell.setup].name,
-        targets: plan.targets(cell).iter().map(|target| target.id.as_str()).collect(),
-        action: *action,
-        needs: &cell.needs,
-    });
+    let planned = plan
+        .cells
+        .iter()
+        .zip(actions)
+        .map(|(cell, action)| Planned {
+            recipe: &plan.recipes[cell.recipe].name,
+            toolchain: &plan.setups[cell.setup].name,
+            targets: plan
+                .targets(cell)
+                .iter()
+                .map(|target| target.id.as_str())
+                .collect(),
+            action: *action,
+            needs: &cell.needs,
+        });
     planned.collect()
 }
 
@@ -104,7 +112,8 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     (options.out, options.max_attempts) = (args.out.clone(), args.max_attempts);
     // --no-card-test may come from the config file, and is about the real card.
     let emulation = args.emulation.for_tests();
-    (options.repair, options.card_test) = (!args.no_repair, !args.no_card_test || emulation.is_some());
+    (options.repair, options.card_test) =
+        (!args.no_repair, !args.no_card_test || emulation.is_some());
     (options.inplace, options.emits_assembly) = (args.inplace, args.emit.contains(&Emit::Asm));
     (request.slurm, request.is_dry) = (args.slurm.settings(options), args.dry_run);
     request.sources.test = args.test.clone();
@@ -113,18 +122,34 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     plan.refuse_namesakes()?;
 
     let pip = summary::pip(args.building.place.toolchain.python()?.as_deref());
-    let voice = if plan.is_wheelhouse() { Voice::OneOfMany } else { Voice::Whole };
-    let narrator = Narrator { console, rules: &plan.rules, json: args.json, voice };
+    let voice = if plan.is_wheelhouse() {
+        Voice::OneOfMany
+    } else {
+        Voice::Whole
+    };
+    let narrator = Narrator {
+        console,
+        rules: &plan.rules,
+        json: args.json,
+        voice,
+    };
     let runner = Runner::new(&plan, &narrator);
-    let end = End { plan: &plan, narrator: &narrator };
+    let end = End {
+        plan: &plan,
+        narrator: &narrator,
+    };
     match (&request.slurm, args.dry_run) {
         (None, true) => end.dry_run(&runner.status()?, None),
-        (Some(settings), true) => cluster::status(&runner, settings).and_then(|it| end.dry_run(&it.0, Some(&it.1))),
+        (Some(settings), true) => {
+            cluster::status(&runner, settings).and_then(|it| end.dry_run(&it.0, Some(&it.1)))
+        }
         (None, false) if !plan.is_wheelhouse() => end.builds(&runner.run(), &pip),
         (None, false) => end.wheelhouse(&runner.run()),
         (Some(settings), false) => {
             let console = console.clone();
-            end.wheelhouse(&cluster::build(&runner, settings, move |text| console.note(&text))?)
+            end.wheelhouse(&cluster::build(&runner, settings, move |text| {
+                console.note(&text)
+            })?)
         }
     }
 }
@@ -137,8 +162,12 @@ struct End<'a> {
 
 impl End<'_> {
     fn tell_of_requirements(&self) {
-        let Some(others) = &self.plan.others else { return };
-        summary::other_requirements(others).iter().for_each(|text| self.narrator.tell(text));
+        let Some(others) = &self.plan.others else {
+            return;
+        };
+        summary::other_requirements(others)
+            .iter()
+            .for_each(|text| self.narrator.tell(text));
         if !others.to_install.lines.is_empty() {
             self.narrator.tell("pip may replace the vendor's torch for those. `dcuforge install -r FILE` keeps it.");
         }
@@ -149,7 +178,11 @@ impl End<'_> {
 
     fn answer(&self, body: impl Serialize) -> Result<()> {
         let requirements = self.plan.others.as_ref();
-        if self.narrator.json { self.narrator.console.json(&Answer { body, requirements }) } else { Ok(()) }
+        if self.narrator.json {
+            self.narrator.console.json(&Answer { body, requirements })
+        } else {
+            Ok(())
+        }
     }
 
     fn builds(&self, records: &[Record], pip: &str) -> Result<u8> {
@@ -158,9 +191,18 @@ impl End<'_> {
         if builds.len() > 1 {
             self.narrator.tell(&summary::tally(&builds));
         }
-        summary::commands(&builds, pip).iter().for_each(|line| self.narrator.tell(line));
-        let highest_code = builds.iter().filter_map(|report| Some(report.error.as_ref()?.class as u8)).max();
-        self.answer(Builds { builds, indexes: None, pages: None })?;
+        summary::commands(&builds, pip)
+            .iter()
+            .for_each(|line| self.narrator.tell(line));
+        let highest_code = builds
+            .iter()
+            .filter_map(|report| Some(report.error.as_ref()?.class as u8))
+            .max();
+        self.answer(Builds {
+            builds,
+            indexes: None,
+            pages: None,
+        })?;
         Ok(highest_code.unwrap_or(0))
     }
 
@@ -169,20 +211,33 @@ impl End<'_> {
         let pages = Pages::write(self.plan, records)?;
         // The results are told even if a stranger's wheel in the folder keeps the indexes from being written.
         let indexes = wheelhouse::write_indexes(self.plan, records);
-        indexes.iter().flatten().for_each(|index| self.narrator.tell(&super::index::described(index)));
-        self.narrator.tell(&format!("report: {}", pages.report.display()));
+        indexes
+            .iter()
+            .flatten()
+            .for_each(|index| self.narrator.tell(&super::index::described(index)));
+        self.narrator
+            .tell(&format!("report: {}", pages.report.display()));
         self.tell_of_requirements();
         let builds = records.iter().map(|record| &record.report).collect();
-        self.answer(Builds { builds, indexes: Some(indexes.as_deref().unwrap_or_default()), pages: Some(&pages) })?;
+        self.answer(Builds {
+            builds,
+            indexes: Some(indexes.as_deref().unwrap_or_default()),
+            pages: Some(&pages),
+        })?;
         indexes.map(|_| records.iter().any(Record::has_failed).into())
     }
 
     fn dry_run(&self, actions: &[Action], arrays: Option<&[cluster::Array]>) -> Result<u8> {
         let plan = self.plan;
         if !self.narrator.json {
-            self.narrator.console.result(&tables::actions(plan, actions, arrays.unwrap_or_default()))?;
+            self.narrator.console.result(&tables::actions(
+                plan,
+                actions,
+                arrays.unwrap_or_default(),
+            ))?;
         }
         self.tell_of_requirements();
-        self.answer(serde_json::json!({"plan": planned(plan, actions), "arrays": arrays})).map(|()| 0)
+        self.answer(serde_json::json!({"plan": planned(plan, actions), "arrays": arrays}))
+            .map(|()| 0)
     }
 }

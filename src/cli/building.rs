@@ -24,7 +24,12 @@ pub struct Args {
     #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
     lanes: Option<u32>,
     /// What compiles the files that hold no kernels
-    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "toolchain")]
+    #[arg(
+        long,
+        value_name = "NAME",
+        ignore_case = true,
+        default_value = "toolchain"
+    )]
     host_compiler: HostCompilerName,
     /// Use no cache, precompiled header or added parallelism; fixes still apply
     #[arg(long)]
@@ -51,9 +56,15 @@ impl Args {
         }
     }
 
-    pub fn request<'a>(&self, purpose: Purpose, language: Language, console: &'a Console) -> Result<Request<'a>> {
+    pub fn request<'a>(
+        &self,
+        purpose: Purpose,
+        language: Language,
+        console: &'a Console,
+    ) -> Result<Request<'a>> {
         let mut request = self.place.request(&self.env_script, language, console)?;
-        (request.sources, request.purpose) = (self.what.sources(request.sources.replacement), purpose);
+        (request.sources, request.purpose) =
+            (self.what.sources(request.sources.replacement), purpose);
         let options = &mut request.options;
         (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
         (options.plain, options.host_compiler) = (self.plain, self.host_compiler());

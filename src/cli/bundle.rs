@@ -29,7 +29,8 @@ pub fn run(args: Args, language: Language, console: &Console) -> Result<u8> {
     let mut request = args.building.request(Purpose::Fetch, language, console)?;
     request.options.emulation = args.emulation.emulation();
     let plan = request.resolve_without_matrix()?;
-    let path = Runner::new(&plan, &Narrator::aside(console, &plan)).bundle(args.out, args.with_image)?;
+    let path =
+        Runner::new(&plan, &Narrator::aside(console, &plan)).bundle(args.out, args.with_image)?;
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     console.result(&format!(
         "wrote {} ({}, {} the image)\nOn the other machine: dcuforge build {}",

@@ -41,15 +41,25 @@ struct Item {
 }
 
 fn clean_images(engine: &dyn Engine, removed: bool) -> Result<Vec<Item>> {
-    let Some(images) = engine.images() else { return Ok(Vec::new()) };
+    let Some(images) = engine.images() else {
+        return Ok(Vec::new());
+    };
     let (mut items, mut counted) = (Vec::new(), BTreeSet::new());
     for image in images.list()? {
         if toolchain::is_own_image(&image.name)? {
-            let bytes = if counted.insert(image.id.clone()) { images.size_of(&image) } else { 0 };
+            let bytes = if counted.insert(image.id.clone()) {
+                images.size_of(&image)
+            } else {
+                0
+            };
             if removed {
                 images.remove(&image.name)?;
             }
-            items.push(Item { name: format!("image {} ({})", image.name, engine.description()), bytes, removed });
+            items.push(Item {
+                name: format!("image {} ({})", image.name, engine.description()),
+                bytes,
+                removed,
+            });
         }
     }
     Ok(items)
@@ -57,7 +67,11 @@ fn clean_images(engine: &dyn Engine, removed: bool) -> Result<Vec<Item>> {
 
 /// Those that still lie in an environment.
 fn old_homes() -> Vec<PathBuf> {
-    Part::Environments.entries().iter().filter_map(|it| old_home_in(it)).collect()
+    Part::Environments
+        .entries()
+        .iter()
+        .filter_map(|it| old_home_in(it))
+        .collect()
 }
 
 fn bytes_of(part: Part) -> u64 {
@@ -86,34 +100,68 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
     let is_default = |part: &Part| args.parts.is_empty() && !args.images && part.is_cache();
     let is_removed = |part: &Part| !args.dry_run && (args.parts.contains(part) || is_default(part));
     // An engine may keep a volume in place of each.
-    let mounted = [Part::Compiled, Part::Emulator].into_iter().filter(is_removed);
-    let mounted: Vec<_> = mounted.flat_map(|part| [part.entries(), vec![part.folder()]].concat()).collect();
+    let mounted = [Part::Compiled, Part::Emulator]
+        .into_iter()
+        .filter(is_removed);
+    let mounted: Vec<_> = mounted
+        .flat_map(|part| [part.entries(), vec![part.folder()]].concat())
+        .collect();
     let item = |part: &Part| {
-        let name = part.to_possible_value().map(|value| value.get_name().to_string()).unwrap_or_default();
-        Item { name, bytes: bytes_of(*part), removed: is_removed(part) }
+        let name = part
+            .to_possible_value()
+            .map(|value| value.get_name().to_string())
+            .unwrap_or_default();
+        Item {
+            name,
+            bytes: bytes_of(*part),
+            removed: is_removed(part),
+        }
     };
     let mut items: Vec<_> = Part::value_variants().iter().map(item).collect();
     // Emptying an environment may need the room that the others take, and adds to the homes.
-    let mut removed: Vec<_> = Part::value_variants().iter().copied().filter(is_removed).collect();
+    let mut removed: Vec<_> = Part::value_variants()
+        .iter()
+        .copied()
+        .filter(is_removed)
+        .collect();
     removed.sort_by_key(|part| *part == Part::Environments);
-    removed.into_iter().try_for_each(|part| remove(part, console))?;
+    removed
+        .into_iter()
+        .try_for_each(|part| remove(part, console))?;
     if !is_removed(&Part::Homes) && !Part::Homes.entries().is_empty() {
         let folder = Part::Homes.folder();
-        console.note(&format!("the homes are in {}. Only `clean homes` removes them", folder.display()));
+        console.note(&format!(
+            "the homes are in {}. Only `clean homes` removes them",
+            folder.display()
+        ));
     }
     let engines = match args.engine {
         Some(name) => vec![name.connect()?],
-        None => EngineName::WITH_IMAGES.into_iter().flat_map(EngineName::connect).collect(),
+        None => EngineName::WITH_IMAGES
+            .into_iter()
+            .flat_map(EngineName::connect)
+            .collect(),
     };
     for engine in engines {
-        mounted.iter().for_each(|folder| engine.remove_cache(folder));
+        mounted
+            .iter()
+            .for_each(|folder| engine.remove_cache(folder));
         items.extend(clean_images(&*engine, args.images && !args.dry_run)?);
     }
     if args.json {
-        return console.json(&serde_json::json!({ "items": items })).map(|()| 0);
+        return console
+            .json(&serde_json::json!({ "items": items }))
+            .map(|()| 0);
     }
     let line = |it: &Item| {
-        format!("{:7} {:>10}  {}", if it.removed { "removed" } else { "kept" }, ByteSize(it.bytes).to_string(), it.name)
+        format!(
+            "{:7} {:>10}  {}",
+            if it.removed { "removed" } else { "kept" },
+            ByteSize(it.bytes).to_string(),
+            it.name
+        )
     };
-    console.result(&items.iter().map(line).collect::<Vec<_>>().join("\n")).map(|()| 0)
+    console
+        .result(&items.iter().map(line).collect::<Vec<_>>().join("\n"))
+        .map(|()| 0)
 }

@@ -14,7 +14,9 @@ pub struct Args {
 pub fn run(args: &Args, mut parser: Command, console: &Console) -> Result<u8> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut parser, "dcuforge", &mut script);
-    console.result(String::from_utf8_lossy(&script).trim_end()).map(|()| 0)
+    console
+        .result(String::from_utf8_lossy(&script).trim_end())
+        .map(|()| 0)
 }
 
 /// One page for all commands, since users copy single files.
@@ -33,8 +35,13 @@ pub fn manual(parser: Command, console: &Console) -> Result<u8> {
         own.render_description_section(&mut text)?;
         own.render_synopsis_section(&mut text)?;
         own.render_options_section(&mut text)?;
-        let text = String::from_utf8_lossy(&text).replace(".SH DESCRIPTION\n", "").replace(".SH ", ".SS ");
-        page += &format!(".SH \"DCUFORGE {}\"\n{text}", command.get_name().to_uppercase());
+        let text = String::from_utf8_lossy(&text)
+            .replace(".SH DESCRIPTION\n", "")
+            .replace(".SH ", ".SS ");
+        page += &format!(
+            ".SH \"DCUFORGE {}\"\n{text}",
+            command.get_name().to_uppercase()
+        );
     }
     console.result(page.trim_end()).map(|()| 0)
 }

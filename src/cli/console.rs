@@ -23,15 +23,24 @@ impl Console {
         if verbose {
             let ours = Targets::new().with_target("dcuforge", tracing::Level::DEBUG);
             tracing_subscriber::registry()
-                .with(tracing_subscriber::fmt::layer().with_writer(io::stderr).with_span_events(FmtSpan::CLOSE))
+                .with(
+                    tracing_subscriber::fmt::layer()
+                        .with_writer(io::stderr)
+                        .with_span_events(FmtSpan::CLOSE),
+                )
                 .with(ours)
                 .init();
         }
         let status = (io::stderr().is_terminal() && !verbose && !quiet).then(|| {
-            let style = ProgressStyle::with_template("{spinner} {prefix} [{elapsed}] {wide_msg}").expect("valid");
+            let style = ProgressStyle::with_template("{spinner} {prefix} [{elapsed}] {wide_msg}")
+                .expect("valid");
             ProgressBar::hidden().with_style(style)
         });
-        Self { status, verbose, quiet }
+        Self {
+            status,
+            verbose,
+            quiet,
+        }
     }
 
     pub fn is_verbose(&self) -> bool {
@@ -68,12 +77,18 @@ impl Console {
 
     pub fn aside(&self, text: &str) {
         let write = || drop(writeln!(io::stderr(), "{text}"));
-        self.status.as_ref().map_or_else(write, |status| status.suspend(write));
+        self.status
+            .as_ref()
+            .map_or_else(write, |status| status.suspend(write));
     }
 
     /// For while a command has the terminal, which it may have put in raw mode.
     pub fn interject(&self, text: &str) {
-        let end = if io::stderr().is_terminal() { "\r\n" } else { "\n" };
+        let end = if io::stderr().is_terminal() {
+            "\r\n"
+        } else {
+            "\n"
+        };
         let _ = io::stderr().write_all(format!("{text}\n").replace('\n', end).as_bytes());
     }
 
@@ -109,9 +124,12 @@ impl Progress for Console {
 
     fn output(&self, line: &str) {
         match &self.status {
-            Some(status) => {
-                status.set_message(line.chars().filter(|it| !it.is_control()).take(300).collect::<String>())
-            }
+            Some(status) => status.set_message(
+                line.chars()
+                    .filter(|it| !it.is_control())
+                    .take(300)
+                    .collect::<String>(),
+            ),
             None if self.verbose => self.aside(line),
             None => {}
         }

@@ -40,7 +40,8 @@ pub enum Format {
 }
 
 fn encoding(name: &str) -> std::result::Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(name.as_bytes()).ok_or("try gb18030, big5, shift_jis, utf-16le or latin1")
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("try gb18030, big5, shift_jis, utf-16le or latin1")
 }
 
 fn open(log: Option<&Path>) -> Result<(Box<dyn Read>, String)> {
@@ -49,9 +50,8 @@ fn open(log: Option<&Path>) -> Result<(Box<dyn Read>, String)> {
             Ok(file) => Ok((Box::new(file), path.display().to_string())),
             Err(error) => Err(Error::usage(error.to_string()).hint("check the path.")),
         },
-        None if io::stdin().is_terminal() => {
-            Err(Error::usage("no log was given").hint("name a file, pipe a build in, or give `-` and paste."))
-        }
+        None if io::stdin().is_terminal() => Err(Error::usage("no log was given")
+            .hint("name a file, pipe a build in, or give `-` and paste.")),
         _ => Ok((Box::new(io::stdin()), "the input".into())),
     }
 }
@@ -81,26 +81,56 @@ fn read(args: &Args, rules: &Rules, console: &Console) -> Result<Vec<Finding>> {
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let rules = Rules::load(language)?;
     let has_log = args.log.is_some() || args.python.is_none();
-    let mut findings = if has_log { read(args, &rules, console)? } else { Vec::new() };
-    let environment = args.python.as_ref().map(|python| look_into(python, &rules, &mut findings)).transpose()?;
-    for text in findings.iter_mut().flat_map(|it| [&mut it.message, &mut it.cause, &mut it.fix]) {
+    let mut findings = if has_log {
+        read(args, &rules, console)?
+    } else {
+        Vec::new()
+    };
+    let environment = args
+        .python
+        .as_ref()
+        .map(|python| look_into(python, &rules, &mut findings))
+        .transpose()?;
+    for text in findings
+        .iter_mut()
+        .flat_map(|it| [&mut it.message, &mut it.cause, &mut it.fix])
+    {
         *text = crate::redaction::redacted(text);
     }
-    let situation = findings.first().map(|finding| &finding.situation).or(environment.as_ref());
+    let situation = findings
+        .first()
+        .map(|finding| &finding.situation)
+        .or(environment.as_ref());
     match if args.json { Format::Json } else { args.format } {
-        Format::Json => console.json(&Answer { findings: &findings, situation }),
+        Format::Json => console.json(&Answer {
+            findings: &findings,
+            situation,
+        }),
         _ if findings.is_empty() => {
             let none = match has_log {
                 true => language.pick("No failure shows in this log.", "日志中没有发现失败。"),
-                false => language.pick("No failure shows in this environment.", "此环境中没有发现问题。"),
+                false => language.pick(
+                    "No failure shows in this environment.",
+                    "此环境中没有发现问题。",
+                ),
             };
             let seen = situation.and_then(|it| summary::situation(it, language));
-            console.result(&[none.to_string()].into_iter().chain(seen).collect::<Vec<_>>().join("\n"))
+            console.result(
+                &[none.to_string()]
+                    .into_iter()
+                    .chain(seen)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
         }
         Format::Markdown => console.result(&markdown::findings(&findings, &rules)),
-        Format::Text => {
-            console.result(&findings.iter().map(|it| described(it, &rules)).collect::<Vec<_>>().join("\n\n"))
-        }
+        Format::Text => console.result(
+            &findings
+                .iter()
+                .map(|it| described(it, &rules))
+                .collect::<Vec<_>>()
+                .join("\n\n"),
+        ),
     }?;
     Ok(0)
 }
@@ -117,7 +147,11 @@ fn described(finding: &Finding, rules: &Rules) -> String {
     )];
     lines.extend(summary::explanation(finding, language));
     lines.extend(summary::situation(&finding.situation, language));
-    lines.push(format!("  {}: {}", language.pick("fix", "解决"), finding.fix));
+    lines.push(format!(
+        "  {}: {}",
+        language.pick("fix", "解决"),
+        finding.fix
+    ));
     let fixes = first_fixes(rules, finding);
     if !fixes.is_empty() {
         lines.push(format!(
@@ -126,6 +160,10 @@ fn described(finding: &Finding, rules: &Rules) -> String {
             fixes.join(", ")
         ));
     }
-    lines.push(format!("  {}: dcuforge explain {}", language.pick("more", "详情"), finding.kind));
+    lines.push(format!(
+        "  {}: dcuforge explain {}",
+        language.pick("more", "详情"),
+        finding.kind
+    ));
     lines.join("\n")
 }

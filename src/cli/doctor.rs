@@ -41,46 +41,92 @@ fn described(item: &Item, name_width: usize) -> String {
         Health::Warn => "warn",
         Health::Fail => "fail",
     };
-    let fix = item.fix.as_ref().map(|fix| format!("\n{:name_width$}       fix: {fix}", "")).unwrap_or_default();
+    let fix = item
+        .fix
+        .as_ref()
+        .map(|fix| format!("\n{:name_width$}       fix: {fix}", ""))
+        .unwrap_or_default();
     format!("{result}  {:name_width$} {}{fix}", item.name, item.detail)
 }
 
-fn run_programs(args: &Args, targets: Vec<Target>, language: Language, console: &Console) -> Result<Vec<Item>> {
-    let (mut request, scratch) = (args.place.request(&args.env_script, language, console)?, Scratch::new()?);
-    request.options = Options { targets, ..request.options.repairing(scratch.path()) };
+fn run_programs(
+    args: &Args,
+    targets: Vec<Target>,
+    language: Language,
+    console: &Console,
+) -> Result<Vec<Item>> {
+    let (mut request, scratch) = (
+        args.place.request(&args.env_script, language, console)?,
+        Scratch::new()?,
+    );
+    request.options = Options {
+        targets,
+        ..request.options.repairing(scratch.path())
+    };
     request.emulate(args.emulation.for_programs())?;
     // An emulated program is run once it is built, so that its last words can be shown.
     request.options.card_test = request.options.emulation.is_none();
     let plan = request.resolve_for_doctor()?;
-    Ok(doctor::run_programs(&Runner::new(&plan, &Narrator::aside(console, &plan))))
+    Ok(doctor::run_programs(&Runner::new(
+        &plan,
+        &Narrator::aside(console, &plan),
+    )))
 }
 
-fn self_test(args: &Args, targets: Vec<Target>, language: Language, console: &Console) -> Result<Vec<Item>> {
-    let (mut request, scratch) = (args.place.request(&args.env_script, language, console)?, Scratch::new()?);
-    request.options = Options { targets, card_test: true, ..request.options.repairing(&scratch.join("built")) };
+fn self_test(
+    args: &Args,
+    targets: Vec<Target>,
+    language: Language,
+    console: &Console,
+) -> Result<Vec<Item>> {
+    let (mut request, scratch) = (
+        args.place.request(&args.env_script, language, console)?,
+        Scratch::new()?,
+    );
+    request.options = Options {
+        targets,
+        card_test: true,
+        ..request.options.repairing(&scratch.join("built"))
+    };
     request.emulate(args.emulation.for_programs())?;
     let plan = request.resolve_self_test(&scratch.join("sources"))?;
     // Each proof is meant to fail once.
-    let narrator = Narrator { voice: Voice::OnlyProgress, ..Narrator::aside(console, &plan) };
+    let narrator = Narrator {
+        voice: Voice::OnlyProgress,
+        ..Narrator::aside(console, &plan)
+    };
     doctor::self_test(&Runner::new(&plan, &narrator))
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let targets = args.cards.named()?;
     // The other checks name this host's folders and images.
-    let mut examination = if args.self_test { Examination::default() } else { examine(args.place.toolchain.engine)? };
+    let mut examination = if args.self_test {
+        Examination::default()
+    } else {
+        examine(args.place.toolchain.engine)?
+    };
     if args.self_test {
         examination.checks = self_test(args, targets, language, console)?;
     } else if args.run {
-        let items =
-            run_programs(args, targets, language, console).unwrap_or_else(|error| vec![Item::of_error("run", &error)]);
+        let items = run_programs(args, targets, language, console)
+            .unwrap_or_else(|error| vec![Item::of_error("run", &error)]);
         examination.checks.extend(items);
     }
     let name_width = if args.self_test { 22 } else { 10 };
-    let lines: Vec<_> = examination.checks.iter().map(|item| described(item, name_width)).collect();
+    let lines: Vec<_> = examination
+        .checks
+        .iter()
+        .map(|item| described(item, name_width))
+        .collect();
     match args.json {
         true => console.json(&examination)?,
         false => console.result(&lines.join("\n"))?,
     }
-    Ok(u8::from(examination.checks.iter().any(|item| item.result == Health::Fail)))
+    Ok(u8::from(
+        examination
+            .checks
+            .iter()
+            .any(|item| item.result == Health::Fail),
+    ))
 }

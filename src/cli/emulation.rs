@@ -29,7 +29,13 @@ pub struct Flags {
 
 impl Flags {
     fn with_cards(&self, usual: u32) -> Option<Emulation> {
-        let Self { no_sanitize, kernel_timeout, emulator_threads: threads, emulator_cards: cards, .. } = *self;
+        let Self {
+            no_sanitize,
+            kernel_timeout,
+            emulator_threads: threads,
+            emulator_cards: cards,
+            ..
+        } = *self;
         self.emulate.then(|| Emulation {
             sanitizes: !no_sanitize,
             threads,
@@ -69,7 +75,11 @@ fn described(fault: &Fault) -> String {
         Severity::Fault => format!("fault: {}: {}", fault.kind, fault.detail),
         Severity::Warning => format!("warning: {}: {}", fault.kind, fault.detail),
     }];
-    lines.extend(Some(fault.place()).filter(|place| !place.is_empty()).map(|place| format!("  {place}")));
+    lines.extend(
+        Some(fault.place())
+            .filter(|place| !place.is_empty())
+            .map(|place| format!("  {place}")),
+    );
     lines.extend(fault.known.iter().map(|why| format!("  known: {why}")));
     if fault.severity == Severity::Unsupported {
         lines.push("hint: run it on a card. docs/emulator.md lists what the emulator has.".into());
@@ -78,15 +88,24 @@ fn described(fault: &Fault) -> String {
 }
 
 pub fn listed(faults: &[Fault], is_whole: bool) -> Vec<String> {
-    let shown = if is_whole { faults } else { &faults[..faults.len().min(MOST_SHOWN)] };
-    let more = (shown.len() < faults.len()).then(|| format!("and {} more, which -v shows", faults.len() - shown.len()));
+    let shown = if is_whole {
+        faults
+    } else {
+        &faults[..faults.len().min(MOST_SHOWN)]
+    };
+    let more = (shown.len() < faults.len())
+        .then(|| format!("and {} more, which -v shows", faults.len() - shown.len()));
     shown.iter().map(described).chain(more).collect()
 }
 
 /// Ends with a line that says that the run was emulated.
 pub fn account(emulation: &Emulation, faults: &[Fault], is_whole: bool) -> String {
     let mut lines = listed(faults, is_whole);
-    let counted = |severity, noun: &str| match faults.iter().filter(|fault| fault.severity == severity).count() {
+    let counted = |severity, noun: &str| match faults
+        .iter()
+        .filter(|fault| fault.severity == severity)
+        .count()
+    {
         0 => format!("no {noun}"),
         1 => format!("1 {noun}"),
         count => format!("{count} {noun}s"),
@@ -94,8 +113,14 @@ pub fn account(emulation: &Emulation, faults: &[Fault], is_whole: bool) -> Strin
     let outcome = match faults.first().map(|fault| fault.severity) {
         Some(Severity::Unsupported) => "it could not run to its end".into(),
         None if !emulation.sanitizes => "the checks were off".into(),
-        _ => format!("{}, {}", counted(Severity::Fault, "fault"), counted(Severity::Warning, "warning")),
+        _ => format!(
+            "{}, {}",
+            counted(Severity::Fault, "fault"),
+            counted(Severity::Warning, "warning")
+        ),
     };
-    lines.push(format!("emulated on a {TARGET}, not run on a card: {outcome}"));
+    lines.push(format!(
+        "emulated on a {TARGET}, not run on a card: {outcome}"
+    ));
     lines.join("\n")
 }

@@ -19,11 +19,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, unused) = (args.building.request(Purpose::Fetch, language, console)?, Scratch::new()?);
-    (request.options.out, request.options.emulation) = (unused.path().into(), args.emulation.emulation());
+    let (mut request, unused) = (
+        args.building.request(Purpose::Fetch, language, console)?,
+        Scratch::new()?,
+    );
+    (request.options.out, request.options.emulation) =
+        (unused.path().into(), args.emulation.emulation());
     let plan = request.resolve()?;
     let tell = |recipe: &str, toolchain: &str| {
-        console.result(&format!("{recipe} can be built with {toolchain} and --offline"))
+        console.result(&format!(
+            "{recipe} can be built with {toolchain} and --offline"
+        ))
     };
-    Runner::new(&plan, &Narrator::aside(console, &plan)).fetch_all(tell).map(|()| 0)
+    Runner::new(&plan, &Narrator::aside(console, &plan))
+        .fetch_all(tell)
+        .map(|()| 0)
 }

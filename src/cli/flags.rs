@@ -72,18 +72,35 @@ impl Toolchain {
 
     /// A link is not followed: it is what makes a virtual environment.
     pub fn python(&self) -> Result<Option<PathBuf>> {
-        let on_path = |name: &PathBuf| name.to_str().filter(|it| !it.contains('/')).and_then(process::find_program);
-        Ok(self.python.as_ref().map(|name| std::path::absolute(on_path(name).as_ref().unwrap_or(name))).transpose()?)
+        let on_path = |name: &PathBuf| {
+            name.to_str()
+                .filter(|it| !it.contains('/'))
+                .and_then(process::find_program)
+        };
+        Ok(self
+            .python
+            .as_ref()
+            .map(|name| std::path::absolute(on_path(name).as_ref().unwrap_or(name)))
+            .transpose()?)
     }
 
     /// A request for this toolchain, with one attempt and no source. A command adds its own to that.
     pub fn request<'a>(&self, language: Language, console: &'a Console) -> Result<Request<'a>> {
-        let root = self.dtk_root.as_deref().map(std::path::absolute).transpose()?;
-        let env_scripts = toolchain::loading_scripts(&self.module, root.as_deref(), self.python()?.as_deref());
+        let root = self
+            .dtk_root
+            .as_deref()
+            .map(std::path::absolute)
+            .transpose()?;
+        let env_scripts =
+            toolchain::loading_scripts(&self.module, root.as_deref(), self.python()?.as_deref());
         Ok(Request {
             sources: Sources::default(),
             choice: self.choice(),
-            options: Options { env_scripts, max_attempts: 1, ..Options::default() },
+            options: Options {
+                env_scripts,
+                max_attempts: 1,
+                ..Options::default()
+            },
             language,
             purpose: Purpose::Build,
             slurm: None,
@@ -122,10 +139,18 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn request<'a>(&self, scripts: &[String], language: Language, console: &'a Console) -> Result<Request<'a>> {
+    pub fn request<'a>(
+        &self,
+        scripts: &[String],
+        language: Language,
+        console: &'a Console,
+    ) -> Result<Request<'a>> {
         let mut request = self.toolchain.request(language, console)?;
         request.sources.replacement = self.source.clone();
-        request.options.env_scripts.extend(scripts.iter().map(|text| toolchain::script(text)));
+        request
+            .options
+            .env_scripts
+            .extend(scripts.iter().map(|text| toolchain::script(text)));
         request.options = Options {
             env: self.env.iter().cloned().collect(),
             work_dir: self.work_dir.clone(),
@@ -140,7 +165,10 @@ impl Place {
 }
 
 pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').filter(|it| is_variable_name(it.0)).ok_or("write NAME=VALUE")?;
+    let (name, value) = text
+        .split_once('=')
+        .filter(|it| is_variable_name(it.0))
+        .ok_or("write NAME=VALUE")?;
     Ok((name.into(), value.into()))
 }
 
@@ -148,17 +176,32 @@ pub fn assignment(text: &str) -> std::result::Result<(String, String), &'static 
 pub fn size(text: &str) -> std::result::Result<u64, &'static str> {
     let unit = text.trim().to_lowercase();
     let unit = unit.trim_end_matches('b').trim_end_matches('i');
-    let binary = if unit.ends_with(char::is_alphabetic) { format!("{unit}ib") } else { unit.into() };
-    binary.parse::<ByteSize>().map(|size| size.0).map_err(|_| "write a size such as 512M or 8G")
+    let binary = if unit.ends_with(char::is_alphabetic) {
+        format!("{unit}ib")
+    } else {
+        unit.into()
+    };
+    binary
+        .parse::<ByteSize>()
+        .map(|size| size.0)
+        .map_err(|_| "write a size such as 512M or 8G")
 }
 
 fn memory(text: &str) -> std::result::Result<u64, &'static str> {
     let is_real = |bytes: &u64| (LEAST_MEMORY..1 << 60).contains(bytes);
-    Some(size(text)?).filter(is_real).ok_or("write a size with its unit, such as 8G")
+    Some(size(text)?)
+        .filter(is_real)
+        .ok_or("write a size with its unit, such as 8G")
 }
 
 /// A bare number is seconds.
 pub fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
-    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
-    parsed.ok().filter(|it| !it.is_zero()).ok_or("write a time such as 90s, 30m or 2h")
+    let parsed = text
+        .parse()
+        .map(Duration::from_secs)
+        .or_else(|_| humantime::parse_duration(text));
+    parsed
+        .ok()
+        .filter(|it| !it.is_zero())
+        .ok_or("write a time such as 90s, 30m or 2h")
 }

@@ -19,10 +19,19 @@ pub struct Args {
 }
 
 pub fn described(index: &Index) -> String {
-    let address = url::Url::from_directory_path(&index.path).map(String::from).unwrap_or_default();
+    let address = url::Url::from_directory_path(&index.path)
+        .map(String::from)
+        .unwrap_or_default();
     let address = shlex::try_quote(&address).unwrap_or_default();
-    let wheels = if index.wheels.len() == 1 { "1 wheel".into() } else { format!("{} wheels", index.wheels.len()) };
-    format!("{} ({wheels})\n  pip install --no-deps --index-url {address} NAME", index.name)
+    let wheels = if index.wheels.len() == 1 {
+        "1 wheel".into()
+    } else {
+        format!("{} wheels", index.wheels.len())
+    };
+    format!(
+        "{} ({wheels})\n  pip install --no-deps --index-url {address} NAME",
+        index.name
+    )
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<u8> {
@@ -31,7 +40,11 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
         console.json(&std::collections::BTreeMap::from([("indexes", &indexes)]))?;
         return Ok(0);
     }
-    indexes.iter().try_for_each(|index| console.result(&described(index)))?;
-    console.result("To share them, serve the folder with any web server, and use http://HOST/simple/INDEX/.")?;
+    indexes
+        .iter()
+        .try_for_each(|index| console.result(&described(index)))?;
+    console.result(
+        "To share them, serve the folder with any web server, and use http://HOST/simple/INDEX/.",
+    )?;
     Ok(0)
 }

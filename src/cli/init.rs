@@ -31,8 +31,13 @@ pub struct Args {
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let mut request = args.toolchain.request(language, console)?;
     request.sources = args.what.sources(args.source.clone());
-    (request.options.env, request.options.out) = (args.env.iter().cloned().collect(), args.out.clone());
-    let scripts: Vec<_> = args.env_script.iter().map(|text| toolchain::script(text)).collect();
+    (request.options.env, request.options.out) =
+        (args.env.iter().cloned().collect(), args.out.clone());
+    let scripts: Vec<_> = args
+        .env_script
+        .iter()
+        .map(|text| toolchain::script(text))
+        .collect();
     for path in request.init(&scripts)? {
         console.result(&format!("wrote {}", path.display()))?;
     }

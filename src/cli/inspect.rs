@@ -29,7 +29,12 @@ pub struct Args {
     #[arg(long, value_name = "NAME", requires = "gpu")]
     toolchain: Option<String>,
     /// Hold it against this image, not against this host
-    #[arg(long, value_name = "REF", requires = "gpu", conflicts_with = "toolchain")]
+    #[arg(
+        long,
+        value_name = "REF",
+        requires = "gpu",
+        conflicts_with = "toolchain"
+    )]
     image: Option<String>,
     /// Print all that was found as JSON
     #[arg(long)]
@@ -44,40 +49,83 @@ struct Answer<'a> {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<u8> {
-    let card = args.gpu.as_deref().map(crate::gpu::target_of_card).transpose()?;
+    let card = args
+        .gpu
+        .as_deref()
+        .map(crate::gpu::target_of_card)
+        .transpose()?;
     if args.file.is_dir() {
         let library = KernelLibrary::find(&args.file).ok_or_else(|| {
             Error::usage(format!("{} holds no rocBLAS kernel library", args.file.display())).hint(
                 "name a DTK's or ROCm's root, or its lib/rocblas/library. Anything else is inspected file by file.",
             )
         })?;
-        return rocblas(&library, &Inspection::default(), card.as_ref(), args.json, console);
+        return rocblas(
+            &library,
+            &Inspection::default(),
+            card.as_ref(),
+            args.json,
+            console,
+        );
     }
     let inspection = artifact::inspect(&args.file)?;
-    if let Some(library) = inspection.rocblas.as_ref().filter(|library| library.origins.is_some() && !args.kernels) {
+    if let Some(library) = inspection
+        .rocblas
+        .as_ref()
+        .filter(|library| library.origins.is_some() && !args.kernels)
+    {
         return rocblas(library, &inspection, card.as_ref(), args.json, console);
     }
     let mut checks = Vec::new();
     if let Some(card) = &card {
         let is_named = args.toolchain.is_some() || args.image.is_some();
         let engine = (!is_named).then_some(EngineName::Host);
-        let choice = Choice { engine, toolchain: args.toolchain, image: args.image, ..Choice::default() };
-        checks = artifact::fitness(&inspection, card, &toolchain::describe(&choice, inspection.needed(), console)?);
+        let choice = Choice {
+            engine,
+            toolchain: args.toolchain,
+            image: args.image,
+            ..Choice::default()
+        };
+        checks = artifact::fitness(
+            &inspection,
+            card,
+            &toolchain::describe(&choice, inspection.needed(), console)?,
+        );
     }
     let worst = checks.iter().map(|check| check.result).max();
     if args.json {
-        console.json(&Answer { inspection: &inspection, checks: &checks })?;
+        console.json(&Answer {
+            inspection: &inspection,
+            checks: &checks,
+        })?;
     } else {
-        let mut lines = if args.kernels { kernel_lines(&inspection) } else { overview(&inspection) };
-        let shown = if args.kernels { usize::MAX } else { SHOWN_PROBLEMS };
-        lines.extend(at_most(shown, inspection.problems.iter().map(|problem| format!("problem: {problem}")).collect()));
+        let mut lines = if args.kernels {
+            kernel_lines(&inspection)
+        } else {
+            overview(&inspection)
+        };
+        let shown = if args.kernels {
+            usize::MAX
+        } else {
+            SHOWN_PROBLEMS
+        };
+        lines.extend(at_most(
+            shown,
+            inspection
+                .problems
+                .iter()
+                .map(|problem| format!("problem: {problem}"))
+                .collect(),
+        ));
         lines.extend(check_lines(&checks));
         lines.extend(card.zip(worst).map(|(card, worst)| match worst {
             Verdict::Fail => format!("No: it will not run on {card}."),
             _ if inspection.problems.is_empty() => {
                 format!("Nothing found speaks against {card}. It was not run on a card.")
             }
-            _ => format!("The checks allow {card}, but mind the problems above. It was not run on a card."),
+            _ => format!(
+                "The checks allow {card}, but mind the problems above. It was not run on a card."
+            ),
         }));
         print(&lines, console)?;
     }
@@ -95,34 +143,76 @@ fn rocblas(
     let (check, cure) = card.map(|card| library.judge(card)).unzip();
     let (checks, cure) = (Vec::from_iter(check), cure.flatten());
     if json {
-        let Inspection { libraries, problems, .. } = archive;
+        let Inspection {
+            libraries,
+            problems,
+            ..
+        } = archive;
         console.json(
             &serde_json::json!({"libraries": libraries, "problems": problems, "rocblas": library, "checks": checks, "cure": cure}),
         )?;
     } else {
         let mut lines = vec![format!("rocBLAS kernels in {}", library.folder.display())];
-        for (title, kernels) in
-            [("tuned", Kernels::Tuned), ("fallback only", Kernels::Fallback), ("none", Kernels::None)]
-        {
-            let targets = joined(library.targets.iter().filter(|it| *it.1 == kernels).map(|it| it.0));
-            let rest = if kernels == Kernels::None { " any target not listed" } else { "" };
+        for (title, kernels) in [
+            ("tuned", Kernels::Tuned),
+            ("fallback only", Kernels::Fallback),
+            ("none", Kernels::None),
+        ] {
+            let targets = joined(
+                library
+                    .targets
+                    .iter()
+                    .filter(|it| *it.1 == kernels)
+                    .map(|it| it.0),
+            );
+            let rest = if kernels == Kernels::None {
+                " any target not listed"
+            } else {
+                ""
+            };
             lines.push(format!(
                 "  {title:14} {}",
-                Some(format!("{targets}{rest}").trim()).filter(|it| !it.is_empty()).unwrap_or("-")
+                Some(format!("{targets}{rest}").trim())
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or("-")
             ));
         }
-        lines.extend(library.origins.iter().map(|origins| format!("They are for rocBLAS {}.", origins.release)));
-        lines.extend(library.targets.keys().filter(|_| card.is_none()).filter_map(|target| library.describe(target)));
-        lines.extend(archive.problems.iter().map(|problem| format!("problem: {problem}")));
+        lines.extend(
+            library
+                .origins
+                .iter()
+                .map(|origins| format!("They are for rocBLAS {}.", origins.release)),
+        );
+        lines.extend(
+            library
+                .targets
+                .keys()
+                .filter(|_| card.is_none())
+                .filter_map(|target| library.describe(target)),
+        );
+        lines.extend(
+            archive
+                .problems
+                .iter()
+                .map(|problem| format!("problem: {problem}")),
+        );
         lines.extend(check_lines(&checks).chain(cure.map(|cure| format!("fix: {cure}"))));
         print(&lines, console)?;
     }
-    Ok(u8::from(checks.iter().any(|check| check.result == Verdict::Fail)))
+    Ok(u8::from(
+        checks.iter().any(|check| check.result == Verdict::Fail),
+    ))
 }
 
 /// Names come from the file, and must not steer the terminal.
 fn print(lines: &[String], console: &Console) -> Result<()> {
-    console.result(&lines.iter().map(|line| line.replace(char::is_control, "?")).collect::<Vec<_>>().join("\n"))
+    console.result(
+        &lines
+            .iter()
+            .map(|line| line.replace(char::is_control, "?"))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
 }
 
 fn at_most(count: usize, mut lines: Vec<String>) -> Vec<String> {
@@ -134,18 +224,35 @@ fn at_most(count: usize, mut lines: Vec<String>) -> Vec<String> {
 }
 
 fn joined(values: impl IntoIterator<Item = impl ToString>) -> String {
-    Vec::from_iter(values.into_iter().map(|value| value.to_string()).collect::<BTreeSet<_>>()).join(" ")
+    Vec::from_iter(
+        values
+            .into_iter()
+            .map(|value| value.to_string())
+            .collect::<BTreeSet<_>>(),
+    )
+    .join(" ")
 }
 
 /// A row for each library with GPU code; its figures are of all its targets together.
 fn overview_row(library: &Library) -> String {
-    let kernels = || library.code_objects.iter().flat_map(|object| &object.kernels);
+    let kernels = || {
+        library
+            .code_objects
+            .iter()
+            .flat_map(|object| &object.kernels)
+    };
     let count = |wanted: fn(&Kernel) -> bool| {
-        kernels().filter(|it| wanted(it)).map(|it| &it.symbol).collect::<BTreeSet<_>>().len()
+        kernels()
+            .filter(|it| wanted(it))
+            .map(|it| &it.symbol)
+            .collect::<BTreeSet<_>>()
+            .len()
     };
     let all = count(|_| true);
-    let occupancy =
-        kernels().filter_map(|kernel| kernel.occupancy).min().map(|least| format!(", occupancy {least} or more"));
+    let occupancy = kernels()
+        .filter_map(|kernel| kernel.occupancy)
+        .min()
+        .map(|least| format!(", occupancy {least} or more"));
     format!(
         "{}: {} (v{}), {} kernel{}, {} spill{}",
         library.path,
@@ -159,9 +266,14 @@ fn overview_row(library: &Library) -> String {
 }
 
 fn overview(inspection: &Inspection) -> Vec<String> {
-    let (with_code, without): (Vec<_>, Vec<_>) =
-        inspection.libraries.iter().partition(|it| !it.code_objects.is_empty());
-    let mut lines = at_most(SHOWN_ROWS, with_code.into_iter().map(overview_row).collect());
+    let (with_code, without): (Vec<_>, Vec<_>) = inspection
+        .libraries
+        .iter()
+        .partition(|it| !it.code_objects.is_empty());
+    let mut lines = at_most(
+        SHOWN_ROWS,
+        with_code.into_iter().map(overview_row).collect(),
+    );
     match without[..] {
         [] => {}
         [only] => lines.push(format!("{}: no code object", only.path)),
@@ -174,10 +286,12 @@ fn kernel_lines(inspection: &Inspection) -> Vec<String> {
     let mut lines = Vec::new();
     for library in &inspection.libraries {
         let mut by_target: BTreeMap<_, Vec<&Kernel>> = BTreeMap::new();
-        library
-            .code_objects
-            .iter()
-            .for_each(|it| by_target.entry((&it.target, it.version)).or_default().extend(&it.kernels));
+        library.code_objects.iter().for_each(|it| {
+            by_target
+                .entry((&it.target, it.version))
+                .or_default()
+                .extend(&it.kernels)
+        });
         if by_target.is_empty() {
             lines.push(format!("{}: no code object", library.path));
         }

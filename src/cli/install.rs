@@ -52,27 +52,61 @@ fn for_install(argument: Arg) -> Arg {
     }
 }
 
-fn described(Change { name, version, replaced }: &Change) -> String {
-    format!("  {name} {version}{}", replaced.as_ref().map(|old| format!(", in place of {old}")).unwrap_or_default())
+fn described(
+    Change {
+        name,
+        version,
+        replaced,
+    }: &Change,
+) -> String {
+    format!(
+        "  {name} {version}{}",
+        replaced
+            .as_ref()
+            .map(|old| format!(", in place of {old}"))
+            .unwrap_or_default()
+    )
 }
 
 fn dry_run(args: &Args, mut installation: Installation, console: &Console) -> Result<()> {
-    let Some(plan) = installation.next_plan()? else { return Ok(()) };
+    let Some(plan) = installation.next_plan()? else {
+        return Ok(());
+    };
     let actions = Runner::new(&plan, &Narrator::aside(console, &plan)).status()?;
     installation.settle_expected();
-    let (python, pinned, others) = (installation.python(), installation.pinned(), &installation.others);
+    let (python, pinned, others) = (
+        installation.python(),
+        installation.pinned(),
+        &installation.others,
+    );
     let mut lines = vec![tables::actions(&plan, &actions, &[])];
-    lines.extend(installation.wheel_names().map(|name| format!("wheel  {name}")));
+    lines.extend(
+        installation
+            .wheel_names()
+            .map(|name| format!("wheel  {name}")),
+    );
     lines.extend(summary::other_requirements(others));
-    lines.push(format!("It would all go into {python}, which keeps {}.", pinned.join(", ")));
+    lines.push(format!(
+        "It would all go into {python}, which keeps {}.",
+        pinned.join(", ")
+    ));
     console.tell(&lines.join("\n"), args.json);
     let answer = json!({"python": python, "pinned": pinned, "plan": planned(&plan, &actions), "requirements": others});
-    if args.json { console.json(&answer) } else { Ok(()) }
+    if args.json {
+        console.json(&answer)
+    } else {
+        Ok(())
+    }
 }
 
 fn carry_out(args: &Args, installation: &mut Installation, console: &Console) -> Result<Installed> {
     while let Some(plan) = installation.next_plan()? {
-        let narrator = Narrator { console, rules: &plan.rules, json: args.json, voice: Voice::Whole };
+        let narrator = Narrator {
+            console,
+            rules: &plan.rules,
+            json: args.json,
+            voice: Voice::Whole,
+        };
         let records = Runner::new(&plan, &narrator).run();
         installation.add_built(&plan, records)?;
     }
@@ -81,15 +115,23 @@ fn carry_out(args: &Args, installation: &mut Installation, console: &Console) ->
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, scratch) = (args.building.request(Purpose::Build, language, console)?, Scratch::new()?);
+    let (mut request, scratch) = (
+        args.building.request(Purpose::Build, language, console)?,
+        Scratch::new()?,
+    );
     (request.options, request.is_dry) = (request.options.repairing(scratch.path()), args.dry_run);
-    let wishes = Wishes { editable: &args.editable, skips_requirements: args.no_deps };
+    let wishes = Wishes {
+        editable: &args.editable,
+        skips_requirements: args.no_deps,
+    };
     let on_signal = console.clone();
-    let mut installation = Installation::begin(request, &wishes, move |words| on_signal.aside(&words))?;
+    let mut installation =
+        Installation::begin(request, &wishes, move |words| on_signal.aside(&words))?;
     if args.dry_run {
         return dry_run(args, installation, console).map(|()| 0);
     }
-    let outcome = carry_out(args, &mut installation, console).map_err(|error| installation.take_back(error));
+    let outcome =
+        carry_out(args, &mut installation, console).map_err(|error| installation.take_back(error));
     let (python, pinned) = (installation.python(), installation.pinned());
     let mut lines = summary::other_requirements(&installation.others);
     match &outcome {
@@ -98,7 +140,12 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         }
         Ok(Installed { changes, checks }) => {
             lines.push(format!("installed into {python}:"));
-            lines.extend(changes.iter().map(described).chain(summary::check_lines(checks)));
+            lines.extend(
+                changes
+                    .iter()
+                    .map(described)
+                    .chain(summary::check_lines(checks)),
+            );
             lines.push(format!("It has kept {}.", pinned.join(", ")));
         }
         Err(_) => {}

@@ -38,22 +38,43 @@ fn rows(topic: Topic) -> Result<Vec<Row>> {
     let row = |name, description| Row { name, description };
     Ok(match topic {
         Topic::Cards => {
-            let describe = |cards: &gpu::Cards| format!("{}, {} lanes", cards.target, cards.wavefront);
+            let describe =
+                |cards: &gpu::Cards| format!("{}, {} lanes", cards.target, cards.wavefront);
             gpu::cards()?
                 .iter()
-                .flat_map(|cards| cards.names.iter().map(|name| row(name.clone(), describe(cards))))
+                .flat_map(|cards| {
+                    cards
+                        .names
+                        .iter()
+                        .map(|name| row(name.clone(), describe(cards)))
+                })
                 .collect()
         }
-        Topic::Toolchains => toolchain::all()?.into_iter().map(|it| row(it.name, it.description)).collect(),
-        Topic::Recipes => recipe::all()?.into_iter().map(|it| row(it.name, it.description)).collect(),
-        Topic::Shims => rules::shims()?.into_iter().map(|(name, shim)| row(name, shim.description)).collect(),
+        Topic::Toolchains => toolchain::all()?
+            .into_iter()
+            .map(|it| row(it.name, it.description))
+            .collect(),
+        Topic::Recipes => recipe::all()?
+            .into_iter()
+            .map(|it| row(it.name, it.description))
+            .collect(),
+        Topic::Shims => rules::shims()?
+            .into_iter()
+            .map(|(name, shim)| row(name, shim.description))
+            .collect(),
     })
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<u8> {
     let mut lists = BTreeMap::new();
-    for topic in args.topic.as_ref().map_or(Topic::value_variants(), std::slice::from_ref) {
-        let name = topic.to_possible_value().map(|value| value.get_name().to_string());
+    for topic in args
+        .topic
+        .as_ref()
+        .map_or(Topic::value_variants(), std::slice::from_ref)
+    {
+        let name = topic
+            .to_possible_value()
+            .map(|value| value.get_name().to_string());
         lists.insert(name.unwrap_or_default(), rows(*topic)?);
     }
     if args.json {
@@ -61,8 +82,15 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
         return Ok(0);
     }
     for (topic, rows) in &lists {
-        let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
-        let lines: String = rows.iter().map(|row| format!("\n  {:width$}  {}", row.name, row.description)).collect();
+        let width = rows
+            .iter()
+            .map(|row| row.name.chars().count())
+            .max()
+            .unwrap_or(0);
+        let lines: String = rows
+            .iter()
+            .map(|row| format!("\n  {:width$}  {}", row.name, row.description))
+            .collect();
         console.result(&format!("{topic}{lines}"))?;
     }
     Ok(0)

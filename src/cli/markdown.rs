@@ -16,17 +16,29 @@ pub fn code_block(text: &str) -> String {
 /// Escapes markup, but for the code spans that a rule's author wrote.
 pub fn prose(text: &str) -> String {
     let markup = Regex::new(r"[\\*_<\[~$]").expect("valid");
-    let parts = text
-        .split('`')
-        .enumerate()
-        .map(|(at, part)| if at % 2 == 1 { part.into() } else { markup.replace_all(part, r"\$0") });
+    let parts = text.split('`').enumerate().map(|(at, part)| {
+        if at % 2 == 1 {
+            part.into()
+        } else {
+            markup.replace_all(part, r"\$0")
+        }
+    });
     parts.collect::<Vec<_>>().join("`")
 }
 
 fn without_private_parts(text: &str) -> String {
-    let home = folders::home().to_string_lossy().trim_end_matches('/').to_string();
-    let own_home = if home.is_empty() { String::new() } else { format!(r"{}\b|", regex::escape(&home)) };
-    let homes = format!(r"{own_home}(?:/[\w.-]+)*/(?:home\d*|Users)/[^/\s:'\x22]+|\b[A-Za-z]:[\\/]Users[\\/][^\\/\n]+");
+    let home = folders::home()
+        .to_string_lossy()
+        .trim_end_matches('/')
+        .to_string();
+    let own_home = if home.is_empty() {
+        String::new()
+    } else {
+        format!(r"{}\b|", regex::escape(&home))
+    };
+    let homes = format!(
+        r"{own_home}(?:/[\w.-]+)*/(?:home\d*|Users)/[^/\s:'\x22]+|\b[A-Za-z]:[\\/]Users[\\/][^\\/\n]+"
+    );
     [
         (&homes[..], "~"),
         (r"\b(?:gh[pousr]_|github_pat_|glpat-|hf_|pypi-|sk-|xox[abp]-|AKIA|eyJ)[\w.-]{16,}", "***"),
@@ -42,15 +54,28 @@ pub fn findings(findings: &[Finding], rules: &Rules) -> String {
     let language = rules.language;
     let [cause, cure] = language.pick(["Cause", "Cure"], ["原因", "解决"]);
     let sections = findings.iter().map(|finding| {
-        let outer = finding.include_chain.split_last().map_or(&[][..], |(_, outer)| outer);
-        let chain: String = outer.iter().map(|file| format!("In file included from {file}\n")).collect();
+        let outer = finding
+            .include_chain
+            .split_last()
+            .map_or(&[][..], |(_, outer)| outer);
+        let chain: String = outer
+            .iter()
+            .map(|file| format!("In file included from {file}\n"))
+            .collect();
         format!(
             "### {}\n\n{}\n\n- **{cause}:** {}\n- **{cure}:** {}\n\n",
             summary::title(finding, language),
-            code_block(&without_private_parts(&format!("{chain}{}", finding.message))),
+            code_block(&without_private_parts(&format!(
+                "{chain}{}",
+                finding.message
+            ))),
             prose(&without_private_parts(&finding.cause)),
             prose(&without_private_parts(&finding.fix)),
         )
     });
-    format!("{}dcuforge {}", sections.collect::<String>(), env!("CARGO_PKG_VERSION"))
+    format!(
+        "{}dcuforge {}",
+        sections.collect::<String>(),
+        env!("CARGO_PKG_VERSION")
+    )
 }

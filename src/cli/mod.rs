@@ -109,7 +109,9 @@ pub fn run() -> ExitCode {
     let text = |it: OsString| it.to_string_lossy().into_owned();
     redaction::note_environment(std::env::vars_os().map(|(name, value)| (text(name), text(value))));
     let line: Vec<_> = std::env::args_os().collect();
-    let given = parser().try_get_matches_from(&line).unwrap_or_else(|error| refuse(&error));
+    let given = parser()
+        .try_get_matches_from(&line)
+        .unwrap_or_else(|error| refuse(&error));
     let cli = match config::with_defaults(line, &given, &Cli::command()) {
         Ok(line) => Cli::try_parse_from(line).unwrap_or_else(|error| refuse(&error)),
         Err(error) => {
@@ -118,7 +120,12 @@ pub fn run() -> ExitCode {
         }
     };
     let console = Console::new(cli.verbose, cli.quiet);
-    let code = dispatch(cli.command, cli.lang.unwrap_or_else(locale_language), &console).unwrap_or_else(|error| {
+    let code = dispatch(
+        cli.command,
+        cli.lang.unwrap_or_else(locale_language),
+        &console,
+    )
+    .unwrap_or_else(|error| {
         console.error(&error);
         error.class as u8
     });
@@ -138,10 +145,19 @@ fn refuse(error: &clap::Error) -> ! {
 }
 
 fn locale_language() -> Language {
-    let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable).unwrap_or_default();
+    let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+        .into_iter()
+        .find_map(variable)
+        .unwrap_or_default();
     // As in gettext, LANGUAGE counts unless the locale is plain C.
-    let preferred = variable("LANGUAGE").filter(|_| !matches!(&*locale, "C" | "POSIX")).unwrap_or(locale);
-    if preferred.to_lowercase().starts_with("zh") { Language::Zh } else { Language::En }
+    let preferred = variable("LANGUAGE")
+        .filter(|_| !matches!(&*locale, "C" | "POSIX"))
+        .unwrap_or(locale);
+    if preferred.to_lowercase().starts_with("zh") {
+        Language::Zh
+    } else {
+        Language::En
+    }
 }
 
 /// Returns the exit code.

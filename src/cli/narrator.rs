@@ -34,8 +34,17 @@ pub struct Narrator<'a> {
 impl<'a> Narrator<'a> {
     /// For a command whose stdout is not about its builds.
     pub fn aside(console: &'a Console, plan: &'a Plan) -> Self {
-        let voice = if plan.is_wheelhouse() { Voice::OneOfMany } else { Voice::WithoutSummary };
-        Self { console, rules: &plan.rules, json: true, voice }
+        let voice = if plan.is_wheelhouse() {
+            Voice::OneOfMany
+        } else {
+            Voice::WithoutSummary
+        };
+        Self {
+            console,
+            rules: &plan.rules,
+            json: true,
+            voice,
+        }
     }
 
     pub fn tell(&self, text: &str) {
@@ -95,10 +104,15 @@ impl Watcher for Narrator<'_> {
                 summary::ports(report).for_each(|text| self.tell(&text));
                 self.console.error(error);
             }
-            (Voice::OneOfMany, None) => self.tell(&self.of_cell(cell, &summary::how_built(report)[0])),
+            (Voice::OneOfMany, None) => {
+                self.tell(&self.of_cell(cell, &summary::how_built(report)[0]))
+            }
             (Voice::OneOfMany, Some(error)) => {
                 // What a job found was told on its node.
-                if let Some(last) = report.attempts.last().filter(|_| report.job.is_some() && report.cause().is_some())
+                if let Some(last) = report
+                    .attempts
+                    .last()
+                    .filter(|_| report.job.is_some() && report.cause().is_some())
                 {
                     self.attempt_failed(cell, report.attempts.len(), last);
                 }
@@ -109,6 +123,10 @@ impl Watcher for Narrator<'_> {
     }
 
     fn of_cell(&self, cell: &str, text: &str) -> String {
-        if self.voice == Voice::OneOfMany { format!("{cell}: {text}") } else { text.into() }
+        if self.voice == Voice::OneOfMany {
+            format!("{cell}: {text}")
+        } else {
+            text.into()
+        }
     }
 }

@@ -39,22 +39,36 @@ pub struct Args {
 const WHAT: &str = "A HIP or CUDA file, a folder, a recipe, or an archive that dcuforge built";
 
 fn mount(text: &str) -> std::result::Result<Mount, String> {
-    let (paths, is_read_only) = text.strip_suffix(":ro").map_or((text, false), |paths| (paths, true));
-    let (named, inside) = paths.split_once(':').map_or((paths, None), |(named, inside)| (named, Some(inside)));
+    let (paths, is_read_only) = text
+        .strip_suffix(":ro")
+        .map_or((text, false), |paths| (paths, true));
+    let (named, inside) = paths
+        .split_once(':')
+        .map_or((paths, None), |(named, inside)| (named, Some(inside)));
     let on_host = fs_err::canonicalize(named).map_err(|error| error.to_string())?;
     let inside = match inside {
         Some(inside) if !inside.starts_with('/') => {
             return Err("write the path inside from its root, as in data:/data".into());
         }
         Some(inside) => inside.into(),
-        None => std::path::absolute(named).map_err(|error| error.to_string())?.to_string_lossy().into(),
+        None => std::path::absolute(named)
+            .map_err(|error| error.to_string())?
+            .to_string_lossy()
+            .into(),
     };
-    Ok(Mount { on_host, inside, is_read_only })
+    Ok(Mount {
+        on_host,
+        inside,
+        is_read_only,
+    })
 }
 
 impl Args {
     fn access(&self) -> Access<'_> {
-        Access { mounts: &self.mount, shared_memory: self.shm_size }
+        Access {
+            mounts: &self.mount,
+            shared_memory: self.shm_size,
+        }
     }
 }
 
@@ -71,7 +85,10 @@ fn run_program(args: &Args, request: &Request, console: &Console) -> Result<Ran>
 
 fn run_command(args: &Args, request: Request, console: &Console) -> Result<Ran> {
     let (plan, recipe) = request.resolve_command(&args.with)?;
-    let meanwhile = Narrator { voice: Voice::BesideCommand, ..Narrator::aside(console, &plan) };
+    let meanwhile = Narrator {
+        voice: Voice::BesideCommand,
+        ..Narrator::aside(console, &plan)
+    };
     let command = UserCommand {
         argv: &args.args,
         access: args.access(),
@@ -82,7 +99,10 @@ fn run_command(args: &Args, request: Request, console: &Console) -> Result<Ran> 
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, scratch) = (args.building.request(Purpose::Build, language, console)?, Scratch::new()?);
+    let (mut request, scratch) = (
+        args.building.request(Purpose::Build, language, console)?,
+        Scratch::new()?,
+    );
     request.options = request.options.repairing(scratch.path());
     request.emulate(args.emulation.for_programs())?;
     let emulation = request.options.emulation.clone();
@@ -90,6 +110,12 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         true => run_command(args, request, console)?,
         false => run_program(args, &request, console)?,
     };
-    emulation.inspect(|it| console.aside(&emulation::account(it, &ran.account.faults, console.is_verbose())));
+    emulation.inspect(|it| {
+        console.aside(&emulation::account(
+            it,
+            &ran.account.faults,
+            console.is_verbose(),
+        ))
+    });
     Ok(ran.exit_code())
 }

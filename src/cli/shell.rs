@@ -21,7 +21,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, scratch) = (args.building.request(Purpose::Build, language, console)?, Scratch::new()?);
+    let (mut request, scratch) = (
+        args.building.request(Purpose::Build, language, console)?,
+        Scratch::new()?,
+    );
     request.options = request.options.repairing(scratch.path());
     let plan = request.resolve_without_matrix()?;
     let greet = |recipe: &str, fixes: &[String], failed: Option<String>| {
@@ -29,11 +32,20 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         if !args.command.is_empty() {
             return;
         }
-        let fixes = if fixes.is_empty() { "no fixes".into() } else { fixes.join(", ") };
-        console.aside(&format!("This is a copy of {recipe}, with {fixes}. It is removed when you leave."));
+        let fixes = if fixes.is_empty() {
+            "no fixes".into()
+        } else {
+            fixes.join(", ")
+        };
+        console.aside(&format!(
+            "This is a copy of {recipe}, with {fixes}. It is removed when you leave."
+        ));
         console.aside("  dcuforge-steps   runs the recipe's steps");
         failed.inspect(|command| {
-            console.aside(&format!("  dcuforge-failed  runs the command that failed: {}", redacted(command)))
+            console.aside(&format!(
+                "  dcuforge-failed  runs the command that failed: {}",
+                redacted(command)
+            ))
         });
     };
     let code = Runner::new(&plan, &Narrator::aside(console, &plan)).shell(&args.command, greet)?;

@@ -29,7 +29,12 @@ pub struct Flags {
     #[arg(long, requires = "slurm")]
     gres_for_all: bool,
     /// Another argument for sbatch, such as --qos=low; repeatable
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true, requires = "slurm")]
+    #[arg(
+        long,
+        value_name = "ARG",
+        allow_hyphen_values = true,
+        requires = "slurm"
+    )]
     sbatch_arg: Vec<String>,
 }
 
@@ -53,8 +58,15 @@ impl Flags {
 pub fn run_ticket(path: &Path, console: &Console) -> Result<u8> {
     let ticket = Ticket::read_whole(path)?;
     let (rules, name) = (&ticket.rules()?, ticket.task.name.clone());
-    let narrator = Narrator { console, rules, json: false, voice: Voice::OneOfMany };
-    let Some(record) = ticket.run(rules, &narrator)? else { return Ok(0) };
+    let narrator = Narrator {
+        console,
+        rules,
+        json: false,
+        voice: Voice::OneOfMany,
+    };
+    let Some(record) = ticket.run(rules, &narrator)? else {
+        return Ok(0);
+    };
     narrator.finished(&name, &record.report);
     Ok(record.has_failed().into())
 }

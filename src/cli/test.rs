@@ -33,16 +33,34 @@ pub struct Args {
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let mut request = args.place.request(&args.env_script, language, console)?;
     request.options.emulation = args.emulation.for_tests();
-    let Test { plan, artifact, inspection, needs_source } = request.resolve_test(&args.wheel, &args.command)?;
-    let narrator = Narrator { console, rules: &plan.rules, json: args.json, voice: Voice::OnlyProgress };
+    let Test {
+        plan,
+        artifact,
+        inspection,
+        needs_source,
+    } = request.resolve_test(&args.wheel, &args.command)?;
+    let narrator = Narrator {
+        console,
+        rules: &plan.rules,
+        json: args.json,
+        voice: Voice::OnlyProgress,
+    };
     let report = Runner::new(&plan, &narrator).test(&artifact, &inspection, needs_source)?;
 
-    let findings: Vec<_> = report.attempts.iter().flat_map(|attempt| &attempt.findings).collect();
+    let findings: Vec<_> = report
+        .attempts
+        .iter()
+        .flat_map(|attempt| &attempt.findings)
+        .collect();
     let mut lines: Vec<_> = check_lines(&report.checks).collect();
     for finding in &findings {
         lines.push(title(finding, language));
         lines.extend(explanation(finding, language));
-        lines.push(format!("  {}: {}", language.pick("fix", "解决"), finding.fix));
+        lines.push(format!(
+            "  {}: {}",
+            language.pick("fix", "解决"),
+            finding.fix
+        ));
     }
     narrator.tell(&lines.join("\n"));
     if args.json {

@@ -31,22 +31,35 @@ pub struct What {
 }
 
 fn package(text: &str) -> std::result::Result<String, &'static str> {
-    text.starts_with(char::is_alphanumeric).then(|| text.into()).ok_or("write a package's name")
+    text.starts_with(char::is_alphanumeric)
+        .then(|| text.into())
+        .ok_or("write a package's name")
 }
 
 impl What {
     pub fn sources(&self, replacement: Option<String>) -> Sources {
-        let files = self.requirement.iter().map(|path| ListFile::named(path)).collect();
+        let files = self
+            .requirement
+            .iter()
+            .map(|path| ListFile::named(path))
+            .collect();
         Sources {
             what: self.what.clone(),
-            requirements: Wanted { files, ..Wanted::default() },
+            requirements: Wanted {
+                files,
+                ..Wanted::default()
+            },
             to_install: None,
             replacement,
             build_args: self.build_arg.clone(),
             hip_flags: self.hip_flag.clone(),
             host_flags: self.host_flag.clone(),
             os_packages: self.os_package.clone(),
-            python_packages: self.python_package.iter().map(|it| it.as_str().into()).collect(),
+            python_packages: self
+                .python_package
+                .iter()
+                .map(|it| it.as_str().into())
+                .collect(),
             test: None,
         }
     }

@@ -23,10 +23,20 @@ pub fn arrays(plan: &Plan, settings: &SlurmSettings, cells: &[usize], size: usiz
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for &index in cells {
         let cell = &plan.cells[index];
-        let steps =
-            if settings.tests_on_card(plan, cell) { &[Step::BuildForTest, Step::CardTest][..] } else { &[Step::Build] };
+        let steps = if settings.tests_on_card(plan, cell) {
+            &[Step::BuildForTest, Step::CardTest][..]
+        } else {
+            &[Step::Build]
+        };
         for &step in steps {
-            groups.entry((cell.recipe, step, settings.request(step, plan.targets(cell)))).or_default().push(index);
+            groups
+                .entry((
+                    cell.recipe,
+                    step,
+                    settings.request(step, plan.targets(cell)),
+                ))
+                .or_default()
+                .push(index);
         }
     }
     let mut arrays = Vec::new();

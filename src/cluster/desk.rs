@@ -19,13 +19,18 @@ pub struct Desk {
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 /// The arrays' folders and the copies of dcuforge. Someone may have put other files beside them.
 fn own_entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let name = regex::Regex::new(r"^dcuforge-([0-9a-f]{12}|.+-[A-Za-z0-9]{6})$").expect("valid");
-    entries(folder).filter(move |path| name.is_match(&path.file_name().unwrap_or_default().to_string_lossy()))
+    entries(folder)
+        .filter(move |path| name.is_match(&path.file_name().unwrap_or_default().to_string_lossy()))
 }
 
 impl Desk {
@@ -38,9 +43,21 @@ impl Desk {
         let mut left = Vec::new();
         for array in own_entries(&folder).filter(|it| it.is_dir()) {
             let read = |path: PathBuf| {
-                let index = path.file_name()?.to_str()?.strip_suffix(&format!(".{ENDING}"))?.parse().ok()?;
+                let index = path
+                    .file_name()?
+                    .to_str()?
+                    .strip_suffix(&format!(".{ENDING}"))?
+                    .parse()
+                    .ok()?;
                 let ticket = Ticket::read(&path).ok()?;
-                Some((Place { folder: array.clone(), index, step: ticket.step }, ticket))
+                Some((
+                    Place {
+                        folder: array.clone(),
+                        index,
+                        step: ticket.step,
+                    },
+                    ticket,
+                ))
             };
             let before = left.len();
             left.extend(entries(&array).filter_map(read));
@@ -52,33 +69,61 @@ impl Desk {
         let own = Path::new("/proc/self/exe");
         let program = folder.join(format!("dcuforge-{}", &digest::of_file(own)?[..12]));
         if left.is_empty() {
-            own_entries(&folder).filter(|it| *it != program).for_each(|path| _ = std::fs::remove_file(path));
+            own_entries(&folder)
+                .filter(|it| *it != program)
+                .for_each(|path| _ = std::fs::remove_file(path));
             let _ = remove_tree(&folder.join(CLAIMS));
         }
         if !program.exists() {
             publish_copy(own, &program)?;
         }
-        publish(&folder.join("job.sh"), |part| fs_err::write(part, include_str!("job.sh")))?;
+        publish(&folder.join("job.sh"), |part| {
+            fs_err::write(part, include_str!("job.sh"))
+        })?;
         Ok((Self { folder, program }, left))
     }
 
     pub fn claims_of(&self, cell: &str) -> SharedClaims {
-        SharedClaims { folder: self.folder.join(CLAIMS), claimant: cell.into() }
+        SharedClaims {
+            folder: self.folder.join(CLAIMS),
+            claimant: cell.into(),
+        }
     }
 
     /// Writes the tickets of a new array.
-    pub fn write(&self, recipe: &str, tickets: &[Ticket], secrets: &mut Secrets) -> Result<Vec<Place>> {
-        let prefix = format!("dcuforge-{}-", file_name(recipe).replace(|it: char| !it.is_ascii(), "_"));
-        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.folder)?.keep();
+    pub fn write(
+        &self,
+        recipe: &str,
+        tickets: &[Ticket],
+        secrets: &mut Secrets,
+    ) -> Result<Vec<Place>> {
+        let prefix = format!(
+            "dcuforge-{}-",
+            file_name(recipe).replace(|it: char| !it.is_ascii(), "_")
+        );
+        let folder = tempfile::Builder::new()
+            .prefix(&prefix)
+            .tempdir_in(&self.folder)?
+            .keep();
         let write = |(index, ticket): (usize, &Ticket)| {
-            let place = Place { folder: folder.clone(), index, step: ticket.step };
+            let place = Place {
+                folder: folder.clone(),
+                index,
+                step: ticket.step,
+            };
             ticket.write(&place.file(ENDING), secrets).map(|()| place)
         };
         tickets.iter().enumerate().map(write).collect()
     }
 
     /// Returns the array's id. It starts once the arrays `after` have ended, however they did.
-    pub fn submit(&self, places: &[Place], request: &[String], after: &[&str], secrets: &Secrets) -> Result<String> {
+    pub fn submit(
+        &self,
+        places: &[Place],
+        request: &[String],
+        after: &[&str],
+        secrets: &Secrets,
+    ) -> Result<String> {
         let (folder, text) = (&places[0].folder, |path: &Path| path.display().to_string());
         let mut args = vec![
             "--parsable".into(),
@@ -94,8 +139,14 @@ impl Desk {
             format!("--array=0-{}", places.len() - 1),
             format!("--output={}/%a.log", text(folder).replace('%', "%%")),
         ]);
-        args.extend((!after.is_empty()).then(|| format!("--dependency=afterany:{}", after.join(":"))));
-        args.extend([text(&self.folder.join("job.sh")), text(&self.program), text(folder)]);
+        args.extend(
+            (!after.is_empty()).then(|| format!("--dependency=afterany:{}", after.join(":"))),
+        );
+        args.extend([
+            text(&self.folder.join("job.sh")),
+            text(&self.program),
+            text(folder),
+        ]);
         slurm::submit(&args, &[(SECRETS, secrets.exposed())])
     }
 
@@ -103,9 +154,13 @@ impl Desk {
     pub fn cancelling(&self) -> impl FnOnce() -> Result<()> + use<> {
         let folder = self.folder.clone();
         move || {
-            let is_ours = |name: &String| name.starts_with("dcuforge-") && folder.join(name).is_dir();
-            let active = slurm::queue()?.into_iter().filter(|((name, _), it)| it.is_active() && is_ours(name));
-            let ids: std::collections::BTreeSet<_> = active.map(|(_, element)| element.array_id).collect();
+            let is_ours =
+                |name: &String| name.starts_with("dcuforge-") && folder.join(name).is_dir();
+            let active = slurm::queue()?
+                .into_iter()
+                .filter(|((name, _), it)| it.is_active() && is_ours(name));
+            let ids: std::collections::BTreeSet<_> =
+                active.map(|(_, element)| element.array_id).collect();
             slurm::cancel(ids.into_iter().collect())?;
             let files = own_entries(&folder).flat_map(|array| entries(&array));
             files

@@ -23,7 +23,9 @@ pub fn ending(place: &Place, element: Option<&Element>, record: Option<Record>) 
     let said = |words: &[&str]| words.iter().any(|word| last_lines.contains(word));
     let state = match element.map(|it| it.state.as_str()) {
         None | Some("FAILED") if said(&["DUE TO TIME LIMIT"]) => "TIMEOUT",
-        None | Some("FAILED" | "CANCELLED") if said(&["oom-kill event", "oom_kill event", "job memory limit"]) => {
+        None | Some("FAILED" | "CANCELLED")
+            if said(&["oom-kill event", "oom_kill event", "job memory limit"]) =>
+        {
             "OUT_OF_MEMORY"
         }
         state => state.unwrap_or(""),
@@ -34,13 +36,18 @@ pub fn ending(place: &Place, element: Option<&Element>, record: Option<Record>) 
     };
     match (record, state) {
         (Some(record), _) if !record.has_failed() => Ending::Recorded(record.into()),
-        (_, "TIMEOUT" | "DEADLINE") => {
-            Ending::Failed(failed("ran out of time", "raise --time; the files that compiled are kept."))
-        }
-        (_, "OUT_OF_MEMORY") => {
-            Ending::Failed(failed("ran out of memory", "raise --memory: a compile takes up to 2G."))
-        }
-        (_, "CANCELLED") => Ending::Failed(failed("was cancelled", "run the same command again to build it.")),
+        (_, "TIMEOUT" | "DEADLINE") => Ending::Failed(failed(
+            "ran out of time",
+            "raise --time; the files that compiled are kept.",
+        )),
+        (_, "OUT_OF_MEMORY") => Ending::Failed(failed(
+            "ran out of memory",
+            "raise --memory: a compile takes up to 2G.",
+        )),
+        (_, "CANCELLED") => Ending::Failed(failed(
+            "was cancelled",
+            "run the same command again to build it.",
+        )),
         (_, "NODE_FAIL" | "PREEMPTED" | "BOOT_FAIL" | "REVOKED") => Ending::Lost,
         (Some(record), _) if record.was_blocked => Ending::Lost,
         (Some(record), _) => Ending::Recorded(record.into()),

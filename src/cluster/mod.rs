@@ -34,20 +34,38 @@ struct Campaign<'a> {
 }
 
 fn open_cells(records: &[Option<Record>]) -> Vec<usize> {
-    (0..records.len()).filter(|index| records[*index].is_none()).collect()
+    (0..records.len())
+        .filter(|index| records[*index].is_none())
+        .collect()
 }
 
 /// The cells that need no job.
 fn kept(runner: &Runner, settings: &SlurmSettings) -> Vec<Option<Record>> {
-    runner.kept(|cell, record| !record.met_cards.is_empty() || !settings.tests_on_card(runner.plan, cell))
+    runner.kept(|cell, record| {
+        !record.met_cards.is_empty() || !settings.tests_on_card(runner.plan, cell)
+    })
 }
 
 /// What `build` would do with each cell, and what it would send.
 pub fn status(runner: &Runner, settings: &SlurmSettings) -> Result<(Vec<Action>, Vec<Array>)> {
     settings.check()?;
     let kept = kept(runner, settings);
-    let actions = kept.iter().map(|record| if record.is_some() { Action::Keep } else { Action::Build });
-    Ok((actions.collect(), arrays::arrays(runner.plan, settings, &open_cells(&kept), slurm::array_size())))
+    let actions = kept.iter().map(|record| {
+        if record.is_some() {
+            Action::Keep
+        } else {
+            Action::Build
+        }
+    });
+    Ok((
+        actions.collect(),
+        arrays::arrays(
+            runner.plan,
+            settings,
+            &open_cells(&kept),
+            slurm::array_size(),
+        ),
+    ))
 }
 
 /// `tell` gets the reason if Ctrl-C cannot cancel the jobs.
@@ -61,20 +79,31 @@ pub fn build(
     let (desk, left) = Desk::open(&runner.state())?;
     let cancel = desk.cancelling();
     let _armed = cleanup::on_ctrl_c(move || {
-        tell(
-            cancel()
-                .map_or_else(|it| format!("the jobs may still run: {}", it.message), |()| "cancelled the jobs".into()),
-        )
+        tell(cancel().map_or_else(
+            |it| format!("the jobs may still run: {}", it.message),
+            |()| "cancelled the jobs".into(),
+        ))
     });
-    let mut campaign = Campaign { runner, settings, desk, records: kept(runner, settings), sent: BTreeMap::new() };
+    let mut campaign = Campaign {
+        runner,
+        settings,
+        desk,
+        records: kept(runner, settings),
+        sent: BTreeMap::new(),
+    };
     campaign.pick_up(left)?;
     for _ in 0..ROUNDS {
         campaign.submit()?;
         campaign.watch()?;
     }
     for index in open_cells(&campaign.records) {
-        let error = Error::environment(format!("its job, or that of a recipe that it needs, was lost {ROUNDS} times"));
-        campaign.fail(index, error.hint("`sinfo -R` lists the nodes that are down. Run the same command again."));
+        let error = Error::environment(format!(
+            "its job, or that of a recipe that it needs, was lost {ROUNDS} times"
+        ));
+        campaign.fail(
+            index,
+            error.hint("`sinfo -R` lists the nodes that are down. Run the same command again."),
+        );
     }
     Ok(campaign.records.into_iter().flatten().collect())
 }
@@ -83,11 +112,17 @@ impl Campaign<'_> {
     /// Takes over the jobs of an earlier login, and cancels those whose inputs have changed since.
     fn pick_up(&mut self, left: Vec<(Place, Ticket)>) -> Result<()> {
         let cells = &self.runner.plan.cells;
-        let by_name: HashMap<_, _> = cells.iter().enumerate().map(|(index, cell)| (&cell.name, index)).collect();
+        let by_name: HashMap<_, _> = cells
+            .iter()
+            .enumerate()
+            .map(|(index, cell)| (&cell.name, index))
+            .collect();
         let mut outdated = Vec::new();
         for (place, Ticket { task, .. }) in left {
             // Another matrix may share the folder.
-            let Some(&index) = by_name.get(&task.name) else { continue };
+            let Some(&index) = by_name.get(&task.name) else {
+                continue;
+            };
             match self.runner.slot(index) {
                 Ok(slot) if slot != task.slot => outdated.push(place),
                 Ok(_) => {
@@ -97,9 +132,14 @@ impl Campaign<'_> {
                 Err(_) => {}
             }
         }
-        self.sent.values_mut().for_each(|places| places.sort_by_key(|place| place.step));
+        self.sent
+            .values_mut()
+            .for_each(|places| places.sort_by_key(|place| place.step));
         if !self.sent.is_empty() {
-            self.runner.watcher.note(&format!("picked up the jobs of {} builds from an earlier run", self.sent.len()));
+            self.runner.watcher.note(&format!(
+                "picked up the jobs of {} builds from an earlier run",
+                self.sent.len()
+            ));
         }
         if !outdated.is_empty() {
             withdraw(&outdated, &slurm::queue()?);
@@ -108,18 +148,26 @@ impl Campaign<'_> {
     }
 
     fn finish(&mut self, index: usize, record: Record) {
-        self.runner.watcher.finished(&self.runner.plan.cells[index].name, &record.report);
+        self.runner
+            .watcher
+            .finished(&self.runner.plan.cells[index].name, &record.report);
         self.records[index] = Some(record);
     }
 
     fn fail(&mut self, index: usize, error: Error) {
-        self.finish(index, self.runner.failure(&self.runner.plan.cells[index], error));
+        self.finish(
+            index,
+            self.runner.failure(&self.runner.plan.cells[index], error),
+        );
     }
 }
 
 /// A job that the cancelling misses finds no ticket, and ends at once.
 fn withdraw(places: &[Place], queue: &slurm::Queue) {
-    let active = places.iter().filter_map(|place| queue.get(&place.in_queue())).filter(|it| it.is_active());
+    let active = places
+        .iter()
+        .filter_map(|place| queue.get(&place.in_queue()))
+        .filter(|it| it.is_active());
     let _ = slurm::cancel(active.map(slurm::Element::id).collect());
     places.iter().for_each(Place::withdraw);
 }

@@ -34,23 +34,39 @@ pub struct Resources {
 
 /// Slurm's own forms pass as they are; `2h` and `90m` become minutes.
 fn time_limit(text: &str) -> String {
-    let is_slurms = text.chars().all(|it| it.is_ascii_digit() || ":-".contains(it));
+    let is_slurms = text
+        .chars()
+        .all(|it| it.is_ascii_digit() || ":-".contains(it));
     let parsed = humantime::parse_duration(text).ok().filter(|_| !is_slurms);
-    parsed.map_or_else(|| text.into(), |time| time.as_secs().div_ceil(60).to_string())
+    parsed.map_or_else(
+        || text.into(),
+        |time| time.as_secs().div_ceil(60).to_string(),
+    )
 }
 
 impl SlurmSettings {
     pub(super) fn check(&self) -> Result<()> {
-        if self.gres_for_all && self.gres.is_none() && self.card.values().all(|it| it.gres.is_none()) {
-            return Err(Error::usage("every job is to ask for a card, and no gres says how").hint("add --gres dcu:1."));
+        if self.gres_for_all
+            && self.gres.is_none()
+            && self.card.values().all(|it| it.gres.is_none())
+        {
+            return Err(
+                Error::usage("every job is to ask for a card, and no gres says how")
+                    .hint("add --gres dcu:1."),
+            );
         }
         Ok(())
     }
 
     fn of_card(&self, targets: &[Target]) -> (Option<&String>, Option<&String>) {
         let own = targets.iter().find_map(|target| self.card.get(&target.id));
-        let partition = own.and_then(|it| it.partition.as_ref()).or(self.partition.as_ref());
-        (partition, own.and_then(|it| it.gres.as_ref()).or(self.gres.as_ref()))
+        let partition = own
+            .and_then(|it| it.partition.as_ref())
+            .or(self.partition.as_ref());
+        (
+            partition,
+            own.and_then(|it| it.gres.as_ref()).or(self.gres.as_ref()),
+        )
     }
 
     /// These win over the file's.
@@ -77,16 +93,27 @@ impl SlurmSettings {
     /// Arguments for sbatch.
     pub(super) fn request(&self, step: Step, targets: &[Target]) -> Vec<String> {
         let needs_card = step == Step::CardTest || self.gres_for_all;
-        let (partition, gres) = if needs_card { self.of_card(targets) } else { (self.partition.as_ref(), None) };
+        let (partition, gres) = if needs_card {
+            self.of_card(targets)
+        } else {
+            (self.partition.as_ref(), None)
+        };
         let flags = [
             ("partition", partition.cloned()),
             ("account", self.account.clone()),
             ("time", self.time.as_deref().map(time_limit)),
             ("mem", self.memory.clone()),
-            ("cpus-per-task", self.cpus.filter(|_| step != Step::CardTest).map(|it| it.to_string())),
+            (
+                "cpus-per-task",
+                self.cpus
+                    .filter(|_| step != Step::CardTest)
+                    .map(|it| it.to_string()),
+            ),
             ("gres", gres.cloned()),
         ];
-        let flags = flags.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
+        let flags = flags
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
         flags.chain(self.sbatch_args.clone()).collect()
     }
 }

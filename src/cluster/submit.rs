@@ -14,23 +14,45 @@ impl Campaign<'_> {
     pub(super) fn failed_need(&self, index: usize) -> Option<Error> {
         let plan = self.runner.plan;
         let cell = &plan.cells[index];
-        let mut records = cell.needs.iter().filter_map(|need| self.records[*need].as_ref());
-        records.find(|it| it.has_failed()).map(|need| unmet_need(&plan.recipes[cell.recipe], &need.report.recipe))
+        let mut records = cell
+            .needs
+            .iter()
+            .filter_map(|need| self.records[*need].as_ref());
+        records
+            .find(|it| it.has_failed())
+            .map(|need| unmet_need(&plan.recipes[cell.recipe], &need.report.recipe))
     }
 
     /// With each source as it is now, whatever becomes of a folder or a branch while the job waits.
     fn fetched_tasks(&mut self) -> BTreeMap<usize, Task> {
         let runner = self.runner;
         let (mut tasks, mut fetched) = (BTreeMap::new(), HashMap::<_, Result<Recipe>>::new());
-        for index in open_cells(&self.records).into_iter().filter(|it| !self.sent.contains_key(it)).collect::<Vec<_>>()
+        for index in open_cells(&self.records)
+            .into_iter()
+            .filter(|it| !self.sent.contains_key(it))
+            .collect::<Vec<_>>()
         {
             let cell = &runner.plan.cells[index];
-            let task = self.failed_need(index).map_or_else(|| Task::of(runner, index), Err).and_then(|task| {
-                let fetch = || runner.fetch(cell)?.stored(&task.recipe);
-                let recipe = fetched.entry((cell.recipe, cell.setup)).or_insert_with(fetch).clone()?;
-                let shared_claims = Some(self.desk.claims_of(&cell.name));
-                Ok(Task { recipe, options: Options { offline: true, shared_claims, ..task.options }, ..task })
-            });
+            let task = self
+                .failed_need(index)
+                .map_or_else(|| Task::of(runner, index), Err)
+                .and_then(|task| {
+                    let fetch = || runner.fetch(cell)?.stored(&task.recipe);
+                    let recipe = fetched
+                        .entry((cell.recipe, cell.setup))
+                        .or_insert_with(fetch)
+                        .clone()?;
+                    let shared_claims = Some(self.desk.claims_of(&cell.name));
+                    Ok(Task {
+                        recipe,
+                        options: Options {
+                            offline: true,
+                            shared_claims,
+                            ..task.options
+                        },
+                        ..task
+                    })
+                });
             match task {
                 Ok(task) => _ = tasks.insert(index, task),
                 Err(error) => self.fail(index, error),
@@ -41,10 +63,22 @@ impl Campaign<'_> {
 
     fn ticket(&self, array: &Array, task: &Task) -> Ticket {
         let rules = &self.runner.plan.rules;
-        let named = rules.shims.iter().filter(|(name, _)| task.recipe.fixes.contains(&Fix::Shim((*name).clone())));
-        let shims = named.map(|(name, shim)| (name.clone(), shim.clone())).collect();
+        let named = rules
+            .shims
+            .iter()
+            .filter(|(name, _)| task.recipe.fixes.contains(&Fix::Shim((*name).clone())));
+        let shims = named
+            .map(|(name, shim)| (name.clone(), shim.clone()))
+            .collect();
         let (step, language, cache) = (array.step, rules.language, folders::cache());
-        Ticket { step, task: task.clone(), language, shims, cache, lacks_secrets: false }
+        Ticket {
+            step,
+            task: task.clone(),
+            language,
+            shims,
+            cache,
+            lacks_secrets: false,
+        }
     }
 
     /// No job may replace a result that is there already, and stays.
@@ -64,29 +98,64 @@ impl Campaign<'_> {
         }
         let size = slurm::array_size();
         if size == 0 {
-            return Err(Error::environment("this Slurm allows no job arrays: its MaxArraySize is 0")
-                .hint("drop --slurm, and run the command inside one job."));
+            return Err(Error::environment(
+                "this Slurm allows no job arrays: its MaxArraySize is 0",
+            )
+            .hint("drop --slurm, and run the command inside one job."));
         }
         self.runner.watcher.stage("submitting");
         self.claim_finished()?;
-        let active = slurm::queue()?.into_iter().filter(|(_, element)| element.is_active());
-        let mut ids: HashMap<_, _> = active.map(|((name, _), element)| (name, element.array_id)).collect();
+        let active = slurm::queue()?
+            .into_iter()
+            .filter(|(_, element)| element.is_active());
+        let mut ids: HashMap<_, _> = active
+            .map(|((name, _), element)| (name, element.array_id))
+            .collect();
         // From here on, a cell's record is the work of these jobs.
-        tasks.values().for_each(|task| _ = std::fs::remove_file(&task.slot.path));
-        for mut array in arrays(self.runner.plan, self.settings, &Vec::from_iter(tasks.keys().copied()), size) {
+        tasks
+            .values()
+            .for_each(|task| _ = std::fs::remove_file(&task.slot.path));
+        for mut array in arrays(
+            self.runner.plan,
+            self.settings,
+            &Vec::from_iter(tasks.keys().copied()),
+            size,
+        ) {
             array.cells.retain(|index| self.records[*index].is_none());
-            let cells = array.cells.iter().flat_map(|index| self.runner.plan.cells[*index].needs.iter().chain([index]));
+            let cells = array
+                .cells
+                .iter()
+                .flat_map(|index| self.runner.plan.cells[*index].needs.iter().chain([index]));
             let earlier = cells.filter_map(|index| self.sent.get(index)?.last());
-            let after: BTreeSet<_> =
-                earlier.filter_map(|place| ids.get(&place.in_queue().0)).map(String::as_str).collect();
-            let tickets: Vec<_> = array.cells.iter().map(|index| self.ticket(&array, &tasks[index])).collect();
-            let Some(Ticket { task, .. }) = tickets.first() else { continue };
+            let after: BTreeSet<_> = earlier
+                .filter_map(|place| ids.get(&place.in_queue().0))
+                .map(String::as_str)
+                .collect();
+            let tickets: Vec<_> = array
+                .cells
+                .iter()
+                .map(|index| self.ticket(&array, &tasks[index]))
+                .collect();
+            let Some(Ticket { task, .. }) = tickets.first() else {
+                continue;
+            };
             let mut secrets = Secrets::among(&task.recipe.env, &task.options.env);
             let places = self.desk.write(&array.recipe, &tickets, &mut secrets)?;
-            match self.desk.submit(&places, &array.request, &Vec::from_iter(after), &secrets) {
+            match self
+                .desk
+                .submit(&places, &array.request, &Vec::from_iter(after), &secrets)
+            {
                 Ok(id) => {
-                    let what = if array.is_card_test { "card tests" } else { "builds" };
-                    self.runner.watcher.note(&format!("job {id}: the {what} of {} ({})", array.recipe, places.len()));
+                    let what = if array.is_card_test {
+                        "card tests"
+                    } else {
+                        "builds"
+                    };
+                    self.runner.watcher.note(&format!(
+                        "job {id}: the {what} of {} ({})",
+                        array.recipe,
+                        places.len()
+                    ));
                     ids.insert(places[0].in_queue().0, id);
                     array
                         .cells
@@ -106,9 +175,17 @@ impl Campaign<'_> {
         if self.sent.is_empty() && array.request == self.settings.request(array.step, &[]) {
             return Err(error);
         }
-        let builds: Vec<_> = array.cells.iter().filter_map(|index| self.sent.remove(index)).flatten().collect();
+        let builds: Vec<_> = array
+            .cells
+            .iter()
+            .filter_map(|index| self.sent.remove(index))
+            .flatten()
+            .collect();
         super::withdraw(&builds, &slurm::queue().unwrap_or_default());
-        array.cells.iter().for_each(|index| self.fail(*index, error.clone()));
+        array
+            .cells
+            .iter()
+            .for_each(|index| self.fail(*index, error.clone()));
         Ok(())
     }
 }

@@ -39,7 +39,11 @@ impl Task {
         Ok(Self {
             name: cell.name.clone(),
             slot: runner.slot(index)?,
-            needs: cell.needs.iter().map(|need| runner.slot(*need)).collect::<Result<_>>()?,
+            needs: cell
+                .needs
+                .iter()
+                .map(|need| runner.slot(*need))
+                .collect::<Result<_>>()?,
             site: Address {
                 engine: engine.name(),
                 name: toolchain.name.clone(),
@@ -57,15 +61,27 @@ impl Task {
         watcher: &dyn Watcher,
         work: impl FnOnce(&Builder) -> Result<T>,
     ) -> Result<T> {
-        let Address { engine, name, image, scripts } = self.site.clone();
-        let site = Site { engine: engine.connect()?, toolchain: Toolchain::ready(name, image, scripts) };
+        let Address {
+            engine,
+            name,
+            image,
+            scripts,
+        } = self.site.clone();
+        let site = Site {
+            engine: engine.connect()?,
+            toolchain: Toolchain::ready(name, image, scripts),
+        };
         work(&site.builder(rules, &self.options, &OfCell(&self.name, watcher)))
     }
 
     /// What the cells that it needs have left, and whether that is all.
     fn needed(&self) -> (Built, bool) {
-        let records: Vec<_> =
-            self.needs.iter().filter_map(Slot::read).filter(|it| !it.has_failed() && !it.awaits_card).collect();
+        let records: Vec<_> = self
+            .needs
+            .iter()
+            .filter_map(Slot::read)
+            .filter(|it| !it.has_failed() && !it.awaits_card)
+            .collect();
         let mut built = Built::default();
         records.iter().for_each(|record| built.add(&record.report));
         (built, records.len() == self.needs.len())
@@ -77,9 +93,19 @@ impl Task {
 
     pub fn build(&self, rules: &Rules, watcher: &dyn Watcher) -> Record {
         let (built, has_all) = self.needed();
-        watcher.started(&self.name, &self.recipe, &self.site.name, &self.options.targets);
-        let record = self.with_builder(rules, watcher, |builder| Ok(Record::of_build(builder, &self.recipe, &built)));
-        Record { was_blocked: !has_all, ..record.unwrap_or_else(|error| Record::of(self.failed(error))) }
+        watcher.started(
+            &self.name,
+            &self.recipe,
+            &self.site.name,
+            &self.options.targets,
+        );
+        let record = self.with_builder(rules, watcher, |builder| {
+            Ok(Record::of_build(builder, &self.recipe, &built))
+        });
+        Record {
+            was_blocked: !has_all,
+            ..record.unwrap_or_else(|error| Record::of(self.failed(error)))
+        }
     }
 
     /// Where the artifact waits for its card test.
@@ -88,9 +114,20 @@ impl Task {
     }
 
     pub fn build_for_later_test(&self, rules: &Rules, watcher: &dyn Watcher) -> Record {
-        let options = Options { out: self.held_back(), card_test: false, ..self.options.clone() };
-        let record = Self { options, ..self.clone() }.build(rules, watcher);
-        Record { awaits_card: !record.has_failed(), ..record }
+        let options = Options {
+            out: self.held_back(),
+            card_test: false,
+            ..self.options.clone()
+        };
+        let record = Self {
+            options,
+            ..self.clone()
+        }
+        .build(rules, watcher);
+        Record {
+            awaits_card: !record.has_failed(),
+            ..record
+        }
     }
 
     /// Runs the card test of what was held back, and publishes it unless that fails.
@@ -100,11 +137,26 @@ impl Task {
             record.met_cards = builder.cards_met_by(&self.recipe);
             let path = PathBuf::from(&report.artifacts[0].path);
             let inspection = artifact::inspect(&path)?;
-            report.take_in(builder.test_before_release(&self.recipe, &self.needed().0, &path, &inspection))?;
+            report.take_in(builder.test_before_release(
+                &self.recipe,
+                &self.needed().0,
+                &path,
+                &inspection,
+            ))?;
             let staged = |artifact: &Artifact| {
                 let file = PathBuf::from(&artifact.path);
-                let path = file.strip_prefix(self.held_back()).unwrap_or(&file).display().to_string();
-                Staged { file, artifact: Artifact { path, ..artifact.clone() } }
+                let path = file
+                    .strip_prefix(self.held_back())
+                    .unwrap_or(&file)
+                    .display()
+                    .to_string();
+                Staged {
+                    file,
+                    artifact: Artifact {
+                        path,
+                        ..artifact.clone()
+                    },
+                }
             };
             let staged: Vec<_> = report.artifacts.iter().map(staged).collect();
             report.artifacts = publish(&staged, &self.options, builder.observer)?;
@@ -113,7 +165,10 @@ impl Task {
         if let Err(error) = outcome {
             record.report.fail(error);
         }
-        Record { awaits_card: false, ..record }
+        Record {
+            awaits_card: false,
+            ..record
+        }
     }
 
     pub fn drop_held_back(&self) {

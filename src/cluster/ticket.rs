@@ -48,7 +48,14 @@ pub struct Place {
 
 impl Place {
     pub fn in_queue(&self) -> (String, usize) {
-        (self.folder.file_name().unwrap_or_default().to_string_lossy().into(), self.index)
+        (
+            self.folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
+            self.index,
+        )
     }
 
     pub fn file(&self, ending: &str) -> PathBuf {
@@ -72,13 +79,15 @@ fn unseen(what: &str) -> Error {
 impl Ticket {
     pub fn read(path: &Path) -> Result<Self> {
         cached_json(path).ok_or_else(|| {
-            Error::usage(format!("there is no ticket at {}", path.display())).hint("`build --slurm` writes them.")
+            Error::usage(format!("there is no ticket at {}", path.display()))
+                .hint("`build --slurm` writes them.")
         })
     }
 
     /// `secrets` gains those that have no name yet.
     pub fn write(&self, path: &Path, secrets: &mut Secrets) -> Result<()> {
-        let whole = with_secrets_exposed(|| serde_json::to_value(self)).map_err(std::io::Error::from)?;
+        let whole =
+            with_secrets_exposed(|| serde_json::to_value(self)).map_err(std::io::Error::from)?;
         let mut stored = secrets.conceal(&whole)?;
         stored["lacks_secrets"] = (stored != whole).into();
         save_json(path, &stored)
@@ -88,7 +97,10 @@ impl Ticket {
     pub fn read_whole(path: &Path) -> Result<Self> {
         let ticket = Self::read(path)?;
         match variable(SECRETS).and_then(|json| serde_json::from_str::<Secrets>(&json).ok()) {
-            Some(secrets) => Ok(Self { lacks_secrets: false, ..secrets.reveal(&ticket)? }),
+            Some(secrets) => Ok(Self {
+                lacks_secrets: false,
+                ..secrets.reveal(&ticket)?
+            }),
             None => Ok(ticket),
         }
     }
@@ -102,9 +114,17 @@ impl Ticket {
     /// Not every site confines a job to what it was given.
     fn keep_to_allocation(&mut self) {
         let (options, cpus) = (&mut self.task.options, number("SLURM_CPUS_ON_NODE"));
-        let per_cpu = number("SLURM_MEM_PER_CPU").zip(cpus).map(|(each, cpus)| each * cpus);
-        let fitting = number("SLURM_MEM_PER_NODE").or(per_cpu).map(|it| (it << 20) / crate::compile::MEMORY_PER_JOB);
-        options.jobs = cpus.into_iter().chain(fitting).min().map(|jobs| jobs.max(1) as u32);
+        let per_cpu = number("SLURM_MEM_PER_CPU")
+            .zip(cpus)
+            .map(|(each, cpus)| each * cpus);
+        let fitting = number("SLURM_MEM_PER_NODE")
+            .or(per_cpu)
+            .map(|it| (it << 20) / crate::compile::MEMORY_PER_JOB);
+        options.jobs = cpus
+            .into_iter()
+            .chain(fitting)
+            .min()
+            .map(|jobs| jobs.max(1) as u32);
         options.memory = None;
     }
 
@@ -115,14 +135,19 @@ impl Ticket {
         let mut record = match self.step {
             _ if !self.cache.join("store").is_dir() => Record::of(
                 task.failed(
-                    Error::environment(format!("the node cannot see the cache, {}", self.cache.display()))
-                        .hint("set DCUFORGE_CACHE_DIR to a shared folder."),
+                    Error::environment(format!(
+                        "the node cannot see the cache, {}",
+                        self.cache.display()
+                    ))
+                    .hint("set DCUFORGE_CACHE_DIR to a shared folder."),
                 ),
             ),
             _ if self.lacks_secrets => Record::of(
                 task.failed(
-                    Error::environment("the job's environment lacks the build's secrets, which are in no file")
-                        .hint("let Slurm hand the environment on: drop --export from --sbatch-arg."),
+                    Error::environment(
+                        "the job's environment lacks the build's secrets, which are in no file",
+                    )
+                    .hint("let Slurm hand the environment on: drop --export from --sbatch-arg."),
                 ),
             ),
             Step::Build => task.build(rules, watcher),
@@ -139,7 +164,11 @@ impl Ticket {
         }
         let text = |name| variable(name).unwrap_or_default();
         record.report.job.get_or_insert(SlurmJob {
-            id: format!("{}_{}", text("SLURM_ARRAY_JOB_ID"), text("SLURM_ARRAY_TASK_ID")),
+            id: format!(
+                "{}_{}",
+                text("SLURM_ARRAY_JOB_ID"),
+                text("SLURM_ARRAY_TASK_ID")
+            ),
             node: text("SLURMD_NODENAME"),
             restarts: number("SLURM_RESTART_COUNT").unwrap_or(0),
         });

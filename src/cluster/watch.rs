@@ -30,7 +30,9 @@ impl Campaign<'_> {
                     self.status(&queue)
                 }
                 Err(error) if answered.elapsed() > PATIENCE_WITH_SLURM => {
-                    return Err(error.hint("the jobs go on. Once `squeue` answers, the same command picks them up."));
+                    return Err(error.hint(
+                        "the jobs go on. Once `squeue` answers, the same command picks them up.",
+                    ));
                 }
                 Err(_) => "waiting for Slurm to answer".into(),
             };
@@ -43,7 +45,12 @@ impl Campaign<'_> {
     }
 
     /// Takes in the cell's jobs that have ended.
-    fn collect(&mut self, index: usize, queue: &Queue, silent_since: &mut HashMap<usize, Instant>) -> Result<()> {
+    fn collect(
+        &mut self,
+        index: usize,
+        queue: &Queue,
+        silent_since: &mut HashMap<usize, Instant>,
+    ) -> Result<()> {
         let places = &self.sent[&index];
         let (place, has_next) = (places[0].clone(), places.len() > 1);
         let element = queue.get(&place.in_queue());
@@ -58,14 +65,21 @@ impl Campaign<'_> {
             }
             Ending::Recorded(record) if !record.awaits_card => self.finish(index, *record),
             Ending::Silent(_)
-                if silent_since.entry(index).or_insert_with(Instant::now).elapsed() < PATIENCE_WITH_FOLDER =>
+                if silent_since
+                    .entry(index)
+                    .or_insert_with(Instant::now)
+                    .elapsed()
+                    < PATIENCE_WITH_FOLDER =>
             {
                 return Ok(());
             }
             Ending::Failed(error) | Ending::Silent(error) => self.fail(index, error),
             Ending::Lost | Ending::Recorded(_) => match self.failed_need(index) {
                 Some(error) => self.fail(index, error),
-                None => self.runner.watcher.note(&format!("{}: its job was lost", cell.name)),
+                None => self
+                    .runner
+                    .watcher
+                    .note(&format!("{}: its job was lost", cell.name)),
             },
         }
         withdraw(&self.sent.remove(&index).unwrap_or_default(), queue);
@@ -73,9 +87,16 @@ impl Campaign<'_> {
     }
 
     fn status(&self, queue: &Queue) -> String {
-        let elements = self.sent.values().filter_map(|places| queue.get(&places[0].in_queue()));
+        let elements = self
+            .sent
+            .values()
+            .filter_map(|places| queue.get(&places[0].in_queue()));
         let waiting: Vec<_> = elements.filter(|it| it.state == "PENDING").collect();
-        let reasons: BTreeSet<_> = waiting.iter().map(|it| it.reason.as_str()).filter(|it| *it != "None").collect();
+        let reasons: BTreeSet<_> = waiting
+            .iter()
+            .map(|it| it.reason.as_str())
+            .filter(|it| *it != "None")
+            .collect();
         let reasons = Some(Vec::from_iter(reasons).join(", ")).filter(|it| !it.is_empty());
         format!(
             "{} of {} done, {} running, {} waiting{}",

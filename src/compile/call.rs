@@ -66,7 +66,12 @@ pub struct Call {
 
 impl Record {
     pub fn into_call(self, record: String, facade: &[String]) -> Call {
-        let in_facade = |header: &String| self.hip && facade.iter().any(|folder| Path::new(header).starts_with(folder));
+        let in_facade = |header: &String| {
+            self.hip
+                && facade
+                    .iter()
+                    .any(|folder| Path::new(header).starts_with(folder))
+        };
         let facade_header = self.headers.into_iter().find(in_facade);
         Call {
             record,
@@ -74,7 +79,11 @@ impl Record {
             source: self.source,
             place_in_pool: self.place_in_pool,
             // The warnings of a thousand files would add up.
-            output: if self.status == 0 { String::new() } else { redacted(&self.output) },
+            output: if self.status == 0 {
+                String::new()
+            } else {
+                redacted(&self.output)
+            },
             way: self.way,
             inputs: self.inputs,
             ported: self.cuda,
@@ -116,7 +125,8 @@ pub(super) fn read_all(sandbox: &dyn Sandbox, facade: &[String]) -> Result<Vec<C
         let entry = entry?;
         let name = entry.path()?.to_string_lossy().into_owned();
         if name.ends_with(".json") {
-            let record: Record = serde_json::from_reader(BufReader::new(entry)).map_err(io::Error::from)?;
+            let record: Record =
+                serde_json::from_reader(BufReader::new(entry)).map_err(io::Error::from)?;
             calls.push(record.into_call(sandbox.path(&name), facade));
         }
     }
@@ -127,7 +137,12 @@ pub(super) fn read_all(sandbox: &dyn Sandbox, facade: &[String]) -> Result<Vec<C
 
 /// How the calls came by their objects.
 pub fn objects_of(calls: &[Call]) -> Objects {
-    let count = |way| calls.iter().filter(|call| call.source.is_some() && call.way == way).count();
+    let count = |way| {
+        calls
+            .iter()
+            .filter(|call| call.source.is_some() && call.way == way)
+            .count()
+    };
     let with_precompiled_headers = count(Way::Precompiled);
     Objects {
         reused: count(Way::Reused),

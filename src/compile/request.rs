@@ -1,4 +1,4 @@
-//! What a launcher asks dcuforge to make for all packages. runtime/launcher/passes.py writes it.
+//! What a launcher asks dcuforge to make for all packages. python/launcher/passes.py writes it.
 //!
 //! A package's own steps can write one too. So it may only name the toolchain's files, and flags that run no program
 //! and write no file. Its key is a digest of all that, and so it cannot stand for another's.
@@ -11,7 +11,11 @@ use std::sync::LazyLock;
 /// Where a sandbox has what is not the toolchain's.
 const NOT_OF_TOOLCHAIN: [&str; 6] = ["/dcuforge", "/dev", "/proc", "/sys", "/tmp", "/var/tmp"];
 /// The sandbox that fills the cache has its own of these. torch finds HIP's headers through the shadow.
-const OF_DCUFORGE: [&str; 3] = ["/dcuforge/shims/", "/dcuforge/runtime/", "/dcuforge/shadow/"];
+const OF_DCUFORGE: [&str; 3] = [
+    "/dcuforge/shims/",
+    "/dcuforge/runtime/",
+    "/dcuforge/shadow/",
+];
 const INCLUDE_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
 const OF_CUDA_LAYER: [&str; 2] = ["-Xclang", "-no-enable-noundef-analysis"];
 
@@ -22,8 +26,9 @@ fn whole(pattern: &str) -> Regex {
 /// Some hipcc hand their arguments to a shell, so none of these takes a character that means something there.
 static PATH: LazyLock<Regex> = LazyLock::new(|| whole(r"[\w.+/-]+"));
 static DEFINE: LazyLock<Regex> = LazyLock::new(|| whole(r#"-[DU][\w]+(=([\w.+-]*|"[\w.+-]*"))?"#));
-static COMPILER: LazyLock<Regex> =
-    LazyLock::new(|| whole(r".*/([\w.-]+-)?(hipcc|(amd)?clang(\+\+)?|gcc|g\+\+|cc|c\+\+)(-[0-9.]+)?"));
+static COMPILER: LazyLock<Regex> = LazyLock::new(|| {
+    whole(r".*/([\w.-]+-)?(hipcc|(amd)?clang(\+\+)?|gcc|g\+\+|cc|c\+\+)(-[0-9.]+)?")
+});
 static PLAIN_FLAG: LazyLock<Regex> = LazyLock::new(|| {
     let flags = [
         r"-O[0-3sgz]?|-Ofast|-g0|-w|-pthread|-pipe|-pedantic|-Qunused-arguments|-x(hip|c\+\+)",
@@ -37,7 +42,9 @@ static PLAIN_FLAG: LazyLock<Regex> = LazyLock::new(|| {
     whole(&flags.join("|"))
 });
 static TOUCHES_FILES: LazyLock<Regex> = LazyLock::new(|| {
-    whole(r"-mllvm|-m(module|mlir).*|-f.*(plugin|module|dump|profile|coverage|trace|record|crash|save|dir|path|file).*")
+    whole(
+        r"-mllvm|-m(module|mlir).*|-f.*(plugin|module|dump|profile|coverage|trace|record|crash|save|dir|path|file).*",
+    )
 });
 
 #[derive(Deserialize, Serialize)]
@@ -69,7 +76,11 @@ fn is_relative(name: &str) -> bool {
 fn is_toolchains(path: &str) -> bool {
     let mut steps = Vec::new();
     for step in path.split('/').filter(|step| !["", "."].contains(step)) {
-        if step == ".." { _ = steps.pop() } else { steps.push(step) }
+        if step == ".." {
+            _ = steps.pop()
+        } else {
+            steps.push(step)
+        }
     }
     let direct = format!("/{}", steps.join("/"));
     let is_elsewhere = |folder: &&str| direct.starts_with(folder) || path.starts_with(folder);
@@ -82,11 +93,16 @@ fn is_toolchains_program(path: &str) -> bool {
 }
 
 fn has_trusted_headers(path: &str) -> bool {
-    is_toolchains(path) || OF_DCUFORGE.iter().any(|folder| path.strip_prefix(folder).is_some_and(is_relative))
+    is_toolchains(path)
+        || OF_DCUFORGE
+            .iter()
+            .any(|folder| path.strip_prefix(folder).is_some_and(is_relative))
 }
 
 fn is_harmless(flag: &[String]) -> bool {
-    let [word] = flag else { return flag == OF_CUDA_LAYER };
+    let [word] = flag else {
+        return flag == OF_CUDA_LAYER;
+    };
     let after = |starts: &[&str]| starts.iter().find_map(|start| word.strip_prefix(start));
     if let Some(folder) = after(&["-I", "-isystem", "-idirafter"]) {
         has_trusted_headers(folder)
@@ -105,18 +121,30 @@ impl Request {
         let mut request: Self = serde_json::from_str(json).ok()?;
         // Few macros reach the headers. A launcher takes no survey that lacks one which does.
         let is_odd_define = |word: &String| word.starts_with("-D") && !DEFINE.is_match(word);
-        request.flags.retain(|flag| !flag.first().is_some_and(is_odd_define));
+        request
+            .flags
+            .retain(|flag| !flag.first().is_some_and(is_odd_define));
         request.is_of_toolchain().then_some(request)
     }
 
     fn is_of_toolchain(&self) -> bool {
-        let is_header =
-            |name: &String| name.strip_prefix('<').and_then(|it| it.strip_suffix('>')).is_some_and(is_relative);
+        let is_header = |name: &String| {
+            name.strip_prefix('<')
+                .and_then(|it| it.strip_suffix('>'))
+                .is_some_and(is_relative)
+        };
         is_toolchains_program(&self.compiler)
             && COMPILER.is_match(&self.compiler)
             && self.flags.iter().all(|flag| is_harmless(flag))
-            && self.folders.keys().all(|name| INCLUDE_VARIABLES.contains(&name.as_str()))
-            && self.folders.values().flatten().all(|folder| has_trusted_headers(folder))
+            && self
+                .folders
+                .keys()
+                .all(|name| INCLUDE_VARIABLES.contains(&name.as_str()))
+            && self
+                .folders
+                .values()
+                .flatten()
+                .all(|folder| has_trusted_headers(folder))
             && self.date.iter().all(|date| date.parse::<u64>().is_ok())
             && self.includes.iter().all(is_header)
     }
@@ -142,7 +170,9 @@ mod tests {
             -Werror=format-security -I/usr/lib/gcc/x86_64-linux-gnu/14/../../../../include -isystem/opt/conda/include
             -I/dcuforge/shadow/include
             -DPYBIND11_STDLIB="_libstdcpp" -UNDEBUG --offload-arch=gfx906:xnack- -fno-gpu-rdc -includehip/hip_runtime.h"#;
-        usual.split_whitespace().for_each(|flag| assert!(checked("flags", json!([[flag]])).is_some(), "{flag}"));
+        usual
+            .split_whitespace()
+            .for_each(|flag| assert!(checked("flags", json!([[flag]])).is_some(), "{flag}"));
         assert!(checked("flags", json!([OF_CUDA_LAYER])).is_some());
     }
 
@@ -152,14 +182,19 @@ mod tests {
             "-fplugin=/usr/lib/a.so -fplugin-arg-a -wrapper -specs=a @a -o/dcuforge-cache/a -MFa -Wp,-MD,a -Wa,-a=b
             -fmodule-mapper=a -fdump-tree-all -save-temps -mllvm a.cpp -B/dcuforge/shims/a -B/usr/../tmp -Ia
             -I/dcuforge/tree -I//dcuforge-cache -I/dcuforge/shims/../tree -include-pch -include../a -O2;id -Ua;id";
-        flags.split_whitespace().for_each(|flag| assert!(checked("flags", json!([[flag]])).is_none(), "{flag}"));
+        flags
+            .split_whitespace()
+            .for_each(|flag| assert!(checked("flags", json!([[flag]])).is_none(), "{flag}"));
         for (key, value) in [
             ("flags", json!([["-Xclang", "-load"]])),
             ("flags", json!([["-O2", "a.cpp"]])),
             ("compiler", json!("/bin/sh")),
             ("compiler", json!("/dcuforge/tree/g++")),
             ("folders", json!({"LD_PRELOAD": ["/usr/lib/a.so"]})),
-            ("folders", json!({"CPATH": ["/usr/include:/dcuforge-cache"]})),
+            (
+                "folders",
+                json!({"CPATH": ["/usr/include:/dcuforge-cache"]}),
+            ),
             ("includes", json!(["<a.h>\n#define b <c>"])),
             ("includes", json!(["</dcuforge/plan.json>"])),
             ("date", json!("now")),
@@ -170,6 +205,11 @@ mod tests {
 
     #[test]
     fn a_macro_that_a_shell_would_read_is_left_out() {
-        assert_eq!(checked("flags", json!([["-DA=$(id)"], ["-DB=1"]])).unwrap().flags, [["-DB=1"]]);
+        assert_eq!(
+            checked("flags", json!([["-DA=$(id)"], ["-DB=1"]]))
+                .unwrap()
+                .flags,
+            [["-DB=1"]]
+        );
     }
 }

@@ -1,11 +1,12 @@
 //! A compiler call inside a user's command. Its launcher runs it under each plan that it is sent, until it gets a verdict.
 //!
-//! runtime/launcher/asking.py is the other end. Each message is a line of JSON.
+//! python/launcher/asking.py is the other end. Each message is a line of JSON.
 
+use super::Compiler;
 use super::call::{Call, Record};
-use super::{Compiler, plan::Plan};
 use crate::error::{Cause, Error, Result};
 use crate::model::Fix;
+use protocol::Plan;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Write};
@@ -42,12 +43,16 @@ pub struct WaitingCall {
 fn receive<T: DeserializeOwned>(stream: &UnixStream) -> Result<T> {
     let mut line = String::new();
     BufReader::new(stream).read_line(&mut line)?;
-    serde_json::from_str(&line).map_err(|_| Error::failed("the compile was ended").because(Cause::CallEnded))
+    serde_json::from_str(&line)
+        .map_err(|_| Error::failed("the compile was ended").because(Cause::CallEnded))
 }
 
 impl WaitingCall {
     pub fn greeted_on(stream: Arc<UnixStream>) -> Result<Self> {
-        Ok(Self { greeting: receive(&stream)?, stream })
+        Ok(Self {
+            greeting: receive(&stream)?,
+            stream,
+        })
     }
 
     fn send(&self, order: &Order) -> Result<()> {
@@ -55,13 +60,19 @@ impl WaitingCall {
         Ok((&*self.stream).write_all(line.as_bytes())?)
     }
 
-    pub fn run(&self, compiler: &Compiler, fixes: &BTreeSet<Fix>, lanes: &dyn Fn() -> Result<u32>) -> Result<Call> {
+    pub fn run(
+        &self,
+        compiler: &Compiler,
+        fixes: &BTreeSet<Fix>,
+        lanes: &dyn Fn() -> Result<u32>,
+    ) -> Result<Call> {
         let (mut plan, _) = compiler.plan(fixes, lanes)?;
         if let Some(mirror) = &self.greeting.mirror {
             plan.tree = compiler.workspace.sandbox.path(mirror);
         }
         self.send(&Order::Plan(&plan))?;
-        Ok(receive::<Record>(&self.stream)?.into_call(String::new(), &compiler.workspace.survey.facade))
+        Ok(receive::<Record>(&self.stream)?
+            .into_call(String::new(), &compiler.workspace.survey.facade))
     }
 
     /// `failure` is what the compiler is to have said, if it is to fail. A launcher that has gone needs no verdict.

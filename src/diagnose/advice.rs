@@ -36,7 +36,9 @@ impl Reader {
                 name == "platform" && situation.get(name).is_some_and(|it| it != value)
             };
             if !facts.iter().any(contradicts) {
-                facts.into_iter().for_each(|(name, value)| situation.add(name, value));
+                facts
+                    .into_iter()
+                    .for_each(|(name, value)| situation.add(name, value));
             }
         }
         situation
@@ -45,11 +47,20 @@ impl Reader {
 
 /// Gives a finding its situation, and the advice of the first case that holds in it. `known` wins over its error.
 pub fn advise(rules: &Rules, finding: &mut Finding, known: &Situation) {
-    let Some(kind) = rules.kind(&finding.kind) else { return };
+    let Some(kind) = rules.kind(&finding.kind) else {
+        return;
+    };
     let mut situation = known.clone();
-    let error = finding.sightings.first().map_or(&finding.message, |sighting| &sighting.context);
+    let error = finding
+        .sightings
+        .first()
+        .map_or(&finding.message, |sighting| &sighting.context);
     situation.add("error".into(), error.clone());
     rules.clues.add_what_follows(&mut situation);
-    finding.fix = kind.cases.iter().find_map(|case| case.advice_in(&situation)).unwrap_or_else(|| kind.cure.clone());
+    finding.fix = kind
+        .cases
+        .iter()
+        .find_map(|case| case.advice_in(&situation))
+        .unwrap_or_else(|| kind.cure.clone());
     finding.situation = situation;
 }

@@ -49,8 +49,22 @@ pub fn normalized(line: &str) -> Cow<'_, str> {
     if line.is_ascii() && memchr::memchr3(b'"', b'`', b'&', line.as_bytes()).is_none() {
         return line.into();
     }
-    let line = line.replace("&#39;", "'").replace("&quot;", "'").replace("&lt;", "<").replace("&gt;", ">");
-    let line = line.replace("«\u{a0}", "'").replace("\u{a0}»", "'").replace("« ", "'").replace(" »", "'");
-    let line = line.replace(['‘', '’', '“', '”', '„', '«', '»', '"', '`', '「', '」'], "'");
-    line.replace('\u{a0}', " ").replace("： ", ": ").replace('：', ": ").into()
+    let line = line
+        .replace("&#39;", "'")
+        .replace("&quot;", "'")
+        .replace("&lt;", "<")
+        .replace("&gt;", ">");
+    let line = line
+        .replace("«\u{a0}", "'")
+        .replace("\u{a0}»", "'")
+        .replace("« ", "'")
+        .replace(" »", "'");
+    let line = line.replace(
+        ['‘', '’', '“', '”', '„', '«', '»', '"', '`', '「', '」'],
+        "'",
+    );
+    line.replace('\u{a0}', " ")
+        .replace("： ", ": ")
+        .replace('：', ": ")
+        .into()
 }

@@ -31,7 +31,11 @@ pub struct Fold<'a> {
 
 /// A record with all that came with it, which is what `context`, `unless` and `when` see.
 pub fn context_of(record: &Record) -> String {
-    let chain: String = record.chain.iter().map(|file| format!("\nincluded from {file}")).collect();
+    let chain: String = record
+        .chain
+        .iter()
+        .map(|file| format!("\nincluded from {file}"))
+        .collect();
     let mut context = format!("{}{chain}{}", record.text, record.detail);
     context.truncate(context.floor_char_boundary(MAX_CONTEXT_BYTES));
     context.shrink_to_fit();
@@ -40,16 +44,31 @@ pub fn context_of(record: &Record) -> String {
 
 impl<'a> Fold<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        Self { rules, tallies: BTreeMap::new(), cascade: None, warnings: VecDeque::new(), consequence: None }
+        Self {
+            rules,
+            tallies: BTreeMap::new(),
+            cascade: None,
+            warnings: VecDeque::new(),
+            consequence: None,
+        }
     }
 
     fn best_match(&self, record: &Record) -> Option<(&'a Kind, &'a Signature)> {
         let context = std::cell::LazyCell::new(|| context_of(record));
         let fits = |(_, signature): &(&Kind, &Signature)| {
             (signature.in_warning || record.severity != Severity::Warning)
-                && signature.context.as_ref().is_none_or(|it| it.is_match(&context))
-                && signature.after.as_ref().is_none_or(|it| self.warnings.iter().any(|warning| it.is_match(warning)))
-                && !signature.unless.as_ref().is_some_and(|it| it.is_match(&context))
+                && signature
+                    .context
+                    .as_ref()
+                    .is_none_or(|it| it.is_match(&context))
+                && signature
+                    .after
+                    .as_ref()
+                    .is_none_or(|it| self.warnings.iter().any(|warning| it.is_match(warning)))
+                && !signature
+                    .unless
+                    .as_ref()
+                    .is_some_and(|it| it.is_match(&context))
         };
         let precedence = |(_, signature): &(&Kind, &Signature)| match signature.role {
             Role::Harmless => (3, signature.rank),
@@ -57,7 +76,10 @@ impl<'a> Fold<'a> {
             Role::Hint => (1, signature.rank),
             Role::Consequence | Role::Success => (0, signature.rank),
         };
-        self.rules.matching(&record.text).filter(fits).max_by_key(precedence)
+        self.rules
+            .matching(&record.text)
+            .filter(fits)
+            .max_by_key(precedence)
     }
 
     pub fn add(&mut self, record: Record) {
@@ -74,35 +96,53 @@ impl<'a> Fold<'a> {
             && record.text.len() >= NARROWEST_TERMINAL
             && record.place.is_some()
         {
-            let joined = Record { text: format!("{}{next}", record.text), ..record.clone() };
-            best = self.best_match(&joined).filter(|(_, signature)| signature.role == Role::Cause);
+            let joined = Record {
+                text: format!("{}{next}", record.text),
+                ..record.clone()
+            };
+            best = self
+                .best_match(&joined)
+                .filter(|(_, signature)| signature.role == Role::Cause);
         }
         // The driver's errors have no place, and the compiler's have one.
-        let cause = self
-            .cascade
-            .as_ref()
-            .filter(|it| record.severity == Severity::Error && it.place.is_some() == record.place.is_some());
-        let follows_correction = cause.is_some_and(|cause| cause.was_corrected && cause.place == record.place);
+        let cause = self.cascade.as_ref().filter(|it| {
+            record.severity == Severity::Error && it.place.is_some() == record.place.is_some()
+        });
+        let follows_correction =
+            cause.is_some_and(|cause| cause.was_corrected && cause.place == record.place);
         let cascade = cause.map(|cause| cause.kind);
         if record.severity == Severity::Boundary {
             self.cascade = None;
         }
-        match (best.map(|(kind, signature)| (signature.role, kind, signature)), cascade) {
+        match (
+            best.map(|(kind, signature)| (signature.role, kind, signature)),
+            cascade,
+        ) {
             (Some((Role::Cause, kind, signature)), Some(cause))
                 if kind.name != cause.name
                     && !kind.stops
-                    && (signature.rank < 0 || follows_correction || cause.cascades == Some(Cascade::All)) =>
+                    && (signature.rank < 0
+                        || follows_correction
+                        || cause.cascades == Some(Cascade::All)) =>
             {
                 self.tally(&cause.name).add(&record, || None, false);
             }
             (Some((Role::Hint, kind, _)), _) => self.tally(&kind.name).add(&record, || None, true),
             (Some((Role::Cause, kind, signature)), _) => {
                 self.tally(&kind.name).is_certain = true;
-                self.tally(&kind.name).add(&record, || signature.pattern.name_in(&record.text), true);
+                self.tally(&kind.name).add(
+                    &record,
+                    || signature.pattern.name_in(&record.text),
+                    true,
+                );
                 // A traceback or a tool's complaint is no compile, and has no errors that follow from it.
                 if kind.cascades.is_some() && record.message_start > 0 {
                     let was_corrected = record.text.contains("; did you mean");
-                    self.cascade = Some(Cause { kind, place: record.place, was_corrected });
+                    self.cascade = Some(Cause {
+                        kind,
+                        place: record.place,
+                        was_corrected,
+                    });
                 }
             }
             (Some((Role::Consequence, ..)), _) => {
@@ -111,16 +151,20 @@ impl<'a> Fold<'a> {
             }
             (Some((Role::Success, ..)), _) if self.consequence.is_none() => {
                 // The build went past what a tool complained of.
-                self.tallies.retain(|kind, tally| *kind != OTHER && tally.has_error);
+                self.tallies
+                    .retain(|kind, tally| *kind != OTHER && tally.has_error);
             }
             (None, Some(cause)) => self.tally(&cause.name).add(&record, || None, false),
-            (None, None) if record.severity == Severity::Error => self.tally(OTHER).add(&record, || None, true),
+            (None, None) if record.severity == Severity::Error => {
+                self.tally(OTHER).add(&record, || None, true)
+            }
             _ => {}
         }
     }
 
     pub fn add_shortfall(&mut self, record: &Record, shortfall: &Shortfall) {
-        self.tally(shortfall.rule_and_check().0).add_shortfall(record, shortfall);
+        self.tally(shortfall.rule_and_check().0)
+            .add_shortfall(record, shortfall);
     }
 
     fn tally(&mut self, kind: &'a str) -> &mut Tally {
@@ -129,16 +173,30 @@ impl<'a> Fold<'a> {
 
     pub fn finish(mut self) -> Vec<Finding> {
         if let (true, Some(record)) = (self.tallies.is_empty(), &self.consequence) {
-            self.tallies.entry(OTHER).or_default().add(record, || None, true);
+            self.tallies
+                .entry(OTHER)
+                .or_default()
+                .add(record, || None, true);
         }
         if self.tallies.values().any(|tally| tally.is_certain) {
-            self.tallies.retain(|kind, tally| tally.is_certain || *kind == OTHER);
+            self.tallies
+                .retain(|kind, tally| tally.is_certain || *kind == OTHER);
         }
-        let tallies = self.tallies.into_iter().filter_map(|(name, tally)| Some((self.rules.kind(name)?, tally)));
-        let mut findings: Vec<_> =
-            tallies.map(|(kind, tally)| (kind, tally.into_finding(kind, self.rules.language))).collect();
+        let tallies = self
+            .tallies
+            .into_iter()
+            .filter_map(|(name, tally)| Some((self.rules.kind(name)?, tally)));
+        let mut findings: Vec<_> = tallies
+            .map(|(kind, tally)| (kind, tally.into_finding(kind, self.rules.language)))
+            .collect();
         // A full disk or a killed compiler breaks whatever was running, and may be reported last.
-        findings.sort_by_key(|(kind, finding)| (kind.name == OTHER, kind.blame != Class::Environment, finding.line));
+        findings.sort_by_key(|(kind, finding)| {
+            (
+                kind.name == OTHER,
+                kind.blame != Class::Environment,
+                finding.line,
+            )
+        });
         findings.into_iter().map(|(_, finding)| finding).collect()
     }
 }

@@ -16,8 +16,10 @@ impl Line {
     fn extend(&mut self, bytes: &[u8]) {
         let (head, rest) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.head.len()));
         self.head.extend_from_slice(head);
-        self.tail.extend_from_slice(&rest[rest.len().saturating_sub(KEPT_BYTES)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES));
+        self.tail
+            .extend_from_slice(&rest[rest.len().saturating_sub(KEPT_BYTES)..]);
+        self.tail
+            .drain(..self.tail.len().saturating_sub(KEPT_BYTES));
     }
 
     fn emit(&mut self, number: u64, each: &mut impl FnMut(u64, &str)) {
@@ -31,7 +33,9 @@ impl Line {
 /// line feed at all, those returns are the ends of its lines.
 pub fn for_each(mut log: impl Read, mut each: impl FnMut(u64, &str)) -> io::Result<()> {
     let mut start = Vec::new();
-    log.by_ref().take(BUFFER_BYTES as u64).read_to_end(&mut start)?;
+    log.by_ref()
+        .take(BUFFER_BYTES as u64)
+        .read_to_end(&mut start)?;
     let counts_returns = memchr::memchr(b'\n', &start).is_none();
     let mut log = BufReader::with_capacity(BUFFER_BYTES, start.as_slice().chain(log));
     let mut line = Line::default();
@@ -50,7 +54,11 @@ pub fn for_each(mut log: impl Read, mut each: impl FnMut(u64, &str)) -> io::Resu
             if !(line.head.is_empty() && after_return) {
                 line.emit(number, &mut each);
             }
-            number += u64::from(if counts_returns { is_return || !after_return || end > start } else { !is_return });
+            number += u64::from(if counts_returns {
+                is_return || !after_return || end > start
+            } else {
+                !is_return
+            });
             after_return = is_return;
             start = end + 1;
         }

@@ -23,7 +23,11 @@ pub fn diagnose(rules: &Rules, log: impl Read) -> io::Result<Vec<Finding>> {
 }
 
 /// For a log that holds dcuforge's own shortfalls, each at the line given. They count whatever their words are.
-pub fn diagnose_audited(rules: &Rules, log: impl Read, shortfalls: &[(u64, Shortfall)]) -> io::Result<Vec<Finding>> {
+pub fn diagnose_audited(
+    rules: &Rules,
+    log: impl Read,
+    shortfalls: &[(u64, Shortfall)],
+) -> io::Result<Vec<Finding>> {
     let mut fold = fold::Fold::new(rules);
     let mut parser = parse::Parser::default();
     let mut reader = advice::Reader::default();
@@ -40,7 +44,9 @@ pub fn diagnose_audited(rules: &Rules, log: impl Read, shortfalls: &[(u64, Short
         parser.finish(add);
     }
     let (mut findings, situation) = (fold.finish(), reader.finish());
-    findings.iter_mut().for_each(|finding| advise(rules, finding, &situation));
+    findings
+        .iter_mut()
+        .for_each(|finding| advise(rules, finding, &situation));
     Ok(findings)
 }
 

@@ -14,8 +14,7 @@ const MAX_CMAKE_LINES: u32 = 30;
 const ERROR_WORDS: &str = "(?:fatal |catastrophic |internal compiler |Command line )?error|致命错误|严重错误|错误|嚴重錯誤|錯誤|\
     (?:schwerwiegender )?Fehler|erreur(?: fatale)?|error fatal|erro(?: fatal)?|errore(?: fatale)?|(?:致命的)?エラー|\
     (?:심각한 )?오류|(?:фатальная |критическая )?ошибка|błąd(?: krytyczny)?";
-const WARNING_WORDS: &str =
-    "warning|WARNING|Warning|警告|Warnung|avertissement|attention|aviso|경고|предупреждение|ostrzeżenie";
+const WARNING_WORDS: &str = "warning|WARNING|Warning|警告|Warnung|avertissement|attention|aviso|경고|предупреждение|ostrzeżenie";
 const NOTE_WORDS: &str = "note|remark|附注|附註|注意|Anmerkung|nota|備考|참고|замечание";
 
 macro_rules! patterns {
@@ -98,31 +97,52 @@ fn append(detail: &mut String, separator: char, text: &str) {
 
 /// The severity (None for a note), where the place ends, and where the message begins.
 fn classify(text: &str) -> Option<(Option<Severity>, usize, usize)> {
-    let marker = SEVERITY.find(text).and_then(|found| SEVERITY.captures_at(text, found.start()));
-    let start = marker.as_ref().map_or(text.len(), |it| it.get_match().start());
+    let marker = SEVERITY
+        .find(text)
+        .and_then(|found| SEVERITY.captures_at(text, found.start()));
+    let start = marker
+        .as_ref()
+        .map_or(text.len(), |it| it.get_match().start());
     // What comes first on the line decides: a warning may quote an error.
-    if TOOL_WARNING.find(text).is_some_and(|found| found.start() < start) {
+    if TOOL_WARNING
+        .find(text)
+        .is_some_and(|found| found.start() < start)
+    {
         return Some((Some(Severity::Warning), 0, 0));
     }
-    if TOOL_ERROR.find(text).is_some_and(|found| found.start() < start) {
+    if TOOL_ERROR
+        .find(text)
+        .is_some_and(|found| found.start() < start)
+    {
         return Some((Some(Severity::Error), 0, 0));
     }
     let marker = marker?;
-    let severity = marker.name("error").map(|_| Severity::Error).or(marker.name("warning").map(|_| Severity::Warning));
+    let severity = marker
+        .name("error")
+        .map(|_| Severity::Error)
+        .or(marker.name("warning").map(|_| Severity::Warning));
     Some((severity, start, marker.get_match().end()))
 }
 
 impl Parser {
     pub fn feed(&mut self, line: u64, shown: &str, emit: Emit) {
         // Some build systems frame every line with a bar, as compilers frame excerpts.
-        let shown = shown.strip_prefix("| ").filter(|rest| classify(rest).is_some()).unwrap_or(shown);
+        let shown = shown
+            .strip_prefix("| ")
+            .filter(|rest| classify(rest).is_some())
+            .unwrap_or(shown);
         if shown.is_empty() {
             return;
         }
         let text = normalized(shown);
         // Progress may come in the middle of anything, and interrupts nothing.
         if PROGRESS.is_match(&text) && !EXCERPT.is_match(&text) && classify(&text).is_none() {
-            return emit(Record { line, shown: shown.into(), text: text.into(), ..Record::default() });
+            return emit(Record {
+                line,
+                shown: shown.into(),
+                text: text.into(),
+                ..Record::default()
+            });
         }
         let after_frame = std::mem::take(&mut self.expects_python_source);
         if CARET.is_match(&text) {
@@ -133,19 +153,38 @@ impl Parser {
         if EXCERPT.is_match(&text) {
             return self.add_detail(&text);
         }
-        if let Some(included) = INCLUDED.is_match(&text).then(|| INCLUDED.captures(&text)).flatten() {
+        if let Some(included) = INCLUDED
+            .is_match(&text)
+            .then(|| INCLUDED.captures(&text))
+            .flatten()
+        {
             // clang lists the outermost file first, gcc last.
-            let at = if included.name("outer").is_some() { 0 } else { self.chain.len() };
+            let at = if included.name("outer").is_some() {
+                0
+            } else {
+                self.chain.len()
+            };
             if self.chain.len() < MAX_CHAIN && text.len() < MAX_PATH_BYTES {
                 self.chain.insert(at, included["file"].into());
             }
             return;
         }
-        let record = Record { line, shown: shown.into(), text: text.into(), ..Record::default() };
+        let record = Record {
+            line,
+            shown: shown.into(),
+            text: text.into(),
+            ..Record::default()
+        };
         match classify(&record.text) {
-            Some((Some(severity), place_end, message_start)) => {
-                self.begin(Record { severity, message_start, ..record }, place_end, emit)
-            }
+            Some((Some(severity), place_end, message_start)) => self.begin(
+                Record {
+                    severity,
+                    message_start,
+                    ..record
+                },
+                place_end,
+                emit,
+            ),
             Some((None, ..)) => {
                 self.chain.clear();
                 self.add_detail(&record.text);
@@ -156,7 +195,10 @@ impl Parser {
                 self.expects_python_source = true;
                 append(&mut self.lead_in, '\n', &record.text);
             }
-            None if after_frame && !BOUNDARY.is_match(&record.text) && record.text.contains(['(', '=']) => {
+            None if after_frame
+                && !BOUNDARY.is_match(&record.text)
+                && record.text.contains(['(', '=']) =>
+            {
                 append(&mut self.lead_in, '\n', &record.text)
             }
             None => self.plain(record, emit),
@@ -165,12 +207,16 @@ impl Parser {
 
     fn begin(&mut self, mut record: Record, place_end: usize, emit: Emit) {
         self.open.take().map(&mut *emit);
-        record.place = PLACE
-            .captures(&record.text[..place_end])
-            .and_then(|place| Some((place[1].to_string(), place.get(2).or(place.get(3))?.as_str().parse().ok()?)));
+        record.place = PLACE.captures(&record.text[..place_end]).and_then(|place| {
+            Some((
+                place[1].to_string(),
+                place.get(2).or(place.get(3))?.as_str().parse().ok()?,
+            ))
+        });
         record.chain = std::mem::take(&mut self.chain);
         record.detail = std::mem::take(&mut self.lead_in);
-        self.expects_python_source = record.severity == Severity::Warning && record.text.contains(".py:");
+        self.expects_python_source =
+            record.severity == Severity::Warning && record.text.contains(".py:");
         self.trailing_lines = 0;
         self.open = Some(record);
     }
@@ -185,7 +231,10 @@ impl Parser {
     fn plain(&mut self, record: Record, emit: Emit) {
         if BOUNDARY.is_match(&record.text) {
             self.finish(emit);
-            return emit(Record { severity: Severity::Boundary, ..record });
+            return emit(Record {
+                severity: Severity::Boundary,
+                ..record
+            });
         }
         self.trailing_lines += 1;
         if let Some(open) = &mut self.open {

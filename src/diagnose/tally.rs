@@ -28,7 +28,10 @@ fn id_of(record: &Record) -> String {
     let message = &record.text[record.message_start..];
     let message = &message[..message.floor_char_boundary(MAX_MESSAGE_CHARS)];
     match &record.place {
-        Some((file, line)) => format!("{}:{line}: {message}", file.rsplit(['/', '\\']).next().unwrap_or(file)),
+        Some((file, line)) => format!(
+            "{}:{line}: {message}",
+            file.rsplit(['/', '\\']).next().unwrap_or(file)
+        ),
         None => message.to_string(),
     }
 }
@@ -39,7 +42,11 @@ impl Tally {
         self.has_error |= record.severity != Severity::Plain;
         let id = id_of(record);
         let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&id);
-        let is_new = if self.seen.len() < MAX_REMEMBERED { self.seen.insert(hash) } else { !self.seen.contains(&hash) };
+        let is_new = if self.seen.len() < MAX_REMEMBERED {
+            self.seen.insert(hash)
+        } else {
+            !self.seen.contains(&hash)
+        };
         if !is_new {
             return;
         }
@@ -48,12 +55,22 @@ impl Tally {
         if finding.count == 1 || record.line < finding.line {
             finding.line = record.line;
             finding.message = record.shown.chars().take(MAX_MESSAGE_CHARS).collect();
-            finding.include_chain = record.chain.iter().chain(record.place.as_ref().map(|it| &it.0)).cloned().collect();
+            finding.include_chain = record
+                .chain
+                .iter()
+                .chain(record.place.as_ref().map(|it| &it.0))
+                .cloned()
+                .collect();
         }
         if direct && finding.sightings.len() < MAX_SIGHTINGS {
-            finding.sightings.push(Sighting { id, context: context_of(record), shortfall: None });
+            finding.sightings.push(Sighting {
+                id,
+                context: context_of(record),
+                shortfall: None,
+            });
             let name = name().map(|name| name.chars().take(MAX_NAME_CHARS).collect::<String>());
-            self.names.extend(name.filter(|name| !self.names.contains(name)));
+            self.names
+                .extend(name.filter(|name| !self.names.contains(name)));
         }
     }
 
@@ -62,7 +79,12 @@ impl Tally {
         self.is_certain = true;
         self.add(record, || Some(shortfall.target.clone()), true);
         let id = id_of(record);
-        if let Some(sighting) = self.finding.sightings.iter_mut().find(|sighting| sighting.id == id) {
+        if let Some(sighting) = self
+            .finding
+            .sightings
+            .iter_mut()
+            .find(|sighting| sighting.id == id)
+        {
             sighting.shortfall = Some(shortfall.clone());
         }
     }
@@ -70,10 +92,15 @@ impl Tally {
     pub fn into_finding(self, kind: &Kind, language: Language) -> Finding {
         let names = match &self.names[..] {
             few @ ([] | [_] | [_, _] | [_, _, _]) => few.join(", "),
-            [first, rest @ ..] => {
-                language.pick(format!("{first} and {} more", rest.len()), format!("{first} 等 {} 个", rest.len() + 1))
-            }
+            [first, rest @ ..] => language.pick(
+                format!("{first} and {} more", rest.len()),
+                format!("{first} 等 {} 个", rest.len() + 1),
+            ),
         };
-        Finding { kind: kind.name.clone(), cause: kind.cause_naming(&names), ..self.finding }
+        Finding {
+            kind: kind.name.clone(),
+            cause: kind.cause_naming(&names),
+            ..self.finding
+        }
     }
 }

@@ -37,7 +37,12 @@ pub struct Item {
 
 impl Item {
     pub fn pass(name: &str, detail: impl Into<String>) -> Self {
-        Self { name: name.into(), result: Health::Pass, detail: detail.into(), fix: None }
+        Self {
+            name: name.into(),
+            result: Health::Pass,
+            detail: detail.into(),
+            fix: None,
+        }
     }
 
     pub fn of_error(name: &str, error: &Error) -> Self {
@@ -45,11 +50,18 @@ impl Item {
     }
 
     pub fn warn(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { result: Health::Warn, fix: Some(fix.into()), ..Self::pass(name, detail) }
+        Self {
+            result: Health::Warn,
+            fix: Some(fix.into()),
+            ..Self::pass(name, detail)
+        }
     }
 
     pub fn fail(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { result: Health::Fail, ..Self::warn(name, detail, fix) }
+        Self {
+            result: Health::Fail,
+            ..Self::warn(name, detail, fix)
+        }
     }
 }
 
@@ -75,7 +87,10 @@ pub fn examine(engine: Option<EngineName>) -> Result<Examination> {
     let mut checks = host.checks();
     checks.extend(engines.checks());
     checks.extend(versions::checks(&host, &engines.toolchains));
-    checks.extend(rocblas::checks(&root, found.iter().filter_map(|card| card.target.as_ref())));
+    checks.extend(rocblas::checks(
+        &root,
+        found.iter().filter_map(|card| card.target.as_ref()),
+    ));
     checks.extend(machine::disks(engines.folders));
     checks.extend(machine::memory());
     let cards = found.iter().map(|card| Card {
@@ -83,5 +98,8 @@ pub fn examine(engine: Option<EngineName>) -> Result<Examination> {
         target: card.target.as_ref().map(|it| it.id.clone()),
         pci: card.pci.clone(),
     });
-    Ok(Examination { cards: cards.collect(), checks })
+    Ok(Examination {
+        cards: cards.collect(),
+        checks,
+    })
 }

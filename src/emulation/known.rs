@@ -16,6 +16,13 @@ struct File {
 
 /// The shipped ones and the user's.
 pub fn load() -> Result<Vec<KnownFault>> {
-    let files = data::KNOWN_FAULTS.files()?.into_values().map(|file| file.parse::<File>());
-    Ok(files.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|file| file.fault).collect())
+    let files = data::KNOWN_FAULTS
+        .files()?
+        .into_values()
+        .map(|file| file.parse::<File>());
+    Ok(files
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flat_map(|file| file.fault)
+        .collect())
 }

@@ -47,8 +47,16 @@ pub struct Account {
 
 /// Lets a report name a source line. It changes no instruction.
 pub fn line_tables() -> Fix {
-    let (name, add) = (Some("line tables".into()), vec!["-gline-tables-only".into()]);
-    Fix::Flags(FlagChange { name, compiler: Compiler::Hip, add, ..FlagChange::default() })
+    let (name, add) = (
+        Some("line tables".into()),
+        vec!["-gline-tables-only".into()],
+    );
+    Fix::Flags(FlagChange {
+        name,
+        compiler: Compiler::Hip,
+        add,
+        ..FlagChange::default()
+    })
 }
 
 impl Emulation {
@@ -56,23 +64,40 @@ impl Emulation {
     pub fn around(&self, command: Command, installer: &Installer) -> Result<Command> {
         // A mistake in the user's file must not show only when a long run is over.
         known::load()?;
-        let libraries = [installer.stand_in()?, installer.torch_device()?.unwrap_or_default()];
+        let libraries = [
+            installer.stand_in()?,
+            installer.torch_device()?.unwrap_or_default(),
+        ];
         let settings = [
             ("SANITIZE", Some(self.sanitizes.to_string())),
             ("THREADS", self.threads.map(|threads| threads.to_string())),
-            ("KERNEL_MILLISECONDS", Some(self.kernel_timeout.as_millis().to_string())),
+            (
+                "KERNEL_MILLISECONDS",
+                Some(self.kernel_timeout.as_millis().to_string()),
+            ),
             ("CARDS", Some(self.cards.to_string())),
             ("REPORTS", Some(installer.workspace.sandbox.path(REPORTS))),
         ];
-        let variables =
-            settings.into_iter().filter_map(|(name, value)| Some((format!("DCUFORGE_EMULATOR_{name}"), value?)));
+        let variables = settings
+            .into_iter()
+            .filter_map(|(name, value)| Some((format!("DCUFORGE_EMULATOR_{name}"), value?)));
         let env = command.env.into_iter().chain(variables).collect();
-        Ok(installer.workspace.program("emulator/start.sh").args(libraries).args(command.argv).in_env(&env))
+        Ok(installer
+            .workspace
+            .program("emulator/start.sh")
+            .args(libraries)
+            .args(command.argv)
+            .in_env(&env))
     }
 
     /// A digest of all that an emulated test's verdict depends on, besides the artifact and the toolchain.
     pub fn key(&self) -> Result<String> {
-        Ok(digest::key(&(self, data::EMULATOR_CORES_KEY, data::emulator_sources(), known::load()?)))
+        Ok(digest::key(&(
+            self,
+            data::EMULATOR_CORES_KEY,
+            data::emulator_sources(),
+            known::load()?,
+        )))
     }
 }
 
@@ -80,18 +105,33 @@ impl Account {
     /// `also_known` are a recipe's own.
     pub fn of(workspace: &Workspace, also_known: &[KnownFault]) -> Result<Self> {
         let scratch = Scratch::new()?;
-        workspace.sandbox.get(REPORTS, &scratch.join("reports.tar"))?;
-        unpack(&scratch.join("reports.tar"), scratch.path(), &"the emulator's reports")?;
+        workspace
+            .sandbox
+            .get(REPORTS, &scratch.join("reports.tar"))?;
+        unpack(
+            &scratch.join("reports.tar"),
+            scratch.path(),
+            &"the emulator's reports",
+        )?;
         // emulator/launch/tally.rs writes these two.
         let folder = scratch.join(REPORTS);
-        let launches = folder.join("launches").metadata().map_or(0, |file| file.len());
+        let launches = folder
+            .join("launches")
+            .metadata()
+            .map_or(0, |file| file.len());
         let kernels = std::fs::read_to_string(folder.join("kernels.txt")).unwrap_or_default();
         let faults = faults::read(&folder, &[known::load()?, also_known.to_vec()].concat())?;
-        Ok(Self { faults, launches, kernels: kernels.lines().map(String::from).collect() })
+        Ok(Self {
+            faults,
+            launches,
+            kernels: kernels.lines().map(String::from).collect(),
+        })
     }
 
     /// None if there were only warnings.
     pub fn gravest(&self) -> Option<&Fault> {
-        self.faults.first().filter(|fault| fault.severity != Severity::Warning)
+        self.faults
+            .first()
+            .filter(|fault| fault.severity != Severity::Warning)
     }
 }

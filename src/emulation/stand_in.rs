@@ -22,13 +22,22 @@ pub struct RealLibrary {
 
 /// By the name that a program needs it under.
 pub fn real_libraries() -> BTreeMap<String, RealLibrary> {
-    toml::from_str(include_str!("../../emulator/libraries.toml")).expect("valid")
+    toml::from_str(include_str!("../../crates/emulator/libraries.toml")).expect("valid")
 }
 
 /// Those that the artifact is linked with.
 pub fn real_libraries_for(inspection: &Inspection) -> Vec<RealLibrary> {
-    let is_needed = |name: &String| inspection.libraries.iter().any(|binary| binary.needed.contains(name));
-    real_libraries().into_iter().filter(|(name, _)| is_needed(name)).map(|(_, library)| library).collect()
+    let is_needed = |name: &String| {
+        inspection
+            .libraries
+            .iter()
+            .any(|binary| binary.needed.contains(name))
+    };
+    real_libraries()
+        .into_iter()
+        .filter(|(name, _)| is_needed(name))
+        .map(|(_, library)| library)
+        .collect()
 }
 
 /// Makes them inside the toolchain, since HIP's types, torch and the C library differ between toolchains.
@@ -44,17 +53,27 @@ pub struct Installer<'a> {
 
 /// It changes when the toolchain does.
 fn stamp_of(workspace: &Workspace) -> String {
-    digest::key(&(&workspace.survey.stamp, &workspace.survey.hip_root, &workspace.survey.python))
+    digest::key(&(
+        &workspace.survey.stamp,
+        &workspace.survey.hip_root,
+        &workspace.survey.python,
+    ))
 }
 
 fn linker(maker: &Workspace, program: &str) -> Result<Command> {
-    let Workspace { sandbox, survey, .. } = maker;
+    let Workspace {
+        sandbox, survey, ..
+    } = maker;
     let root = survey.hip_root.as_deref().ok_or_else(|| {
         Error::usage("the toolchain has no HIP, so the emulated card cannot be linked")
             .hint("use a DTK or ROCm toolchain, or `open`.")
     })?;
     sandbox.put_files(&data::under("emulator", data::emulator_sources()))?;
-    Ok(Command::new([&survey.python, &sandbox.path(&format!("emulator/{program}")), root]))
+    Ok(Command::new([
+        &survey.python,
+        &sandbox.path(&format!("emulator/{program}")),
+        root,
+    ]))
 }
 
 impl<'a> Installer<'a> {
@@ -64,7 +83,13 @@ impl<'a> Installer<'a> {
         open_maker: &'a dyn Fn() -> Result<Workspace>,
         progress: &'a dyn Progress,
     ) -> Self {
-        Self { workspace, shared, open_maker, maker: OnceCell::new(), progress }
+        Self {
+            workspace,
+            shared,
+            open_maker,
+            maker: OnceCell::new(),
+            progress,
+        }
     }
 
     /// If the folder is missing, `filler` gives the command that fills a folder which is named last.
@@ -81,10 +106,17 @@ impl<'a> Installer<'a> {
             return Ok(kept);
         }
         let make = |maker: &Workspace, folder: &str| {
-            let command = maker.program("emulator/keep.sh").args([folder]).args(filler(maker)?.argv);
+            let command = maker
+                .program("emulator/keep.sh")
+                .args([folder])
+                .args(filler(maker)?.argv);
             maker.must(&command, "set up the emulated card", self.progress)
         };
-        let maker = self.maker.get_or_init(self.open_maker).as_ref().map_err(Clone::clone)?;
+        let maker = self
+            .maker
+            .get_or_init(self.open_maker)
+            .as_ref()
+            .map_err(Clone::clone)?;
         match maker.sandbox.cache().filter(|_| stamp_of(maker) == stamp) {
             Some(cache) => make(maker, &format!("{cache}/{name}")).map(|()| kept),
             // The recipe's scripts have chosen another toolchain, so this goes with its sandbox.
@@ -96,16 +128,24 @@ impl<'a> Installer<'a> {
     }
 
     pub(super) fn stand_in(&self) -> Result<String> {
-        self.kept_folder("stand-in", &(data::EMULATOR_CORES_KEY, data::emulator_sources()), |maker| {
-            let cores = data::emulator_cores();
-            if cores.values().any(Vec::is_empty) {
-                return Err(Error::environment("this dcuforge was compiled without its emulator")
-                    .hint("use the release binary, or compile dcuforge on x86-64 Linux with glibc."));
-            }
-            self.progress.stage("linking the emulated card");
-            maker.sandbox.put_files(&data::under("emulator", cores))?;
-            linker(maker, "link.py")
-        })
+        self.kept_folder(
+            "stand-in",
+            &(data::EMULATOR_CORES_KEY, data::emulator_sources()),
+            |maker| {
+                let cores = data::emulator_cores();
+                if cores.values().any(Vec::is_empty) {
+                    return Err(Error::environment(
+                        "this dcuforge was compiled without its emulator",
+                    )
+                    .hint(
+                        "use the release binary, or compile dcuforge on x86-64 Linux with glibc.",
+                    ));
+                }
+                self.progress.stage("linking the emulated card");
+                maker.sandbox.put_files(&data::under("emulator", cores))?;
+                linker(maker, "link.py")
+            },
+        )
     }
 
     /// The library that gives a compile-only toolchain's torch a "cuda" device. None for any other.
@@ -121,11 +161,16 @@ impl<'a> Installer<'a> {
         if self.exists(&library)? {
             return Ok(Some(library));
         }
-        self.progress.note("with a vendor's torch, the emulator replaces only libamdhip64. That is untried");
+        self.progress
+            .note("with a vendor's torch, the emulator replaces only libamdhip64. That is untried");
         Ok(None)
     }
 
     fn exists(&self, path: &str) -> Result<bool> {
-        Ok(self.workspace.run(&Command::new(["test", "-e", path]), |_| Ok(()))?.code == 0)
+        Ok(self
+            .workspace
+            .run(&Command::new(["test", "-e", path]), |_| Ok(()))?
+            .code
+            == 0)
     }
 }

@@ -53,14 +53,23 @@ pub fn cards() -> Result<Vec<Cards>> {
     for file in data::CARDS.files()?.values() {
         let mut maker: Maker = file.parse()?;
         let (own, maker) = (std::mem::take(&mut maker.card), Rc::new(maker));
-        cards.extend(own.into_iter().map(|cards| Cards { maker: maker.clone(), ..cards }));
+        cards.extend(own.into_iter().map(|cards| Cards {
+            maker: maker.clone(),
+            ..cards
+        }));
     }
     Ok(cards)
 }
 
 pub fn relatives() -> Result<BTreeMap<String, String>> {
-    let pairs = cards()?.into_iter().filter_map(|cards| Some((cards.target, cards.relative?)));
-    pairs.map(|(target, relative)| Ok((Target::of_arch(&target)?.id, Target::of_arch(&relative)?.id))).collect()
+    let pairs = cards()?
+        .into_iter()
+        .filter_map(|cards| Some((cards.target, cards.relative?)));
+    pairs
+        .map(|(target, relative)| {
+            Ok((Target::of_arch(&target)?.id, Target::of_arch(&relative)?.id))
+        })
+        .collect()
 }
 
 impl Cards {
@@ -76,9 +85,14 @@ impl Cards {
 
 /// People write `k100-ai`, `Hygon K100_AI` and `Radeon RX 6700 XT`.
 fn comparable(name: &str) -> String {
-    let makers = ["amd", "hygon", "海光", "dcu", "hcu", "radeon", "instinct", "rx", "pro"];
+    let makers = [
+        "amd", "hygon", "海光", "dcu", "hcu", "radeon", "instinct", "rx", "pro",
+    ];
     let lower = name.to_lowercase();
-    let words: String = lower.split(|it: char| !it.is_alphanumeric()).filter(|word| !makers.contains(word)).collect();
+    let words: String = lower
+        .split(|it: char| !it.is_alphanumeric())
+        .filter(|word| !makers.contains(word))
+        .collect();
     words.trim_start_matches("rx").to_string()
 }
 
@@ -87,12 +101,19 @@ pub fn target_of_card(name: &str) -> Result<Target> {
         return Target::of_arch(name);
     }
     let cards = cards()?;
-    let all = || cards.iter().flat_map(|cards| cards.names.iter().map(move |name| (name, cards)));
+    let all = || {
+        cards
+            .iter()
+            .flat_map(|cards| cards.names.iter().map(move |name| (name, cards)))
+    };
     match all().find(|(known, _)| comparable(known) == comparable(name)) {
         Some((card, cards)) => Ok(cards.as_target(Some(card))),
         None => {
             let error = Error::unknown("card", name, all().map(|(name, _)| name.as_str()));
-            let hint = format!("{} For another card, give --arch gfxNNN.", error.hint.as_deref().unwrap_or(""));
+            let hint = format!(
+                "{} For another card, give --arch gfxNNN.",
+                error.hint.as_deref().unwrap_or("")
+            );
             Err(error.hint(hint))
         }
     }
@@ -100,7 +121,10 @@ pub fn target_of_card(name: &str) -> Result<Target> {
 
 /// A target that no card file lists is taken to have the wider, more dangerous wavefront.
 pub fn has_64_lanes(target: &Target) -> Result<bool> {
-    Ok(cards()?.iter().find(|cards| cards.target == target.processor()).is_none_or(|cards| cards.wavefront == 64))
+    Ok(cards()?
+        .iter()
+        .find(|cards| cards.target == target.processor())
+        .is_none_or(|cards| cards.wavefront == 64))
 }
 
 #[cfg(test)]
@@ -125,7 +149,12 @@ mod tests {
 
     #[test]
     fn no_two_cards_share_a_name() {
-        let mut names: Vec<_> = cards().unwrap().iter().flat_map(|it| &it.names).map(|name| comparable(name)).collect();
+        let mut names: Vec<_> = cards()
+            .unwrap()
+            .iter()
+            .flat_map(|it| &it.names)
+            .map(|name| comparable(name))
+            .collect();
         names.sort();
         assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
     }

@@ -23,7 +23,12 @@ fn text(path: PathBuf) -> Option<String> {
 
 /// Numbered entries come in the order of their numbers.
 fn entries(folder: PathBuf) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    let mut paths: Vec<_> = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path())
+        .collect();
     paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
     paths
 }
@@ -36,23 +41,39 @@ struct Table(Vec<Cards>);
 
 impl Table {
     fn of_vendor<'a>(&'a self, vendor: &'a str) -> impl Iterator<Item = &'a Cards> {
-        self.0.iter().filter(move |it| it.maker.pci_vendor.as_deref().is_some_and(|id| id.eq_ignore_ascii_case(vendor)))
+        self.0.iter().filter(move |it| {
+            it.maker
+                .pci_vendor
+                .as_deref()
+                .is_some_and(|id| id.eq_ignore_ascii_case(vendor))
+        })
     }
 
     fn by_pci(&self, vendor: &str, device: &str) -> Option<Target> {
         self.of_vendor(vendor).find_map(|cards| {
-            let (_, name) = cards.pci.iter().find(|(id, _)| id.eq_ignore_ascii_case(device))?;
+            let (_, name) = cards
+                .pci
+                .iter()
+                .find(|(id, _)| id.eq_ignore_ascii_case(device))?;
             Some(cards.as_target(Some(name)))
         })
     }
 
     fn by_version(&self, vendor: &str, version: u32) -> Option<Target> {
         let id = spelt(version / 10000, version / 100 % 100, version % 100);
-        let listed = self.0.iter().find(|cards| cards.kfd_version == Some(version));
+        let listed = self
+            .0
+            .iter()
+            .find(|cards| cards.kfd_version == Some(version));
         let known = listed.or_else(|| self.of_vendor(vendor).find(|cards| cards.target == id));
         // A maker that numbers some cards in its own way may do so for an unknown one too.
-        let is_spelt = version > 0 && self.of_vendor(vendor).all(|cards| cards.kfd_version.is_none());
-        known.map(|cards| cards.as_target(None)).or_else(|| Target::of_arch(&id).ok().filter(|_| is_spelt))
+        let is_spelt = version > 0
+            && self
+                .of_vendor(vendor)
+                .all(|cards| cards.kfd_version.is_none());
+        known
+            .map(|cards| cards.as_target(None))
+            .or_else(|| Target::of_arch(&id).ok().filter(|_| is_spelt))
     }
 
     fn in_topology(&self, root: &Path) -> Vec<Found> {
@@ -60,24 +81,48 @@ impl Table {
             let properties = text(node.join("properties"))?;
             let number = |key: &str| {
                 let mut pairs = properties.lines().filter_map(|line| line.split_once(' '));
-                pairs.find(|pair| pair.0 == key).and_then(|pair| pair.1.trim().parse::<u32>().ok()).unwrap_or(0)
+                pairs
+                    .find(|pair| pair.0 == key)
+                    .and_then(|pair| pair.1.trim().parse::<u32>().ok())
+                    .unwrap_or(0)
             };
-            let [vendor, device] = ["vendor_id", "device_id"].map(|key| format!("{:04x}", number(key)));
+            let [vendor, device] =
+                ["vendor_id", "device_id"].map(|key| format!("{:04x}", number(key)));
             let by_version = || self.by_version(&vendor, number("gfx_target_version"));
             let target = self.by_pci(&vendor, &device).or_else(by_version);
-            (number("simd_count") > 0).then(|| Found { target, pci: Some(format!("{vendor}:{device}")) })
+            (number("simd_count") > 0).then(|| Found {
+                target,
+                pci: Some(format!("{vendor}:{device}")),
+            })
         };
-        entries(root.join("sys/class/kfd/kfd/topology/nodes")).into_iter().filter_map(of_node).collect()
+        entries(root.join("sys/class/kfd/kfd/topology/nodes"))
+            .into_iter()
+            .filter_map(of_node)
+            .collect()
     }
 
     fn on_bus(&self, root: &Path) -> Vec<Found> {
         let of_device = |folder: PathBuf| {
-            let field = |name: &str| Some(text(folder.join(name))?.trim_start_matches("0x").to_string());
+            let field = |name: &str| {
+                Some(
+                    text(folder.join(name))?
+                        .trim_start_matches("0x")
+                        .to_string(),
+                )
+            };
             let (vendor, device, class) = (field("vendor")?, field("device")?, field("class")?);
-            self.of_vendor(&vendor).next().filter(|_| CARD_CLASSES.iter().any(|start| class.starts_with(start)))?;
-            Some(Found { target: self.by_pci(&vendor, &device), pci: Some(format!("{vendor}:{device}")) })
+            self.of_vendor(&vendor)
+                .next()
+                .filter(|_| CARD_CLASSES.iter().any(|start| class.starts_with(start)))?;
+            Some(Found {
+                target: self.by_pci(&vendor, &device),
+                pci: Some(format!("{vendor}:{device}")),
+            })
         };
-        entries(root.join("sys/bus/pci/devices")).into_iter().filter_map(of_device).collect()
+        entries(root.join("sys/bus/pci/devices"))
+            .into_iter()
+            .filter_map(of_device)
+            .collect()
     }
 
     /// An agent's own name is a code name on a DCU, so only its ISA line counts.
@@ -85,9 +130,21 @@ impl Table {
         let isa = Regex::new(r"(?m)amdhsa--(gfx[0-9a-f]+)(:\S*)?\s*$").expect("valid");
         let of_agent = |agent: &str| {
             let id = &isa.captures(agent)?[1];
-            let vendor = if agent.to_lowercase().contains("hygon") { "hygon" } else { "amd" };
-            let known = self.0.iter().find(|it| it.target == id && it.maker.vendor.as_deref() == Some(vendor));
-            Some(Found { target: known.map(|it| it.as_target(None)).or_else(|| Target::of_arch(id).ok()), pci: None })
+            let vendor = if agent.to_lowercase().contains("hygon") {
+                "hygon"
+            } else {
+                "amd"
+            };
+            let known = self
+                .0
+                .iter()
+                .find(|it| it.target == id && it.maker.vendor.as_deref() == Some(vendor));
+            Some(Found {
+                target: known
+                    .map(|it| it.as_target(None))
+                    .or_else(|| Target::of_arch(id).ok()),
+                pci: None,
+            })
         };
         listing.split("\nAgent ").filter_map(of_agent).collect()
     }
@@ -95,15 +152,22 @@ impl Table {
 
 fn rocminfo(root: &Path) -> Option<String> {
     let installed = ["opt/dtk", "opt/rocm"].map(|folder| root.join(folder).join("bin/rocminfo"));
-    let mut programs = process::find_program("rocminfo").into_iter().chain(installed);
+    let mut programs = process::find_program("rocminfo")
+        .into_iter()
+        .chain(installed);
     programs.find_map(|program| process::ask(program.to_str()?, &[]))
 }
 
 /// With this variable set, ROCm loads only code for the target that it names.
 fn overridden() -> Option<Target> {
     let version = variable("HSA_OVERRIDE_GFX_VERSION")?;
-    let numbers: Vec<u32> = version.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
-    let [major, minor, step] = numbers[..] else { return None };
+    let numbers: Vec<u32> = version
+        .split('.')
+        .map(|part| part.parse().ok())
+        .collect::<Option<_>>()?;
+    let [major, minor, step] = numbers[..] else {
+        return None;
+    };
     Target::of_arch(&spelt(major, minor, step)).ok()
 }
 
@@ -121,7 +185,9 @@ pub fn detect(root: &Path) -> Result<Vec<Found>> {
     }
     if let Some(pretended) = overridden() {
         let targets = found.iter_mut().flat_map(|card| &mut card.target);
-        targets.filter(|it| it.vendor.as_deref() != Some("hygon")).for_each(|it| it.id = pretended.id.clone());
+        targets
+            .filter(|it| it.vendor.as_deref() != Some("hygon"))
+            .for_each(|it| it.id = pretended.id.clone());
     }
     Ok(found)
 }

@@ -6,8 +6,12 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 /// The runtime reads them, to choose a card or to take it for another.
-const CARD_VARIABLES: [&str; 4] =
-    ["HSA_OVERRIDE_GFX_VERSION", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
+const CARD_VARIABLES: [&str; 4] = [
+    "HSA_OVERRIDE_GFX_VERSION",
+    "ROCR_VISIBLE_DEVICES",
+    "HIP_VISIBLE_DEVICES",
+    "CUDA_VISIBLE_DEVICES",
+];
 
 pub struct Node {
     pub on_host: PathBuf,
@@ -27,24 +31,46 @@ pub struct Devices {
 
 impl Devices {
     pub fn hyhal(host_root: &Path) -> Option<PathBuf> {
-        ["opt/hyhal", "usr/local/hyhal"].iter().find_map(|it| host_root.join(it).canonicalize().ok())
+        ["opt/hyhal", "usr/local/hyhal"]
+            .iter()
+            .find_map(|it| host_root.join(it).canonicalize().ok())
     }
 
     /// None on a host with no card.
     pub fn find(host_root: &Path) -> Option<Self> {
-        let dri = std::fs::read_dir(host_root.join("dev/dri")).into_iter().flatten().flatten();
+        let dri = std::fs::read_dir(host_root.join("dev/dri"))
+            .into_iter()
+            .flatten()
+            .flatten();
         let mut names = BTreeSet::from(["dev/kfd".to_string(), "dev/mkfd".to_string()]);
         names.extend(dri.map(|entry| format!("dev/dri/{}", entry.file_name().to_string_lossy())));
-        let env =
-            CARD_VARIABLES.iter().filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?))).collect();
-        let mut devices = Self { hyhal: Self::hyhal(host_root), env, ..Self::default() };
+        let env = CARD_VARIABLES
+            .iter()
+            .filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)))
+            .collect();
+        let mut devices = Self {
+            hyhal: Self::hyhal(host_root),
+            env,
+            ..Self::default()
+        };
         for name in names {
             let on_host = host_root.join(&name);
-            if let Some(metadata) = on_host.metadata().ok().filter(|it| it.file_type().is_char_device()) {
+            if let Some(metadata) = on_host
+                .metadata()
+                .ok()
+                .filter(|it| it.file_type().is_char_device())
+            {
                 devices.groups.insert(metadata.gid());
-                devices.nodes.push(Node { on_host, inside: format!("/{name}") });
+                devices.nodes.push(Node {
+                    on_host,
+                    inside: format!("/{name}"),
+                });
             }
         }
-        devices.nodes.iter().any(|node| node.inside == "/dev/kfd").then_some(devices)
+        devices
+            .nodes
+            .iter()
+            .any(|node| node.inside == "/dev/kfd")
+            .then_some(devices)
     }
 }

@@ -18,7 +18,7 @@ use std::path::Path;
 /// For each kept package, a digest of its files and of where Python finds it.
 pub type Stamps = BTreeMap<String, String>;
 
-/// What runtime/install/describe_environment.py prints.
+/// What python/install/describe_environment.py prints.
 #[derive(Deserialize)]
 struct Description {
     installed: BTreeMap<String, String>,
@@ -41,23 +41,32 @@ enum Obstacle {
 
 impl Obstacle {
     fn error(&self, python: &str) -> Error {
-        let own = format!("make your own with `{python} -m venv --system-site-packages DIR`, and activate it.");
+        let own = format!(
+            "make your own with `{python} -m venv --system-site-packages DIR`, and activate it."
+        );
         let unset = |key: &str| {
-            format!("unset {}, or take it out of the file that `pip config debug` names.", network::pip_name(key))
+            format!(
+                "unset {}, or take it out of the file that `pip config debug` names.",
+                network::pip_name(key)
+            )
         };
         match self {
-            Self::Redirection(key) => {
-                Error::usage(format!("with its setting `{key}`, pip would not install into {python}'s environment"))
-                    .hint(unset(key))
-            }
-            Self::NeedsVirtualEnvironment => {
-                Error::usage(format!("pip is set to `require-virtualenv`, and {python} is in none")).hint(own)
-            }
-            Self::NoUserSite => {
-                Error::usage(format!("pip is set to `user`, and {python} does not see the user's packages"))
-                    .hint(unset("user"))
-            }
-            Self::Managed => Error::usage(format!("{python} is the system's, and pip may not install there")).hint(own),
+            Self::Redirection(key) => Error::usage(format!(
+                "with its setting `{key}`, pip would not install into {python}'s environment"
+            ))
+            .hint(unset(key)),
+            Self::NeedsVirtualEnvironment => Error::usage(format!(
+                "pip is set to `require-virtualenv`, and {python} is in none"
+            ))
+            .hint(own),
+            Self::NoUserSite => Error::usage(format!(
+                "pip is set to `user`, and {python} does not see the user's packages"
+            ))
+            .hint(unset("user")),
+            Self::Managed => Error::usage(format!(
+                "{python} is the system's, and pip may not install there"
+            ))
+            .hint(own),
         }
     }
 }
@@ -66,7 +75,7 @@ pub struct Environment {
     pub python: Interpreter,
     /// Versions by normalized name.
     pub installed: BTreeMap<String, String>,
-    /// The folders that pip installs to, for the programs in runtime/install/.
+    /// The folders that pip installs to, for the programs in python/install/.
     pub destination: serde_json::Value,
     pip_version: String,
 }
@@ -75,28 +84,51 @@ impl Environment {
     /// From here on, this pip's settings are those that dcuforge follows.
     pub fn of(python: Interpreter) -> Result<Self> {
         let (path, folder) = (python.path(), std::env::current_dir()?);
-        let describe = python.program("install/describe_environment.py").args([folder.to_string_lossy()]);
-        let description: Option<Description> = python.workspace.ask(&describe, "read pip's settings")?;
-        let Some(Description { installed, pip_version, settings, destination, obstacle }) = description else {
-            return Err(Error::usage(format!("{path} has no pip, or one before 20.1"))
-                .hint(format!("run `{path} -m ensurepip --upgrade`.")));
+        let describe = python
+            .program("install/describe_environment.py")
+            .args([folder.to_string_lossy()]);
+        let description: Option<Description> =
+            python.workspace.ask(&describe, "read pip's settings")?;
+        let Some(Description {
+            installed,
+            pip_version,
+            settings,
+            destination,
+            obstacle,
+        }) = description
+        else {
+            return Err(
+                Error::usage(format!("{path} has no pip, or one before 20.1"))
+                    .hint(format!("run `{path} -m ensurepip --upgrade`.")),
+            );
         };
         if let Some(obstacle) = obstacle {
             return Err(obstacle.error(path));
         }
         network::adopt_pip_settings(settings);
-        Ok(Self { python, installed, destination, pip_version })
+        Ok(Self {
+            python,
+            installed,
+            destination,
+            pip_version,
+        })
     }
 
     /// The names of torch and its kin, and of all that the vendor or dcuforge has built.
     pub fn kept(&self, kinds: &Kinds) -> impl Iterator<Item = &str> {
-        let kept = self.installed.iter().filter(move |(name, it)| kinds.toolchain.holds(name) || is_for_card(it));
+        let kept = self
+            .installed
+            .iter()
+            .filter(move |(name, it)| kinds.toolchain.holds(name) || is_for_card(it));
         kept.map(|(name, _)| name.as_str())
     }
 
     /// From 24.1 on, pip refuses every requirement that needs a package whose version breaks PEP 440.
     pub fn is_unreadable_to_pip(&self, name: &str) -> bool {
-        let is_strict = self.pip_version.parse::<Version>().is_ok_and(|it| it.release() >= &[24, 1][..]);
+        let is_strict = self
+            .pip_version
+            .parse::<Version>()
+            .is_ok_and(|it| it.release() >= &[24, 1][..]);
         is_strict && breaks_pep_440(&self.installed[name])
     }
 
@@ -107,7 +139,9 @@ impl Environment {
         if kept().any(|name| breaks_pep_440(&self.installed[*name])) {
             versions.extend(self.versions_for_pip()?);
         }
-        Ok(kept().map(|name| exact_pin(name, &versions[*name])).collect())
+        Ok(kept()
+            .map(|name| exact_pin(name, &versions[*name]))
+            .collect())
     }
 
     /// Under some Pythons, pip respells a version that breaks PEP 440, and compares a pin with that.
@@ -117,17 +151,40 @@ impl Environment {
             name: String,
             version: String,
         }
-        let list =
-            self.python.with_args(["-m", "pip", "--isolated", "--disable-pip-version-check", "list", "--format=json"]);
-        let listed: Vec<Listed> = self.python.workspace.ask(&list, "list the environment's packages")?;
-        Ok(listed.into_iter().map(|it| (normalized_name(&it.name), it.version)).collect())
+        let list = self.python.with_args([
+            "-m",
+            "pip",
+            "--isolated",
+            "--disable-pip-version-check",
+            "list",
+            "--format=json",
+        ]);
+        let listed: Vec<Listed> = self
+            .python
+            .workspace
+            .ask(&list, "list the environment's packages")?;
+        Ok(listed
+            .into_iter()
+            .map(|it| (normalized_name(&it.name), it.version))
+            .collect())
     }
 
     /// The names of those packages that are no longer as their stamps have them.
     pub fn changed<'a>(&self, stamps: &'a Stamps) -> Result<Vec<&'a str>> {
-        let command = self.python.program("install/kept.py").args(["stamps"]).args(stamps.keys());
-        let now: Stamps = self.python.workspace.ask(&command, "look at the kept packages")?;
-        Ok(stamps.iter().filter(|(name, then)| now.get(*name) != Some(then)).map(|(name, _)| name.as_str()).collect())
+        let command = self
+            .python
+            .program("install/kept.py")
+            .args(["stamps"])
+            .args(stamps.keys());
+        let now: Stamps = self
+            .python
+            .workspace
+            .ask(&command, "look at the kept packages")?;
+        Ok(stamps
+            .iter()
+            .filter(|(name, then)| now.get(*name) != Some(then))
+            .map(|(name, _)| name.as_str())
+            .collect())
     }
 
     /// With no target named, the cards are this host's, if it has any.
@@ -136,11 +193,23 @@ impl Environment {
         if inspection.libraries.is_empty() {
             return Ok(());
         }
-        let describe = self.python.program("describe_platform.py").args(inspection.needed());
-        let platform: Platform = self.python.workspace.ask(&describe, "import the environment's torch")?;
-        let cards = if targets.is_empty() { detected_targets().unwrap_or_default() } else { targets.to_vec() };
-        let mut reasons: Vec<_> =
-            misfits(inspection, &cards, &platform).iter().map(|it| format!("\n  {}: {}", it.name, it.detail)).collect();
+        let describe = self
+            .python
+            .program("describe_platform.py")
+            .args(inspection.needed());
+        let platform: Platform = self
+            .python
+            .workspace
+            .ask(&describe, "import the environment's torch")?;
+        let cards = if targets.is_empty() {
+            detected_targets().unwrap_or_default()
+        } else {
+            targets.to_vec()
+        };
+        let mut reasons: Vec<_> = misfits(inspection, &cards, &platform)
+            .iter()
+            .map(|it| format!("\n  {}: {}", it.name, it.detail))
+            .collect();
         if inspection.is_compile_only() && !self.is_open_toolchain() {
             reasons.push("\n  toolchain: it is compile-only, and cannot launch a kernel".into());
         }
@@ -159,7 +228,10 @@ impl Environment {
     /// What Python says, if the module does not import.
     pub fn import_failure(&self, module: &str) -> Result<Option<String>> {
         let statement = format!("import {module}");
-        let outcome = self.python.workspace.run(&self.python.with_args(["-c", &statement]), |_| Ok(()))?;
+        let outcome = self
+            .python
+            .workspace
+            .run(&self.python.with_args(["-c", &statement]), |_| Ok(()))?;
         Ok((outcome.code != 0).then_some(outcome.tail))
     }
 
@@ -168,8 +240,11 @@ impl Environment {
         let command = self.python.program("load_libraries.py").args(arguments);
         let outcome = self.python.workspace.run(&command, |_| Ok(()))?;
         if outcome.code != 0 {
-            return Err(Error::failed(format!("{} does not load in this environment\n{}", wheel.name, outcome.tail))
-                .hint("`dcuforge diagnose -` explains such lines."));
+            return Err(Error::failed(format!(
+                "{} does not load in this environment\n{}",
+                wheel.name, outcome.tail
+            ))
+            .hint("`dcuforge diagnose -` explains such lines."));
         }
         Ok(Imports::found_in(&self.python.workspace)?.check())
     }

@@ -16,9 +16,18 @@ impl Heartbeat {
         let (sender, dropped) = mpsc::channel();
         let thread = std::thread::spawn(move || {
             // On a shared folder this is the server's time, as that of every other file there is.
-            let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
+            let now = Timespec {
+                tv_sec: 0,
+                tv_nsec: UTIME_NOW,
+            };
             while dropped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                let _ = futimens(&file, &Timestamps { last_access: now, last_modification: now });
+                let _ = futimens(
+                    &file,
+                    &Timestamps {
+                        last_access: now,
+                        last_modification: now,
+                    },
+                );
             }
         });
         Self(Some((sender, thread)))

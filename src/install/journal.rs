@@ -39,14 +39,17 @@ impl Tool {
         match self {
             // The old release that it has moved aside, a file that it is writing, and bytecode.
             Self::Pip => name.starts_with('~') || name.ends_with(".tmp") || is_bytecode(name),
-            Self::Setuptools => name.ends_with(".egg-info") || name.ends_with(".so") || name == "build",
+            Self::Setuptools => {
+                name.ends_with(".egg-info") || name.ends_with(".so") || name == "build"
+            }
         }
     }
 }
 
 /// Python writes `NAME.pyc.NUMBER` first.
 pub fn is_bytecode(name: &str) -> bool {
-    name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.').ends_with(".pyc")
+    name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.')
+        .ends_with(".pyc")
 }
 
 /// What was at a path.
@@ -100,7 +103,8 @@ pub fn copy_as_it_is(from: &Path, to: &Path) -> io::Result<()> {
     } else {
         fs_err::copy(from, to)?;
         let copy = std::fs::File::open(to)?;
-        copy.set_modified(original.modified()?).and_then(|()| copy.sync_all())?;
+        copy.set_modified(original.modified()?)
+            .and_then(|()| copy.sync_all())?;
     }
     let _ = lchown(to, Some(original.uid()), Some(original.gid()));
     Ok(())
@@ -108,8 +112,10 @@ pub fn copy_as_it_is(from: &Path, to: &Path) -> io::Result<()> {
 
 /// pip replaces a file by another, so a hard link keeps the old one, and takes no room. setuptools writes into these.
 fn is_written_in_place(file: &Path) -> bool {
-    let has_ending =
-        |path: &Path| path.extension().is_some_and(|it| it == "pth" || it == "egg-link" || it == "egg-info");
+    let has_ending = |path: &Path| {
+        path.extension()
+            .is_some_and(|it| it == "pth" || it == "egg-link" || it == "egg-info")
+    };
     file.ancestors().take(2).any(has_ending)
 }
 
@@ -131,7 +137,13 @@ fn roots<'a>(mut then: &'a Path, mut now: &'a Path) -> (&'a Path, &'a Path) {
 impl Journal {
     /// Nothing is written before the first batch.
     pub fn new(folder: &Path, mark: String) -> Self {
-        Self { folder: folder.into(), mark, entries: Vec::new(), noted: HashSet::new(), heartbeat: None }
+        Self {
+            folder: folder.into(),
+            mark,
+            entries: Vec::new(),
+            noted: HashSet::new(),
+            heartbeat: None,
+        }
     }
 
     pub fn lies_in(folder: &Path) -> bool {
@@ -140,10 +152,18 @@ impl Journal {
 
     /// That of an installation that did not finish. It has no entries if there is none.
     pub fn left_in(folder: &Path) -> io::Result<Self> {
-        let bytes = if Self::lies_in(folder) { fs_err::read(folder.join(JOURNAL))? } else { Vec::new() };
+        let bytes = if Self::lies_in(folder) {
+            fs_err::read(folder.join(JOURNAL))?
+        } else {
+            Vec::new()
+        };
         // Nothing was done on the strength of a line that was cut short.
-        let mut lines = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
-        let Some(first) = lines.next() else { return Ok(Self::new(folder, String::new())) };
+        let mut lines = bytes
+            .split_inclusive(|byte| *byte == b'\n')
+            .filter(|line| line.ends_with(b"\n"));
+        let Some(first) = lines.next() else {
+            return Ok(Self::new(folder, String::new()));
+        };
         let header: Header = serde_json::from_slice(first)?;
         if header.format != FORMAT {
             return Err(io::Error::other("a newer dcuforge wrote its journal"));
@@ -151,8 +171,17 @@ impl Journal {
         let mut journal = Self::new(folder, header.mark);
         let (then, now) = roots(&header.folder, folder);
         for line in lines {
-            let moved = |it: Entry| Some(Entry { path: now.join(it.path.strip_prefix(then).ok()?), ..it });
-            journal.entries.extend(serde_json::from_slice::<Vec<Entry>>(line)?.into_iter().filter_map(moved));
+            let moved = |it: Entry| {
+                Some(Entry {
+                    path: now.join(it.path.strip_prefix(then).ok()?),
+                    ..it
+                })
+            };
+            journal.entries.extend(
+                serde_json::from_slice::<Vec<Entry>>(line)?
+                    .into_iter()
+                    .filter_map(moved),
+            );
         }
         // The programs of the original environment are not this one's to end.
         if then != now {
@@ -170,7 +199,9 @@ impl Journal {
     }
 
     pub fn last_alive(&self) -> io::Result<SystemTime> {
-        fs_err::File::open(self.heartbeat_file())?.metadata()?.modified()
+        fs_err::File::open(self.heartbeat_file())?
+            .metadata()?
+            .modified()
     }
 
     /// Of two notes on one path, the first counts.
@@ -187,8 +218,14 @@ impl Journal {
         for (folder, tool) in &batch.folders {
             let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
             let names = entries.map(|it| it.file_name().to_string_lossy().into_owned());
-            let before = Before::Leftovers { of: *tool, names: names.filter(|it| tool.may_leave(it)).collect() };
-            self.entries.push(Entry { path: folder.clone(), before });
+            let before = Before::Leftovers {
+                of: *tool,
+                names: names.filter(|it| tool.may_leave(it)).collect(),
+            };
+            self.entries.push(Entry {
+                path: folder.clone(),
+                before,
+            });
         }
         sync_folder(&self.folder.join(COPIES));
         self.append(&self.entries[first..])
@@ -196,15 +233,25 @@ impl Journal {
 
     fn begin(&mut self) -> io::Result<()> {
         fs_err::create_dir(self.folder.join(COPIES))?;
-        self.heartbeat = Some(Heartbeat::start(fs_err::File::create(self.heartbeat_file())?.into()));
+        self.heartbeat = Some(Heartbeat::start(
+            fs_err::File::create(self.heartbeat_file())?.into(),
+        ));
         fs_err::File::create(self.folder.join(JOURNAL))?;
-        [COPIES, HEARTBEAT, JOURNAL].iter().try_for_each(|name| share(&self.folder.join(name)))?;
+        [COPIES, HEARTBEAT, JOURNAL]
+            .iter()
+            .try_for_each(|name| share(&self.folder.join(name)))?;
         self.folder.ancestors().take(2).for_each(sync_folder);
-        self.append(&Header { format: FORMAT, folder: self.folder.clone(), mark: self.mark.clone() })
+        self.append(&Header {
+            format: FORMAT,
+            folder: self.folder.clone(),
+            mark: self.mark.clone(),
+        })
     }
 
     fn append(&self, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
-        let mut file = fs_err::OpenOptions::new().append(true).open(self.folder.join(JOURNAL))?;
+        let mut file = fs_err::OpenOptions::new()
+            .append(true)
+            .open(self.folder.join(JOURNAL))?;
         file.write_all((serde_json::to_string(value)? + "\n").as_bytes())?;
         file.sync_all()
     }
@@ -214,7 +261,11 @@ impl Journal {
             return Ok(());
         }
         let before = match fs_err::symlink_metadata(path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Before::Nothing,
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Before::Nothing
+            }
             Err(error) => return Err(error),
             Ok(found) if found.is_dir() => Before::Folder { mode: found.mode() },
             Ok(_) => {
@@ -222,10 +273,16 @@ impl Journal {
                 if is_written_in_place(path) || std::fs::hard_link(path, self.copy(copy)).is_err() {
                     copy_as_it_is(path, &self.copy(copy))?;
                 }
-                Before::File { copy, package: package.clone() }
+                Before::File {
+                    copy,
+                    package: package.clone(),
+                }
             }
         };
-        self.entries.push(Entry { path: path.into(), before });
+        self.entries.push(Entry {
+            path: path.into(),
+            before,
+        });
         Ok(())
     }
 
@@ -236,7 +293,10 @@ impl Journal {
             sync_folder(&self.folder);
         }
         *self = Self::new(&self.folder, self.mark.clone());
-        let _ = (std::fs::remove_file(self.heartbeat_file()), remove_tree(&self.folder.join(COPIES)));
+        let _ = (
+            std::fs::remove_file(self.heartbeat_file()),
+            remove_tree(&self.folder.join(COPIES)),
+        );
         Ok(())
     }
 }

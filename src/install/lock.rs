@@ -30,11 +30,22 @@ struct Claim {
 impl Claim {
     fn read(path: PathBuf) -> io::Result<Option<Self>> {
         // Opening a file makes NFS ask the server for its time.
-        let read =
-            fs_err::File::open(&path).and_then(|file| Ok((file.metadata()?.modified()?, io::read_to_string(file)?)));
+        let read = fs_err::File::open(&path)
+            .and_then(|file| Ok((file.metadata()?.modified()?, io::read_to_string(file)?)));
         match read {
-            Ok((touched, text)) => Ok(Some(Self { path, text, touched })),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle) => Ok(None),
+            Ok((touched, text)) => Ok(Some(Self {
+                path,
+                text,
+                touched,
+            })),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle
+                ) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(error),
         }
     }
@@ -50,7 +61,8 @@ impl Claim {
 
     fn successor(&self) -> PathBuf {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        self.path.with_file_name(format!("{FIRST}-{}", digest::key(&(name, &self.text))))
+        self.path
+            .with_file_name(format!("{FIRST}-{}", digest::key(&(name, &self.text))))
     }
 
     /// None for the moment in which the file is still empty.
@@ -59,13 +71,17 @@ impl Claim {
     }
 
     fn is_abandoned(&self, is_silent: bool) -> bool {
-        let Some(holder) = self.holder() else { return is_silent };
+        let Some(holder) = self.holder() else {
+            return is_silent;
+        };
         // A process that is suspended in another container is silent, and still has its `flock`.
         let has_flock = || {
             let tried = File::open(&self.path).map(|file| file.try_lock_shared());
             holder.is_on_this_machine() && matches!(tried, Ok(Err(TryLockError::WouldBlock)))
         };
-        holder.is_alive().map_or_else(|| is_silent && !has_flock(), |is_alive| !is_alive)
+        holder
+            .is_alive()
+            .map_or_else(|| is_silent && !has_flock(), |is_alive| !is_alive)
     }
 }
 
@@ -95,7 +111,9 @@ impl Tenure {
     pub fn must_last(&self) -> io::Result<()> {
         match Claim::last_in(&self.folder)? {
             Some(last) if last.text == self.text => Ok(()),
-            _ => Err(io::Error::other("another installation has taken the environment's lock")),
+            _ => Err(io::Error::other(
+                "another installation has taken the environment's lock",
+            )),
         }
     }
 
@@ -103,10 +121,16 @@ impl Tenure {
     fn claim(&self, path: &Path) -> io::Result<Option<File>> {
         let mut file = match fs_err::File::create_new(path) {
             Ok(file) => file,
-            Err(error) if matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) => return Ok(None),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) =>
+            {
+                return Ok(None);
+            }
             Err(error) => return Err(error),
         };
-        let written = share(path).and_then(|()| file.write_all(self.text.as_bytes())).and_then(|()| file.sync_all());
+        let written = share(path)
+            .and_then(|()| file.write_all(self.text.as_bytes()))
+            .and_then(|()| file.sync_all());
         if written.is_err() || self.must_last().is_err() {
             let _ = std::fs::remove_file(path);
             return written.map(|()| None);
@@ -121,8 +145,13 @@ impl Tenure {
         if self.must_last().is_err() {
             return;
         }
-        let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let successors: Vec<_> = entries.filter(|it| it.file_name().to_string_lossy().starts_with("lock-")).collect();
+        let entries = std::fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten();
+        let successors: Vec<_> = entries
+            .filter(|it| it.file_name().to_string_lossy().starts_with("lock-"))
+            .collect();
         // Without its first file the chain counts for nothing.
         let _ = std::fs::remove_file(self.folder.join(FIRST));
         for successor in successors {
@@ -145,9 +174,16 @@ impl Lock {
         Self::take_after(folder, SILENCE, on_waiting)
     }
 
-    fn take_after(folder: &Path, silence: Duration, on_waiting: impl FnOnce(&Process)) -> Result<Self> {
+    fn take_after(
+        folder: &Path,
+        silence: Duration,
+        on_waiting: impl FnOnce(&Process),
+    ) -> Result<Self> {
         let text = serde_json::to_string(&Process::this()).map_err(io::Error::from)?;
-        let tenure = Tenure { folder: folder.into(), text };
+        let tenure = Tenure {
+            folder: folder.into(),
+            text,
+        };
         let (mut on_waiting, mut seen, mut still_since) = (Some(on_waiting), None, Instant::now());
         loop {
             let last = Claim::last_in(folder)?;
@@ -174,7 +210,11 @@ impl Lock {
     fn try_at(path: &Path, tenure: &Tenure) -> Result<Option<Self>> {
         let (is_taken, _release) = guarded(|| {
             let folder = tenure.folder();
-            let made: Vec<_> = folder.ancestors().take_while(|it| !it.exists()).map(Path::to_path_buf).collect();
+            let made: Vec<_> = folder
+                .ancestors()
+                .take_while(|it| !it.exists())
+                .map(Path::to_path_buf)
+                .collect();
             fs_err::create_dir_all(folder)?;
             share(folder)?;
             let (heartbeat, tenure) = (tenure.claim(path)?.map(Heartbeat::start), tenure.clone());
@@ -186,7 +226,10 @@ impl Lock {
             };
             Ok((is_taken, release))
         })?;
-        Ok(is_taken.then(|| Self { tenure: tenure.clone(), _release }))
+        Ok(is_taken.then(|| Self {
+            tenure: tenure.clone(),
+            _release,
+        }))
     }
 }
 
@@ -195,8 +238,15 @@ fn a_holder_on_another_machine_is_waited_for_until_its_heartbeat_stops() {
     let site = tempfile::tempdir().unwrap();
     let folder = site.path().join("state");
     std::fs::create_dir(&folder).unwrap();
-    std::fs::write(folder.join(FIRST), r#"{"host": "node7", "id": 1, "boot": "another"}"#).unwrap();
-    let (heartbeat, began) = (Heartbeat::start(File::open(folder.join(FIRST)).unwrap()), Instant::now());
+    std::fs::write(
+        folder.join(FIRST),
+        r#"{"host": "node7", "id": 1, "boot": "another"}"#,
+    )
+    .unwrap();
+    let (heartbeat, began) = (
+        Heartbeat::start(File::open(folder.join(FIRST)).unwrap()),
+        Instant::now(),
+    );
     let (life, silence) = (Duration::from_secs(3), Duration::from_secs(2));
     std::thread::spawn(move || {
         std::thread::sleep(life);

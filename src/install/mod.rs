@@ -62,13 +62,14 @@ impl<'a> Installation<'a> {
         let mut transaction = None;
         match python.state_folder()? {
             Some(folder) if !request.is_dry => {
-                let begun = transaction.insert(Transaction::begin(&folder, &python, progress, tell)?);
+                let begun =
+                    transaction.insert(Transaction::begin(&folder, &python, progress, tell)?);
                 python.mark_programs(begun.mark());
                 request.options.recorder = Some(begun.recorder());
             }
-            Some(folder) if Journal::lies_in(&folder) => {
-                progress.note("another install into this environment has not finished, so the plan may change")
-            }
+            Some(folder) if Journal::lies_in(&folder) => progress.note(
+                "another install into this environment has not finished, so the plan may change",
+            ),
             _ => {}
         }
         let environment = Environment::of(python)?;
@@ -85,13 +86,19 @@ impl<'a> Installation<'a> {
             others: Others::default(),
             reports: Vec::new(),
         };
-        wheels.iter().try_for_each(|(path, extras)| installation.add_wheel(Wheel::open(path)?, extras))?;
+        wheels
+            .iter()
+            .try_for_each(|(path, extras)| installation.add_wheel(Wheel::open(path)?, extras))?;
         installation.tell_of_unreadable_versions();
         Ok(installation)
     }
 
     fn tell_of_unreadable_versions(&self) {
-        for name in self.kept().into_iter().filter(|name| self.environment.is_unreadable_to_pip(name)) {
+        for name in self
+            .kept()
+            .into_iter()
+            .filter(|name| self.environment.is_unreadable_to_pip(name))
+        {
             self.request.observer.note(&format!(
                 "{name}'s version {} breaks PEP 440, so pip 24.1 and later refuse every package that requires it. \
                  `dcuforge install 'pip<24.1'` gives a pip that reads it",
@@ -107,12 +114,18 @@ impl<'a> Installation<'a> {
     /// The names of the packages that must stay as they are.
     fn kept(&self) -> Vec<&str> {
         let is_replaced = |name: &str| self.wheels.iter().any(|wheel| wheel.name == name);
-        self.environment.kept(&self.kinds).filter(|name| !is_replaced(name)).collect()
+        self.environment
+            .kept(&self.kinds)
+            .filter(|name| !is_replaced(name))
+            .collect()
     }
 
     /// Those, as `name==version`.
     pub fn pinned(&self) -> Vec<String> {
-        self.kept().into_iter().map(|name| pin(name, &self.environment.installed[name])).collect()
+        self.kept()
+            .into_iter()
+            .map(|name| pin(name, &self.environment.installed[name]))
+            .collect()
     }
 
     pub fn wheel_names(&self) -> impl Iterator<Item = String> {
@@ -127,39 +140,58 @@ impl<'a> Installation<'a> {
         let mut plan = self.request.resolve_without_matrix()?;
         plan.refuse_namesakes()?;
         if let Some(archive) = plan.recipes.iter().find(|recipe| recipe.is_archive()) {
-            return Err(Error::usage(format!("{} is needed, and is no Python package", archive.name))
-                .hint("`dcuforge build` makes it all, and prints the commands that install it."));
+            return Err(Error::usage(format!(
+                "{} is needed, and is no Python package",
+                archive.name
+            ))
+            .hint("`dcuforge build` makes it all, and prints the commands that install it."));
         }
         if !plan.cells.is_empty() && !self.request.is_dry {
             self.transaction()?;
         }
         let sources = &mut self.request.sources;
-        let Wanted { installed, provided, .. } = std::mem::take(&mut sources.requirements);
+        let Wanted {
+            installed,
+            provided,
+            ..
+        } = std::mem::take(&mut sources.requirements);
         (sources.what, sources.replacement) = (Vec::new(), None);
-        sources.requirements = Wanted { installed, provided, ..Wanted::default() };
+        sources.requirements = Wanted {
+            installed,
+            provided,
+            ..Wanted::default()
+        };
         let mut others = plan.others.take().unwrap_or_default();
         let listed_wheels = std::mem::take(&mut others.to_install.wheels);
         self.others.take_in(others);
-        listed_wheels.iter().try_for_each(|path| self.add_wheel(Wheel::open(path)?, &[]))?;
+        listed_wheels
+            .iter()
+            .try_for_each(|path| self.add_wheel(Wheel::open(path)?, &[]))?;
         Ok(Some(plan))
     }
 
     /// The error is that of the first build that failed.
     pub fn add_built(&mut self, plan: &Plan, records: Vec<Record>) -> Result<()> {
         let first = self.reports.len();
-        self.reports.extend(records.into_iter().map(|record| record.report));
+        self.reports
+            .extend(records.into_iter().map(|record| record.report));
         if let Some(report) = self.reports.iter().find(|report| report.error.is_some()) {
-            let (name, class) =
-                (report.package.as_ref().unwrap_or(&report.recipe), report.error.as_ref().map(|it| it.class));
+            let (name, class) = (
+                report.package.as_ref().unwrap_or(&report.recipe),
+                report.error.as_ref().map(|it| it.class),
+            );
             return Err(Error::new(
                 class.unwrap_or_default(),
                 format!("{name} was not built, so nothing was installed"),
             )
-            .hint("mend the failure above, and run this again. What did build is kept in the cache."));
+            .hint(
+                "mend the failure above, and run this again. What did build is kept in the cache.",
+            ));
         }
         for (at, cell) in (first..).zip(&plan.cells) {
             let (recipe, report) = (&plan.recipes[cell.recipe], &self.reports[at]);
-            let wheel = Wheel::open(Path::new(&report.artifacts[0].path))?.built_by(recipe, report)?;
+            let wheel =
+                Wheel::open(Path::new(&report.artifacts[0].path))?.built_by(recipe, report)?;
             self.add_wheel(wheel, &recipe.asked.extras)?;
         }
         Ok(())
@@ -167,25 +199,35 @@ impl<'a> Installation<'a> {
 
     /// A build for the card gives way only to another that the user names, and torch and its kin never do.
     fn would_replace_kept(&self, wheel: &Wheel) -> bool {
-        let Some(old) = self.environment.installed.get(&wheel.name) else { return false };
+        let Some(old) = self.environment.installed.get(&wheel.name) else {
+            return false;
+        };
         let is_new_for_card = is_for_card(&wheel.version) || wheel.inspection.uses_hip();
         // The user's own project may have lost its kernels.
         let is_rebuilt = wheel.is_built_now && !is_vendors(old);
-        self.kinds.toolchain.holds(&wheel.name) || is_for_card(old) && !is_new_for_card && !is_rebuilt
+        self.kinds.toolchain.holds(&wheel.name)
+            || is_for_card(old) && !is_new_for_card && !is_rebuilt
     }
 
     fn add_wheel(&mut self, wheel: Wheel, extras: &[String]) -> Result<()> {
         if self.would_replace_kept(&wheel) {
-            return Err(Error::usage(format!("{} would replace the environment's {}", wheel.file_name(), wheel.name))
-                .hint("if you mean that, use `pip install --no-deps`."));
+            return Err(Error::usage(format!(
+                "{} would replace the environment's {}",
+                wheel.file_name(),
+                wheel.name
+            ))
+            .hint("if you mean that, use `pip install --no-deps`."));
         }
-        self.environment.must_suit(&wheel, &self.request.options.targets)?;
+        self.environment
+            .must_suit(&wheel, &self.request.options.targets)?;
         let wanted = &mut self.request.sources.requirements;
         wanted.provided.insert(normalized_name(&wheel.name));
         if self.takes_requirements {
             let lines = wheel.requirements(extras);
             self.has_more |= !lines.is_empty();
-            wanted.lines.extend(lines.iter().map(|line| Line::new(line, &wheel.name)));
+            wanted
+                .lines
+                .extend(lines.iter().map(|line| Line::new(line, &wheel.name)));
         }
         self.wheels.retain(|earlier| earlier.name != wheel.name);
         self.wheels.push(wheel);
@@ -196,14 +238,17 @@ impl<'a> Installation<'a> {
     pub fn settle_expected(&mut self) {
         let mut expected = std::mem::take(&mut self.others.to_install.expected);
         expected.retain(|name| !self.environment.installed.contains_key(name));
-        for name in expected.into_iter().filter(|name| self.wheels.iter().all(|wheel| wheel.name != *name)) {
+        for name in expected
+            .into_iter()
+            .filter(|name| self.wheels.iter().all(|wheel| wheel.name != *name))
+        {
             // numpy has no build for one maker's cards.
             if name == "numpy" {
                 self.others.to_install.lines.push(name.into());
             } else {
-                self.others
-                    .warnings
-                    .push(format!("{name} is required and not installed. Get it where your torch came from"));
+                self.others.warnings.push(format!(
+                    "{name} is required and not installed. Get it where your torch came from"
+                ));
             }
         }
     }

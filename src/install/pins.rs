@@ -8,7 +8,10 @@ use std::path::PathBuf;
 
 /// Whether the vendor or dcuforge has built that version, or someone for ROCm.
 pub fn is_for_card(version: &str) -> bool {
-    is_vendors(version) || version.split_once('+').is_some_and(|(_, it)| it.contains("rocm") || it.contains("gfx"))
+    is_vendors(version)
+        || version
+            .split_once('+')
+            .is_some_and(|(_, it)| it.contains("rocm") || it.contains("gfx"))
 }
 
 /// Some of the vendor's versions do, and can be compared only as text.
@@ -17,7 +20,10 @@ pub fn breaks_pep_440(version: &str) -> bool {
 }
 
 pub fn pin(name: &str, version: &str) -> String {
-    format!("{name}{}{version}", if breaks_pep_440(version) { "===" } else { "==" })
+    format!(
+        "{name}{}{version}",
+        if breaks_pep_440(version) { "===" } else { "==" }
+    )
 }
 
 /// `==2.1.0` would admit `2.1.0+cu118` too.
@@ -28,7 +34,7 @@ pub fn exact_pin(name: &str, version: &str) -> String {
     }
 }
 
-/// What runtime/install/trial.py has found against a kept package.
+/// What python/install/trial.py has found against a kept package.
 #[derive(Deserialize)]
 pub struct Conflict {
     kept: String,
@@ -50,7 +56,11 @@ enum Harm {
 
 impl Conflict {
     fn described(&self) -> String {
-        let (kept, path, by) = (&self.kept, self.path.display(), self.by.as_deref().unwrap_or("a package"));
+        let (kept, path, by) = (
+            &self.kept,
+            self.path.display(),
+            self.by.as_deref().unwrap_or("a package"),
+        );
         match self.harm {
             Harm::Replace => format!("pip would install another build of {kept}"),
             Harm::Overwrite => format!("{by} would overwrite {path}, a file of {kept}"),
@@ -65,7 +75,10 @@ pub fn must_be_none(conflicts: &[Conflict]) -> Result<()> {
     if conflicts.is_empty() {
         return Ok(());
     }
-    let reasons: String = conflicts.iter().map(|it| format!("\n  {}", it.described())).collect();
+    let reasons: String = conflicts
+        .iter()
+        .map(|it| format!("\n  {}", it.described()))
+        .collect();
     Err(Error::failed(format!("this would change a package that must be kept, so nothing was installed{reasons}")).hint(
         "leave out the requirement that brings it, or install the wheel that asks for it with --no-deps. To give up \
          the kept package, `pip uninstall` it first.",

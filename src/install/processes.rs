@@ -23,7 +23,11 @@ pub struct Process {
 /// The state of a process, and when it started.
 fn status_of(id: i32) -> Option<(String, String)> {
     let status = std::fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
-    let mut fields = status.rsplit_once(')')?.1.split_whitespace().map(String::from);
+    let mut fields = status
+        .rsplit_once(')')?
+        .1
+        .split_whitespace()
+        .map(String::from);
     Some((fields.next()?, fields.nth(18)?))
 }
 
@@ -35,7 +39,9 @@ impl Process {
             id,
             started: status_of(id).map(|(_, started)| started),
             boot: std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok(),
-            namespace: std::fs::read_link("/proc/self/ns/pid").ok().map(|it| it.display().to_string()),
+            namespace: std::fs::read_link("/proc/self/ns/pid")
+                .ok()
+                .map(|it| it.display().to_string()),
         }
     }
 
@@ -60,11 +66,16 @@ fn marked(mark: &str) -> Vec<Pid> {
     let variable = format!("{MARK_VARIABLE}={mark}");
     let has_mark = |entry: &std::fs::DirEntry| {
         let variables = std::fs::read(entry.path().join("environ")).unwrap_or_default();
-        variables.split(|byte| *byte == 0).any(|it| it == variable.as_bytes())
+        variables
+            .split(|byte| *byte == 0)
+            .any(|it| it == variable.as_bytes())
     };
-    let id_of = |entry: &std::fs::DirEntry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?);
+    let id_of =
+        |entry: &std::fs::DirEntry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?);
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| id_of(&entry).filter(|_| has_mark(&entry))).collect()
+    entries
+        .filter_map(|entry| id_of(&entry).filter(|_| has_mark(&entry)))
+        .collect()
 }
 
 /// Returns once they can write no more. pip gets no time to undo its own work, since the journal does that.
@@ -72,9 +83,14 @@ pub fn end_marked(mark: &str) -> io::Result<()> {
     let began = Instant::now();
     loop {
         let running = marked(mark);
-        let Some(first) = running.first() else { return Ok(()) };
+        let Some(first) = running.first() else {
+            return Ok(());
+        };
         if began.elapsed() > TIME_TO_DIE {
-            return Err(io::Error::other(format!("its process {} does not end", first.as_raw_nonzero())));
+            return Err(io::Error::other(format!(
+                "its process {} does not end",
+                first.as_raw_nonzero()
+            )));
         }
         for process in running {
             let _ = kill_process(process, Signal::KILL);

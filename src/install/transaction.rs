@@ -32,7 +32,11 @@ impl Shared {
     }
 
     fn note(&self, batch: &Batch) -> Result<()> {
-        Ok(uninterrupted(|| self.tenure.must_last().and_then(|()| self.journal().note(batch)))?)
+        Ok(uninterrupted(|| {
+            self.tenure
+                .must_last()
+                .and_then(|()| self.journal().note(batch))
+        })?)
     }
 
     /// Says how it went, or None if there was nothing to undo.
@@ -47,7 +51,9 @@ impl Shared {
             .and_then(|()| undo(&journal, &Spared::default()))
             .and_then(|()| journal.end());
         let failure = |error| {
-            format!("The environment could not be put back whole: {error}. The next `dcuforge install` tries again.")
+            format!(
+                "The environment could not be put back whole: {error}. The next `dcuforge install` tries again."
+            )
         };
         (!is_empty).then(|| outcome.map_or_else(failure, |()| AS_IT_WAS.into()))
     }
@@ -55,7 +61,10 @@ impl Shared {
 
 impl Recorder for Shared {
     fn will_change(&self, files: Vec<PathBuf>) -> Result<()> {
-        self.note(&Batch { files: files.into_iter().map(|file| (file, None)).collect(), ..Batch::default() })
+        self.note(&Batch {
+            files: files.into_iter().map(|file| (file, None)).collect(),
+            ..Batch::default()
+        })
     }
 }
 
@@ -76,19 +85,35 @@ impl Transaction {
     ) -> Result<Self> {
         let _lock = Lock::take(folder, |holder| {
             let (python, process, host) = (python.path(), holder.id, &holder.host);
-            progress.note(&format!("waiting for another install into {python}: process {process} on {host}"));
+            progress.note(&format!(
+                "waiting for another install into {python}: process {process} on {host}"
+            ));
             progress.stage("waiting for the environment's lock");
         })?;
         recover(folder, python, progress).map_err(|error| {
-            Error::environment(format!("cannot undo an installation that did not finish: {}", error.message))
-                .hint(format!("run this as the user who began it. To leave it as it is, remove {}.", folder.display()))
+            Error::environment(format!(
+                "cannot undo an installation that did not finish: {}",
+                error.message
+            ))
+            .hint(format!(
+                "run this as the user who began it. To leave it as it is, remove {}.",
+                folder.display()
+            ))
         })?;
         let mark = format!("{:016x}", RandomState::new().hash_one(std::process::id()));
         let journal = Mutex::new(Journal::new(folder, mark));
-        let shared = Arc::new(Shared { tenure: _lock.tenure.clone(), journal, is_over: AtomicBool::new(false) });
+        let shared = Arc::new(Shared {
+            tenure: _lock.tenure.clone(),
+            journal,
+            is_over: AtomicBool::new(false),
+        });
         let on_signal = shared.clone();
         let ((), _rollback) = guarded(|| Ok(((), move || on_signal.roll_back().map_or((), tell))))?;
-        Ok(Self { shared, _rollback, _lock })
+        Ok(Self {
+            shared,
+            _rollback,
+            _lock,
+        })
     }
 
     pub fn mark(&self) -> String {
@@ -134,10 +159,15 @@ fn recover(folder: &Path, python: &Interpreter, progress: &dyn Progress) -> Resu
     let since = journal.last_alive()? + 2 * INTERVAL;
     let spared = python.installed_since(since)?;
     uninterrupted(|| undo(&journal, &spared).and_then(|()| journal.end()))?;
-    progress.note(&format!("an earlier install into {} did not finish, and is now undone", python.path()));
+    progress.note(&format!(
+        "an earlier install into {} did not finish, and is now undone",
+        python.path()
+    ));
     if !spared.names.is_empty() {
         let names = Vec::from_iter(spared.names).join(", ");
-        progress.note(&format!("what was installed by hand since then stays, with its requirements: {names}"));
+        progress.note(&format!(
+            "what was installed by hand since then stays, with its requirements: {names}"
+        ));
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use walkdir::WalkDir;
 
-/// What the user has done since the installation was killed. runtime/install/installed_since.py prints most of it.
+/// What the user has done since the installation was killed. python/install/installed_since.py prints most of it.
 #[derive(Default, Deserialize)]
 pub struct Spared {
     pub names: BTreeSet<String>,
@@ -23,18 +23,28 @@ pub struct Spared {
 
 impl Spared {
     fn holds(&self, path: &Path) -> bool {
-        let is_newer = |since| path.symlink_metadata().and_then(|it| it.modified()).is_ok_and(|time| time > since);
+        let is_newer = |since| {
+            path.symlink_metadata()
+                .and_then(|it| it.modified())
+                .is_ok_and(|time| time > since)
+        };
         let is_cache = is_bytecode(&path.to_string_lossy());
         self.files.contains(path) || !is_cache && !path.is_dir() && self.since.is_some_and(is_newer)
     }
 
     fn holds_part_of(&self, tree: &Path) -> bool {
-        WalkDir::new(tree).follow_root_links(false).into_iter().flatten().any(|entry| self.holds(entry.path()))
+        WalkDir::new(tree)
+            .follow_root_links(false)
+            .into_iter()
+            .flatten()
+            .any(|entry| self.holds(entry.path()))
     }
 }
 
 fn is_unchanged(path: &Path, copy: &Path) -> bool {
-    let (Ok(now), Ok(then)) = (path.symlink_metadata(), copy.symlink_metadata()) else { return false };
+    let (Ok(now), Ok(then)) = (path.symlink_metadata(), copy.symlink_metadata()) else {
+        return false;
+    };
     if (now.dev(), now.ino()) == (then.dev(), then.ino()) {
         return true;
     }
@@ -51,8 +61,13 @@ fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Err(_) => Ok(()),
         Ok(found) if !found.is_dir() => fs_err::remove_file(path),
-        Ok(_) => fs_err::remove_dir(path)
-            .or_else(|it| if it.kind() == ErrorKind::DirectoryNotEmpty { Ok(()) } else { Err(it) }),
+        Ok(_) => fs_err::remove_dir(path).or_else(|it| {
+            if it.kind() == ErrorKind::DirectoryNotEmpty {
+                Ok(())
+            } else {
+                Err(it)
+            }
+        }),
     }
 }
 
@@ -62,14 +77,26 @@ fn put_back(copy: &Path, path: &Path) -> io::Result<()> {
     std::fs::rename(copy, path).or_else(|_| remove(path).and_then(|()| copy_as_it_is(copy, path)))
 }
 
-fn undo_entry(Entry { path, before }: &Entry, journal: &Journal, spared: &Spared) -> io::Result<()> {
+fn undo_entry(
+    Entry { path, before }: &Entry,
+    journal: &Journal,
+    spared: &Spared,
+) -> io::Result<()> {
     match before {
         Before::Leftovers { of, names } => {
             let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
             let is_new = |name: &str| of.may_leave(name) && !names.contains(name);
-            let new = entries.filter(|it| is_new(&it.file_name().to_string_lossy())).map(|it| it.path());
+            let new = entries
+                .filter(|it| is_new(&it.file_name().to_string_lossy()))
+                .map(|it| it.path());
             let mut ours = new.filter(|it| !spared.holds_part_of(it));
-            ours.try_for_each(|it| if it.is_dir() { remove_tree(&it) } else { remove(&it) })
+            ours.try_for_each(|it| {
+                if it.is_dir() {
+                    remove_tree(&it)
+                } else {
+                    remove(&it)
+                }
+            })
         }
         _ if spared.holds(path) => Ok(()),
         Before::Nothing => remove(path),
@@ -82,7 +109,12 @@ fn undo_entry(Entry { path, before }: &Entry, journal: &Journal, spared: &Spared
             // An undoing that was cut short has put it back.
             copy if copy.symlink_metadata().is_err() => Ok(()),
             copy if is_unchanged(path, &copy) => Ok(()),
-            _ if package.as_ref().is_some_and(|name| spared.names.contains(name)) => remove(path),
+            _ if package
+                .as_ref()
+                .is_some_and(|name| spared.names.contains(name)) =>
+            {
+                remove(path)
+            }
             copy => put_back(&copy, path),
         },
     }
@@ -101,9 +133,17 @@ pub fn undo(journal: &Journal, spared: &Spared) -> io::Result<()> {
             Before::File { .. } => (3, 0),
         }
     });
-    let was_missing = |it: &&&Entry| matches!(it.before, Before::Folder { .. }) && !it.path.is_dir();
-    let remade: Vec<_> = entries.iter().filter(was_missing).map(|it| &it.path).collect();
-    let outcomes: Vec<_> = entries.iter().map(|entry| undo_entry(entry, journal, spared)).collect();
+    let was_missing =
+        |it: &&&Entry| matches!(it.before, Before::Folder { .. }) && !it.path.is_dir();
+    let remade: Vec<_> = entries
+        .iter()
+        .filter(was_missing)
+        .map(|it| &it.path)
+        .collect();
+    let outcomes: Vec<_> = entries
+        .iter()
+        .map(|entry| undo_entry(entry, journal, spared))
+        .collect();
     // An old release that stays away needs no folders.
     for folder in remade.iter().rev().filter(|_| !spared.names.is_empty()) {
         let _ = std::fs::remove_dir(folder);
@@ -125,7 +165,11 @@ mod tests {
     }
 
     fn listing(root: &Path) -> Vec<String> {
-        let entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter().flatten();
+        let entries = WalkDir::new(root)
+            .min_depth(1)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
         let described = |path: PathBuf| {
             let text = std::fs::read_to_string(&path).unwrap_or_default();
             format!("{} {text}", path.strip_prefix(root).unwrap().display())
@@ -137,17 +181,37 @@ mod tests {
     fn only_what_was_noted_is_taken_back_also_in_an_environment_that_has_moved() {
         let parent = tempfile::tempdir().unwrap();
         let (first, moved) = (parent.path().join("first"), parent.path().join("moved"));
-        write(&first, &["old/a.py", "shared.py", "turns", "~earlier/a.py"], "old");
+        write(
+            &first,
+            &["old/a.py", "shared.py", "turns", "~earlier/a.py"],
+            "old",
+        );
         std::fs::create_dir(first.join("state")).unwrap();
         let mut expected = listing(&first);
-        let names = ["old/a.py", "shared.py", "new/deep/b.py", "used/c.py", "turns", "turns/d.py"];
+        let names = [
+            "old/a.py",
+            "shared.py",
+            "new/deep/b.py",
+            "used/c.py",
+            "turns",
+            "turns/d.py",
+        ];
         let files = names.map(|name| (first.join(name), None)).into();
         let folders = vec![(first.clone(), Tool::Pip), (first.join("new"), Tool::Pip)];
-        Journal::new(&first.join("state"), "mark".into()).note(&Batch { files, folders }).unwrap();
+        Journal::new(&first.join("state"), "mark".into())
+            .note(&Batch { files, folders })
+            .unwrap();
 
         std::fs::rename(first.join("old"), first.join("~ld")).unwrap();
         std::fs::remove_file(first.join("turns")).unwrap();
-        let written = ["shared.py", "new/deep/b.py", "new/RECORDab12.tmp", "used/c.py", "used/notes.txt", "turns/d.py"];
+        let written = [
+            "shared.py",
+            "new/deep/b.py",
+            "new/RECORDab12.tmp",
+            "used/c.py",
+            "used/notes.txt",
+            "turns/d.py",
+        ];
         write(&first, &written, "new");
         std::fs::rename(&first, &moved).unwrap();
         let mut journal = Journal::left_in(&moved.join("state")).unwrap();
@@ -167,13 +231,30 @@ mod tests {
         let (state, root) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let (mut journal, root) = (Journal::new(state.path(), "mark".into()), root.path());
         write(root, &["a.so"], "old");
-        let (files, folders) = ([(root.join("a.so"), None)].into(), vec![(root.into(), Tool::Setuptools)]);
+        let (files, folders) = (
+            [(root.join("a.so"), None)].into(),
+            vec![(root.into(), Tool::Setuptools)],
+        );
         journal.note(&Batch { files, folders }).unwrap();
-        write(root, &["a.so", "build/notes.txt", "a.egg-info/PKG-INFO"], "new");
+        write(
+            root,
+            &["a.so", "build/notes.txt", "a.egg-info/PKG-INFO"],
+            "new",
+        );
         let killed = SystemTime::UNIX_EPOCH;
-        std::fs::File::open(root.join("a.egg-info/PKG-INFO")).unwrap().set_modified(killed).unwrap();
+        std::fs::File::open(root.join("a.egg-info/PKG-INFO"))
+            .unwrap()
+            .set_modified(killed)
+            .unwrap();
 
-        undo(&journal, &Spared { since: Some(killed), ..Spared::default() }).unwrap();
+        undo(
+            &journal,
+            &Spared {
+                since: Some(killed),
+                ..Spared::default()
+            },
+        )
+        .unwrap();
         assert_eq!(listing(root), ["a.so new", "build ", "build/notes.txt new"]);
     }
 }

@@ -12,7 +12,11 @@ pub struct Check {
 
 impl Check {
     pub fn of_gpu_code(result: Verdict, detail: String) -> Self {
-        Self { name: "gpu-code".into(), result, detail }
+        Self {
+            name: "gpu-code".into(),
+            result,
+            detail,
+        }
     }
 }
 

@@ -36,14 +36,24 @@ impl Finding {
     /// The include chain without its inner steps: the user's file, the header that led astray, and where to.
     pub fn short_chain(&self) -> Vec<&str> {
         fn library(path: &str) -> Option<&str> {
-            path.rfind("/include/").filter(|_| path.starts_with('/')).map(|at| &path[..at + "/include/".len()])
+            path.rfind("/include/")
+                .filter(|_| path.starts_with('/'))
+                .map(|at| &path[..at + "/include/".len()])
         }
         let chain: Vec<&str> = self.include_chain.iter().map(String::as_str).collect();
-        let [first, .., last] = chain[..] else { return Vec::new() };
-        let entry = chain.iter().position(|file| library(file).is_some() && library(file) == library(last));
+        let [first, .., last] = chain[..] else {
+            return Vec::new();
+        };
+        let entry = chain
+            .iter()
+            .position(|file| library(file).is_some() && library(file) == library(last));
         let entry = entry.filter(|at| *at > 0).unwrap_or(chain.len() - 1);
         let before = chain[entry - 1];
         let before = (entry > 1).then(|| &before[library(before).map_or(0, str::len)..]);
-        [first].into_iter().chain(before).chain([chain[entry]]).collect()
+        [first]
+            .into_iter()
+            .chain(before)
+            .chain([chain[entry]])
+            .collect()
     }
 }

@@ -31,8 +31,17 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let reason = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-        Regex::new(&text).map(Self).map_err(|error| format!("this is no regular expression: {}", reason(error)))
+        let reason = |error: regex::Error| {
+            error
+                .to_string()
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .replace("error: ", "")
+        };
+        Regex::new(&text)
+            .map(Self)
+            .map_err(|error| format!("this is no regular expression: {}", reason(error)))
     }
 }
 
@@ -45,7 +54,8 @@ impl From<Pattern> for String {
 impl KnownFault {
     /// `names` are a report's kernel and its source line.
     pub fn covers(&self, kind: &str, names: &[&String]) -> bool {
-        let is_of_kind = serde_json::from_value(kind.into()).is_ok_and(|kind| self.kinds.contains(&kind));
+        let is_of_kind =
+            serde_json::from_value(kind.into()).is_ok_and(|kind| self.kinds.contains(&kind));
         is_of_kind && names.iter().any(|name| self.found_in.0.is_match(name))
     }
 }

@@ -19,7 +19,10 @@ pub use finding::{Finding, Sighting};
 pub use known_fault::KnownFault;
 pub use names::{is_below, is_variable_name, normalized_name, stays_inside};
 pub use recipe::{ARGS_VARIABLE, ArtifactKind, OwnCheck, Recipe, Script, Suite, takes_args};
-pub use report::{Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, Width, seconds_since};
+pub use report::{
+    Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, Width,
+    seconds_since,
+};
 pub use resolution::Resolution;
 pub use secrets::{Secrets, UrlText, Variables, with_secrets_exposed};
 pub use shortfall::{Shortfall, ShortfallKind};

@@ -11,11 +11,16 @@ pub fn normalized_name(name: &str) -> String {
 }
 
 pub fn is_variable_name(name: &str) -> bool {
-    name.starts_with(|it: char| !it.is_ascii_digit()) && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+    name.starts_with(|it: char| !it.is_ascii_digit())
+        && name
+            .chars()
+            .all(|it| it.is_ascii_alphanumeric() || it == '_')
 }
 
 pub fn stays_inside(path: &str) -> bool {
-    Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 pub fn is_below(path: &str) -> bool {

@@ -1,8 +1,8 @@
 //! What to build, once it has been read and checked.
 
 use super::{
-    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedLayer, LockedSource, Maker, Patch, Source, UrlText,
-    Variables,
+    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedLayer, LockedSource, Maker, Patch,
+    Source, UrlText, Variables,
 };
 use crate::error::Error;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,11 @@ pub enum ArtifactKind {
 
 impl std::fmt::Display for ArtifactKind {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(if *self == Self::Wheel { "wheel" } else { "archive" })
+        out.write_str(if *self == Self::Wheel {
+            "wheel"
+        } else {
+            "archive"
+        })
     }
 }
 
@@ -119,7 +123,11 @@ pub fn takes_args(steps: &[String]) -> bool {
 }
 
 fn adding(compiler: Compiler, add: Vec<String>) -> Fix {
-    Fix::Flags(FlagChange { compiler, add, ..FlagChange::default() })
+    Fix::Flags(FlagChange {
+        compiler,
+        add,
+        ..FlagChange::default()
+    })
 }
 
 impl Recipe {
@@ -181,13 +189,16 @@ impl Recipe {
 
     /// In place of all its card tests, a line of bash that runs in the source's folder.
     pub fn test_by(&mut self, command: &str) {
-        (self.card_test, self.suite) = (vec!["cd \"$DCUFORGE_SOURCE\"".into(), command.into()], None);
+        (self.card_test, self.suite) =
+            (vec!["cd \"$DCUFORGE_SOURCE\"".into(), command.into()], None);
     }
 
     /// What the user adds to each of a compiler's compiles.
     pub fn flags_for(&self, compiler: Compiler) -> &[String] {
         let own = self.fixes.iter().find_map(|fix| match fix {
-            Fix::Flags(change) if *fix == adding(compiler, change.add.clone()) => Some(&change.add[..]),
+            Fix::Flags(change) if *fix == adding(compiler, change.add.clone()) => {
+                Some(&change.add[..])
+            }
             _ => None,
         });
         own.unwrap_or_default()
@@ -198,13 +209,18 @@ impl Recipe {
         if !flags.is_empty() {
             let earlier = self.flags_for(compiler).to_vec();
             self.fixes.remove(&adding(compiler, earlier.clone()));
-            self.fixes.insert(adding(compiler, [&earlier, flags].concat()));
+            self.fixes
+                .insert(adding(compiler, [&earlier, flags].concat()));
         }
     }
 
     pub fn add_packages_of(&mut self, other: &Self) {
         fn add_new<T: Clone + PartialEq>(own: &mut Vec<T>, more: &[T]) {
-            let new: Vec<_> = more.iter().filter(|package| !own.contains(package)).cloned().collect();
+            let new: Vec<_> = more
+                .iter()
+                .filter(|package| !own.contains(package))
+                .cloned()
+                .collect();
             own.extend(new);
         }
         add_new(&mut self.os_packages, &other.os_packages);
@@ -212,7 +228,10 @@ impl Recipe {
     }
 
     pub fn has_scripts_in_source(&self) -> bool {
-        self.scripts.iter().flat_map(|script| script.first()).any(|path| !path.starts_with('/'))
+        self.scripts
+            .iter()
+            .flat_map(|script| script.first())
+            .any(|path| !path.starts_with('/'))
     }
 
     pub fn is_archive(&self) -> bool {

@@ -149,7 +149,10 @@ impl Report {
     pub fn new(recipe: &Recipe, toolchain: &str, targets: &[Target]) -> Self {
         Self {
             recipe: recipe.name.clone(),
-            package: recipe.package.clone().filter(|package| *package != recipe.name),
+            package: recipe
+                .package
+                .clone()
+                .filter(|package| *package != recipe.name),
             version: recipe.version.clone(),
             toolchain: toolchain.into(),
             targets: targets.iter().map(|target| target.id.clone()).collect(),
@@ -190,19 +193,35 @@ impl Report {
     /// The finding that a failed build ended on.
     pub fn cause(&self) -> Option<&Finding> {
         let attempt = self.attempts.last().filter(|_| self.error.is_some())?;
-        let is_mended = |it: &&Finding| attempt.trials.iter().any(|trial| trial.kept && trial.kind == it.kind);
-        attempt.findings.iter().find(|it| !is_mended(it)).or(attempt.findings.first())
+        let is_mended = |it: &&Finding| {
+            attempt
+                .trials
+                .iter()
+                .any(|trial| trial.kept && trial.kind == it.kind)
+        };
+        attempt
+            .findings
+            .iter()
+            .find(|it| !is_mended(it))
+            .or(attempt.findings.first())
     }
 
     pub fn ran_on_card(&self) -> bool {
-        self.checks.iter().any(|check| check.name == "card" && check.result != Verdict::Unknown)
+        self.checks
+            .iter()
+            .any(|check| check.name == "card" && check.result != Verdict::Unknown)
     }
 
     /// Adds what a later test of the artifact showed, and returns its error.
     pub fn take_in(&mut self, test: Self) -> crate::error::Result<()> {
-        self.checks.retain(|own| !test.checks.iter().any(|later| later.name == own.name));
+        self.checks
+            .retain(|own| !test.checks.iter().any(|later| later.name == own.name));
         self.checks.extend(test.checks);
-        self.attempts.extend(test.attempts.into_iter().filter(|attempt| !attempt.findings.is_empty()));
+        self.attempts.extend(
+            test.attempts
+                .into_iter()
+                .filter(|attempt| !attempt.findings.is_empty()),
+        );
         self.seconds += test.seconds;
         test.error.map_or(Ok(()), Err)
     }

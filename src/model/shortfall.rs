@@ -37,17 +37,32 @@ pub struct Shortfall {
 impl Shortfall {
     /// `detail` goes on from "no GPU code for TARGET".
     pub fn new(kind: ShortfallKind, target: &str, detail: &str) -> Self {
-        Self { kind, target: target.into(), message: format!("no GPU code for {target} {detail}"), values: Vec::new() }
+        Self {
+            kind,
+            target: target.into(),
+            message: format!("no GPU code for {target} {detail}"),
+            values: Vec::new(),
+        }
     }
 
     pub fn of_stack(library: &str) -> Self {
         let message = format!("{library} asks for an executable stack");
-        Self { kind: ShortfallKind::ExecutableStack, target: library.into(), message, values: Vec::new() }
+        Self {
+            kind: ShortfallKind::ExecutableStack,
+            target: library.into(),
+            message,
+            values: Vec::new(),
+        }
     }
 
     pub fn of_mangling(library: &str, symbol: &str) -> Self {
         let message = format!("{library}: undefined symbol: {symbol}");
-        Self { kind: ShortfallKind::NewerMangling, target: symbol.into(), message, values: Vec::new() }
+        Self {
+            kind: ShortfallKind::NewerMangling,
+            target: symbol.into(),
+            message,
+            values: Vec::new(),
+        }
     }
 
     /// The rule that it belongs to, and the check that it fails.
@@ -60,7 +75,11 @@ impl Shortfall {
     }
 
     pub fn check(&self) -> Check {
-        Check { name: self.rule_and_check().1.into(), result: Verdict::Fail, detail: self.message.clone() }
+        Check {
+            name: self.rule_and_check().1.into(),
+            result: Verdict::Fail,
+            detail: self.message.clone(),
+        }
     }
 
     pub fn log_line(&self) -> String {

@@ -4,8 +4,17 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The facts that users are shown, in their order. The others serve only the rules.
-const SHOWN: [&str; 9] =
-    ["platform", "platform_version", "torch", "python", "package", "build_isolation", "library", "symbol", "owner"];
+const SHOWN: [&str; 9] = [
+    "platform",
+    "platform_version",
+    "torch",
+    "python",
+    "package",
+    "build_isolation",
+    "library",
+    "symbol",
+    "owner",
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Situation(BTreeMap<String, String>);
@@ -21,11 +30,16 @@ impl Situation {
     }
 
     pub fn add_all(&mut self, other: &Self) {
-        other.0.iter().for_each(|(name, value)| self.add(name.clone(), value.clone()));
+        other
+            .0
+            .iter()
+            .for_each(|(name, value)| self.add(name.clone(), value.clone()));
     }
 
     pub fn shown(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        SHOWN.into_iter().filter_map(|name| Some((name, self.get(name)?)))
+        SHOWN
+            .into_iter()
+            .filter_map(|name| Some((name, self.get(name)?)))
     }
 }
 

@@ -24,14 +24,18 @@ impl Target {
 
     pub fn of_arch(arch: &str) -> Result<Self> {
         static ID: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^gfx[0-9][0-9a-f]*(-[0-9])?(-generic)?(:(sramecc|xnack)[+-]){0,2}$").expect("valid")
+            Regex::new(r"^gfx[0-9][0-9a-f]*(-[0-9])?(-generic)?(:(sramecc|xnack)[+-]){0,2}$")
+                .expect("valid")
         });
         let id = arch.trim().to_lowercase();
         if !ID.is_match(&id) {
             return Err(Error::usage(format!("`{arch}` is not a gfx target"))
                 .hint("write it as gfx906 or gfx90a:xnack-, or name the card with --gpu."));
         }
-        Ok(Self { id, ..Self::default() })
+        Ok(Self {
+            id,
+            ..Self::default()
+        })
     }
 
     /// The id without its features.

@@ -16,8 +16,16 @@ pub struct Warning {
 /// The first few places, each on a line of its own.
 pub fn listed(places: &[Place]) -> String {
     const SHOWN: usize = 5;
-    let shown: String = places.iter().take(SHOWN).map(|place| format!("\n    {place}")).collect();
-    if places.len() > SHOWN { format!("{shown}\n    and {} more", places.len() - SHOWN) } else { shown }
+    let shown: String = places
+        .iter()
+        .take(SHOWN)
+        .map(|place| format!("\n    {place}"))
+        .collect();
+    if places.len() > SHOWN {
+        format!("{shown}\n    and {} more", places.len() - SHOWN)
+    } else {
+        shown
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

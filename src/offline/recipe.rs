@@ -1,8 +1,8 @@
 //! A recipe as a bundle of format 1 holds it. A new field needs a default, and none may be renamed.
 
 use crate::model::{
-    ArtifactKind, ExtraSource, Fix, KnownFault, LockedSource, OwnCheck, Patch, Recipe, Script, Source, UrlText,
-    Variables,
+    ArtifactKind, ExtraSource, Fix, KnownFault, LockedSource, OwnCheck, Patch, Recipe, Script,
+    Source, UrlText, Variables,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -71,7 +71,14 @@ impl From<Recipe> for BundledRecipe {
             expects_gpu_code: recipe.expects_gpu_code,
             imports: recipe.imports,
             card_test: recipe.card_test,
-            checks: recipe.checks.into_iter().map(|it| BundledCheck { name: it.name, run: it.run }).collect(),
+            checks: recipe
+                .checks
+                .into_iter()
+                .map(|it| BundledCheck {
+                    name: it.name,
+                    run: it.run,
+                })
+                .collect(),
             artifact: recipe.artifact,
             extra_sources: recipe.extra_sources,
             needs: recipe.needs,
@@ -103,7 +110,14 @@ impl From<BundledRecipe> for Recipe {
             expects_gpu_code: recipe.expects_gpu_code,
             imports: recipe.imports,
             card_test: recipe.card_test,
-            checks: recipe.checks.into_iter().map(|it| OwnCheck { name: it.name, run: it.run }).collect(),
+            checks: recipe
+                .checks
+                .into_iter()
+                .map(|it| OwnCheck {
+                    name: it.name,
+                    run: it.run,
+                })
+                .collect(),
             artifact: recipe.artifact,
             extra_sources: recipe.extra_sources,
             needs: recipe.needs,

@@ -21,7 +21,11 @@ pub struct Caches {
 
 impl Caches {
     pub fn added_to<'a>(&'a self, needs: Needs<'a>) -> Needs<'a> {
-        Needs { cache: self.writable.as_deref(), read_only: &self.read_only, ..needs }
+        Needs {
+            cache: self.writable.as_deref(),
+            read_only: &self.read_only,
+            ..needs
+        }
     }
 
     /// Makes the folders, and marks them as used.
@@ -55,7 +59,10 @@ impl Job<'_> {
 
     /// The limit of all objects and precompiled headers.
     fn compiled_bytes(&self) -> u64 {
-        self.builder.options.cache_bytes.map_or(0, |bytes| bytes - bytes / super::results::SHARE)
+        self.builder
+            .options
+            .cache_bytes
+            .map_or(0, |bytes| bytes - bytes / super::results::SHARE)
     }
 
     /// The limit of one package's folder, and of one toolchain's.
@@ -65,7 +72,10 @@ impl Job<'_> {
 
     /// None with the caches off.
     fn compiled_folder(&self, name: String) -> Option<PathBuf> {
-        self.builder.options.cache_bytes.map(|_| Part::Compiled.folder().join(name))
+        self.builder
+            .options
+            .cache_bytes
+            .map(|_| Part::Compiled.folder().join(name))
     }
 
     fn own_folder(&self, owner: &impl Serialize) -> Option<PathBuf> {
@@ -77,7 +87,9 @@ impl Job<'_> {
     }
 
     pub(super) fn shared_emulator(&self) -> PathBuf {
-        Part::Emulator.folder().join(format!("emulator-{}", self.toolchain_key()))
+        Part::Emulator
+            .folder()
+            .join(format!("emulator-{}", self.toolchain_key()))
     }
 
     /// Any package can take another's name, so it is known by where its source and its recipe are.
@@ -85,31 +97,61 @@ impl Job<'_> {
         let recipe = self.recipe;
         // The recipe of a bundle or a ticket has no place of its own.
         let frozen = recipe.is_patched.then_some(recipe);
-        self.own_folder(&(&recipe.name, &recipe.source.origin, &recipe.source.subdirectory, &recipe.file, frozen))
+        self.own_folder(&(
+            &recipe.name,
+            &recipe.source.origin,
+            &recipe.source.subdirectory,
+            &recipe.file,
+            frozen,
+        ))
     }
 
     pub(super) fn caches_of_build(&self) -> Result<Caches> {
-        Caches { writable: self.objects_of_package(), read_only: Vec::from_iter(self.shared_headers()) }.made()
+        Caches {
+            writable: self.objects_of_package(),
+            read_only: Vec::from_iter(self.shared_headers()),
+        }
+        .made()
     }
 
     /// For a command that runs in the user's `folder`.
     pub(super) fn caches_of_command(&self, folder: &Path) -> Result<Caches> {
-        let read_only = self.shared_headers().into_iter().chain(self.caches_of_program()?.read_only).collect();
-        Caches { writable: self.own_folder(&folder), read_only }.made()
+        let read_only = self
+            .shared_headers()
+            .into_iter()
+            .chain(self.caches_of_program()?.read_only)
+            .collect();
+        Caches {
+            writable: self.own_folder(&folder),
+            read_only,
+        }
+        .made()
     }
 
     /// For a program or a test of a finished artifact.
     pub(super) fn caches_of_program(&self) -> Result<Caches> {
-        let emulator = self.builder.options.emulation.as_ref().map(|_| self.shared_emulator());
-        Caches { writable: None, read_only: Vec::from_iter(emulator) }.made()
+        let emulator = self
+            .builder
+            .options
+            .emulation
+            .as_ref()
+            .map(|_| self.shared_emulator());
+        Caches {
+            writable: None,
+            read_only: Vec::from_iter(emulator),
+        }
+        .made()
     }
 
     /// Removes the folders that were used longest ago, until the rest fit beside `own`, which `trim` is to follow for.
     pub(super) fn make_room_beside(&self, own: &Path) {
-        let bytes_of = |folder: &Path| size_of(folder).max(cached_json(&size_file(folder)).unwrap_or(0));
+        let bytes_of =
+            |folder: &Path| size_of(folder).max(cached_json(&size_file(folder)).unwrap_or(0));
         let mut others = Part::Compiled.entries();
         others.retain(|path| path.is_dir() && path != own);
-        others.sort_by_cached_key(|folder| Reverse(folder.metadata().and_then(|it| it.modified()).ok()));
+        others.sort_by_cached_key(|folder| {
+            Reverse(folder.metadata().and_then(|it| it.modified()).ok())
+        });
         let mut total = bytes_of(own).min(self.folder_bytes());
         for folder in others {
             let bytes = bytes_of(&folder);
@@ -117,7 +159,10 @@ impl Job<'_> {
                 total += bytes;
             } else {
                 self.builder.engine.remove_cache(&folder);
-                let _ = (remove_entry(&folder), std::fs::remove_file(size_file(&folder)));
+                let _ = (
+                    remove_entry(&folder),
+                    std::fs::remove_file(size_file(&folder)),
+                );
             }
         }
     }

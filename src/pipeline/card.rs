@@ -56,23 +56,40 @@ impl Builder<'_> {
         };
         let (found, built_for) = (gpu::detect(&folders::host_root())?, &self.options.targets);
         let suits = |card: &Target| {
-            built_for.is_empty() || built_for.iter().any(|target| artifact::runs_on(&target.id, card.processor()))
+            built_for.is_empty()
+                || built_for
+                    .iter()
+                    .any(|target| artifact::runs_on(&target.id, card.processor()))
         };
-        let suitable = found.iter().filter(|card| card.target.as_ref().is_none_or(suits));
-        let mut targets: BTreeSet<_> =
-            suitable.map(|card| card.target.as_ref().map_or(UNKNOWN, |it| &it.id).into()).collect();
+        let suitable = found
+            .iter()
+            .filter(|card| card.target.as_ref().is_none_or(suits));
+        let mut targets: BTreeSet<_> = suitable
+            .map(|card| card.target.as_ref().map_or(UNKNOWN, |it| &it.id).into())
+            .collect();
         targets.extend(found.is_empty().then(|| UNKNOWN.into()));
-        Ok(if targets.is_empty() { Err(NoCard::OtherTarget) } else { Ok(Cards { devices, targets }) })
+        Ok(if targets.is_empty() {
+            Err(NoCard::OtherTarget)
+        } else {
+            Ok(Cards { devices, targets })
+        })
     }
 
     /// The emulated card of a recipe's tests, if they are to have one.
     pub(super) fn emulation_for(&self, recipe: &Recipe) -> Option<&Emulation> {
         let has_use = recipe.is_for_a_card() || recipe.has_card_test();
-        self.options.emulation.as_ref().filter(|_| self.options.card_test && has_use)
+        self.options
+            .emulation
+            .as_ref()
+            .filter(|_| self.options.card_test && has_use)
     }
 
     /// The targets of the cards that the recipe's test meets here. Empty if it cannot run.
     pub fn cards_met_by(&self, recipe: &Recipe) -> BTreeSet<String> {
-        self.cards_for(recipe).into_iter().flatten().flat_map(|cards| cards.targets).collect()
+        self.cards_for(recipe)
+            .into_iter()
+            .flatten()
+            .flat_map(|cards| cards.targets)
+            .collect()
     }
 }

@@ -63,13 +63,20 @@ impl Compile for Steps<'_> {
             if let Fix::PythonPackage(requirement) = fix
                 && !installed.contains_key(fix)
             {
-                installed.insert(fix.clone(), packages::install_for_fix(self.job, self.workspace, requirement)?);
+                installed.insert(
+                    fix.clone(),
+                    packages::install_for_fix(self.job, self.workspace, requirement)?,
+                );
             }
         }
         Ok(())
     }
 
-    fn attempt(&self, fixes: &BTreeSet<Fix>, each_line: &mut dyn FnMut(&str) -> Result<()>) -> Result<i32> {
+    fn attempt(
+        &self,
+        fixes: &BTreeSet<Fix>,
+        each_line: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<i32> {
         self.compiler.attempt(fixes, each_line)
     }
 
@@ -96,8 +103,13 @@ impl Job<'_> {
         let (root, own) = (prepared.tree.root(), self.folder_in(&prepared.tree));
         // The other extensions of a project are not this one's concern.
         let folder = if has_kernels(&own) { &own } else { root };
-        let scanned =
-            scan::scan(root, folder, &self.recipe.steps.join("\n"), prepared.facts.fixes_time, self.builder.rules);
+        let scanned = scan::scan(
+            root,
+            folder,
+            &self.recipe.steps.join("\n"),
+            prepared.facts.fixes_time,
+            self.builder.rules,
+        );
         Ok((Lanes::new(scanned.lanes, options)?, scanned.warnings))
     }
 
@@ -126,7 +138,11 @@ impl Job<'_> {
         }
     }
 
-    pub fn compiler<'a>(&'a self, prepared: &'a Prepared, lanes: &'a Lanes) -> Result<Compiler<'a>> {
+    pub fn compiler<'a>(
+        &'a self,
+        prepared: &'a Prepared,
+        lanes: &'a Lanes,
+    ) -> Result<Compiler<'a>> {
         let settings = Settings {
             histories: self.locked_source(&prepared.tree)?.histories,
             lanes: Box::new(|| Ok(lanes.width()?.width)),
@@ -141,28 +157,68 @@ impl Job<'_> {
     /// Those in force from the start. A rebuild has all of its lock's, and no other.
     pub fn standing_fixes(&self, facts: &Facts) -> BTreeSet<Fix> {
         let may_add = self.builder.options.repair && self.recipe.locked_by.is_none();
-        let is_low = facts.launch_bound.is_some_and(|bound| bound < CUDA_LAUNCH_BOUND);
-        self.recipe.fixes.iter().cloned().chain((may_add && is_low).then(cudas_launch_bound)).collect()
+        let is_low = facts
+            .launch_bound
+            .is_some_and(|bound| bound < CUDA_LAUNCH_BOUND);
+        self.recipe
+            .fixes
+            .iter()
+            .cloned()
+            .chain((may_add && is_low).then(cudas_launch_bound))
+            .collect()
     }
 
     pub fn repairs(&self, facts: &Facts, remembered: Vec<Applied>) -> Repairs<'_> {
         Repairs::recalling(self.builder.rules, self.standing_fixes(facts), remembered)
     }
 
-    pub fn compile(&self, prepared: &Prepared, memory: &Memory, report: &mut Report) -> Result<Compiled> {
+    pub fn compile(
+        &self,
+        prepared: &Prepared,
+        memory: &Memory,
+        report: &mut Report,
+    ) -> Result<Compiled> {
         let _stage = tracing::info_span!("compile").entered();
         let (lanes, warnings) = self.scan(prepared)?;
         // A library for the CPU may have a CUDA back end, which is not built.
-        report.warnings.extend(warnings.into_iter().filter(|it| !self.recipe.ignores_targets || it.kind != NEEDS_PORT));
+        report.warnings.extend(
+            warnings
+                .into_iter()
+                .filter(|it| !self.recipe.ignores_targets || it.kind != NEEDS_PORT),
+        );
         let compiler = self.compiler(prepared, &lanes)?;
-        let circumstances = self.builder.options.repair.then(|| self.circumstances(prepared)).transpose()?;
-        let (recalled, guess) = circumstances.as_ref().map(|it| memory.recall(it)).unwrap_or_default();
+        let circumstances = self
+            .builder
+            .options
+            .repair
+            .then(|| self.circumstances(prepared))
+            .transpose()?;
+        let (recalled, guess) = circumstances
+            .as_ref()
+            .map(|it| memory.recall(it))
+            .unwrap_or_default();
         let repairs = self.repairs(&prepared.facts, recalled);
-        let steps =
-            Steps { job: self, workspace: &prepared.workspace, compiler: &compiler, installed: RefCell::default() };
-        let Builder { rules, options, observer, .. } = *self.builder;
+        let steps = Steps {
+            job: self,
+            workspace: &prepared.workspace,
+            compiler: &compiler,
+            installed: RefCell::default(),
+        };
+        let Builder {
+            rules,
+            options,
+            observer,
+            ..
+        } = *self.builder;
         let (logs, max_attempts) = (&self.log.logs, options.max_attempts);
-        let setting = Setting { compile: &steps, rules, logs, observer, repairs: options.repair, max_attempts };
+        let setting = Setting {
+            compile: &steps,
+            rules,
+            logs,
+            observer,
+            repairs: options.repair,
+            max_attempts,
+        };
         let mut attempts = Loop::new(setting, repairs, guess);
         let run = || attempts.run(|has_compiled| self.audit(prepared, has_compiled));
         let outcome = self.sharing_headers(&prepared.workspace, &prepared.facts, run);
@@ -172,22 +228,46 @@ impl Job<'_> {
         (report.attempts, report.objects) = (attempts.attempts, attempts.objects);
         report.checks.extend(attempts.failed_audit);
         let audited = outcome.inspect_err(|_| {
-            memory.save_failure(&Stopped { fixes: kept.clone(), has_failed_call: attempts.has_failed_call });
+            memory.save_failure(&Stopped {
+                fixes: kept.clone(),
+                has_failed_call: attempts.has_failed_call,
+            });
         })?;
         report.checks.extend(audited.check);
         let mut installed = steps.installed.take();
         installed.retain(|fix, _| fixes.contains(fix));
-        let fix_packages = installed.values().map(packages::Packages::files).collect::<Result<Vec<_>>>()?.concat();
-        report.resolutions = installed.values().chain([&prepared.packages]).map(|it| it.resolution.clone()).collect();
+        let fix_packages = installed
+            .values()
+            .map(packages::Packages::files)
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        report.resolutions = installed
+            .values()
+            .chain([&prepared.packages])
+            .map(|it| it.resolution.clone())
+            .collect();
 
-        let shims: BTreeMap<_, _> =
-            compiler.shims_of(&fixes).into_iter().map(|(name, shim)| (name.clone(), shim.clone())).collect();
+        let shims: BTreeMap<_, _> = compiler
+            .shims_of(&fixes)
+            .into_iter()
+            .map(|(name, shim)| (name.clone(), shim.clone()))
+            .collect();
         report.fixes = fixes.iter().map(ToString::to_string).collect();
-        let account = lanes.account(shims.values().any(|shim| shim.takes_lanes), &attempts.ported)?;
+        let account = lanes.account(
+            shims.values().any(|shim| shim.takes_lanes),
+            &attempts.ported,
+        )?;
         (report.lanes, report.ptx) = (account.lanes, account.ptx);
         report.warnings.extend(account.warnings);
-        let listings = self.builder.options.emits_assembly.then(Scratch::new).transpose()?;
-        listings.iter().try_for_each(|scratch| compiler.write_listings(scratch.path(), &self.log))?;
+        let listings = self
+            .builder
+            .options
+            .emits_assembly
+            .then(Scratch::new)
+            .transpose()?;
+        listings
+            .iter()
+            .try_for_each(|scratch| compiler.write_listings(scratch.path(), &self.log))?;
         Ok(Compiled {
             output: audited.output,
             listings,

@@ -13,7 +13,11 @@ use crate::toolchain::Workspace;
 
 pub(super) fn request_of_library(library: &RealLibrary, workspace: &Workspace) -> PackageRequest {
     let os = vec![library.package.clone()];
-    PackageRequest { installed: workspace.installed.bearing_on(&os), os, python: Vec::new() }
+    PackageRequest {
+        installed: workspace.installed.bearing_on(&os),
+        os,
+        python: Vec::new(),
+    }
 }
 
 impl Job<'_> {
@@ -26,12 +30,23 @@ impl Job<'_> {
         compile_only: Option<&Inspection>,
     ) -> Result<Command> {
         let shared = self.shared_emulator();
-        let open_maker = || self.workspace(Needs { cache: Some(&shared), ..Needs::default() });
+        let open_maker = || {
+            self.workspace(Needs {
+                cache: Some(&shared),
+                ..Needs::default()
+            })
+        };
         let installer = Installer::new(workspace, &shared, &open_maker, &self.log);
-        let stubbed = compile_only.map(emulation::real_libraries_for).unwrap_or_default();
+        let stubbed = compile_only
+            .map(emulation::real_libraries_for)
+            .unwrap_or_default();
         let prepare = || {
             for library in &stubbed {
-                prepend(&mut command.env, "LD_LIBRARY_PATH", &[self.real_library(library, &installer)?]);
+                prepend(
+                    &mut command.env,
+                    "LD_LIBRARY_PATH",
+                    &[self.real_library(library, &installer)?],
+                );
             }
             emulation.around(command, &installer)
         };
@@ -43,8 +58,14 @@ impl Job<'_> {
         installer.kept_folder("library", &(&library.package, &library.without), |maker| {
             let fetched = Downloader::new(self).fetch(&request_of_library(library, maker))?;
             self.log.stage(&format!("unpacking {}", library.package));
-            fetched.file.iter().try_for_each(|tar| maker.sandbox.put(tar))?;
-            Ok(maker.program("emulator/unpack_library.sh").args([&library.package]).args(&library.without))
+            fetched
+                .file
+                .iter()
+                .try_for_each(|tar| maker.sandbox.put(tar))?;
+            Ok(maker
+                .program("emulator/unpack_library.sh")
+                .args([&library.package])
+                .args(&library.without))
         })
     }
 }

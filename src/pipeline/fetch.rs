@@ -31,7 +31,11 @@ impl Fetched {
     /// The recipe that gives the same artifact from what `write_source` wrote to `archive`.
     pub fn frozen(&self, recipe: &Recipe, archive: PathBuf) -> Recipe {
         Recipe {
-            source: Source { origin: Origin::Archive(archive), sha256: None, ..recipe.source.clone() },
+            source: Source {
+                origin: Origin::Archive(archive),
+                sha256: None,
+                ..recipe.source.clone()
+            },
             locked_source: Some(self.source.clone()),
             is_patched: true,
             ..recipe.clone()
@@ -50,7 +54,8 @@ impl Builder<'_> {
     /// Which repairs a build needs shows only when it runs, so the packages of all of them are fetched.
     pub fn fetch(&self, recipe: &Recipe) -> Result<Fetched> {
         let job = self.job(recipe, Default::default())?;
-        self.fetch_for(&job).map_err(|error| job.log.named_in(error))
+        self.fetch_for(&job)
+            .map_err(|error| job.log.named_in(error))
     }
 
     fn fetch_for(&self, job: &Job) -> Result<Fetched> {
@@ -69,24 +74,48 @@ impl Builder<'_> {
             .filter(|_| job.recipe.artifact.python() == Python::WithTorch)
             .flat_map(|kind| &kind.remedies)
             .map(|remedy| &remedy.fix);
-        let wanted: BTreeSet<_> =
-            fixes.filter_map(|fix| if let Fix::PythonPackage(name) = fix { Some(name) } else { None }).collect();
+        let wanted: BTreeSet<_> = fixes
+            .filter_map(|fix| {
+                if let Fix::PythonPackage(name) = fix {
+                    Some(name)
+                } else {
+                    None
+                }
+            })
+            .collect();
         for requirement in wanted {
             let request = request_of_fix(&workspace, requirement);
             match downloader.current(&request) {
                 Ok(fetched) => packages.extend(fetched.file.map(|file| (request, file))),
-                Err(_) => self.observer.note(&format!("{requirement} was not fetched; only a repair could need it")),
+                Err(_) => self.observer.note(&format!(
+                    "{requirement} was not fetched; only a repair could need it"
+                )),
             }
         }
-        if let Some(Err(error)) = job.recipe.suite.as_ref().map(|suite| job.fetch_suite(suite, &workspace)) {
-            self.observer.note(&format!("the recipe's suite was not fetched: {}", error.message));
+        if let Some(Err(error)) = job
+            .recipe
+            .suite
+            .as_ref()
+            .map(|suite| job.fetch_suite(suite, &workspace))
+        {
+            self.observer.note(&format!(
+                "the recipe's suite was not fetched: {}",
+                error.message
+            ));
         }
-        if self.options.emulation.is_some() && job.probe(&workspace)?.fingerprint.compile_only.is_some() {
+        if self.options.emulation.is_some()
+            && job.probe(&workspace)?.fingerprint.compile_only.is_some()
+        {
             for library in emulation::real_libraries().values() {
                 let request = request_of_library(library, &workspace);
                 packages.extend(downloader.fetch(&request)?.file.map(|file| (request, file)));
             }
         }
-        Ok(Fetched { source: job.locked_source(&tree)?, ages: tree.ages(job.recipe)?, tree, packages })
+        Ok(Fetched {
+            source: job.locked_source(&tree)?,
+            ages: tree.ages(job.recipe)?,
+            tree,
+            packages,
+        })
     }
 }

@@ -17,13 +17,18 @@ pub trait Recorder: Send + Sync {
 
 pub fn checkout_of(recipe: &Recipe) -> Result<PathBuf> {
     match &recipe.source.origin {
-        _ if recipe.is_archive() => {
-            Err(Error::usage(format!("--inplace is for extensions, and {} is none", recipe.name))
-                .hint("drop it, and unpack the archive where you want it."))
+        _ if recipe.is_archive() => Err(Error::usage(format!(
+            "--inplace is for extensions, and {} is none",
+            recipe.name
+        ))
+        .hint("drop it, and unpack the archive where you want it.")),
+        Origin::Folder(folder) => {
+            Ok(folder.join(recipe.source.subdirectory.as_deref().unwrap_or("")))
         }
-        Origin::Folder(folder) => Ok(folder.join(recipe.source.subdirectory.as_deref().unwrap_or(""))),
-        other => Err(Error::usage(format!("--inplace and -e need a folder, and {other} is none"))
-            .hint("clone or unpack it, and name that folder.")),
+        other => Err(Error::usage(format!(
+            "--inplace and -e need a folder, and {other} is none"
+        ))
+        .hint("clone or unpack it, and name that folder.")),
     }
 }
 
@@ -36,16 +41,24 @@ fn origin_of(package: &Path, project: &Path) -> PathBuf {
     let name = package.file_name().unwrap_or_default();
     let usual = ["", "src", "python", "lib"].map(|parent| project.join(parent).join(name));
     let modules: Vec<_> = files_in(package, 1).collect();
-    let holding_a_module =
-        files_in(project, 4).filter(|path| modules.iter().any(|it| it.file_name() == path.file_name()));
+    let holding_a_module = files_in(project, 4)
+        .filter(|path| modules.iter().any(|it| it.file_name() == path.file_name()));
     let others = holding_a_module.filter_map(|path| path.parent().map(Path::to_path_buf));
     // An empty `__init__.py` is in many folders, so it tells only where the name fits too.
     let likeness = |folder: &PathBuf| {
-        let same: Vec<_> =
-            modules.iter().filter(|it| is_same(it, &folder.join(it.file_name().unwrap_or_default()))).collect();
-        let with_text = same.iter().filter(|it| it.metadata().is_ok_and(|it| it.len() > 0)).count();
+        let same: Vec<_> = modules
+            .iter()
+            .filter(|it| is_same(it, &folder.join(it.file_name().unwrap_or_default())))
+            .collect();
+        let with_text = same
+            .iter()
+            .filter(|it| it.metadata().is_ok_and(|it| it.len() > 0))
+            .count();
         let usual_place = usual.iter().position(|it| it == folder && it.is_dir());
-        (with_text, usual_place.map(|place| (same.len(), Reverse(place))))
+        (
+            with_text,
+            usual_place.map(|place| (same.len(), Reverse(place))),
+        )
     };
     let best = usual
         .iter()
@@ -54,11 +67,15 @@ fn origin_of(package: &Path, project: &Path) -> PathBuf {
         .map(|folder| (likeness(&folder), folder))
         .filter(|(it, _)| *it != (0, None))
         .max();
-    best.and_then(|(_, folder)| Some(folder.strip_prefix(project).ok()?.into())).unwrap_or_else(|| name.into())
+    best.and_then(|(_, folder)| Some(folder.strip_prefix(project).ok()?.into()))
+        .unwrap_or_else(|| name.into())
 }
 
 fn is_tracked(path: &Path) -> bool {
-    let pattern = format!(":(literal){}", path.file_name().unwrap_or_default().to_string_lossy());
+    let pattern = format!(
+        ":(literal){}",
+        path.file_name().unwrap_or_default().to_string_lossy()
+    );
     let folder = path.parent().unwrap_or(path);
     match ask_git(folder, &["ls-files", "--", &pattern]) {
         Some(listed) => !listed.is_empty(),
@@ -74,21 +91,44 @@ fn is_library(file: &Path) -> bool {
 
 /// The top-level packages and modules of an unpacked wheel, each with its place in the project.
 fn top_levels(wheel: &Path, project: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let mut tops: Vec<_> = fs_err::read_dir(wheel)?.flatten().map(|entry| entry.path()).collect();
-    tops.retain(|top| top.extension().is_none_or(|suffix| suffix != "dist-info" && suffix != "data"));
+    let mut tops: Vec<_> = fs_err::read_dir(wheel)?
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    tops.retain(|top| {
+        top.extension()
+            .is_none_or(|suffix| suffix != "dist-info" && suffix != "data")
+    });
     tops.sort();
-    let place_of =
-        |top: &Path| if top.is_dir() { origin_of(top, project) } else { top.file_name().unwrap_or_default().into() };
-    Ok(tops.into_iter().map(|top| (top.clone(), place_of(&top))).collect())
+    let place_of = |top: &Path| {
+        if top.is_dir() {
+            origin_of(top, project)
+        } else {
+            top.file_name().unwrap_or_default().into()
+        }
+    };
+    Ok(tops
+        .into_iter()
+        .map(|top| (top.clone(), place_of(&top)))
+        .collect())
 }
 
 /// Their libraries and modules that are not the project's own, each with its place in the project.
 fn made_files(tops: &[(PathBuf, PathBuf)], project: &Path) -> Vec<(PathBuf, PathBuf)> {
     let mut made = Vec::new();
     for (top, to) in tops {
-        let members = walkdir::WalkDir::new(top).sort_by_file_name().into_iter().flatten();
-        for file in members.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path) {
-            let place: PathBuf = to.iter().chain(file.strip_prefix(top).unwrap_or(&file)).collect();
+        let members = walkdir::WalkDir::new(top)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
+        for file in members
+            .filter(|entry| entry.file_type().is_file())
+            .map(walkdir::DirEntry::into_path)
+        {
+            let place: PathBuf = to
+                .iter()
+                .chain(file.strip_prefix(top).unwrap_or(&file))
+                .collect();
             let is_code = is_library(&file) || file.extension().is_some_and(|it| it == "py");
             if is_code && !is_same(&file, &project.join(&place)) {
                 made.push((file, place));
@@ -101,22 +141,47 @@ fn made_files(tops: &[(PathBuf, PathBuf)], project: &Path) -> Vec<(PathBuf, Path
 impl Job<'_> {
     /// It goes by the copy that was built, since the user may have changed the checkout meanwhile.
     pub(super) fn copy_in_place(&self, wheel: &Path, tree: &Tree) -> Result<InPlace> {
-        let (checkout, project, scratch) = (checkout_of(self.recipe)?, self.folder_in(tree), Scratch::new()?);
+        let (checkout, project, scratch) = (
+            checkout_of(self.recipe)?,
+            self.folder_in(tree),
+            Scratch::new()?,
+        );
         unpack(wheel, scratch.path(), &wheel.display())?;
         let tops = top_levels(scratch.path(), &project)?;
         let name_of = |top: &Path| top.file_name().unwrap_or_default().to_string_lossy().into();
-        let places = tops.iter().map(|(top, place)| (name_of(top), checkout.join(place))).collect();
-        let mut result = InPlace { places, ..InPlace::default() };
+        let places = tops
+            .iter()
+            .map(|(top, place)| (name_of(top), checkout.join(place)))
+            .collect();
+        let mut result = InPlace {
+            places,
+            ..InPlace::default()
+        };
         let (made, ledger) = (made_files(&tops, &project), Ledger::of(&checkout));
-        if let Some(recorder) = self.builder.options.recorder.as_ref().filter(|_| !made.is_empty()) {
-            recorder
-                .will_change(made.iter().flat_map(|(_, place)| ledger.changed_for(&checkout.join(place))).collect())?;
+        if let Some(recorder) = self
+            .builder
+            .options
+            .recorder
+            .as_ref()
+            .filter(|_| !made.is_empty())
+        {
+            recorder.will_change(
+                made.iter()
+                    .flat_map(|(_, place)| ledger.changed_for(&checkout.join(place)))
+                    .collect(),
+            )?;
         }
         for (file, place) in made {
             let target = checkout.join(&place);
             let is_users_module = !is_library(&file) && project.join(&place).exists();
             // `setup.py develop` has left such a library, and it must not hide the new one.
-            let unlisted = || if is_compiled(&target).unwrap_or(false) { Owner::Unproven } else { Owner::User };
+            let unlisted = || {
+                if is_compiled(&target).unwrap_or(false) {
+                    Owner::Unproven
+                } else {
+                    Owner::User
+                }
+            };
             let delivery = match is_users_module || is_tracked(&target) {
                 true => Delivery::Refused,
                 false => ledger.deliver(&file, &target, unlisted)?,
@@ -124,7 +189,10 @@ impl Job<'_> {
             match delivery {
                 Delivery::Refused => result.kept.push(target),
                 Delivery::Made { set_aside } => {
-                    set_aside.inspect(|kept| self.log.note(&format!("an earlier library is now {}", kept.display())));
+                    set_aside.inspect(|kept| {
+                        self.log
+                            .note(&format!("an earlier library is now {}", kept.display()))
+                    });
                     result.copied.push(target);
                 }
             }

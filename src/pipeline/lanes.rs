@@ -24,16 +24,30 @@ pub struct Lanes {
 
 impl Lanes {
     pub fn new(evidence: Evidence, options: &Options) -> Result<Self> {
-        let wide = options.targets.iter().map(crate::gpu::has_64_lanes).collect::<Result<Vec<_>>>()?;
-        Ok(Self { evidence, asked: options.lanes, matters: wide.contains(&true) })
+        let wide = options
+            .targets
+            .iter()
+            .map(crate::gpu::has_64_lanes)
+            .collect::<Result<Vec<_>>>()?;
+        Ok(Self {
+            evidence,
+            asked: options.lanes,
+            matters: wide.contains(&true),
+        })
     }
 
     pub fn width(&self) -> Result<Width> {
-        let Evidence { for_32, for_wavefront } = &self.evidence;
+        let Evidence {
+            for_32,
+            for_wavefront,
+        } = &self.evidence;
         let (width, reason) = match (self.asked, for_32.first(), for_wavefront.first()) {
             (Some(asked), ..) => (asked, "--lanes says so".into()),
             _ if !self.matters => (32, "the targets' wavefronts have 32 lanes".into()),
-            (_, None, None) => (32, "that is CUDA's width, and the source never asks for warpSize".into()),
+            (_, None, None) => (
+                32,
+                "that is CUDA's width, and the source never asks for warpSize".into(),
+            ),
             (_, Some(place), None) => (32, format!("the source counts on it ({place})")),
             (_, None, Some(place)) => (64, format!("the source follows the wavefront ({place})")),
             (_, Some(_), Some(_)) => {
@@ -51,9 +65,16 @@ impl Lanes {
     /// `is_shimmed` tells whether a warp shim is in force. Of several widths, the report has the shim's, or else 32.
     pub fn account(&self, is_shimmed: bool, ported: &[Ported]) -> Result<Account> {
         let shimmed = is_shimmed.then(|| self.width()).transpose()?;
-        let of_layer = ported.iter().filter_map(|it| it.lanes.as_ref()).min_by_key(|it| (it.width, &it.reason));
+        let of_layer = ported
+            .iter()
+            .filter_map(|it| it.lanes.as_ref())
+            .min_by_key(|it| (it.width, &it.reason));
         let places = |of: fn(&Ported) -> &Vec<Place>| {
-            let each_once: BTreeMap<_, _> = ported.iter().flat_map(of).map(|it| ((&it.file, it.line), it)).collect();
+            let each_once: BTreeMap<_, _> = ported
+                .iter()
+                .flat_map(of)
+                .map(|it| ((&it.file, it.line), it))
+                .collect();
             each_once.into_values().cloned().collect::<Vec<_>>()
         };
         let matrices = Warning {
@@ -66,20 +87,35 @@ impl Lanes {
         Ok(Account {
             lanes: shimmed.or(of_layer.cloned()),
             ptx: places(|it| &it.ptx),
-            warnings: warnings.into_iter().filter(|it| !it.places.is_empty()).collect(),
+            warnings: warnings
+                .into_iter()
+                .filter(|it| !it.places.is_empty())
+                .collect(),
         })
     }
 
     /// The lines that disagree with the warp that the code will run on.
     fn disagreeing(&self, shimmed: Option<&Width>, ported: &[Ported]) -> Warning {
         let (message, places) = match shimmed.map(|it| it.width) {
-            Some(32) => ("these lines see 64 lanes, and the warp shim has 32", &self.evidence.for_wavefront),
-            _ => ("these lines assume 32 lanes, and a wavefront has 64", &self.evidence.for_32),
+            Some(32) => (
+                "these lines see 64 lanes, and the warp shim has 32",
+                &self.evidence.for_wavefront,
+            ),
+            _ => (
+                "these lines assume 32 lanes, and a wavefront has 64",
+                &self.evidence.for_32,
+            ),
         };
         // The scan names a file from the source's root, and a compile from its own folder.
-        let with_32 = ported.iter().filter(|it| it.lanes.as_ref().is_some_and(|lanes| lanes.width == 32));
-        let settled: BTreeSet<_> = with_32.flat_map(|it| &it.files).map(|file| Path::new(file).file_name()).collect();
-        let is_open = |place: &&Place| self.matters && !settled.contains(&Path::new(&place.file).file_name());
+        let with_32 = ported
+            .iter()
+            .filter(|it| it.lanes.as_ref().is_some_and(|lanes| lanes.width == 32));
+        let settled: BTreeSet<_> = with_32
+            .flat_map(|it| &it.files)
+            .map(|file| Path::new(file).file_name())
+            .collect();
+        let is_open =
+            |place: &&Place| self.matters && !settled.contains(&Path::new(&place.file).file_name());
         Warning {
             kind: "lanes".into(),
             message: format!("{message}; check the results on a card"),

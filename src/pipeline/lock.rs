@@ -5,8 +5,8 @@ use super::compiling::Compiled;
 use super::pins::pin_of;
 use crate::error::{Error, Result};
 use crate::model::{
-    ArtifactKind, Env, ExtraSource, Fix, Lock, LockedArchive, LockedLayer, LockedPackages, LockedRecipe, LockedSource,
-    Origin, Recipe, Secrets, Source, is_below, stays_inside,
+    ArtifactKind, Env, ExtraSource, Fix, Lock, LockedArchive, LockedLayer, LockedPackages,
+    LockedRecipe, LockedSource, Origin, Recipe, Secrets, Source, is_below, stays_inside,
 };
 use crate::source::Tree;
 use crate::system::{digest, file_name};
@@ -49,7 +49,11 @@ impl Job<'_> {
     pub(super) fn locked_source(&self, tree: &Tree) -> Result<LockedSource> {
         let (source, tree_sha256) = (&self.recipe.source, tree.sha256()?);
         // The same files from another place are the same input.
-        let known = self.recipe.locked_source.clone().filter(|locked| locked.tree_sha256 == tree_sha256);
+        let known = self
+            .recipe
+            .locked_source
+            .clone()
+            .filter(|locked| locked.tree_sha256 == tree_sha256);
         Ok(known.unwrap_or_else(|| {
             let origin = tree.pinned_origin(&source.origin);
             let archive_sha256 = source.sha256.clone().filter(|_| origin.is_some());
@@ -64,19 +68,48 @@ impl Job<'_> {
         }))
     }
 
-    pub(super) fn lock(&self, workspace: &Workspace, facts: &Facts, tree: &Tree, compiled: &Compiled) -> Result<Lock> {
+    pub(super) fn lock(
+        &self,
+        workspace: &Workspace,
+        facts: &Facts,
+        tree: &Tree,
+        compiled: &Compiled,
+    ) -> Result<Lock> {
         let options = self.builder.options;
         let mut secrets = Secrets::among(&self.recipe.env, &options.env);
-        let fixes = compiled.fixes.iter().filter(|fix| !matches!(fix, Fix::Jobs(_))).cloned().collect();
+        let fixes = compiled
+            .fixes
+            .iter()
+            .filter(|fix| !matches!(fix, Fix::Jobs(_)))
+            .cloned()
+            .collect();
         let mut env = secrets.public_variables(&self.recipe.env.overridden_by(&options.env));
         env.remove("MAX_JOBS");
         let mut compiler_env = compiler_env(workspace);
-        compiler_env.values_mut().for_each(|value| *value = secrets.public(value));
-        let recipe = Recipe { fixes, ..self.recipe.clone() }.concealed(&mut secrets)?;
-        let targets: Vec<_> = options.targets.iter().map(|target| target.id.clone()).collect();
-        let (maker, layer) = recipe.locked_by.clone().unwrap_or_else(|| (this_dcuforge(), None));
-        let layer = LockedLayer { lanes: options.lanes, ..layer.unwrap_or_default() };
-        let toolchain_label = facts.fingerprint.local_version_without_torch(&targets, compiled.inspection.uses_hip());
+        compiler_env
+            .values_mut()
+            .for_each(|value| *value = secrets.public(value));
+        let recipe = Recipe {
+            fixes,
+            ..self.recipe.clone()
+        }
+        .concealed(&mut secrets)?;
+        let targets: Vec<_> = options
+            .targets
+            .iter()
+            .map(|target| target.id.clone())
+            .collect();
+        let (maker, layer) = recipe
+            .locked_by
+            .clone()
+            .unwrap_or_else(|| (this_dcuforge(), None));
+        let layer = LockedLayer {
+            lanes: options.lanes,
+            ..layer.unwrap_or_default()
+        };
+        let toolchain_label = facts
+            .fingerprint
+            .local_version_without_torch(&targets, compiled.inspection.uses_hip());
         Ok(Lock {
             archive: recipe.is_archive().then(|| LockedArchive {
                 name: file_name(&recipe.name),
@@ -105,8 +138,17 @@ impl Job<'_> {
             compiler_env,
             packages: LockedPackages {
                 os: recipe.os_packages,
-                python: compiled.recipe_packages.iter().filter_map(|file| pin_of(file)).collect(),
-                files: compiled.recipe_packages.iter().chain(&compiled.fix_packages).cloned().collect(),
+                python: compiled
+                    .recipe_packages
+                    .iter()
+                    .filter_map(|file| pin_of(file))
+                    .collect(),
+                files: compiled
+                    .recipe_packages
+                    .iter()
+                    .chain(&compiled.fix_packages)
+                    .cloned()
+                    .collect(),
             },
             toolchain: facts.fingerprint.clone(),
             host_compiler: options.host_compiler,
@@ -117,29 +159,62 @@ impl Job<'_> {
 
 /// A lock is someone else's text, so it may lead only to remote sources and to plain packages.
 pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result<Recipe> {
-    let LockedSource { origin, archive_sha256, subdirectory, .. } = lock.source.clone();
+    let LockedSource {
+        origin,
+        archive_sha256,
+        subdirectory,
+        ..
+    } = lock.source.clone();
     let is_package = |name: &String| name.starts_with(char::is_alphanumeric);
-    let is_sound_source = |origin: Option<&Origin>, sha256: &Option<String>, subdirectory: &Option<String>| {
-        origin.is_none_or(Origin::is_remote)
-            && subdirectory.as_deref().is_none_or(stays_inside)
-            && sha256.as_ref().is_none_or(|hash| hash.bytes().all(|it| it.is_ascii_hexdigit()))
-    };
+    let is_sound_source =
+        |origin: Option<&Origin>, sha256: &Option<String>, subdirectory: &Option<String>| {
+            origin.is_none_or(Origin::is_remote)
+                && subdirectory.as_deref().is_none_or(stays_inside)
+                && sha256
+                    .as_ref()
+                    .is_none_or(|hash| hash.bytes().all(|it| it.is_ascii_hexdigit()))
+        };
     let is_sound = is_sound_source(origin.as_ref(), &archive_sha256, &subdirectory)
-        && lock.source.extras.iter().all(|ExtraSource { folder, source }| {
-            is_below(folder) && is_sound_source(Some(&source.origin), &source.sha256, &source.subdirectory)
-        })
-        && lock.packages.os.iter().chain(&lock.packages.python).chain(&lock.packages.files).all(is_package)
-        && lock.fixes.iter().all(|fix| !matches!(fix, Fix::PythonPackage(name) if !is_package(name)));
+        && lock
+            .source
+            .extras
+            .iter()
+            .all(|ExtraSource { folder, source }| {
+                is_below(folder)
+                    && is_sound_source(Some(&source.origin), &source.sha256, &source.subdirectory)
+            })
+        && lock
+            .packages
+            .os
+            .iter()
+            .chain(&lock.packages.python)
+            .chain(&lock.packages.files)
+            .all(is_package)
+        && lock
+            .fixes
+            .iter()
+            .all(|fix| !matches!(fix, Fix::PythonPackage(name) if !is_package(name)));
     if !is_sound {
-        return Err(Error::usage("its lock names a source or a package that dcuforge would not have written")
-            .hint("do not trust this file."));
+        return Err(Error::usage(
+            "its lock names a source or a package that dcuforge would not have written",
+        )
+        .hint("do not trust this file."));
     }
     let source = match (replacement, origin) {
-        (Some(source), _) => Source { subdirectory, ..source },
-        (None, Some(origin)) => Source { origin, sha256: archive_sha256, subdirectory },
+        (Some(source), _) => Source {
+            subdirectory,
+            ..source
+        },
+        (None, Some(origin)) => Source {
+            origin,
+            sha256: archive_sha256,
+            subdirectory,
+        },
         (None, None) => {
-            return Err(Error::usage("it was built from a local source, which its lock cannot fetch")
-                .hint("name that source with --source DIR."));
+            return Err(Error::usage(
+                "it was built from a local source, which its lock cannot fetch",
+            )
+            .hint("name that source with --source DIR."));
         }
     };
     Ok(Recipe {
@@ -149,17 +224,31 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
         locked_packages: lock.packages.files.clone(),
         patches: lock.patches.clone(),
         os_packages: lock.packages.os.clone(),
-        python_packages: lock.packages.python.iter().map(|pin| pin.as_str().into()).collect(),
+        python_packages: lock
+            .packages
+            .python
+            .iter()
+            .map(|pin| pin.as_str().into())
+            .collect(),
         scripts: lock.recipe.scripts.clone(),
         env: lock.env.clone().into(),
         steps: lock.recipe.steps.clone(),
         args: lock.recipe.args.clone(),
         fixes: lock.fixes.clone(),
         expects_gpu_code: lock.recipe.gpu_code,
-        artifact: if lock.archive.is_some() { ArtifactKind::Archive } else { ArtifactKind::Wheel },
+        artifact: if lock.archive.is_some() {
+            ArtifactKind::Archive
+        } else {
+            ArtifactKind::Wheel
+        },
         version: lock.archive.as_ref().map(|archive| archive.version.clone()),
         extra_sources: lock.source.extras.clone(),
         needs: lock.needs.iter().map(|need| need.name.clone()).collect(),
-        ..Recipe::bare(lock.archive.as_ref().map_or(name.into(), |archive| file_name(&archive.name)), source)
+        ..Recipe::bare(
+            lock.archive
+                .as_ref()
+                .map_or(name.into(), |archive| file_name(&archive.name)),
+            source,
+        )
     })
 }

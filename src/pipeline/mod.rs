@@ -76,31 +76,53 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     /// Pulls or makes the toolchain's image, if need be. None for an engine that uses no images.
     fn image(&self, log: &SetupLog) -> Result<Option<String>> {
-        let Options { targets, offline, .. } = self.options;
-        toolchain::ensure_image(self.engine, self.toolchain, targets, *offline, log).map_err(|it| log.named_in(it))
+        let Options {
+            targets, offline, ..
+        } = self.options;
+        toolchain::ensure_image(self.engine, self.toolchain, targets, *offline, log)
+            .map_err(|it| log.named_in(it))
     }
 
     /// For a question to the toolchain that needs no build.
-    fn with_workspace<T>(&self, python: Python, ask: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
+    fn with_workspace<T>(
+        &self,
+        python: Python,
+        ask: impl FnOnce(&Workspace) -> Result<T>,
+    ) -> Result<T> {
         let image = self.image(&SetupLog::new("toolchain", self.observer))?;
-        let needs = Needs { image: image.as_deref(), timeout: self.options.timeout, ..Needs::default() };
-        ask(&Workspace::open(self.engine.start(&needs)?, self.toolchain, &self.options.env_scripts, python)?)
+        let needs = Needs {
+            image: image.as_deref(),
+            timeout: self.options.timeout,
+            ..Needs::default()
+        };
+        ask(&Workspace::open(
+            self.engine.start(&needs)?,
+            self.toolchain,
+            &self.options.env_scripts,
+            python,
+        )?)
     }
 
     /// Changes when the toolchain does.
     pub fn toolchain_stamp(&self) -> Result<String> {
-        let of_host = |host: &Workspace| Ok(digest::key(&(&host.survey.stamp, lock::compiler_env(host))));
+        let of_host =
+            |host: &Workspace| Ok(digest::key(&(&host.survey.stamp, lock::compiler_env(host))));
         let image = self.image(&SetupLog::new("toolchain", self.observer))?;
         image.map_or_else(|| self.with_workspace(Python::Any, of_host), Ok)
     }
 
     pub fn facts(&self, recipe: &Recipe) -> Result<Facts> {
-        Ok(self.job(recipe, Needed::default())?.probed(Needs::default())?.1)
+        Ok(self
+            .job(recipe, Needed::default())?
+            .probed(Needs::default())?
+            .1)
     }
 
     /// That of the Python which has the toolchain's torch, as in `3.8.20`.
     pub fn python_version(&self) -> Result<String> {
-        self.remembered("python", || self.with_workspace(Python::WithTorch, Workspace::python_version))
+        self.remembered("python", || {
+            self.with_workspace(Python::WithTorch, Workspace::python_version)
+        })
     }
 
     pub fn fingerprint(&self, recipe: &Recipe) -> Result<Fingerprint> {
@@ -109,10 +131,19 @@ impl Builder<'_> {
 
     /// Of the toolchain's Python packages, by normalized name.
     pub fn package_versions(&self) -> Result<BTreeMap<String, String>> {
-        let list = |it: &Workspace| it.ask(&it.program("install/versions.py"), "list the toolchain's packages");
+        let list = |it: &Workspace| {
+            it.ask(
+                &it.program("install/versions.py"),
+                "list the toolchain's packages",
+            )
+        };
         let ask = || self.with_workspace(Python::WithTorch, list);
         // On the host, pip changes them at any time.
-        if self.engine.images().is_some() { self.remembered("packages", ask) } else { ask() }
+        if self.engine.images().is_some() {
+            self.remembered("packages", ask)
+        } else {
+            ask()
+        }
     }
 
     /// An answer of the toolchain's, which is asked again only when that has changed.
@@ -134,6 +165,12 @@ impl Builder<'_> {
         must_be_folder(&self.options.out)?;
         Logs::prune();
         let log = SetupLog::new(&recipe.name, self.observer);
-        Ok(Job { builder: self, recipe, needed, image: self.image(&log)?, log })
+        Ok(Job {
+            builder: self,
+            recipe,
+            needed,
+            image: self.image(&log)?,
+            log,
+        })
     }
 }

@@ -35,14 +35,31 @@ impl Built {
     /// Those that a lock names, which lie in the folder of its own artifact.
     pub fn beside(artifact: &Path, lock: &Lock) -> Result<Self> {
         let found = |need: &LockedNeed| {
-            let path = artifact.with_file_name(Path::new(&need.file).file_name().unwrap_or_default());
+            let path =
+                artifact.with_file_name(Path::new(&need.file).file_name().unwrap_or_default());
             if !digest::of_file(&path).is_ok_and(|sha256| sha256 == need.sha256) {
-                return Err(Error::usage(format!("it was built against {}, which is not beside it", need.file))
-                    .hint(format!("put that file, with the sha256 {}, in the same folder.", need.sha256)));
+                return Err(Error::usage(format!(
+                    "it was built against {}, which is not beside it",
+                    need.file
+                ))
+                .hint(format!(
+                    "put that file, with the sha256 {}, in the same folder.",
+                    need.sha256
+                )));
             }
-            Ok((need.name.clone(), Artifact { path: path.display().to_string(), sha256: need.sha256.clone() }))
+            Ok((
+                need.name.clone(),
+                Artifact {
+                    path: path.display().to_string(),
+                    sha256: need.sha256.clone(),
+                },
+            ))
         };
-        lock.needs.iter().map(found).collect::<Result<_>>().map(Self)
+        lock.needs
+            .iter()
+            .map(found)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     pub(super) fn needed_by(&self, recipe: &Recipe) -> Result<Needed> {
@@ -50,7 +67,12 @@ impl Built {
             Some(artifact) => Ok((name.clone(), artifact.clone())),
             None => Err(unmet_need(recipe, name)),
         };
-        recipe.needs.iter().map(of_name).collect::<Result<_>>().map(Needed)
+        recipe
+            .needs
+            .iter()
+            .map(of_name)
+            .collect::<Result<_>>()
+            .map(Needed)
     }
 }
 
@@ -61,7 +83,9 @@ fn inside(artifact: &Artifact) -> String {
 
 impl Needed {
     pub fn has_archives(&self) -> bool {
-        self.0.iter().any(|(_, artifact)| inside(artifact).ends_with(ARCHIVE_ENDING))
+        self.0
+            .iter()
+            .any(|(_, artifact)| inside(artifact).ends_with(ARCHIVE_ENDING))
     }
 
     pub fn locked(&self) -> Vec<LockedNeed> {
@@ -79,13 +103,30 @@ impl Needed {
             return Ok(());
         }
         workspace.sandbox.put_with(&mut |tarball| {
-            self.0
-                .iter()
-                .try_for_each(|(_, it)| tarball.add_path(inside(it).as_ref(), &fs_err::canonicalize(&it.path)?))
+            self.0.iter().try_for_each(|(_, it)| {
+                tarball.add_path(inside(it).as_ref(), &fs_err::canonicalize(&it.path)?)
+            })
         })?;
-        let archives = self.0.iter().map(|(_, artifact)| inside(artifact)).filter(|it| it.ends_with(ARCHIVE_ENDING));
+        let archives = self
+            .0
+            .iter()
+            .map(|(_, artifact)| inside(artifact))
+            .filter(|it| it.ends_with(ARCHIVE_ENDING));
         let doing = "install the needed recipes";
-        workspace.must(&workspace.program("native/unpack.sh").args(["needs"]).args(archives), doing, progress)?;
-        workspace.must(&workspace.program("install_wheels.py").args(["needed", "packages"]), doing, progress)
+        workspace.must(
+            &workspace
+                .program("native/unpack.sh")
+                .args(["needs"])
+                .args(archives),
+            doing,
+            progress,
+        )?;
+        workspace.must(
+            &workspace
+                .program("install_wheels.py")
+                .args(["needed", "packages"]),
+            doing,
+            progress,
+        )
     }
 }

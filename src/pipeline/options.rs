@@ -52,7 +52,12 @@ pub const MAX_ATTEMPTS: u32 = 10;
 impl Options {
     /// For a build that another command makes on its way.
     pub fn repairing(&self, out: &Path) -> Self {
-        Self { out: out.into(), repair: true, max_attempts: MAX_ATTEMPTS, ..self.clone() }
+        Self {
+            out: out.into(),
+            repair: true,
+            max_attempts: MAX_ATTEMPTS,
+            ..self.clone()
+        }
     }
 
     /// A digest of those that bear on the result.
@@ -60,6 +65,13 @@ impl Options {
         let targets: Vec<_> = self.targets.iter().map(|target| &target.id).collect();
         let targets = (targets, self.unused_targets.is_empty());
         let place = (&self.env_scripts, &self.work_dir, &self.env);
-        digest::key(&(targets, place, self.lanes, self.repair, self.host_compiler, self.emits_assembly))
+        digest::key(&(
+            targets,
+            place,
+            self.lanes,
+            self.repair,
+            self.host_compiler,
+            self.emits_assembly,
+        ))
     }
 }

@@ -19,7 +19,11 @@ pub(super) fn pin_of(wheel: &str) -> Option<String> {
 fn os_pin_of(file: &str) -> Option<String> {
     let of_debian = || {
         let mut parts = file.strip_suffix(".deb")?.split('_');
-        Some(format!("{}={}", parts.next()?, parts.next()?.replace("%3a", ":")))
+        Some(format!(
+            "{}={}",
+            parts.next()?,
+            parts.next()?.replace("%3a", ":")
+        ))
     };
     of_debian().or_else(|| file.strip_suffix(".rpm").map(String::from))
 }
@@ -28,11 +32,17 @@ fn os_pin_of(file: &str) -> Option<String> {
 pub(super) fn open_projects(request: &PackageRequest, files: &[String]) -> Vec<String> {
     let pinned_by = |requirement: &UrlText| {
         let (name, version) = requirement.exposed().split(';').next()?.split_once("==")?;
-        (!version.contains('*')).then(|| normalized_name(name.split('[').next().unwrap_or(name).trim()))
+        (!version.contains('*'))
+            .then(|| normalized_name(name.split('[').next().unwrap_or(name).trim()))
     };
     let pinned: Vec<_> = request.python.iter().filter_map(pinned_by).collect();
-    let projects = files.iter().filter_map(|file| release_of(file)).map(|(name, _)| normalized_name(name));
-    projects.filter(|project| !pinned.contains(project)).collect()
+    let projects = files
+        .iter()
+        .filter_map(|file| release_of(file))
+        .map(|(name, _)| normalized_name(name));
+    projects
+        .filter(|project| !pinned.contains(project))
+        .collect()
 }
 
 /// For a rebuild. The recipe's own Python packages are pinned already.
@@ -40,11 +50,23 @@ pub(super) fn as_locked(request: &PackageRequest, recipe: &Recipe) -> PackageReq
     let mut locked = request.clone();
     if !request.os.is_empty() {
         // With none, the image had them all.
-        let pins: Vec<_> = recipe.locked_packages.iter().filter_map(|file| os_pin_of(file)).collect();
+        let pins: Vec<_> = recipe
+            .locked_packages
+            .iter()
+            .filter_map(|file| os_pin_of(file))
+            .collect();
         locked.os = if pins.is_empty() { locked.os } else { pins };
     }
-    if request.python.first().is_some_and(|first| first.exposed() == super::packages::FOR_A_FIX) {
-        locked.python.extend(pins_of_fixes(recipe).into_iter().map(|pin| format!("{PIN}{pin}").into()));
+    if request
+        .python
+        .first()
+        .is_some_and(|first| first.exposed() == super::packages::FOR_A_FIX)
+    {
+        locked.python.extend(
+            pins_of_fixes(recipe)
+                .into_iter()
+                .map(|pin| format!("{PIN}{pin}").into()),
+        );
     }
     locked
 }
@@ -68,10 +90,30 @@ fn pins_of_fixes(recipe: &Recipe) -> Vec<String> {
 
 #[test]
 fn a_file_names_its_version() {
-    assert_eq!(os_pin_of("zlib1g-dev_1%3a1.2.13.dfsg-1_amd64.deb").unwrap(), "zlib1g-dev=1:1.2.13.dfsg-1");
-    assert_eq!(os_pin_of("zlib-devel-1.2.7-21.el7_9.x86_64.rpm").unwrap(), "zlib-devel-1.2.7-21.el7_9.x86_64");
-    let python = ["Lab.Gen[fast] == 1", "other==2.*", "third; python_version=='3.8'"].map(UrlText::from).into();
-    let files = ["lab_gen-1", "other-2.1", "third-1", "needed-4"].map(|it| format!("{it}-py3-none-any.whl"));
-    let request = PackageRequest { installed: String::new(), os: Vec::new(), python };
-    assert_eq!(open_projects(&request, &files), ["other", "third", "needed"]);
+    assert_eq!(
+        os_pin_of("zlib1g-dev_1%3a1.2.13.dfsg-1_amd64.deb").unwrap(),
+        "zlib1g-dev=1:1.2.13.dfsg-1"
+    );
+    assert_eq!(
+        os_pin_of("zlib-devel-1.2.7-21.el7_9.x86_64.rpm").unwrap(),
+        "zlib-devel-1.2.7-21.el7_9.x86_64"
+    );
+    let python = [
+        "Lab.Gen[fast] == 1",
+        "other==2.*",
+        "third; python_version=='3.8'",
+    ]
+    .map(UrlText::from)
+    .into();
+    let files = ["lab_gen-1", "other-2.1", "third-1", "needed-4"]
+        .map(|it| format!("{it}-py3-none-any.whl"));
+    let request = PackageRequest {
+        installed: String::new(),
+        os: Vec::new(),
+        python,
+    };
+    assert_eq!(
+        open_projects(&request, &files),
+        ["other", "third", "needed"]
+    );
 }

@@ -4,7 +4,9 @@ use super::{Builder, Built, Job, SetupLog, Staged, publish};
 use crate::data;
 use crate::emulation::Emulation;
 use crate::error::Result;
-use crate::model::{Artifact, Check, LockedSource, Place, Recipe, Report, Resolution, Status, Warning, Width};
+use crate::model::{
+    Artifact, Check, LockedSource, Place, Recipe, Report, Resolution, Status, Warning, Width,
+};
 use crate::rules::Rules;
 use crate::source::{Ages, Tree};
 use crate::system::cache::{Limits, Part};
@@ -44,7 +46,11 @@ pub struct Results {
 
 /// A digest of dcuforge's own part in a build.
 pub fn program_key(rules: &Rules) -> Result<String> {
-    let kinds: Vec<_> = data::RULES.files()?.into_values().map(|file| file.text).collect();
+    let kinds: Vec<_> = data::RULES
+        .files()?
+        .into_values()
+        .map(|file| file.text)
+        .collect();
     Ok(digest::key(&(this_dcuforge(), kinds, &rules.shims)))
 }
 
@@ -55,30 +61,62 @@ pub(super) fn source_key(source: &LockedSource, ages: &Ages) -> String {
 impl Results {
     /// The key is all that a build depends on, but for the files of its source.
     pub(super) fn of(job: &Job) -> Result<Self> {
-        let Builder { rules, toolchain, options, .. } = job.builder;
+        let Builder {
+            rules,
+            toolchain,
+            options,
+            ..
+        } = job.builder;
         let (program, toolchain) = (program_key(rules)?, (&job.image, &toolchain.scripts));
-        let emulation = job.builder.emulation_for(job.recipe).map(Emulation::key).transpose()?;
+        let emulation = job
+            .builder
+            .emulation_for(job.recipe)
+            .map(Emulation::key)
+            .transpose()?;
         let cards = (job.builder.cards_for(job.recipe)?, emulation);
-        let recipe = Recipe { is_only_needed: false, ..job.recipe.clone() };
-        let key = digest::key(&(program, toolchain, options.key(), cards, recipe, job.needed.locked()));
-        Ok(Self { folder: Part::Results.folder().join(key), limit: options.cache_bytes.map(|bytes| bytes / SHARE) })
+        let recipe = Recipe {
+            is_only_needed: false,
+            ..job.recipe.clone()
+        };
+        let key = digest::key(&(
+            program,
+            toolchain,
+            options.key(),
+            cards,
+            recipe,
+            job.needed.locked(),
+        ));
+        Ok(Self {
+            folder: Part::Results.folder().join(key),
+            limit: options.cache_bytes.map(|bytes| bytes / SHARE),
+        })
     }
 
     fn recall(&self) -> Option<Stored> {
-        self.limit.and_then(|_| cached_json(&self.folder.join("result")))
+        self.limit
+            .and_then(|_| cached_json(&self.folder.join("result")))
     }
 
     /// The source is fetched only if there is a result to hold it against, and then left in `tree`.
-    pub(super) fn of_same_source(&self, job: &Job, tree: &mut Option<Tree>) -> Result<Option<Stored>> {
-        let holds = |it: &Stored| Resolution::all_hold(&it.resolutions, job.builder.options.offline, &job.log);
-        let Some(stored) = self.recall().filter(holds) else { return Ok(None) };
+    pub(super) fn of_same_source(
+        &self,
+        job: &Job,
+        tree: &mut Option<Tree>,
+    ) -> Result<Option<Stored>> {
+        let holds = |it: &Stored| {
+            Resolution::all_hold(&it.resolutions, job.builder.options.offline, &job.log)
+        };
+        let Some(stored) = self.recall().filter(holds) else {
+            return Ok(None);
+        };
         let tree = tree.insert(job.tree()?);
         let source = source_key(&job.locked_source(tree)?, &tree.ages(job.recipe)?);
         Ok(Some(stored).filter(|stored| stored.source == source))
     }
 
     pub fn of_same_bytes(&self, sha256: &str) -> Option<Stored> {
-        self.recall().filter(|stored| stored.artifacts[0].sha256 == sha256)
+        self.recall()
+            .filter(|stored| stored.artifacts[0].sha256 == sha256)
     }
 
     /// Puts the artifacts in the user's folder, and fills the report in. False if one is missing or damaged.
@@ -93,22 +131,34 @@ impl Results {
         if !stored.artifacts.iter().all(is_whole) {
             return Ok(false);
         }
-        let staged =
-            stored.artifacts.into_iter().map(|artifact| Staged { file: scratch.join(&artifact.sha256), artifact });
+        let staged = stored.artifacts.into_iter().map(|artifact| Staged {
+            file: scratch.join(&artifact.sha256),
+            artifact,
+        });
         report.artifacts = publish(&staged.collect::<Vec<_>>(), job.builder.options, &job.log)?;
         report.resolutions = stored.resolutions;
-        (report.status, report.version, report.compile_only) = (Status::Cached, stored.version, stored.compile_only);
-        (report.fixes, report.checks, report.exports) = (stored.fixes, stored.checks, stored.exports);
+        (report.status, report.version, report.compile_only) =
+            (Status::Cached, stored.version, stored.compile_only);
+        (report.fixes, report.checks, report.exports) =
+            (stored.fixes, stored.checks, stored.exports);
         (report.lanes, report.ptx, report.warnings) = (stored.lanes, stored.ptx, stored.warnings);
         Ok(true)
     }
 
     pub fn save(&self, source: String, staged: &[Staged], report: &Report) -> Result<()> {
-        let Some(limit) = self.limit.filter(|_| !report.lacks_suite) else { return Ok(()) };
-        for earlier in self.recall().into_iter().flat_map(|stored| stored.artifacts) {
+        let Some(limit) = self.limit.filter(|_| !report.lacks_suite) else {
+            return Ok(());
+        };
+        for earlier in self
+            .recall()
+            .into_iter()
+            .flat_map(|stored| stored.artifacts)
+        {
             let _ = std::fs::remove_file(self.folder.join(earlier.sha256));
         }
-        staged.iter().try_for_each(|it| publish_copy(&it.file, &self.folder.join(&it.artifact.sha256)))?;
+        staged
+            .iter()
+            .try_for_each(|it| publish_copy(&it.file, &self.folder.join(&it.artifact.sha256)))?;
         let stored = Stored {
             source,
             artifacts: staged.iter().map(|it| it.artifact.clone()).collect(),
@@ -131,7 +181,9 @@ impl Results {
 impl Builder<'_> {
     /// The artifact that `build` would take from the cache. It makes no image, starts no sandbox and publishes nothing.
     pub fn foresee(&self, recipe: &Recipe, built: &Built) -> Option<Artifact> {
-        let for_cards = self.with_asked_cards(recipe, |builder, recipe| builder.foresee(recipe, built)).flatten();
+        let for_cards = self
+            .with_asked_cards(recipe, |builder, recipe| builder.foresee(recipe, built))
+            .flatten();
         for_cards.or_else(|| self.foresee_as_planned(recipe, built))
     }
 
@@ -140,12 +192,22 @@ impl Builder<'_> {
         if image.is_none() && self.engine.images().is_some() {
             return None;
         }
-        let (needed, log) = (built.needed_by(recipe).ok()?, SetupLog::new(&recipe.name, self.observer));
-        let job = Job { builder: self, recipe, needed, image, log };
+        let (needed, log) = (
+            built.needed_by(recipe).ok()?,
+            SetupLog::new(&recipe.name, self.observer),
+        );
+        let job = Job {
+            builder: self,
+            recipe,
+            needed,
+            image,
+            log,
+        };
         let results = Results::of(&job).ok()?;
         let artifacts = results.of_same_source(&job, &mut None).ok()??.artifacts;
-        let is_whole =
-            |it: &Artifact| digest::of_file(&results.folder.join(&it.sha256)).is_ok_and(|sum| sum == it.sha256);
+        let is_whole = |it: &Artifact| {
+            digest::of_file(&results.folder.join(&it.sha256)).is_ok_and(|sum| sum == it.sha256)
+        };
         artifacts.iter().all(is_whole).then(|| artifacts[0].clone())
     }
 }

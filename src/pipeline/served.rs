@@ -67,23 +67,39 @@ impl Server<'_> {
                 code
             });
             let (mut forwarding, mut launchers) = (None, Vec::new());
-            for stream in listener.incoming().flatten().take_while(|_| !has_ended.load(Ordering::SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !has_ended.load(Ordering::SeqCst))
+            {
                 let stream = Arc::new(stream);
                 if forwarding.is_none() {
-                    forwarding = Some(Forwarding::to(move |number| _ = (&*stream).write_all(&[number as u8])));
+                    forwarding = Some(Forwarding::to(move |number| {
+                        _ = (&*stream).write_all(&[number as u8])
+                    }));
                 } else {
                     launchers.push(Arc::downgrade(&stream));
-                    scope.spawn(|| WaitingCall::greeted_on(stream).map(|waiting| self.repair(waiting)));
+                    scope.spawn(|| {
+                        WaitingCall::greeted_on(stream).map(|waiting| self.repair(waiting))
+                    });
                 }
             }
             // A compile that the command left running must not keep us.
-            launchers.iter().filter_map(Weak::upgrade).for_each(|stream| _ = stream.shutdown(Shutdown::Both));
+            launchers
+                .iter()
+                .filter_map(Weak::upgrade)
+                .for_each(|stream| _ = stream.shutdown(Shutdown::Both));
             running.join().expect("a command does not panic")
         })
     }
 
     fn repair(&self, waiting: WaitingCall) {
-        let unit = Unit { server: self, waiting: &waiting, lanes: OnceCell::new(), runs: RefCell::default() };
+        let unit = Unit {
+            server: self,
+            waiting: &waiting,
+            lanes: OnceCell::new(),
+            runs: RefCell::default(),
+        };
         let failure = unit.repair().err();
         drop(unit);
         waiting.end(failure.as_deref());
@@ -92,29 +108,69 @@ impl Server<'_> {
 
 impl Unit<'_> {
     fn name(&self) -> &str {
-        self.waiting.greeting.name.rsplit('/').next().unwrap_or_default()
+        self.waiting
+            .greeting
+            .name
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
     }
 
     /// The error is what the compiler is to have said.
     fn repair(&self) -> std::result::Result<(), String> {
-        let Server { rules, options, observer, .. } = *self.server;
+        let Server {
+            rules,
+            options,
+            observer,
+            ..
+        } = *self.server;
         let key = digest::key(&(&self.server.setting_key, &self.waiting.greeting.key));
-        let (memory, logs) = (Memory::named(&file_name(self.name()), &key), Logs::of_build(&file_name(self.name())));
+        let (memory, logs) = (
+            Memory::named(&file_name(self.name()), &key),
+            Logs::of_build(&file_name(self.name())),
+        );
         let (max_attempts, repairs) = (options.max_attempts, true);
-        let setting = Setting { compile: self, rules, logs: &logs, observer, repairs, max_attempts };
-        let circumstances = Circumstances { scripts: self.server.program_key.clone(), code: None };
+        let setting = Setting {
+            compile: self,
+            rules,
+            logs: &logs,
+            observer,
+            repairs,
+            max_attempts,
+        };
+        let circumstances = Circumstances {
+            scripts: self.server.program_key.clone(),
+            code: None,
+        };
         let (recalled, guess) = memory.recall(&circumstances);
-        let mut attempts = Loop::new(setting, Repairs::recalling(rules, self.server.fixed.clone(), recalled), guess);
+        let mut attempts = Loop::new(
+            setting,
+            Repairs::recalling(rules, self.server.fixed.clone(), recalled),
+            guess,
+        );
         // Most compiles pass at once, and need no log.
-        let first = self.run(&attempts.repairs.in_force()).map_err(|error| error.message)?;
+        let first = self
+            .run(&attempts.repairs.in_force())
+            .map_err(|error| error.message)?;
         let needs_loop = first.failed || !attempts.guess_stands(std::slice::from_ref(&first));
-        let outcome = if needs_loop { attempts.run(|_| Ok(Audit::Sound(()))) } else { Ok(()) };
+        let outcome = if needs_loop {
+            attempts.run(|_| Ok(Audit::Sound(())))
+        } else {
+            Ok(())
+        };
         let fixes = attempts.repairs.in_force();
         if let Err(error) = outcome {
             let runs = self.runs.borrow();
-            let said = runs.iter().rfind(|(tried, call)| *tried == fixes && call.failed).map_or(&first, |run| &run.1);
-            let advice =
-                format!("{} did not compile: {}\nhint: {}", self.name(), error.message, error.hint.unwrap_or_default());
+            let said = runs
+                .iter()
+                .rfind(|(tried, call)| *tried == fixes && call.failed)
+                .map_or(&first, |run| &run.1);
+            let advice = format!(
+                "{} did not compile: {}\nhint: {}",
+                self.name(),
+                error.message,
+                error.hint.unwrap_or_default()
+            );
             if error.cause != Some(Cause::CallEnded) {
                 observer.note(&advice);
             }
@@ -131,22 +187,54 @@ impl Unit<'_> {
 
     fn tell_of(&self, fixes: &BTreeSet<Fix>) {
         let (observer, name) = (self.server.observer, self.name());
-        let found: Vec<_> = fixes.difference(&self.server.fixed).map(ToString::to_string).collect();
+        let found: Vec<_> = fixes
+            .difference(&self.server.fixed)
+            .map(ToString::to_string)
+            .collect();
         if !found.is_empty() {
             observer.note(&format!("compiled {name} with {}", found.join(", ")));
         }
-        let Some(lanes) = self.waiting.greeting.is_hip.then(|| self.lanes().ok()).flatten() else { return };
-        let is_shimmed = self.server.compiler.shims_of(fixes).values().any(|shim| shim.takes_lanes);
-        let ported = self.runs.borrow().last().map(|(_, call)| call.ported.clone()).unwrap_or_default();
-        let Ok(account) = lanes.account(is_shimmed, &ported) else { return };
+        let Some(lanes) = self
+            .waiting
+            .greeting
+            .is_hip
+            .then(|| self.lanes().ok())
+            .flatten()
+        else {
+            return;
+        };
+        let is_shimmed = self
+            .server
+            .compiler
+            .shims_of(fixes)
+            .values()
+            .any(|shim| shim.takes_lanes);
+        let ported = self
+            .runs
+            .borrow()
+            .last()
+            .map(|(_, call)| call.ported.clone())
+            .unwrap_or_default();
+        let Ok(account) = lanes.account(is_shimmed, &ported) else {
+            return;
+        };
         // CUDA's own width is no news.
         if let Some(width) = account.lanes.filter(|it| is_shimmed || it.width != 32) {
-            observer.note(&format!("a warp of {name} has {} lanes, because {}", width.width, width.reason));
+            observer.note(&format!(
+                "a warp of {name} has {} lanes, because {}",
+                width.width, width.reason
+            ));
         }
         if !account.ptx.is_empty() {
-            observer.note(&format!("translated the inline PTX of {name}{}", listed(&account.ptx)));
+            observer.note(&format!(
+                "translated the inline PTX of {name}{}",
+                listed(&account.ptx)
+            ));
         }
-        account.warnings.iter().for_each(|it| observer.note(&format!("{}{}", it.message, listed(&it.places))));
+        account
+            .warnings
+            .iter()
+            .for_each(|it| observer.note(&format!("{}{}", it.message, listed(&it.places))));
     }
 
     fn lanes(&self) -> Result<&Lanes> {
@@ -155,13 +243,27 @@ impl Unit<'_> {
                 return Lanes::new(Evidence::default(), self.server.options);
             };
             let scratch = Scratch::new()?;
-            self.server.workspace.sandbox.get(mirror, &scratch.join("mirror.tar"))?;
-            unpack(&scratch.join("mirror.tar"), scratch.path(), &"the copy of a source")?;
+            self.server
+                .workspace
+                .sandbox
+                .get(mirror, &scratch.join("mirror.tar"))?;
+            unpack(
+                &scratch.join("mirror.tar"),
+                scratch.path(),
+                &"the copy of a source",
+            )?;
             let root = scratch.join(Path::new(mirror).file_name().unwrap_or_default());
             let mut evidence = scan::scan(&root, &root, "", true, self.server.rules).lanes;
             // Each copy lies under its original's whole path, and a .cu file's has a second ending.
-            for place in evidence.for_32.iter_mut().chain(&mut evidence.for_wavefront) {
-                let original = place.file.strip_suffix(".hip").filter(|it| it.ends_with(".cu"));
+            for place in evidence
+                .for_32
+                .iter_mut()
+                .chain(&mut evidence.for_wavefront)
+            {
+                let original = place
+                    .file
+                    .strip_suffix(".hip")
+                    .filter(|it| it.ends_with(".cu"));
                 place.file = format!("/{}", original.unwrap_or(&place.file));
             }
             Lanes::new(evidence, self.server.options)
@@ -173,7 +275,9 @@ impl Unit<'_> {
         if let Some((_, call)) = self.runs.borrow().last().filter(|(last, _)| last == fixes) {
             return Ok(call.clone());
         }
-        let call = self.waiting.run(self.server.compiler, fixes, &|| Ok(self.lanes()?.width()?.width))?;
+        let call = self.waiting.run(self.server.compiler, fixes, &|| {
+            Ok(self.lanes()?.width()?.width)
+        })?;
         self.runs.borrow_mut().push((fixes.clone(), call.clone()));
         Ok(call)
     }
@@ -185,7 +289,11 @@ impl Compile for Unit<'_> {
         Ok(())
     }
 
-    fn attempt(&self, fixes: &BTreeSet<Fix>, each_line: &mut dyn FnMut(&str) -> Result<()>) -> Result<i32> {
+    fn attempt(
+        &self,
+        fixes: &BTreeSet<Fix>,
+        each_line: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<i32> {
         let call = self.run(fixes)?;
         call.output.lines().try_for_each(each_line)?;
         Ok(call.failed.into())
@@ -196,7 +304,9 @@ impl Compile for Unit<'_> {
     }
 
     fn calls(&self) -> Result<Vec<Call>> {
-        Ok(Vec::from_iter(self.runs.borrow().last().map(|(_, call)| call.clone())))
+        Ok(Vec::from_iter(
+            self.runs.borrow().last().map(|(_, call)| call.clone()),
+        ))
     }
 
     fn trial(&self, _: &Call, fixes: &BTreeSet<Fix>) -> Result<Call> {

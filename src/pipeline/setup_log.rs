@@ -16,12 +16,21 @@ pub struct SetupLog<'a> {
 
 impl<'a> SetupLog<'a> {
     pub fn new(name: &str, shown: &'a dyn Progress) -> Self {
-        Self { logs: Logs::of_build(name), shown, log: RefCell::default(), silent_stage: RefCell::default() }
+        Self {
+            logs: Logs::of_build(name),
+            shown,
+            log: RefCell::default(),
+            silent_stage: RefCell::default(),
+        }
     }
 
     /// Points to the log, if the stage that failed has printed anything.
     pub fn named_in(&self, error: Error) -> Error {
-        match (&*self.log.borrow(), &*self.silent_stage.borrow(), &error.hint) {
+        match (
+            &*self.log.borrow(),
+            &*self.silent_stage.borrow(),
+            &error.hint,
+        ) {
             (Some(log), None, Some(hint)) => {
                 let hint = format!("{hint} The whole log is {}", log.path.display());
                 error.hint(hint)
@@ -43,7 +52,11 @@ impl Progress for SetupLog<'_> {
         let mut log = self.log.borrow_mut();
         *log = log.take().or_else(|| self.logs.open("setup").ok());
         if let Some(log) = &mut *log {
-            let heading = self.silent_stage.take().map(|stage| format!("==> {stage}\n")).unwrap_or_default();
+            let heading = self
+                .silent_stage
+                .take()
+                .map(|stage| format!("==> {stage}\n"))
+                .unwrap_or_default();
             let _ = log.write(&format!("{heading}{line}"));
         }
     }

@@ -1,6 +1,6 @@
 //! Fills the cache that all packages share, in a sandbox that has nothing of any package.
 //!
-//! runtime/launcher/sharing.py is the other end. It leaves a file for each request, and waits until that is gone.
+//! python/launcher/sharing.py is the other end. It leaves a file for each request, and waits until that is gone.
 
 use super::fresh::Unseen;
 use super::{Builder, Job, SetupLog};
@@ -18,10 +18,12 @@ use std::time::SystemTime;
 
 const REQUESTS: &str = "precompiled/requests";
 
-/// What runtime/pass_requests.py prints.
-static MAKE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^([0-9a-f]{32})\.make (.*)").expect("valid"));
+/// What python/pass_requests.py prints.
+static MAKE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^([0-9a-f]{32})\.make (.*)").expect("valid"));
 static USED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^[0-9a-f]{32}\.used ([a-z]+-[0-9a-f]{32}/[0-9a-f-]+\.(?:entry|pch))$").expect("valid")
+    Regex::new(r"^[0-9a-f]{32}\.used ([a-z]+-[0-9a-f]{32}/[0-9a-f-]+\.(?:entry|pch))$")
+        .expect("valid")
 });
 
 /// A sandbox's folder of requests. Whatever waits on it ends when it goes.
@@ -40,8 +42,15 @@ impl<'a> Requests<'a> {
     }
 
     fn answer(&self, name: &str, do_headers_compile: bool) {
-        let (asked, failed) = (format!("{REQUESTS}/{name}.make"), format!("{REQUESTS}/{name}.failed"));
-        if do_headers_compile { self.run(&["rm", "-f", &asked]) } else { self.run(&["mv", &asked, &failed]) }
+        let (asked, failed) = (
+            format!("{REQUESTS}/{name}.make"),
+            format!("{REQUESTS}/{name}.failed"),
+        );
+        if do_headers_compile {
+            self.run(&["rm", "-f", &asked])
+        } else {
+            self.run(&["mv", &asked, &failed])
+        }
     }
 
     /// Passes on those that may be carried out, until the folder goes.
@@ -56,12 +65,17 @@ impl<'a> Requests<'a> {
                     }
                 }
             } else if let Some(parts) = USED.captures(line) {
-                let _ = std::fs::File::open(shared.join(&parts[1])).and_then(|it| it.set_modified(SystemTime::now()));
+                let _ = std::fs::File::open(shared.join(&parts[1]))
+                    .and_then(|it| it.set_modified(SystemTime::now()));
             }
             Ok(())
         };
         // After --timeout, for one, nobody would answer.
-        if !self.0.run(&self.0.program("pass_requests.py"), each_line).is_ok_and(|outcome| outcome.code == 0) {
+        if !self
+            .0
+            .run(&self.0.program("pass_requests.py"), each_line)
+            .is_ok_and(|outcome| outcome.code == 0)
+        {
             self.close();
         }
     }
@@ -82,27 +96,59 @@ impl Drop for Closing<'_> {
 
 impl Job<'_> {
     /// Answers the launchers of `workspace` while `work` runs.
-    pub(super) fn sharing_headers<T>(&self, workspace: &Workspace, facts: &Facts, work: impl FnOnce() -> T) -> T {
+    pub(super) fn sharing_headers<T>(
+        &self,
+        workspace: &Workspace,
+        facts: &Facts,
+        work: impl FnOnce() -> T,
+    ) -> T {
         // OS packages change the toolchain's own files.
         let can_ask = self.image.is_some() && self.recipe.os_packages.is_empty();
-        let Some(shared) = &self.shared_headers().filter(|_| can_ask) else { return work() };
-        let Builder { engine, toolchain, rules, options, .. } = *self.builder;
+        let Some(shared) = &self.shared_headers().filter(|_| can_ask) else {
+            return work();
+        };
+        let Builder {
+            engine,
+            toolchain,
+            rules,
+            options,
+            ..
+        } = *self.builder;
         let (recipe, image) = (self.recipe, self.image.clone());
         let (requests, (sender, accepted)) = (&Requests::open(workspace), channel());
         std::thread::scope(|scope| {
             let _closing = Closing(requests);
             scope.spawn(|| requests.listen(shared, sender));
             scope.spawn(move || {
-                let builder = &Builder { engine, toolchain, rules, options, observer: &Unseen };
+                let builder = &Builder {
+                    engine,
+                    toolchain,
+                    rules,
+                    options,
+                    observer: &Unseen,
+                };
                 let log = SetupLog::new(&recipe.name, &Unseen);
-                Job { builder, recipe, needed: Default::default(), image, log }.serve(requests, accepted, shared, facts)
+                Job {
+                    builder,
+                    recipe,
+                    needed: Default::default(),
+                    image,
+                    log,
+                }
+                .serve(requests, accepted, shared, facts)
             });
             work()
         })
     }
 
     /// A build that finds all its headers needs no further sandbox.
-    fn serve(&self, requests: &Requests, accepted: Receiver<(String, Request)>, shared: &Path, facts: &Facts) {
+    fn serve(
+        &self,
+        requests: &Requests,
+        accepted: Receiver<(String, Request)>,
+        shared: &Path,
+        facts: &Facts,
+    ) {
         let mut accepted = accepted.into_iter().peekable();
         if accepted.peek().is_none() {
             return;
@@ -120,9 +166,16 @@ impl Job<'_> {
         shared: &Path,
         facts: &Facts,
     ) -> Result<()> {
-        let workspace =
-            self.workspace(Needs { cache: Some(shared), memory: self.builder.options.memory, ..Needs::default() })?;
-        let settings = Settings { env: Env::new(), shared_cache: None, ..self.settings(facts) };
+        let workspace = self.workspace(Needs {
+            cache: Some(shared),
+            memory: self.builder.options.memory,
+            ..Needs::default()
+        })?;
+        let settings = Settings {
+            env: Env::new(),
+            shared_cache: None,
+            ..self.settings(facts)
+        };
         let compiler = &Compiler::install(&workspace, settings)?;
         let env = &compiler.put_plan(&BTreeSet::new())?;
         let own = Requests::open(&workspace);
@@ -130,7 +183,9 @@ impl Job<'_> {
             // It ends what is still being made when the build is over.
             let _closing = Closing(&own);
             for (name, request) in accepted {
-                scope.spawn(move || requests.answer(&name, compiler.fill(&request, env).unwrap_or(true)));
+                scope.spawn(move || {
+                    requests.answer(&name, compiler.fill(&request, env).unwrap_or(true))
+                });
             }
         });
         super::caches::trim(&workspace, shared);

@@ -11,8 +11,13 @@ use crate::toolchain::Workspace;
 
 /// A failed call is run again with the variables that it had, and by then the image's /tmp is out of reach.
 fn put_tmpdir_beside_copy(workspace: &mut Workspace) -> Result<()> {
-    workspace.sandbox.put_files(&[("tmp/.keep".into(), Vec::new())].into())?;
-    workspace.survey.env.insert("TMPDIR".into(), workspace.sandbox.path("tmp"));
+    workspace
+        .sandbox
+        .put_files(&[("tmp/.keep".into(), Vec::new())].into())?;
+    workspace
+        .survey
+        .env
+        .insert("TMPDIR".into(), workspace.sandbox.path("tmp"));
     Ok(())
 }
 
@@ -28,7 +33,9 @@ impl Builder<'_> {
         let job = self.job(recipe, built.needed_by(recipe)?)?;
         let devices = Devices::find(&folders::host_root()).filter(|_| self.engine.is_local());
         let (mut prepared, users) = job
-            .with_users_folders(Start::InCopy, Access::default(), |it| job.prepared(devices.as_ref(), Some(it), None))
+            .with_users_folders(Start::InCopy, Access::default(), |it| {
+                job.prepared(devices.as_ref(), Some(it), None)
+            })
             .map_err(|error| job.log.named_in(error))?;
         if self.engine.images().is_some() {
             put_tmpdir_beside_copy(&mut prepared.workspace)?;
@@ -36,7 +43,12 @@ impl Builder<'_> {
         let memory = Memory::of(&job, &prepared.workspace);
         let stopped = memory.recall_failure();
         let has_failed_call = stopped.as_ref().is_some_and(|it| it.has_failed_call);
-        let fixes = job.repairs(&prepared.facts, stopped.map_or_else(|| memory.fixes(), |it| it.fixes)).in_force();
+        let fixes = job
+            .repairs(
+                &prepared.facts,
+                stopped.map_or_else(|| memory.fixes(), |it| it.fixes),
+            )
+            .in_force();
         for fix in &fixes {
             if let Fix::PythonPackage(requirement) = fix {
                 packages::install_for_fix(&job, &prepared.workspace, requirement)?;
@@ -60,7 +72,10 @@ impl Builder<'_> {
             users.set_tmpdir(&mut command.env);
             users.set_home(&mut command.env);
         }
-        greet(&fixes.iter().map(ToString::to_string).collect::<Vec<_>>(), failed.map(|call| call.command_line()));
+        greet(
+            &fixes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            failed.map(|call| call.command_line()),
+        );
         prepared.workspace.sandbox.visit(&command, &[])
     }
 }

@@ -25,16 +25,20 @@ impl Builder<'_> {
     pub(super) fn build_as_planned(&self, recipe: &Recipe, built: &Built) -> Report {
         let _stage = info_span!("build", recipe = recipe.name).entered();
         let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
-        let outcome = recipe.must_be_buildable().and_then(|()| built.needed_by(recipe)).and_then(|needed| {
-            // Image: it is pulled or made, unless the engine has it (toolchain/image.rs).
-            let job = self.job(recipe, needed)?;
-            report.lap(|times| &mut times.image);
-            let tree = job.run(&mut report)?;
-            if self.options.inplace && !recipe.is_only_needed || recipe.asked.is_editable {
-                report.inplace = Some(job.copy_in_place(report.artifacts[0].path.as_ref(), &tree)?);
-            }
-            Ok(())
-        });
+        let outcome = recipe
+            .must_be_buildable()
+            .and_then(|()| built.needed_by(recipe))
+            .and_then(|needed| {
+                // Image: it is pulled or made, unless the engine has it (toolchain/image.rs).
+                let job = self.job(recipe, needed)?;
+                report.lap(|times| &mut times.image);
+                let tree = job.run(&mut report)?;
+                if self.options.inplace && !recipe.is_only_needed || recipe.asked.is_editable {
+                    report.inplace =
+                        Some(job.copy_in_place(report.artifacts[0].path.as_ref(), &tree)?);
+                }
+                Ok(())
+            });
         report.finish(outcome);
         report
     }
@@ -58,7 +62,9 @@ impl Job<'_> {
         }
 
         // Fetch and prepare: a sandbox with the source and the recipe's packages in it (job.rs).
-        let prepared = self.prepared(None, None, tree).map_err(|error| self.log.named_in(error))?;
+        let prepared = self
+            .prepared(None, None, tree)
+            .map_err(|error| self.log.named_in(error))?;
         let is_compile_only = prepared.facts.fingerprint.compile_only.is_some();
         report.compile_only = is_compile_only && self.recipe.is_for_a_card();
         report.lap(|times| &mut times.prepare);
@@ -66,18 +72,32 @@ impl Job<'_> {
         // Compile and audit: attempts and repairs, until the steps leave the GPU code that is expected (compiling.rs).
         let memory = Memory::of(self, &prepared.workspace);
         let compile = || self.compile(&prepared, &memory, report);
-        let (compiled, early) = self.with_early_sandbox(&prepared.packages, &prepared.tree, compile);
-        let objects = self.objects_of_package().inspect(|folder| self.make_room_beside(folder));
-        objects.iter().filter(|_| compiled.is_err()).for_each(|folder| trim(&prepared.workspace, folder));
+        let (compiled, early) =
+            self.with_early_sandbox(&prepared.packages, &prepared.tree, compile);
+        let objects = self
+            .objects_of_package()
+            .inspect(|folder| self.make_room_beside(folder));
+        objects
+            .iter()
+            .filter(|_| compiled.is_err())
+            .for_each(|folder| trim(&prepared.workspace, folder));
         report.lap(|times| &mut times.compile);
-        let mut compiled = compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
+        let mut compiled =
+            compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
         report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
 
         // Pack: with the lock, which names every input (lock.rs), and with no trace of time or order.
-        let Prepared { workspace, facts, tree, packages } = prepared;
+        let Prepared {
+            workspace,
+            facts,
+            tree,
+            packages,
+        } = prepared;
         let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
-        let _leaving = Beside::start(move || objects.iter().for_each(|folder| trim(&workspace, folder)));
-        self.log.stage(&format!("checking the {}", self.recipe.artifact));
+        let _leaving =
+            Beside::start(move || objects.iter().for_each(|folder| trim(&workspace, folder)));
+        self.log
+            .stage(&format!("checking the {}", self.recipe.artifact));
         let packed = info_span!("pack").in_scope(|| compiled.output.pack(&lock))?;
         let sha256 = digest::of_file(&packed)?;
         // On the host, the same bytes are what shows that nothing has changed. They have passed their checks.
@@ -87,21 +107,45 @@ impl Job<'_> {
         {
             return Ok(tree);
         }
-        report.version = lock.archive.as_ref().map(|it| it.full_version()).or(compiled.inspection.field("Version"));
-        report.warnings.extend(super::audit::warnings(&mut compiled.inspection, &facts, &compiled.fixes));
+        report.version = lock
+            .archive
+            .as_ref()
+            .map(|it| it.full_version())
+            .or(compiled.inspection.field("Version"));
+        report.warnings.extend(super::audit::warnings(
+            &mut compiled.inspection,
+            &facts,
+            &compiled.fixes,
+        ));
         super::rocblas::report_kernels(&compiled.inspection, &options.targets, report);
 
         // Test: in a fresh sandbox, it must install, load and pass the recipe's tests (checks.rs).
         let (inspection, packages) = (&compiled.inspection, &packages);
-        Checker { job: self, inspection, packed: &packed, packages, tree: Some(&tree), demands_card: false, report }
-            .run(early)?;
+        Checker {
+            job: self,
+            inspection,
+            packed: &packed,
+            packages,
+            tree: Some(&tree),
+            demands_card: false,
+            report,
+        }
+        .run(early)?;
 
         // Publish: to the caches that make the next build quick, and to the user's folder (publish.rs).
         let _stage = info_span!("publish").entered();
-        compiled.remembered.iter().try_for_each(|remembered| memory.save(remembered))?;
+        compiled
+            .remembered
+            .iter()
+            .try_for_each(|remembered| memory.save(remembered))?;
         let staged = staged(&packed, sha256, compiled.listings.as_ref())?;
-        if let Err(error) = results.save(source_key(&lock.source, &tree.ages(self.recipe)?), &staged, report) {
-            self.log.note(&format!("the result was not cached: {}", error.message));
+        if let Err(error) = results.save(
+            source_key(&lock.source, &tree.ages(self.recipe)?),
+            &staged,
+            report,
+        ) {
+            self.log
+                .note(&format!("the result was not cached: {}", error.message));
         }
         report.artifacts = publish(&staged, options, &self.log)?;
         report.lap(|times| &mut times.check);

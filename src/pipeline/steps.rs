@@ -38,20 +38,31 @@ impl Job<'_> {
     pub(super) fn steps(&self, tree: &Tree) -> Result<String> {
         let has = |name: &str| self.folder_in(tree).join(name).is_file();
         let is_project = has("setup.py") || has("pyproject.toml");
-        if self.is_ordinary() && is_project && !names_kernels(&self.folder_in(tree)) && !has_kernels(tree.root()) {
+        if self.is_ordinary()
+            && is_project
+            && !names_kernels(&self.folder_in(tree))
+            && !has_kernels(tree.root())
+        {
             return Err(Error::usage(format!("{} has no GPU extension", self.recipe.source.origin)).hint(
                 "it has no kernel, and its setup.py asks for none. `pip install --no-deps` can take it as it is.",
             ));
         }
         let steps = match &self.recipe.steps[..] {
-            [] => self.recipe.artifact.steps(self.recipe, &self.folder_in(tree))?,
+            [] => self
+                .recipe
+                .artifact
+                .steps(self.recipe, &self.folder_in(tree))?,
             steps if takes_args(steps) => {
-                let args = shlex::try_join(self.recipe.args.iter().map(String::as_str)).unwrap_or_default();
+                let args = shlex::try_join(self.recipe.args.iter().map(String::as_str))
+                    .unwrap_or_default();
                 format!("{ARGS_VARIABLE}=({args})\n{}", steps.join("\n"))
             }
             steps => steps.join("\n"),
         };
         let folder = format!("./{}", self.folder().display());
-        Ok(format!("cd {}\n{steps}\n", shlex::try_quote(&folder).unwrap_or_default()))
+        Ok(format!(
+            "cd {}\n{steps}\n",
+            shlex::try_quote(&folder).unwrap_or_default()
+        ))
     }
 }

@@ -17,13 +17,38 @@ pub struct FetchedSuite<'a> {
 }
 
 impl Job<'_> {
-    pub(super) fn fetch_suite<'a>(&self, suite: &'a Suite, workspace: &Workspace) -> Result<FetchedSuite<'a>> {
-        let tree = suite.source.as_ref().map(|source| self.with_fetcher(|it| it.tree(source)));
-        let (installed, python) = (workspace.installed.bearing_on(&[]), suite.python_packages.clone());
-        let packages = Downloader::new(self).fetch(&PackageRequest { installed, os: Vec::new(), python })?;
-        let (top, source) = suite.source.as_ref().map_or(("source", &self.recipe.source), |source| ("suite", source));
-        let folder = workspace.sandbox.path(&format!("{top}/{}", source.subdirectory.as_deref().unwrap_or("")));
-        Ok(FetchedSuite { suite, tree: tree.transpose()?, packages, folder })
+    pub(super) fn fetch_suite<'a>(
+        &self,
+        suite: &'a Suite,
+        workspace: &Workspace,
+    ) -> Result<FetchedSuite<'a>> {
+        let tree = suite
+            .source
+            .as_ref()
+            .map(|source| self.with_fetcher(|it| it.tree(source)));
+        let (installed, python) = (
+            workspace.installed.bearing_on(&[]),
+            suite.python_packages.clone(),
+        );
+        let packages = Downloader::new(self).fetch(&PackageRequest {
+            installed,
+            os: Vec::new(),
+            python,
+        })?;
+        let (top, source) = suite
+            .source
+            .as_ref()
+            .map_or(("source", &self.recipe.source), |source| ("suite", source));
+        let folder = workspace.sandbox.path(&format!(
+            "{top}/{}",
+            source.subdirectory.as_deref().unwrap_or("")
+        ));
+        Ok(FetchedSuite {
+            suite,
+            tree: tree.transpose()?,
+            packages,
+            folder,
+        })
     }
 }
 
@@ -32,8 +57,14 @@ impl FetchedSuite<'_> {
     pub fn install(&self, workspace: &Workspace, progress: &dyn Progress) -> Result<String> {
         self.packages.install(workspace, "packages", progress)?;
         if let Some(tree) = &self.tree {
-            workspace.sandbox.put_with(&mut |tarball| tarball.add_tree("suite", tree.root()))?;
+            workspace
+                .sandbox
+                .put_with(&mut |tarball| tarball.add_tree("suite", tree.root()))?;
         }
-        Ok(format!("cd {}\n{}", shlex::try_quote(&self.folder).unwrap_or_default(), self.suite.run))
+        Ok(format!(
+            "cd {}\n{}",
+            shlex::try_quote(&self.folder).unwrap_or_default(),
+            self.suite.run
+        ))
     }
 }

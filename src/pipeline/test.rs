@@ -24,12 +24,36 @@ impl Builder<'_> {
         wheel: &Path,
         inspection: &Inspection,
     ) -> Report {
-        self.run_checks(recipe, built, Demands { source: needs_source, card: true }, wheel, inspection)
+        self.run_checks(
+            recipe,
+            built,
+            Demands {
+                source: needs_source,
+                card: true,
+            },
+            wheel,
+            inspection,
+        )
     }
 
     /// The checks as a build on this machine would run them.
-    pub fn test_before_release(&self, recipe: &Recipe, built: &Built, wheel: &Path, inspection: &Inspection) -> Report {
-        self.run_checks(recipe, built, Demands { source: true, card: false }, wheel, inspection)
+    pub fn test_before_release(
+        &self,
+        recipe: &Recipe,
+        built: &Built,
+        wheel: &Path,
+        inspection: &Inspection,
+    ) -> Report {
+        self.run_checks(
+            recipe,
+            built,
+            Demands {
+                source: true,
+                card: false,
+            },
+            wheel,
+            inspection,
+        )
     }
 
     /// What the checks' output shows is listed under one attempt, which compiled nothing.
@@ -42,14 +66,16 @@ impl Builder<'_> {
         inspection: &Inspection,
     ) -> Report {
         let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
-        (report.version, report.compile_only) = (inspection.field("Version"), inspection.is_compile_only());
+        (report.version, report.compile_only) =
+            (inspection.field("Version"), inspection.is_compile_only());
         report.attempts.push(Attempt::default());
         let run = |report: &mut Report| -> Result<()> {
             let job = &self.job(recipe, built.needed_by(recipe)?)?;
             let tree = demands.source.then(|| job.tree()).transpose()?;
             let request = request_of_recipe(job, &job.workspace(Needs::default())?, tree.as_ref())?;
             let packages = &Downloader::new(job).fetch(&request)?;
-            self.observer.stage(&format!("checking the {}", recipe.artifact));
+            self.observer
+                .stage(&format!("checking the {}", recipe.artifact));
             Checker {
                 job,
                 inspection,

@@ -10,14 +10,26 @@ use crate::sandbox::Command;
 const STRICT_GLIBC: (u32, u32) = (2, 41);
 
 /// A torch that a new clang has built has the new name itself.
-fn is_in_torch(symbol: &str, Prepared { workspace, facts, .. }: &Prepared) -> Result<bool> {
-    let search =
-        Command::script(r#"grep -qF -- "$0" "$1"/lib/lib*.so"#).args([symbol, facts.fingerprint.torch_folder()]);
-    Ok(workspace.run(&search.in_env(&workspace.survey.env), |_| Ok(()))?.code == 0)
+fn is_in_torch(
+    symbol: &str,
+    Prepared {
+        workspace, facts, ..
+    }: &Prepared,
+) -> Result<bool> {
+    let search = Command::script(r#"grep -qF -- "$0" "$1"/lib/lib*.so"#)
+        .args([symbol, facts.fingerprint.torch_folder()]);
+    Ok(workspace
+        .run(&search.in_env(&workspace.survey.env), |_| Ok(()))?
+        .code
+        == 0)
 }
 
 pub(super) fn find(inspection: &Inspection, prepared: &Prepared) -> Result<Option<Shortfall>> {
-    for library in inspection.libraries.iter().filter(|library| library.path.ends_with(".so")) {
+    for library in inspection
+        .libraries
+        .iter()
+        .filter(|library| library.path.ends_with(".so"))
+    {
         if library.has_executable_stack && prepared.facts.fingerprint.has_glibc(STRICT_GLIBC) {
             return Ok(Some(Shortfall::of_stack(&library.path)));
         }

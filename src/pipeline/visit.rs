@@ -11,7 +11,17 @@ use crate::system::{folders, variable};
 use std::path::{Path, PathBuf};
 
 /// Mounted, these would hide the toolchain's own.
-const SYSTEM_FOLDERS: [&str; 9] = ["/", "/bin", "/dev", "/etc", "/lib", "/opt", "/proc", "/usr", "/usr/local"];
+const SYSTEM_FOLDERS: [&str; 9] = [
+    "/",
+    "/bin",
+    "/dev",
+    "/etc",
+    "/lib",
+    "/opt",
+    "/proc",
+    "/usr",
+    "/usr/local",
+];
 /// From here on, an exit code means that the command did not start, or that a signal ended it.
 const EXIT_NOT_RUNNABLE: i32 = 126;
 
@@ -49,17 +59,26 @@ pub(super) fn must_be_utf8(path: &Path) -> Result<()> {
 
 /// The mount that decides what is at a path inside.
 fn deepest<'a>(mounts: &'a [Mount], inside: &Path) -> Option<&'a Mount> {
-    mounts.iter().filter(|it| inside.starts_with(&it.inside)).max_by_key(|it| it.inside.len())
+    mounts
+        .iter()
+        .filter(|it| inside.starts_with(&it.inside))
+        .max_by_key(|it| it.inside.len())
 }
 
 /// Makes a folder read-only wherever a mount of a folder above it would let it be written.
 fn protect(mounts: &mut Vec<Mount>, folder: &Path) {
     for mount in mounts.clone().iter().filter(|it| !it.is_read_only) {
-        let Ok(below) = folder.strip_prefix(&mount.on_host) else { continue };
+        let Ok(below) = folder.strip_prefix(&mount.on_host) else {
+            continue;
+        };
         let inside = Path::new(&mount.inside).join(below);
         if folder != mount.on_host && deepest(mounts, &inside) == Some(mount) {
             let inside = inside.to_string_lossy().into();
-            mounts.push(Mount { on_host: folder.into(), inside, is_read_only: true });
+            mounts.push(Mount {
+                on_host: folder.into(),
+                inside,
+                is_read_only: true,
+            });
         }
     }
 }
@@ -72,8 +91,15 @@ fn arranged(all: Vec<Mount>) -> Vec<Mount> {
         mounts.push(mount);
     }
     // They may lie in /tmp or in the current folder, and hold what other folders' commands use.
-    for shared in [folders::cache(), Part::Environments.folder(), Part::Homes.folder()] {
-        shared.canonicalize().iter().for_each(|folder| protect(&mut mounts, folder));
+    for shared in [
+        folders::cache(),
+        Part::Environments.folder(),
+        Part::Homes.folder(),
+    ] {
+        shared
+            .canonicalize()
+            .iter()
+            .for_each(|folder| protect(&mut mounts, folder));
     }
     mounts.sort_by_key(|mount| mount.inside.len());
     mounts
@@ -84,25 +110,43 @@ impl UserFolders {
         let current = std::env::current_dir()?;
         must_be_utf8(&current)?;
         let has_containers = job.builder.engine.images().is_some();
-        let home = has_containers.then(|| Home::open(&current, &job.log)).transpose()?;
+        let home = has_containers
+            .then(|| Home::open(&current, &job.log))
+            .transpose()?;
         home.iter().try_for_each(|home| must_be_utf8(home))?;
         let temporary = job.env().remove("TMPDIR").or_else(|| variable("TMPDIR"));
-        Ok(Self { current, home, temporary })
+        Ok(Self {
+            current,
+            home,
+            temporary,
+        })
     }
 
     /// Each under its real path, and under the user's name for it if a link lies between.
     fn temporary_mounts(&self, access: Access) -> Vec<Mount> {
-        let shared_memory = access.shared_memory.is_none().then_some(SHARED_MEMORY_FOLDER);
-        let names = TEMPORARY_FOLDERS.into_iter().chain(shared_memory).chain(self.temporary.as_deref());
+        let shared_memory = access
+            .shared_memory
+            .is_none()
+            .then_some(SHARED_MEMORY_FOLDER);
+        let names = TEMPORARY_FOLDERS
+            .into_iter()
+            .chain(shared_memory)
+            .chain(self.temporary.as_deref());
         let mut mounts = Vec::new();
         for named in names.map(|name| self.current.join(name)) {
-            let Ok(real) = named.canonicalize() else { continue };
-            if is_system_folder(&real) || !real.is_dir() || deepest(access.mounts, &named).is_some() {
+            let Ok(real) = named.canonicalize() else {
+                continue;
+            };
+            if is_system_folder(&real) || !real.is_dir() || deepest(access.mounts, &named).is_some()
+            {
                 continue;
             }
             mounts.push(Mount::of(&real));
             if deepest(&mounts, &named).is_none() && !named.starts_with(&self.current) {
-                mounts.push(Mount { inside: named.to_string_lossy().into(), ..Mount::of(&real) });
+                mounts.push(Mount {
+                    inside: named.to_string_lossy().into(),
+                    ..Mount::of(&real)
+                });
             }
         }
         mounts
@@ -111,29 +155,62 @@ impl UserFolders {
     /// `own` are those that dcuforge needs for itself.
     pub fn visit(&self, job: &Job, start: Start, own: &[Mount], access: Access) -> Visit {
         let visit = job.visit_without_folders(start, access);
-        let Some(home) = &self.home else { return Visit { mounts: access.mounts.into(), ..visit } };
-        let current = Vec::from_iter((start == Start::InUsersFolder).then(|| Mount::of(&self.current)));
+        let Some(home) = &self.home else {
+            return Visit {
+                mounts: access.mounts.into(),
+                ..visit
+            };
+        };
+        let current =
+            Vec::from_iter((start == Start::InUsersFolder).then(|| Mount::of(&self.current)));
         let named = [own, &current, access.mounts].concat();
-        let mounts = [self.temporary_mounts(access), vec![Mount::of(home)], named.clone()].concat();
+        let mounts = [
+            self.temporary_mounts(access),
+            vec![Mount::of(home)],
+            named.clone(),
+        ]
+        .concat();
         // The steps need no home, but an engine that cannot see it says so at once.
-        let setup_mounts = [vec![Mount { is_read_only: true, ..Mount::of(home) }], named].concat();
-        Visit { mounts: arranged(mounts), setup_mounts: arranged(setup_mounts), ..visit }
+        let setup_mounts = [
+            vec![Mount {
+                is_read_only: true,
+                ..Mount::of(home)
+            }],
+            named,
+        ]
+        .concat();
+        Visit {
+            mounts: arranged(mounts),
+            setup_mounts: arranged(setup_mounts),
+            ..visit
+        }
     }
 
     pub fn set_home(&self, env: &mut Env) {
-        env.extend(self.home.iter().map(|home| ("HOME".into(), home.to_string_lossy().into())));
+        env.extend(
+            self.home
+                .iter()
+                .map(|home| ("HOME".into(), home.to_string_lossy().into())),
+        );
     }
 
     /// The toolchain's own TMPDIR would be read-only in a container.
     pub fn set_tmpdir(&self, env: &mut Env) {
         if self.home.is_some() && (self.temporary.is_some() || env.contains_key("TMPDIR")) {
-            env.insert("TMPDIR".into(), self.temporary.as_deref().unwrap_or("/tmp").into());
+            env.insert(
+                "TMPDIR".into(),
+                self.temporary.as_deref().unwrap_or("/tmp").into(),
+            );
         }
     }
 
     /// The output is not dcuforge's to read, so any failure may be of that kind.
     pub fn explain_failure(&self, code: i32, progress: &dyn Progress) {
-        if let Some(home) = self.home.as_ref().filter(|_| (1..EXIT_NOT_RUNNABLE).contains(&code)) {
+        if let Some(home) = self
+            .home
+            .as_ref()
+            .filter(|_| (1..EXIT_NOT_RUNNABLE).contains(&code))
+        {
             progress.note(&format!(
                 "if a folder was missing or read-only, add it with --mount. A run has this folder, \
                  the temporary folders, and its home, {}",
@@ -149,7 +226,8 @@ impl Job<'_> {
             mounts: Vec::new(),
             setup_mounts: Vec::new(),
             shared_memory: access.shared_memory,
-            has_scripts: !self.builder.options.env_scripts.is_empty() || !self.recipe.scripts.is_empty(),
+            has_scripts: !self.builder.options.env_scripts.is_empty()
+                || !self.recipe.scripts.is_empty(),
             may_build: start == Start::InCopy,
         }
     }
@@ -171,19 +249,27 @@ impl Job<'_> {
         } else {
             let folders = UserFolders::new(self)?;
             match open(&folders.visit(self, start, &[], access)) {
-                Err(error) if error.cause == Some(Cause::Unmountable) && access.mounts.is_empty() => {
+                Err(error)
+                    if error.cause == Some(Cause::Unmountable) && access.mounts.is_empty() =>
+                {
                     "the engine cannot see your folders"
                 }
                 opened => return Ok((opened?, Some(folders))),
             }
         };
         if !access.mounts.is_empty() {
-            return Err(Error::usage(format!("{reason}, so the program cannot have --mount"))
-                .hint("run it in a folder of your own, on the engine's machine."));
+            return Err(
+                Error::usage(format!("{reason}, so the program cannot have --mount"))
+                    .hint("run it in a folder of your own, on the engine's machine."),
+            );
         }
         self.log.note(&match start {
-            Start::InUsersFolder => format!("{reason}, so the program can neither read your files nor write any"),
-            Start::InCopy => format!("{reason}, so the shell has no home, and can write only in the copy"),
+            Start::InUsersFolder => {
+                format!("{reason}, so the program can neither read your files nor write any")
+            }
+            Start::InCopy => {
+                format!("{reason}, so the shell has no home, and can write only in the copy")
+            }
         });
         Ok((open(&self.visit_without_folders(start, access))?, None))
     }
@@ -191,10 +277,17 @@ impl Job<'_> {
 
 impl Builder<'_> {
     pub(super) fn must_hide_nothing(&self, current: Option<&Path>, access: Access) -> Result<()> {
-        let mut mounted = access.mounts.iter().map(|it| Path::new(&it.inside)).chain(current);
+        let mut mounted = access
+            .mounts
+            .iter()
+            .map(|it| Path::new(&it.inside))
+            .chain(current);
         match mounted.find(|folder| is_system_folder(folder) && self.engine.images().is_some()) {
-            Some(folder) => Err(Error::usage(format!("{} would hide the toolchain's own", folder.display()))
-                .hint("run the command in your project's folder, and mount only folders of your own.")),
+            Some(folder) => Err(Error::usage(format!(
+                "{} would hide the toolchain's own",
+                folder.display()
+            ))
+            .hint("run the command in your project's folder, and mount only folders of your own.")),
             None => Ok(()),
         }
     }

@@ -12,11 +12,20 @@ use std::sync::LazyLock;
 /// Deeper down, a setup.py is some library's own.
 const MAX_DEPTH: usize = 8;
 /// Projects in such folders are there to be read or tested, not to be installed.
-const IGNORED_FOLDERS: [&str; 8] =
-    ["test", "tests", "example", "examples", "docs", "build", "site-packages", "node_modules"];
+const IGNORED_FOLDERS: [&str; 8] = [
+    "test",
+    "tests",
+    "example",
+    "examples",
+    "docs",
+    "build",
+    "site-packages",
+    "node_modules",
+];
 
-static MAKES_GPU_EXTENSION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"CUDAExtension|HIPExtension|\.(cu|hip)["']|\b(nvcc|hipcc)\b"#).expect("valid"));
+static MAKES_GPU_EXTENSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"CUDAExtension|HIPExtension|\.(cu|hip)["']|\b(nvcc|hipcc)\b"#).expect("valid")
+});
 
 /// Whether the project in a folder means to compile kernels.
 pub fn names_kernels(folder: &Path) -> bool {
@@ -26,7 +35,8 @@ pub fn names_kernels(folder: &Path) -> bool {
 /// A kernel may also be in a C++ file, or in a script that generates one.
 pub fn has_kernels(root: &Path) -> bool {
     let is_source = |path: &Path, suffixes: &[&str]| {
-        path.extension().is_some_and(|it| suffixes.iter().any(|known| it.eq_ignore_ascii_case(known)))
+        path.extension()
+            .is_some_and(|it| suffixes.iter().any(|known| it.eq_ignore_ascii_case(known)))
     };
     files_in(root, usize::MAX).any(|path| {
         is_source(&path, &["cu", "hip"])
@@ -37,21 +47,41 @@ pub fn has_kernels(root: &Path) -> bool {
 
 fn folders_in(root: &Path, depth: usize) -> Vec<String> {
     let scripts = files_in(root, depth).filter(|path| path.ends_with("setup.py"));
-    let folders = scripts.filter_map(|script| Some(script.parent()?.strip_prefix(root).ok()?.to_str()?.to_string()));
-    let is_ignored = |folder: &String| folder.split('/').any(|part| IGNORED_FOLDERS.contains(&part));
-    folders.filter(|folder| !is_ignored(folder) && names_kernels(&root.join(folder))).collect()
+    let folders = scripts.filter_map(|script| {
+        Some(
+            script
+                .parent()?
+                .strip_prefix(root)
+                .ok()?
+                .to_str()?
+                .to_string(),
+        )
+    });
+    let is_ignored = |folder: &String| {
+        folder
+            .split('/')
+            .any(|part| IGNORED_FOLDERS.contains(&part))
+    };
+    folders
+        .filter(|folder| !is_ignored(folder) && names_kernels(&root.join(folder)))
+        .collect()
 }
 
 fn has_native_plan(folder: &Path) -> bool {
     files_in(folder, 1).any(|path| {
         let name = path.file_name().unwrap_or_default();
-        ["CMakeLists.txt", "Makefile", "GNUmakefile"].iter().any(|known| name.eq_ignore_ascii_case(known))
+        ["CMakeLists.txt", "Makefile", "GNUmakefile"]
+            .iter()
+            .any(|known| name.eq_ignore_ascii_case(known))
     })
 }
 
-/// Whether runtime/native/build.py knows how to build a folder.
+/// Whether python/native/build.py knows how to build a folder.
 pub fn is_native_project(folder: &Path) -> bool {
-    has_native_plan(folder) || files_in(folder, 1).chain(files_in(&folder.join("src"), 1)).any(|it| is_source_file(&it))
+    has_native_plan(folder)
+        || files_in(folder, 1)
+            .chain(files_in(&folder.join("src"), 1))
+            .any(|it| is_source_file(&it))
 }
 
 /// A pyproject.toml may hold nothing but a linter's settings.
@@ -68,23 +98,38 @@ fn with_package_name(recipe: Recipe, root: &Path) -> Recipe {
     let folder = folder_of(&recipe, root);
     let of_pyproject = || {
         let table: toml::Table = text_of(&folder.join("pyproject.toml"))?.parse().ok()?;
-        table.get("project")?.get("name")?.as_str().map(String::from)
+        table
+            .get("project")?
+            .get("name")?
+            .as_str()
+            .map(String::from)
     };
-    Recipe { package: of_pyproject().or_else(|| name_in(&text_of(&folder.join("setup.py"))?)), ..recipe }
+    Recipe {
+        package: of_pyproject().or_else(|| name_in(&text_of(&folder.join("setup.py"))?)),
+        ..recipe
+    }
 }
 
 /// Sources with no plan and no `main` may be those that a script beside them loads.
 fn is_program(folder: &Path) -> bool {
     let main = Regex::new(r"\bmain\s*\(").expect("valid");
-    files_in(folder, 2).any(|path| is_source_file(&path) && text_of(&path).is_some_and(|text| main.is_match(&text)))
+    files_in(folder, 2).any(|path| {
+        is_source_file(&path) && text_of(&path).is_some_and(|text| main.is_match(&text))
+    })
 }
 
 fn native_project(recipe: &Recipe, folder: &Path) -> Recipe {
     // A HIP file that only calls a library has no kernel, and one that uses thrust has some.
-    let kernel = Regex::new(r"__global__|<<<|hipLaunchKernel|\b(thrust|hipcub|cub|rocprim)::").expect("valid");
+    let kernel = Regex::new(r"__global__|<<<|hipLaunchKernel|\b(thrust|hipcub|cub|rocprim)::")
+        .expect("valid");
     let expects_gpu_code = files_in(folder, usize::MAX)
         .any(|path| is_code(&path) && text_of(&path).is_some_and(|it| kernel.is_match(&it)));
-    Recipe { artifact: ArtifactKind::Archive, expects_gpu_code, ignores_targets: !expects_gpu_code, ..recipe.clone() }
+    Recipe {
+        artifact: ArtifactKind::Archive,
+        expects_gpu_code,
+        ignores_targets: !expects_gpu_code,
+        ..recipe.clone()
+    }
 }
 
 fn look_into<T>(recipe: &Recipe, fetcher: &Fetcher, look: impl Fn(&Path) -> T) -> Result<T> {
@@ -101,10 +146,12 @@ pub fn gpu_projects(recipe: &Recipe, fetcher: &Fetcher) -> Result<Vec<Recipe>> {
 
 fn extensions_in(recipe: &Recipe, root: &Path) -> Vec<Recipe> {
     // An archive in the index is one package, whatever it has bundled.
-    let is_whole = recipe.source.subdirectory.is_none() && !matches!(recipe.source.origin, Origin::Index { .. });
+    let is_whole = recipe.source.subdirectory.is_none()
+        && !matches!(recipe.source.origin, Origin::Index { .. });
     if !is_whole {
         return Vec::from_iter(
-            names_kernels(&folder_of(recipe, root)).then(|| with_package_name(recipe.clone(), root)),
+            names_kernels(&folder_of(recipe, root))
+                .then(|| with_package_name(recipe.clone(), root)),
         );
     }
     let folders = folders_in(root, MAX_DEPTH);
@@ -113,14 +160,28 @@ fn extensions_in(recipe: &Recipe, root: &Path) -> Vec<Recipe> {
         if folder.is_empty() {
             return recipe.clone();
         }
-        let is_unique = folders.iter().filter(|other| last(other) == last(folder)).count() == 1;
+        let is_unique = folders
+            .iter()
+            .filter(|other| last(other) == last(folder))
+            .count()
+            == 1;
         Recipe {
-            name: if is_unique { last(folder) } else { folder.replace('/', "-") },
-            source: Source { subdirectory: Some(folder.clone()), ..recipe.source.clone() },
+            name: if is_unique {
+                last(folder)
+            } else {
+                folder.replace('/', "-")
+            },
+            source: Source {
+                subdirectory: Some(folder.clone()),
+                ..recipe.source.clone()
+            },
             ..recipe.clone()
         }
     };
-    folders.iter().map(|folder| with_package_name(of_folder(folder), root)).collect()
+    folders
+        .iter()
+        .map(|folder| with_package_name(of_folder(folder), root))
+        .collect()
 }
 
 /// The recipe of a source in which no setup.py asks for kernels.
@@ -130,11 +191,16 @@ fn sole_project(recipe: &Recipe, root: &Path, run_flags: &[String]) -> Recipe {
         return with_package_name(recipe.clone(), root);
     }
     let loads = RunTimeLoads::find(&folder, MAX_DEPTH);
-    if is_native_project(&folder) && (loads.is_none() || has_native_plan(&folder) || is_program(&folder)) {
+    if is_native_project(&folder)
+        && (loads.is_none() || has_native_plan(&folder) || is_program(&folder))
+    {
         return native_project(recipe, &folder);
     }
     let is_refused = loads.is_some() || !folder.join("pyproject.toml").exists();
-    Recipe { refusal: is_refused.then(|| refusal(&recipe.source.origin, loads, run_flags)), ..recipe.clone() }
+    Recipe {
+        refusal: is_refused.then(|| refusal(&recipe.source.origin, loads, run_flags)),
+        ..recipe.clone()
+    }
 }
 
 fn is_bare(recipe: &Recipe) -> bool {
@@ -143,11 +209,23 @@ fn is_bare(recipe: &Recipe) -> bool {
 
 /// A clone without `--recursive` leaves them empty, and their extensions would be missed in silence.
 fn note_empty_submodules(recipe: &Recipe, fetcher: &Fetcher) {
-    let Origin::Folder(root) = &recipe.source.origin else { return };
+    let Origin::Folder(root) = &recipe.source.origin else {
+        return;
+    };
     let listing = text_of(&root.join(".gitmodules")).unwrap_or_default();
-    let paths = listing.lines().filter_map(|line| line.trim().strip_prefix("path")?.trim_start().strip_prefix('='));
-    for path in paths.map(str::trim).filter(|path| is_empty_folder(&root.join(path))) {
-        fetcher.progress.note(&format!("the submodule {path} is empty. Run `git submodule update --init --recursive`"));
+    let paths = listing.lines().filter_map(|line| {
+        line.trim()
+            .strip_prefix("path")?
+            .trim_start()
+            .strip_prefix('=')
+    });
+    for path in paths
+        .map(str::trim)
+        .filter(|path| is_empty_folder(&root.join(path)))
+    {
+        fetcher.progress.note(&format!(
+            "the submodule {path} is empty. Run `git submodule update --init --recursive`"
+        ));
     }
 }
 
@@ -158,9 +236,11 @@ pub fn expanded(recipe: Recipe, fetcher: &Fetcher, run_flags: &[String]) -> Vec<
         return vec![recipe];
     }
     note_empty_submodules(&recipe, fetcher);
-    let found = look_into(&recipe, fetcher, |root| match extensions_in(&recipe, root) {
-        none if none.is_empty() => vec![sole_project(&recipe, root, run_flags)],
-        extensions => extensions,
+    let found = look_into(&recipe, fetcher, |root| {
+        match extensions_in(&recipe, root) {
+            none if none.is_empty() => vec![sole_project(&recipe, root, run_flags)],
+            extensions => extensions,
+        }
     });
     found.unwrap_or_else(|_| vec![recipe])
 }
@@ -179,15 +259,28 @@ pub fn packages(recipe: Recipe, fetcher: &Fetcher, run_flags: &[String]) -> Resu
         let (folder, mut found) = (folder_of(&recipe, root), extensions_in(&recipe, root));
         let loads = RunTimeLoads::find(&folder, MAX_DEPTH);
         if let Some(loads) = &loads {
-            let (name, command) = (&recipe.name, loads.command(&recipe.source.origin, run_flags));
-            fetcher.progress.note(&format!("{name}: {}\n  To have those repaired, run: {command}", loads.described()));
+            let (name, command) = (
+                &recipe.name,
+                loads.command(&recipe.source.origin, run_flags),
+            );
+            fetcher.progress.note(&format!(
+                "{name}: {}\n  To have those repaired, run: {command}",
+                loads.described()
+            ));
         }
         // As for uv, a pyproject.toml with no build system only lists requirements.
-        let builds = text_of(&folder.join("pyproject.toml")).is_some_and(|text| text.contains("[build-system]"));
-        let is_found = found.iter().any(|it| it.source.subdirectory == recipe.source.subdirectory);
+        let builds = text_of(&folder.join("pyproject.toml"))
+            .is_some_and(|text| text.contains("[build-system]"));
+        let is_found = found
+            .iter()
+            .any(|it| it.source.subdirectory == recipe.source.subdirectory);
         if !is_found && (builds || folder.join("setup.py").exists()) {
             let expects_gpu_code = found.is_empty() && loads.is_none() && has_kernels(&folder);
-            let own = Recipe { expects_gpu_code, ignores_targets: !expects_gpu_code, ..recipe.clone() };
+            let own = Recipe {
+                expects_gpu_code,
+                ignores_targets: !expects_gpu_code,
+                ..recipe.clone()
+            };
             found.push(with_package_name(own, root));
         }
         found

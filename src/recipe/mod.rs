@@ -16,8 +16,8 @@ pub use file::with_its_tests;
 pub use needs::in_build_order;
 pub use new_files::NewFiles;
 pub use requirements::{
-    AskPython, Kinds, Line, ListFile, Others, Supplied, ToInstall, Wanted, is_vendors, read as read_requirements,
-    without_extras,
+    AskPython, Kinds, Line, ListFile, Others, Supplied, ToInstall, Wanted, is_vendors,
+    read as read_requirements, without_extras,
 };
 pub use run_time::refusal;
 pub use setup_script::release_in;
@@ -28,5 +28,9 @@ use crate::model::Recipe;
 
 /// The recipes that can be named: the shipped ones and the user's.
 pub fn all() -> Result<Vec<Recipe>> {
-    data::RECIPES.files()?.values().map(|file| file::parse(file, &data::RECIPES.user_folder())).collect()
+    data::RECIPES
+        .files()?
+        .values()
+        .map(|file| file::parse(file, &data::RECIPES.user_folder()))
+        .collect()
 }

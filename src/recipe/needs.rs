@@ -26,7 +26,9 @@ impl Walk {
             (Some(place), _) => return Ok(*place),
             (_, Some(named)) => named.clone(),
             _ if Path::new(need).is_absolute() => argument::resolve(need)?.as_need(),
-            _ => argument::on_shelf(need)?.ok_or_else(|| argument::unknown(need))?.as_need(),
+            _ => argument::on_shelf(need)?
+                .ok_or_else(|| argument::unknown(need))?
+                .as_need(),
         };
         let name = normalized_name(&recipe.name);
         match self.placed.get(&name) {
@@ -38,8 +40,11 @@ impl Walk {
     fn place(&mut self, mut recipe: Recipe) -> Result<usize> {
         let name = normalized_name(&recipe.name);
         if self.trail.contains(&name) {
-            return Err(Error::usage(format!("recipes need each other: {} → {name}", self.trail.join(" → ")))
-                .hint("take one of them out of `needs`."));
+            return Err(Error::usage(format!(
+                "recipes need each other: {} → {name}",
+                self.trail.join(" → ")
+            ))
+            .hint("take one of them out of `needs`."));
         }
         if self.trail.len() == MAX_DEPTH {
             return Err(Error::usage(format!(
@@ -51,12 +56,18 @@ impl Walk {
         let mut places = BTreeSet::new();
         let mut all = Vec::new();
         for need in std::mem::take(&mut recipe.needs) {
-            let place = self.place_of_need(&need).map_err(|error| error.within(&format!("{name} needs {need}")))?;
-            let through = self.ordered[place].needs.iter().map(|name| self.placed[&normalized_name(name)]);
+            let place = self
+                .place_of_need(&need)
+                .map_err(|error| error.within(&format!("{name} needs {need}")))?;
+            let through = self.ordered[place]
+                .needs
+                .iter()
+                .map(|name| self.placed[&normalized_name(name)]);
             all.extend(through.chain([place]).filter(|place| places.insert(*place)));
         }
         self.trail.pop();
-        all.into_iter().for_each(|place| recipe.take_in(&self.ordered[place]));
+        all.into_iter()
+            .for_each(|place| recipe.take_in(&self.ordered[place]));
         self.ordered.push(recipe);
         Ok(*self.placed.entry(name).or_insert(self.ordered.len() - 1))
     }
@@ -64,7 +75,10 @@ impl Walk {
 
 impl Recipe {
     fn as_need(&self) -> Self {
-        Self { is_only_needed: true, ..self.clone() }
+        Self {
+            is_only_needed: true,
+            ..self.clone()
+        }
     }
 
     /// What a needed recipe was built with, it may also run with.
@@ -82,7 +96,9 @@ pub fn in_build_order(recipes: Vec<Recipe>) -> Result<Vec<Recipe>> {
         .iter()
         .map(|recipe| {
             let before = walk.named.len();
-            walk.named.entry(normalized_name(&recipe.name)).or_insert_with(|| recipe.clone());
+            walk.named
+                .entry(normalized_name(&recipe.name))
+                .or_insert_with(|| recipe.clone());
             walk.named.len() > before
         })
         .collect();

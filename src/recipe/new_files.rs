@@ -15,12 +15,21 @@ pub struct NewFiles {
 impl NewFiles {
     pub fn in_folder(folder: &Path) -> Result<Self> {
         fs_err::create_dir_all(folder)?;
-        Ok(Self { folder: fs_err::canonicalize(folder)?, texts: Vec::new() })
+        Ok(Self {
+            folder: fs_err::canonicalize(folder)?,
+            texts: Vec::new(),
+        })
     }
 
     pub fn add(&mut self, mut recipe: Recipe) -> Result<()> {
-        recipe.patches.iter_mut().try_for_each(|patch| self.add_patch(patch))?;
-        self.add_file(&format!("{}.toml", recipe.name), as_text(&recipe, &self.folder).into())
+        recipe
+            .patches
+            .iter_mut()
+            .try_for_each(|patch| self.add_patch(patch))?;
+        self.add_file(
+            &format!("{}.toml", recipe.name),
+            as_text(&recipe, &self.folder).into(),
+        )
     }
 
     /// Under its own name, unless that leads out of the folder or to another file.
@@ -30,12 +39,18 @@ impl NewFiles {
             let last = patch.name.rsplit('/').next().unwrap_or_default();
             patch.name = format!("{}-{}", &digest::key(&patch.text)[..8], file_name(last));
         }
-        if self.holds(patch) { Ok(()) } else { self.add_file(&patch.name, patch.bytes()) }
+        if self.holds(patch) {
+            Ok(())
+        } else {
+            self.add_file(&patch.name, patch.bytes())
+        }
     }
 
     fn holds(&self, patch: &Patch) -> bool {
         let path = self.folder.join(&patch.name);
-        let saved = std::fs::read(&path).ok().map(|bytes| Patch::of_file(patch.name.clone(), &bytes).text);
+        let saved = std::fs::read(&path)
+            .ok()
+            .map(|bytes| Patch::of_file(patch.name.clone(), &bytes).text);
         saved.as_ref() == Some(&patch.text) || self.texts.contains(&(path, patch.bytes()))
     }
 
@@ -47,13 +62,14 @@ impl NewFiles {
     fn add_file(&mut self, name: &str, text: Vec<u8>) -> Result<()> {
         let path = self.folder.join(name);
         if self.texts.iter().any(|(planned, _)| *planned == path) {
-            return Err(Error::usage(format!("two recipes would both be {}", path.display()))
-                .hint("write them one at a time, each with an --out of its own."));
+            return Err(
+                Error::usage(format!("two recipes would both be {}", path.display()))
+                    .hint("write them one at a time, each with an --out of its own."),
+            );
         }
         if self.is_taken(name) {
-            return Err(
-                Error::usage(format!("{} exists already", path.display())).hint("move it, or name another --out.")
-            );
+            return Err(Error::usage(format!("{} exists already", path.display()))
+                .hint("move it, or name another --out."));
         }
         self.texts.push((path, text));
         Ok(())
@@ -64,9 +80,19 @@ impl NewFiles {
         let schema = self.folder.join(SCHEMA_NAME);
         let write = |(path, text): (PathBuf, Vec<u8>)| {
             // An earlier release has written another schema, and the user may have changed that.
-            let owner = if path == schema { Owner::Unproven } else { Owner::User };
-            as_file(&text, |new| deliver(new, &path, || owner))?.or_error(&path).map(|_| path)
+            let owner = if path == schema {
+                Owner::Unproven
+            } else {
+                Owner::User
+            };
+            as_file(&text, |new| deliver(new, &path, || owner))?
+                .or_error(&path)
+                .map(|_| path)
         };
-        self.texts.into_iter().chain([(schema.clone(), SCHEMA.into())]).map(write).collect()
+        self.texts
+            .into_iter()
+            .chain([(schema.clone(), SCHEMA.into())])
+            .map(write)
+            .collect()
     }
 }

@@ -20,18 +20,37 @@ fn calls_in(file: &str, script: &str) -> Vec<Place> {
         names.push(format!(r"\b{}\.load(?:_inline)?", &alias[1]));
     }
     for import in valid(r"cpp_extension\s+import\s+(\([^)]*|.*)").captures_iter(script) {
-        for name in valid(r"\b(load(?:_inline)?)\b(?:\s+as\s+(\w+))?|\*").captures_iter(&import[1]) {
-            names.push(format!(r"(?:^|[^\w.]){}", name.get(2).or(name.get(1)).map_or("load", |it| it.as_str())));
+        for name in valid(r"\b(load(?:_inline)?)\b(?:\s+as\s+(\w+))?|\*").captures_iter(&import[1])
+        {
+            names.push(format!(
+                r"(?:^|[^\w.]){}",
+                name.get(2).or(name.get(1)).map_or("load", |it| it.as_str())
+            ));
         }
     }
-    let Ok(call) = Regex::new(&format!(r"(?:{})\s*\(", names.join("|"))) else { return Vec::new() };
-    let has_call = |line: &str| call.is_match(line.split('#').next().unwrap_or(line)) && !line.contains("def ");
-    script.lines().enumerate().filter(|(_, line)| has_call(line)).map(|(at, line)| Place::new(file, at, line)).collect()
+    let Ok(call) = Regex::new(&format!(r"(?:{})\s*\(", names.join("|"))) else {
+        return Vec::new();
+    };
+    let has_call = |line: &str| {
+        call.is_match(line.split('#').next().unwrap_or(line)) && !line.contains("def ")
+    };
+    script
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| has_call(line))
+        .map(|(at, line)| Place::new(file, at, line))
+        .collect()
 }
 
 fn scripts_in(folder: &Path, depth: usize) -> impl Iterator<Item = (String, String)> {
-    let scripts = files_in(folder, depth).filter(|path| path.extension().is_some_and(|it| it == "py"));
-    scripts.filter_map(move |path| Some((path.strip_prefix(folder).ok()?.to_str()?.into(), text_of(&path)?)))
+    let scripts =
+        files_in(folder, depth).filter(|path| path.extension().is_some_and(|it| it == "py"));
+    scripts.filter_map(move |path| {
+        Some((
+            path.strip_prefix(folder).ok()?.to_str()?.into(),
+            text_of(&path)?,
+        ))
+    })
 }
 
 pub struct RunTimeLoads {
@@ -41,15 +60,27 @@ pub struct RunTimeLoads {
 
 impl RunTimeLoads {
     pub fn find(folder: &Path, depth: usize) -> Option<Self> {
-        let calls: Vec<_> = scripts_in(folder, depth).flat_map(|(file, text)| calls_in(&file, &text)).collect();
-        let rank = |name: &String| SCRIPT_NAMES.iter().position(|it| name.starts_with(it)).unwrap_or(usize::MAX);
-        let at_top = scripts_in(folder, 1).map(|(name, _)| name).filter(|it| !it.starts_with('_') && it != "setup.py");
+        let calls: Vec<_> = scripts_in(folder, depth)
+            .flat_map(|(file, text)| calls_in(&file, &text))
+            .collect();
+        let rank = |name: &String| {
+            SCRIPT_NAMES
+                .iter()
+                .position(|it| name.starts_with(it))
+                .unwrap_or(usize::MAX)
+        };
+        let at_top = scripts_in(folder, 1)
+            .map(|(name, _)| name)
+            .filter(|it| !it.starts_with('_') && it != "setup.py");
         let script = at_top.min_by_key(|name| (rank(name), name.len()));
         (!calls.is_empty()).then_some(Self { calls, script })
     }
 
     pub fn described(&self) -> String {
-        format!("it compiles its operators while it runs, with torch's load():{}", listed(&self.calls))
+        format!(
+            "it compiles its operators while it runs, with torch's load():{}",
+            listed(&self.calls)
+        )
     }
 
     /// `flags` name the toolchain and the cards.
@@ -57,10 +88,18 @@ impl RunTimeLoads {
         let quoted = |words: Vec<&str>| shlex::try_join(words).unwrap_or_default();
         let script = self.script.as_deref().unwrap_or("SCRIPT.py");
         let flags = flags.iter().map(String::as_str);
-        let run = quoted(["dcuforge", "run"].into_iter().chain(flags).chain(["--", "python", script]).collect());
+        let run = quoted(
+            ["dcuforge", "run"]
+                .into_iter()
+                .chain(flags)
+                .chain(["--", "python", script])
+                .collect(),
+        );
         match origin {
             Origin::Folder(folder) if std::env::current_dir().is_ok_and(|it| it == *folder) => run,
-            Origin::Folder(folder) => format!("{} && {run}", quoted(vec!["cd", &folder.to_string_lossy()])),
+            Origin::Folder(folder) => {
+                format!("{} && {run}", quoted(vec!["cd", &folder.to_string_lossy()]))
+            }
             _ => format!("{run}  # in a copy of that source"),
         }
     }
@@ -68,7 +107,8 @@ impl RunTimeLoads {
 
 /// Why a source with no build file is not built.
 pub fn refusal(origin: &Origin, loads: Option<RunTimeLoads>, flags: &[String]) -> Error {
-    let lack = format!("{origin} has neither a setup.py nor a pyproject.toml, CMakeLists.txt or Makefile");
+    let lack =
+        format!("{origin} has neither a setup.py nor a pyproject.toml, CMakeLists.txt or Makefile");
     match loads {
         Some(loads) => Error::usage(format!("{lack}\n  {}", loads.described())).hint(format!(
             "there is no wheel to build. Run your script through dcuforge, which repairs those compiles:\n  {}",
@@ -84,12 +124,24 @@ pub fn refusal(origin: &Origin, loads: Option<RunTimeLoads>, flags: &[String]) -
 fn a_call_is_found_under_any_name_and_other_loads_are_not() {
     for (import, call) in [
         ("from torch.utils.cpp_extension import load", "op = load("),
-        ("from torch.utils.cpp_extension import (\n  CUDA_HOME, load_inline as jit)", "op = jit('a')"),
-        ("import torch.utils.cpp_extension", "torch.utils.cpp_extension.load(name='a')"),
-        ("from torch.utils import cpp_extension as ext", "return ext.load ('a')"),
+        (
+            "from torch.utils.cpp_extension import (\n  CUDA_HOME, load_inline as jit)",
+            "op = jit('a')",
+        ),
+        (
+            "import torch.utils.cpp_extension",
+            "torch.utils.cpp_extension.load(name='a')",
+        ),
+        (
+            "from torch.utils import cpp_extension as ext",
+            "return ext.load ('a')",
+        ),
     ] {
         let script = format!("{import}\nweights = torch.load(path)  # load(path)\n{call}\n");
-        assert_eq!(calls_in("op.py", &script), [Place::new("op.py", import.lines().count() + 1, call)]);
+        assert_eq!(
+            calls_in("op.py", &script),
+            [Place::new("op.py", import.lines().count() + 1, call)]
+        );
     }
     assert_eq!(calls_in("a.py", "from json import load\nload(file)"), []);
 }

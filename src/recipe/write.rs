@@ -15,7 +15,9 @@ fn lines(pairs: Vec<(&str, Option<Value>)>) -> String {
         Value::Table(table) => table.is_empty(),
         _ => false,
     };
-    let line = |(key, value): (&str, Option<Value>)| Some(format!("{key} = {}\n", value.filter(|it| !is_empty(it))?));
+    let line = |(key, value): (&str, Option<Value>)| {
+        Some(format!("{key} = {}\n", value.filter(|it| !is_empty(it))?))
+    };
     pairs.into_iter().filter_map(line).collect()
 }
 
@@ -33,20 +35,33 @@ fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Val
         Err(_) => path.display().to_string(),
     };
     let mut pairs = match &source.origin {
-        Origin::Debian { name, version, component } => {
-            vec![("debian", value(format!("{name}={version}"))), ("component", component.clone().and_then(value))]
+        Origin::Debian {
+            name,
+            version,
+            component,
+        } => {
+            vec![
+                ("debian", value(format!("{name}={version}"))),
+                ("component", component.clone().and_then(value)),
+            ]
         }
         Origin::Shipped(folder) => vec![("path", value(folder.clone()))],
         Origin::Index { name, version } => vec![("index", value(format!("{name}=={version}")))],
         Origin::Url(url) => vec![("url", value(url.public()))],
-        Origin::Git { url, reference, submodules } => {
+        Origin::Git {
+            url,
+            reference,
+            submodules,
+        } => {
             vec![
                 ("git", value(url.public())),
                 ("ref", reference.clone().and_then(value)),
                 ("submodules", (!submodules).then_some(false.into())),
             ]
         }
-        Origin::Folder(path) | Origin::Archive(path) | Origin::File(path) => vec![("path", value(local(path)))],
+        Origin::Folder(path) | Origin::Archive(path) | Origin::File(path) => {
+            vec![("path", value(local(path)))]
+        }
     };
     pairs.extend([
         ("sha256", source.sha256.clone().and_then(value)),
@@ -94,28 +109,64 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         is_only_needed: _,
     } = recipe;
     let mut source = source_lines(source, folder);
-    source.push(("patches", value(patches.iter().map(|patch| patch.name.clone()).collect::<Vec<_>>())));
+    source.push((
+        "patches",
+        value(
+            patches
+                .iter()
+                .map(|patch| patch.name.clone())
+                .collect::<Vec<_>>(),
+        ),
+    ));
     let extras = extra_sources.iter().map(|extra| {
         (
             "[extra-source]",
-            [vec![("folder", value(extra.folder.clone()))], source_lines(&extra.source, folder)].concat(),
+            [
+                vec![("folder", value(extra.folder.clone()))],
+                source_lines(&extra.source, folder),
+            ]
+            .concat(),
         )
     });
-    let checks = checks
-        .iter()
-        .map(|check| ("[test.check]", vec![("name", value(check.name.clone())), ("run", value(check.run.clone()))]));
-    let suite = suite.iter().flat_map(|suite| {
-        let own = vec![("python", requirements(&suite.python_packages)), ("run", value(suite.run.clone()))];
-        let source = suite.source.as_ref().map(|source| source_lines(source, folder));
-        [("test.suite", own), ("test.suite.source", source.unwrap_or_default())]
+    let checks = checks.iter().map(|check| {
+        (
+            "[test.check]",
+            vec![
+                ("name", value(check.name.clone())),
+                ("run", value(check.run.clone())),
+            ],
+        )
     });
-    let shims = fixes.iter().filter_map(|fix| if let Fix::Shim(name) = fix { Some(name.clone()) } else { None });
+    let suite = suite.iter().flat_map(|suite| {
+        let own = vec![
+            ("python", requirements(&suite.python_packages)),
+            ("run", value(suite.run.clone())),
+        ];
+        let source = suite
+            .source
+            .as_ref()
+            .map(|source| source_lines(source, folder));
+        [
+            ("test.suite", own),
+            ("test.suite.source", source.unwrap_or_default()),
+        ]
+    });
+    let shims = fixes.iter().filter_map(|fix| {
+        if let Fix::Shim(name) = fix {
+            Some(name.clone())
+        } else {
+            None
+        }
+    });
     let build = vec![
         ("scripts", value(scripts.clone())),
         ("env", Value::try_from(env).ok()),
         ("shims", value(shims.collect::<Vec<_>>())),
         ("hip-flags", value(recipe.flags_for(Compiler::Hip).to_vec())),
-        ("host-flags", value(recipe.flags_for(Compiler::Host).to_vec())),
+        (
+            "host-flags",
+            value(recipe.flags_for(Compiler::Host).to_vec()),
+        ),
         ("args", value(args.clone())),
         ("steps", value(steps.clone())),
     ];
@@ -125,12 +176,21 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         ("version", version.clone().and_then(value)),
         ("description", value(description.clone())),
         ("gpu-code", (!expects_gpu_code).then_some(false.into())),
-        ("artifact", (*artifact == ArtifactKind::Archive).then(|| artifact.to_string().into())),
+        (
+            "artifact",
+            (*artifact == ArtifactKind::Archive).then(|| artifact.to_string().into()),
+        ),
         ("needs", value(needs.clone())),
     ];
     let tables = [
         ("source", source),
-        ("packages", vec![("os", value(os_packages.clone())), ("python", requirements(python_packages))]),
+        (
+            "packages",
+            vec![
+                ("os", value(os_packages.clone())),
+                ("python", requirements(python_packages)),
+            ],
+        ),
         ("build", build),
         (
             "test",
@@ -149,7 +209,8 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         .chain(checks)
         .map(|(name, pairs)| (name, lines(pairs)))
         .filter(|(_, text)| !text.is_empty());
-    tables.fold(format!("#:schema ./{SCHEMA_NAME}\n{}", lines(head)), |all, (name, text)| {
-        format!("{all}\n[{name}]\n{text}")
-    })
+    tables.fold(
+        format!("#:schema ./{SCHEMA_NAME}\n{}", lines(head)),
+        |all, (name, text)| format!("{all}\n[{name}]\n{text}"),
+    )
 }

@@ -21,14 +21,17 @@ pub fn is_secret_name(name: &str) -> bool {
     });
     // As MAX_TOKENS and KEY_TYPE are.
     static DESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i-u)^(max|min|num)_|tokeniz|_(d?type|size|bits|bytes|len|length|dim|count|width|limit|t)$")
+        pattern(
+            r"(?i-u)^(max|min|num)_|tokeniz|_(d?type|size|bits|bytes|len|length|dim|count|width|limit|t)$",
+        )
     });
     TELLS_OF_ONE.is_match(name) && !DESCRIBES.is_match(name)
 }
 
 /// False for a variable's name, as in `${TOKEN}`, and for what is hidden already.
 pub fn is_literal(value: &str) -> bool {
-    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)^\$(\{\w+\}|[A-Z_][A-Z0-9_]*$|\()"));
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?-u)^\$(\{\w+\}|[A-Z_][A-Z0-9_]*$|\()"));
     !value.is_empty() && !value.contains(HIDDEN) && !REFERENCE.is_match(value)
 }
 
@@ -56,24 +59,56 @@ pub fn urls_in(text: &str) -> impl Iterator<Item = FoundUrl> {
             r#"(?<path>[^\s"'`<>\\?#]*)(?<query>\?[^\s"'`<>\\#]*)?"#
         ))
     });
-    static CONDA_TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"conda[^/]*(?:/[^/]+)*?/t/([^/]+)/"));
+    static CONDA_TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"conda[^/]*(?:/[^/]+)*?/t/([^/]+)/"));
     let may_have_one = text.contains("://") || text.contains('?');
-    let found = may_have_one.then(|| URL.captures_iter(text)).into_iter().flatten();
+    let found = may_have_one
+        .then(|| URL.captures_iter(text))
+        .into_iter()
+        .flatten();
     found.filter_map(|parts| {
-        let (scheme, path) = (parts.name("scheme").map(|it| it.as_str()), parts.name("path")?);
-        let is_bare_user = |login: &str| scheme.is_some_and(|it| it.ends_with("ssh")) && !login.contains(':');
-        let login = parts.name("login").filter(|login| !is_bare_user(login.as_str()));
-        let query = parts.name("query").filter(|query| scheme.is_some() || query.as_str().contains('='));
+        let (scheme, path) = (
+            parts.name("scheme").map(|it| it.as_str()),
+            parts.name("path")?,
+        );
+        let is_bare_user =
+            |login: &str| scheme.is_some_and(|it| it.ends_with("ssh")) && !login.contains(':');
+        let login = parts
+            .name("login")
+            .filter(|login| !is_bare_user(login.as_str()));
+        let query = parts
+            .name("query")
+            .filter(|query| scheme.is_some() || query.as_str().contains('='));
 
-        let password_of = |login: &str| login.split_once(':').map(|it| it.1.to_string()).filter(|it| !it.is_empty());
-        let has_secret = |login: &str| is_literal(&password_of(login).unwrap_or(login.trim_end_matches(':').into()));
-        let mut secrets = Vec::from_iter(login.filter(|it| has_secret(it.as_str())).map(|it| it.range()));
+        let password_of = |login: &str| {
+            login
+                .split_once(':')
+                .map(|it| it.1.to_string())
+                .filter(|it| !it.is_empty())
+        };
+        let has_secret = |login: &str| {
+            is_literal(&password_of(login).unwrap_or(login.trim_end_matches(':').into()))
+        };
+        let mut secrets = Vec::from_iter(
+            login
+                .filter(|it| has_secret(it.as_str()))
+                .map(|it| it.range()),
+        );
         let token = scheme.and_then(|_| CONDA_TOKEN.captures(path.as_str())?.get(1));
         let token = token.filter(|it| is_literal(it.as_str()));
         secrets.extend(token.map(|it| path.start() + it.start()..path.start() + it.end()));
-        secrets.extend(query.into_iter().flat_map(|it| secrets_of_query(it.as_str(), it.start())));
+        secrets.extend(
+            query
+                .into_iter()
+                .flat_map(|it| secrets_of_query(it.as_str(), it.start())),
+        );
         let (login, query) = (login.map(|it| it.range()), query.map(|it| it.range()));
-        Some(FoundUrl { whole: parts.get(0)?.range(), login, query, secrets })
+        Some(FoundUrl {
+            whole: parts.get(0)?.range(),
+            login,
+            query,
+            secrets,
+        })
     })
 }
 
@@ -82,8 +117,11 @@ fn secrets_of_query(query: &str, start: usize) -> impl Iterator<Item = Range<usi
     static PAIR: LazyLock<Regex> = LazyLock::new(|| pattern(r"[?&](?:([^&=]*)=)?([^&]*)"));
     PAIR.captures_iter(query).filter_map(move |pair| {
         let value = pair.get(2)?;
-        let is_named_so = pair.get(1).is_some_and(|name| is_secret_name(name.as_str()));
-        let is_secret = is_literal(value.as_str()) && (value.len() >= SHORTEST_SECRET || is_named_so);
+        let is_named_so = pair
+            .get(1)
+            .is_some_and(|name| is_secret_name(name.as_str()));
+        let is_secret =
+            is_literal(value.as_str()) && (value.len() >= SHORTEST_SECRET || is_named_so);
         is_secret.then(|| start + value.start()..start + value.end())
     })
 }
@@ -98,11 +136,16 @@ pub fn assigned_secrets_in(text: &str) -> impl Iterator<Item = Range<usize>> {
             r"Bearer |(?i-u:authorization: (?:basic|token) |(?:-token|api-key): )",
             r#"(?<login> (?:-u|--user) ?["']?[^\s:"']+:)"#,
         ];
-        pattern(&format!(r#"(?:{})(?:\\?["'])*(?<value>[^\s"'`\\;,(){{}}&]+)"#, leads.join("|")))
+        pattern(&format!(
+            r#"(?:{})(?:\\?["'])*(?<value>[^\s"'`\\;,(){{}}&]+)"#,
+            leads.join("|")
+        ))
     });
     // To other programs, `-u` may mean an owner and a group.
     let has_curl = text.contains("curl ");
-    let found = ASSIGNMENT.captures_iter(text).filter(move |found| has_curl || found.name("login").is_none());
+    let found = ASSIGNMENT
+        .captures_iter(text)
+        .filter(move |found| has_curl || found.name("login").is_none());
     let values = found.filter_map(|found| found.name("value"));
     let is_secret = |value: &str| {
         let is_number = value.bytes().all(|it| it.is_ascii_digit());
@@ -112,18 +155,34 @@ pub fn assigned_secrets_in(text: &str) -> impl Iterator<Item = Range<usize>> {
             && !value.starts_with("--")
             && !is_number
     };
-    values.filter(move |value| is_secret(value.as_str())).map(|value| value.range())
+    values
+        .filter(move |value| is_secret(value.as_str()))
+        .map(|value| value.range())
 }
 
 /// Every value after a secret's name, however it is spelt. For text that could not be parsed.
 pub fn suspected_values_in(text: &str) -> impl Iterator<Item = &str> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([A-Za-z0-9_-]+)["']?[ \t]*[=:][ \t]*"#));
-    static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\A(?:"+([^"\n]+)|'+([^'\n]+)|([^\s,}"']+))"#));
-    let names = NAME.captures_iter(text).filter(|found| is_secret_name(&found[1]));
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"([A-Za-z0-9_-]+)["']?[ \t]*[=:][ \t]*"#));
+    static VALUE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"\A(?:"+([^"\n]+)|'+([^'\n]+)|([^\s,}"']+))"#));
+    let names = NAME
+        .captures_iter(text)
+        .filter(|found| is_secret_name(&found[1]));
     // Without a bound, many names on one line would take quadratic time.
     let after = |end: usize| &text[end..text.floor_char_boundary(end + 4096)];
     let values = names.filter_map(move |found| VALUE.captures(after(found.get(0)?.end())));
-    values.filter_map(|value| Some(value.iter().skip(1).flatten().next()?.as_str().trim_end_matches(['}', ' '])))
+    values.filter_map(|value| {
+        Some(
+            value
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()?
+                .as_str()
+                .trim_end_matches(['}', ' ']),
+        )
+    })
 }
 
 /// `ranges` are in their order, and do not overlap.
@@ -143,7 +202,9 @@ pub fn replace_ranges(
 
 /// With `***` for each secret that its form gives away.
 pub fn with_evident_secrets_hidden(text: &str) -> String {
-    let text = replace_ranges(text, urls_in(text).flat_map(|url| url.secrets), |_| HIDDEN.into());
+    let text = replace_ranges(text, urls_in(text).flat_map(|url| url.secrets), |_| {
+        HIDDEN.into()
+    });
     replace_ranges(&text, assigned_secrets_in(&text), |_| HIDDEN.into())
 }
 
@@ -157,9 +218,17 @@ fn a_commands_secret_is_found_however_it_is_passed() {
         "curl -H 'PRIVATE-TOKEN: s3cr3t-value' URL",
         "curl -H 'Authorization: token s3cr3t-value' URL",
     ] {
-        assert_eq!(with_evident_secrets_hidden(line), line.replace("s3cr3t-value", HIDDEN));
+        assert_eq!(
+            with_evident_secrets_hidden(line),
+            line.replace("s3cr3t-value", HIDDEN)
+        );
     }
-    for line in ["tool --token $HF_TOKEN", "tool --password --verbose", "tool --max-tokens 100000", "id -u me:people"] {
+    for line in [
+        "tool --token $HF_TOKEN",
+        "tool --password --verbose",
+        "tool --max-tokens 100000",
+        "id -u me:people",
+    ] {
         assert_eq!(with_evident_secrets_hidden(line), line);
     }
 }

@@ -19,11 +19,15 @@ static KNOWN: RwLock<BTreeSet<(Reverse<usize>, String)>> = RwLock::new(BTreeSet:
 
 pub fn note_secret(secret: &str) {
     // Programs' output comes line by line, and a private key has many.
-    let lines = secret.lines().filter(|line| line.len() >= SHORTEST_SECRET && !line.contains(HIDDEN));
+    let lines = secret
+        .lines()
+        .filter(|line| line.len() >= SHORTEST_SECRET && !line.contains(HIDDEN));
     let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
     for line in lines {
         let decoded = percent_decode_str(line).decode_utf8_lossy();
-        let forms = [line, &decoded].into_iter().filter(|form| form.len() >= SHORTEST_SECRET);
+        let forms = [line, &decoded]
+            .into_iter()
+            .filter(|form| form.len() >= SHORTEST_SECRET);
         known.extend(forms.map(|form| (Reverse(form.len()), form.to_string())));
     }
 }
@@ -33,7 +37,10 @@ pub fn note_urls_in(text: &str) {
     for url in finding::urls_in(text) {
         for range in url.secrets {
             let (is_login, secret) = (url.login.as_ref() == Some(&range), &text[range]);
-            let (user, password) = secret.split_once(':').filter(|_| is_login).unwrap_or((secret, ""));
+            let (user, password) = secret
+                .split_once(':')
+                .filter(|_| is_login)
+                .unwrap_or((secret, ""));
             note_secret(password);
             if user.len() >= OPAQUE {
                 note_secret(user);
@@ -54,8 +61,14 @@ pub fn note_environment(variables: impl Iterator<Item = (String, String)>) {
     for (name, value) in variables.filter(|(_, value)| !value.starts_with('/')) {
         // A proxy's address may lack its scheme.
         let is_proxy = name.to_lowercase().ends_with("_proxy") && !value.contains("://");
-        note_urls_in(&if is_proxy { format!("http://{value}") } else { value.clone() });
-        let is_evident = finding::assigned_secrets_in(&format!("{name}={value}")).next().is_some();
+        note_urls_in(&if is_proxy {
+            format!("http://{value}")
+        } else {
+            value.clone()
+        });
+        let is_evident = finding::assigned_secrets_in(&format!("{name}={value}"))
+            .next()
+            .is_some();
         if is_secret_name(&name) && (is_evident || value.len() >= OPAQUE) {
             note_secret(&value);
         }

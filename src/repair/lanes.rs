@@ -9,8 +9,9 @@ fn pattern(forms: &[&str]) -> Regex {
     Regex::new(&forms.join("|")).expect("valid")
 }
 
-static CROSSES_LANES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&[r"__shfl|__ballot|__activemask|__syncwarp|__(?:any|all)(?:_sync)?\s*\("]));
+static CROSSES_LANES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[r"__shfl|__ballot|__activemask|__syncwarp|__(?:any|all)(?:_sync)?\s*\("])
+});
 
 static ASSUMES_32: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
@@ -23,7 +24,8 @@ static ASSUMES_32: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The first step of an unrolled reduction. It tells of 32 lanes only where no step of 32 comes with it.
-static STEP: LazyLock<Regex> = LazyLock::new(|| pattern(&[r"__shfl_(?:down|xor|up)\w*\s*\(.*,\s*(16|32)\s*\)"]));
+static STEP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&[r"__shfl_(?:down|xor|up)\w*\s*\(.*,\s*(16|32)\s*\)"]));
 
 static ASSUMES_WAVEFRONT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&[
@@ -40,13 +42,16 @@ static KNOWS_HIP: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(&[r#"//.*|/\*(?s:.)*?\*/|"(?:[^"\\\n]|\\.)*""#]));
+static COMMENT_OR_STRING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&[r#"//.*|/\*(?s:.)*?\*/|"(?:[^"\\\n]|\\.)*""#]));
 static INCLUDE: LazyLock<Regex> =
     LazyLock::new(|| pattern(&[r#"(?m)^\s*#\s*include\s*["<](?:[^">\n]*/)?([^">/\n]+)"#]));
 static CONDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(&[r"^\s*#\s*(if|ifdef|ifndef|elif|else|endif)\b\s*(.*?)\s*$"]));
 static HIP_TEST: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[r"^(!?)\s*(?:defined)?[\s(]*(?:USE_ROCM|WITH_HIP|USE_HIP|__HIP\w*|__AMDGCN__)\b[\s)]*(?:$|(\|\||&&))"])
+    pattern(&[
+        r"^(!?)\s*(?:defined)?[\s(]*(?:USE_ROCM|WITH_HIP|USE_HIP|__HIP\w*|__AMDGCN__)\b[\s)]*(?:$|(\|\||&&))",
+    ])
 });
 
 /// CUDA's mask 0xffffffff is no evidence: code that loops over `warpSize` has it too.
@@ -80,26 +85,44 @@ fn taken_by_hip(directive: &str, condition: &str) -> Option<bool> {
     if condition == "0" {
         return Some(false);
     }
-    let test = HIP_TEST.captures(condition).filter(|_| !condition.contains("NVIDIA") && !condition.contains("NVCC"))?;
+    let test = HIP_TEST
+        .captures(condition)
+        .filter(|_| !condition.contains("NVIDIA") && !condition.contains("NVCC"))?;
     let holds = test[1].is_empty() != (directive == "ifndef");
-    test.get(2).is_none_or(|operator| (operator.as_str() == "||") == holds).then_some(holds)
+    test.get(2)
+        .is_none_or(|operator| (operator.as_str() == "||") == holds)
+        .then_some(holds)
 }
 
 fn follow(branches: &mut Vec<Branch>, directive: &str, condition: &str) {
-    let is_settled = !directive.starts_with("if") && branches.pop().is_some_and(|branch| branch.is_settled);
+    let is_settled =
+        !directive.starts_with("if") && branches.pop().is_some_and(|branch| branch.is_settled);
     let taken = taken_by_hip(directive, condition);
     if directive != "endif" {
-        let is_skipped = is_settled || taken == Some(false) || branches.last().is_some_and(|outer| outer.is_skipped);
-        branches.push(Branch { is_skipped, is_settled: is_settled || taken == Some(true) });
+        let is_skipped = is_settled
+            || taken == Some(false)
+            || branches.last().is_some_and(|outer| outer.is_skipped);
+        branches.push(Branch {
+            is_skipped,
+            is_settled: is_settled || taken == Some(true),
+        });
     }
 }
 
 impl Scan {
     pub fn add(&mut self, path: &str, text: &str) {
-        let file = self.0.entry(path.rsplit('/').next().unwrap_or(path).into()).or_default();
-        file.includes.extend(INCLUDE.captures_iter(text).map(|include| include[1].to_string()));
-        let code =
-            COMMENT_OR_STRING.replace_all(text, |found: &regex::Captures| "\n".repeat(found[0].matches('\n').count()));
+        let file = self
+            .0
+            .entry(path.rsplit('/').next().unwrap_or(path).into())
+            .or_default();
+        file.includes.extend(
+            INCLUDE
+                .captures_iter(text)
+                .map(|include| include[1].to_string()),
+        );
+        let code = COMMENT_OR_STRING.replace_all(text, |found: &regex::Captures| {
+            "\n".repeat(found[0].matches('\n').count())
+        });
         file.knows_hip |= path.to_lowercase().ends_with(".hip") || KNOWS_HIP.is_match(text);
         let (mut branches, mut steps_of_16, mut has_step_of_32) = (Vec::new(), Vec::new(), false);
         for (index, line) in code.lines().enumerate() {
@@ -123,23 +146,43 @@ impl Scan {
             }
         }
         let evidence = &mut file.evidence;
-        if has_step_of_32 { &mut evidence.for_wavefront } else { &mut evidence.for_32 }.append(&mut steps_of_16);
+        if has_step_of_32 {
+            &mut evidence.for_wavefront
+        } else {
+            &mut evidence.for_32
+        }
+        .append(&mut steps_of_16);
     }
 
     /// The files that `is_seed` picks, those that include them, and all that these include.
     fn joined_to(&self, is_seed: fn(&File) -> bool) -> BTreeSet<&String> {
         let mut includers: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
         for (name, file) in &self.0 {
-            file.includes.iter().for_each(|included| includers.entry(included).or_default().push(name));
+            file.includes
+                .iter()
+                .for_each(|included| includers.entry(included).or_default().push(name));
         }
-        let seeds = self.0.iter().filter(|(_, file)| is_seed(file)).map(|(name, _)| name).collect();
-        let users = closure(seeds, |name| includers.get(name).cloned().unwrap_or_default());
-        closure(users, |name| self.0.get(name).map(|file| file.includes.iter().collect()).unwrap_or_default())
+        let seeds = self
+            .0
+            .iter()
+            .filter(|(_, file)| is_seed(file))
+            .map(|(name, _)| name)
+            .collect();
+        let users = closure(seeds, |name| {
+            includers.get(name).cloned().unwrap_or_default()
+        });
+        closure(users, |name| {
+            self.0
+                .get(name)
+                .map(|file| file.includes.iter().collect())
+                .unwrap_or_default()
+        })
     }
 
     /// The evidence in ported files that are joined to an exchange between lanes. The CUDA layer judges the others.
     pub fn finish(mut self) -> Evidence {
-        let all = &self.joined_to(|file| file.crosses_lanes) & &self.joined_to(|file| file.knows_hip);
+        let all =
+            &self.joined_to(|file| file.crosses_lanes) & &self.joined_to(|file| file.knows_hip);
         let mut evidence = Evidence::default();
         for name in all.into_iter().cloned().collect::<Vec<_>>() {
             let found = self.0.remove(&name).unwrap_or_default().evidence;
@@ -150,7 +193,10 @@ impl Scan {
     }
 }
 
-fn closure<'a>(mut found: BTreeSet<&'a String>, next: impl Fn(&String) -> Vec<&'a String>) -> BTreeSet<&'a String> {
+fn closure<'a>(
+    mut found: BTreeSet<&'a String>,
+    next: impl Fn(&String) -> Vec<&'a String>,
+) -> BTreeSet<&'a String> {
     let mut pending = Vec::from_iter(found.iter().copied());
     while let Some(name) = pending.pop() {
         pending.extend(next(name).into_iter().filter(|other| found.insert(other)));
@@ -166,7 +212,9 @@ mod tests {
 
     fn counts(files: &[(&str, &str)]) -> (usize, usize) {
         let mut scan = Scan::default();
-        files.iter().for_each(|(path, text)| scan.add(path, &format!("{text}\n#include <hip/hip_runtime.h>")));
+        files.iter().for_each(|(path, text)| {
+            scan.add(path, &format!("{text}\n#include <hip/hip_runtime.h>"))
+        });
         let evidence = scan.finish();
         (evidence.for_32.len(), evidence.for_wavefront.len())
     }
@@ -183,19 +231,35 @@ mod tests {
             ("unsigned votes = __ballot_sync(FULL, p);", (1, 0)),
             ("v += __shfl_xor_sync(FULL, v, 16);", (1, 0)),
             ("v += __shfl_xor(v, 32);\nv += __shfl_xor(v, 16);", (0, 2)),
-            ("for (int offset = warpSize / 2; offset; offset /= 2)", (0, 1)),
+            (
+                "for (int offset = warpSize / 2; offset; offset /= 2)",
+                (0, 1),
+            ),
             ("#define FULL_MASK 0xffffffffffffffffULL", (0, 1)),
-            ("int lane = threadIdx.x % 32;\r\nint warps = blockDim.x / warpSize;", (1, 1)),
+            (
+                "int lane = threadIdx.x % 32;\r\nint warps = blockDim.x / warpSize;",
+                (1, 1),
+            ),
             ("// warpSize\n/* tid % 32\n*/ printf(\"warpSize\");", (0, 0)),
             ("int words = bits / 32;", (0, 0)),
-            ("#ifdef USE_ROCM\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif", (0, 1)),
+            (
+                "#ifdef USE_ROCM\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
+                (0, 1),
+            ),
             (
                 "#if !defined(__HIP_PLATFORM_AMD__)\n#if A\n#define WARP 32\n#endif\n#else\n#define WARP warpSize\n#endif",
                 (0, 1),
             ),
-            ("#if FAST\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif", (1, 1)),
+            (
+                "#if FAST\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
+                (1, 1),
+            ),
         ] {
-            assert_eq!(counts(&[("a.cu", &format!("{line}\n{SHUFFLE}"))]), expected, "{line}");
+            assert_eq!(
+                counts(&[("a.cu", &format!("{line}\n{SHUFFLE}"))]),
+                expected,
+                "{line}"
+            );
         }
     }
 
@@ -203,7 +267,10 @@ mod tests {
     fn only_files_joined_to_a_shuffle_count() {
         let files = [
             ("src/reduce.cuh", SHUFFLE),
-            ("src/kernel.cu", "#include \"reduce.cuh\"\n#include \"../sizes.h\""),
+            (
+                "src/kernel.cu",
+                "#include \"reduce.cuh\"\n#include \"../sizes.h\"",
+            ),
             ("sizes.h", "#define WARP_SIZE 32"),
             ("other/unrelated.cu", "int n = warpSize;"),
         ];

@@ -43,7 +43,11 @@ pub struct Proposal {
 impl Proposal {
     /// Whether an error that it was meant for is gone. Another may have come into view.
     pub fn cleared_an_error(&self, after: &[Finding]) -> bool {
-        let remaining: BTreeSet<_> = after.iter().flat_map(|it| &it.sightings).map(|it| &it.id).collect();
+        let remaining: BTreeSet<_> = after
+            .iter()
+            .flat_map(|it| &it.sightings)
+            .map(|it| &it.id)
+            .collect();
         self.errors.iter().any(|error| !remaining.contains(error))
     }
 
@@ -63,14 +67,23 @@ pub struct Repairs<'a> {
 
 impl<'a> Repairs<'a> {
     pub fn new(rules: &'a Rules, fixed: BTreeSet<Fix>, kept: Vec<Applied>) -> Self {
-        Self { rules, fixed, kept, failed: BTreeSet::new() }
+        Self {
+            rules,
+            fixed,
+            kept,
+            failed: BTreeSet::new(),
+        }
     }
 
     /// With the remembered fixes, unless one is no longer in its rule: the others may have been found only behind it.
     pub fn recalling(rules: &'a Rules, fixed: BTreeSet<Fix>, mut remembered: Vec<Applied>) -> Self {
         let is_offered = |applied: &Applied| {
-            let remedies = rules.kind(&applied.kind).map_or(&[][..], |kind| &kind.remedies);
-            remedies.iter().any(|remedy| remedy.holds == applied.holds && remedy.could_give(&applied.fix))
+            let remedies = rules
+                .kind(&applied.kind)
+                .map_or(&[][..], |kind| &kind.remedies);
+            remedies
+                .iter()
+                .any(|remedy| remedy.holds == applied.holds && remedy.could_give(&applied.fix))
         };
         remembered.retain(|applied| !fixed.contains(&applied.fix));
         if !remembered.iter().all(is_offered) {
@@ -88,7 +101,11 @@ impl<'a> Repairs<'a> {
     }
 
     pub fn in_force(&self) -> BTreeSet<Fix> {
-        self.fixed.iter().chain(self.kept.iter().map(|applied| &applied.fix)).cloned().collect()
+        self.fixed
+            .iter()
+            .chain(self.kept.iter().map(|applied| &applied.fix))
+            .cloned()
+            .collect()
     }
 
     /// For each error, the first of its kind's remedies that is neither in force nor has failed on it.
@@ -96,16 +113,36 @@ impl<'a> Repairs<'a> {
         let in_force = self.in_force();
         let mut proposals: Vec<Proposal> = Vec::new();
         for finding in findings {
-            let remedies = self.rules.kind(&finding.kind).map_or(&[][..], |kind| &kind.remedies);
+            let remedies = self
+                .rules
+                .kind(&finding.kind)
+                .map_or(&[][..], |kind| &kind.remedies);
             for sighting @ Sighting { id, .. } in &finding.sightings {
-                let mut fixes = remedies.iter().filter_map(|remedy| Some((remedy.fix_for(sighting)?, remedy.holds)));
-                let is_new = |fix: &Fix| !in_force.contains(fix) && !self.failed.contains(&(fix.clone(), id.clone()));
-                let Some((fix, holds)) = fixes.find(|(fix, _)| is_new(fix)) else { continue };
-                let at = proposals.iter().position(|it| it.applied.fix == fix).unwrap_or_else(|| {
-                    let applied = Applied { fix, kind: finding.kind.clone(), holds, basis: Basis::Unknown };
-                    proposals.push(Proposal { applied, errors: BTreeSet::new() });
-                    proposals.len() - 1
-                });
+                let mut fixes = remedies
+                    .iter()
+                    .filter_map(|remedy| Some((remedy.fix_for(sighting)?, remedy.holds)));
+                let is_new = |fix: &Fix| {
+                    !in_force.contains(fix) && !self.failed.contains(&(fix.clone(), id.clone()))
+                };
+                let Some((fix, holds)) = fixes.find(|(fix, _)| is_new(fix)) else {
+                    continue;
+                };
+                let at = proposals
+                    .iter()
+                    .position(|it| it.applied.fix == fix)
+                    .unwrap_or_else(|| {
+                        let applied = Applied {
+                            fix,
+                            kind: finding.kind.clone(),
+                            holds,
+                            basis: Basis::Unknown,
+                        };
+                        proposals.push(Proposal {
+                            applied,
+                            errors: BTreeSet::new(),
+                        });
+                        proposals.len() - 1
+                    });
                 proposals[at].errors.insert(id.clone());
             }
         }
@@ -113,24 +150,45 @@ impl<'a> Repairs<'a> {
     }
 
     pub fn keep(&mut self, proposal: &Proposal, basis: Basis) {
-        self.kept.push(Applied { basis, ..proposal.applied.clone() });
+        self.kept.push(Applied {
+            basis,
+            ..proposal.applied.clone()
+        });
     }
 
     pub fn withdraw(&mut self, proposal: &Proposal) {
         let fix = &proposal.applied.fix;
         self.kept.retain(|applied| applied.fix != *fix);
-        self.failed.extend(proposal.errors.iter().map(|error| (fix.clone(), error.clone())));
+        self.failed.extend(
+            proposal
+                .errors
+                .iter()
+                .map(|error| (fix.clone(), error.clone())),
+        );
     }
 
     /// The finding that makes any retry pointless. An unknown error after a known one may be its doing.
     pub fn blocker<'f>(&self, findings: &'f [Finding]) -> Option<&'f Finding> {
-        let stops = findings.iter().find(|finding| self.rules.kind(&finding.kind).is_some_and(|kind| kind.stops));
-        stops.or_else(|| findings.iter().min_by_key(|finding| finding.line).filter(|first| first.kind == OTHER))
+        let stops = findings.iter().find(|finding| {
+            self.rules
+                .kind(&finding.kind)
+                .is_some_and(|kind| kind.stops)
+        });
+        stops.or_else(|| {
+            findings
+                .iter()
+                .min_by_key(|finding| finding.line)
+                .filter(|first| first.kind == OTHER)
+        })
     }
 }
 
 /// What a build would try first for the finding.
 pub fn first_fixes(rules: &Rules, finding: &Finding) -> Vec<String> {
-    let proposals = Repairs::new(rules, BTreeSet::new(), Vec::new()).propose(std::slice::from_ref(finding));
-    proposals.iter().map(|proposal| proposal.applied.fix.to_string()).collect()
+    let proposals =
+        Repairs::new(rules, BTreeSet::new(), Vec::new()).propose(std::slice::from_ref(finding));
+    proposals
+        .iter()
+        .map(|proposal| proposal.applied.fix.to_string())
+        .collect()
 }

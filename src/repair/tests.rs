@@ -1,8 +1,7 @@
 use super::*;
 use crate::diagnose::diagnose_text;
 
-const CLASH: &str =
-    "/f/vector_types.h:9:8: error: definition of type 'int3' conflicts with type alias of the same name\n";
+const CLASH: &str = "/f/vector_types.h:9:8: error: definition of type 'int3' conflicts with type alias of the same name\n";
 const TYPO: &str = "a.hip:3:1: error: use of undeclared identifier 'lenght'\n";
 
 #[test]
@@ -17,14 +16,22 @@ fn a_kinds_remedies_are_tried_in_order_and_then_run_out() {
         repairs.keep(proposal, Basis::Log);
         repairs.withdraw(proposal);
     }
-    assert_eq!(tried, ["shim rocm-thrust", "hide the CUDA facade", "add -isystem ${rocm}/include"]);
+    assert_eq!(
+        tried,
+        [
+            "shim rocm-thrust",
+            "hide the CUDA facade",
+            "add -isystem ${rocm}/include"
+        ]
+    );
     assert!(repairs.in_force().is_empty());
 }
 
 #[test]
 fn a_fix_helped_even_when_another_error_shows() {
     let rules = Rules::load(crate::rules::Language::En).unwrap();
-    let proposals = Repairs::new(&rules, BTreeSet::new(), Vec::new()).propose(&diagnose_text(&rules, CLASH));
+    let proposals =
+        Repairs::new(&rules, BTreeSet::new(), Vec::new()).propose(&diagnose_text(&rules, CLASH));
     assert!(proposals[0].cleared_an_error(&diagnose_text(&rules, TYPO)));
 }
 
@@ -32,6 +39,14 @@ fn a_fix_helped_even_when_another_error_shows() {
 fn a_source_bug_blocks_only_when_nothing_known_came_before_it() {
     let rules = Rules::load(crate::rules::Language::En).unwrap();
     let repairs = Repairs::new(&rules, BTreeSet::new(), Vec::new());
-    assert!(repairs.blocker(&diagnose_text(&rules, &[TYPO, CLASH].concat())).is_some());
-    assert!(repairs.blocker(&diagnose_text(&rules, &[CLASH, TYPO].concat())).is_none());
+    assert!(
+        repairs
+            .blocker(&diagnose_text(&rules, &[TYPO, CLASH].concat()))
+            .is_some()
+    );
+    assert!(
+        repairs
+            .blocker(&diagnose_text(&rules, &[CLASH, TYPO].concat()))
+            .is_none()
+    );
 }

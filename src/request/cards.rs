@@ -8,8 +8,14 @@ use crate::system::folders;
 /// An entry of `arches` may be a list, as PYTORCH_ROCM_ARCH has it.
 pub fn named(cards: &[String], arches: &[String]) -> Result<Vec<Target>> {
     let cards = cards.iter().map(|name| gpu::target_of_card(name));
-    let arches = arches.iter().flat_map(|list| list.split(';')).map(Target::of_arch);
-    cards.chain(arches).collect::<Result<_>>().map(Target::each_once)
+    let arches = arches
+        .iter()
+        .flat_map(|list| list.split(';'))
+        .map(Target::of_arch);
+    cards
+        .chain(arches)
+        .collect::<Result<_>>()
+        .map(Target::each_once)
 }
 
 pub fn detected() -> Result<Vec<Target>> {
@@ -20,7 +26,9 @@ pub fn detected() -> Result<Vec<Target>> {
     }
     let known = found.into_iter().map(|card| {
         let pci = card.pci.unwrap_or_default();
-        card.target.ok_or_else(|| Error::usage(format!("this host's card ({pci}) is in no table")).hint(hint))
+        card.target.ok_or_else(|| {
+            Error::usage(format!("this host's card ({pci}) is in no table")).hint(hint)
+        })
     });
     known.collect::<Result<_>>().map(Target::each_once)
 }

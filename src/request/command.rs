@@ -15,11 +15,14 @@ use std::path::Path;
 /// The name and the lock of a wheel, or of an archive that dcuforge built. None for what is still to be built.
 fn already_built(what: &str) -> Result<Option<(String, Option<Lock>)>> {
     if !is_wheel(what) {
-        return Ok(lock_of_archive(what)?.and_then(|lock| Some((lock.archive.as_ref()?.name.clone(), Some(lock)))));
+        return Ok(lock_of_archive(what)?
+            .and_then(|lock| Some((lock.archive.as_ref()?.name.clone(), Some(lock)))));
     }
     let inspection = artifact::inspect(what.as_ref())?;
     if inspection.tags.is_empty() {
-        return Err(Error::usage(format!("{what} is not a wheel")).hint("`dcuforge inspect` reads it."));
+        return Err(
+            Error::usage(format!("{what} is not a wheel")).hint("`dcuforge inspect` reads it.")
+        );
     }
     Ok(Some((inspection.package_name(), inspection.lock()?)))
 }
@@ -43,7 +46,13 @@ impl Request<'_> {
                 take_over(&mut own, &recipe);
             }
             let sha256 = digest::of_file(path.as_ref())?;
-            given.push((name, Artifact { path: path.clone(), sha256 }));
+            given.push((
+                name,
+                Artifact {
+                    path: path.clone(),
+                    sha256,
+                },
+            ));
         }
         self.sources.what = to_build;
         if self.options.targets.is_empty() {

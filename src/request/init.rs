@@ -14,7 +14,9 @@ impl Request<'_> {
     /// Returns the files that it wrote in `--out`. The recipes get the request's variables, and `scripts`.
     pub fn init(&self, scripts: &[Script]) -> Result<Vec<PathBuf>> {
         let fetcher = self.fetcher();
-        let (recipes, _) = self.sources.recipes(&fetcher, &|| self.python_to_pin_for(), &self.run_flags())?;
+        let (recipes, _) =
+            self.sources
+                .recipes(&fetcher, &|| self.python_to_pin_for(), &self.run_flags())?;
         let mut files = NewFiles::in_folder(&self.options.out)?;
         for mut recipe in recipes {
             recipe.must_be_buildable()?;
@@ -24,7 +26,9 @@ impl Request<'_> {
             recipe.scripts.extend_from_slice(scripts);
             let stored = recipe.concealed(&mut secrets)?;
             for name in stored.missing_secrets() {
-                let note = format!("the recipe does not hold the value of {name}; its build needs --env {name}=VALUE");
+                let note = format!(
+                    "the recipe does not hold the value of {name}; its build needs --env {name}=VALUE"
+                );
                 self.observer.note(&note);
             }
             files.add(stored)?;
@@ -38,7 +42,10 @@ impl Request<'_> {
         match self.python_of(&site, &Rules::load(self.language)?) {
             Err(_) if site.get().is_none() && !self.choice.names_one() => {
                 let said = process::ask("python3", &["--version"]).unwrap_or_default();
-                said.split_whitespace().last().map(python::parsed).transpose()
+                said.split_whitespace()
+                    .last()
+                    .map(python::parsed)
+                    .transpose()
             }
             of_toolchain => of_toolchain,
         }

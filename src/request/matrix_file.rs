@@ -72,19 +72,35 @@ impl Matrix {
         }
         let text = TomlFile::read(Path::new(what))?;
         let keys = text.text.parse::<toml::Table>().unwrap_or_default();
-        if !keys.keys().any(|key| ["matrix", "recipes"].iter().any(|it| key.eq_ignore_ascii_case(it))) {
+        if !keys.keys().any(|key| {
+            ["matrix", "recipes"]
+                .iter()
+                .any(|it| key.eq_ignore_ascii_case(it))
+        }) {
             return Ok(None);
         }
         if keys.contains_key("recipes") {
-            return Err(Error::usage(format!("{what} lists recipes outside a [matrix] table"))
-                .hint("put the line `[matrix]` above them."));
+            return Err(
+                Error::usage(format!("{what} lists recipes outside a [matrix] table"))
+                    .hint("put the line `[matrix]` above them."),
+            );
         }
-        let folder = std::path::absolute(what)?.parent().map(Path::to_path_buf).unwrap_or_default();
-        Ok(Some(Self { file: text.parse()?, text, folder }))
+        let folder = std::path::absolute(what)?
+            .parent()
+            .map(Path::to_path_buf)
+            .unwrap_or_default();
+        Ok(Some(Self {
+            file: text.parse()?,
+            text,
+            folder,
+        }))
     }
 
     fn at<T>(&self, place: &Spanned<T>, error: Error) -> Error {
-        Error { message: self.text.error_at(place.span(), &error.message).message, ..error }
+        Error {
+            message: self.text.error_at(place.span(), &error.message).message,
+            ..error
+        }
     }
 
     pub fn slurm(&self) -> Result<SlurmSettings> {
@@ -93,18 +109,39 @@ impl Matrix {
                 .map_err(|it| it.within(&format!("{}: [slurm.card]", self.text.label)))?;
             Ok((target.id, resources.clone()))
         };
-        let card = self.file.slurm.card.iter().map(by_target).collect::<Result<_>>()?;
-        Ok(SlurmSettings { card, ..self.file.slurm.clone() })
+        let card = self
+            .file
+            .slurm
+            .card
+            .iter()
+            .map(by_target)
+            .collect::<Result<_>>()?;
+        Ok(SlurmSettings {
+            card,
+            ..self.file.slurm.clone()
+        })
     }
 
     fn targets(&self, cards: &Word) -> Result<Vec<Target>> {
-        let targets = cards.get_ref().split(',').map(|name| crate::gpu::target_of_card(name.trim()));
-        targets.collect::<Result<_>>().map(Target::each_once).map_err(|error| self.at(cards, error))
+        let targets = cards
+            .get_ref()
+            .split(',')
+            .map(|name| crate::gpu::target_of_card(name.trim()));
+        targets
+            .collect::<Result<_>>()
+            .map(Target::each_once)
+            .map_err(|error| self.at(cards, error))
     }
 
     /// Cards of one target share a column. Empty if the file names none.
     pub fn columns(&self) -> Result<Vec<Vec<Target>>> {
-        let mut columns = self.file.matrix.cards.iter().map(|it| self.targets(it)).collect::<Result<Vec<_>>>()?;
+        let mut columns = self
+            .file
+            .matrix
+            .cards
+            .iter()
+            .map(|it| self.targets(it))
+            .collect::<Result<Vec<_>>>()?;
         let mut seen = HashSet::new();
         columns.retain(|targets| seen.insert(ids(targets)));
         Ok(columns)
@@ -113,7 +150,12 @@ impl Matrix {
     /// Empty if the file names none. `engine` is for those with an image.
     pub fn setups(&self, engine: Option<EngineName>) -> Result<Vec<Setup>> {
         let (known, mut folders) = (toolchain::all()?, HashMap::new());
-        let own: HashMap<_, _> = self.file.toolchain.iter().map(|(name, it)| (name.to_lowercase(), it)).collect();
+        let own: HashMap<_, _> = self
+            .file
+            .toolchain
+            .iter()
+            .map(|(name, it)| (name.to_lowercase(), it))
+            .collect();
         let mut setups = Vec::new();
         for word in &self.file.matrix.toolchains {
             let lower = word.get_ref().to_lowercase();
@@ -142,42 +184,82 @@ impl Matrix {
         known: &[toolchain::Toolchain],
     ) -> Result<Setup> {
         let plain = OwnToolchain::default();
-        let OwnToolchain { image, modules, dtk_root, python, env_scripts } = own.unwrap_or(&plain);
+        let OwnToolchain {
+            image,
+            modules,
+            dtk_root,
+            python,
+            env_scripts,
+        } = own.unwrap_or(&plain);
         let beside = |path: &Option<PathBuf>| path.as_ref().map(|path| self.folder.join(path));
-        let loads = toolchain::loading_scripts(modules, beside(dtk_root).as_deref(), beside(python).as_deref());
+        let loads = toolchain::loading_scripts(
+            modules,
+            beside(dtk_root).as_deref(),
+            beside(python).as_deref(),
+        );
         let is_host = !loads.is_empty() || image.is_none() && name.eq_ignore_ascii_case("host");
         if is_host && image.is_some() {
-            return Err(Error::usage("it has an image, and also software of the host").hint("keep one of them."));
+            return Err(
+                Error::usage("it has an image, and also software of the host")
+                    .hint("keep one of them."),
+            );
         }
         if !is_host && engine == Some(EngineName::Host) {
-            return Err(Error::usage("it is an image, which --engine host cannot run")
-                .hint("drop that flag: toolchains of the host need none."));
+            return Err(
+                Error::usage("it is an image, which --engine host cannot run")
+                    .hint("drop that flag: toolchains of the host need none."),
+            );
         }
         let in_folder = |image: &String| Some(self.folder.join(image)).filter(|it| it.exists());
-        let image = image.as_ref().map(|it| in_folder(it).map_or(it.clone(), |path| path.to_string_lossy().into()));
+        let image = image
+            .as_ref()
+            .map(|it| in_folder(it).map_or(it.clone(), |path| path.to_string_lossy().into()));
         let choice = Choice {
-            engine: if is_host { Some(EngineName::Host) } else { engine },
+            engine: if is_host {
+                Some(EngineName::Host)
+            } else {
+                engine
+            },
             toolchain: (!is_host && image.is_none()).then(|| name.into()),
             image,
             is_loaded_by_scripts: !modules.is_empty() || dtk_root.is_some(),
             ..Choice::default()
         };
         let toolchain = toolchain::named(&choice, known).map_err(|error| {
-            let hint = format!("{} A [toolchain.NAME] table adds one.", error.hint.as_deref().unwrap_or(""));
+            let hint = format!(
+                "{} A [toolchain.NAME] table adds one.",
+                error.hint.as_deref().unwrap_or("")
+            );
             error.hint(hint)
         })?;
-        let name = toolchain.as_ref().filter(|_| choice.image.is_none()).map_or(name, |it| &it.name).to_string();
-        let scripts = loads.into_iter().chain(env_scripts.iter().map(|it| toolchain::script(it))).collect();
+        let name = toolchain
+            .as_ref()
+            .filter(|_| choice.image.is_none())
+            .map_or(name, |it| &it.name)
+            .to_string();
+        let scripts = loads
+            .into_iter()
+            .chain(env_scripts.iter().map(|it| toolchain::script(it)))
+            .collect();
         Ok(Setup::listed(name, toolchain, choice, scripts))
     }
 
     /// A project with several extensions gives several recipes for one entry.
     pub fn recipes(&self, fetcher: &Fetcher) -> Result<Vec<(String, Vec<Recipe>)>> {
         let mut seen = HashSet::new();
-        let entries = self.file.matrix.recipes.iter().filter(|it| seen.insert(it.get_ref()));
+        let entries = self
+            .file
+            .matrix
+            .recipes
+            .iter()
+            .filter(|it| seen.insert(it.get_ref()));
         let resolved = |entry: &Word| {
-            let recipe = recipe::resolve_from(&self.folder, entry.get_ref()).map_err(|error| self.at(entry, error))?;
-            Ok((entry.get_ref().clone(), recipe::expanded(recipe, fetcher, &[])))
+            let recipe = recipe::resolve_from(&self.folder, entry.get_ref())
+                .map_err(|error| self.at(entry, error))?;
+            Ok((
+                entry.get_ref().clone(),
+                recipe::expanded(recipe, fetcher, &[]),
+            ))
         };
         entries.map(resolved).collect()
     }
@@ -188,35 +270,78 @@ impl Matrix {
         setups: Vec<Setup>,
         columns: Vec<Vec<Target>>,
     ) -> Result<Axes> {
-        let identity = |recipe: &Recipe| crate::system::digest::key(&(&recipe.name, &recipe.source));
-        let entry_of: HashMap<_, _> =
-            entries.iter().flat_map(|(entry, all)| all.iter().map(|it| (identity(it), entry.clone()))).collect();
-        let recipes = in_build_order(entries.into_iter().flat_map(|(_, recipes)| recipes).collect())?;
+        let identity =
+            |recipe: &Recipe| crate::system::digest::key(&(&recipe.name, &recipe.source));
+        let entry_of: HashMap<_, _> = entries
+            .iter()
+            .flat_map(|(entry, all)| all.iter().map(|it| (identity(it), entry.clone())))
+            .collect();
+        let recipes = in_build_order(
+            entries
+                .into_iter()
+                .flat_map(|(_, recipes)| recipes)
+                .collect(),
+        )?;
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for (index, recipe) in recipes.iter().enumerate() {
-            for name in [&recipe.name].into_iter().chain(entry_of.get(&identity(recipe))) {
-                by_name.entry(normalized_name(name)).or_default().push(Some(index));
+            for name in [&recipe.name]
+                .into_iter()
+                .chain(entry_of.get(&identity(recipe)))
+            {
+                by_name
+                    .entry(normalized_name(name))
+                    .or_default()
+                    .push(Some(index));
             }
         }
-        let setup_of: HashMap<_, _> = setups.iter().enumerate().map(|(at, it)| (it.name.to_lowercase(), at)).collect();
-        let column_of: HashMap<_, _> = columns.iter().enumerate().map(|(at, it)| (ids(it), at)).collect();
+        let setup_of: HashMap<_, _> = setups
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (it.name.to_lowercase(), at))
+            .collect();
+        let column_of: HashMap<_, _> = columns
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (ids(it), at))
+            .collect();
 
         let mut exclusions = HashSet::new();
         for entry in &self.file.exclude {
-            let Exclude { recipe, toolchain, card } = entry.get_ref();
+            let Exclude {
+                recipe,
+                toolchain,
+                card,
+            } = entry.get_ref();
             if recipe.is_none() && toolchain.is_none() && card.is_none() {
-                let error = Error::usage("this would exclude everything").hint("name a recipe, toolchain or card.");
+                let error = Error::usage("this would exclude everything")
+                    .hint("name a recipe, toolchain or card.");
                 return Err(self.at(entry, error));
             }
-            let setup = toolchain.as_ref().map(|it| self.find(&setup_of, it, &it.get_ref().to_lowercase()).copied());
-            let column = card.as_ref().map(|it| self.find(&column_of, it, &ids(&self.targets(it)?)).copied());
-            let named = recipe.as_ref().map(|it| self.find(&by_name, it, &normalized_name(it.get_ref())));
+            let setup = toolchain.as_ref().map(|it| {
+                self.find(&setup_of, it, &it.get_ref().to_lowercase())
+                    .copied()
+            });
+            let column = card
+                .as_ref()
+                .map(|it| self.find(&column_of, it, &ids(&self.targets(it)?)).copied());
+            let named = recipe
+                .as_ref()
+                .map(|it| self.find(&by_name, it, &normalized_name(it.get_ref())));
             let (setup, column) = (setup.transpose()?, column.transpose()?);
             for recipe in named.transpose()?.map_or(&[None][..], Vec::as_slice) {
-                exclusions.insert(Exclusion { recipe: *recipe, setup, column });
+                exclusions.insert(Exclusion {
+                    recipe: *recipe,
+                    setup,
+                    column,
+                });
             }
         }
-        Ok(Axes { recipes, setups, columns, exclusions })
+        Ok(Axes {
+            recipes,
+            setups,
+            columns,
+            exclusions,
+        })
     }
 
     pub fn label(&self) -> &str {
@@ -226,13 +351,21 @@ impl Matrix {
     /// An exclusion that matches nothing is a slip, and would have hours spent on what was not wanted.
     fn find<'a, T>(&self, known: &'a HashMap<String, T>, word: &Word, key: &str) -> Result<&'a T> {
         known.get(key).ok_or_else(|| {
-            let near = nearest(key, known.keys().map(String::as_str)).map(|it| format!("did you mean `{it}`?"));
+            let near = nearest(key, known.keys().map(String::as_str))
+                .map(|it| format!("did you mean `{it}`?"));
             let error = Error::usage(format!("`{}` is not in the matrix", word.get_ref()));
-            self.at(word, error.hint(near.unwrap_or_else(|| "remove this exclusion.".into())))
+            self.at(
+                word,
+                error.hint(near.unwrap_or_else(|| "remove this exclusion.".into())),
+            )
         })
     }
 }
 
 fn ids(targets: &[Target]) -> String {
-    targets.iter().map(|target| target.id.as_str()).collect::<Vec<_>>().join(",")
+    targets
+        .iter()
+        .map(|target| target.id.as_str())
+        .collect::<Vec<_>>()
+        .join(",")
 }

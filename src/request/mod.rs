@@ -65,7 +65,10 @@ impl Request<'_> {
             Some(matrix) => self.plan_of_matrix(matrix)?,
             None => self.plan_of_sources()?,
         };
-        let of_file = matrix.map(|matrix| matrix.slurm()).transpose()?.unwrap_or_default();
+        let of_file = matrix
+            .map(|matrix| matrix.slurm())
+            .transpose()?
+            .unwrap_or_default();
         self.slurm = self.slurm.take().map(|flags| flags.over(of_file));
         if self.purpose == Purpose::Build {
             must_suit_a_wheelhouse(&plan.options)?;
@@ -77,28 +80,38 @@ impl Request<'_> {
     pub fn resolve_without_matrix(&self) -> Result<Plan> {
         let _stage = tracing::info_span!("plan").entered();
         if self.sources.matrix()?.is_some() {
-            return Err(
-                Error::usage("only `build` and `fetch` take a matrix file").hint("name its recipes and one toolchain.")
-            );
+            return Err(Error::usage("only `build` and `fetch` take a matrix file")
+                .hint("name its recipes and one toolchain."));
         }
         self.plan_of_sources()
     }
 
     /// For `doctor --run`: the recipes that test a set-up, whatever the sources are.
     pub fn resolve_for_doctor(&self) -> Result<Plan> {
-        self.plan_of_own(in_build_order(recipe::all()?.into_iter().filter(|recipe| recipe.is_for_doctor).collect())?)
+        self.plan_of_own(in_build_order(
+            recipe::all()?
+                .into_iter()
+                .filter(|recipe| recipe.is_for_doctor)
+                .collect(),
+        )?)
     }
 
     /// For recipes that dcuforge chooses, and no flag changes.
     fn plan_of_own(&self, recipes: Vec<Recipe>) -> Result<Plan> {
-        let options = Options { targets: self.targets_for(&recipes, &self.options)?, ..self.options.clone() };
+        let options = Options {
+            targets: self.targets_for(&recipes, &self.options)?,
+            ..self.options.clone()
+        };
         let setup = Setup::sole(self.site(None, &options)?, &options);
         Plan::of_recipes(recipes, setup, options, Rules::load(self.language)?)
     }
 
     fn plan_of_sources(&self) -> Result<Plan> {
-        let (bundle, mut rules, mut options) =
-            (self.sources.bundle()?, Rules::load(self.language)?, self.options.clone());
+        let (bundle, mut rules, mut options) = (
+            self.sources.bundle()?,
+            Rules::load(self.language)?,
+            self.options.clone(),
+        );
         // A requirements file may ask for the toolchain early. Otherwise a mistyped recipe is told of first.
         let asked = OnceCell::new();
         let (recipes, mut others) = match &bundle {
@@ -111,40 +124,70 @@ impl Request<'_> {
             }
             None => {
                 let python = || self.python_of(&asked, &rules);
-                let (named, others) = self.sources.recipes(&self.fetcher(), &python, &self.run_flags())?;
+                let (named, others) =
+                    self.sources
+                        .recipes(&self.fetcher(), &python, &self.run_flags())?;
                 (in_build_order(named)?, others)
             }
         };
         let recipes = self.made_whole(recipes)?;
         options.targets = self.targets_for(&recipes, &options)?;
-        let site = asked.into_inner().map_or_else(|| self.site(bundle.as_ref(), &options), Ok)?;
-        for recipe in
-            recipes.iter().filter(|recipe| options.inplace && !recipe.is_only_needed || recipe.asked.is_editable)
+        let site = asked
+            .into_inner()
+            .map_or_else(|| self.site(bundle.as_ref(), &options), Ok)?;
+        for recipe in recipes
+            .iter()
+            .filter(|recipe| options.inplace && !recipe.is_only_needed || recipe.asked.is_editable)
         {
             checkout_of(recipe)?;
         }
         if let Some(others) = others.as_mut().filter(|others| !others.claims.are_none()) {
-            others.warnings.extend(others.claims.mismatches(self.supplied_by(&site, &rules).as_ref()));
+            others.warnings.extend(
+                others
+                    .claims
+                    .mismatches(self.supplied_by(&site, &rules).as_ref()),
+            );
         }
         let setup = Setup::sole(site, &options);
-        Ok(Plan { others, ..Plan::of_recipes(recipes, setup, options, rules)? })
+        Ok(Plan {
+            others,
+            ..Plan::of_recipes(recipes, setup, options, rules)?
+        })
     }
 
     /// A bundle's recipes and those of `init` lack their secrets. To fetch for them needs none.
     fn made_whole(&self, recipes: Vec<Recipe>) -> Result<Vec<Recipe>> {
         match self.purpose {
-            Purpose::Build => recipes.into_iter().map(|recipe| recipe.made_whole(&self.options.env)).collect(),
+            Purpose::Build => recipes
+                .into_iter()
+                .map(|recipe| recipe.made_whole(&self.options.env))
+                .collect(),
             Purpose::Fetch => Ok(recipes),
         }
     }
 
     /// What says this request's toolchain and cards to `dcuforge run`.
     fn run_flags(&self) -> Vec<String> {
-        let Choice { engine, toolchain, image, .. } = self.choice.clone();
-        let named = [("--toolchain", toolchain), ("--image", image), ("--engine", engine.map(|it| it.to_string()))];
-        let named = named.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?]));
+        let Choice {
+            engine,
+            toolchain,
+            image,
+            ..
+        } = self.choice.clone();
+        let named = [
+            ("--toolchain", toolchain),
+            ("--image", image),
+            ("--engine", engine.map(|it| it.to_string())),
+        ];
+        let named = named
+            .into_iter()
+            .filter_map(|(flag, value)| Some([flag.into(), value?]));
         let scripts = self.options.env_scripts.iter().map(toolchain::flag_of);
-        let targets = self.options.targets.iter().map(|target| ["--arch".into(), target.id.clone()]);
+        let targets = self
+            .options
+            .targets
+            .iter()
+            .map(|target| ["--arch".into(), target.id.clone()]);
         named.chain(scripts).chain(targets).flatten().collect()
     }
 
@@ -154,7 +197,11 @@ impl Request<'_> {
 
     /// The toolchain of the flags, else the bundle's, else the one that this machine has.
     fn site(&self, bundle: Option<&Bundle>, options: &Options) -> Result<Site> {
-        let choice = if self.slurm.is_some() { self.choice.clone().on_nodes() } else { self.choice.clone() };
+        let choice = if self.slurm.is_some() {
+            self.choice.clone().on_nodes()
+        } else {
+            self.choice.clone()
+        };
         let named = toolchain::named(&choice, &toolchain::all()?)?.or_else(|| bundle?.toolchain());
         let site = Site::connect(named, &choice)?;
         if let Some(bundle) = bundle.filter(|_| !self.is_dry) {
@@ -164,16 +211,28 @@ impl Request<'_> {
     }
 
     /// Those that were named, or else the host's if a recipe needs any.
-    fn targets_for<'r>(&self, recipes: impl IntoIterator<Item = &'r Recipe>, options: &Options) -> Result<Vec<Target>> {
-        let needs_one = self.purpose == Purpose::Build && recipes.into_iter().any(|recipe| recipe.expects_gpu_code);
-        if options.targets.is_empty() && needs_one { cards::detected() } else { Ok(options.targets.clone()) }
+    fn targets_for<'r>(
+        &self,
+        recipes: impl IntoIterator<Item = &'r Recipe>,
+        options: &Options,
+    ) -> Result<Vec<Target>> {
+        let needs_one = self.purpose == Purpose::Build
+            && recipes.into_iter().any(|recipe| recipe.expects_gpu_code);
+        if options.targets.is_empty() && needs_one {
+            cards::detected()
+        } else {
+            Ok(options.targets.clone())
+        }
     }
 }
 
 fn must_suit_a_wheelhouse(options: &Options) -> Result<()> {
     if options.out.to_str().is_none() {
-        return Err(Error::usage(format!("{} is not a folder with a UTF-8 name", options.out.display()))
-            .hint("name another with --out."));
+        return Err(Error::usage(format!(
+            "{} is not a folder with a UTF-8 name",
+            options.out.display()
+        ))
+        .hint("name another with --out."));
     }
     must_be_folder(&options.out)?;
     Pages::must_be_ours(&options.out)

@@ -29,8 +29,13 @@ pub(super) fn lock_of_archive(what: &str) -> Result<Option<Lock>> {
 impl Request<'_> {
     /// An emulated card is there whatever the host has.
     pub fn emulate(&mut self, emulation: Option<Emulation>) -> Result<()> {
-        if emulation.is_some() && self.options.targets.is_empty() && self.sources.matrix()?.is_none() {
-            self.options.targets.push(Target::of_arch(emulation::TARGET)?);
+        if emulation.is_some()
+            && self.options.targets.is_empty()
+            && self.sources.matrix()?.is_none()
+        {
+            self.options
+                .targets
+                .push(Target::of_arch(emulation::TARGET)?);
         }
         self.options.emulation = emulation;
         Ok(())
@@ -41,15 +46,24 @@ impl Request<'_> {
         if let [what] = &self.sources.what[..]
             && let Some(lock) = lock_of_archive(what)?
         {
-            return Ok(Run { plan: self.plan_of_built(what.as_ref(), &lock)?, archive: Some(what.into()) });
+            return Ok(Run {
+                plan: self.plan_of_built(what.as_ref(), &lock)?,
+                archive: Some(what.into()),
+            });
         }
         if let Some(wheel) = self.sources.what.iter().find(|what| is_wheel(what)) {
             return Err(no_program(wheel));
         }
         let mut plan = self.resolve_without_matrix()?;
-        let mut named: Vec<_> = plan.recipes.iter_mut().filter(|recipe| !recipe.is_only_needed).collect();
+        let mut named: Vec<_> = plan
+            .recipes
+            .iter_mut()
+            .filter(|recipe| !recipe.is_only_needed)
+            .collect();
         match &mut named[..] {
-            [recipe] if recipe.is_archive() => recipe.fixes.extend(is_emulated.then(emulation::line_tables)),
+            [recipe] if recipe.is_archive() => recipe
+                .fixes
+                .extend(is_emulated.then(emulation::line_tables)),
             [recipe] => return Err(no_program(&recipe.name)),
             several => {
                 let names: Vec<_> = several.iter().map(|recipe| recipe.name.as_str()).collect();
@@ -60,7 +74,10 @@ impl Request<'_> {
                 .hint("name one. The program's arguments go after `--`."));
             }
         }
-        Ok(Run { plan, archive: None })
+        Ok(Run {
+            plan,
+            archive: None,
+        })
     }
 }
 

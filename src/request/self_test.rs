@@ -8,13 +8,23 @@ use crate::runner::Plan;
 use std::path::Path;
 
 fn bare(name: &str, origin: Origin) -> Recipe {
-    Recipe::bare(name.into(), Source { origin, sha256: None, subdirectory: None })
+    Recipe::bare(
+        name.into(),
+        Source {
+            origin,
+            sha256: None,
+            subdirectory: None,
+        },
+    )
 }
 
 fn recipe_of(proof: Proof, sources: &Path) -> Result<Recipe> {
     let folder = sources.join(&proof.shim);
     fs_err::create_dir_all(&folder)?;
-    proof.files.iter().try_for_each(|(name, bytes)| fs_err::write(folder.join(name), bytes))?;
+    proof
+        .files
+        .iter()
+        .try_for_each(|(name, bytes)| fs_err::write(folder.join(name), bytes))?;
     Ok(Recipe {
         steps: vec![". ../runtime/proof.sh".into(), proof.step],
         artifact: ArtifactKind::Archive,
@@ -26,8 +36,10 @@ fn recipe_of(proof: Proof, sources: &Path) -> Result<Recipe> {
 impl Request<'_> {
     /// The proofs are written to the folder `sources`.
     pub fn resolve_self_test(&self, sources: &Path) -> Result<Plan> {
-        let mut recipes: Vec<_> =
-            rules::proofs()?.into_iter().map(|it| recipe_of(it, sources)).collect::<Result<_>>()?;
+        let mut recipes: Vec<_> = rules::proofs()?
+            .into_iter()
+            .map(|it| recipe_of(it, sources))
+            .collect::<Result<_>>()?;
         let mut extension = bare("extension", Origin::Shipped("sources/self-test".into()));
         extension.test_by("python check.py");
         recipes.push(extension);

@@ -28,7 +28,11 @@ pub struct Sources {
 
 impl Sources {
     pub(super) fn matrix(&self) -> Result<Option<Matrix>> {
-        let matrix = self.what.iter().find_map(|what| Matrix::open(what).transpose()).transpose()?;
+        let matrix = self
+            .what
+            .iter()
+            .find_map(|what| Matrix::open(what).transpose())
+            .transpose()?;
         if matrix.is_some() && self.what.len() + self.requirements.files.len() > 1 {
             return Err(Error::usage("a matrix file brings its own recipes").hint("name it alone."));
         }
@@ -36,13 +40,20 @@ impl Sources {
     }
 
     pub(super) fn bundle(&self) -> Result<Option<Bundle>> {
-        let Some(path) = self.what.iter().map(Path::new).find(|path| offline::is_bundle(path)) else {
+        let Some(path) = self
+            .what
+            .iter()
+            .map(Path::new)
+            .find(|path| offline::is_bundle(path))
+        else {
             return Ok(None);
         };
         if self.what.len() + self.requirements.files.len() > 1 {
-            return Err(
-                Error::usage(format!("the bundle {} brings its own recipes", path.display())).hint("name it alone.")
-            );
+            return Err(Error::usage(format!(
+                "the bundle {} brings its own recipes",
+                path.display()
+            ))
+            .hint("name it alone."));
         }
         Bundle::open(path).map(Some)
     }
@@ -60,7 +71,11 @@ impl Sources {
         python: AskPython,
         run_flags: &[String],
     ) -> Result<(Vec<Recipe>, Option<Others>)> {
-        let mut named = self.what.iter().map(|what| self.resolved(what)).collect::<Result<Vec<_>>>()?;
+        let mut named = self
+            .what
+            .iter()
+            .map(|what| self.resolved(what))
+            .collect::<Result<Vec<_>>>()?;
         replace_source(&mut named, self.replacement.as_deref())?;
         let mut recipes = Vec::new();
         for recipe in named {
@@ -72,7 +87,11 @@ impl Sources {
         let mut others = None;
         if !self.requirements.files.is_empty() || self.to_install.is_some() {
             let mut wanted = self.requirements.clone();
-            wanted.provided.extend(recipes.iter().map(|recipe| normalized_name(recipe.shown_name())));
+            wanted.provided.extend(
+                recipes
+                    .iter()
+                    .map(|recipe| normalized_name(recipe.shown_name())),
+            );
             let (listed, rest) = recipe::read_requirements(&wanted, fetcher, python)?;
             for mut recipe in listed {
                 recipe.asked.is_editable &= self.to_install.is_some();
@@ -85,10 +104,13 @@ impl Sources {
     }
 
     fn resolved(&self, what: &str) -> Result<Recipe> {
-        let Some(editable) = &self.to_install else { return recipe::resolve(what) };
+        let Some(editable) = &self.to_install else {
+            return recipe::resolve(what);
+        };
         let (place, extras) = recipe::without_extras(what);
         let mut recipe = recipe::resolve(place)?;
-        (recipe.asked.is_editable, recipe.asked.extras) = (editable.iter().any(|it| it == what), extras);
+        (recipe.asked.is_editable, recipe.asked.extras) =
+            (editable.iter().any(|it| it == what), extras);
         Ok(recipe)
     }
 
@@ -120,11 +142,22 @@ impl Sources {
 
 /// A project's requirements often name the folders that a search of it has found, or one package twice.
 fn add_once(recipes: &mut Vec<Recipe>, recipe: Recipe) {
-    let place = |it: &Recipe| match (&it.source.origin, it.source.subdirectory.as_deref().unwrap_or("")) {
-        (Origin::Folder(root), inside) => root.join(inside).components().collect::<PathBuf>().display().to_string(),
+    let place = |it: &Recipe| match (
+        &it.source.origin,
+        it.source.subdirectory.as_deref().unwrap_or(""),
+    ) {
+        (Origin::Folder(root), inside) => root
+            .join(inside)
+            .components()
+            .collect::<PathBuf>()
+            .display()
+            .to_string(),
         (origin, inside) => crate::system::digest::key(&(origin, inside)),
     };
-    match recipes.iter_mut().find(|known| known.text == recipe.text && place(known) == place(&recipe)) {
+    match recipes
+        .iter_mut()
+        .find(|known| known.text == recipe.text && place(known) == place(&recipe))
+    {
         Some(known) => {
             known.asked.is_editable |= recipe.asked.is_editable;
             known.asked.extras.extend(recipe.asked.extras);
@@ -139,7 +172,8 @@ fn add_once(recipes: &mut Vec<Recipe>, recipe: Recipe) {
 fn replace_source(recipes: &mut [Recipe], source: Option<&str>) -> Result<()> {
     let Some(source) = source else { return Ok(()) };
     let [recipe] = recipes else {
-        return Err(Error::usage("--source replaces the source of one recipe").hint("build them one at a time."));
+        return Err(Error::usage("--source replaces the source of one recipe")
+            .hint("build them one at a time."));
     };
     let mut source = recipe::parse_source(source)?;
     source.subdirectory = source.subdirectory.or(recipe.source.subdirectory.take());

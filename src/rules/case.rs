@@ -10,7 +10,8 @@ use std::sync::LazyLock;
 const MAX_VALUE_CHARS: usize = 300;
 
 /// `${fact}`, or `${fact|what stands there if it is unknown}`.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(\w+)(?:\|([^}]*))?\}").expect("valid"));
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\{(\w+)(?:\|([^}]*))?\}").expect("valid"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,36 +30,67 @@ pub struct Case {
 
 /// What a log says must stay text, in a sentence and in a command.
 fn as_text(value: &str, is_in_command: bool) -> String {
-    let plain: String = value.chars().filter(|it| !it.is_control() && *it != '`').take(MAX_VALUE_CHARS).collect();
-    if is_in_command { shlex::try_quote(&plain).unwrap_or_default().into() } else { plain }
+    let plain: String = value
+        .chars()
+        .filter(|it| !it.is_control() && *it != '`')
+        .take(MAX_VALUE_CHARS)
+        .collect();
+    if is_in_command {
+        shlex::try_quote(&plain).unwrap_or_default().into()
+    } else {
+        plain
+    }
 }
 
 impl Case {
     /// None if it does not hold, or its text needs a fact that is unknown.
     pub fn advice_in(&self, situation: &Situation) -> Option<String> {
         let fact = |name: &str| situation.get(name).unwrap_or("");
-        if self.unless.iter().any(|(name, pattern)| pattern.is_match(fact(name))) {
+        if self
+            .unless
+            .iter()
+            .any(|(name, pattern)| pattern.is_match(fact(name)))
+        {
             return None;
         }
         let mut caught = BTreeMap::new();
         for (name, pattern) in &self.when {
-            caught
-                .extend(pattern.groups_in(fact(name))?.into_iter().map(|(name, it)| (name.trim_end_matches('_'), it)));
+            caught.extend(
+                pattern
+                    .groups_in(fact(name))?
+                    .into_iter()
+                    .map(|(name, it)| (name.trim_end_matches('_'), it)),
+            );
         }
         let value = |name: &str| caught.get(name).map(String::as_str).or(situation.get(name));
         let is_known = |found: Captures| value(&found[1]).is_some() || found.get(2).is_some();
         let filled = |(at, part): (usize, &str)| {
-            let text =
-                |found: &Captures| value(&found[1]).map_or_else(|| found[2].into(), |it| as_text(it, at % 2 == 1));
+            let text = |found: &Captures| {
+                value(&found[1]).map_or_else(|| found[2].into(), |it| as_text(it, at % 2 == 1))
+            };
             PLACEHOLDER.replace_all(part, text).into_owned()
         };
-        let parts = || self.cure.split('`').enumerate().map(filled).collect::<Vec<_>>().join("`");
-        PLACEHOLDER.captures_iter(&self.cure).all(is_known).then(parts)
+        let parts = || {
+            self.cure
+                .split('`')
+                .enumerate()
+                .map(filled)
+                .collect::<Vec<_>>()
+                .join("`")
+        };
+        PLACEHOLDER
+            .captures_iter(&self.cure)
+            .all(is_known)
+            .then(parts)
     }
 
     /// With no log to fill it in.
     pub fn in_general(&self) -> String {
-        let stand_in = |found: &Captures| found.get(2).map_or_else(|| found[1].to_uppercase(), |it| it.as_str().into());
+        let stand_in = |found: &Captures| {
+            found
+                .get(2)
+                .map_or_else(|| found[1].to_uppercase(), |it| it.as_str().into())
+        };
         PLACEHOLDER.replace_all(&self.cure, stand_in).into()
     }
 }

@@ -27,11 +27,23 @@ impl Clue {
     pub fn facts_in(&self, text: &str) -> Option<Vec<(String, String)>> {
         let groups = self.pattern.groups_in(text)?;
         let filled = |value: &String| {
-            groups.iter().fold(value.clone(), |value, (name, caught)| value.replace(&format!("${{{name}}}"), caught))
+            groups.iter().fold(value.clone(), |value, (name, caught)| {
+                value.replace(&format!("${{{name}}}"), caught)
+            })
         };
         // Two groups cannot have one name, so the second ends in `_`.
-        let caught = groups.iter().map(|(name, caught)| (name.trim_end_matches('_').into(), caught.clone()));
-        Some(caught.chain(self.set.iter().map(|(name, value)| (name.clone(), filled(value)))).collect())
+        let caught = groups
+            .iter()
+            .map(|(name, caught)| (name.trim_end_matches('_').into(), caught.clone()));
+        Some(
+            caught
+                .chain(
+                    self.set
+                        .iter()
+                        .map(|(name, value)| (name.clone(), filled(value))),
+                )
+                .collect(),
+        )
     }
 }
 
@@ -49,26 +61,44 @@ fn table(name: &str) -> Result<Vec<Clue>> {
         clue: Vec<Clue>,
     }
     let path = format!("tables/{name}.toml");
-    let file = TomlFile::new(format!("rules/{path}"), data::RULES.shipped_file(&path).unwrap_or_default())?;
+    let file = TomlFile::new(
+        format!("rules/{path}"),
+        data::RULES.shipped_file(&path).unwrap_or_default(),
+    )?;
     Ok(file.parse::<Table>()?.clue)
 }
 
 impl Clues {
     pub(super) fn shipped() -> Result<Self> {
         let of_lines = table("log")?;
-        Ok(Self { patterns: set_of(of_lines.iter().map(|clue| &clue.pattern))?, of_lines, of_facts: table("error")? })
+        Ok(Self {
+            patterns: set_of(of_lines.iter().map(|clue| &clue.pattern))?,
+            of_lines,
+            of_facts: table("error")?,
+        })
     }
 
     /// Those that match a line, each with its place in the table.
     pub fn in_line(&self, line: &str) -> impl Iterator<Item = (usize, &Clue)> {
-        let matches = self.patterns.is_match(line.as_bytes()).then(|| self.patterns.matches(line.as_bytes()));
-        matches.into_iter().flatten().map(|at| (at, &self.of_lines[at]))
+        let matches = self
+            .patterns
+            .is_match(line.as_bytes())
+            .then(|| self.patterns.matches(line.as_bytes()));
+        matches
+            .into_iter()
+            .flatten()
+            .map(|at| (at, &self.of_lines[at]))
     }
 
     pub fn add_what_follows(&self, situation: &mut Situation) {
         for clue in &self.of_facts {
-            let facts = situation.get(&clue.from).and_then(|text| clue.facts_in(text));
-            facts.into_iter().flatten().for_each(|(name, value)| situation.add(name, value));
+            let facts = situation
+                .get(&clue.from)
+                .and_then(|text| clue.facts_in(text));
+            facts
+                .into_iter()
+                .flatten()
+                .for_each(|(name, value)| situation.add(name, value));
         }
     }
 }

@@ -101,7 +101,14 @@ pub enum Role {
 
 impl Kind {
     pub fn cause_naming(&self, names: &str) -> String {
-        self.cause.replace(" ({names})", &if names.is_empty() { String::new() } else { format!(" ({names})") })
+        self.cause.replace(
+            " ({names})",
+            &if names.is_empty() {
+                String::new()
+            } else {
+                format!(" ({names})")
+            },
+        )
     }
 }
 

@@ -52,23 +52,48 @@ pub struct Rules {
 impl Rules {
     pub fn load(language: Language) -> Result<Self> {
         let files = shims()?;
-        let shims = files.iter().map(|(name, file)| (name.clone(), file.shim())).collect();
+        let shims = files
+            .iter()
+            .map(|(name, file)| (name.clone(), file.shim()))
+            .collect();
         let mut kinds = read_kinds(&shims, language)?;
         for (name, file) in files {
             if let Some(repairs) = file.repairs {
-                let remedy = Remedy { fix: Fix::Shim(name.clone()), when: repairs.when, shortfall: None, holds: None };
-                named(&mut kinds, &repairs.kind, &format!("the shim {name}"))?.remedies.insert(0, remedy);
+                let remedy = Remedy {
+                    fix: Fix::Shim(name.clone()),
+                    when: repairs.when,
+                    shortfall: None,
+                    holds: None,
+                };
+                named(&mut kinds, &repairs.kind, &format!("the shim {name}"))?
+                    .remedies
+                    .insert(0, remedy);
             }
         }
-        let places_of = |(at, kind): (usize, &Kind)| (0..kind.signatures.len()).map(move |signature| (at, signature));
+        let places_of = |(at, kind): (usize, &Kind)| {
+            (0..kind.signatures.len()).map(move |signature| (at, signature))
+        };
         let places = kinds.iter().enumerate().flat_map(places_of).collect();
         let signatures = || kinds.iter().flat_map(|kind| &kind.signatures);
         let (patterns, of_warnings) = (
             set_of(signatures().map(|it| &it.pattern))?,
-            set_of(signatures().filter(|it| it.in_warning).map(|it| &it.pattern))?,
+            set_of(
+                signatures()
+                    .filter(|it| it.in_warning)
+                    .map(|it| &it.pattern),
+            )?,
         );
-        let clues: LazyLock<_> = LazyLock::new(|| Clues::shipped().expect("the shipped tables are tested"));
-        Ok(Self { language, kinds, shims, clues, patterns, places, of_warnings })
+        let clues: LazyLock<_> =
+            LazyLock::new(|| Clues::shipped().expect("the shipped tables are tested"));
+        Ok(Self {
+            language,
+            kinds,
+            shims,
+            clues,
+            patterns,
+            places,
+            of_warnings,
+        })
     }
 
     pub fn kind(&self, name: &str) -> Option<&Kind> {
@@ -81,7 +106,10 @@ impl Rules {
 
     /// The signatures whose pattern matches the line.
     pub fn matching(&self, line: &str) -> impl Iterator<Item = (&Kind, &Signature)> {
-        let matches = self.patterns.is_match(line.as_bytes()).then(|| self.patterns.matches(line.as_bytes()));
+        let matches = self
+            .patterns
+            .is_match(line.as_bytes())
+            .then(|| self.patterns.matches(line.as_bytes()));
         matches.into_iter().flatten().map(|index| {
             let (kind, signature) = self.places[index];
             (&self.kinds[kind], &self.kinds[kind].signatures[signature])
@@ -91,9 +119,15 @@ impl Rules {
 
 fn set_of<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Result<RegexSet> {
     let mut builder = RegexSetBuilder::new(patterns.map(Pattern::as_str));
-    builder.unicode(false).size_limit(32 << 20).dfa_size_limit(16 << 20).build().map_err(|error| {
-        Error::usage(format!("the rules are too large together: {error}")).hint("simplify those that you added.")
-    })
+    builder
+        .unicode(false)
+        .size_limit(32 << 20)
+        .dfa_size_limit(16 << 20)
+        .build()
+        .map_err(|error| {
+            Error::usage(format!("the rules are too large together: {error}"))
+                .hint("simplify those that you added.")
+        })
 }
 
 fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<Kind>> {
@@ -105,7 +139,10 @@ fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<
             if let Fix::Shim(shim) = &remedy.fix
                 && !shims.contains_key(shim)
             {
-                return Err(Error::unknown("shim", shim, shims.keys().map(String::as_str)).within(&file.label));
+                return Err(
+                    Error::unknown("shim", shim, shims.keys().map(String::as_str))
+                        .within(&file.label),
+                );
             }
         }
         if let (Language::Zh, Some(text)) = (language, kind.zh.take()) {
@@ -117,8 +154,9 @@ fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<
         match kind.extends.take() {
             Some(base) => extensions.push((base, kind, file.label)),
             None if kind.cause.is_empty() => {
-                return Err(Error::usage(format!("{} has no `cause`", file.label))
-                    .hint("say what the failure means, or name the kind that it adds to with `extends`."));
+                return Err(Error::usage(format!("{} has no `cause`", file.label)).hint(
+                    "say what the failure means, or name the kind that it adds to with `extends`.",
+                ));
             }
             None => kinds.push(kind),
         }
@@ -134,12 +172,18 @@ fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<
 }
 
 fn named<'a>(kinds: &'a mut [Kind], name: &str, asker: &str) -> Result<&'a mut Kind> {
-    let at = kinds.iter().position(|kind| kind.name == name).ok_or_else(|| unknown_kind(kinds, name).within(asker))?;
+    let at = kinds
+        .iter()
+        .position(|kind| kind.name == name)
+        .ok_or_else(|| unknown_kind(kinds, name).within(asker))?;
     Ok(&mut kinds[at])
 }
 
 pub fn unknown_kind(kinds: &[Kind], name: &str) -> Error {
     let near = nearest(name, kinds.iter().map(|kind| kind.name.as_str()));
-    let suggestion = near.map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();
-    Error::usage(format!("unknown kind `{name}`")).hint(format!("{suggestion}`dcuforge explain` shows all."))
+    let suggestion = near
+        .map(|near| format!("did you mean `{near}`? "))
+        .unwrap_or_default();
+    Error::usage(format!("unknown kind `{name}`"))
+        .hint(format!("{suggestion}`dcuforge explain` shows all."))
 }

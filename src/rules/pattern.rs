@@ -40,8 +40,9 @@ fn expand(pattern: &str) -> Result<String, String> {
                 return Err(format!("`{opening}` cannot hold itself"));
             }
             let wordings = wordings.iter().zip(&mut groups);
-            let forms: Vec<_> =
-                wordings.map(|((before, after), group)| format!("{before}(?<name{group}>{subject}){after}")).collect();
+            let forms: Vec<_> = wordings
+                .map(|((before, after), group)| format!("{before}(?<name{group}>{subject}){after}"))
+                .collect();
             expanded.replace_range(start..=end, &format!("(?:{})", forms.join("|")));
         }
     }
@@ -51,17 +52,35 @@ fn expand(pattern: &str) -> Result<String, String> {
 impl Pattern {
     fn checked(text: String) -> Result<Self, String> {
         // Only a counted repetition can make it far larger than its text, and only compiling shows that.
-        if text.split('{').skip(1).any(|inside| inside.trim_start().starts_with(|it: char| it.is_ascii_digit())) {
-            let compiled = builder(&text).build().map_err(|error| error.to_string())?.into();
+        if text.split('{').skip(1).any(|inside| {
+            inside
+                .trim_start()
+                .starts_with(|it: char| it.is_ascii_digit())
+        }) {
+            let compiled = builder(&text)
+                .build()
+                .map_err(|error| error.to_string())?
+                .into();
             return Ok(Self { text, compiled });
         }
-        let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
+        let mut parser = regex_syntax::ParserBuilder::new()
+            .unicode(false)
+            .utf8(false)
+            .build();
         parser.parse(&text).map_err(|error| error.to_string())?;
-        Ok(Self { text, compiled: OnceLock::new() })
+        Ok(Self {
+            text,
+            compiled: OnceLock::new(),
+        })
     }
 
     fn regex(&self) -> &Regex {
-        self.compiled.get_or_init(|| builder(&self.text).size_limit(usize::MAX).build().expect("it has been parsed"))
+        self.compiled.get_or_init(|| {
+            builder(&self.text)
+                .size_limit(usize::MAX)
+                .build()
+                .expect("it has been parsed")
+        })
     }
 
     pub fn as_str(&self) -> &str {
@@ -75,15 +94,33 @@ impl Pattern {
     /// Each named group with what it caught; None if the pattern does not match.
     pub fn groups_in(&self, text: &str) -> Option<Vec<(&str, String)>> {
         let captures = self.regex().captures(text.as_bytes())?;
-        let caught = |name| Some((name, String::from_utf8_lossy(captures.name(name)?.as_bytes()).into()));
-        Some(self.regex().capture_names().flatten().filter_map(caught).collect())
+        let caught = |name| {
+            Some((
+                name,
+                String::from_utf8_lossy(captures.name(name)?.as_bytes()).into(),
+            ))
+        };
+        Some(
+            self.regex()
+                .capture_names()
+                .flatten()
+                .filter_map(caught)
+                .collect(),
+        )
     }
 
     /// What a group whose name begins with `name` caught.
     pub fn name_in(&self, text: &str) -> Option<String> {
         let captures = self.regex().captures(text.as_bytes())?;
-        let mut groups = self.regex().capture_names().flatten().filter(|group| group.starts_with("name"));
-        Some(String::from_utf8_lossy(groups.find_map(|group| captures.name(group))?.as_bytes()).into())
+        let mut groups = self
+            .regex()
+            .capture_names()
+            .flatten()
+            .filter(|group| group.starts_with("name"));
+        Some(
+            String::from_utf8_lossy(groups.find_map(|group| captures.name(group))?.as_bytes())
+                .into(),
+        )
     }
 }
 
@@ -96,9 +133,19 @@ impl<'de> Deserialize<'de> for Pattern {
 
 #[test]
 fn a_pattern_is_refused_as_it_is_read_and_not_at_its_first_use() {
-    for (text, cause) in [("(open", "unclosed group"), (r"\p{Han}", "Unicode"), ("((a{999}){999}){999}", "size limit")]
-    {
-        assert!(Pattern::checked(text.into()).unwrap_err().contains(cause), "{text}");
+    for (text, cause) in [
+        ("(open", "unclosed group"),
+        (r"\p{Han}", "Unicode"),
+        ("((a{999}){999}){999}", "size limit"),
+    ] {
+        assert!(
+            Pattern::checked(text.into()).unwrap_err().contains(cause),
+            "{text}"
+        );
     }
-    assert!(Pattern::checked(r"错误 \w+ [^a]".into()).unwrap().is_match("错误 x é"));
+    assert!(
+        Pattern::checked(r"错误 \w+ [^a]".into())
+            .unwrap()
+            .is_match("错误 x é")
+    );
 }

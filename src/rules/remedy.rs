@@ -29,10 +29,15 @@ impl Remedy {
     pub fn could_give(&self, fix: &Fix) -> bool {
         let fits = |template: &str, text: &str| template.contains("${") || template == text;
         match (&self.fix, fix) {
-            (Fix::Env { name, value }, Fix::Env { name: given, value: set }) => fits(name, given) && fits(value, set),
-            (Fix::Translated(own), Fix::Translated(given)) | (Fix::Untranslated(own), Fix::Untranslated(given)) => {
-                fits(own, given)
-            }
+            (
+                Fix::Env { name, value },
+                Fix::Env {
+                    name: given,
+                    value: set,
+                },
+            ) => fits(name, given) && fits(value, set),
+            (Fix::Translated(own), Fix::Translated(given))
+            | (Fix::Untranslated(own), Fix::Untranslated(given)) => fits(own, given),
             (own, given) => own == given,
         }
     }
@@ -41,11 +46,16 @@ impl Remedy {
     pub fn fix_for(&self, sighting: &Sighting) -> Option<Fix> {
         let groups = self.values_for(sighting)?;
         let filled = |text: &String| {
-            groups.iter().fold(text.clone(), |text, (name, caught)| text.replace(&format!("${{{name}}}"), caught))
+            groups.iter().fold(text.clone(), |text, (name, caught)| {
+                text.replace(&format!("${{{name}}}"), caught)
+            })
         };
         // Never a package's name: what a log names may be a stranger's package.
         Some(match &self.fix {
-            Fix::Env { name, value } => Fix::Env { name: filled(name), value: filled(value) },
+            Fix::Env { name, value } => Fix::Env {
+                name: filled(name),
+                value: filled(value),
+            },
             Fix::Translated(name) => Fix::Translated(filled(name)),
             Fix::Untranslated(folder) => Fix::Untranslated(filled(folder)),
             other => other.clone(),

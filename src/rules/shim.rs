@@ -53,14 +53,27 @@ pub fn shims() -> Result<BTreeMap<String, ShimFile>> {
     for (name, entry) in data::SHIMS.entries()? {
         let shim: ShimFile = entry.manifest("shim.toml")?.parse()?;
         let text = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
-        let headers =
-            entry.files.iter().filter_map(|(path, bytes)| Some((path.strip_prefix("include/")?.into(), text(bytes))));
-        shims.insert(name, ShimFile { headers: headers.collect(), ..shim });
+        let headers = entry
+            .files
+            .iter()
+            .filter_map(|(path, bytes)| Some((path.strip_prefix("include/")?.into(), text(bytes))));
+        shims.insert(
+            name,
+            ShimFile {
+                headers: headers.collect(),
+                ..shim
+            },
+        );
     }
     for (name, shim) in &shims {
-        if let Some(missing) = shim.requires.iter().find(|required| !shims.contains_key(*required)) {
+        if let Some(missing) = shim
+            .requires
+            .iter()
+            .find(|required| !shims.contains_key(*required))
+        {
             return Err(
-                Error::unknown("shim", missing, shims.keys().map(String::as_str)).within(&format!("the shim {name}"))
+                Error::unknown("shim", missing, shims.keys().map(String::as_str))
+                    .within(&format!("the shim {name}")),
             );
         }
     }
@@ -77,8 +90,14 @@ pub fn proofs() -> Result<Vec<Proof>> {
     let mut proofs = Vec::new();
     for (shim, mut entry) in data::SHIMS.entries()? {
         let manifest: ShimFile = entry.manifest("shim.toml")?.parse()?;
-        entry.files.retain(|path, _| path.to_lowercase().starts_with("proof."));
-        proofs.extend(manifest.proof.map(|step| Proof { shim, step, files: entry.files }));
+        entry
+            .files
+            .retain(|path, _| path.to_lowercase().starts_with("proof."));
+        proofs.extend(manifest.proof.map(|step| Proof {
+            shim,
+            step,
+            files: entry.files,
+        }));
     }
     Ok(proofs)
 }

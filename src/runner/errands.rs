@@ -15,15 +15,30 @@ impl Runner<'_> {
     pub fn fetch(&self, cell: &Cell) -> Result<Fetched> {
         self.with_builder(cell, |builder, recipe| {
             // torch may not import on a cluster's login node, so a wheelhouse's targets are not probed.
-            let targets = if self.plan.is_wheelhouse() { Vec::new() } else { builder.options.targets.clone() };
-            Builder { options: &Options { targets, ..builder.options.clone() }, ..*builder }.fetch(recipe)
+            let targets = if self.plan.is_wheelhouse() {
+                Vec::new()
+            } else {
+                builder.options.targets.clone()
+            };
+            Builder {
+                options: &Options {
+                    targets,
+                    ..builder.options.clone()
+                },
+                ..*builder
+            }
+            .fetch(recipe)
         })
     }
 
     /// `done` is told each recipe and toolchain.
     pub fn fetch_all(&self, done: impl Fn(&str, &str) -> Result<()>) -> Result<()> {
         let (plan, mut seen) = (self.plan, HashSet::new());
-        for cell in plan.cells.iter().filter(|cell| seen.insert((cell.recipe, cell.setup))) {
+        for cell in plan
+            .cells
+            .iter()
+            .filter(|cell| seen.insert((cell.recipe, cell.setup)))
+        {
             self.fetch(cell)?;
             done(&plan.labels[cell.recipe], &plan.setups[cell.setup].name)?;
         }
@@ -33,31 +48,65 @@ impl Runner<'_> {
     /// Returns the bundle's path. Without `out`, it is named after the first recipe that no other needs.
     pub fn bundle(&self, out: Option<PathBuf>, with_image: bool) -> Result<PathBuf> {
         let plan = self.plan;
-        let needed: HashSet<_> = plan.recipes.iter().flat_map(|recipe| &recipe.needs).collect();
-        let name = plan.recipes.iter().find(|it| !needed.contains(&it.name)).map_or("empty", |recipe| &recipe.name);
+        let needed: HashSet<_> = plan
+            .recipes
+            .iter()
+            .flat_map(|recipe| &recipe.needs)
+            .collect();
+        let name = plan
+            .recipes
+            .iter()
+            .find(|it| !needed.contains(&it.name))
+            .map_or("empty", |recipe| &recipe.name);
         let path = std::path::absolute(out.unwrap_or_else(|| format!("{name}.bundle").into()))?;
-        let (site, observer) = (plan.setups[0].site(&plan.options, self.watcher)?, OfCell(name, self.watcher));
-        offline::write(&site.builder(&plan.rules, &plan.options, &observer), &plan.recipes, with_image, &path)?;
+        let (site, observer) = (
+            plan.setups[0].site(&plan.options, self.watcher)?,
+            OfCell(name, self.watcher),
+        );
+        offline::write(
+            &site.builder(&plan.rules, &plan.options, &observer),
+            &plan.recipes,
+            with_image,
+            &path,
+        )?;
         Ok(path)
     }
 
     /// Builds what the plan's one recipe needs, and enters its build. Returns the exit code of `argv`, or of the shell.
     /// `greet` is given the recipe's name, the fixes in force and the failed command.
-    pub fn shell(&self, argv: &[String], greet: impl Fn(&str, &[String], Option<String>)) -> Result<i32> {
-        let named: Vec<_> = self.plan.recipes.iter().filter(|it| !it.is_only_needed).map(|it| &*it.name).collect();
+    pub fn shell(
+        &self,
+        argv: &[String],
+        greet: impl Fn(&str, &[String], Option<String>),
+    ) -> Result<i32> {
+        let named: Vec<_> = self
+            .plan
+            .recipes
+            .iter()
+            .filter(|it| !it.is_only_needed)
+            .map(|it| &*it.name)
+            .collect();
         let ([name], Some((own, needs))) = (&named[..], self.plan.cells.split_last()) else {
-            return Err(Error::usage(format!("a shell enters one build, and these are several: {}", named.join(", ")))
-                .hint("name one, as in FOLDER#subdirectory=DIR. A command goes after `--`."));
+            return Err(Error::usage(format!(
+                "a shell enters one build, and these are several: {}",
+                named.join(", ")
+            ))
+            .hint("name one, as in FOLDER#subdirectory=DIR. A command goes after `--`."));
         };
         let built = self.all_built(&self.build_here(needs.iter().map(|_| None).collect()))?;
         self.with_builder(own, |builder, recipe| {
-            builder.shell(recipe, &built, argv, |fixes, failed| greet(name, fixes, failed))
+            builder.shell(recipe, &built, argv, |fixes, failed| {
+                greet(name, fixes, failed)
+            })
         })
     }
 
     /// The first failure among the records is the error.
     fn all_built(&self, records: &[Record]) -> Result<Built> {
-        records.iter().find_map(|record| record.report.error.clone()).map_or(Ok(()), Err)?;
+        records
+            .iter()
+            .find_map(|record| record.report.error.clone())
+            .map_or(Ok(()), Err)?;
         Ok(self.artifacts_of(records))
     }
 
@@ -72,9 +121,14 @@ impl Runner<'_> {
         let own = self.plan.cells.last().expect("a run has a recipe");
         self.with_builder(own, |builder, recipe| {
             builder.devices_for_run()?;
-            let records = if archive.is_some() { Vec::new() } else { self.run() };
+            let records = if archive.is_some() {
+                Vec::new()
+            } else {
+                self.run()
+            };
             let built = self.all_built(&records)?;
-            let archive = archive.unwrap_or_else(|| records[records.len() - 1].report.artifacts[0].path.as_ref());
+            let archive = archive
+                .unwrap_or_else(|| records[records.len() - 1].report.artifacts[0].path.as_ref());
             builder.run(recipe, &built, archive, program)
         })
     }
@@ -82,14 +136,21 @@ impl Runner<'_> {
     /// Builds the plan, and runs the command with what that gave. `recipe` names what the command is to have.
     pub fn run_command(&self, recipe: &Recipe, command: &UserCommand) -> Result<Ran> {
         let (plan, built) = (self.plan, self.all_built(&self.run())?);
-        let (site, observer) = (plan.setups[0].site(&plan.options, self.watcher)?, OfCell(&recipe.name, self.watcher));
-        site.builder(&plan.rules, &plan.options, &observer).run_command(recipe, &built, command)
+        let (site, observer) = (
+            plan.setups[0].site(&plan.options, self.watcher)?,
+            OfCell(&recipe.name, self.watcher),
+        );
+        site.builder(&plan.rules, &plan.options, &observer)
+            .run_command(recipe, &built, command)
     }
 
     /// Runs the card test of a cell that has been built. `records` are those of the whole plan.
     pub fn emulate_card_test(&self, cell: usize, records: &[Record]) -> Result<Ran> {
         self.all_built(&records[cell..=cell])?;
-        let (archive, built) = (&records[cell].report.artifacts[0].path, self.artifacts_of(records));
+        let (archive, built) = (
+            &records[cell].report.artifacts[0].path,
+            self.artifacts_of(records),
+        );
         self.with_builder(&self.plan.cells[cell], |builder, recipe| {
             builder.run(recipe, &built, archive.as_ref(), &Program::CardTest)
         })
@@ -98,11 +159,18 @@ impl Runner<'_> {
     /// The engine's description, and what the toolchain of the plan's last cell holds.
     pub fn toolchain_facts(&self) -> Result<(String, Facts)> {
         let cell = self.plan.cells.last().expect("a recipe");
-        self.with_builder(cell, |builder, recipe| Ok((builder.engine.description(), builder.facts(recipe)?)))
+        self.with_builder(cell, |builder, recipe| {
+            Ok((builder.engine.description(), builder.facts(recipe)?))
+        })
     }
 
     /// Runs the tests of the plan's one recipe on an artifact that is there already.
-    pub fn test(&self, artifact: &Path, inspection: &Inspection, needs_source: bool) -> Result<Report> {
+    pub fn test(
+        &self,
+        artifact: &Path,
+        inspection: &Inspection,
+        needs_source: bool,
+    ) -> Result<Report> {
         self.with_builder(&self.plan.cells[0], |builder, recipe| {
             Ok(builder.test(recipe, &self.plan.given, needs_source, artifact, inspection))
         })

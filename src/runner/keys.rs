@@ -25,7 +25,12 @@ impl Keys {
     pub fn new(plan: &Plan) -> Self {
         let counts = [plan.setups.len(), plan.recipes.len(), plan.cells.len()];
         let [setups, recipes, cells] = counts.map(|count| vec![Key::new(); count]);
-        Self { program: Key::new(), setups, recipes, cells }
+        Self {
+            program: Key::new(),
+            setups,
+            recipes,
+            cells,
+        }
     }
 }
 
@@ -38,10 +43,20 @@ impl Runner<'_> {
         once(&self.keys.setups[cell.setup], || {
             let site = self.site(cell)?;
             // A target that the toolchain lacks fails its own cells, not this look.
-            let options = Options { targets: Vec::new(), ..self.plan.options_of(cell) };
+            let options = Options {
+                targets: Vec::new(),
+                ..self.plan.options_of(cell)
+            };
             let observer = OfCell(&site.toolchain.name, self.watcher);
-            let stamp = site.builder(&self.plan.rules, &options, &observer).toolchain_stamp()?;
-            Ok(digest::key(&(site.engine.name(), &site.toolchain.name, &site.toolchain.scripts, stamp)))
+            let stamp = site
+                .builder(&self.plan.rules, &options, &observer)
+                .toolchain_stamp()?;
+            Ok(digest::key(&(
+                site.engine.name(),
+                &site.toolchain.name,
+                &site.toolchain.scripts,
+                stamp,
+            )))
         })
     }
 
@@ -49,25 +64,50 @@ impl Runner<'_> {
     fn recipe_key(&self, index: usize) -> Result<&String> {
         let (recipe, options) = (&self.plan.recipes[index], &self.plan.options);
         once(&self.keys.recipes[index], || {
-            let is_pinned = recipe.source.is_pinned() && recipe.extra_sources.iter().all(|it| it.source.is_pinned());
-            let fetcher = Fetcher::without_toolchain(options.offline, options.timeout, self.watcher);
+            let is_pinned = recipe.source.is_pinned()
+                && recipe.extra_sources.iter().all(|it| it.source.is_pinned());
+            let fetcher =
+                Fetcher::without_toolchain(options.offline, options.timeout, self.watcher);
             let contents = || -> Result<_> {
                 let tree = fetcher.tree_of(recipe, &Omitted::of(recipe, &options.out))?;
                 Ok((tree.sha256()?, tree.ages(recipe)?, tree.histories))
             };
             let contents = (!is_pinned).then(contents).transpose()?;
-            Ok(digest::key(&(Recipe { is_only_needed: false, ..recipe.clone() }, contents)))
+            Ok(digest::key(&(
+                Recipe {
+                    is_only_needed: false,
+                    ..recipe.clone()
+                },
+                contents,
+            )))
         })
     }
 
     fn key(&self, index: usize) -> Result<&String> {
         let cell = &self.plan.cells[index];
         once(&self.keys.cells[index], || {
-            let needs = cell.needs.iter().map(|need| self.key(*need)).collect::<Result<Vec<_>>>()?;
+            let needs = cell
+                .needs
+                .iter()
+                .map(|need| self.key(*need))
+                .collect::<Result<Vec<_>>>()?;
             let program = once(&self.keys.program, || program_key(&self.plan.rules))?;
             let (setup, recipe) = (self.setup_key(cell)?, self.recipe_key(cell.recipe)?);
-            let emulation = self.plan.options.emulation.as_ref().map(Emulation::key).transpose()?;
-            Ok(digest::key(&(program, setup, recipe, self.plan.options_of(cell).key(), emulation, needs)))
+            let emulation = self
+                .plan
+                .options
+                .emulation
+                .as_ref()
+                .map(Emulation::key)
+                .transpose()?;
+            Ok(digest::key(&(
+                program,
+                setup,
+                recipe,
+                self.plan.options_of(cell).key(),
+                emulation,
+                needs,
+            )))
         })
     }
 
@@ -77,13 +117,21 @@ impl Runner<'_> {
     }
 
     pub(super) fn record_path(&self, cell: &Cell) -> PathBuf {
-        let name = format!("{}-{}", file_name(&self.plan.labels[cell.recipe]), digest::key(&cell.name));
+        let name = format!(
+            "{}-{}",
+            file_name(&self.plan.labels[cell.recipe]),
+            digest::key(&cell.name)
+        );
         self.state().join("cells").join(name)
     }
 
     /// Pulls or makes the toolchain's image, if need be.
     pub fn slot(&self, index: usize) -> Result<Slot> {
         let cell = &self.plan.cells[index];
-        Ok(Slot { path: self.record_path(cell), key: self.key(index)?.clone(), out: self.plan.options_of(cell).out })
+        Ok(Slot {
+            path: self.record_path(cell),
+            key: self.key(index)?.clone(),
+            out: self.plan.options_of(cell).out,
+        })
     }
 }

@@ -23,14 +23,31 @@ impl Runner<'_> {
     fn shares(&self, open: &[usize]) -> Shares {
         let options = &self.plan.options;
         let cores = std::thread::available_parallelism().map_or(1, |it| it.get() as u32);
-        let memory = options.memory.into_iter().chain(system::free_memory()).min().unwrap_or(0);
-        let jobs = options.jobs.unwrap_or(cores.min((memory / MEMORY_PER_JOB) as u32));
+        let memory = options
+            .memory
+            .into_iter()
+            .chain(system::free_memory())
+            .min()
+            .unwrap_or(0);
+        let jobs = options
+            .jobs
+            .unwrap_or(cores.min((memory / MEMORY_PER_JOB) as u32));
         // The host has one work folder, and a remote engine's size is not this machine's.
-        let mut engines = open.iter().flat_map(|index| self.site(&self.plan.cells[*index])).map(|site| &site.engine);
+        let mut engines = open
+            .iter()
+            .flat_map(|index| self.site(&self.plan.cells[*index]))
+            .map(|site| &site.engine);
         let takes_turns = !self.plan.is_wheelhouse()
             || options.plain
             || engines.any(|engine| engine.images().is_none() || !engine.is_local());
-        Shares { builds: if takes_turns { 1 } else { (jobs / JOBS_PER_BUILD).min(open.len() as u32).max(1) }, jobs }
+        Shares {
+            builds: if takes_turns {
+                1
+            } else {
+                (jobs / JOBS_PER_BUILD).min(open.len() as u32).max(1)
+            },
+            jobs,
+        }
     }
 
     fn build_cell(&self, index: usize, built: &Built, shares: Shares) -> Result<Record> {
@@ -41,31 +58,54 @@ impl Runner<'_> {
             options.memory = options.memory.map(|bytes| bytes / u64::from(shares.builds));
         }
         let slot = plan.is_wheelhouse().then(|| self.slot(index)).transpose()?;
-        self.watcher.started(&cell.name, recipe, &plan.setups[cell.setup].name, &options.targets);
+        self.watcher.started(
+            &cell.name,
+            recipe,
+            &plan.setups[cell.setup].name,
+            &options.targets,
+        );
         let observer = OfCell(&cell.name, self.watcher);
-        let record = Record::of_build(&self.site(cell)?.builder(&plan.rules, &options, &observer), recipe, built);
-        slot.map_or(Ok(()), |slot| slot.write(&record)).map(|()| record)
+        let record = Record::of_build(
+            &self.site(cell)?.builder(&plan.rules, &options, &observer),
+            recipe,
+            built,
+        );
+        slot.map_or(Ok(()), |slot| slot.write(&record))
+            .map(|()| record)
     }
 
     /// `kept` has a place for each of the plan's first cells, and the records of those that stay as they are.
     pub(super) fn build_here(&self, kept: Vec<Option<Record>>) -> Vec<Record> {
-        let open: Vec<_> = (0..kept.len()).filter(|index| kept[*index].is_none()).collect();
+        let open: Vec<_> = (0..kept.len())
+            .filter(|index| kept[*index].is_none())
+            .collect();
         let shares = self.shares(&open);
-        let records: Vec<_> = kept.into_iter().map(|it| it.map_or_else(OnceLock::new, OnceLock::from)).collect();
+        let records: Vec<_> = kept
+            .into_iter()
+            .map(|it| it.map_or_else(OnceLock::new, OnceLock::from))
+            .collect();
         let (next, telling) = (AtomicUsize::new(0), Mutex::new(()));
         let work = || {
             while let Some(&index) = open.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let (cell, mut built) = (&self.plan.cells[index], self.plan.given.clone());
-                cell.needs.iter().for_each(|need| built.add(&records[*need].wait().report));
-                let record = self.build_cell(index, &built, shares).unwrap_or_else(|error| self.failure(cell, error));
+                cell.needs
+                    .iter()
+                    .for_each(|need| built.add(&records[*need].wait().report));
+                let record = self
+                    .build_cell(index, &built, shares)
+                    .unwrap_or_else(|error| self.failure(cell, error));
                 let _turn = telling.lock();
-                self.watcher.finished(&cell.name, &records[index].get_or_init(|| record).report);
+                self.watcher
+                    .finished(&cell.name, &records[index].get_or_init(|| record).report);
             }
         };
         std::thread::scope(|scope| {
             (1..shares.builds).for_each(|_| _ = scope.spawn(work));
             work();
         });
-        records.into_iter().filter_map(OnceLock::into_inner).collect()
+        records
+            .into_iter()
+            .filter_map(OnceLock::into_inner)
+            .collect()
     }
 }

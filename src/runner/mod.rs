@@ -38,7 +38,11 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(plan: &'a Plan, watcher: &'a dyn Watcher) -> Self {
-        Self { plan, watcher, keys: keys::Keys::new(plan) }
+        Self {
+            plan,
+            watcher,
+            keys: keys::Keys::new(plan),
+        }
     }
 
     /// Returns a record for each cell. A failure ends only the cells that need the failed one.
@@ -51,20 +55,36 @@ impl<'a> Runner<'a> {
         if !self.plan.cells.is_empty() {
             must_be_folder(&self.plan.options.out)?;
         }
-        self.plan.cells.iter().try_for_each(|cell| self.plan.recipes[cell.recipe].must_be_buildable())?;
+        self.plan
+            .cells
+            .iter()
+            .try_for_each(|cell| self.plan.recipes[cell.recipe].must_be_buildable())?;
         let mut artifacts: Vec<Option<Artifact>> = Vec::new();
         for (cell, record) in self.plan.cells.iter().zip(self.kept_here()) {
             let foreseen = || {
                 let mut built = self.plan.given.clone();
                 for need in &cell.needs {
-                    built.insert(&self.plan.recipes[self.plan.cells[*need].recipe].name, artifacts[*need].clone()?);
+                    built.insert(
+                        &self.plan.recipes[self.plan.cells[*need].recipe].name,
+                        artifacts[*need].clone()?,
+                    );
                 }
-                self.with_builder(cell, |builder, recipe| Ok(builder.foresee(recipe, &built))).ok()?
+                self.with_builder(cell, |builder, recipe| Ok(builder.foresee(recipe, &built)))
+                    .ok()?
             };
             let recorded = record.and_then(|record| record.report.artifacts.into_iter().next());
             artifacts.push(recorded.or_else(foreseen));
         }
-        Ok(artifacts.iter().map(|kept| if kept.is_some() { Action::Keep } else { Action::Build }).collect())
+        Ok(artifacts
+            .iter()
+            .map(|kept| {
+                if kept.is_some() {
+                    Action::Keep
+                } else {
+                    Action::Build
+                }
+            })
+            .collect())
     }
 
     /// For each cell of a wheelhouse, its record if nothing has changed since, and its files are whole.
@@ -77,9 +97,14 @@ impl<'a> Runner<'a> {
                 && cell.needs.iter().all(|need| records[*need].is_some())
                 && self.site(cell).is_ok_and(Site::is_ready);
             let record = could_be.then(|| self.slot(index).ok()?.read()).flatten();
-            let holds = |it: &Record| it.is_whole() && self.is_current(cell, it) && is_tested(cell, it);
-            let has_its_name =
-                |it: &Record| it.report.artifacts.first().is_some_and(|artifact| claim(artifact).is_ok());
+            let holds =
+                |it: &Record| it.is_whole() && self.is_current(cell, it) && is_tested(cell, it);
+            let has_its_name = |it: &Record| {
+                it.report
+                    .artifacts
+                    .first()
+                    .is_some_and(|artifact| claim(artifact).is_ok())
+            };
             records.push(record.filter(holds).filter(has_its_name).map(Record::kept));
         }
         records
@@ -87,8 +112,19 @@ impl<'a> Runner<'a> {
 
     /// What a cell's key cannot say, since only its build shows it.
     fn is_current(&self, cell: &Cell, record: &Record) -> bool {
-        let Record { report, resolutions, .. } = record;
-        let has_asked_cards = || self.plan.options_of(cell).unused_targets.iter().map(|it| &it.id).eq(&report.targets);
+        let Record {
+            report,
+            resolutions,
+            ..
+        } = record;
+        let has_asked_cards = || {
+            self.plan
+                .options_of(cell)
+                .unused_targets
+                .iter()
+                .map(|it| &it.id)
+                .eq(&report.targets)
+        };
         (cell.column.is_some() || report.targets.is_empty() || has_asked_cards())
             && Resolution::all_hold(resolutions, self.plan.options.offline, self.watcher)
     }
@@ -104,14 +140,31 @@ impl<'a> Runner<'a> {
         self.plan.setups[cell.setup].site(&self.plan.options, self.watcher)
     }
 
-    fn with_builder<T>(&self, cell: &Cell, work: impl FnOnce(&Builder, &Recipe) -> Result<T>) -> Result<T> {
+    fn with_builder<T>(
+        &self,
+        cell: &Cell,
+        work: impl FnOnce(&Builder, &Recipe) -> Result<T>,
+    ) -> Result<T> {
         let (options, observer) = (self.plan.options_of(cell), OfCell(&cell.name, self.watcher));
-        work(&self.site(cell)?.builder(&self.plan.rules, &options, &observer), &self.plan.recipes[cell.recipe])
+        work(
+            &self
+                .site(cell)?
+                .builder(&self.plan.rules, &options, &observer),
+            &self.plan.recipes[cell.recipe],
+        )
     }
 
     /// The record of a cell whose build left none.
     pub fn failure(&self, cell: &Cell, error: Error) -> Record {
-        let (recipe, setup) = (&self.plan.recipes[cell.recipe], &self.plan.setups[cell.setup]);
-        Record::of(Report::failed(recipe, &setup.name, self.plan.targets(cell), error))
+        let (recipe, setup) = (
+            &self.plan.recipes[cell.recipe],
+            &self.plan.setups[cell.setup],
+        );
+        Record::of(Report::failed(
+            recipe,
+            &setup.name,
+            self.plan.targets(cell),
+            error,
+        ))
     }
 }

@@ -59,15 +59,34 @@ pub struct Plan {
 
 /// A wheelhouse goes by the names that its matrix has.
 fn labels(recipes: &[Recipe], is_wheelhouse: bool) -> Vec<String> {
-    let names: Vec<_> = recipes.iter().map(|it| if is_wheelhouse { &it.name } else { it.shown_name() }).collect();
+    let names: Vec<_> = recipes
+        .iter()
+        .map(|it| {
+            if is_wheelhouse {
+                &it.name
+            } else {
+                it.shown_name()
+            }
+        })
+        .collect();
     let mut namesakes = HashMap::<_, usize>::new();
-    names.iter().for_each(|name| *namesakes.entry(name).or_default() += 1);
+    names
+        .iter()
+        .for_each(|name| *namesakes.entry(name).or_default() += 1);
     let mut seen = HashMap::<_, usize>::new();
     let label = |(recipe, name): (&Recipe, &&str)| {
         let version = recipe.version.as_ref().filter(|_| namesakes[name] > 1);
-        let label = version.map_or_else(|| name.to_string(), |version| format!("{name}=={version}"));
-        let count = seen.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if *count == 1 { label } else { format!("{label} ({count})") }
+        let label =
+            version.map_or_else(|| name.to_string(), |version| format!("{name}=={version}"));
+        let count = seen
+            .entry(label.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if *count == 1 {
+            label
+        } else {
+            format!("{label} ({count})")
+        }
     };
     recipes.iter().zip(&names).map(label).collect()
 }
@@ -87,63 +106,158 @@ fn is_excluded((recipe, setup, column): Place, exclusions: &HashSet<Exclusion>) 
 
 impl Plan {
     /// For one toolchain, and one artifact of each recipe with all of the options' targets.
-    pub fn of_recipes(recipes: Vec<Recipe>, setup: Setup, options: Options, rules: Rules) -> Result<Self> {
+    pub fn of_recipes(
+        recipes: Vec<Recipe>,
+        setup: Setup,
+        options: Options,
+        rules: Rules,
+    ) -> Result<Self> {
         let columns = vec![options.targets.clone()];
-        Self::new(Axes { recipes, setups: vec![setup], columns, exclusions: HashSet::new() }, options, rules)
+        Self::new(
+            Axes {
+                recipes,
+                setups: vec![setup],
+                columns,
+                exclusions: HashSet::new(),
+            },
+            options,
+            rules,
+        )
     }
 
     pub fn new(axes: Axes, options: Options, rules: Rules) -> Result<Self> {
-        let Axes { recipes, setups, columns, ref exclusions } = axes;
-        let count = recipes.len().saturating_mul(setups.len()).saturating_mul(columns.len());
+        let Axes {
+            recipes,
+            setups,
+            columns,
+            ref exclusions,
+        } = axes;
+        let count = recipes
+            .len()
+            .saturating_mul(setups.len())
+            .saturating_mul(columns.len());
         if count > MAX_CELLS {
-            return Err(Error::usage(format!("the matrix has {count} cells, over the limit of {MAX_CELLS}"))
-                .hint("split it into several files."));
+            return Err(Error::usage(format!(
+                "the matrix has {count} cells, over the limit of {MAX_CELLS}"
+            ))
+            .hint("split it into several files."));
         }
-        let (labels, cells, given) = (labels(&recipes, options.wheelhouse.is_some()), Vec::new(), Built::default());
-        let mut plan = Self { recipes, labels, setups, columns, cells, options, rules, given, others: None };
+        let (labels, cells, given) = (
+            labels(&recipes, options.wheelhouse.is_some()),
+            Vec::new(),
+            Built::default(),
+        );
+        let mut plan = Self {
+            recipes,
+            labels,
+            setups,
+            columns,
+            cells,
+            options,
+            rules,
+            given,
+            others: None,
+        };
         // A need is the first recipe of its name.
-        let by_name: HashMap<_, _> =
-            plan.recipes.iter().enumerate().rev().map(|(index, it)| (normalized_name(&it.name), index)).collect();
+        let by_name: HashMap<_, _> = plan
+            .recipes
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, it)| (normalized_name(&it.name), index))
+            .collect();
         let needs_of = |(recipe, setup, column): Place| -> Vec<Place> {
-            let needs =
-                plan.recipes[recipe].needs.iter().filter_map(|name| by_name.get(&normalized_name(name)).copied());
-            needs.map(|need| (need, setup, column.filter(|_| !plan.recipes[need].ignores_targets))).collect()
+            let needs = plan.recipes[recipe]
+                .needs
+                .iter()
+                .filter_map(|name| by_name.get(&normalized_name(name)).copied());
+            needs
+                .map(|need| {
+                    (
+                        need,
+                        setup,
+                        column.filter(|_| !plan.recipes[need].ignores_targets),
+                    )
+                })
+                .collect()
         };
 
-        let asked = plan.places().filter(|it| !plan.recipes[it.0].is_only_needed && !is_excluded(*it, exclusions));
+        let asked = plan
+            .places()
+            .filter(|it| !plan.recipes[it.0].is_only_needed && !is_excluded(*it, exclusions));
         let mut wanted = HashSet::new();
         for place in asked {
-            if let Some(need) = needs_of(place).into_iter().find(|need| is_excluded(*need, exclusions)) {
-                let message = format!("{} is excluded, and {} needs it", plan.name(need), plan.labels[place.0]);
+            if let Some(need) = needs_of(place)
+                .into_iter()
+                .find(|need| is_excluded(*need, exclusions))
+            {
+                let message = format!(
+                    "{} is excluded, and {} needs it",
+                    plan.name(need),
+                    plan.labels[place.0]
+                );
                 return Err(Error::usage(message).hint("exclude both, or neither."));
             }
             wanted.extend(needs_of(place).into_iter().chain([place]));
         }
         let (mut cells, mut index_of) = (Vec::new(), HashMap::new());
-        for place @ (recipe, setup, column) in plan.places().filter(|place| wanted.contains(place)) {
+        for place @ (recipe, setup, column) in plan.places().filter(|place| wanted.contains(place))
+        {
             index_of.insert(place, cells.len());
             let needs = needs_of(place).iter().map(|need| index_of[need]).collect();
-            cells.push(Cell { name: plan.name(place), recipe, setup, column, needs });
+            cells.push(Cell {
+                name: plan.name(place),
+                recipe,
+                setup,
+                column,
+                needs,
+            });
         }
         if cells.is_empty() && plan.is_wheelhouse() && !plan.recipes.is_empty() {
-            return Err(Error::usage("nothing is left to build").hint("check the recipes and the exclusions."));
+            return Err(Error::usage("nothing is left to build")
+                .hint("check the recipes and the exclusions."));
         }
         plan.cells = cells;
         Ok(plan)
     }
 
     fn places(&self) -> impl Iterator<Item = Place> {
-        self.recipes.iter().enumerate().flat_map(move |(index, recipe)| {
-            let columns = if recipe.ignores_targets { 1 } else { self.columns.len() };
-            (0..self.setups.len() * columns)
-                .map(move |at| (index, at / columns, (!recipe.ignores_targets).then_some(at % columns)))
-        })
+        self.recipes
+            .iter()
+            .enumerate()
+            .flat_map(move |(index, recipe)| {
+                let columns = if recipe.ignores_targets {
+                    1
+                } else {
+                    self.columns.len()
+                };
+                (0..self.setups.len() * columns).map(move |at| {
+                    (
+                        index,
+                        at / columns,
+                        (!recipe.ignores_targets).then_some(at % columns),
+                    )
+                })
+            })
     }
 
     fn name(&self, (recipe, setup, column): Place) -> String {
-        let targets: Vec<_> = column.iter().flat_map(|it| &self.columns[*it]).map(|it| it.id.as_str()).collect();
-        let parts = [&self.labels[recipe], &self.setups[setup].name, &targets.join(",")];
-        parts.into_iter().filter(|it| !it.is_empty()).map(String::as_str).collect::<Vec<_>>().join(" · ")
+        let targets: Vec<_> = column
+            .iter()
+            .flat_map(|it| &self.columns[*it])
+            .map(|it| it.id.as_str())
+            .collect();
+        let parts = [
+            &self.labels[recipe],
+            &self.setups[setup].name,
+            &targets.join(","),
+        ];
+        parts
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(" · ")
     }
 
     /// A wheelhouse keeps a record of each cell among its results, and may build several at a time.
@@ -154,9 +268,15 @@ impl Plan {
     pub fn options_of(&self, cell: &Cell) -> Options {
         let setup = &self.setups[cell.setup];
         let mut options = self.options.clone();
-        (options.targets, options.env_scripts) = (self.targets(cell).to_vec(), setup.scripts.clone());
+        (options.targets, options.env_scripts) =
+            (self.targets(cell).to_vec(), setup.scripts.clone());
         if cell.column.is_none() {
-            let by_id: BTreeMap<_, _> = self.columns.iter().flatten().map(|target| (&target.id, target)).collect();
+            let by_id: BTreeMap<_, _> = self
+                .columns
+                .iter()
+                .flatten()
+                .map(|target| (&target.id, target))
+                .collect();
             options.unused_targets = by_id.into_values().cloned().collect();
         }
         options.out.extend(&setup.folder);

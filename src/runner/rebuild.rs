@@ -29,11 +29,16 @@ impl Runner<'_> {
         let mut report = self.run().remove(0).report;
         let other_version = OtherVersion::of(&lock.maker);
         if let Some(error) = report.error.take() {
-            let advice = other_version.filter(|_| error.class == Class::Failed).map(|it| it.advice());
+            let advice = other_version
+                .filter(|_| error.class == Class::Failed)
+                .map(|it| it.advice());
             let hints: Vec<_> = error.hint.iter().cloned().chain(advice).collect();
             return Err(error.hint(hints.join("\n")));
         }
-        let (sha256, rebuilt) = (digest::of_file(original)?, PathBuf::from(&report.artifacts[0].path));
+        let (sha256, rebuilt) = (
+            digest::of_file(original)?,
+            PathBuf::from(&report.artifacts[0].path),
+        );
         let identical = report.artifacts[0].sha256 == sha256;
         let difference = match identical {
             true => Difference::default(),
@@ -44,19 +49,36 @@ impl Runner<'_> {
         };
         report.artifacts[0].path = keep(&rebuilt, out, original)?;
         let made_by = other_version.filter(|_| !identical);
-        Ok(Comparison { identical, sha256, difference, made_by, builds: [report] })
+        Ok(Comparison {
+            identical,
+            sha256,
+            difference,
+            made_by,
+            builds: [report],
+        })
     }
 }
 
 /// Returns where the new wheel is, or just its name if it is not kept.
 fn keep(rebuilt: &Path, out: Option<&Path>, original: &Path) -> Result<String> {
     let name = rebuilt.file_name().unwrap_or_default();
-    let Some(out) = out else { return Ok(name.to_string_lossy().into()) };
+    let Some(out) = out else {
+        return Ok(name.to_string_lossy().into());
+    };
     let path = std::path::absolute(out.join(name))?;
     if path.canonicalize().ok() == original.canonicalize().ok() {
-        return Err(Error::usage("--out would overwrite the file that is being checked").hint("name another folder."));
+        return Err(
+            Error::usage("--out would overwrite the file that is being checked")
+                .hint("name another folder."),
+        );
     }
-    deliver(rebuilt, &path, || if is_as_we_packed_it(&path) { Owner::Dcuforge } else { Owner::User })?
-        .or_error(&path)?;
+    deliver(rebuilt, &path, || {
+        if is_as_we_packed_it(&path) {
+            Owner::Dcuforge
+        } else {
+            Owner::User
+        }
+    })?
+    .or_error(&path)?;
     Ok(path.display().to_string())
 }

@@ -65,7 +65,12 @@ struct Stored<R> {
 
 impl Slot {
     pub fn read(&self) -> Option<Record> {
-        let Stored { format, key, out, mut record } = cached_json::<Stored<Record>>(&self.path)?;
+        let Stored {
+            format,
+            key,
+            out,
+            mut record,
+        } = cached_json::<Stored<Record>>(&self.path)?;
         for artifact in &mut record.report.artifacts {
             if let Ok(inside) = Path::new(&artifact.path).strip_prefix(&out) {
                 artifact.path = self.out.join(inside).display().to_string();
@@ -75,7 +80,15 @@ impl Slot {
     }
 
     pub fn write(&self, record: &Record) -> Result<()> {
-        save_json(&self.path, &Stored { format: FORMAT, key: self.key.clone(), out: self.out.clone(), record })
+        save_json(
+            &self.path,
+            &Stored {
+                format: FORMAT,
+                key: self.key.clone(),
+                out: self.out.clone(),
+                record,
+            },
+        )
     }
 }
 
@@ -101,14 +114,24 @@ impl Record {
             return record;
         }
         let report = &record.report;
-        let inspection = report.artifacts.first().and_then(|it| artifact::inspect(it.path.as_ref()).ok());
+        let inspection = report
+            .artifacts
+            .first()
+            .and_then(|it| artifact::inspect(it.path.as_ref()).ok());
         let mut kernels = inspection.as_ref().map(slow_kernels).unwrap_or_default();
         let slow_kernels = kernels.len();
         kernels.truncate(KEPT_KERNELS);
-        let has_compiled = report.error.is_none() || report.checks.iter().any(|it| it.name == "install");
+        let has_compiled =
+            report.error.is_none() || report.checks.iter().any(|it| it.name == "install");
         let last = report.attempts.len().saturating_sub(has_compiled.into());
         let excerpts = report.attempts[..last].iter().map(excerpt).collect();
-        Self { met_cards: builder.cards_met_by(recipe), excerpts, kernels, slow_kernels, ..record }
+        Self {
+            met_cards: builder.cards_met_by(recipe),
+            excerpts,
+            kernels,
+            slow_kernels,
+            ..record
+        }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -119,7 +142,8 @@ impl Record {
         let mut artifacts = self.report.artifacts.iter();
         !self.has_failed()
             && !self.awaits_card
-            && artifacts.all(|it| digest::of_file(it.path.as_ref()).is_ok_and(|sha256| sha256 == it.sha256))
+            && artifacts
+                .all(|it| digest::of_file(it.path.as_ref()).is_ok_and(|sha256| sha256 == it.sha256))
     }
 
     /// It keeps what its build found, for the report.
@@ -134,7 +158,10 @@ fn shortened(text: &str) -> String {
 }
 
 fn slow_kernels(inspection: &Inspection) -> Vec<SlowKernel> {
-    let objects = inspection.libraries.iter().flat_map(|library| &library.code_objects);
+    let objects = inspection
+        .libraries
+        .iter()
+        .flat_map(|library| &library.code_objects);
     let all = objects.flat_map(|object| {
         object.kernels.iter().map(|kernel| SlowKernel {
             name: shortened(&kernel.name),
@@ -145,24 +172,32 @@ fn slow_kernels(inspection: &Inspection) -> Vec<SlowKernel> {
             occupancy: kernel.occupancy,
         })
     });
-    let mut slow: Vec<_> =
-        all.filter(|it| it.spills > 0 || it.occupancy.is_some_and(|it| it <= LOW_OCCUPANCY)).collect();
+    let mut slow: Vec<_> = all
+        .filter(|it| it.spills > 0 || it.occupancy.is_some_and(|it| it <= LOW_OCCUPANCY))
+        .collect();
     slow.sort_by_key(|kernel| (std::cmp::Reverse(kernel.spills), kernel.occupancy));
     slow
 }
 
 /// The lines around the first finding, or else the last ones.
 fn excerpt(attempt: &Attempt) -> String {
-    let end = attempt.findings.first().map_or(usize::MAX, |finding| finding.line as usize + KEPT_LINES * 2 / 3);
+    let end = attempt.findings.first().map_or(usize::MAX, |finding| {
+        finding.line as usize + KEPT_LINES * 2 / 3
+    });
     lines_before(attempt.log.as_ref(), end)
 }
 
 pub fn lines_before(log: &Path, end: usize) -> String {
     let mut kept = VecDeque::new();
-    let lines = std::fs::File::open(log).into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
+    let lines = std::fs::File::open(log)
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).split(b'\n'));
     for line in lines.map_while(std::io::Result::ok).take(end) {
         kept.push_back(line);
         kept.drain(..kept.len().saturating_sub(KEPT_LINES));
     }
-    kept.iter().map(|line| shortened(&String::from_utf8_lossy(line))).collect::<Vec<_>>().join("\n")
+    kept.iter()
+        .map(|line| shortened(&String::from_utf8_lossy(line)))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

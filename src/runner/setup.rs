@@ -24,21 +24,38 @@ impl Site {
 
     /// Offline no image can be made, so one of an earlier release may have to do.
     pub fn usable(self, options: &Options, progress: &dyn Progress) -> Result<Self> {
-        let Self { engine, mut toolchain } = self;
+        let Self {
+            engine,
+            mut toolchain,
+        } = self;
         if options.offline {
             toolchain = toolchain::or_earlier_image(&*engine, toolchain, progress)?;
         }
         Ok(Self { engine, toolchain })
     }
 
-    pub fn builder<'a>(&'a self, rules: &'a Rules, options: &'a Options, observer: &'a dyn Observer) -> Builder<'a> {
-        Builder { engine: &*self.engine, toolchain: &self.toolchain, rules, options, observer }
+    pub fn builder<'a>(
+        &'a self,
+        rules: &'a Rules,
+        options: &'a Options,
+        observer: &'a dyn Observer,
+    ) -> Builder<'a> {
+        Builder {
+            engine: &*self.engine,
+            toolchain: &self.toolchain,
+            rules,
+            options,
+            observer,
+        }
     }
 
     /// Whether it can be asked what it holds, with nothing pulled or made.
     pub fn is_ready(&self) -> bool {
         self.engine.images().is_none()
-            || matches!(toolchain::present_image(&*self.engine, &self.toolchain), Ok(Some(_)))
+            || matches!(
+                toolchain::present_image(&*self.engine, &self.toolchain),
+                Ok(Some(_))
+            )
     }
 }
 
@@ -57,20 +74,43 @@ impl Setup {
     /// The one toolchain of the flags.
     pub fn sole(site: Site, options: &Options) -> Self {
         let (name, scripts) = (site.toolchain.name.clone(), options.env_scripts.clone());
-        Self { name, folder: None, scripts, toolchain: None, choice: Choice::default(), site: Ok(site).into() }
+        Self {
+            name,
+            folder: None,
+            scripts,
+            toolchain: None,
+            choice: Choice::default(),
+            site: Ok(site).into(),
+        }
     }
 
     /// One of a matrix. Its engine is asked for nothing before a cell needs it.
-    pub fn listed(name: String, toolchain: Option<Toolchain>, choice: Choice, scripts: Vec<Script>) -> Self {
-        Self { folder: Some(crate::system::file_name(&name)), name, scripts, toolchain, choice, site: OnceLock::new() }
+    pub fn listed(
+        name: String,
+        toolchain: Option<Toolchain>,
+        choice: Choice,
+        scripts: Vec<Script>,
+    ) -> Self {
+        Self {
+            folder: Some(crate::system::file_name(&name)),
+            name,
+            scripts,
+            toolchain,
+            choice,
+            site: OnceLock::new(),
+        }
     }
 
     pub(super) fn site(&self, options: &Options, progress: &dyn Progress) -> Result<&Site> {
         let connect = || {
-            let mut site = Site::connect(self.toolchain.clone(), &self.choice)?.usable(options, progress)?;
+            let mut site =
+                Site::connect(self.toolchain.clone(), &self.choice)?.usable(options, progress)?;
             site.toolchain.name = self.name.clone();
             Ok(site)
         };
-        self.site.get_or_init(connect).as_ref().map_err(Clone::clone)
+        self.site
+            .get_or_init(connect)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 }

@@ -10,6 +10,9 @@ pub fn put(root: &Path, tar: &Path) -> Result<()> {
 
 pub fn get(root: &Path, folder: &str, tar: &Path) -> Result<()> {
     let mut tarball = Tarball::create(tar)?;
-    tarball.add_tree(folder.rsplit('/').next().unwrap_or(folder), &root.join(folder))?;
+    tarball.add_tree(
+        folder.rsplit('/').next().unwrap_or(folder),
+        &root.join(folder),
+    )?;
     tarball.finish()
 }

@@ -41,29 +41,59 @@ impl Engine for HostEngine {
 
     fn start(&self, needs: &Needs) -> Result<Box<dyn Sandbox>> {
         let mounts = needs.visit.iter().flat_map(|visit| &visit.mounts);
-        let is_moved =
-            |mount: &&Mount| Path::new(&mount.inside).canonicalize().ok() != mount.on_host.canonicalize().ok();
-        if let Some(mount) = mounts.into_iter().find(|mount| mount.is_read_only || is_moved(mount)) {
-            return Err(Error::usage(format!("--engine host cannot move or protect {}", mount.on_host.display()))
-                .hint("drop that --mount: the command sees every folder where it is."));
+        let is_moved = |mount: &&Mount| {
+            Path::new(&mount.inside).canonicalize().ok() != mount.on_host.canonicalize().ok()
+        };
+        if let Some(mount) = mounts
+            .into_iter()
+            .find(|mount| mount.is_read_only || is_moved(mount))
+        {
+            return Err(Error::usage(format!(
+                "--engine host cannot move or protect {}",
+                mount.on_host.display()
+            ))
+            .hint("drop that --mount: the command sees every folder where it is."));
         }
         let folder = match needs.paths {
             Paths::Any => Scratch::new()?,
-            Paths::Usual => Scratch::at(&std::env::temp_dir(), FOLDER)?.map_or_else(Scratch::new, Ok)?,
+            Paths::Usual => {
+                Scratch::at(&std::env::temp_dir(), FOLDER)?.map_or_else(Scratch::new, Ok)?
+            }
             Paths::Within(parent) => Scratch::at(parent, FOLDER)?.ok_or_else(|| taken(parent))?,
             Paths::InTurn(named, progress) => {
                 let parent = &named.map_or_else(std::env::temp_dir, Path::to_path_buf);
-                let waiting = || progress.stage(&format!("waiting for {}", parent.join(FOLDER).display()));
-                let instead = || if named.is_some() { Err(taken(parent)) } else { Scratch::new() };
+                let waiting =
+                    || progress.stage(&format!("waiting for {}", parent.join(FOLDER).display()));
+                let instead = || {
+                    if named.is_some() {
+                        Err(taken(parent))
+                    } else {
+                        Scratch::new()
+                    }
+                };
                 Scratch::once_free(parent, FOLDER, waiting)?.map_or_else(instead, Ok)?
             }
         };
-        let root = folder.path().to_str().filter(|path| !path.contains(':')).map(String::from).ok_or_else(|| {
-            Error::environment(format!("{} cannot be part of a search path", folder.path().display()))
+        let root = folder
+            .path()
+            .to_str()
+            .filter(|path| !path.contains(':'))
+            .map(String::from)
+            .ok_or_else(|| {
+                Error::environment(format!(
+                    "{} cannot be part of a search path",
+                    folder.path().display()
+                ))
                 .hint("set TMPDIR or --work-dir to a folder whose name is UTF-8 and has no colon.")
-        })?;
+            })?;
         let cache = needs.cache.and_then(Path::to_str).map(String::from);
-        Ok(Box::new(HostSandbox { folder, root, cache, keeps_tmpdir: needs.visit.is_some(), timeout: needs.timeout }))
+        Ok(Box::new(HostSandbox {
+            folder,
+            root,
+            cache,
+            keeps_tmpdir: needs.visit.is_some(),
+            timeout: needs.timeout,
+        }))
     }
 }
 
@@ -72,10 +102,15 @@ impl HostSandbox {
         if command.exact_env {
             child.env_clear();
         }
-        for (name, _) in std::env::vars_os().filter(|(name, _)| network::is_setting(&name.to_string_lossy())) {
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| network::is_setting(&name.to_string_lossy()))
+        {
             child.env_remove(name);
         }
-        child.args(&command.argv[1..]).envs(&command.env).current_dir(&self.root);
+        child
+            .args(&command.argv[1..])
+            .envs(&command.env)
+            .current_dir(&self.root);
         if !self.keeps_tmpdir {
             // Compilers' temporary files go with the sandbox.
             let temporary = self.folder.join("tmp");

@@ -36,7 +36,8 @@ const WORK_FOLDERS: [&str; 9] = [
     "runtime/launcher/__pycache__",
     "tree",
 ];
-const NO_CONTAINER_HINT: &str = "Inside a DTK or ROCm container, or with one installed, use --engine host.";
+const NO_CONTAINER_HINT: &str =
+    "Inside a DTK or ROCm container, or with one installed, use --engine host.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum EngineName {
@@ -73,7 +74,10 @@ impl std::fmt::Display for EngineName {
 
 /// Where a container has a folder of `Needs::read_only`. It is the same on every machine.
 fn read_only_in_container(folder: &Path) -> String {
-    format!("{CONTAINER_READ_ONLY}/{}", folder.file_name().unwrap_or_default().to_string_lossy())
+    format!(
+        "{CONTAINER_READ_ONLY}/{}",
+        folder.file_name().unwrap_or_default().to_string_lossy()
+    )
 }
 
 /// The first engine with images that works, and can use `image`.
@@ -178,7 +182,11 @@ pub enum Changes {
 
 impl Changes {
     pub fn for_packages(names: &[String]) -> Self {
-        if names.is_empty() { Self::Nothing } else { Self::Packages }
+        if names.is_empty() {
+            Self::Nothing
+        } else {
+            Self::Packages
+        }
     }
 }
 
@@ -192,7 +200,11 @@ pub struct Mount {
 impl Mount {
     /// At its own path, and writable.
     pub fn of(folder: &Path) -> Self {
-        Self { on_host: folder.into(), inside: folder.to_string_lossy().into(), is_read_only: false }
+        Self {
+            on_host: folder.into(),
+            inside: folder.to_string_lossy().into(),
+            is_read_only: false,
+        }
     }
 }
 
@@ -287,7 +299,10 @@ pub struct Command {
 
 impl Command {
     pub fn new<S: Into<String>>(argv: impl IntoIterator<Item = S>) -> Self {
-        Self { argv: argv.into_iter().map(Into::into).collect(), ..Self::default() }
+        Self {
+            argv: argv.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
     }
 
     /// It ends at the first line that fails.
@@ -301,6 +316,10 @@ impl Command {
     }
 
     pub fn in_env(self, env: &Env) -> Self {
-        Self { env: env.clone(), exact_env: true, ..self }
+        Self {
+            env: env.clone(),
+            exact_env: true,
+            ..self
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Which files of a source are older than which. make, Cython and setuptools decide by that what to build again.
 //!
-//! A build gets the order alone, and never the times. runtime/set_times.py is the other end.
+//! A build gets the order alone, and never the times. python/set_times.py is the other end.
 
 use super::text_of;
 use crate::error::Result;
@@ -13,11 +13,20 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 /// Programs, objects, libraries, bitcode, offload bundles, and g++'s and clang's precompiled headers.
-const COMPILED: [&[u8]; 6] = [b"\x7fELF", b"!<arch>", b"BC\xc0\xde", b"__CLANG_", b"gpch", b"CPCH"];
+const COMPILED: [&[u8]; 6] = [
+    b"\x7fELF",
+    b"!<arch>",
+    b"BC\xc0\xde",
+    b"__CLANG_",
+    b"gpch",
+    b"CPCH",
+];
 
-static GOES_BY_TIMES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)(^|/)((gnu)?makefile[^/]*|sconstruct)$|\.(mk|mak|ninja|pyx)$").expect("valid"));
-static SCRIPT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)\.(py|sh|cmake)$|cmakelists\.txt$").expect("valid"));
+static GOES_BY_TIMES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)(^|/)((gnu)?makefile[^/]*|sconstruct)$|\.(mk|mak|ninja|pyx)$").expect("valid")
+});
+static SCRIPT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)\.(py|sh|cmake)$|cmakelists\.txt$").expect("valid"));
 static COMPARES_TIMES: LazyLock<Regex> = LazyLock::new(|| {
     let by_itself = r"getmtime|st_mtime|newer\w*\(|-newer|IS_NEWER_THAN| -[no]t |cp -[a-z]*u|rsync";
     Regex::new(&format!("{by_itself}|make .*-f|(?i-u:add_custom_command)")).expect("valid")
@@ -37,9 +46,11 @@ pub(super) fn set_time(file: &Path, time: SystemTime) -> io::Result<()> {
 
 /// Of every plain file.
 pub(super) fn times_in(root: &Path) -> Result<BTreeMap<PathBuf, SystemTime>> {
-    let files =
-        walkdir::WalkDir::new(root).into_iter().filter(|it| it.as_ref().is_ok_and(|it| it.file_type().is_file()));
-    let with_time = |entry: walkdir::DirEntry| Ok((entry.path().into(), entry.metadata()?.modified()?));
+    let files = walkdir::WalkDir::new(root)
+        .into_iter()
+        .filter(|it| it.as_ref().is_ok_and(|it| it.file_type().is_file()));
+    let with_time =
+        |entry: walkdir::DirEntry| Ok((entry.path().into(), entry.metadata()?.modified()?));
     files.flatten().map(with_time).collect()
 }
 
@@ -52,7 +63,9 @@ pub fn is_compiled(file: &Path) -> io::Result<bool> {
 fn compares_times(name: &str, file: &Path) -> bool {
     // Sphinx's Makefile is in most projects, and in no build.
     let is_of_docs = name.starts_with("doc/") || name.starts_with("docs/");
-    let says_so = || SCRIPT.is_match(name) && text_of(file).is_some_and(|text| COMPARES_TIMES.is_match(&text));
+    let says_so = || {
+        SCRIPT.is_match(name) && text_of(file).is_some_and(|text| COMPARES_TIMES.is_match(&text))
+    };
     !is_of_docs && (GOES_BY_TIMES.is_match(name) || says_so())
 }
 
@@ -62,11 +75,24 @@ impl Ages {
         let mut is_used = steps.iter().any(|step| COMPARES_TIMES.is_match(step));
         let (mut compiled, mut by_time) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for (file, time) in times_in(root)? {
-            let name = file.strip_prefix(root).unwrap_or(&file).to_string_lossy().into_owned();
+            let name = file
+                .strip_prefix(root)
+                .unwrap_or(&file)
+                .to_string_lossy()
+                .into_owned();
             is_used = is_used || compares_times(&name, &file);
-            if is_compiled(&file)? { &mut compiled } else { by_time.entry(time).or_default() }.push(name);
+            if is_compiled(&file)? {
+                &mut compiled
+            } else {
+                by_time.entry(time).or_default()
+            }
+            .push(name);
         }
-        let order = if is_used && by_time.len() > 1 { by_time.into_values().collect() } else { Vec::new() };
+        let order = if is_used && by_time.len() > 1 {
+            by_time.into_values().collect()
+        } else {
+            Vec::new()
+        };
         Ok(Self { compiled, order })
     }
 
@@ -76,8 +102,11 @@ impl Ages {
 
     /// Each file's place in the order, from 0.
     pub fn ranks(&self) -> BTreeMap<&Path, u64> {
-        let ranked =
-            self.order.iter().zip(0..).flat_map(|(group, rank)| group.iter().map(move |it| (Path::new(it), rank)));
+        let ranked = self
+            .order
+            .iter()
+            .zip(0..)
+            .flat_map(|(group, rank)| group.iter().map(move |it| (Path::new(it), rank)));
         ranked.collect()
     }
 }

@@ -19,8 +19,15 @@ pub struct Omitted {
 
 impl Omitted {
     pub fn of(recipe: &Recipe, out: &Path) -> Self {
-        let own_name = if recipe.steps.is_empty() { String::new() } else { normalized_name(&recipe.name) };
-        Self { out: out.canonicalize().unwrap_or_default(), own_name }
+        let own_name = if recipe.steps.is_empty() {
+            String::new()
+        } else {
+            normalized_name(&recipe.name)
+        };
+        Self {
+            out: out.canonicalize().unwrap_or_default(),
+            own_name,
+        }
     }
 
     fn holds(&self, path: &Path) -> bool {
@@ -29,7 +36,8 @@ impl Omitted {
 
     fn is_artifact(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let could_be = name.contains('+') && (self.holds(path) || normalized_name(&name).starts_with(&self.own_name));
+        let could_be = name.contains('+')
+            && (self.holds(path) || normalized_name(&name).starts_with(&self.own_name));
         could_be && is_packed_by_us(path)
     }
 }
@@ -45,7 +53,11 @@ pub(super) struct Copier<'a> {
 impl Copier<'_> {
     /// Files keep their times. `root` may lie inside `folder`.
     pub fn copy(folder: &Path, root: &Path, omitted: &Omitted) -> Result<()> {
-        let mut copier = Copier { omitted, ledgers: Vec::new(), emptied: vec![root.join("dist")] };
+        let mut copier = Copier {
+            omitted,
+            ledgers: Vec::new(),
+            emptied: vec![root.join("dist")],
+        };
         let mut budget = Budget::new(&folder.display());
         let mut pending = vec![(folder.to_path_buf(), root.to_path_buf())];
         while let Some((from, to)) = pending.pop() {
@@ -65,7 +77,10 @@ impl Copier<'_> {
         }
         for folder in &copier.emptied {
             // Only empty folders go.
-            let _ = folder.ancestors().take_while(|it| *it != root).try_for_each(std::fs::remove_dir);
+            let _ = folder
+                .ancestors()
+                .take_while(|it| *it != root)
+                .try_for_each(std::fs::remove_dir);
         }
         Ok(())
     }
@@ -84,8 +99,12 @@ impl Copier<'_> {
         }
         let is_ours = is_own_name(&entry.file_name().to_string_lossy())
             || self.omitted.is_artifact(path)
-            || self.ledgers.iter().any(|(_, ledger)| ledger.owner(path) == Some(Owner::Dcuforge));
-        self.emptied.extend(target.parent().filter(|_| is_ours).map(Path::to_path_buf));
+            || self
+                .ledgers
+                .iter()
+                .any(|(_, ledger)| ledger.owner(path) == Some(Owner::Dcuforge));
+        self.emptied
+            .extend(target.parent().filter(|_| is_ours).map(Path::to_path_buf));
         !is_ours && !is_leftover(path)
     }
 }
@@ -100,7 +119,9 @@ fn copy_entry(entry: &walkdir::DirEntry, from: &Path, target: &Path) -> Result<O
     } else if entry.path_is_symlink() {
         let link = fs_err::read_link(entry.path())?;
         match entry.path().canonicalize() {
-            Ok(real) if (link.is_absolute() || !real.starts_with(from)) && !from.starts_with(&real) => {
+            Ok(real)
+                if (link.is_absolute() || !real.starts_with(from)) && !from.starts_with(&real) =>
+            {
                 return Ok(Some(real));
             }
             _ => fs_err::os::unix::fs::symlink(link, target)?,

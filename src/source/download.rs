@@ -22,8 +22,11 @@ const MAX_PAGE_BYTES: u64 = 64 << 20;
 pub fn parse(address: &str) -> Result<Url> {
     Url::parse(address).or_else(|error| {
         Url::from_file_path(address).map_err(|()| {
-            Error::usage(format!("`{}` is not an address: {error}", UrlText::from(address)))
-                .hint("it begins with https://, http:// or file://.")
+            Error::usage(format!(
+                "`{}` is not an address: {error}",
+                UrlText::from(address)
+            ))
+            .hint("it begins with https://, http:// or file://.")
         })
     })
 }
@@ -39,10 +42,19 @@ fn agent(is_trusted: bool, timeout: Option<Duration>) -> ureq::Agent {
         Ok(PemItem::Certificate(certificate)) => Some(certificate),
         _ => None,
     });
-    let roots = if pem.is_empty() { RootCerts::WebPki } else { RootCerts::from(roots) };
+    let roots = if pem.is_empty() {
+        RootCerts::WebPki
+    } else {
+        RootCerts::from(roots)
+    };
     let proxy = network::pip_setting("proxy").and_then(|it| ureq::Proxy::new(it).ok());
     ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(roots).disable_verification(is_trusted).build())
+        .tls_config(
+            TlsConfig::builder()
+                .root_certs(roots)
+                .disable_verification(is_trusted)
+                .build(),
+        )
         // Each server on the way has its own trust and its own login.
         .max_redirects(0)
         .proxy(ureq::Proxy::try_from_env().or(proxy))
@@ -56,8 +68,14 @@ fn agent(is_trusted: bool, timeout: Option<Duration>) -> ureq::Agent {
 /// The body and the address after redirects, or None if there is no such file.
 fn open(url: &Url, timeout: Option<Duration>) -> Result<Option<(Box<dyn Read>, Url)>> {
     if let ("file", Ok(path)) = (url.scheme(), url.to_file_path()) {
-        let path = if path.is_dir() { path.join("index.html") } else { path };
-        return Ok(std::fs::File::open(path).ok().map(|file| (Box::new(file) as Box<dyn Read>, url.clone())));
+        let path = if path.is_dir() {
+            path.join("index.html")
+        } else {
+            path
+        };
+        return Ok(std::fs::File::open(path)
+            .ok()
+            .map(|file| (Box::new(file) as Box<dyn Read>, url.clone())));
     }
     let mut reached = url.clone();
     for _ in 0..=MAX_REDIRECTS {
@@ -66,16 +84,30 @@ fn open(url: &Url, timeout: Option<Duration>) -> Result<Option<(Box<dyn Read>, U
             Err(ureq::Error::StatusCode(404)) => return Ok(None),
             Err(error) => return Err(failure(url, &error)),
         };
-        let location = response.headers().get("location").filter(|_| response.status().is_redirection());
+        let location = response
+            .headers()
+            .get("location")
+            .filter(|_| response.status().is_redirection());
         match location.and_then(|it| reached.join(it.to_str().ok()?).ok()) {
             Some(next) => reached = next,
-            None => return Ok(Some((Box::new(response.into_body().into_reader()), reached))),
+            None => {
+                return Ok(Some((
+                    Box::new(response.into_body().into_reader()),
+                    reached,
+                )));
+            }
         }
     }
-    Err(failure(url, &format!("it is redirected more than {MAX_REDIRECTS} times")))
+    Err(failure(
+        url,
+        &format!("it is redirected more than {MAX_REDIRECTS} times"),
+    ))
 }
 
-fn get(url: &Url, timeout: Option<Duration>) -> std::result::Result<Response<ureq::Body>, ureq::Error> {
+fn get(
+    url: &Url,
+    timeout: Option<Duration>,
+) -> std::result::Result<Response<ureq::Body>, ureq::Error> {
     let mut bare = url.clone();
     let _ = (bare.set_username(""), bare.set_password(None));
     bare.set_fragment(None);
@@ -91,7 +123,11 @@ fn get(url: &Url, timeout: Option<Duration>) -> std::result::Result<Response<ure
 
 /// Whether a server is there, whatever it says.
 pub fn answers(url: &Url) -> bool {
-    url.scheme() == "file" || matches!(get(url, Some(CONNECT_TIMEOUT)), Ok(_) | Err(ureq::Error::StatusCode(_)))
+    url.scheme() == "file"
+        || matches!(
+            get(url, Some(CONNECT_TIMEOUT)),
+            Ok(_) | Err(ureq::Error::StatusCode(_))
+        )
 }
 
 pub fn exists(url: &Url) -> Result<bool> {
@@ -99,8 +135,13 @@ pub fn exists(url: &Url) -> Result<bool> {
 }
 
 pub fn page(url: &Url) -> Result<Option<(String, Url)>> {
-    let Some((body, reached)) = open(url, Some(RESPONSE_TIMEOUT))? else { return Ok(None) };
-    Ok(Some((io::read_to_string(body.take(MAX_PAGE_BYTES)).map_err(|error| failure(url, &error))?, reached)))
+    let Some((body, reached)) = open(url, Some(RESPONSE_TIMEOUT))? else {
+        return Ok(None);
+    };
+    Ok(Some((
+        io::read_to_string(body.take(MAX_PAGE_BYTES)).map_err(|error| failure(url, &error))?,
+        reached,
+    )))
 }
 
 /// A download that breaks off is begun again.
@@ -108,12 +149,18 @@ pub fn to_file(url: &Url, path: &Path, timeout: Option<Duration>) -> Result<()> 
     let mut tries_left = TRIES;
     loop {
         let opened = open(url, timeout)?;
-        let (mut body, _) = opened.ok_or_else(|| failure(url, &"there is no such file").hint("check the address."))?;
+        let (mut body, _) = opened
+            .ok_or_else(|| failure(url, &"there is no such file").hint("check the address."))?;
         tries_left -= 1;
         match io::copy(&mut body, &mut fs_err::File::create(path)?) {
             Ok(_) => return Ok(()),
-            Err(error) if tries_left > 0 && matches!(error.kind(), UnexpectedEof | ConnectionReset) => {}
-            Err(error) => return Err(Error::reading(error, |error| failure(url, &format!("it broke off: {error}")))),
+            Err(error)
+                if tries_left > 0 && matches!(error.kind(), UnexpectedEof | ConnectionReset) => {}
+            Err(error) => {
+                return Err(Error::reading(error, |error| {
+                    failure(url, &format!("it broke off: {error}"))
+                }));
+            }
         }
     }
 }

@@ -11,15 +11,30 @@ use std::time::Duration;
 /// Where an archive of a commit keeps its histories: the one name that no commit can hold.
 pub const HISTORIES: &str = ".git";
 
-pub fn run(folder: &Path, args: &[&str], timeout: Option<Duration>, each_line: &dyn Fn(&str)) -> Result<Outcome> {
+pub fn run(
+    folder: &Path,
+    args: &[&str],
+    timeout: Option<Duration>,
+    each_line: &dyn Fn(&str),
+) -> Result<Outcome> {
     if process::find_program("git").is_none() {
-        return Err(Error::environment("git is not installed, and this recipe's source or patches need it")
-            .hint("install git, or pass a ready folder with --source."));
+        return Err(Error::environment(
+            "git is not installed, and this recipe's source or patches need it",
+        )
+        .hint("install git, or pass a ready folder with --source."));
     }
     let mut command = process::command("git");
-    command.args(["-c", "core.autocrlf=false"]).args(args).current_dir(folder);
-    command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder));
-    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    command
+        .args(["-c", "core.autocrlf=false"])
+        .args(args)
+        .current_dir(folder);
+    command
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder));
+    command
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE");
     let show = |_, line: &str| {
         each_line(line);
         Ok(())
@@ -28,12 +43,24 @@ pub fn run(folder: &Path, args: &[&str], timeout: Option<Duration>, each_line: &
 }
 
 /// Writes the files of one commit, with its submodules', to a tar file, in a folder named by the commit.
-pub fn archive(url: &UrlText, reference: Option<&str>, submodules: bool, tar: &Path, fetcher: &Fetcher) -> Result<()> {
+pub fn archive(
+    url: &UrlText,
+    reference: Option<&str>,
+    submodules: bool,
+    tar: &Path,
+    fetcher: &Fetcher,
+) -> Result<()> {
     let checkout = Scratch::new()?;
-    let git = |args: &[&str]| run(checkout.path(), args, fetcher.timeout, &|line| fetcher.progress.output(line));
+    let git = |args: &[&str]| {
+        run(checkout.path(), args, fetcher.timeout, &|line| {
+            fetcher.progress.output(line)
+        })
+    };
     let must = |args: &[&str], class: Class, what: &str, hint: &str| match git(args)? {
         Outcome { code: 0, .. } => Ok(()),
-        Outcome { tail, .. } => Err(Error::new(class, format!("{what} {url}\n{tail}")).hint(hint).unless_disk_full()),
+        Outcome { tail, .. } => Err(Error::new(class, format!("{what} {url}\n{tail}"))
+            .hint(hint)
+            .unless_disk_full()),
     };
     let reach = "check the address, the network and your git login. With a checkout at hand, pass --source DIR.";
     let fetch = |args: &[&str]| must(args, Class::Environment, "cannot fetch", reach);
@@ -49,13 +76,36 @@ pub fn archive(url: &UrlText, reference: Option<&str>, submodules: bool, tar: &P
         }
     }
     let missing = format!("there is no branch, tag or commit `{reference}` in");
-    must(&["checkout", "-q", wanted, "--"], Class::Usage, &missing, "`git ls-remote URL` lists them.")?;
+    must(
+        &["checkout", "-q", wanted, "--"],
+        Class::Usage,
+        &missing,
+        "`git ls-remote URL` lists them.",
+    )?;
     if submodules {
         // Only a repository that is itself local may lead to other local ones.
-        let is_local = ["/", "file://"].iter().any(|start| url.exposed().starts_with(start));
-        let policy = format!("protocol.file.allow={}", if is_local { "always" } else { "user" });
-        let update = ["-c", &policy, "submodule", "-q", "update", "--init", "--recursive"];
-        must(&update, Class::Environment, "cannot fetch the submodules of", reach)?;
+        let is_local = ["/", "file://"]
+            .iter()
+            .any(|start| url.exposed().starts_with(start));
+        let policy = format!(
+            "protocol.file.allow={}",
+            if is_local { "always" } else { "user" }
+        );
+        let update = [
+            "-c",
+            &policy,
+            "submodule",
+            "-q",
+            "update",
+            "--init",
+            "--recursive",
+        ];
+        must(
+            &update,
+            Class::Environment,
+            "cannot fetch the submodules of",
+            reach,
+        )?;
     }
     let commit = history::ask_git(checkout.path(), &["rev-parse", "HEAD"])
         .ok_or_else(|| Error::environment(format!("git names no commit for {url}")).hint(reach))?;
@@ -65,13 +115,19 @@ pub fn archive(url: &UrlText, reference: Option<&str>, submodules: bool, tar: &P
         if git(&["fetch", "-q", "--tags", "--unshallow", "origin", &commit])?.code != 0 {
             fetch(&["fetch", "-q", "--tags", "origin"])?;
         }
-        let json = serde_json::to_vec(&history::read(checkout.path())).map_err(std::io::Error::from)?;
+        let json =
+            serde_json::to_vec(&history::read(checkout.path())).map_err(std::io::Error::from)?;
         tarball.add_files(&[(format!("{commit}/{HISTORIES}"), json)].into())?;
     }
-    let files = walkdir::WalkDir::new(checkout.path()).sort_by_file_name().into_iter();
+    let files = walkdir::WalkDir::new(checkout.path())
+        .sort_by_file_name()
+        .into_iter();
     for entry in files.filter_entry(|entry| entry.file_name() != ".git") {
         let entry = entry?;
-        let relative = entry.path().strip_prefix(checkout.path()).unwrap_or(entry.path());
+        let relative = entry
+            .path()
+            .strip_prefix(checkout.path())
+            .unwrap_or(entry.path());
         tarball.add_path(&Path::new(&commit).join(relative), entry.path())?;
     }
     tarball.finish()

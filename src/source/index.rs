@@ -39,21 +39,33 @@ struct File {
 fn links_in(page: &str) -> impl Iterator<Item = HashMap<String, String>> {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?i)<a\s((?:[^>"']|"[^"]*"|'[^']*')*)>"#).expect("valid"));
-    static ATTRIBUTE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"([\w-]+)(?:\s*=\s*("[^"]*"|'[^']*'|\S+))?"#).expect("valid"));
+    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"([\w-]+)(?:\s*=\s*("[^"]*"|'[^']*'|\S+))?"#).expect("valid")
+    });
     let attribute = |found: regex::Captures| {
-        let value = found.get(2).map_or("", |it| it.as_str().trim_matches(['"', '\'']));
-        (found[1].to_lowercase(), html_escape::decode_html_entities(value).into_owned())
+        let value = found
+            .get(2)
+            .map_or("", |it| it.as_str().trim_matches(['"', '\'']));
+        (
+            found[1].to_lowercase(),
+            html_escape::decode_html_entities(value).into_owned(),
+        )
     };
-    LINK.captures_iter(page).map(move |link| ATTRIBUTE.captures_iter(&link[1]).map(attribute).collect())
+    LINK.captures_iter(page)
+        .map(move |link| ATTRIBUTE.captures_iter(&link[1]).map(attribute).collect())
 }
 
 /// The names of a page's files, each with its hash and with whether it is yanked.
 pub(super) fn listed_files(page: &str) -> impl Iterator<Item = String> {
     links_in(page).filter_map(|link| {
-        let (address, hash) = link.get("href").map(|it| it.split_once('#').unwrap_or((it, "")))?;
+        let (address, hash) = link
+            .get("href")
+            .map(|it| it.split_once('#').unwrap_or((it, "")))?;
         let name = address.split('?').next()?.rsplit('/').next()?;
-        Some(format!("{name} {hash} {}", link.contains_key("data-yanked")))
+        Some(format!(
+            "{name} {hash} {}",
+            link.contains_key("data-yanked")
+        ))
     })
 }
 
@@ -64,17 +76,36 @@ impl File {
 }
 
 /// The links of a page, or the files of a folder, each with its attributes.
-fn links_at(place: &Place, project: &str, fetcher: &Fetcher) -> Result<Vec<(Url, HashMap<String, String>)>> {
+fn links_at(
+    place: &Place,
+    project: &str,
+    fetcher: &Fetcher,
+) -> Result<Vec<(Url, HashMap<String, String>)>> {
     let address = place.address_for(project)?;
-    if let Some(folder) = address.to_file_path().ok().filter(|it| !place.is_index && it.is_dir()) {
-        let paths = fs_err::read_dir(folder)?.flatten().map(|entry| entry.path());
-        return Ok(paths.filter_map(|path| Some((Url::from_file_path(path).ok()?, HashMap::new()))).collect());
+    if let Some(folder) = address
+        .to_file_path()
+        .ok()
+        .filter(|it| !place.is_index && it.is_dir())
+    {
+        let paths = fs_err::read_dir(folder)?
+            .flatten()
+            .map(|entry| entry.path());
+        return Ok(paths
+            .filter_map(|path| Some((Url::from_file_path(path).ok()?, HashMap::new())))
+            .collect());
     }
-    if [".whl", ".tar.gz", ".tar.bz2", ".zip"].iter().any(|ending| address.path().ends_with(ending)) {
+    if [".whl", ".tar.gz", ".tar.bz2", ".zip"]
+        .iter()
+        .any(|ending| address.path().ends_with(ending))
+    {
         return Ok(vec![(address, HashMap::new())]);
     }
-    let Some((page, base)) = place.page(&address, fetcher.progress)? else { return Ok(Vec::new()) };
-    Ok(links_in(&page).filter_map(|link| Some((base.join(link.get("href")?).ok()?, link))).collect())
+    let Some((page, base)) = place.page(&address, fetcher.progress)? else {
+        return Ok(Vec::new());
+    };
+    Ok(links_in(&page)
+        .filter_map(|link| Some((base.join(link.get("href")?).ok()?, link)))
+        .collect())
 }
 
 /// Looks in one place after the other until a file `is_enough`. As for pip, one that fails matters only if the others
@@ -86,16 +117,22 @@ fn files_of(
     fetcher: &Fetcher,
 ) -> Result<Vec<File>> {
     let project = normalized_name(name);
-    let pattern =
-        format!(r"(?i)/{}-([^-/]+?)(\.tar\.gz|\.tar\.bz2|\.zip|-[^/]+\.whl)$", project.replace('-', "[-_.]+"));
+    let pattern = format!(
+        r"(?i)/{}-([^-/]+?)(\.tar\.gz|\.tar\.bz2|\.zip|-[^/]+\.whl)$",
+        project.replace('-', "[-_.]+")
+    );
     let file_name = Regex::new(&pattern).map_err(|error| Error::usage(error.to_string()))?;
     let of_link = |(url, link): (Url, HashMap<String, String>)| {
         Some(File {
-            version: file_name.captures(&url.path().replace("%2B", "+"))?[1].parse().ok()?,
+            version: file_name.captures(&url.path().replace("%2B", "+"))?[1]
+                .parse()
+                .ok()?,
             url,
             is_yanked: link.contains_key("data-yanked"),
             // As pip does, a condition that cannot be read counts as none.
-            requires_python: link.get("data-requires-python").and_then(|it| it.parse().ok()),
+            requires_python: link
+                .get("data-requires-python")
+                .and_then(|it| it.parse().ok()),
         })
     };
     let (mut files, mut failure) = (Vec::new(), None);
@@ -108,7 +145,9 @@ fn files_of(
             break;
         }
     }
-    failure.filter(|_| !files.iter().any(is_wanted)).map_or(Ok(files), Err)
+    failure
+        .filter(|_| !files.iter().any(is_wanted))
+        .map_or(Ok(files), Err)
 }
 
 /// The archive's address, and the hash that the index lists for it.
@@ -117,35 +156,81 @@ pub fn find_archive(name: &str, version: &str, fetcher: &Fetcher) -> Result<(Url
     let is_wanted = |file: &File| Some(&file.version) == wanted.as_ref();
     let is_archive = |file: &File| file.is_source() && is_wanted(file);
     let files = files_of(name, is_archive, is_archive, fetcher)?;
-    if let Some(File { url, .. }) =
-        files.iter().filter(|file| file.is_source() && is_wanted(file)).min_by_key(|file| file.is_yanked)
+    if let Some(File { url, .. }) = files
+        .iter()
+        .filter(|file| file.is_source() && is_wanted(file))
+        .min_by_key(|file| file.is_yanked)
     {
-        return Ok((url.clone(), url.fragment().and_then(|it| it.strip_prefix("sha256=")).map(str::to_lowercase)));
+        return Ok((
+            url.clone(),
+            url.fragment()
+                .and_then(|it| it.strip_prefix("sha256="))
+                .map(str::to_lowercase),
+        ));
     }
-    let hint = match files.iter().filter(|file| file.is_source() && !file.is_yanked).map(|file| &file.version).max() {
-        _ if files.iter().any(is_wanted) => "that version has wheels only. Build it from its git URL.".into(),
+    let hint = match files
+        .iter()
+        .filter(|file| file.is_source() && !file.is_yanked)
+        .map(|file| &file.version)
+        .max()
+    {
+        _ if files.iter().any(is_wanted) => {
+            "that version has wheels only. Build it from its git URL.".into()
+        }
         _ if Search::of(fetcher).has_no_index() => {
-            "pip is set to `no-index`, so put that archive into a folder of its `find-links`.".into()
+            "pip is set to `no-index`, so put that archive into a folder of its `find-links`."
+                .into()
         }
         Some(newest) => format!("check the version: the newest with one is {newest}."),
-        None => "check the name. If the project publishes wheels only, build it from its git URL.".into(),
+        None => "check the name. If the project publishes wheels only, build it from its git URL."
+            .into(),
     };
-    Err(Error::usage(format!("the Python index has no source archive of {name} {version}")).hint(hint))
+    Err(Error::usage(format!(
+        "the Python index has no source archive of {name} {version}"
+    ))
+    .hint(hint))
 }
 
 /// The version that pip would take for `python`, or for a Python that every release allows.
-pub fn newest(name: &str, wanted: &VersionSpecifiers, python: Option<&Version>, fetcher: &Fetcher) -> Result<Newest> {
-    let is_pinned = wanted.iter().any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual));
+pub fn newest(
+    name: &str,
+    wanted: &VersionSpecifiers,
+    python: Option<&Version>,
+    fetcher: &Fetcher,
+) -> Result<Newest> {
+    let is_pinned = wanted
+        .iter()
+        .any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual));
     let search = Search::of(fetcher);
     let formats = search.formats_of(name);
-    let is_allowed = |file: &File| if file.is_source() { formats.source } else { formats.binary };
-    let is_offered = |file: &File| wanted.contains(&file.version) && (is_pinned || !file.is_yanked) && is_allowed(file);
-    let suits =
-        |file: &File| file.requires_python.as_ref().zip(python).is_none_or(|(allowed, it)| allowed.contains(it));
-    let files = files_of(name, |file| is_offered(file) && suits(file), |_| false, fetcher)?;
+    let is_allowed = |file: &File| {
+        if file.is_source() {
+            formats.source
+        } else {
+            formats.binary
+        }
+    };
+    let is_offered = |file: &File| {
+        wanted.contains(&file.version) && (is_pinned || !file.is_yanked) && is_allowed(file)
+    };
+    let suits = |file: &File| {
+        file.requires_python
+            .as_ref()
+            .zip(python)
+            .is_none_or(|(allowed, it)| allowed.contains(it))
+    };
+    let files = files_of(
+        name,
+        |file| is_offered(file) && suits(file),
+        |_| false,
+        fetcher,
+    )?;
     let offered = || files.iter().filter(|file| is_offered(file) && suits(file));
-    let is_stable_enough = |version: &Version| search.takes_prereleases() || !version.any_prerelease();
-    let version = offered().map(|file| &file.version).max_by_key(|it| (is_stable_enough(it), !it.is_local(), *it));
+    let is_stable_enough =
+        |version: &Version| search.takes_prereleases() || !version.any_prerelease();
+    let version = offered()
+        .map(|file| &file.version)
+        .max_by_key(|it| (is_stable_enough(it), !it.is_local(), *it));
     let own = || offered().filter(|file| Some(&file.version) == version);
     let release = own().find(|file| file.is_source()).map(|source| Release {
         version: source.version.to_string(),
@@ -153,15 +238,21 @@ pub fn newest(name: &str, wanted: &VersionSpecifiers, python: Option<&Version>, 
     });
     Ok(Newest {
         release,
-        depends_on_python: own().any(|file| file.requires_python.is_some()) && offered().any(File::is_source),
+        depends_on_python: own().any(|file| file.requires_python.is_some())
+            && offered().any(File::is_source),
     })
 }
 
 pub(super) fn main_index(fetcher: &Fetcher) -> Result<String> {
-    if let Some(configured) = ["index-url", "default-index-url"].into_iter().find_map(network::pip_setting) {
+    if let Some(configured) = ["index-url", "default-index-url"]
+        .into_iter()
+        .find_map(network::pip_setting)
+    {
         return Ok(configured.into());
     }
-    let help = process::ask("python3", &["-m", "pip", "download", "--help"]).map_or_else(|| fetcher.pip_help(), Ok)?;
-    network::index_in_pip_help(&help)
-        .ok_or_else(|| Error::environment("pip names no package index").hint("set PIP_INDEX_URL to your mirror."))
+    let help = process::ask("python3", &["-m", "pip", "download", "--help"])
+        .map_or_else(|| fetcher.pip_help(), Ok)?;
+    network::index_in_pip_help(&help).ok_or_else(|| {
+        Error::environment("pip names no package index").hint("set PIP_INDEX_URL to your mirror.")
+    })
 }

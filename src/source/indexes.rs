@@ -44,11 +44,19 @@ impl Indexes {
 
     fn is_silent(&self, index: &UrlText, progress: &dyn Progress) -> bool {
         let silent = self.silent.get_or_init(|| {
-            let is_silent = |it: &&UrlText| !download::parse(it.exposed()).is_ok_and(|url| download::answers(&url));
-            let named = self.main.iter().chain(&self.extra).filter(|_| !Search(Some(self)).has_no_index());
+            let is_silent = |it: &&UrlText| {
+                !download::parse(it.exposed()).is_ok_and(|url| download::answers(&url))
+            };
+            let named = self
+                .main
+                .iter()
+                .chain(&self.extra)
+                .filter(|_| !Search(Some(self)).has_no_index());
             let silent: Vec<_> = named.filter(is_silent).cloned().collect();
             for index in &silent {
-                progress.note(&format!("the index {index} does not answer, and is left out"));
+                progress.note(&format!(
+                    "the index {index} does not answer, and is left out"
+                ));
             }
             silent
         });
@@ -66,9 +74,13 @@ pub(super) struct Place<'a> {
 impl Place<'_> {
     pub fn address_for(&self, project: &str) -> Result<Url> {
         if self.is_index {
-            return download::parse(&format!("{}/{project}/", self.address.exposed().trim_end_matches('/')));
+            return download::parse(&format!(
+                "{}/{project}/",
+                self.address.exposed().trim_end_matches('/')
+            ));
         }
-        let local = network::local_path(self.address.exposed()).and_then(|path| Url::from_file_path(path).ok());
+        let local = network::local_path(self.address.exposed())
+            .and_then(|path| Url::from_file_path(path).ok());
         local.map_or_else(|| download::parse(self.address.exposed()), Ok)
     }
 
@@ -76,7 +88,9 @@ impl Place<'_> {
         match self.of_file {
             None => download::page(address),
             Some(indexes) if indexes.is_silent(&self.address, progress) => Ok(None),
-            Some(_) => Ok(download::page(address).inspect_err(|it| tracing::debug!("{}", it.message)).unwrap_or(None)),
+            Some(_) => Ok(download::page(address)
+                .inspect_err(|it| tracing::debug!("{}", it.message))
+                .unwrap_or(None)),
         }
     }
 }
@@ -91,7 +105,10 @@ pub struct Formats {
 pub struct Search<'a>(Option<&'a Indexes>);
 
 fn configured(key: &str) -> impl Iterator<Item = UrlText> {
-    network::pip_setting(key).unwrap_or("").split_whitespace().map(UrlText::from)
+    network::pip_setting(key)
+        .unwrap_or("")
+        .split_whitespace()
+        .map(UrlText::from)
 }
 
 impl<'a> Search<'a> {
@@ -109,13 +126,26 @@ impl<'a> Search<'a> {
 
     /// As for pip: a name counts for more than `:all:`, and a later word for more than an earlier one.
     pub fn formats_of(&self, name: &str) -> Formats {
-        let settings = [(Format::NoBinary, "no-binary"), (Format::OnlyBinary, "only-binary")];
-        let of_settings = settings.into_iter().filter_map(|(format, key)| Some((format, network::pip_setting(key)?)));
+        let settings = [
+            (Format::NoBinary, "no-binary"),
+            (Format::OnlyBinary, "only-binary"),
+        ];
+        let of_settings = settings
+            .into_iter()
+            .filter_map(|(format, key)| Some((format, network::pip_setting(key)?)));
         let mut lists: Vec<_> = of_settings.collect();
         lists.sort_by_key(|(_, list)| !list.contains(":all:"));
-        lists.extend(self.0.iter().flat_map(|file| &file.formats).map(|(format, list)| (*format, list.as_str())));
+        lists.extend(
+            self.0
+                .iter()
+                .flat_map(|file| &file.formats)
+                .map(|(format, list)| (*format, list.as_str())),
+        );
         let (mut for_all, mut for_name) = (None, None);
-        for (format, word) in lists.into_iter().flat_map(|(format, list)| list.split(',').map(move |it| (format, it))) {
+        for (format, word) in lists
+            .into_iter()
+            .flat_map(|(format, list)| list.split(',').map(move |it| (format, it)))
+        {
             let unless_this = |chosen: Option<Format>| chosen.filter(|it| *it != format);
             match word.trim() {
                 ":all:" => (for_all, for_name) = (Some(format), None),
@@ -125,26 +155,54 @@ impl<'a> Search<'a> {
             }
         }
         let chosen = for_name.or(for_all);
-        Formats { source: chosen != Some(Format::OnlyBinary), binary: chosen != Some(Format::NoBinary) }
+        Formats {
+            source: chosen != Some(Format::OnlyBinary),
+            binary: chosen != Some(Format::NoBinary),
+        }
     }
 
     /// `main_index` is the configured one.
-    pub(super) fn places(&self, main_index: impl FnOnce() -> Result<String>) -> Result<Vec<Place<'a>>> {
-        let of_settings = |address, is_index| Place { address, is_index, of_file: None };
-        let of_file = |address: &UrlText, is_index| Place { address: address.clone(), is_index, of_file: self.0 };
-        let mut places: Vec<_> = configured("find-links").map(|it| of_settings(it, false)).collect();
-        places.extend(self.0.iter().flat_map(|file| &file.links).map(|it| of_file(it, false)));
+    pub(super) fn places(
+        &self,
+        main_index: impl FnOnce() -> Result<String>,
+    ) -> Result<Vec<Place<'a>>> {
+        let of_settings = |address, is_index| Place {
+            address,
+            is_index,
+            of_file: None,
+        };
+        let of_file = |address: &UrlText, is_index| Place {
+            address: address.clone(),
+            is_index,
+            of_file: self.0,
+        };
+        let mut places: Vec<_> = configured("find-links")
+            .map(|it| of_settings(it, false))
+            .collect();
+        places.extend(
+            self.0
+                .iter()
+                .flat_map(|file| &file.links)
+                .map(|it| of_file(it, false)),
+        );
         if self.has_no_index() {
             return Ok(places);
         }
         match self.0.and_then(|file| file.main.as_ref()) {
             Some(main) => places.push(of_file(main, true)),
             None => {
-                let indexes = [main_index()?.into()].into_iter().chain(configured("extra-index-url"));
+                let indexes = [main_index()?.into()]
+                    .into_iter()
+                    .chain(configured("extra-index-url"));
                 places.extend(indexes.map(|it| of_settings(it, true)));
             }
         }
-        places.extend(self.0.iter().flat_map(|file| &file.extra).map(|it| of_file(it, true)));
+        places.extend(
+            self.0
+                .iter()
+                .flat_map(|file| &file.extra)
+                .map(|it| of_file(it, true)),
+        );
         Ok(places)
     }
 }

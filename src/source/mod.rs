@@ -34,17 +34,27 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 const SOURCE_SUFFIXES: [&str; 5] = ["hip", "cu", "cpp", "cc", "cxx"];
-const INCLUDED_SUFFIXES: [&str; 12] = ["c", "h", "hh", "hpp", "hxx", "cuh", "inl", "inc", "ipp", "tpp", "tcc", "def"];
+const INCLUDED_SUFFIXES: [&str; 12] = [
+    "c", "h", "hh", "hpp", "hxx", "cuh", "inl", "inc", "ipp", "tpp", "tcc", "def",
+];
 
 /// Whether hipcc would compile a file of that name.
 pub fn is_source_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| SOURCE_SUFFIXES.iter().any(|known| it.eq_ignore_ascii_case(known)))
+    path.extension().is_some_and(|it| {
+        SOURCE_SUFFIXES
+            .iter()
+            .any(|known| it.eq_ignore_ascii_case(known))
+    })
 }
 
 /// A source or a header in C, C++, CUDA or HIP.
 pub fn is_code(path: &Path) -> bool {
     is_source_file(path)
-        || path.extension().is_some_and(|it| INCLUDED_SUFFIXES.iter().any(|known| it.eq_ignore_ascii_case(known)))
+        || path.extension().is_some_and(|it| {
+            INCLUDED_SUFFIXES
+                .iter()
+                .any(|known| it.eq_ignore_ascii_case(known))
+        })
 }
 
 pub fn origin_of_path(path: &Path) -> Option<Origin> {
@@ -68,12 +78,25 @@ pub struct Fetcher<'a> {
 static FETCHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 fn ask_no_toolchain(_: &[&str]) -> Result<String> {
-    Err(Error::environment("this host has no pip to name a package index").hint("set PIP_INDEX_URL to your mirror."))
+    Err(
+        Error::environment("this host has no pip to name a package index")
+            .hint("set PIP_INDEX_URL to your mirror."),
+    )
 }
 
 impl<'a> Fetcher<'a> {
-    pub fn without_toolchain(offline: bool, timeout: Option<std::time::Duration>, progress: &'a dyn Progress) -> Self {
-        Self { offline, timeout, progress, ask_toolchain: &ask_no_toolchain, indexes: None }
+    pub fn without_toolchain(
+        offline: bool,
+        timeout: Option<std::time::Duration>,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        Self {
+            offline,
+            timeout,
+            progress,
+            ask_toolchain: &ask_no_toolchain,
+            indexes: None,
+        }
     }
 
     fn pip_help(&self) -> Result<String> {
@@ -83,7 +106,9 @@ impl<'a> Fetcher<'a> {
     /// For the store: another index may have another project of that name.
     fn within_indexes(&self, name: &str) -> String {
         let named = self.indexes.filter(|it| it.names_one());
-        named.map_or(name.into(), |indexes| format!("{name} in {}", digest::key(indexes)))
+        named.map_or(name.into(), |indexes| {
+            format!("{name} in {}", digest::key(indexes))
+        })
     }
 
     /// The answer is kept for --offline.
@@ -94,13 +119,21 @@ impl<'a> Fetcher<'a> {
         python: Option<&Version>,
     ) -> Result<index::Newest> {
         let project = self.within_indexes(name);
-        let question =
-            |about: &str| (python.map_or(about.into(), |it| format!("{about} for {it}")), &project, wanted.to_string());
+        let question = |about: &str| {
+            (
+                python.map_or(about.into(), |it| format!("{about} for {it}")),
+                &project,
+                wanted.to_string(),
+            )
+        };
         let (of_release, of_dependence) = (question("release"), question("depends on python"));
         if self.offline {
-            let release =
-                store::recall(&of_release).ok_or_else(|| store::not_fetched(&format!("the versions of {name}")))?;
-            return Ok(index::Newest { release, depends_on_python: store::recall(&of_dependence).unwrap_or(false) });
+            let release = store::recall(&of_release)
+                .ok_or_else(|| store::not_fetched(&format!("the versions of {name}")))?;
+            return Ok(index::Newest {
+                release,
+                depends_on_python: store::recall(&of_dependence).unwrap_or(false),
+            });
         }
         self.progress.stage(&format!("looking {name} up"));
         let newest = index::newest(name, wanted, python, self)?;
@@ -111,7 +144,12 @@ impl<'a> Fetcher<'a> {
 
     /// Whether a source needs no index.
     pub fn has_fetched(&self, source: &Source) -> bool {
-        let stored = || source.sha256.as_ref().map_or_else(|| store::by_name(&source.origin), |it| store::by_hash(it));
+        let stored = || {
+            source
+                .sha256
+                .as_ref()
+                .map_or_else(|| store::by_name(&source.origin), |it| store::by_hash(it))
+        };
         !matches!(source.origin, Origin::Index { .. }) || stored().is_some()
     }
 
@@ -135,11 +173,22 @@ impl<'a> Fetcher<'a> {
     pub fn tree_of(&self, recipe: &Recipe, omitted: &Omitted) -> Result<Tree> {
         match recipe.is_patched {
             true => self.assembled(&recipe.source, &[], &[], omitted),
-            false => self.assembled(&recipe.source, &recipe.extra_sources, &recipe.patches, omitted),
+            false => self.assembled(
+                &recipe.source,
+                &recipe.extra_sources,
+                &recipe.patches,
+                omitted,
+            ),
         }
     }
 
-    fn assembled(&self, source: &Source, extras: &[ExtraSource], patches: &[Patch], omitted: &Omitted) -> Result<Tree> {
+    fn assembled(
+        &self,
+        source: &Source,
+        extras: &[ExtraSource],
+        patches: &[Patch],
+        omitted: &Omitted,
+    ) -> Result<Tree> {
         let mut tree = match &source.origin {
             Origin::File(file) => Tree::of_file(file)?,
             Origin::Shipped(folder) => Tree::of_shipped(folder)?,
@@ -154,9 +203,14 @@ impl<'a> Fetcher<'a> {
             tree.graft(extra, self.assembled(&extra.source, &[], &[], omitted)?)?;
         }
         tree.apply_all(patches)?;
-        if let Some(missing) = source.subdirectory.as_ref().filter(|it| !tree.root().join(it).is_dir()) {
+        if let Some(missing) = source
+            .subdirectory
+            .as_ref()
+            .filter(|it| !tree.root().join(it).is_dir())
+        {
             return Err(
-                Error::usage(format!("{} has no folder `{missing}`", source.origin)).hint("check `subdirectory`.")
+                Error::usage(format!("{} has no folder `{missing}`", source.origin))
+                    .hint("check `subdirectory`."),
             );
         }
         Ok(tree)
@@ -164,17 +218,22 @@ impl<'a> Fetcher<'a> {
 
     fn stored(&self, source: &Source) -> Result<PathBuf> {
         let origin = &source.origin;
-        let mut fetched = FETCHED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut fetched = FETCHED
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner);
         let known_as = &match origin {
-            Origin::Index { name, version } => {
-                Origin::Index { name: self.within_indexes(name), version: version.clone() }
-            }
+            Origin::Index { name, version } => Origin::Index {
+                name: self.within_indexes(name),
+                version: version.clone(),
+            },
             other => other.clone(),
         };
         let is_fresh = fetched.contains(&digest::key(known_as));
         let known = match &source.sha256 {
             Some(sha256) => store::by_hash(sha256),
-            None => store::by_name(known_as).filter(|_| origin.is_fixed() || is_fresh || self.offline),
+            None => {
+                store::by_name(known_as).filter(|_| origin.is_fixed() || is_fresh || self.offline)
+            }
         };
         if let Some(path) = known {
             return Ok(path);
@@ -186,16 +245,30 @@ impl<'a> Fetcher<'a> {
         let scratch = Scratch::new()?;
         let file = scratch.join("source");
         match origin {
-            Origin::Git { url, reference, submodules } => {
-                git::archive(url, reference.as_deref(), *submodules, &file, self)?
-            }
+            Origin::Git {
+                url,
+                reference,
+                submodules,
+            } => git::archive(url, reference.as_deref(), *submodules, &file, self)?,
             Origin::Index { name, version } => {
                 let (url, listed) = index::find_archive(name, version, self)?;
                 download::to_file(&url, &file, self.timeout)?;
-                verify(&Source { sha256: listed.filter(|_| source.sha256.is_none()), ..source.clone() }, &file)?;
+                verify(
+                    &Source {
+                        sha256: listed.filter(|_| source.sha256.is_none()),
+                        ..source.clone()
+                    },
+                    &file,
+                )?;
             }
-            Origin::Url(url) => download::to_file(&download::parse(url.exposed())?, &file, self.timeout)?,
-            Origin::Debian { name, version, component } => {
+            Origin::Url(url) => {
+                download::to_file(&download::parse(url.exposed())?, &file, self.timeout)?
+            }
+            Origin::Debian {
+                name,
+                version,
+                component,
+            } => {
                 let url = debian::find_archive(name, version, component.as_deref(), self)?;
                 download::to_file(&url, &file, self.timeout)?
             }
@@ -209,7 +282,9 @@ impl<'a> Fetcher<'a> {
 }
 
 fn verify(source: &Source, file: &Path) -> Result<()> {
-    let Some(expected) = &source.sha256 else { return Ok(()) };
+    let Some(expected) = &source.sha256 else {
+        return Ok(());
+    };
     let actual = digest::of_file(file)?;
     if actual == *expected {
         return Ok(());

@@ -17,7 +17,9 @@ const GZIP_HEADER: &[u8] = b"\x1f\x8b\x08\0\0\0\0\0\0\xff";
 const ZIP_END: (&[u8], u64) = (b"PK\x05\x06", 22);
 
 fn is_lock(member: &str) -> bool {
-    member.split_once(".dist-info/").is_some_and(|(_, name)| name == Lock::FILE_NAME)
+    member
+        .split_once(".dist-info/")
+        .is_some_and(|(_, name)| name == Lock::FILE_NAME)
 }
 
 fn is_wheel(path: &Path) -> bool {
@@ -26,39 +28,75 @@ fn is_wheel(path: &Path) -> bool {
 
 /// Its contents, if it begins as ours do: with a folder of its own name, which has a local version.
 fn open_archive(path: &Path) -> Option<GzDecoder<BufReader<File>>> {
-    let stem = path.file_name()?.to_str()?.strip_suffix(".tar.gz").filter(|stem| stem.contains('+'))?;
+    let stem = path
+        .file_name()?
+        .to_str()?
+        .strip_suffix(".tar.gz")
+        .filter(|stem| stem.contains('+'))?;
     let mut file = BufReader::new(File::open(path).ok()?);
-    let mut tar = tar::Archive::new(file.fill_buf().ok()?.starts_with(GZIP_HEADER).then(|| GzDecoder::new(file))?);
+    let mut tar = tar::Archive::new(
+        file.fill_buf()
+            .ok()?
+            .starts_with(GZIP_HEADER)
+            .then(|| GzDecoder::new(file))?,
+    );
     let is_named_so = tar.entries().ok()?.next()?.ok()?.path().ok()? == Path::new(stem);
     is_named_so.then(|| tar.into_inner())
 }
 
 /// It reads only the start of an archive, or the list of a wheel's members.
 pub(super) fn is_packed_by_us(path: &Path) -> bool {
-    let has_lock = || open_zip(path, &"").is_ok_and(|wheel| wheel.file_names().flatten().any(|name| is_lock(&name)));
-    path.is_file() && if is_wheel(path) { has_lock() } else { open_archive(path).is_some() }
+    let has_lock = || {
+        open_zip(path, &"")
+            .is_ok_and(|wheel| wheel.file_names().flatten().any(|name| is_lock(&name)))
+    };
+    path.is_file()
+        && if is_wheel(path) {
+            has_lock()
+        } else {
+            open_archive(path).is_some()
+        }
 }
 
 /// Whether dcuforge packed it, and no program has changed it since.
 pub fn is_as_we_packed_it(path: &Path) -> bool {
-    is_packed_by_us(path) && if is_wheel(path) { check_wheel(path) } else { check_archive(path) }.is_some()
+    is_packed_by_us(path)
+        && if is_wheel(path) {
+            check_wheel(path)
+        } else {
+            check_archive(path)
+        }
+        .is_some()
 }
 
 fn check_archive(path: &Path) -> Option<()> {
     let mut contents = open_archive(path)?;
     io::copy(&mut contents, &mut io::sink()).ok()?;
-    contents.into_inner().fill_buf().ok()?.is_empty().then_some(())
+    contents
+        .into_inner()
+        .fill_buf()
+        .ok()?
+        .is_empty()
+        .then_some(())
 }
 
 /// Ours has no times, and ends with a RECORD that is true of all other members.
 fn check_wheel(path: &Path) -> Option<()> {
     let (file, mut signature) = (File::open(path).ok()?, [0; 4]);
-    file.read_exact_at(&mut signature, file.metadata().ok()?.len().checked_sub(ZIP_END.1)?).ok()?;
-    let mut wheel = open_zip(path, &"").ok().filter(|_| signature == ZIP_END.0)?;
+    file.read_exact_at(
+        &mut signature,
+        file.metadata().ok()?.len().checked_sub(ZIP_END.1)?,
+    )
+    .ok()?;
+    let mut wheel = open_zip(path, &"")
+        .ok()
+        .filter(|_| signature == ZIP_END.0)?;
     let last = wheel.len().checked_sub(1)?;
     let record = io::read_to_string(wheel.by_index(last).ok()?).ok()?;
-    let hashes: HashSet<_> =
-        record.lines().filter_map(|line| line.rsplit(',').nth(1)?.strip_prefix("sha256=")).collect();
+    let hashes: HashSet<_> = record
+        .lines()
+        .filter_map(|line| line.rsplit(',').nth(1)?.strip_prefix("sha256="))
+        .collect();
     (0..last).try_for_each(|index| {
         let (mut member, mut hashing) = (wheel.by_index(index).ok()?, Hashing::new(io::sink()));
         io::copy(&mut member, &mut hashing).ok()?;

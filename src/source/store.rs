@@ -11,12 +11,15 @@ fn content_path(sha256: &str) -> PathBuf {
 }
 
 fn name_path(request: &impl Serialize) -> PathBuf {
-    folders::cache().join("store/names").join(digest::key(request))
+    folders::cache()
+        .join("store/names")
+        .join(digest::key(request))
 }
 
 /// A damaged entry counts as absent, so it is fetched again.
 pub fn by_hash(sha256: &str) -> Option<PathBuf> {
-    Some(content_path(sha256)).filter(|path| path.is_file() && digest::of_file(path).is_ok_and(|it| it == sha256))
+    Some(content_path(sha256))
+        .filter(|path| path.is_file() && digest::of_file(path).is_ok_and(|it| it == sha256))
 }
 
 pub fn recall<T: DeserializeOwned>(request: &impl Serialize) -> Option<T> {
@@ -39,7 +42,10 @@ pub fn add_content(file: &Path) -> Result<PathBuf> {
 
 pub fn add(request: &impl Serialize, file: &Path) -> Result<PathBuf> {
     let path = add_content(file)?;
-    remember(request, &path.file_name().unwrap_or_default().to_string_lossy())?;
+    remember(
+        request,
+        &path.file_name().unwrap_or_default().to_string_lossy(),
+    )?;
     Ok(path)
 }
 

@@ -37,15 +37,21 @@ impl Tree {
 
     /// Of a tree that came from git.
     pub(super) fn commit(&self) -> Option<String> {
-        self.root.file_name().map(|name| name.to_string_lossy().into())
+        self.root
+            .file_name()
+            .map(|name| name.to_string_lossy().into())
     }
 
     /// Where another machine gets these very files, with no login in it.
     pub fn pinned_origin(&self, origin: &Origin) -> Option<Origin> {
         let pinned = match origin {
-            Origin::Git { url, submodules, .. } => {
-                Origin::Git { url: url.public().into(), reference: self.commit(), submodules: *submodules }
-            }
+            Origin::Git {
+                url, submodules, ..
+            } => Origin::Git {
+                url: url.public().into(),
+                reference: self.commit(),
+                submodules: *submodules,
+            },
             Origin::Url(url) => Origin::Url(url.public().into()),
             other => other.clone(),
         };
@@ -57,8 +63,11 @@ impl Tree {
         let scratch = Scratch::new()?;
         let mut root = scratch.join("tree");
         unpack(archive, &root, origin)?;
-        let top: Vec<_> =
-            fs_err::read_dir(&root)?.flatten().filter(|it| it.file_name() != "__MACOSX").take(2).collect();
+        let top: Vec<_> = fs_err::read_dir(&root)?
+            .flatten()
+            .filter(|it| it.file_name() != "__MACOSX")
+            .take(2)
+            .collect();
         if let [only] = &top[..]
             && only.file_type()?.is_dir()
         {
@@ -71,12 +80,22 @@ impl Tree {
             histories = serde_json::from_slice(&json).map_err(std::io::Error::from)?;
             fs_err::remove_file(root.join(git::HISTORIES))?;
         }
-        Ok(Self { scratch, root, histories, extras: Vec::new() })
+        Ok(Self {
+            scratch,
+            root,
+            histories,
+            extras: Vec::new(),
+        })
     }
 
     fn empty() -> Result<Self> {
         let scratch = Scratch::new()?;
-        Ok(Self { root: scratch.join("tree"), scratch, histories: Histories::new(), extras: Vec::new() })
+        Ok(Self {
+            root: scratch.join("tree"),
+            scratch,
+            histories: Histories::new(),
+            extras: Vec::new(),
+        })
     }
 
     fn add(&self, name: &Path, contents: &[u8]) -> Result<()> {
@@ -87,10 +106,15 @@ impl Tree {
     }
 
     pub(super) fn of_shipped(folder: &str) -> Result<Self> {
-        let lacking = || Error::usage(format!("this dcuforge has no source `{folder}`")).hint("name it with --source.");
+        let lacking = || {
+            Error::usage(format!("this dcuforge has no source `{folder}`"))
+                .hint("name it with --source.")
+        };
         let tree = Self::empty()?;
         let files = data::RECIPES.shipped_folder(folder).ok_or_else(lacking)?;
-        files.iter().try_for_each(|(name, contents)| tree.add(name.as_ref(), contents))?;
+        files
+            .iter()
+            .try_for_each(|(name, contents)| tree.add(name.as_ref(), contents))?;
         Ok(tree)
     }
 
@@ -107,9 +131,20 @@ impl Tree {
             }
             budget.spend(&name, fs_err::metadata(&path)?.len())?;
             tree.add(&name, &fs_err::read(&path)?)?;
-            for found in include.captures_iter(&text_of(&path).unwrap_or_default()).filter(|it| stays_inside(&it[1])) {
-                let places = [name.with_file_name(&found[1]), found[1].into(), Path::new("include").join(&found[1])];
-                pending.extend(places.into_iter().find(|place| folder.join(place).is_file()));
+            for found in include
+                .captures_iter(&text_of(&path).unwrap_or_default())
+                .filter(|it| stays_inside(&it[1]))
+            {
+                let places = [
+                    name.with_file_name(&found[1]),
+                    found[1].into(),
+                    Path::new("include").join(&found[1]),
+                ];
+                pending.extend(
+                    places
+                        .into_iter()
+                        .find(|place| folder.join(place).is_file()),
+                );
             }
         }
         Ok(tree)
@@ -117,23 +152,51 @@ impl Tree {
 
     pub(super) fn graft(&mut self, extra: &ExtraSource, other: Self) -> Result<()> {
         let place = self.root.join(&extra.folder);
-        if place.ancestors().take_while(|it| *it != self.root).any(|it| it.is_symlink() || it.is_file()) {
-            return Err(Error::usage(format!("`{}` is no folder in the source", extra.folder))
-                .hint("give the extra source another `folder`."));
+        if place
+            .ancestors()
+            .take_while(|it| *it != self.root)
+            .any(|it| it.is_symlink() || it.is_file())
+        {
+            return Err(
+                Error::usage(format!("`{}` is no folder in the source", extra.folder))
+                    .hint("give the extra source another `folder`."),
+            );
         }
         fs_err::create_dir_all(&place)?;
         fs_err::remove_dir_all(&place)?;
-        let pinned = other.pinned_origin(&extra.source.origin).map(|origin| Source { origin, ..extra.source.clone() });
-        self.extras.extend(pinned.map(|source| ExtraSource { source, ..extra.clone() }));
-        Ok(fs_err::rename(other.root.join(extra.source.subdirectory.as_deref().unwrap_or("")), place)?)
+        let pinned = other
+            .pinned_origin(&extra.source.origin)
+            .map(|origin| Source {
+                origin,
+                ..extra.source.clone()
+            });
+        self.extras.extend(pinned.map(|source| ExtraSource {
+            source,
+            ..extra.clone()
+        }));
+        Ok(fs_err::rename(
+            other
+                .root
+                .join(extra.source.subdirectory.as_deref().unwrap_or("")),
+            place,
+        )?)
     }
 
     pub(super) fn copy_of(folder: &Path, omitted: &Omitted) -> Result<Self> {
         let scratch = Scratch::new()?;
         let root = scratch.join("tree");
         Copier::copy(folder, &root, omitted)?;
-        let histories = if history::is_asked_for(&root) { history::read(folder) } else { Histories::new() };
-        Ok(Self { scratch, root, histories, extras: Vec::new() })
+        let histories = if history::is_asked_for(&root) {
+            history::read(folder)
+        } else {
+            Histories::new()
+        };
+        Ok(Self {
+            scratch,
+            root,
+            histories,
+            extras: Vec::new(),
+        })
     }
 
     /// The files that they change become the newest, all with one time.
@@ -144,19 +207,29 @@ impl Tree {
         let before = times_in(&self.root)?;
         patches.iter().try_for_each(|patch| self.apply(patch))?;
         let newest = *before.values().max().unwrap_or(&UNIX_EPOCH) + Duration::from_secs(1);
-        let mut changed = times_in(&self.root)?.into_iter().filter(|(file, time)| before.get(file) != Some(time));
+        let mut changed = times_in(&self.root)?
+            .into_iter()
+            .filter(|(file, time)| before.get(file) != Some(time));
         Ok(changed.try_for_each(|(file, _)| set_time(&file, newest))?)
     }
 
     fn apply(&self, patch: &Patch) -> Result<()> {
         let file = self.scratch.join("patch");
         fs_err::write(&file, patch.bytes())?;
-        let args = ["apply", "--ignore-whitespace", "--whitespace=nowarn", &file.to_string_lossy()];
+        let args = [
+            "apply",
+            "--ignore-whitespace",
+            "--whitespace=nowarn",
+            &file.to_string_lossy(),
+        ];
         let outcome = git::run(&self.root, &args, None, &|_| {})?;
         if outcome.code != 0 {
-            return Err(Error::usage(format!("patch {} does not apply\n{}", patch.name, outcome.tail))
-                .hint("make it again with `git diff` against this version of the source.")
-                .unless_disk_full());
+            return Err(Error::usage(format!(
+                "patch {} does not apply\n{}",
+                patch.name, outcome.tail
+            ))
+            .hint("make it again with `git diff` against this version of the source.")
+            .unless_disk_full());
         }
         Ok(())
     }

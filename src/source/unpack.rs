@@ -23,23 +23,43 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(label: &dyn Display) -> Self {
-        Self { label: label.to_string(), bytes: 0, entries: 0 }
+        Self {
+            label: label.to_string(),
+            bytes: 0,
+            entries: 0,
+        }
     }
 
     fn damaged(&self, why: &dyn Display) -> Error {
-        let why: String = why.to_string().chars().filter(|it| !it.is_control()).take(200).collect();
-        Error::usage(format!("{} is damaged, or is not a tar or zip archive: {why}", self.label))
-            .hint("copy or download it again. If it is a recipe, its name must end in .toml.")
-            .unless_disk_full()
+        let why: String = why
+            .to_string()
+            .chars()
+            .filter(|it| !it.is_control())
+            .take(200)
+            .collect();
+        Error::usage(format!(
+            "{} is damaged, or is not a tar or zip archive: {why}",
+            self.label
+        ))
+        .hint("copy or download it again. If it is a recipe, its name must end in .toml.")
+        .unless_disk_full()
     }
 
     pub fn spend(&mut self, path: &Path, bytes: u64) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         self.entries += 1;
-        if self.bytes > MAX_BYTES || self.entries > MAX_ENTRIES || path.components().count() > MAX_DEPTH {
-            let limits = format!("{} GiB, {MAX_ENTRIES} files, {MAX_DEPTH} folders deep", MAX_BYTES >> 30);
-            return Err(Error::usage(format!("{} is over the limits ({limits})", self.label))
-                .hint("leave out data sets and checkpoints."));
+        if self.bytes > MAX_BYTES
+            || self.entries > MAX_ENTRIES
+            || path.components().count() > MAX_DEPTH
+        {
+            let limits = format!(
+                "{} GiB, {MAX_ENTRIES} files, {MAX_DEPTH} folders deep",
+                MAX_BYTES >> 30
+            );
+            return Err(
+                Error::usage(format!("{} is over the limits ({limits})", self.label))
+                    .hint("leave out data sets and checkpoints."),
+            );
         }
         Ok(())
     }
@@ -65,7 +85,10 @@ struct Unpacker<'a> {
 
 pub fn unpack(archive: &Path, into: &Path, label: &dyn Display) -> Result<()> {
     fs_err::create_dir_all(into)?;
-    let mut unpacker = Unpacker { root: into, budget: Budget::new(label) };
+    let mut unpacker = Unpacker {
+        root: into,
+        budget: Budget::new(label),
+    };
     let mut file = BufReader::new(fs_err::File::open(archive)?);
     match file.fill_buf()? {
         [] => Err(unpacker.budget.damaged(&"it is empty")),
@@ -73,8 +96,10 @@ pub fn unpack(archive: &Path, into: &Path, label: &dyn Display) -> Result<()> {
         [0x1f, 0x8b, ..] => unpacker.tar(flate2::bufread::MultiGzDecoder::new(file)),
         [b'B', b'Z', b'h', ..] => unpacker.tar(bzip2::bufread::MultiBzDecoder::new(file)),
         [0xfd, b'7', b'z', ..] => unpacker.tar(lzma_rust2::XzReader::new(file, true)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => unpacker
-            .tar(ruzstd::decoding::StreamingDecoder::new(file).map_err(|error| unpacker.budget.damaged(&error))?),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => unpacker.tar(
+            ruzstd::decoding::StreamingDecoder::new(file)
+                .map_err(|error| unpacker.budget.damaged(&error))?,
+        ),
         _ => unpacker.tar(file),
     }
 }
@@ -84,15 +109,22 @@ type Zip = zip::ZipArchive<BufReader<fs_err::File>>;
 /// A zip file states its sizes up front, so one that is too large is refused before anything is expanded.
 pub fn open_zip(path: &Path, label: &dyn Display) -> Result<Zip> {
     let mut budget = Budget::new(label);
-    let mut zip =
-        zip::ZipArchive::new(BufReader::new(fs_err::File::open(path)?)).map_err(|error| budget.damaged(&error))?;
+    let mut zip = zip::ZipArchive::new(BufReader::new(fs_err::File::open(path)?))
+        .map_err(|error| budget.damaged(&error))?;
     for index in 0..zip.len() {
-        let size = zip.by_index_raw(index).map_err(|error| budget.damaged(&error))?.size();
+        let size = zip
+            .by_index_raw(index)
+            .map_err(|error| budget.damaged(&error))?
+            .size();
         budget.spend(Path::new(""), size)?;
     }
-    if budget.bytes > ANY_RATIO_BYTES && budget.bytes / MAX_ZIP_RATIO > fs_err::metadata(path)?.len() {
-        return Err(Error::usage(format!("{label} expands past the limit of {MAX_ZIP_RATIO} times its size"))
-            .hint("no real source or wheel does: get it from a source that you trust."));
+    if budget.bytes > ANY_RATIO_BYTES
+        && budget.bytes / MAX_ZIP_RATIO > fs_err::metadata(path)?.len()
+    {
+        return Err(Error::usage(format!(
+            "{label} expands past the limit of {MAX_ZIP_RATIO} times its size"
+        ))
+        .hint("no real source or wheel does: get it from a source that you trust."));
     }
     Ok(zip)
 }
@@ -100,19 +132,32 @@ pub fn open_zip(path: &Path, label: &dyn Display) -> Result<Zip> {
 impl Unpacker<'_> {
     fn tar(&mut self, reader: impl Read) -> Result<()> {
         let mut archive = tar::Archive::new(reader);
-        for entry in archive.entries().map_err(|error| self.budget.damaged(&error))? {
+        for entry in archive
+            .entries()
+            .map_err(|error| self.budget.damaged(&error))?
+        {
             let mut entry = entry.map_err(|error| self.budget.damaged(&error))?;
-            let name = entry.path().map_err(|error| self.budget.damaged(&error))?.into_owned();
-            let link = entry.link_name().map_err(|error| self.budget.damaged(&error))?.unwrap_or_default().into_owned();
+            let name = entry
+                .path()
+                .map_err(|error| self.budget.damaged(&error))?
+                .into_owned();
+            let link = entry
+                .link_name()
+                .map_err(|error| self.budget.damaged(&error))?
+                .unwrap_or_default()
+                .into_owned();
             let (size, mode) = (entry.size(), entry.header().mode().unwrap_or(0));
             let time = entry.header().mtime().unwrap_or(0);
             let member = match entry.header().entry_type() {
                 EntryType::Directory => Member::Folder,
                 EntryType::Symlink => Member::Symlink(link),
                 EntryType::Link => Member::Hardlink(link),
-                EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                    Member::File { contents: &mut entry, size, mode, time }
-                }
+                EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => Member::File {
+                    contents: &mut entry,
+                    size,
+                    mode,
+                    time,
+                },
                 _ => continue,
             };
             self.write(&name, member)?;
@@ -122,17 +167,31 @@ impl Unpacker<'_> {
 
     fn zip(&mut self, mut archive: Zip) -> Result<()> {
         for index in 0..archive.len() {
-            let mut entry = archive.by_index(index).map_err(|error| self.budget.damaged(&error))?;
-            let name = PathBuf::from(entry.name().map_err(|error| self.budget.damaged(&error))?.replace('\\', "/"));
+            let mut entry = archive
+                .by_index(index)
+                .map_err(|error| self.budget.damaged(&error))?;
+            let name = PathBuf::from(
+                entry
+                    .name()
+                    .map_err(|error| self.budget.damaged(&error))?
+                    .replace('\\', "/"),
+            );
             let (size, mode) = (entry.size(), entry.unix_mode().unwrap_or(0));
-            let time = entry.last_modified().map_or(0, |it| u64::from(it.datepart()) << 16 | u64::from(it.timepart()));
+            let time = entry.last_modified().map_or(0, |it| {
+                u64::from(it.datepart()) << 16 | u64::from(it.timepart())
+            });
             let member = if entry.is_dir() {
                 Member::Folder
             } else if entry.is_symlink() {
                 let link = io::read_to_string((&mut entry).take(MAX_LINK_BYTES));
                 Member::Symlink(link.map_err(|error| self.budget.damaged(&error))?.into())
             } else {
-                Member::File { contents: &mut entry, size, mode, time }
+                Member::File {
+                    contents: &mut entry,
+                    size,
+                    mode,
+                    time,
+                }
             };
             self.write(&name, member)?;
         }
@@ -153,12 +212,22 @@ impl Unpacker<'_> {
     }
 
     fn escapes(&self, name: &Path) -> Error {
-        Error::usage(format!("{} has a member that escapes its folder: {name:?}", self.budget.label))
-            .hint("nothing was written outside. Get the archive from a source that you trust.")
+        Error::usage(format!(
+            "{} has a member that escapes its folder: {name:?}",
+            self.budget.label
+        ))
+        .hint("nothing was written outside. Get the archive from a source that you trust.")
     }
 
     fn write(&mut self, name: &Path, member: Member) -> Result<()> {
-        self.budget.spend(name, if let Member::File { size, .. } = member { size } else { 0 })?;
+        self.budget.spend(
+            name,
+            if let Member::File { size, .. } = member {
+                size
+            } else {
+                0
+            },
+        )?;
         let path = self.place(name)?;
         let original = match &member {
             Member::Symlink(link) if leaves_root(name, link) => return Err(self.escapes(name)),
@@ -173,13 +242,27 @@ impl Unpacker<'_> {
             match member {
                 Member::Folder => fs_err::create_dir_all(&path),
                 Member::Symlink(link) => fs_err::os::unix::fs::symlink(link, &path),
-                Member::Hardlink(_) => fs_err::hard_link(original.ok_or(io::ErrorKind::InvalidData)?, &path),
-                Member::File { contents, size, mode, time } => {
+                Member::Hardlink(_) => {
+                    fs_err::hard_link(original.ok_or(io::ErrorKind::InvalidData)?, &path)
+                }
+                Member::File {
+                    contents,
+                    size,
+                    mode,
+                    time,
+                } => {
                     // One byte more, so that a zip member is read to its end and its checksum is compared.
-                    if io::copy(&mut contents.take(size + 1), &mut fs_err::File::create(&path)?)? != size {
+                    if io::copy(
+                        &mut contents.take(size + 1),
+                        &mut fs_err::File::create(&path)?,
+                    )? != size
+                    {
                         return Err(io::ErrorKind::UnexpectedEof.into());
                     }
-                    super::ages::set_time(&path, UNIX_EPOCH + Duration::from_secs(time.min(u32::MAX.into())))?;
+                    super::ages::set_time(
+                        &path,
+                        UNIX_EPOCH + Duration::from_secs(time.min(u32::MAX.into())),
+                    )?;
                     fs_err::set_permissions(
                         &path,
                         PermissionsExt::from_mode(if mode & 0o100 == 0 { 0o644 } else { 0o755 }),
@@ -193,8 +276,16 @@ impl Unpacker<'_> {
 
 /// `..` may only lead a link's text: after a name, which may be a link too, it could climb anywhere.
 fn leaves_root(name: &Path, link: &Path) -> bool {
-    let depth = name.components().filter(|part| matches!(part, Component::Normal(_))).count();
+    let depth = name
+        .components()
+        .filter(|part| matches!(part, Component::Normal(_)))
+        .count();
     let parts = || link.components().filter(|part| *part != Component::CurDir);
-    let climbs = parts().take_while(|part| *part == Component::ParentDir).count();
-    climbs >= depth || parts().skip(climbs).any(|part| !matches!(part, Component::Normal(_)))
+    let climbs = parts()
+        .take_while(|part| *part == Component::ParentDir)
+        .count();
+    climbs >= depth
+        || parts()
+            .skip(climbs)
+            .any(|part| !matches!(part, Component::Normal(_)))
 }

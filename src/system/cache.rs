@@ -61,8 +61,14 @@ fn is_named_by_its_hash(path: &Path) -> bool {
 /// A build's logs begin with one of these, and have nothing else beside them.
 fn is_logs_of_a_build(folder: &Path) -> bool {
     let mut files = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    ["setup.log", "attempt-1.log", "install.log"].iter().any(|first| folder.join(first).is_file())
-        && files.all(|file| file.path().extension().is_some_and(|ending| ending == "log"))
+    ["setup.log", "attempt-1.log", "install.log"]
+        .iter()
+        .any(|first| folder.join(first).is_file())
+        && files.all(|file| {
+            file.path()
+                .extension()
+                .is_some_and(|ending| ending == "log")
+        })
 }
 
 /// What of a part is worth keeping.
@@ -75,7 +81,11 @@ pub struct Limits {
 
 impl Limits {
     pub fn of_size(bytes: u64) -> Self {
-        Self { bytes, age: Duration::MAX, count: usize::MAX }
+        Self {
+            bytes,
+            age: Duration::MAX,
+            count: usize::MAX,
+        }
     }
 }
 
@@ -85,9 +95,14 @@ impl Part {
     fn places(self) -> Vec<Place> {
         const KEY: &str = "^[0-9a-f]{20}$";
         // Version 0.2 kept the entries of all packages side by side.
-        const COMPILED: &str = r"^((package|toolchain)-[0-9a-f]{20}(\.size)?|(object|headers)-[0-9a-f]{32})$";
+        const COMPILED: &str =
+            r"^((package|toolchain)-[0-9a-f]{20}(\.size)?|(object|headers)-[0-9a-f]{32})$";
         const EMULATOR: &str = r"^(emulator|stand-in|torch|library)-[0-9a-f]{20}(\.\w{6})?$";
-        let place = |folder, names, has_our_contents| Place { folder, names, has_our_contents };
+        let place = |folder, names, has_our_contents| Place {
+            folder,
+            names,
+            has_our_contents,
+        };
         match self {
             Self::Compiled => vec![place("compiled", COMPILED, whatever)],
             Self::Results => vec![place("results", KEY, is_result)],
@@ -96,7 +111,11 @@ impl Part {
                 place("store/names", KEY, is_saved_json),
             ],
             Self::Probes => vec![place("probes", KEY, is_saved_json)],
-            Self::Fixes => vec![place("fixes", r"-[0-9a-f]{20}(\.failed)?\.json$", is_saved_json)],
+            Self::Fixes => vec![place(
+                "fixes",
+                r"-[0-9a-f]{20}(\.failed)?\.json$",
+                is_saved_json,
+            )],
             Self::Emulator => vec![place("emulator", EMULATOR, whatever)],
             Self::Environments => vec![place("environments", KEY, is_of_a_project)],
             Self::Logs => vec![place("logs", r"-\d{13}-\d+$", is_logs_of_a_build)],
@@ -110,7 +129,11 @@ impl Part {
     }
 
     fn root(self) -> PathBuf {
-        if self.is_cache() { folders::cache() } else { folders::data() }
+        if self.is_cache() {
+            folders::cache()
+        } else {
+            folders::data()
+        }
     }
 
     pub fn folder(self) -> PathBuf {
@@ -120,9 +143,14 @@ impl Part {
     pub fn entries(self) -> Vec<PathBuf> {
         let of_place = |place: Place| {
             let names = Regex::new(place.names).expect("valid");
-            let entries = std::fs::read_dir(self.root().join(place.folder)).into_iter().flatten().flatten();
+            let entries = std::fs::read_dir(self.root().join(place.folder))
+                .into_iter()
+                .flatten()
+                .flatten();
             let named = entries.filter(move |it| names.is_match(&it.file_name().to_string_lossy()));
-            named.map(|entry| entry.path()).filter(move |path| (place.has_our_contents)(path))
+            named
+                .map(|entry| entry.path())
+                .filter(move |path| (place.has_our_contents)(path))
         };
         self.places().into_iter().flat_map(of_place).collect()
     }
@@ -130,10 +158,17 @@ impl Part {
     /// Removes all but the entries that were changed last.
     pub fn keep_within(self, limits: &Limits) {
         let age_of = |path: &Path| {
-            let changed = path.metadata().and_then(|it| it.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+            let changed = path
+                .metadata()
+                .and_then(|it| it.modified())
+                .unwrap_or(SystemTime::UNIX_EPOCH);
             changed.elapsed().unwrap_or_default()
         };
-        let mut entries: Vec<_> = self.entries().into_iter().map(|path| (age_of(&path), path)).collect();
+        let mut entries: Vec<_> = self
+            .entries()
+            .into_iter()
+            .map(|path| (age_of(&path), path))
+            .collect();
         entries.sort();
         let mut bytes = 0;
         for (newer, (age, path)) in entries.into_iter().enumerate() {
@@ -146,5 +181,9 @@ impl Part {
 }
 
 pub fn remove_entry(path: &Path) -> Result<()> {
-    Ok(if path.is_dir() { remove_tree(path) } else { fs_err::remove_file(path) }?)
+    Ok(if path.is_dir() {
+        remove_tree(path)
+    } else {
+        fs_err::remove_file(path)
+    }?)
 }

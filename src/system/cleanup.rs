@@ -11,7 +11,14 @@ use tokio::task::JoinSet;
 
 const EXIT_INTERRUPTED: i32 = 130;
 /// Those that a user's command gets in dcuforge's place.
-const FORWARDED: [Signal; 6] = [Signal::INT, Signal::TERM, Signal::HUP, Signal::QUIT, Signal::USR1, Signal::USR2];
+const FORWARDED: [Signal; 6] = [
+    Signal::INT,
+    Signal::TERM,
+    Signal::HUP,
+    Signal::QUIT,
+    Signal::USR1,
+    Signal::USR2,
+];
 /// The others that end a process, but for those of a crash. A batch system sends some of them as a limit draws near.
 const ENDING: [Signal; 10] = [
     Signal::XCPU,
@@ -44,7 +51,9 @@ fn pending() -> MutexGuard<'static, BTreeMap<u64, Undo>> {
 pub struct Guard(u64);
 
 /// Makes something and registers its undoing, with no signal in between. `make` must be quick.
-pub fn guarded<T, U: FnOnce() + Send + 'static>(make: impl FnOnce() -> Result<(T, U)>) -> Result<(T, Guard)> {
+pub fn guarded<T, U: FnOnce() + Send + 'static>(
+    make: impl FnOnce() -> Result<(T, U)>,
+) -> Result<(T, Guard)> {
     let mut pending = pending();
     let (made, undo) = make()?;
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
@@ -69,7 +78,15 @@ pub struct Armed(u64);
 /// For what should outlive an error, a lost login and SIGTERM, but not the user's change of mind.
 pub fn on_ctrl_c(undo: impl FnOnce() + Send + 'static) -> Armed {
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-    pending().insert(id, Box::new(|| IS_CTRL_C.load(Ordering::SeqCst).then(undo).unwrap_or_default()));
+    pending().insert(
+        id,
+        Box::new(|| {
+            IS_CTRL_C
+                .load(Ordering::SeqCst)
+                .then(undo)
+                .unwrap_or_default()
+        }),
+    );
     Armed(id)
 }
 
@@ -93,24 +110,39 @@ pub fn halt_if_interrupted() {
 /// Under nohup, a lost login must end nothing. A script's `&` ignores SIGINT, and the script may still send it.
 fn heeded(signals: impl IntoIterator<Item = i32>) -> impl Iterator<Item = i32> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    signals.into_iter().filter(move |it| is_interrupt(*it) || ignored.unwrap_or(0) >> (it - 1) & 1 == 0)
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    signals
+        .into_iter()
+        .filter(move |it| is_interrupt(*it) || ignored.unwrap_or(0) >> (it - 1) & 1 == 0)
 }
 
 fn is_interrupt(number: i32) -> bool {
-    [Signal::INT, Signal::TERM].map(Signal::as_raw).contains(&number)
+    [Signal::INT, Signal::TERM]
+        .map(Signal::as_raw)
+        .contains(&number)
 }
 
 /// On a signal that would end the process, undoes everything, newest first, and exits. Later signals change nothing.
 pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> {
     let (_runtime, (sender, ending)) = (ASYNC.enter(), std::sync::mpsc::channel());
-    for number in heeded(FORWARDED.into_iter().chain(ENDING).map(Signal::as_raw).chain(REAL_TIME)) {
+    for number in heeded(
+        FORWARDED
+            .into_iter()
+            .chain(ENDING)
+            .map(Signal::as_raw)
+            .chain(REAL_TIME),
+    ) {
         let mut arrivals = match signal(SignalKind::from_raw(number)) {
             // The C library or an emulator may keep one for itself.
             Err(_) if REAL_TIME.contains(&number) => continue,
             arrivals => arrivals?,
         };
-        let (sender, is_forwarded) = (sender.clone(), FORWARDED.map(Signal::as_raw).contains(&number));
+        let (sender, is_forwarded) = (
+            sender.clone(),
+            FORWARDED.map(Signal::as_raw).contains(&number),
+        );
         ASYNC.spawn(async move {
             while arrivals.recv().await.is_some() {
                 if !(is_forwarded && IS_FORWARDING.load(Ordering::SeqCst)) {
@@ -128,7 +160,11 @@ pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> 
             undo();
         }
         last_words();
-        std::process::exit(if is_interrupt(number) { EXIT_INTERRUPTED } else { 128 + number });
+        std::process::exit(if is_interrupt(number) {
+            EXIT_INTERRUPTED
+        } else {
+            128 + number
+        });
     });
     Ok(())
 }

@@ -40,13 +40,19 @@ impl Delivery {
 }
 
 pub fn not_ours(file: &Path) -> Error {
-    Error::usage(format!("{} was not written by dcuforge, or was changed since", file.display()))
-        .hint("move it elsewhere, or name another folder.")
+    Error::usage(format!(
+        "{} was not written by dcuforge, or was changed since",
+        file.display()
+    ))
+    .hint("move it elsewhere, or name another folder.")
 }
 
 /// Whether `new` has all that `old` has: it is the same, or `old` was cut short.
 fn begins_with(new: &Path, old: &Path) -> Result<bool> {
-    let (mut new, mut old) = (fs_err::File::open(new)?, BufReader::with_capacity(1 << 16, fs_err::File::open(old)?));
+    let (mut new, mut old) = (
+        fs_err::File::open(new)?,
+        BufReader::with_capacity(1 << 16, fs_err::File::open(old)?),
+    );
     let mut same = Vec::new();
     loop {
         let chunk = old.fill_buf()?;
@@ -107,14 +113,21 @@ impl Ledger {
 
     fn entry(&self, file: &Path) -> PathBuf {
         let name = file.strip_prefix(&self.0).unwrap_or(file).to_string_lossy();
-        self.0.join(OWN_FOLDER).join("written").join(digest::key(&name))
+        self.0
+            .join(OWN_FOLDER)
+            .join("written")
+            .join(digest::key(&name))
     }
 
     /// None if it has no entry for the file.
     pub fn owner(&self, file: &Path) -> Option<Owner> {
         let hashes: Vec<String> = cached_json(&self.entry(file))?;
         let is_unchanged = digest::of_file(file).is_ok_and(|hash| hashes.contains(&hash));
-        Some(if is_unchanged { Owner::Dcuforge } else { Owner::User })
+        Some(if is_unchanged {
+            Owner::Dcuforge
+        } else {
+            Owner::User
+        })
     }
 
     /// Every file that a delivery to `target` may write.
@@ -128,15 +141,32 @@ impl Ledger {
     }
 
     /// `unlisted` tells whose a file is that has no entry.
-    pub fn deliver(&self, new: &Path, target: &Path, unlisted: impl FnOnce() -> Owner) -> Result<Delivery> {
-        let owner = if target.exists() { self.owner(target).unwrap_or_else(unlisted) } else { Owner::Dcuforge };
+    pub fn deliver(
+        &self,
+        new: &Path,
+        target: &Path,
+        unlisted: impl FnOnce() -> Owner,
+    ) -> Result<Delivery> {
+        let owner = if target.exists() {
+            self.owner(target).unwrap_or_else(unlisted)
+        } else {
+            Owner::Dcuforge
+        };
         if owner == Owner::User || target.is_symlink() {
             return Ok(Delivery::Refused);
         }
         // Until the new file is there, the entry holds for both. A kill then leaves neither a stranger.
         let hash = digest::of_file(new)?;
-        let earlier = digest::of_file(target).ok().filter(|_| owner == Owner::Dcuforge);
-        self.note(target, [Some(hash.clone()), earlier].into_iter().flatten().collect())?;
+        let earlier = digest::of_file(target)
+            .ok()
+            .filter(|_| owner == Owner::Dcuforge);
+        self.note(
+            target,
+            [Some(hash.clone()), earlier]
+                .into_iter()
+                .flatten()
+                .collect(),
+        )?;
         let delivery = deliver(new, target, || owner)?;
         self.note(target, vec![hash]).map(|()| delivery)
     }
@@ -154,14 +184,30 @@ impl Ledger {
 fn only_what_is_ours_and_unchanged_is_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let (ledger, target) = (Ledger::of(folder.path()), folder.path().join("made.txt"));
-    let put = |text: &str, unlisted| as_file(text.as_bytes(), |new| ledger.deliver(new, &target, || unlisted)).unwrap();
+    let put = |text: &str, unlisted| {
+        as_file(text.as_bytes(), |new| {
+            ledger.deliver(new, &target, || unlisted)
+        })
+        .unwrap()
+    };
     let text = |path: &Path| std::fs::read_to_string(path).unwrap();
 
     std::fs::write(&target, "theirs").unwrap();
     assert!(matches!(put("one", Owner::User), Delivery::Refused));
-    let Delivery::Made { set_aside: Some(kept) } = put("one", Owner::Unproven) else { panic!("nothing was kept") };
-    assert_eq!((text(&kept), text(&target)), ("theirs".into(), "one".into()));
-    assert!(matches!(put("two", Owner::User), Delivery::Made { set_aside: None }));
+    let Delivery::Made {
+        set_aside: Some(kept),
+    } = put("one", Owner::Unproven)
+    else {
+        panic!("nothing was kept")
+    };
+    assert_eq!(
+        (text(&kept), text(&target)),
+        ("theirs".into(), "one".into())
+    );
+    assert!(matches!(
+        put("two", Owner::User),
+        Delivery::Made { set_aside: None }
+    ));
     std::fs::write(&target, "two, edited").unwrap();
     assert!(matches!(put("three", Owner::Dcuforge), Delivery::Refused));
     assert_eq!(text(&target), "two, edited");

@@ -15,7 +15,11 @@ pub struct Hashing<W> {
 
 impl<W: Write> Hashing<W> {
     pub fn new(inner: W) -> Self {
-        Self { inner, hasher: Sha256::new(), length: 0 }
+        Self {
+            inner,
+            hasher: Sha256::new(),
+            length: 0,
+        }
     }
 
     pub fn finish(self) -> [u8; 32] {
@@ -44,6 +48,7 @@ pub fn of_file(path: &Path) -> io::Result<String> {
 
 /// A short name for a value, for keys and folder names.
 pub fn key(value: &impl Serialize) -> String {
-    let json = with_secrets_exposed(|| serde_json::to_vec(value)).expect("keys are made of strings, lists and maps");
+    let json = with_secrets_exposed(|| serde_json::to_vec(value))
+        .expect("keys are made of strings, lists and maps");
     hex::encode(&Sha256::digest(json)[..10])
 }

@@ -8,7 +8,11 @@ pub fn home() -> PathBuf {
 }
 
 fn chosen(own: &str, standard: &str, in_home: &str) -> PathBuf {
-    let default = || variable(standard).map_or_else(|| home().join(in_home), PathBuf::from).join("dcuforge");
+    let default = || {
+        variable(standard)
+            .map_or_else(|| home().join(in_home), PathBuf::from)
+            .join("dcuforge")
+    };
     let folder = variable(own).map_or_else(default, PathBuf::from);
     std::path::absolute(&folder).unwrap_or(folder)
 }
@@ -23,8 +27,12 @@ pub fn config() -> PathBuf {
 
 /// For what belongs to the user. XDG's rule is that a relative path counts as none.
 pub fn data() -> PathBuf {
-    let chosen = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
-    chosen.unwrap_or_else(|| home().join(".local/share")).join("dcuforge")
+    let chosen = std::env::var_os("XDG_DATA_HOME")
+        .map(PathBuf::from)
+        .filter(|it| it.is_absolute());
+    chosen
+        .unwrap_or_else(|| home().join(".local/share"))
+        .join("dcuforge")
 }
 
 /// The folder that holds the host's `dev/`, `sys/` and `opt/hyhal`.

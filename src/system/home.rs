@@ -17,7 +17,16 @@ pub const LABEL: &str = "folder.json";
 const HOME: &str = "home";
 /// What dcuforge, venv and pip put in an environment, and can make again.
 const OF_ENVIRONMENT: [&str; 4] = [LABEL, HOME, "python", "extensions"];
-const OF_PYTHON: [&str; 8] = ["bin", "etc", "include", "lib", "lib64", "share", "constraints.txt", "pyvenv.cfg"];
+const OF_PYTHON: [&str; 8] = [
+    "bin",
+    "etc",
+    "include",
+    "lib",
+    "lib64",
+    "share",
+    "constraints.txt",
+    "pyvenv.cfg",
+];
 
 pub struct Home {
     project: PathBuf,
@@ -29,11 +38,16 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
-    fs_err::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+    fs_err::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect()
 }
 
 fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
 }
 
 fn is_taken(path: &Path) -> bool {
@@ -43,7 +57,10 @@ fn is_taken(path: &Path) -> bool {
 /// The path itself, or else with a number.
 fn free(path: PathBuf) -> PathBuf {
     let numbered = (2..).map(|number| path.with_added_extension(number.to_string()));
-    std::iter::once(path.clone()).chain(numbered).find(|it| !is_taken(it)).expect("endless")
+    std::iter::once(path.clone())
+        .chain(numbered)
+        .find(|it| !is_taken(it))
+        .expect("endless")
 }
 
 fn project_of(environment: &Path) -> Option<PathBuf> {
@@ -61,7 +78,11 @@ fn users_files_in(environment: &Path) -> Result<Vec<PathBuf>> {
     let python = environment.join("python");
     for (folder, known) in [(environment, &OF_ENVIRONMENT[..]), (&python, &OF_PYTHON)] {
         let is_ours = |name: &str| known.contains(&name) || name.starts_with(HIDDEN_PREFIX);
-        files.extend(entries(folder)?.into_iter().filter(|path| !is_ours(&name_of(path))));
+        files.extend(
+            entries(folder)?
+                .into_iter()
+                .filter(|path| !is_ours(&name_of(path))),
+        );
     }
     Ok(files)
 }
@@ -71,29 +92,39 @@ pub fn empty_environment(environment: &Path, progress: &dyn Progress) -> Result<
     let environment = &fs_err::canonicalize(environment)?;
     let files = users_files_in(environment)?;
     let has_any = !files.is_empty() || old_home_in(environment).is_some();
-    let Some(project) = project_of(environment).filter(|_| has_any) else { return Ok(()) };
+    let Some(project) = project_of(environment).filter(|_| has_any) else {
+        return Ok(());
+    };
     let home = Home::open(&project, progress)?;
     let target = home.join(format!("from-environment-{}", &name_of(environment)[..8]));
     for file in &files {
         while_writable(&[&home], || Ok(fs_err::create_dir_all(&target)?))?;
         let moved = free(target.join(file.file_name().unwrap_or_default()));
-        move_tree(file, &moved, home.parent().unwrap_or(&home)).map_err(|it| not_moved(file, it))?;
+        move_tree(file, &moved, home.parent().unwrap_or(&home))
+            .map_err(|it| not_moved(file, it))?;
         progress.note(&format!("{} is now {}", file.display(), moved.display()));
     }
     Ok(())
 }
 
 fn not_moved(path: &Path, error: Error) -> Error {
-    Error::environment(format!("cannot move {} out of the cache: {}", path.display(), error.message))
-        .hint("it is still there, whole. Make it readable, or set XDG_DATA_HOME to a disk with room.")
+    Error::environment(format!(
+        "cannot move {} out of the cache: {}",
+        path.display(),
+        error.message
+    ))
+    .hint("it is still there, whole. Make it readable, or set XDG_DATA_HOME to a disk with room.")
 }
 
 impl Home {
     /// Returns the home of a project folder, with all that its earlier homes held.
     pub fn open(project: &Path, progress: &dyn Progress) -> Result<PathBuf> {
-        let home = Self::made_for(project)
-            .map_err(|error| error.hint("commands have their homes there. Set XDG_DATA_HOME to a folder of yours."))?;
-        let _turn = Turn::take(&home.parent, || progress.stage("waiting for the home to be moved"));
+        let home = Self::made_for(project).map_err(|error| {
+            error.hint("commands have their homes there. Set XDG_DATA_HOME to a folder of yours.")
+        })?;
+        let _turn = Turn::take(&home.parent, || {
+            progress.stage("waiting for the home to be moved")
+        });
         sweep_inside(&home.parent);
         for environment in home.environments_with_old_homes()? {
             let old = environment.join(HOME);
@@ -113,7 +144,10 @@ impl Home {
         if project_of(&parent).is_none() {
             save_json(&parent.join(LABEL), &project)?;
         }
-        Ok(Self { project: project.into(), parent: fs_err::canonicalize(parent)? })
+        Ok(Self {
+            project: project.into(),
+            parent: fs_err::canonicalize(parent)?,
+        })
     }
 
     fn path(&self) -> PathBuf {
@@ -123,10 +157,15 @@ impl Home {
     /// The one that was used last comes first, since each run wrote the label.
     fn environments_with_old_homes(&self) -> Result<Vec<PathBuf>> {
         let mut found = Part::Environments.entries();
-        found.retain(|it| old_home_in(it).is_some() && project_of(it).as_ref() == Some(&self.project));
+        found.retain(|it| {
+            old_home_in(it).is_some() && project_of(it).as_ref() == Some(&self.project)
+        });
         let last_use = |it: &PathBuf| it.join(LABEL).metadata().and_then(|it| it.modified()).ok();
         found.sort_by_key(|it| std::cmp::Reverse(last_use(it)));
-        found.iter().map(|it| Ok(fs_err::canonicalize(it)?)).collect()
+        found
+            .iter()
+            .map(|it| Ok(fs_err::canonicalize(it)?))
+            .collect()
     }
 
     /// The old home becomes the home, or else a folder in it.
@@ -143,7 +182,11 @@ impl Home {
         move_tree(old, &target, &self.parent)?;
         // What pip has installed in the environment may name the old path.
         let _ = symlink(&target, old);
-        progress.note(&format!("the home {} is now {}", old.display(), target.display()));
+        progress.note(&format!(
+            "the home {} is now {}",
+            old.display(),
+            target.display()
+        ));
         if target != home {
             lift_free_names(&target, &home)?;
         }
@@ -163,7 +206,10 @@ fn lift_free_names(earlier: &Path, home: &Path) -> Result<()> {
         while_writable(&[home, earlier, &entry], || {
             // A relative link must go on meaning an entry of its own home.
             if entry.is_symlink() {
-                return Ok(symlink(entry.strip_prefix(home).unwrap_or(&entry), &lifted)?);
+                return Ok(symlink(
+                    entry.strip_prefix(home).unwrap_or(&entry),
+                    &lifted,
+                )?);
             }
             fs_err::rename(&entry, &lifted)?;
             Ok(symlink(Path::new("..").join(name), &entry)?)

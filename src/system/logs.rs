@@ -8,7 +8,11 @@ use std::path::PathBuf;
 use std::sync::Once;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-const KEPT: Limits = Limits { bytes: 1 << 30, age: DAY.saturating_mul(30), count: 200 };
+const KEPT: Limits = Limits {
+    bytes: 1 << 30,
+    age: DAY.saturating_mul(30),
+    count: 200,
+};
 
 pub struct Logs {
     pub folder: PathBuf,
@@ -24,9 +28,13 @@ impl Logs {
     /// Nothing is written before the first log is opened.
     pub fn of_build(recipe: &str) -> Self {
         // Builds of one recipe may start at once, in one process or on several nodes.
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
         let (now, unique) = (now.as_millis(), RandomState::new().hash_one(()) % 1_000_000);
-        Self { folder: Part::Logs.folder().join(format!("{recipe}-{now}-{unique}")) }
+        Self {
+            folder: Part::Logs.folder().join(format!("{recipe}-{now}-{unique}")),
+        }
     }
 
     /// Removes those of earlier builds that are past the limits, once in a process.
@@ -38,7 +46,11 @@ impl Logs {
     pub fn open(&self, name: &str) -> Result<Log> {
         fs_err::create_dir_all(&self.folder)?;
         let path = self.folder.join(format!("{name}.log"));
-        Ok(Log { file: fs_err::File::create(&path)?, path, lines: 0 })
+        Ok(Log {
+            file: fs_err::File::create(&path)?,
+            path,
+            lines: 0,
+        })
     }
 }
 

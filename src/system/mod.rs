@@ -22,7 +22,11 @@ use tokio::runtime::{Builder, Runtime};
 
 /// The pipeline is plain sequential code; only the engine's client and the signal handler are asynchronous.
 pub static ASYNC: LazyLock<Runtime> = LazyLock::new(|| {
-    Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("the system can start a thread")
+    Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .expect("the system can start a thread")
 });
 
 /// A static glibc would load the host's name-service modules, which belong to another glibc and crash it.
@@ -42,16 +46,33 @@ pub fn use_builtin_name_services() {
 
 /// As much of a name or a version as suits a file's name and a shell.
 pub fn file_name(text: &str) -> String {
-    let plain = text.replace(|it: char| !it.is_alphanumeric() && !"._-+~".contains(it), "_");
+    let plain = text.replace(
+        |it: char| !it.is_alphanumeric() && !"._-+~".contains(it),
+        "_",
+    );
     let plain = &plain[..plain.floor_char_boundary(100)];
-    if plain.starts_with(char::is_alphanumeric) { plain.into() } else { format!("0{plain}") }
+    if plain.starts_with(char::is_alphanumeric) {
+        plain.into()
+    } else {
+        format!("0{plain}")
+    }
 }
 
 /// In bytes.
 pub fn free_memory() -> Option<u64> {
     let listing = std::fs::read_to_string("/proc/meminfo").ok()?;
-    let field = |name: &str| listing.lines().find_map(|line| line.strip_prefix(name)?.trim().strip_suffix(" kB"));
-    Some(field("MemAvailable:").or_else(|| field("MemFree:"))?.parse::<u64>().ok()? << 10)
+    let field = |name: &str| {
+        listing
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.trim().strip_suffix(" kB"))
+    };
+    Some(
+        field("MemAvailable:")
+            .or_else(|| field("MemFree:"))?
+            .parse::<u64>()
+            .ok()?
+            << 10,
+    )
 }
 
 /// A variable's value, unless it is unset or empty.

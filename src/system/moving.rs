@@ -13,7 +13,9 @@ const OWNER_WRITES: u32 = 0o200;
 pub fn while_writable<T>(paths: &[&Path], work: impl FnOnce() -> Result<T>) -> Result<T> {
     let mut unlocked = Vec::new();
     for path in paths {
-        let Ok(status) = path.symlink_metadata() else { continue };
+        let Ok(status) = path.symlink_metadata() else {
+            continue;
+        };
         if status.is_dir() && status.mode() & OWNER_WRITES == 0 {
             let folder = File::open(path)?;
             folder.set_permissions(Permissions::from_mode(status.mode() | OWNER_WRITES))?;
@@ -21,7 +23,9 @@ pub fn while_writable<T>(paths: &[&Path], work: impl FnOnce() -> Result<T>) -> R
         }
     }
     let outcome = work();
-    unlocked.into_iter().try_for_each(|(folder, before)| folder.set_permissions(before))?;
+    unlocked
+        .into_iter()
+        .try_for_each(|(folder, before)| folder.set_permissions(before))?;
     outcome
 }
 
@@ -30,16 +34,26 @@ fn parent_of(path: &Path) -> &Path {
 }
 
 fn rename(from: &Path, to: &Path) -> Result<()> {
-    while_writable(&[from, parent_of(from), parent_of(to)], || Ok(fs_err::rename(from, to)?))
+    while_writable(&[from, parent_of(from), parent_of(to)], || {
+        Ok(fs_err::rename(from, to)?)
+    })
 }
 
 /// Makes the tree's absolute links to something in `from` lead to the same in `to`.
 fn redirect_links(tree: &Path, from: &Path, to: &Path) -> Result<()> {
-    let entries = walkdir::WalkDir::new(tree).follow_root_links(false).into_iter().flatten();
-    let links: Vec<_> = entries.filter(|it| it.path_is_symlink()).map(|it| it.into_path()).collect();
+    let entries = walkdir::WalkDir::new(tree)
+        .follow_root_links(false)
+        .into_iter()
+        .flatten();
+    let links: Vec<_> = entries
+        .filter(|it| it.path_is_symlink())
+        .map(|it| it.into_path())
+        .collect();
     for link in links {
         let target = fs_err::read_link(&link)?;
-        let Ok(inside) = target.strip_prefix(from) else { continue };
+        let Ok(inside) = target.strip_prefix(from) else {
+            continue;
+        };
         while_writable(&[parent_of(&link)], || {
             let make = |path: &Path| symlink(to.join(inside), path);
             let new = tempfile::Builder::new().make_in(parent_of(&link), make)?;

@@ -11,23 +11,47 @@ use std::sync::{LazyLock, OnceLock};
 use url::Url;
 
 const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
-const PIP_KEYS: [&str; 8] =
-    ["index-url", "extra-index-url", "no-index", "find-links", "trusted-host", "proxy", "default-timeout", "timeout"];
+const PIP_KEYS: [&str; 8] = [
+    "index-url",
+    "extra-index-url",
+    "no-index",
+    "find-links",
+    "trusted-host",
+    "proxy",
+    "default-timeout",
+    "timeout",
+];
 /// These count on the host alone.
 const HOSTS_PIP_KEYS: [&str; 5] = ["cert", "constraint", "pre", "only-binary", "no-binary"];
-const SYSTEM_BUNDLES: [&str; 2] = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"];
+const SYSTEM_BUNDLES: [&str; 2] = [
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+];
 
 /// pip's settings by key. Its files come before the variables, which win.
 static PIP: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
     let listing = ask("python3", &["-m", "pip", "config", "list"]).unwrap_or_default();
     let mut settings = BTreeMap::new();
     for section in ["global.", "install.", "download."] {
-        for (key, value) in listing.lines().filter_map(|line| line.strip_prefix(section)?.split_once('=')) {
-            settings.insert(key.to_string(), value.trim_matches('\'').replace("\\n", " ").trim().to_string());
+        for (key, value) in listing
+            .lines()
+            .filter_map(|line| line.strip_prefix(section)?.split_once('='))
+        {
+            settings.insert(
+                key.to_string(),
+                value
+                    .trim_matches('\'')
+                    .replace("\\n", " ")
+                    .trim()
+                    .to_string(),
+            );
         }
     }
     settings.extend(
-        PIP_KEYS.iter().chain(&HOSTS_PIP_KEYS).filter_map(|key| Some((key.to_string(), variable(&pip_name(key))?))),
+        PIP_KEYS
+            .iter()
+            .chain(&HOSTS_PIP_KEYS)
+            .filter_map(|key| Some((key.to_string(), variable(&pip_name(key))?))),
     );
     note_secrets_of(&settings);
     settings
@@ -42,7 +66,11 @@ pub fn adopt_pip_settings(settings: BTreeMap<String, String>) {
 }
 
 fn note_secrets_of(settings: &BTreeMap<String, String>) {
-    redaction::note_environment(settings.iter().map(|(key, value)| (pip_name(key), value.clone())));
+    redaction::note_environment(
+        settings
+            .iter()
+            .map(|(key, value)| (pip_name(key), value.clone())),
+    );
 }
 
 pub fn pip_name(key: &str) -> String {
@@ -50,18 +78,28 @@ pub fn pip_name(key: &str) -> String {
 }
 
 pub fn pip_setting(key: &str) -> Option<&'static str> {
-    ADOPTED.get().unwrap_or_else(|| &PIP).get(key).map(String::as_str)
+    ADOPTED
+        .get()
+        .unwrap_or_else(|| &PIP)
+        .get(key)
+        .map(String::as_str)
 }
 
 pub fn is_pip_flag_on(key: &str) -> bool {
-    pip_setting(key).is_some_and(|it| ["1", "true", "t", "yes", "y", "on"].contains(&it.to_lowercase().as_str()))
+    pip_setting(key).is_some_and(|it| {
+        ["1", "true", "t", "yes", "y", "on"].contains(&it.to_lowercase().as_str())
+    })
 }
 
 /// The path that a word of `find-links` or `constraint` stands for, unless it is on a server.
 pub fn local_path(word: &str) -> Option<PathBuf> {
     match Url::parse(word) {
         Ok(url) => url.to_file_path().ok().filter(|_| url.scheme() == "file"),
-        Err(_) => std::path::absolute(word.strip_prefix("~/").map_or(word.into(), |it| folders::home().join(it))).ok(),
+        Err(_) => std::path::absolute(
+            word.strip_prefix("~/")
+                .map_or(word.into(), |it| folders::home().join(it)),
+        )
+        .ok(),
     }
 }
 
@@ -77,11 +115,14 @@ pub fn is_trusted(url: &Url) -> bool {
 pub fn with_netrc_login(url: &Url) -> Url {
     static NETRC: LazyLock<Option<netrc::Netrc>> = LazyLock::new(|| netrc::Netrc::new().ok());
     let mut url = url.clone();
-    let known = NETRC.as_ref().zip(url.host_str()).and_then(|(netrc, host)| netrc.hosts.get(host));
+    let known = NETRC
+        .as_ref()
+        .zip(url.host_str())
+        .and_then(|(netrc, host)| netrc.hosts.get(host));
     if let Some(entry) = known.filter(|_| url.username().is_empty()) {
         redaction::note_secret(&entry.password);
-        let [login, password] =
-            [&entry.login, &entry.password].map(|it| utf8_percent_encode(it, NON_ALPHANUMERIC).to_string());
+        let [login, password] = [&entry.login, &entry.password]
+            .map(|it| utf8_percent_encode(it, NON_ALPHANUMERIC).to_string());
         let _ = (url.set_username(&login), url.set_password(Some(&password)));
     }
     url
@@ -90,12 +131,19 @@ pub fn with_netrc_login(url: &Url) -> Url {
 /// The netrc itself stays on the host: it has the logins for other servers too.
 fn pip_setting_for_step(key: &str) -> Option<String> {
     let with_login = |word: &str| {
-        let changed = Url::parse(word).ok().map(|url| (with_netrc_login(&url), url)).filter(|(new, old)| new != old);
+        let changed = Url::parse(word)
+            .ok()
+            .map(|url| (with_netrc_login(&url), url))
+            .filter(|(new, old)| new != old);
         changed.map_or(word.to_string(), |(new, _)| new.into())
     };
     let value = pip_setting(key)?;
     Some(if key.ends_with("index-url") {
-        value.split(' ').map(with_login).collect::<Vec<_>>().join(" ")
+        value
+            .split(' ')
+            .map(with_login)
+            .collect::<Vec<_>>()
+            .join(" ")
     } else {
         value.into()
     })
@@ -103,13 +151,25 @@ fn pip_setting_for_step(key: &str) -> Option<String> {
 
 /// The index that pip names in its help: its own default, or the one configured where it runs.
 pub fn index_in_pip_help(help: &str) -> Option<String> {
-    let unwrapped: String = help.split_once("--index-url")?.1.split_whitespace().collect();
-    Some(unwrapped.split_once("(default")?.1.split_once(')')?.0.to_string())
+    let unwrapped: String = help
+        .split_once("--index-url")?
+        .1
+        .split_whitespace()
+        .collect();
+    Some(
+        unwrapped
+            .split_once("(default")?
+            .1
+            .split_once(')')?
+            .0
+            .to_string(),
+    )
 }
 
 /// Whether a variable is one of those that only networked steps get.
 pub fn is_setting(name: &str) -> bool {
-    PROXY_VARIABLES.contains(&name.to_lowercase().as_str()) || PIP_KEYS.iter().any(|key| pip_name(key) == name)
+    PROXY_VARIABLES.contains(&name.to_lowercase().as_str())
+        || PIP_KEYS.iter().any(|key| pip_name(key) == name)
 }
 
 pub struct AptMirror {
@@ -120,18 +180,42 @@ pub struct AptMirror {
 
 pub fn apt_mirror() -> Option<AptMirror> {
     if let Some(address) = variable("DCUFORGE_DEBIAN_MIRROR") {
-        return Some(AptMirror { distribution: "debian".into(), address });
+        return Some(AptMirror {
+            distribution: "debian".into(),
+            address,
+        });
     }
     let release = std::fs::read_to_string("/etc/os-release").ok()?;
-    let field = |name: &str| release.lines().find_map(|line| line.strip_prefix(name)).map(|it| it.trim_matches('"'));
+    let field = |name: &str| {
+        release
+            .lines()
+            .find_map(|line| line.strip_prefix(name))
+            .map(|it| it.trim_matches('"'))
+    };
     let (distribution, codename) = (field("ID=")?, field("VERSION_CODENAME=")?);
     let filter = format!("Release: {codename}");
-    let format = ["indextargets", "--no-release-info", "--format", "$(REPO_URI)", &filter, "Component: main"];
+    let format = [
+        "indextargets",
+        "--no-release-info",
+        "--format",
+        "$(REPO_URI)",
+        &filter,
+        "Component: main",
+    ];
     let sources = ask("apt-get", &format)?;
-    let web = || sources.lines().filter(|address| address.starts_with("http"));
+    let web = || {
+        sources
+            .lines()
+            .filter(|address| address.starts_with("http"))
+    };
     // Other makers' repositories use the same release names.
-    let address = web().find(|address| address.ends_with(&format!("/{distribution}/"))).or_else(|| web().next())?;
-    Some(AptMirror { distribution: distribution.into(), address: address.into() })
+    let address = web()
+        .find(|address| address.ends_with(&format!("/{distribution}/")))
+        .or_else(|| web().next())?;
+    Some(AptMirror {
+        distribution: distribution.into(),
+        address: address.into(),
+    })
 }
 
 /// Proxy variables in both spellings, with apt's proxy where none is set.
@@ -141,10 +225,22 @@ pub fn proxies() -> BTreeMap<String, String> {
         let from_apt = || {
             let key = format!("Acquire::{}::Proxy", name.strip_suffix("_proxy")?);
             let said = ask("apt-config", &["shell", "PROXY", &key])?;
-            Some(said.trim().strip_prefix("PROXY=")?.trim_matches('\'').to_string()).filter(|it| it.contains("://"))
+            Some(
+                said.trim()
+                    .strip_prefix("PROXY=")?
+                    .trim_matches('\'')
+                    .to_string(),
+            )
+            .filter(|it| it.contains("://"))
         };
-        if let Some(value) = variable(name).or_else(|| variable(&name.to_uppercase())).or_else(from_apt) {
-            env.extend([(name.to_uppercase(), value.clone()), (name.to_string(), value)]);
+        if let Some(value) = variable(name)
+            .or_else(|| variable(&name.to_uppercase()))
+            .or_else(from_apt)
+        {
+            env.extend([
+                (name.to_uppercase(), value.clone()),
+                (name.to_string(), value),
+            ]);
         }
     }
     env
@@ -153,8 +249,14 @@ pub fn proxies() -> BTreeMap<String, String> {
 /// The variables of a networked step.
 pub fn variables() -> BTreeMap<String, String> {
     let mut env = proxies();
-    env.extend(PIP_KEYS.iter().filter_map(|key| Some((pip_name(key), pip_setting_for_step(key)?))));
-    env.extend(variable("CONDA_CHANNEL_ALIAS").map(|alias| ("CONDA_CHANNEL_ALIAS".to_string(), alias)));
+    env.extend(
+        PIP_KEYS
+            .iter()
+            .filter_map(|key| Some((pip_name(key), pip_setting_for_step(key)?))),
+    );
+    env.extend(
+        variable("CONDA_CHANNEL_ALIAS").map(|alias| ("CONDA_CHANNEL_ALIAS".to_string(), alias)),
+    );
     if let Some(mirror) = apt_mirror() {
         env.insert("DCUFORGE_APT_DISTRIBUTION".into(), mirror.distribution);
         env.insert("DCUFORGE_APT_MIRROR".into(), mirror.address);
@@ -164,19 +266,34 @@ pub fn variables() -> BTreeMap<String, String> {
 
 /// Every certificate that a program on this host is told to trust, as PEM.
 pub fn certificates() -> Vec<u8> {
-    let named = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"].into_iter().filter_map(variable);
-    let mut paths: Vec<_> =
-        named.chain(pip_setting("cert").into_iter().chain(SYSTEM_BUNDLES).map(String::from)).collect();
+    let named = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"]
+        .into_iter()
+        .filter_map(variable);
+    let mut paths: Vec<_> = named
+        .chain(
+            pip_setting("cert")
+                .into_iter()
+                .chain(SYSTEM_BUNDLES)
+                .map(String::from),
+        )
+        .collect();
     paths.sort();
     paths.dedup();
-    paths.iter().filter_map(|path| std::fs::read(path).ok()).collect::<Vec<_>>().join(&b'\n')
+    paths
+        .iter()
+        .filter_map(|path| std::fs::read(path).ok())
+        .collect::<Vec<_>>()
+        .join(&b'\n')
 }
 
 /// The files of a networked step.
 pub fn files() -> Files {
     let in_home = [".mambarc", ".condarc"].map(|name| folders::home().join(name));
-    let condarc =
-        variable("CONDARC").map(PathBuf::from).into_iter().chain(in_home).find_map(|it| std::fs::read(it).ok());
+    let condarc = variable("CONDARC")
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(in_home)
+        .find_map(|it| std::fs::read(it).ok());
     let mut files = Files::from([("certificates.pem".into(), certificates())]);
     files.extend(condarc.map(|bytes| ("condarc".into(), bytes)));
     files

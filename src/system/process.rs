@@ -3,7 +3,9 @@
 use super::cleanup::{Guard, guarded, halt_if_interrupted};
 use crate::error::{Error, Result};
 use crate::redaction::redacted;
-use rustix::process::{Pid, Signal, kill_process, kill_process_group, setsid, test_kill_process_group};
+use rustix::process::{
+    Pid, Signal, kill_process, kill_process_group, setsid, test_kill_process_group,
+};
 use std::collections::VecDeque;
 use std::io::Read;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -26,19 +28,33 @@ pub enum Stream {
 pub type Sink<'a> = &'a mut dyn FnMut(Stream, &[u8]) -> Result<()>;
 
 pub fn find_program(name: &str) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(name))
+        .find(|path| path.is_file())
 }
 
 /// What a quick query prints, if the program exists and succeeds.
 pub fn ask(program: &str, args: &[&str]) -> Option<String> {
-    let output = Command::new(program).args(args).stdin(Stdio::null()).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+    let output = Command::new(program)
+        .args(args)
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    output
+        .status
+        .success()
+        .then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// A command for `run`.
 pub fn command(program: &str) -> Command {
     let mut command = Command::new(find_program("bash").unwrap_or_else(|| "bash".into()));
-    command.args(["-c", include_str!("../../runtime/guard.sh"), "dcuforge", program]);
+    command.args([
+        "-c",
+        include_str!("../../runtime/guard.sh"),
+        "dcuforge",
+        program,
+    ]);
     // SAFETY: setsid is one system call, which is allowed between fork and exec.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
     command
@@ -53,16 +69,24 @@ pub struct Deadline {
 impl Deadline {
     pub fn after(limit: Option<Duration>) -> Self {
         const NEVER: Duration = Duration::from_secs(365 * 24 * 3600);
-        Self { started: Instant::now(), limit: limit.unwrap_or(NEVER).min(NEVER) }
+        Self {
+            started: Instant::now(),
+            limit: limit.unwrap_or(NEVER).min(NEVER),
+        }
     }
 
     pub fn left(&self) -> Result<Duration> {
-        self.limit.checked_sub(self.started.elapsed()).ok_or_else(|| self.passed())
+        self.limit
+            .checked_sub(self.started.elapsed())
+            .ok_or_else(|| self.passed())
     }
 
     pub fn passed(&self) -> Error {
-        Error::failed(format!("a step was stopped at the --timeout of {}", humantime::format_duration(self.limit)))
-            .hint("if it was only slow, raise --timeout: the files that compiled are kept.")
+        Error::failed(format!(
+            "a step was stopped at the --timeout of {}",
+            humantime::format_duration(self.limit)
+        ))
+        .hint("if it was only slow, raise --timeout: the files that compiled are kept.")
     }
 }
 
@@ -75,7 +99,10 @@ fn spawn_group(command: &mut Command) -> Result<(Child, Guard)> {
 }
 
 /// A `command` that runs until this is dropped.
-pub struct Background(Child, #[expect(dead_code, reason = "it ends the process when dropped")] Guard);
+pub struct Background(
+    Child,
+    #[expect(dead_code, reason = "it ends the process when dropped")] Guard,
+);
 
 impl Background {
     pub fn start(command: &mut Command) -> Result<Self> {
@@ -90,7 +117,9 @@ impl Background {
 /// As a shell gives it.
 fn code_of(status: ExitStatus) -> i32 {
     halt_if_interrupted();
-    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
+    status
+        .code()
+        .unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
 }
 
 /// Runs a plain command on dcuforge's own terminal, and returns its exit code.
@@ -99,7 +128,9 @@ pub fn interact(command: &mut Command) -> Result<i32> {
     let (mut child, _hangup) = guarded(|| {
         let child = command.spawn()?;
         let (process, has_ended) = (Pid::from_child(&child), has_ended.clone());
-        Ok((child, move || _ = has_ended.load(Ordering::SeqCst) || kill_process(process, Signal::HUP).is_ok()))
+        Ok((child, move || {
+            _ = has_ended.load(Ordering::SeqCst) || kill_process(process, Signal::HUP).is_ok()
+        }))
     })?;
     let status = child.wait()?;
     has_ended.store(true, Ordering::SeqCst);
@@ -126,7 +157,11 @@ pub fn run(command: &mut Command, timeout: Option<Duration>, sink: Sink) -> Resu
     Ok(code_of(waiter.join().expect("waiting does not panic")?))
 }
 
-fn forward(pipe: Option<impl Read + Send + 'static>, stream: Stream, sender: mpsc::SyncSender<(Stream, Vec<u8>)>) {
+fn forward(
+    pipe: Option<impl Read + Send + 'static>,
+    stream: Stream,
+    sender: mpsc::SyncSender<(Stream, Vec<u8>)>,
+) {
     let Some(mut pipe) = pipe else { return };
     std::thread::spawn(move || {
         let mut buffer = [0; 16 << 10];
@@ -191,5 +226,8 @@ pub fn by_line(
             emit(stream, &mut rest)?;
         }
     }
-    Ok(Outcome { code, tail: Vec::from(tail).join("\n") })
+    Ok(Outcome {
+        code,
+        tail: Vec::from(tail).join("\n"),
+    })
 }

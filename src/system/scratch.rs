@@ -33,13 +33,17 @@ fn is_abandoned(folder: &Path) -> bool {
 
 /// The marker states its folder's name, so a copy that the user keeps under another is not taken for ours.
 fn is_marked(entry: &DirEntry) -> bool {
-    std::fs::read(entry.path().join(MARKER)).is_ok_and(|name| name == entry.file_name().as_encoded_bytes())
+    std::fs::read(entry.path().join(MARKER))
+        .is_ok_and(|name| name == entry.file_name().as_encoded_bytes())
 }
 
 /// Removes what killed processes left.
 fn sweep(parent: &Path, prefix: &str) {
     let is_old = |entry: &DirEntry| {
-        entry.metadata().and_then(|it| it.modified()).is_ok_and(|time| time.elapsed().is_ok_and(|age| age > EXPIRY))
+        entry
+            .metadata()
+            .and_then(|it| it.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > EXPIRY))
     };
     for entry in std::fs::read_dir(parent).into_iter().flatten().flatten() {
         let is_ours = entry.file_name().to_string_lossy().starts_with(prefix) && is_marked(&entry);
@@ -61,7 +65,11 @@ pub fn remove_tree(folder: &Path) -> io::Result<()> {
             entry.file_type().is_dir()
                 && std::fs::set_permissions(entry.path(), PermissionsExt::from_mode(0o700)).is_ok()
         };
-        walkdir::WalkDir::new(folder).follow_root_links(false).into_iter().filter_entry(unlocked).for_each(drop);
+        walkdir::WalkDir::new(folder)
+            .follow_root_links(false)
+            .into_iter()
+            .filter_entry(unlocked)
+            .for_each(drop);
         fs_err::remove_dir_all(folder)
     })
 }
@@ -85,9 +93,14 @@ impl Scratch {
 
     /// A socket's path has room for 107 bytes.
     pub fn for_sockets() -> Result<Self> {
-        let is_short =
-            std::env::temp_dir().to_str().is_some_and(|it| it.len() < 64 && !it.contains([' ', '%', '#', '?']));
-        if is_short { Self::new() } else { Self::within(Path::new("/tmp"), PREFIX) }
+        let is_short = std::env::temp_dir()
+            .to_str()
+            .is_some_and(|it| it.len() < 64 && !it.contains([' ', '%', '#', '?']));
+        if is_short {
+            Self::new()
+        } else {
+            Self::within(Path::new("/tmp"), PREFIX)
+        }
     }
 
     /// For what is too large for TMPDIR, or is to be renamed into `parent`.
@@ -97,8 +110,12 @@ impl Scratch {
     }
 
     fn within(parent: &Path, prefix: &str) -> Result<Self> {
-        let mut scratch =
-            Self::made_by(parent, |parent| Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?.keep()))?;
+        let mut scratch = Self::made_by(parent, |parent| {
+            Ok(tempfile::Builder::new()
+                .prefix(prefix)
+                .tempdir_in(parent)?
+                .keep())
+        })?;
         scratch.path.push(CONTENTS);
         fs_err::create_dir(&scratch.path)?;
         Ok(scratch)
@@ -114,9 +131,15 @@ impl Scratch {
         let made = Self::made_by(parent, |parent| {
             let path = parent.join(name);
             let created = std::fs::DirBuilder::new().mode(0o700).create(&path);
-            is_taken = created.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists);
-            created
-                .map_err(|error| io::Error::new(error.kind(), format!("cannot create {}: {error}", path.display())))?;
+            is_taken = created
+                .as_ref()
+                .is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists);
+            created.map_err(|error| {
+                io::Error::new(
+                    error.kind(),
+                    format!("cannot create {}: {error}", path.display()),
+                )
+            })?;
             Ok(path)
         });
         if is_taken { Ok(None) } else { made.map(Some) }
@@ -130,7 +153,11 @@ impl Scratch {
             if let Some(made) = Self::at(parent, name)? {
                 return Ok(Some(made));
             }
-            unmarked = if parent.join(name).join(MARKER).exists() { 0 } else { unmarked + 1 };
+            unmarked = if parent.join(name).join(MARKER).exists() {
+                0
+            } else {
+                unmarked + 1
+            };
             on_waiting.take().into_iter().for_each(|tell| tell());
             std::thread::sleep(Duration::from_secs(1));
         }
@@ -142,12 +169,21 @@ impl Scratch {
         let (path, _removal) = guarded(|| {
             let path = make(fs_err::canonicalize(parent)?)?;
             // After a signal the main thread may still be writing here, so one try may not do.
-            Ok((path.clone(), move || _ = (0..5).any(|_| remove_tree(&path).is_ok())))
+            Ok((path.clone(), move || {
+                _ = (0..5).any(|_| remove_tree(&path).is_ok())
+            }))
         })?;
         let _lock = File::open(&path)?;
         let _ = _lock.try_lock();
-        fs_err::write(path.join(MARKER), path.file_name().unwrap_or_default().as_encoded_bytes())?;
-        Ok(Self { path, _removal, _lock })
+        fs_err::write(
+            path.join(MARKER),
+            path.file_name().unwrap_or_default().as_encoded_bytes(),
+        )?;
+        Ok(Self {
+            path,
+            _removal,
+            _lock,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -174,13 +210,17 @@ pub fn publish_copy(from: &Path, target: &Path) -> Result<()> {
 /// Writes a cache entry: a line of JSON, and a line with its digest.
 pub fn save_json(target: &Path, value: &impl Serialize) -> Result<()> {
     let json = serde_json::to_string(value).map_err(io::Error::from)?;
-    publish(target, |part| fs_err::write(part, format!("{json}\n{}", digest::key(&json))))
+    publish(target, |part| {
+        fs_err::write(part, format!("{json}\n{}", digest::key(&json)))
+    })
 }
 
 /// A cache entry that is missing or damaged is simply made again.
 pub fn cached_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let text = std::fs::read_to_string(path).ok()?;
-    let (json, _) = text.split_once('\n').filter(|(json, stated)| digest::key(json) == *stated)?;
+    let (json, _) = text
+        .split_once('\n')
+        .filter(|(json, stated)| digest::key(json) == *stated)?;
     serde_json::from_str(json).ok()
 }
 
@@ -189,7 +229,10 @@ mod tests {
     use super::*;
 
     fn age(folder: &Path) {
-        File::open(folder).unwrap().set_modified(std::time::SystemTime::now() - 2 * EXPIRY).unwrap();
+        File::open(folder)
+            .unwrap()
+            .set_modified(std::time::SystemTime::now() - 2 * EXPIRY)
+            .unwrap();
     }
 
     #[test]
@@ -198,15 +241,23 @@ mod tests {
         let folder = |name: &str, marker: Option<&str>| {
             let path = parent.path().join(name);
             std::fs::create_dir(&path).unwrap();
-            marker.into_iter().for_each(|text| std::fs::write(path.join(MARKER), text).unwrap());
+            marker
+                .into_iter()
+                .for_each(|text| std::fs::write(path.join(MARKER), text).unwrap());
             age(&path);
             path
         };
-        let (notes, copy) = (folder(".dcuforge-notes", None), folder(".dcuforge-copy", Some(".dcuforge-killed")));
+        let (notes, copy) = (
+            folder(".dcuforge-notes", None),
+            folder(".dcuforge-copy", Some(".dcuforge-killed")),
+        );
         let in_use = Scratch::inside(parent.path()).unwrap();
         age(in_use.path().parent().unwrap());
         let killed = folder(".dcuforge-killed", Some(".dcuforge-killed"));
         drop(Scratch::inside(parent.path()).unwrap());
-        assert_eq!([&notes, &copy, in_use.path(), &killed].map(Path::exists), [true, true, true, false]);
+        assert_eq!(
+            [&notes, &copy, in_use.path(), &killed].map(Path::exists),
+            [true, true, true, false]
+        );
     }
 }

@@ -35,13 +35,24 @@ impl<'a> Tarball<'a> {
 
     pub fn add_files(&mut self, files: &Files) -> Result<()> {
         for (name, bytes) in files {
-            self.0.append_data(&mut header(EntryType::Regular, false, bytes.len() as u64), name, &bytes[..])?;
+            self.0.append_data(
+                &mut header(EntryType::Regular, false, bytes.len() as u64),
+                name,
+                &bytes[..],
+            )?;
         }
         Ok(())
     }
 
+    pub fn add_program(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let mut header = header(EntryType::Regular, true, bytes.len() as u64);
+        Ok(self.0.append_data(&mut header, name, bytes)?)
+    }
+
     pub fn add_link(&mut self, name: &Path, target: &Path) -> Result<()> {
-        Ok(self.0.append_link(&mut header(EntryType::Symlink, true, 0), name, target)?)
+        Ok(self
+            .0
+            .append_link(&mut header(EntryType::Symlink, true, 0), name, target)?)
     }
 
     /// Adds one file, link or empty folder. Sockets and devices are left out.
@@ -52,7 +63,11 @@ impl<'a> Tarball<'a> {
     fn add_ranked_path(&mut self, name: &Path, path: &Path, rank: u64) -> Result<()> {
         let metadata = fs_err::symlink_metadata(path)?;
         if metadata.is_dir() {
-            self.0.append_data(&mut header(EntryType::Directory, true, 0), name, io::empty())?;
+            self.0.append_data(
+                &mut header(EntryType::Directory, true, 0),
+                name,
+                io::empty(),
+            )?;
         } else if metadata.is_symlink() {
             self.add_link(name, &fs_err::read_link(path)?)?;
         } else if metadata.is_file() {
@@ -70,11 +85,23 @@ impl<'a> Tarball<'a> {
     }
 
     /// A file with a rank is that many seconds newer than the rest.
-    pub fn add_ranked_tree(&mut self, name: &str, root: &Path, ranks: &BTreeMap<&Path, u64>) -> Result<()> {
+    pub fn add_ranked_tree(
+        &mut self,
+        name: &str,
+        root: &Path,
+        ranks: &BTreeMap<&Path, u64>,
+    ) -> Result<()> {
         for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
             let entry = entry?;
-            let relative = entry.path().strip_prefix(root).map_err(|error| Error::environment(error.to_string()))?;
-            self.add_ranked_path(&Path::new(name).join(relative), entry.path(), *ranks.get(relative).unwrap_or(&0))?;
+            let relative = entry
+                .path()
+                .strip_prefix(root)
+                .map_err(|error| Error::environment(error.to_string()))?;
+            self.add_ranked_path(
+                &Path::new(name).join(relative),
+                entry.path(),
+                *ranks.get(relative).unwrap_or(&0),
+            )?;
         }
         Ok(())
     }

@@ -35,8 +35,17 @@ impl Choice {
 
     /// Compute nodes have Apptainer or the host's own toolchain, whatever else a login node has.
     pub fn on_nodes(self) -> Self {
-        let is_host = self.is_loaded_by_scripts || self.is_for_host || !self.names_image() && host_root().is_some();
-        Self { engine: self.engine.or(Some(if is_host { EngineName::Host } else { EngineName::Apptainer })), ..self }
+        let is_host = self.is_loaded_by_scripts
+            || self.is_for_host
+            || !self.names_image() && host_root().is_some();
+        Self {
+            engine: self.engine.or(Some(if is_host {
+                EngineName::Host
+            } else {
+                EngineName::Apptainer
+            })),
+            ..self
+        }
     }
 }
 
@@ -54,8 +63,14 @@ pub fn named(choice: &Choice, known: &[Toolchain]) -> Result<Option<Toolchain>> 
 }
 
 /// For a toolchain that is settled already, as a bundle's is.
-pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn Engine>, Toolchain)> {
-    let may_use_host = choice.engine.is_none() && named.is_none() && !choice.wants_container && host_root().is_some();
+pub fn choose_for(
+    named: Option<Toolchain>,
+    choice: &Choice,
+) -> Result<(Box<dyn Engine>, Toolchain)> {
+    let may_use_host = choice.engine.is_none()
+        && named.is_none()
+        && !choice.wants_container
+        && host_root().is_some();
     let on_host = || Ok((EngineName::Host.connect()?, of_host(choice)));
     let connected = match choice.engine {
         Some(name) => name.connect(),
@@ -68,7 +83,10 @@ pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn 
     };
     let Some(images) = engine.images() else {
         return match choice.image {
-            Some(_) => Err(Error::usage("--engine host uses no image").hint("drop --image, or --engine host.")),
+            Some(_) => {
+                Err(Error::usage("--engine host uses no image")
+                    .hint("drop --image, or --engine host."))
+            }
             None => on_host(),
         };
     };
@@ -81,69 +99,119 @@ pub fn choose_for(named: Option<Toolchain>, choice: &Choice) -> Result<(Box<dyn 
     if let Some(toolchain) = named {
         return Ok((engine, toolchain));
     }
-    let mut present: Vec<_> =
-        images.list()?.into_iter().map(|it| it.name).filter(|name| is_vendor_image(name)).collect();
+    let mut present: Vec<_> = images
+        .list()?
+        .into_iter()
+        .map(|it| it.name)
+        .filter(|name| is_vendor_image(name))
+        .collect();
     present.sort();
     match &present[..] {
         [only] => Ok((engine, by_image(only, &all()?))),
         [] if may_use_host => on_host(),
         [] => Err(nothing_found(&all()?)),
         several => {
-            let flags: String = several.iter().map(|image| format!("\n  --image {image}")).collect();
-            Err(Error::usage("the engine has several DTK or ROCm images").hint(format!("add one of:{flags}")))
+            let flags: String = several
+                .iter()
+                .map(|image| format!("\n  --image {image}"))
+                .collect();
+            Err(Error::usage("the engine has several DTK or ROCm images")
+                .hint(format!("add one of:{flags}")))
         }
     }
 }
 
 fn by_name(name: &str, known: &[Toolchain]) -> Result<Toolchain> {
-    match known.iter().find(|toolchain| toolchain.name.eq_ignore_ascii_case(name)) {
+    match known
+        .iter()
+        .find(|toolchain| toolchain.name.eq_ignore_ascii_case(name))
+    {
         Some(toolchain) => Ok(toolchain.clone()),
-        None => Err(Error::unknown("toolchain", name, known.iter().map(|toolchain| toolchain.name.as_str()))),
+        None => Err(Error::unknown(
+            "toolchain",
+            name,
+            known.iter().map(|toolchain| toolchain.name.as_str()),
+        )),
     }
 }
 
 fn by_image(image: &str, known: &[Toolchain]) -> Toolchain {
-    let known = known.iter().find(|toolchain| toolchain.image.as_deref() == Some(image)).cloned();
-    known.unwrap_or_else(|| Toolchain::ready(image.into(), Some(image.into()), vec![DTK_SCRIPT.into()]))
+    let known = known
+        .iter()
+        .find(|toolchain| toolchain.image.as_deref() == Some(image))
+        .cloned();
+    known.unwrap_or_else(|| {
+        Toolchain::ready(image.into(), Some(image.into()), vec![DTK_SCRIPT.into()])
+    })
 }
 
 /// A root that the user has already loaded is left as it is.
 fn of_host(choice: &Choice) -> Toolchain {
-    let is_loaded = choice.is_loaded_by_scripts || loaded_root().is_some() && process::find_program("hipcc").is_some();
+    let is_loaded = choice.is_loaded_by_scripts
+        || loaded_root().is_some() && process::find_program("hipcc").is_some();
     let script = loaded_root().map_or(DTK_SCRIPT.into(), |root| format!("{root}/env.sh"));
-    Toolchain { name: HOST.into(), scripts: if is_loaded { vec![] } else { vec![script] }, ..Toolchain::default() }
+    Toolchain {
+        name: HOST.into(),
+        scripts: if is_loaded { vec![] } else { vec![script] },
+        ..Toolchain::default()
+    }
 }
 
 fn loaded_root() -> Option<String> {
-    ["DTKROOT", "ROCM_PATH", "ROCM_HOME"].into_iter().find_map(variable)
+    ["DTKROOT", "ROCM_PATH", "ROCM_HOME"]
+        .into_iter()
+        .find_map(variable)
 }
 
 /// The DTK or ROCm that is installed on this machine.
 pub fn host_root() -> Option<PathBuf> {
     let usual = ["opt/dtk", "opt/rocm"].map(|root| folders::host_root().join(root));
-    loaded_root().map(PathBuf::from).into_iter().chain(usual).find(|root| root.join("bin/hipcc").exists())
+    loaded_root()
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(usual)
+        .find(|root| root.join("bin/hipcc").exists())
 }
 
 /// Tags vary too much for a list, and users retag images for their own registries.
 pub fn is_vendor_image(name: &str) -> bool {
-    Regex::new(r"(^|/)rocm/pytorch:|dtk-?\d\d").expect("valid").is_match(name)
+    Regex::new(r"(^|/)rocm/pytorch:|dtk-?\d\d")
+        .expect("valid")
+        .is_match(name)
 }
 
 fn nothing_found(known: &[Toolchain]) -> Error {
-    let width = known.iter().map(|toolchain| toolchain.name.len()).max().unwrap_or(0);
-    let flags: String =
-        known.iter().map(|it| format!("\n  --toolchain {:width$}  # {}", it.name, it.description)).collect();
-    Error::usage("no toolchain was named, and this machine has no DTK or ROCm, in an image or installed")
-        .hint(format!("add --image REF, or one of these. A vendor's image is a download of 10 to 30 GB.{flags}"))
+    let width = known
+        .iter()
+        .map(|toolchain| toolchain.name.len())
+        .max()
+        .unwrap_or(0);
+    let flags: String = known
+        .iter()
+        .map(|it| format!("\n  --toolchain {:width$}  # {}", it.name, it.description))
+        .collect();
+    Error::usage(
+        "no toolchain was named, and this machine has no DTK or ROCm, in an image or installed",
+    )
+    .hint(format!(
+        "add --image REF, or one of these. A vendor's image is a download of 10 to 30 GB.{flags}"
+    ))
 }
 
 #[test]
 fn a_vendors_image_is_known_by_its_dtk_alone() {
-    for name in ["base/pytorch:2.1.0-ubuntu20.04-dtk24.04.1-py3.8", "base/vllm:0.8.5-dtk25.04.1", "rocm/pytorch:latest"]
-    {
+    for name in [
+        "base/pytorch:2.1.0-ubuntu20.04-dtk24.04.1-py3.8",
+        "base/vllm:0.8.5-dtk25.04.1",
+        "rocm/pytorch:latest",
+    ] {
         assert!(is_vendor_image(name), "{name}");
     }
-    for name in ["pytorch/pytorch:2.1.0-cuda11.8", "dcuforge/open:latest", "rocm/dev-ubuntu-22.04:6.2"] {
+    for name in [
+        "pytorch/pytorch:2.1.0-cuda11.8",
+        "dcuforge/open:latest",
+        "rocm/dev-ubuntu-22.04:6.2",
+    ] {
         assert!(!is_vendor_image(name), "{name}");
     }
 }

@@ -15,16 +15,29 @@ pub fn describe<T: DeserializeOwned + Default>(
 ) -> Result<T> {
     let (engine, toolchain) = choose(choice)?;
     let image = ensure_image(&*engine, &toolchain, &[], false, progress)?;
-    let sandbox = engine.start(&Needs { image: image.as_deref(), ..Needs::default() })?;
+    let sandbox = engine.start(&Needs {
+        image: image.as_deref(),
+        ..Needs::default()
+    })?;
     match Workspace::open(sandbox, &toolchain, &[], super::Python::WithTorch) {
-        Ok(workspace) => {
-            workspace.ask(&workspace.program("describe_platform.py").args(libraries), "describe the toolchain")
-        }
+        Ok(workspace) => workspace.ask(
+            &workspace.program("describe_platform.py").args(libraries),
+            "describe the toolchain",
+        ),
         Err(error) if image.is_some() => Err(error),
         // A host with no torch still has a glibc.
         Err(_) => {
-            let answer = process::ask("python3", &["-I", "-c", include_str!("../../runtime/describe_platform.py")]);
-            Ok(answer.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
+            let answer = process::ask(
+                "python3",
+                &[
+                    "-I",
+                    "-c",
+                    include_str!("../../python/describe_platform.py"),
+                ],
+            );
+            Ok(answer
+                .and_then(|json| serde_json::from_str(&json).ok())
+                .unwrap_or_default())
         }
     }
 }

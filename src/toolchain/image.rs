@@ -11,25 +11,57 @@ use crate::system::{network, process, scratch::Scratch, turn::Turn, variable};
 
 /// The image's id, if the engine has it now.
 pub fn present_image(engine: &dyn Engine, toolchain: &Toolchain) -> Result<Option<String>> {
-    engine.images().map_or(Ok(None), |images| images.id_of(&toolchain.image_name()))
+    engine
+        .images()
+        .map_or(Ok(None), |images| images.id_of(&toolchain.image_name()))
 }
 
 /// For a build that may make no image. Each release of dcuforge may name the ones that it makes anew.
-pub fn or_earlier_image(engine: &dyn Engine, toolchain: Toolchain, progress: &dyn Progress) -> Result<Toolchain> {
+pub fn or_earlier_image(
+    engine: &dyn Engine,
+    toolchain: Toolchain,
+    progress: &dyn Progress,
+) -> Result<Toolchain> {
     let (name, latest) = (toolchain.image_name(), toolchain.made_name("latest"));
-    let Some(images) = engine.images() else { return Ok(toolchain) };
-    if !name.starts_with(&toolchain.made_name("")) || images.id_of(&name)?.is_some() || images.id_of(&latest)?.is_none()
+    let Some(images) = engine.images() else {
+        return Ok(toolchain);
+    };
+    if !name.starts_with(&toolchain.made_name(""))
+        || images.id_of(&name)?.is_some()
+        || images.id_of(&latest)?.is_none()
     {
         return Ok(toolchain);
     }
-    progress.note(&format!("the image {name} is not here, so {latest} is used, which another dcuforge made"));
-    Ok(Toolchain::ready(toolchain.name, Some(latest), toolchain.scripts))
+    progress.note(&format!(
+        "the image {name} is not here, so {latest} is used, which another dcuforge made"
+    ));
+    Ok(Toolchain::ready(
+        toolchain.name,
+        Some(latest),
+        toolchain.scripts,
+    ))
 }
 
 /// Waits while another build on this machine gets the image.
-fn turn_to_get(name: &str, engine: &dyn Engine, images: &dyn Images, progress: &dyn Progress) -> Turn {
-    let waiting = || progress.stage(&format!("waiting for another build, which is getting {name}"));
-    Turn::take(&(name, engine.description(), images.folder().map(|it| it.display().to_string())), waiting)
+fn turn_to_get(
+    name: &str,
+    engine: &dyn Engine,
+    images: &dyn Images,
+    progress: &dyn Progress,
+) -> Turn {
+    let waiting = || {
+        progress.stage(&format!(
+            "waiting for another build, which is getting {name}"
+        ))
+    };
+    Turn::take(
+        &(
+            name,
+            engine.description(),
+            images.folder().map(|it| it.display().to_string()),
+        ),
+        waiting,
+    )
 }
 
 /// The image's id, or None for an engine that uses no images.
@@ -41,15 +73,23 @@ pub fn ensure_image(
     progress: &dyn Progress,
 ) -> Result<Option<String>> {
     let _stage = tracing::info_span!("image").entered();
-    let Some(images) = engine.images() else { return Ok(None) };
+    let Some(images) = engine.images() else {
+        return Ok(None);
+    };
     let name = toolchain.image_name();
     if let Some(id) = images.id_of(&name)? {
         return Ok(Some(id));
     }
     if let Some(make) = &toolchain.make
-        && let Some(refused) = targets.iter().find(|target| !make.targets.iter().any(|it| it == target.processor()))
+        && let Some(refused) = targets
+            .iter()
+            .find(|target| !make.targets.iter().any(|it| it == target.processor()))
     {
-        return Err(super::probe::unsupported(&toolchain.name, refused, &make.targets));
+        return Err(super::probe::unsupported(
+            &toolchain.name,
+            refused,
+            &make.targets,
+        ));
     }
     if offline {
         return Err(store::not_fetched(&format!("the image {name}")));
@@ -58,7 +98,14 @@ pub fn ensure_image(
     match &toolchain.make {
         _ if images.id_of(&name)?.is_some() => {}
         Some(make) => {
-            Maker { engine, images, toolchain, make, progress }.make(&name)?;
+            Maker {
+                engine,
+                images,
+                toolchain,
+                make,
+                progress,
+            }
+            .make(&name)?;
             images.tag(&name, &toolchain.made_name("latest"))?;
         }
         None => {
@@ -89,20 +136,36 @@ impl Maker<'_> {
     /// Steps in a sandbox, not a Containerfile: a build's arguments would keep the mirrors in the image's history.
     fn make(&self, name: &str) -> Result<()> {
         let base = self.base_image()?;
-        self.progress.stage(&format!("making the toolchain {} (once; a few minutes)", self.toolchain.name));
-        let needs = Needs { image: Some(&base), network: true, changes: Changes::Everything, ..Needs::default() };
+        self.progress.stage(&format!(
+            "making the toolchain {} (once; a few minutes)",
+            self.toolchain.name
+        ));
+        let needs = Needs {
+            image: Some(&base),
+            network: true,
+            changes: Changes::Everything,
+            ..Needs::default()
+        };
         let sandbox = self.engine.start(&needs)?;
         sandbox.put_files(&data::under("runtime", data::runtime()))?;
         sandbox.put_files(&data::under("make", self.toolchain.files.clone()))?;
         let online = Online::new(&*sandbox, self.progress)?;
         if let Some(program) = network::micromamba() {
-            sandbox.put_with(&mut |tarball| tarball.add_path("network/micromamba".as_ref(), &program))?;
+            sandbox.put_with(&mut |tarball| {
+                tarball.add_path("network/micromamba".as_ref(), &program)
+            })?;
         }
         for script in [&self.make.online, &self.make.offline] {
             let command = Command::new(["bash", &sandbox.path(&format!("make/{script}"))]);
-            online.run(command, &format!("make the toolchain {}", self.toolchain.name))?;
+            online.run(
+                command,
+                &format!("make the toolchain {}", self.toolchain.name),
+            )?;
         }
-        sandbox.exec(&Command::new(["rm", "-rf", "network", "make", "runtime"]), &mut |_, _| Ok(()))?;
+        sandbox.exec(
+            &Command::new(["rm", "-rf", "network", "make", "runtime"]),
+            &mut |_, _| Ok(()),
+        )?;
         self.save(&*sandbox, name)
     }
 
@@ -112,12 +175,18 @@ impl Maker<'_> {
         let made = count_files(sandbox)?;
         for _ in 0..TRIES_TO_SAVE {
             self.images.snapshot(sandbox, name)?;
-            if count_files(&*self.engine.start(&Needs { image: Some(name), ..Needs::default() })?)? >= made {
+            if count_files(&*self.engine.start(&Needs {
+                image: Some(name),
+                ..Needs::default()
+            })?)?
+                >= made
+            {
                 return Ok(());
             }
         }
-        self.progress
-            .note(&format!("the engine has saved {name} without some files. If one is missed, remove that image"));
+        self.progress.note(&format!(
+            "the engine has saved {name} without some files. If one is missed, remove that image"
+        ));
         Ok(())
     }
 
@@ -132,7 +201,8 @@ impl Maker<'_> {
         if self.images.id_of(&name)?.is_some() {
             return Ok(name);
         }
-        self.progress.stage(&format!("getting a Debian root ({name})"));
+        self.progress
+            .stage(&format!("getting a Debian root ({name})"));
         match bootstrap {
             true => self.bootstrap(&name)?,
             false => self.images.pull(&name, self.progress).map_err(|error| {
@@ -147,13 +217,27 @@ impl Maker<'_> {
     fn bootstrap(&self, name: &str) -> Result<()> {
         let scratch = Scratch::new()?;
         let tar = scratch.join("root.tar");
-        let mirror = network::apt_mirror().filter(|mirror| mirror.distribution == "debian").map(|it| it.address);
+        let mirror = network::apt_mirror()
+            .filter(|mirror| mirror.distribution == "debian")
+            .map(|it| it.address);
         // The root must not keep the host's mirror or names.
-        let sources = if mirror.is_some() { "etc/apt/sources.list" } else { "" };
+        let sources = if mirror.is_some() {
+            "etc/apt/sources.list"
+        } else {
+            ""
+        };
         let mut command = process::command("mmdebstrap");
         // With no mounts, an interrupted run leaves only files behind.
-        command.args(["--variant=apt", "--include=ca-certificates", "--skip=chroot/mount"]).envs(network::proxies());
-        command.arg(format!("--customize-hook=cd \"$1\" && rm -f etc/resolv.conf etc/hostname {sources}"));
+        command
+            .args([
+                "--variant=apt",
+                "--include=ca-certificates",
+                "--skip=chroot/mount",
+            ])
+            .envs(network::proxies());
+        command.arg(format!(
+            "--customize-hook=cd \"$1\" && rm -f etc/resolv.conf etc/hostname {sources}"
+        ));
         command.arg(&self.make.debian).arg(&tar).args(mirror);
         let show = |_, line: &str| {
             self.progress.output(line);

@@ -56,11 +56,18 @@ struct Make {
 impl Toolchain {
     /// One that need not be made. With no image, it is the host's.
     pub fn ready(name: String, image: Option<String>, scripts: Vec<String>) -> Self {
-        Self { name, image, scripts, ..Self::default() }
+        Self {
+            name,
+            image,
+            scripts,
+            ..Self::default()
+        }
     }
 
     pub fn image_name(&self) -> String {
-        self.image.clone().unwrap_or_else(|| self.made_name(&digest::key(&self.files)))
+        self.image
+            .clone()
+            .unwrap_or_else(|| self.made_name(&digest::key(&self.files)))
     }
 
     fn made_name(&self, tag: &str) -> String {
@@ -70,9 +77,14 @@ impl Toolchain {
 
 /// Whether dcuforge made an image. Podman puts a registry before each name.
 pub fn is_own_image(name: &str) -> Result<bool> {
-    let made = all()?.into_iter().filter(|it| it.make.is_some()).map(|it| regex::escape(&it.name));
+    let made = all()?
+        .into_iter()
+        .filter(|it| it.make.is_some())
+        .map(|it| regex::escape(&it.name));
     let made = made.collect::<Vec<_>>().join("|");
-    let pattern = format!(r"^([^/]+/)?dcuforge/(({made}):([0-9a-f]{{20}}|latest)|(debian|run|unpacked):\w+)$");
+    let pattern = format!(
+        r"^([^/]+/)?dcuforge/(({made}):([0-9a-f]{{20}}|latest)|(debian|run|unpacked):\w+)$"
+    );
     Ok(regex::Regex::new(&pattern).expect("escaped").is_match(name))
 }
 
@@ -80,16 +92,28 @@ pub fn is_own_image(name: &str) -> Result<bool> {
 fn read(name: &str, entries: &BTreeMap<String, data::Entry>, users: &[&str]) -> Result<Toolchain> {
     let entry = &entries[name];
     let manifest = entry.manifest("toolchain.toml")?;
-    let mut toolchain = Toolchain { name: name.into(), ..manifest.parse()? };
+    let mut toolchain = Toolchain {
+        name: name.into(),
+        ..manifest.parse()?
+    };
     if toolchain.image.is_some() == toolchain.make.is_some() {
-        return Err(Error::usage(format!("{} must have either `image` or `[make]`", manifest.label))
-            .hint("add the line `image = \"NAME:TAG\"`."));
+        return Err(Error::usage(format!(
+            "{} must have either `image` or `[make]`",
+            manifest.label
+        ))
+        .hint("add the line `image = \"NAME:TAG\"`."));
     }
-    let other = toolchain.make.as_ref().and_then(|make| make.files_of.as_deref());
+    let other = toolchain
+        .make
+        .as_ref()
+        .and_then(|make| make.files_of.as_deref());
     // A circle has brought all its files once it closes.
     if let Some(other) = other.filter(|other| !users.contains(other)) {
         if !entries.contains_key(other) {
-            return Err(Error::unknown("toolchain", other, entries.keys().map(String::as_str)).within(&manifest.label));
+            return Err(
+                Error::unknown("toolchain", other, entries.keys().map(String::as_str))
+                    .within(&manifest.label),
+            );
         }
         toolchain.files = read(other, entries, &[users, &[name]].concat())?.files;
     }
@@ -99,5 +123,8 @@ fn read(name: &str, entries: &BTreeMap<String, data::Entry>, users: &[&str]) -> 
 
 pub fn all() -> Result<Vec<Toolchain>> {
     let entries = data::TOOLCHAINS.entries()?;
-    entries.keys().map(|name| read(name, &entries, &[])).collect()
+    entries
+        .keys()
+        .map(|name| read(name, &entries, &[]))
+        .collect()
 }

@@ -10,7 +10,7 @@ use crate::system::{cache::Part, digest};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What runtime/probe.py prints.
+/// What python/probe.py prints.
 #[derive(Serialize, Deserialize)]
 pub struct Facts {
     pub fingerprint: Fingerprint,
@@ -45,15 +45,19 @@ pub fn probe(
             workspace.survey.env.get("LD_LIBRARY_PATH"),
             &workspace.survey.stamp,
             &ids,
-            include_str!("../../runtime/probe.py"),
+            include_str!("../../python/probe.py"),
         ));
         let path = Part::Probes.folder().join(key);
         if let Some(facts) = cached_json(&path) {
             return Ok(facts);
         }
         progress.stage(&format!("probing {name}"));
-        let command = workspace.program("probe.py").args([workspace.hip_root(targets)?]).args(&ids);
-        let facts: Facts = workspace.ask(&command, &format!("import torch and run hipcc in {name}"))?;
+        let command = workspace
+            .program("probe.py")
+            .args([workspace.hip_root(targets)?])
+            .args(&ids);
+        let facts: Facts =
+            workspace.ask(&command, &format!("import torch and run hipcc in {name}"))?;
         // What failed may be mended by a script or a variable, and is asked again.
         if facts.fingerprint.hip.is_some() && facts.refusals.len() < ids.len().max(1) {
             save_json(&path, &facts)?;
@@ -68,8 +72,16 @@ pub fn probe(
         ))
         .hint("use the vendor's torch: one from `pip install torch` is for CUDA. Do not source `fastpt -C`."));
     }
-    let Some(refused) = targets.iter().find(|target| facts.refusals.contains_key(&target.id)) else { return Ok(facts) };
-    let mut known: BTreeSet<_> = gpu::cards()?.into_iter().map(|cards| cards.target).collect();
+    let Some(refused) = targets
+        .iter()
+        .find(|target| facts.refusals.contains_key(&target.id))
+    else {
+        return Ok(facts);
+    };
+    let mut known: BTreeSet<_> = gpu::cards()?
+        .into_iter()
+        .map(|cards| cards.target)
+        .collect();
     let refusals = facts_for(known.clone())?.refusals;
     known.retain(|id| !refusals.contains_key(id));
     if known.is_empty() {
@@ -77,7 +89,9 @@ pub fn probe(
             "the hipcc in {name} compiles nothing\n{}",
             facts.refusals[&refused.id]
         ))
-        .hint("`dcuforge diagnose -` explains such lines. A script for --env-script may be missing."));
+        .hint(
+            "`dcuforge diagnose -` explains such lines. A script for --env-script may be missing.",
+        ));
     }
     Err(unsupported(name, refused, &Vec::from_iter(known)))
 }

@@ -23,7 +23,10 @@ impl Standby {
     /// `program` is a Python and its script, which will import `module`.
     pub fn start(workspace: Arc<Workspace>, program: Command, module: &str) -> Self {
         let orders = workspace.sandbox.path(&format!("orders-{module}"));
-        let command = workspace.program("standby.py").args([module, &orders, &program.argv[1]]).in_env(&program.env);
+        let command = workspace
+            .program("standby.py")
+            .args([module, &orders, &program.argv[1]])
+            .in_env(&program.env);
         let ((sender, lines), shared) = (sync_channel(WAITING_LINES), workspace.clone());
         let thread = std::thread::spawn(move || {
             shared.run(&command, |line| {
@@ -32,17 +35,32 @@ impl Standby {
                 Ok(())
             })
         });
-        Self { workspace, program, orders, waiting: Some((thread, lines)) }
+        Self {
+            workspace,
+            program,
+            orders,
+            waiting: Some((thread, lines)),
+        }
     }
 
     pub fn can_run(&self, command: &Command) -> bool {
-        let has_arguments = command.argv.strip_prefix(&self.program.argv[..]).is_some_and(|rest| !rest.is_empty());
-        let is_alive = self.waiting.as_ref().is_some_and(|(thread, _)| !thread.is_finished());
+        let has_arguments = command
+            .argv
+            .strip_prefix(&self.program.argv[..])
+            .is_some_and(|rest| !rest.is_empty());
+        let is_alive = self
+            .waiting
+            .as_ref()
+            .is_some_and(|(thread, _)| !thread.is_finished());
         has_arguments && command.env == self.program.env && is_alive
     }
 
     /// As `Workspace::run`, for a command that it can run.
-    pub fn run(mut self, command: &Command, mut each_line: impl FnMut(&str) -> Result<()>) -> Result<Outcome> {
+    pub fn run(
+        mut self,
+        command: &Command,
+        mut each_line: impl FnMut(&str) -> Result<()>,
+    ) -> Result<Outcome> {
         let given = self.give_orders(&command.argv[self.program.argv.len()..])?;
         if given.code != 0 {
             return Ok(given);
@@ -53,14 +71,23 @@ impl Standby {
     }
 
     fn give_orders(&self, arguments: &[String]) -> Result<Outcome> {
-        self.workspace.run(&self.workspace.program("give_orders.sh").args([&self.orders]).args(arguments), |_| Ok(()))
+        self.workspace.run(
+            &self
+                .workspace
+                .program("give_orders.sh")
+                .args([&self.orders])
+                .args(arguments),
+            |_| Ok(()),
+        )
     }
 }
 
 /// Its thread holds the sandbox, which must not outlive the build.
 impl Drop for Standby {
     fn drop(&mut self) {
-        let Some((thread, lines)) = self.waiting.take() else { return };
+        let Some((thread, lines)) = self.waiting.take() else {
+            return;
+        };
         drop(lines);
         if thread.is_finished() || self.give_orders(&[]).is_ok_and(|given| given.code == 0) {
             let _ = thread.join();

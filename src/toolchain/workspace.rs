@@ -15,18 +15,33 @@ use std::path::Path;
 const EXIT_LACKING: i32 = 64;
 
 /// The scripts by which enter.sh loads a toolchain of the host.
-pub fn loading_scripts(modules: &[String], root: Option<&Path>, python: Option<&Path>) -> Vec<Script> {
-    let modules = modules.iter().map(|name| vec!["module".into(), "load".into(), name.clone()]);
-    let using = |(word, path): (&str, Option<&Path>)| Some(vec![word.into(), path?.to_string_lossy().into()]);
-    modules.chain([("use-root", root), ("use-python", python)].into_iter().filter_map(using)).collect()
+pub fn loading_scripts(
+    modules: &[String],
+    root: Option<&Path>,
+    python: Option<&Path>,
+) -> Vec<Script> {
+    let modules = modules
+        .iter()
+        .map(|name| vec!["module".into(), "load".into(), name.clone()]);
+    let using = |(word, path): (&str, Option<&Path>)| {
+        Some(vec![word.into(), path?.to_string_lossy().into()])
+    };
+    modules
+        .chain(
+            [("use-root", root), ("use-python", python)]
+                .into_iter()
+                .filter_map(using),
+        )
+        .collect()
 }
 
 /// `/usr/local/bin/fastpt -T` is a script with an argument; `/opt/my env.sh` is a path with a space.
 pub fn script(text: &str) -> Script {
     match text.split_once(" -") {
-        Some((path, rest)) => {
-            [path.to_string()].into_iter().chain(format!("-{rest}").split_whitespace().map(String::from)).collect()
-        }
+        Some((path, rest)) => [path.to_string()]
+            .into_iter()
+            .chain(format!("-{rest}").split_whitespace().map(String::from))
+            .collect(),
         None => vec![text.into()],
     }
 }
@@ -43,14 +58,18 @@ pub fn flag_of(script: &Script) -> [String; 2] {
 }
 
 pub fn loads_toolchain(script: &Script) -> bool {
-    script.first().is_some_and(|word| ["module", "use-root", "use-python"].contains(&word.as_str()))
+    script
+        .first()
+        .is_some_and(|word| ["module", "use-root", "use-python"].contains(&word.as_str()))
 }
 
-/// What runtime/survey.py prints.
+/// What python/survey.py prints.
 #[derive(Deserialize)]
 pub struct Survey {
     pub env: Env,
     pub python: String,
+    /// Where that Python has its own headers and library.
+    pub python_prefix: String,
     pub hip_root: Option<String>,
     /// The folders that hold CUDA's own headers.
     pub facade: Vec<String>,
@@ -70,7 +89,12 @@ pub struct Installed {
 impl Installed {
     /// A login node and its compute nodes share a Python, and differ in their OS packages.
     pub fn bearing_on(&self, os_packages: &[String]) -> String {
-        if os_packages.is_empty() { &self.python } else { &self.all }.clone()
+        if os_packages.is_empty() {
+            &self.python
+        } else {
+            &self.all
+        }
+        .clone()
     }
 }
 
@@ -92,9 +116,23 @@ pub enum Python {
 }
 
 impl Workspace {
-    pub fn open(sandbox: Box<dyn Sandbox>, toolchain: &Toolchain, scripts: &[Script], python: Python) -> Result<Self> {
-        sandbox.put_files(&data::under("runtime", data::runtime()))?;
-        let survey = survey(&*sandbox, python, &toolchain.scripts, scripts, sandbox.root())?;
+    pub fn open(
+        sandbox: Box<dyn Sandbox>,
+        toolchain: &Toolchain,
+        scripts: &[Script],
+        python: Python,
+    ) -> Result<Self> {
+        sandbox.put_with(&mut |tarball| {
+            tarball.add_files(&data::under("runtime", data::runtime()))?;
+            tarball.add_program(protocol::LAUNCHER, data::LAUNCHER)
+        })?;
+        let survey = survey(
+            &*sandbox,
+            python,
+            &toolchain.scripts,
+            scripts,
+            sandbox.root(),
+        )?;
         Ok(Self {
             sandbox,
             installed: survey.installed.clone(),
@@ -113,7 +151,13 @@ impl Workspace {
 
     /// Starts again from the toolchain's own scripts. Relative paths begin at `folder`.
     pub fn source_again(&mut self, scripts: &[Script], folder: &str) -> Result<()> {
-        self.survey = survey(&*self.sandbox, self.python, &self.toolchain_scripts, scripts, folder)?;
+        self.survey = survey(
+            &*self.sandbox,
+            self.python,
+            &self.toolchain_scripts,
+            scripts,
+            folder,
+        )?;
         self.survey.env.extend(self.card_env.clone());
         Ok(())
     }
@@ -126,14 +170,32 @@ impl Workspace {
         })
     }
 
-    /// A command that runs one of the programs in runtime/.
+    /// A command that runs one of the scripts of runtime/ or python/.
     pub fn program(&self, name: &str) -> Command {
-        let interpreter = if name.ends_with(".sh") { "bash" } else { &self.survey.python };
-        Command::new([interpreter, &self.sandbox.path(&format!("runtime/{name}"))]).in_env(&self.survey.env)
+        let interpreter = if name.ends_with(".sh") {
+            "bash"
+        } else {
+            &self.survey.python
+        };
+        Command::new([interpreter, &self.sandbox.path(&format!("runtime/{name}"))])
+            .in_env(&self.survey.env)
     }
 
-    pub fn run(&self, command: &Command, mut each_line: impl FnMut(&str) -> Result<()>) -> Result<Outcome> {
-        by_line(|sink| self.sandbox.exec(command, sink), |_, line| each_line(line))
+    /// One of the launcher's subcommands.
+    #[expect(dead_code)]
+    pub fn launcher(&self, subcommand: &str) -> Command {
+        Command::new([&self.sandbox.path(protocol::LAUNCHER), subcommand]).in_env(&self.survey.env)
+    }
+
+    pub fn run(
+        &self,
+        command: &Command,
+        mut each_line: impl FnMut(&str) -> Result<()>,
+    ) -> Result<Outcome> {
+        by_line(
+            |sink| self.sandbox.exec(command, sink),
+            |_, line| each_line(line),
+        )
     }
 
     /// Runs a step that fails only if something is wrong with the machine or the toolchain.
@@ -142,14 +204,22 @@ impl Workspace {
             progress.output(line);
             Ok(())
         })?;
-        if outcome.code == 0 { Ok(()) } else { Err(step_error(doing, &outcome)) }
+        if outcome.code == 0 {
+            Ok(())
+        } else {
+            Err(step_error(doing, &outcome))
+        }
     }
 
     /// All that a program prints, secrets too, whether or not it fails.
     pub fn output_of(&self, argv: &[&str]) -> Result<String> {
         let mut output = Vec::new();
-        let command = Command::new(["env"]).args(argv.iter().copied()).in_env(&self.survey.env);
-        self.sandbox.exec(&command, &mut |_, chunk| Ok(std::io::Write::write_all(&mut output, chunk)?))?;
+        let command = Command::new(["env"])
+            .args(argv.iter().copied())
+            .in_env(&self.survey.env);
+        self.sandbox.exec(&command, &mut |_, chunk| {
+            Ok(std::io::Write::write_all(&mut output, chunk)?)
+        })?;
         Ok(String::from_utf8_lossy(&output).into())
     }
 
@@ -164,7 +234,10 @@ impl Workspace {
     }
 }
 
-fn ask<T: DeserializeOwned>(sandbox: &dyn Sandbox, command: &Command) -> Result<std::result::Result<T, Outcome>> {
+fn ask<T: DeserializeOwned>(
+    sandbox: &dyn Sandbox,
+    command: &Command,
+) -> Result<std::result::Result<T, Outcome>> {
     let mut stdout = Vec::new();
     let outcome = by_line(
         |stderr| {
@@ -179,14 +252,24 @@ fn ask<T: DeserializeOwned>(sandbox: &dyn Sandbox, command: &Command) -> Result<
         },
     )?;
     // An image's own start-up files may print a banner first.
-    let last_line = stdout.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-    Ok(serde_json::from_slice(last_line).ok().filter(|_| outcome.code == 0).ok_or(outcome))
+    let last_line = stdout
+        .trim_ascii_end()
+        .rsplit(|byte| *byte == b'\n')
+        .next()
+        .unwrap_or_default();
+    Ok(serde_json::from_slice(last_line)
+        .ok()
+        .filter(|_| outcome.code == 0)
+        .ok_or(outcome))
 }
 
 fn step_error(doing: &str, outcome: &Outcome) -> Error {
-    Error::environment(format!("cannot {doing} (exit code {})\n{}", outcome.code, outcome.tail))
-        .hint("`dcuforge diagnose -` explains such lines. -v shows all of them.")
-        .unless_disk_full()
+    Error::environment(format!(
+        "cannot {doing} (exit code {})\n{}",
+        outcome.code, outcome.tail
+    ))
+    .hint("`dcuforge diagnose -` explains such lines. -v shows all of them.")
+    .unless_disk_full()
 }
 
 fn survey(
@@ -196,8 +279,14 @@ fn survey(
     required: &[Script],
     folder: &str,
 ) -> Result<Survey> {
-    let optional = optional.iter().map(|path| ("optional", std::slice::from_ref(path)));
-    let python = if python == Python::Any { "any" } else { "torch" };
+    let optional = optional
+        .iter()
+        .map(|path| ("optional", std::slice::from_ref(path)));
+    let python = if python == Python::Any {
+        "any"
+    } else {
+        "torch"
+    };
     let mut command = Command::new(["bash", &sandbox.path("runtime/enter.sh"), folder, python]);
     for (need, words) in optional.chain(required.iter().map(|script| ("required", &script[..]))) {
         command = command.args([need.to_string(), shell_words(words)?]);
@@ -227,13 +316,25 @@ impl<'a> Online<'a> {
         sandbox.put_files(&data::under("network", network::files()))?;
         let mut env = network::variables();
         env.insert("DCUFORGE_NETWORK".into(), sandbox.path("network"));
-        Ok(Self { sandbox, progress, env })
+        Ok(Self {
+            sandbox,
+            progress,
+            env,
+        })
     }
 
     /// The settings travel as additions to the environment, never as arguments, which anyone can list.
     pub fn around(&self, command: Command) -> Command {
-        let argv = [vec!["bash".into(), self.sandbox.path("runtime/online.sh")], command.argv].concat();
-        Command { argv, env: command.env.into_iter().chain(self.env.clone()).collect(), exact_env: false }
+        let argv = [
+            vec!["bash".into(), self.sandbox.path("runtime/online.sh")],
+            command.argv,
+        ]
+        .concat();
+        Command {
+            argv,
+            env: command.env.into_iter().chain(self.env.clone()).collect(),
+            exact_env: false,
+        }
     }
 
     pub fn run(&self, command: Command, doing: &str) -> Result<()> {

@@ -12,7 +12,11 @@ use std::path::{Path, PathBuf};
 
 const FOLDER: &str = "simple";
 const MARK: &str = r#"<meta name="generator" content="dcuforge">"#;
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'/');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'/');
 
 #[derive(Serialize)]
 pub struct Index {
@@ -35,27 +39,53 @@ fn flavour(inspection: &Inspection) -> Result<String> {
     if let Some(lock) = inspection.lock()? {
         return Ok(lock.toolchain.local_version(&lock.targets));
     }
-    let version = inspection.field("Version").unwrap_or_default().to_lowercase();
+    let version = inspection
+        .field("Version")
+        .unwrap_or_default()
+        .to_lowercase();
     let local = version.split_once('+').map_or("", |(_, local)| local);
     let toolchain = regex::Regex::new(r"(?:dtk|rocm|torch)[0-9]+(?:\.[0-9]+\b)*").expect("valid");
-    let targets: BTreeSet<_> = inspection.libraries.iter().flat_map(|library| library.targets()).collect();
-    let parts = ["other"].into_iter().chain(toolchain.find_iter(local).map(|it| it.as_str())).chain(targets);
+    let targets: BTreeSet<_> = inspection
+        .libraries
+        .iter()
+        .flat_map(|library| library.targets())
+        .collect();
+    let parts = ["other"]
+        .into_iter()
+        .chain(toolchain.find_iter(local).map(|it| it.as_str()))
+        .chain(targets);
     Ok(local_version_of(parts))
 }
 
 fn listed(folder: &Path, path: &Path, allow_compile_only: bool) -> Result<Listed> {
     let inspection = inspect(path)?;
     if inspection.is_compile_only() && !allow_compile_only {
-        return Err(Error::usage(format!("{} is compile-only: it cannot launch a kernel", path.display()))
-            .hint("move it out of the folder, or add --allow-compile-only."));
+        return Err(Error::usage(format!(
+            "{} is compile-only: it cannot launch a kernel",
+            path.display()
+        ))
+        .hint("move it out of the folder, or add --allow-compile-only."));
     }
     let project = inspection.field("Name").map(|name| normalized_name(&name));
-    let is_name = |name: &String| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '-');
+    let is_name = |name: &String| {
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || it == '-')
+    };
     let project = project.filter(is_name).ok_or_else(|| {
-        Error::usage(format!("{} has no valid name in its METADATA", path.display())).hint("move it out of the folder.")
+        Error::usage(format!(
+            "{} has no valid name in its METADATA",
+            path.display()
+        ))
+        .hint("move it out of the folder.")
     })?;
     Ok(Listed {
-        path: path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into(),
+        path: path
+            .strip_prefix(folder)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into(),
         flavour: flavour(&inspection)?,
         project,
         requires_python: inspection.field("Requires-Python"),
@@ -64,21 +94,34 @@ fn listed(folder: &Path, path: &Path, allow_compile_only: bool) -> Result<Listed
 }
 
 fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// For a folder with no ledger.
 fn owner_by_mark(page: &Path) -> Owner {
-    if std::fs::read_to_string(page).is_ok_and(|text| text.contains(MARK)) { Owner::Dcuforge } else { Owner::User }
+    if std::fs::read_to_string(page).is_ok_and(|text| text.contains(MARK)) {
+        Owner::Dcuforge
+    } else {
+        Owner::User
+    }
 }
 
 /// The pages that an earlier run wrote under `root`. It is an error if any other is there.
 fn earlier_pages(ledger: &Ledger, root: &Path) -> Result<BTreeSet<PathBuf>> {
     let mut pages = BTreeSet::new();
-    for entry in walkdir::WalkDir::new(root).min_depth(1).into_iter().flatten() {
+    for entry in walkdir::WalkDir::new(root)
+        .min_depth(1)
+        .into_iter()
+        .flatten()
+    {
         let (path, is_page) = (entry.path(), entry.file_name() == "index.html");
         let leads_elsewhere = entry.path_is_symlink() && path.is_dir();
-        if leads_elsewhere || is_page && ledger.owner(path).unwrap_or_else(|| owner_by_mark(path)) == Owner::User {
+        if leads_elsewhere
+            || is_page && ledger.owner(path).unwrap_or_else(|| owner_by_mark(path)) == Owner::User
+        {
             return Err(not_ours(path));
         }
         pages.extend(is_page.then(|| path.into()));
@@ -86,14 +129,24 @@ fn earlier_pages(ledger: &Ledger, root: &Path) -> Result<BTreeSet<PathBuf>> {
     Ok(pages)
 }
 
-fn write_page(ledger: &Ledger, folder: &Path, links: impl IntoIterator<Item = String>) -> Result<PathBuf> {
-    let links: String = links.into_iter().map(|link| format!("{link}<br>\n")).collect();
+fn write_page(
+    ledger: &Ledger,
+    folder: &Path,
+    links: impl IntoIterator<Item = String>,
+) -> Result<PathBuf> {
+    let links: String = links
+        .into_iter()
+        .map(|link| format!("{link}<br>\n"))
+        .collect();
     let head = format!(
         r#"<meta charset="utf-8"><meta name="pypi:repository-version" content="1.0">{MARK}<title>Wheels</title>"#
     );
     let page = folder.join("index.html");
     let text = format!("<!DOCTYPE html>\n<html><head>{head}</head><body>\n{links}</body></html>\n");
-    as_file(text.as_bytes(), |new| ledger.deliver(new, &page, || owner_by_mark(&page)))?.or_error(&page)?;
+    as_file(text.as_bytes(), |new| {
+        ledger.deliver(new, &page, || owner_by_mark(&page))
+    })?
+    .or_error(&page)?;
     Ok(page)
 }
 
@@ -108,10 +161,18 @@ pub fn address_of(path: &str) -> String {
 
 fn wheel_link(folder: &Path, wheel: &Listed) -> Result<String> {
     let metadata = folder.join(format!("{}.metadata", wheel.path));
-    as_file(&wheel.metadata, |new| Ledger::of(folder).deliver(new, &metadata, || Owner::Unproven))?
-        .or_error(&metadata)?;
-    let (hash, metadata) = (digest::of_file(&folder.join(&wheel.path))?, digest::of_file(&metadata)?);
-    let python = wheel.requires_python.as_ref().map(|it| format!(r#" data-requires-python="{}""#, escaped(it)));
+    as_file(&wheel.metadata, |new| {
+        Ledger::of(folder).deliver(new, &metadata, || Owner::Unproven)
+    })?
+    .or_error(&metadata)?;
+    let (hash, metadata) = (
+        digest::of_file(&folder.join(&wheel.path))?,
+        digest::of_file(&metadata)?,
+    );
+    let python = wheel
+        .requires_python
+        .as_ref()
+        .map(|it| format!(r#" data-requires-python="{}""#, escaped(it)));
     // Under the attribute's older name, pip 22.3 to 23.1 would read the metadata, and refuse a name with `_` in it.
     Ok(format!(
         r#"<a href="../../../{}#sha256={hash}"{} data-core-metadata="sha256={metadata}">{}</a>"#,
@@ -125,8 +186,13 @@ pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>
     let mut wheels = Vec::new();
     // Wheels wait for their card test in a hidden folder. macOS leaves a file `._NAME` beside each that it copies.
     let is_hidden = |name: &str| name.starts_with(".dcuforge") || name.starts_with("._");
-    let is_shown = |it: &walkdir::DirEntry| it.depth() == 0 || !is_hidden(&it.file_name().to_string_lossy());
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
+    let is_shown =
+        |it: &walkdir::DirEntry| it.depth() == 0 || !is_hidden(&it.file_name().to_string_lossy());
+    for entry in walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown)
+    {
         let entry = entry?;
         if entry.path().extension().is_some_and(|it| it == "whl") && entry.path().is_file() {
             wheels.push(listed(folder, entry.path(), allow_compile_only)?);
@@ -141,19 +207,47 @@ pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>
 
     let mut flavours: BTreeMap<&str, BTreeMap<&str, Vec<&Listed>>> = BTreeMap::new();
     for wheel in &wheels {
-        flavours.entry(&wheel.flavour).or_default().entry(&wheel.project).or_default().push(wheel);
+        flavours
+            .entry(&wheel.flavour)
+            .or_default()
+            .entry(&wheel.project)
+            .or_default()
+            .push(wheel);
     }
     let mut indexes = Vec::new();
     for (flavour, projects) in &flavours {
         for (project, wheels) in projects {
-            let links = wheels.iter().map(|wheel| wheel_link(folder, wheel)).collect::<Result<Vec<_>>>()?;
-            stale.remove(&write_page(ledger, &root.join(flavour).join(project), links)?);
+            let links = wheels
+                .iter()
+                .map(|wheel| wheel_link(folder, wheel))
+                .collect::<Result<Vec<_>>>()?;
+            stale.remove(&write_page(
+                ledger,
+                &root.join(flavour).join(project),
+                links,
+            )?);
         }
-        stale.remove(&write_page(ledger, &root.join(flavour), projects.keys().map(folder_link))?);
-        let wheels = projects.values().flatten().map(|wheel| wheel.path.clone()).collect();
-        indexes.push(Index { name: flavour.to_string(), path: std::path::absolute(root.join(flavour))?, wheels });
+        stale.remove(&write_page(
+            ledger,
+            &root.join(flavour),
+            projects.keys().map(folder_link),
+        )?);
+        let wheels = projects
+            .values()
+            .flatten()
+            .map(|wheel| wheel.path.clone())
+            .collect();
+        indexes.push(Index {
+            name: flavour.to_string(),
+            path: std::path::absolute(root.join(flavour))?,
+            wheels,
+        });
     }
-    stale.remove(&write_page(ledger, &root, flavours.keys().map(folder_link))?);
+    stale.remove(&write_page(
+        ledger,
+        &root,
+        flavours.keys().map(folder_link),
+    )?);
     for page in stale {
         fs_err::remove_file(&page)?;
         // Folders go only once they are empty.

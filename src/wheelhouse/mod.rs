@@ -11,7 +11,14 @@ use crate::runner::{Plan, Record};
 
 /// The indexes of the wheels among the results, and of those that were there before.
 pub fn write_indexes(plan: &Plan, records: &[Record]) -> Result<Vec<Index>> {
-    let has_wheel = records.iter().flat_map(|it| &it.report.artifacts).any(|it| it.path.ends_with(".whl"));
+    let has_wheel = records
+        .iter()
+        .flat_map(|it| &it.report.artifacts)
+        .any(|it| it.path.ends_with(".whl"));
     // An index's name says if its wheels are compile-only.
-    if has_wheel { write_index(&plan.options.out, true) } else { Ok(Vec::new()) }
+    if has_wheel {
+        write_index(&plan.options.out, true)
+    } else {
+        Ok(Vec::new())
+    }
 }

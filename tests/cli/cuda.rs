@@ -38,16 +38,33 @@ fn what_cannot_keep_its_meaning_stops_at_its_line() {
         "stops.toml",
         format!("format = 1\nname = 'stops'\nartifact = 'archive'\nsource.path = 'stops'\nbuild.steps = ['{steps}']"),
     );
-    let run = bench.build("stops.toml", &[]).refused(1, &["the source needs a change"]);
-    assert!(["inline-ptx", "untranslatable-cuda"].iter().all(|kind| run.kinds().contains(&kind.to_string())));
+    let run = bench
+        .build("stops.toml", &[])
+        .refused(1, &["the source needs a change"]);
+    assert!(
+        ["inline-ptx", "untranslatable-cuda"]
+            .iter()
+            .all(|kind| run.kinds().contains(&kind.to_string()))
+    );
 
     let log = log_of(&run);
-    let stop = Regex::new(r"(?m)^(\w+\.cu:\d+):\d+: error: cannot keep CUDA's meaning: (.*)").unwrap();
-    let mut stops: BTreeMap<_, _> = stop.captures_iter(&log).map(|it| (it[1].to_string(), it[2].to_string())).collect();
+    let stop =
+        Regex::new(r"(?m)^(\w+\.cu:\d+):\d+: error: cannot keep CUDA's meaning: (.*)").unwrap();
+    let mut stops: BTreeMap<_, _> = stop
+        .captures_iter(&log)
+        .map(|it| (it[1].to_string(), it[2].to_string()))
+        .collect();
     for file in bench.files_in("stops") {
-        for (index, line) in text_of(&bench, &format!("stops/{file}")).lines().enumerate() {
-            let Some((_, words)) = line.split_once("// stops: ") else { continue };
-            let reason = stops.remove(&format!("{file}:{}", index + 1)).unwrap_or_default();
+        for (index, line) in text_of(&bench, &format!("stops/{file}"))
+            .lines()
+            .enumerate()
+        {
+            let Some((_, words)) = line.split_once("// stops: ") else {
+                continue;
+            };
+            let reason = stops
+                .remove(&format!("{file}:{}", index + 1))
+                .unwrap_or_default();
             assert!(reason.contains(words), "{file}: {line}\n{log}");
         }
     }
@@ -65,7 +82,11 @@ fn a_branch_that_only_a_run_can_judge_traps_before_a_wrong_result() {
     bench.write("swap.cu", program);
     bench.emulate("swap.cu", &["--", "32"]).expect(0);
     let parted = bench.emulate("swap.cu", &["--", "16"]).expect(1);
-    assert!(parted.stderr.contains("fault: trap") && parted.stderr.contains("swap.cu:2"), "{}", parted.stderr);
+    assert!(
+        parted.stderr.contains("fault: trap") && parted.stderr.contains("swap.cu:2"),
+        "{}",
+        parted.stderr
+    );
 }
 
 #[test]
@@ -73,9 +94,20 @@ fn an_extension_may_mix_ported_and_unported_files() {
     let bench = bench_with("mixed");
     bench.extension(&[]);
     bench.shell("cp mixed/* tiny");
-    let run = bench.build("tiny", &["--emulate", "--test", "python check.py"]).expect(0);
-    assert_eq!((run.check("emulated")["result"].as_str(), run.attempts().len()), (Some("pass"), 1));
-    assert_eq!(run.report()["lanes"], serde_json::json!({"width": 32, "reason": "the source was written for CUDA"}));
+    let run = bench
+        .build("tiny", &["--emulate", "--test", "python check.py"])
+        .expect(0);
+    assert_eq!(
+        (
+            run.check("emulated")["result"].as_str(),
+            run.attempts().len()
+        ),
+        (Some("pass"), 1)
+    );
+    assert_eq!(
+        run.report()["lanes"],
+        serde_json::json!({"width": 32, "reason": "the source was written for CUDA"})
+    );
     assert_eq!(run.report()["warnings"], serde_json::json!([]));
 }
 
@@ -83,9 +115,12 @@ fn an_extension_may_mix_ported_and_unported_files() {
 #[test]
 fn clangs_own_functions_for_ptx_registers_count_32_lanes() {
     let bench = Bench::with_emulator();
-    let values =
-        ["laneid", "lanemask_lt", "warpsize", "tid_x"].map(|it| format!("__nvvm_read_ptx_sreg_{it}()")).join(", ");
-    let kernel = format!("__global__ void tell() {{ if (threadIdx.x == 37) printf(\"%d %d %d %d\\n\", {values}); }}");
+    let values = ["laneid", "lanemask_lt", "warpsize", "tid_x"]
+        .map(|it| format!("__nvvm_read_ptx_sreg_{it}()"))
+        .join(", ");
+    let kernel = format!(
+        "__global__ void tell() {{ if (threadIdx.x == 37) printf(\"%d %d %d %d\\n\", {values}); }}"
+    );
     bench.write(
         "a.cu",
         format!("#include <cstdio>\n{kernel}\nint main() {{ tell<<<1, 64>>>(); cudaDeviceSynchronize(); }}"),
@@ -94,7 +129,10 @@ fn clangs_own_functions_for_ptx_registers_count_32_lanes() {
 }
 
 fn lock_of(bench: &Bench, run: &Run) -> Value {
-    let text = bench.shell(&format!("tar -xOf '{}' --wildcards '*/dcuforge-lock.json'", run.wheel().display()));
+    let text = bench.shell(&format!(
+        "tar -xOf '{}' --wildcards '*/dcuforge-lock.json'",
+        run.wheel().display()
+    ));
     serde_json::from_str(&text).unwrap()
 }
 
@@ -103,47 +141,96 @@ fn lock_of(bench: &Bench, run: &Run) -> Value {
 fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
     let bench = Bench::with_emulator();
     let header = "__device__ inline unsigned lane() {\n  unsigned id;\n  asm(\"mov.u32 %0, %%laneid;\"\n      : \"=r\"(id));\n  return id;\n}\n";
-    bench.write("widths/lane.cuh", format!("\u{feff}{}", header.replace('\n', "\r\n")));
+    bench.write(
+        "widths/lane.cuh",
+        format!("\u{feff}{}", header.replace('\n', "\r\n")),
+    );
     let kernel = "#include \"lane.cuh\"\n__global__ void tell() { if (threadIdx.x == 40) printf(\"%u %d\\n\", lane(), warpSize); }\n";
-    bench.write("widths/tell.in", format!("{kernel}void launch() {{ tell<<<1, 64>>>(); }}\n"));
-    bench.write("widths/main.cu", "void launch();\nint main() { launch(); return cudaDeviceSynchronize(); }\n");
-    bench.write("widths/Makefile", "widths:\n\tcp tell.in tell.cu\n\thipcc main.cu tell.cu -o widths\n");
+    bench.write(
+        "widths/tell.in",
+        format!("{kernel}void launch() {{ tell<<<1, 64>>>(); }}\n"),
+    );
+    bench.write(
+        "widths/main.cu",
+        "void launch();\nint main() { launch(); return cudaDeviceSynchronize(); }\n",
+    );
+    bench.write(
+        "widths/Makefile",
+        "widths:\n\tcp tell.in tell.cu\n\thipcc main.cu tell.cu -o widths\n",
+    );
 
     for (flags, width, printed) in [(&[][..], 32, "8 32\n"), (&["--lanes", "64"], 64, "8 64\n")] {
         let run = bench.build("widths", flags).expect(0);
         let archive = run.wheel().display().to_string();
         assert_eq!(bench.emulate(&archive, &[]).expect(0).stdout, printed);
         assert_eq!(
-            (run.report()["lanes"]["width"].clone(), lock_of(&bench, &run)["lanes"].clone()),
+            (
+                run.report()["lanes"]["width"].clone(),
+                lock_of(&bench, &run)["lanes"].clone()
+            ),
             (width.into(), width.into())
         );
-        assert_eq!((&run.report()["ptx"][0]["file"], &run.report()["ptx"][0]["line"]), (&"lane.cuh".into(), &3.into()));
-        assert!(run.stderr.contains("Inline PTX was translated on 1 line"), "{}", run.stderr);
-        assert!(
-            log_of(&run).contains("--- lane.cuh\n+++ lane.cuh\n@@ -3 +3 @@\n-  asm(\"mov.u32 %0, %%laneid;\"\n+  do {")
+        assert_eq!(
+            (
+                &run.report()["ptx"][0]["file"],
+                &run.report()["ptx"][0]["line"]
+            ),
+            (&"lane.cuh".into(), &3.into())
         );
-        assert!(bench.run(&["rebuild", &archive, "--source", "widths"]).expect(0).stdout.contains("identical"));
+        assert!(
+            run.stderr.contains("Inline PTX was translated on 1 line"),
+            "{}",
+            run.stderr
+        );
+        assert!(log_of(&run).contains(
+            "--- lane.cuh\n+++ lane.cuh\n@@ -3 +3 @@\n-  asm(\"mov.u32 %0, %%laneid;\"\n+  do {"
+        ));
+        assert!(
+            bench
+                .run(&["rebuild", &archive, "--source", "widths"])
+                .expect(0)
+                .stdout
+                .contains("identical")
+        );
     }
 }
 
 #[test]
 fn matrix_products_come_with_a_warning() {
-    let warnings = bench_with("programs").build("programs/wmma.cu", &[]).expect(0).report()["warnings"].clone();
-    assert_eq!((&warnings[0]["kind"], &warnings[0]["places"][0]["line"]), (&"tensor-cores".into(), &17.into()));
+    let warnings = bench_with("programs")
+        .build("programs/wmma.cu", &[])
+        .expect(0)
+        .report()["warnings"]
+        .clone();
+    assert_eq!(
+        (&warnings[0]["kind"], &warnings[0]["places"][0]["line"]),
+        (&"tensor-cores".into(), &17.into())
+    );
 }
 
 #[test]
 #[expect(clippy::print_stdout, reason = "docs/cuda.md has these figures")]
 fn the_layer_adds_at_most_a_tenth_to_the_instructions() {
-    let run = bench_with("overhead").emulate("overhead", &["--env", "DCUFORGE_EMULATOR_LIST_LAUNCHES=true"]).expect(0);
+    let run = bench_with("overhead")
+        .emulate(
+            "overhead",
+            &["--env", "DCUFORGE_EMULATOR_LIST_LAUNCHES=true"],
+        )
+        .expect(0);
     let count = |kernel: String| -> f64 {
-        Regex::new(&format!(r"{kernel} ran (\d+) instructions")).unwrap().captures(&run.stderr).unwrap()[1]
+        Regex::new(&format!(r"{kernel} ran (\d+) instructions"))
+            .unwrap()
+            .captures(&run.stderr)
+            .unwrap()[1]
             .parse()
             .unwrap()
     };
     for job in ["reduction", "vote", "scan"] {
         let (by_layer, by_hand) = (count(format!("layer_{job}")), count(format!("hip_{job}")));
         println!("{job}: {by_layer} instructions against {by_hand}");
-        assert!(by_layer <= by_hand * 1.1, "{job}: {by_layer} against {by_hand}");
+        assert!(
+            by_layer <= by_hand * 1.1,
+            "{job}: {by_layer} against {by_hand}"
+        );
     }
 }

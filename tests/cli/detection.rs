@@ -9,7 +9,10 @@ const HYGON: u32 = 7572;
 fn add_card(bench: &Bench, vendor: u32, device: u32, version: u32) {
     let nodes = "host/sys/class/kfd/kfd/topology/nodes";
     for number in 0..8 {
-        bench.write(&format!("{nodes}/{number}/properties"), "cpu_cores_count 8\nsimd_count 0\nvendor_id 0\n");
+        bench.write(
+            &format!("{nodes}/{number}/properties"),
+            "cpu_cores_count 8\nsimd_count 0\nvendor_id 0\n",
+        );
     }
     bench.write(
         &format!("{nodes}/{}/properties", bench.files_in(nodes).len()),
@@ -21,12 +24,17 @@ fn add_card(bench: &Bench, vendor: u32, device: u32, version: u32) {
 
 fn add_pci(bench: &Bench, slot: &str, fields: [&str; 3]) {
     for (name, value) in ["vendor", "device", "class"].iter().zip(fields) {
-        bench.write(&format!("host/sys/bus/pci/devices/{slot}/{name}"), format!("{value}\n"));
+        bench.write(
+            &format!("host/sys/bus/pci/devices/{slot}/{name}"),
+            format!("{value}\n"),
+        );
     }
 }
 
 fn examination(bench: &Bench) -> Value {
-    bench.run(&["doctor", "--json", "--engine", "docker"]).json()
+    bench
+        .run(&["doctor", "--json", "--engine", "docker"])
+        .json()
 }
 
 fn found(bench: &Bench) -> Vec<String> {
@@ -40,8 +48,15 @@ fn found(bench: &Bench) -> Vec<String> {
 }
 
 fn item(examination: &Value, name: &str) -> String {
-    let item = examination["checks"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
-    ["result", "detail", "fix"].map(|key| item[key].as_str().unwrap_or("")).join(" | ")
+    let item = examination["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["name"] == name)
+        .unwrap();
+    ["result", "detail", "fix"]
+        .map(|key| item[key].as_str().unwrap_or(""))
+        .join(" | ")
 }
 
 #[test]
@@ -51,17 +66,27 @@ fn cards_are_read_from_the_topology() {
         (vec![(HYGON, 0x53b7, 90106)], vec!["Z100L gfx906"]),
         (vec![(HYGON, 0x6210, 90208)], vec!["K100_AI gfx928"]),
         (
-            vec![(HYGON, 0x55b7, 90106), (HYGON, 0x62b7, 0), (0x1002, 0x15bf, 110003)],
+            vec![
+                (HYGON, 0x55b7, 90106),
+                (HYGON, 0x62b7, 0),
+                (0x1002, 0x15bf, 110003),
+            ],
             vec!["Z100L gfx906", "K100 gfx926", "760M or 780M gfx1103"],
         ),
         (
-            vec![(HYGON, 0x5fff, 90106), (HYGON, 0x6fff, 90208), (0x1002, 1, 90010)],
+            vec![
+                (HYGON, 0x5fff, 90106),
+                (HYGON, 0x6fff, 90208),
+                (0x1002, 1, 90010),
+            ],
             vec!["? gfx906", "? gfx928", "? gfx90a"],
         ),
         (vec![(HYGON, 0x6fff, 90909)], vec!["? ?"]),
     ] {
         let bench = Bench::bare();
-        cards.into_iter().for_each(|(vendor, device, version)| add_card(&bench, vendor, device, version));
+        cards
+            .into_iter()
+            .for_each(|(vendor, device, version)| add_card(&bench, vendor, device, version));
         assert_eq!(found(&bench), expected);
     }
 }
@@ -79,10 +104,15 @@ fn without_a_driver_the_bus_tells_and_rocminfo_names_what_no_table_has() {
     );
 
     add_pci(&bench, "0000:04:00.0", ["0x1d94", "0x5fff", "0x038000"]);
-    bench.run(&["build", "torch-scatter"]).refused(2, &["1d94:5fff", "--arch"]);
+    bench
+        .run(&["build", "torch-scatter"])
+        .refused(2, &["1d94:5fff", "--arch"]);
     let listing = "hygon module is loaded\n*******\nAgent 1\n  Name: Hygon C86\n*******\nAgent 2\n  Name: ZIFANG
   Vendor Name: HYGON\n    ISA 1\n      Name: amdgcn-amd-amdhsa--gfx906:sramecc+:xnack-\n";
-    bench.write("host/opt/dtk/bin/rocminfo", format!("#!/bin/sh\necho '{listing}'"));
+    bench.write(
+        "host/opt/dtk/bin/rocminfo",
+        format!("#!/bin/sh\necho '{listing}'"),
+    );
     bench.shell("chmod +x host/opt/dtk/bin/rocminfo");
     assert_eq!(found(&bench), ["? gfx906"]);
 }
@@ -94,8 +124,13 @@ fn a_build_is_for_all_the_cards_of_the_host() {
     add_card(&bench, 0x1002, 0x73df, 100301);
     bench.set("HSA_OVERRIDE_GFX_VERSION", "10.3.0");
     bench.extension(&[("kernel.cu", KERNEL)]);
-    let run = bench.run(&["build", "tiny", "--toolchain", "open", "--json"]).expect(0);
-    assert_eq!(run.check("gpu-code")["detail"], "gfx1030 gfx906 in 1 of 1 libraries");
+    let run = bench
+        .run(&["build", "tiny", "--toolchain", "open", "--json"])
+        .expect(0);
+    assert_eq!(
+        run.check("gpu-code")["detail"],
+        "gfx1030 gfx906 in 1 of 1 libraries"
+    );
 }
 
 #[test]
@@ -105,7 +140,8 @@ fn doctor_gives_each_problem_its_command_and_only_warns_of_a_doubtful_pair() {
     bench.write("host/sys/module/hydcu/version", "6.2.18-V1.1.0c\n");
     let broken = bench.run(&["doctor", "--json"]).expect(1).json();
     assert!(
-        item(&broken, "devices").contains("/dev/kfd is missing") && item(&broken, "hyhal").contains("-v /opt/hyhal")
+        item(&broken, "devices").contains("/dev/kfd is missing")
+            && item(&broken, "hyhal").contains("-v /opt/hyhal")
     );
 
     bench.stand_in_devices();
@@ -114,7 +150,12 @@ fn doctor_gives_each_problem_its_command_and_only_warns_of_a_doubtful_pair() {
         let script = "DCUFORGE_HOST_ROOT=$PWD/host dcuforge doctor --json";
         bench.in_image(&["--user", user], script)
     };
-    bench.in_image(&["--user", "0"], "chmod 660 host/dev/*kfd host/dev/dri/*; chmod -R a+rX host/sys").expect(0);
+    bench
+        .in_image(
+            &["--user", "0"],
+            "chmod 660 host/dev/*kfd host/dev/dri/*; chmod -R a+rX host/sys",
+        )
+        .expect(0);
     assert!(item(&as_user("54321").expect(1).json(), "devices").contains("sudo usermod -aG"));
     for (dtk, expected) in [("24.04.1", "pass"), ("25.04", "warn")] {
         bench.write("host/opt/dtk/.info/rocm_version", dtk);

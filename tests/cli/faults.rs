@@ -7,7 +7,10 @@ use std::sync::atomic::Ordering;
 
 /// Compiles a kernel into the wheel; with STALL set, the compiler waits for ever on a pipe.
 fn small_recipe(bench: &Bench) {
-    bench.write("tiny/a.hip", "#include <hip/hip_runtime.h>\n#include \"stall.h\"\n__global__ void k() {}\n");
+    bench.write(
+        "tiny/a.hip",
+        "#include <hip/hip_runtime.h>\n#include \"stall.h\"\n__global__ void k() {}\n",
+    );
     bench.compile_recipe(
         "if [ -n \"$STALL\" ]; then mkfifo stall.h; (exec 3>stall.h; echo stalled; sleep 600) & else touch stall.h; fi
         $HIPCC a.hip",
@@ -21,7 +24,10 @@ fn small_recipe(bench: &Bench) {
 const STALL: [&str; 2] = ["--env", "STALL=1"];
 
 fn sha256(run: &Run) -> String {
-    run.report()["artifacts"][0]["sha256"].as_str().unwrap().into()
+    run.report()["artifacts"][0]["sha256"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -29,7 +35,10 @@ fn a_container_that_is_killed_in_mid_compile_is_not_taken_for_a_compilers_failur
     let bench = Bench::new();
     small_recipe(&bench);
     let child = bench.build_until("tiny.toml", &STALL, "stalled");
-    bench.shell(&format!("docker kill {}", containers_of(child.id()).replace('\n', " ")));
+    bench.shell(&format!(
+        "docker kill {}",
+        containers_of(child.id()).replace('\n', " ")
+    ));
     let run = Run::from(child.wait_with_output().unwrap()).refused(3, &["the container ended"]);
     assert!(run.kinds().is_empty());
     bench.assert_nothing_left();
@@ -49,7 +58,12 @@ fn a_remote_engine_builds_and_its_loss_is_named() {
     bench.assert_nothing_left();
 
     let run = bench.build("tiny.toml", &[]).expect(0);
-    assert!(run.check("card")["detail"].as_str().unwrap().contains("another machine"));
+    assert!(
+        run.check("card")["detail"]
+            .as_str()
+            .unwrap()
+            .contains("another machine")
+    );
     bench.run(&["clean", "--engine", "docker"]).expect(0);
 }
 
@@ -57,7 +71,11 @@ fn a_remote_engine_builds_and_its_loss_is_named() {
 fn a_step_that_hangs_is_stopped_at_the_timeout() {
     let bench = Bench::new();
     small_recipe(&bench);
-    let child = bench.build_until("tiny.toml", &[&STALL[..], &["--timeout", "10s"]].concat(), "stalled");
+    let child = bench.build_until(
+        "tiny.toml",
+        &[&STALL[..], &["--timeout", "10s"]].concat(),
+        "stalled",
+    );
     let process = child.id();
     Run::from(child.wait_with_output().unwrap()).refused(1, &["--timeout of 10s"]);
     assert_eq!(containers_of(process), "");
@@ -68,12 +86,18 @@ fn a_step_that_hangs_is_stopped_at_the_timeout() {
 fn compilers_that_the_memory_limit_kills_are_run_fewer_at_a_time() {
     let bench = Bench::new();
     // Each takes g++ about 180 MB.
-    let greedy =
-        "#include <regex>\nbool matches(const char* text) { return std::regex_match(text, std::regex(text)); }";
-    ["tiny/a.cpp", "tiny/b.cpp", "tiny/c.cpp"].iter().for_each(|name| bench.write(name, greedy));
+    let greedy = "#include <regex>\nbool matches(const char* text) { return std::regex_match(text, std::regex(text)); }";
+    ["tiny/a.cpp", "tiny/b.cpp", "tiny/c.cpp"]
+        .iter()
+        .for_each(|name| bench.write(name, greedy));
     bench.compile_recipe("ls *.cpp | xargs -n1 -P$MAX_JOBS $CXX -c");
-    let run = bench.build("tiny.toml", &["--jobs", "3", "--memory", "240M"]).expect(0);
-    assert_eq!((run.kinds(), run.fixes()[0].as_str()), (vec!["compiler-oom".into()], "half the jobs"));
+    let run = bench
+        .build("tiny.toml", &["--jobs", "3", "--memory", "240M"])
+        .expect(0);
+    assert_eq!(
+        (run.kinds(), run.fixes()[0].as_str()),
+        (vec!["compiler-oom".into()], "half the jobs")
+    );
 }
 
 #[test]
@@ -83,7 +107,15 @@ fn a_download_that_breaks_off_is_begun_again_and_never_stored_in_part() {
     bench.shell("head -c 2M /dev/urandom > tiny/noise; tar czf tiny.tar.gz tiny");
     let server = Server::start(|port| {
         let mut python = std::process::Command::new("python3");
-        python.args(["-m", "http.server", "-b", "127.0.0.1", "-d", &bench.text_path(""), &port.to_string()]);
+        python.args([
+            "-m",
+            "http.server",
+            "-b",
+            "127.0.0.1",
+            "-d",
+            &bench.text_path(""),
+            &port.to_string(),
+        ]);
         python
     });
     let relay = server.behind_relay();
@@ -95,12 +127,20 @@ fn a_download_that_breaks_off_is_begun_again_and_never_stored_in_part() {
     relay.cuts.store(1, Ordering::SeqCst);
     let first = bench.build("tiny.toml", &source).expect(0);
 
-    for damage in ["printf X | dd of=$file bs=1 seek=$(($(stat -c %s $file) / 2)) conv=notrunc", "truncate -s 0 $file"]
-    {
-        bench.shell(&format!("rm -r dist; find cache -type f | while read -r file; do {damage}; done"));
+    for damage in [
+        "printf X | dd of=$file bs=1 seek=$(($(stat -c %s $file) / 2)) conv=notrunc",
+        "truncate -s 0 $file",
+    ] {
+        bench.shell(&format!(
+            "rm -r dist; find cache -type f | while read -r file; do {damage}; done"
+        ));
         let run = bench.build("tiny.toml", &source).expect(0);
         assert_eq!(bench.shell("sha256sum dist/* | cut -c-64"), sha256(&first));
-        assert_eq!(run.report()["status"], "built", "a corrupt cache is not used");
+        assert_eq!(
+            run.report()["status"],
+            "built",
+            "a corrupt cache is not used"
+        );
     }
 }
 
@@ -113,11 +153,17 @@ fn after_sigkill_and_four_at_once_on_one_cache_the_wheel_is_the_same() {
     killed.wait().unwrap();
     assert!(bench.files_in("dist").is_empty());
 
-    let four: Vec<_> = (0..4).map(|_| bench.build_until("tiny.toml", &[], "tiny")).collect();
-    let hashes: Vec<_> =
-        four.into_iter().map(|it| sha256(&Run::from(it.wait_with_output().unwrap()).expect(0))).collect();
+    let four: Vec<_> = (0..4)
+        .map(|_| bench.build_until("tiny.toml", &[], "tiny"))
+        .collect();
+    let hashes: Vec<_> = four
+        .into_iter()
+        .map(|it| sha256(&Run::from(it.wait_with_output().unwrap()).expect(0)))
+        .collect();
     let wheel = bench.shell("ls dist/*");
     assert_eq!(hashes, vec![bench.shell("sha256sum dist/* | cut -c-64"); 4]);
-    bench.run(&["rebuild", &wheel, "--source", "tiny"]).expect(0);
+    bench
+        .run(&["rebuild", &wheel, "--source", "tiny"])
+        .expect(0);
     wait_until(|| containers_of(killed.id()).is_empty());
 }

@@ -7,9 +7,19 @@ use crate::support::*;
 fn the_help_is_as_in_its_snapshot() {
     let mut bench = Bench::bare();
     bench.set("COLUMNS", "100");
-    let page = |words: &[&str]| format!("$ dcuforge {}\n{}", words.join(" "), bench.run(words).expect(0).stdout);
+    let page = |words: &[&str]| {
+        format!(
+            "$ dcuforge {}\n{}",
+            words.join(" "),
+            bench.run(words).expect(0).stdout
+        )
+    };
     let mut pages = vec![page(&["--help"]), page(&["build", "-h"])];
-    pages.extend(commands(&bench).iter().map(|command| page(&[command, "--help"])));
+    pages.extend(
+        commands(&bench)
+            .iter()
+            .map(|command| page(&[command, "--help"])),
+    );
     expect_test::expect_file!["snapshots/help.txt"].assert_eq(&pages.join("\n"));
 }
 
@@ -33,16 +43,38 @@ fn programs_print_to_the_log_and_with_v_to_the_terminal_too() {
     bench.archive_recipe("tiny", "");
     bench.shell("sed -i \"s/'cp README/'seq -f chatter%g 300', &/\" tiny.toml");
     let calm = bench.build("tiny.toml", &[]).expect(0);
-    assert!(calm.stderr.contains("==> attempt 1\n") && calm.stderr.lines().count() < 15, "{}", calm.stderr);
-    assert!(std::fs::read_to_string(calm.attempts()[0]["log"].as_str().unwrap()).unwrap().contains("chatter300\n"));
+    assert!(
+        calm.stderr.contains("==> attempt 1\n") && calm.stderr.lines().count() < 15,
+        "{}",
+        calm.stderr
+    );
+    assert!(
+        std::fs::read_to_string(calm.attempts()[0]["log"].as_str().unwrap())
+            .unwrap()
+            .contains("chatter300\n")
+    );
 
-    let verbose = bench.build("tiny.toml", &["-v", "--plain"]).expect(0).stderr;
+    let verbose = bench
+        .build("tiny.toml", &["-v", "--plain"])
+        .expect(0)
+        .stderr;
     assert!(verbose.contains("\nchatter300\n"));
-    for stage in
-        ["plan", "image", "fetch", "prepare", "compile", "attempt{number=1}", "audit", "pack", "test", "publish"]
-    {
+    for stage in [
+        "plan",
+        "image",
+        "fetch",
+        "prepare",
+        "compile",
+        "attempt{number=1}",
+        "audit",
+        "pack",
+        "test",
+        "publish",
+    ] {
         assert!(
-            verbose.lines().any(|line| line.contains(&format!("{stage}: ")) && line.contains("time.busy")),
+            verbose
+                .lines()
+                .any(|line| line.contains(&format!("{stage}: ")) && line.contains("time.busy")),
             "{stage}"
         );
     }
@@ -53,7 +85,19 @@ fn a_failure_outside_the_attempts_names_its_log() {
     let mut bench = Bench::new();
     bench.set("PIP_NO_INDEX", "1");
     bench.archive_recipe("tiny", "packages.python = ['six==1.16.0']");
-    let run = bench.build("tiny.toml", &[]).refused(3, &["cannot fetch Python packages", "setup.log"]);
-    let log = run.report()["error"]["hint"].as_str().unwrap().rsplit(' ').next().unwrap().to_string();
-    assert!(std::fs::read_to_string(log).unwrap().starts_with("==> fetching six==1.16.0\n"));
+    let run = bench
+        .build("tiny.toml", &[])
+        .refused(3, &["cannot fetch Python packages", "setup.log"]);
+    let log = run.report()["error"]["hint"]
+        .as_str()
+        .unwrap()
+        .rsplit(' ')
+        .next()
+        .unwrap()
+        .to_string();
+    assert!(
+        std::fs::read_to_string(log)
+            .unwrap()
+            .starts_with("==> fetching six==1.16.0\n")
+    );
 }

@@ -13,9 +13,16 @@ fn spaced_launches_and_skipped_headers_are_mended_and_shown_as_a_diff() {
 void run(float* x) { twice << <1, 64 >> > (x); wait(); }\n";
     let setup = include_str!("../support/setup.py").replace("\"*.cu\"", "\"cuda/*.cu\"");
     let wait = "inline void wait() { (void)cudaDeviceSynchronize(); }\n";
-    bench.extension(&[("cuda/kernel.cu", &format!("{KERNEL}{launch}")), ("cuda/wait.inl", wait), ("setup.py", &setup)]);
+    bench.extension(&[
+        ("cuda/kernel.cu", &format!("{KERNEL}{launch}")),
+        ("cuda/wait.inl", wait),
+        ("setup.py", &setup),
+    ]);
     let run = bench.build("tiny", &[]).expect(0);
-    assert_eq!(run.fixes(), ["edit launches without spaces", "translate wait.inl"]);
+    assert_eq!(
+        run.fixes(),
+        ["edit launches without spaces", "translate wait.inl"]
+    );
     assert!(
         log(&run).contains("+void run(float* x) { twice <<<1, 64 >>> (x)")
             && log(&run).contains("+inline void wait() { (void)hip")
@@ -28,23 +35,39 @@ fn a_bundled_library_that_knows_hip_is_left_alone() {
     let bench = Bench::new();
     let library = "#ifdef __CUDACC__\n#error needs CUDA 7\n#endif\n";
     bench.extension(&[
-        ("kernel.cu", &format!("#include \"csrc/third_party/maths/platform.h\"\n{KERNEL}")),
+        (
+            "kernel.cu",
+            &format!("#include \"csrc/third_party/maths/platform.h\"\n{KERNEL}"),
+        ),
         ("csrc/third_party/maths/platform.h", library),
     ]);
-    assert_eq!(bench.build("tiny", &[]).expect(0).fixes(), ["leave third_party/maths untranslated"]);
+    assert_eq!(
+        bench.build("tiny", &[]).expect(0).fixes(),
+        ["leave third_party/maths untranslated"]
+    );
 }
 
 #[test]
 fn files_that_get_one_name_or_were_saved_on_windows_build() {
     let bench = Bench::new();
-    let host =
-        "\u{feff}#include <cuda_runtime.h>\r\nint device_side();\r\nint host_side() { return device_side(); }\r\n";
+    let host = "\u{feff}#include <cuda_runtime.h>\r\nint device_side();\r\nint host_side() { return device_side(); }\r\n";
     bench.extension(&[("ops.cpp", host)]);
     // A comment in GBK.
     bench.write(
         "tiny/ops_cuda.cu",
-        [&b"// \xc4\xe3\xba\xc3\n"[..], KERNEL.as_bytes(), b"int device_side() { return 1; }"].concat(),
+        [
+            &b"// \xc4\xe3\xba\xc3\n"[..],
+            KERNEL.as_bytes(),
+            b"int device_side() { return 1; }",
+        ]
+        .concat(),
     );
     let run = bench.build("tiny", &[]).expect(0);
-    assert!(run.fixes().is_empty() && run.libraries().values().all(|it| holds(it, "host_side") && holds(it, "twice")));
+    assert!(
+        run.fixes().is_empty()
+            && run
+                .libraries()
+                .values()
+                .all(|it| holds(it, "host_side") && holds(it, "twice"))
+    );
 }

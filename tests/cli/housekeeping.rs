@@ -9,13 +9,36 @@ fn the_config_file_gives_defaults_that_flags_replace() {
     let config = "\u{feff}format = 1\r\ngpu = ['z100l']\r\ntoolchain = 'open'\r\njobs = 3\r\nenv = { LAB = 'a b' }\r\nout = 'x'\r\n";
     bench.write("config/config.toml", config);
     let show = ["--", "printenv", "PYTORCH_ROCM_ARCH", "MAX_JOBS", "LAB"];
-    assert_eq!(bench.run(&[&["shell", "tiny.toml"], &show[..]].concat()).expect(0).stdout, "gfx906\n3\na b\n");
-    let flags = ["shell", "tiny.toml", "--image", OPEN_IMAGE, "--arch", "gfx90a", "-j1"];
-    assert_eq!(bench.run(&[&flags[..], &show].concat()).expect(0).stdout, "gfx90a\n1\na b\n");
+    assert_eq!(
+        bench
+            .run(&[&["shell", "tiny.toml"], &show[..]].concat())
+            .expect(0)
+            .stdout,
+        "gfx906\n3\na b\n"
+    );
+    let flags = [
+        "shell",
+        "tiny.toml",
+        "--image",
+        OPEN_IMAGE,
+        "--arch",
+        "gfx90a",
+        "-j1",
+    ];
+    assert_eq!(
+        bench.run(&[&flags[..], &show].concat()).expect(0).stdout,
+        "gfx90a\n1\na b\n"
+    );
 
-    for (line, word) in [("job = 2", "did you mean `jobs`?"), ("jobs = 0", "invalid value"), ("memory = 8", "unit")] {
+    for (line, word) in [
+        ("job = 2", "did you mean `jobs`?"),
+        ("jobs = 0", "invalid value"),
+        ("memory = 8", "unit"),
+    ] {
         bench.write("config/config.toml", format!("format = 1\n{line}"));
-        bench.run(&["build", "tiny.toml"]).refused(2, &["config.toml:2:1", word]);
+        bench
+            .run(&["build", "tiny.toml"])
+            .refused(2, &["config.toml:2:1", word]);
     }
 }
 
@@ -38,13 +61,24 @@ fn clean_removes_only_what_dcuforge_made() {
     own.iter().for_each(|path| bench.write(path, "mine"));
     let files = || bench.shell("find cache -type f | sort");
     let before = files();
-    let shown = bench.run(&["clean", "--dry-run", "--json", "--engine", "docker"]).expect(0).json();
+    let shown = bench
+        .run(&["clean", "--dry-run", "--json", "--engine", "docker"])
+        .expect(0)
+        .json();
     let bytes = |name: &str| {
-        shown["items"].as_array().unwrap().iter().find(|it| it["name"].as_str().unwrap().contains(name)).unwrap()["bytes"].as_u64()
+        shown["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| it["name"].as_str().unwrap().contains(name))
+            .unwrap()["bytes"]
+            .as_u64()
     };
     assert!(bytes("logs") > Some(0) && bytes("dcuforge/open") > Some(1 << 30) && files() == before);
 
-    bench.run(&["clean", "logs", "--engine", "docker"]).expect(0);
+    bench
+        .run(&["clean", "logs", "--engine", "docker"])
+        .expect(0);
     assert!(files().contains("probes") && !files().contains("attempt-1.log"));
     bench.run(&["clean", "--engine", "docker"]).expect(0);
     assert_eq!(files(), own.join("\n"));
@@ -55,10 +89,18 @@ fn clean_removes_only_what_dcuforge_made() {
 fn a_users_folder_with_a_name_like_ours_survives_a_bundle() {
     let bench = Bench::new();
     bench.archive_recipe("tiny", "");
-    let own = [".dcuforge-notes/a", "cache/.dcuforge-notes/a", "tmp/dcuforge-scratch-notes/a"];
+    let own = [
+        ".dcuforge-notes/a",
+        "cache/.dcuforge-notes/a",
+        "tmp/dcuforge-scratch-notes/a",
+    ];
     own.iter().for_each(|path| bench.write(path, "mine"));
-    bench.shell("touch -d '2 hours ago' .dcuforge-notes cache/.dcuforge-notes tmp/dcuforge-scratch-notes");
-    bench.run(&["bundle", "tiny.toml", "--toolchain", "open"]).expect(0);
+    bench.shell(
+        "touch -d '2 hours ago' .dcuforge-notes cache/.dcuforge-notes tmp/dcuforge-scratch-notes",
+    );
+    bench
+        .run(&["bundle", "tiny.toml", "--toolchain", "open"])
+        .expect(0);
     bench.run(&["build", "tiny.bundle"]).expect(0);
     assert_eq!(own.map(|path| bench.path(path).exists()), [true; 3]);
 }
@@ -78,16 +120,29 @@ fn a_build_prunes_logs_that_are_old_or_many() {
 
     bench.shell("for n in $(seq 205); do mkdir cache/logs/new-1700000000000-$n; touch $_/attempt-1.log; done");
     bench.build("tiny.toml", &[]).expect(0);
-    assert_eq!(names(), "1 mine 205 new 1 tiny", "those of the last day stay, however many");
+    assert_eq!(
+        names(),
+        "1 mine 205 new 1 tiny",
+        "those of the last day stay, however many"
+    );
 }
 
 #[test]
 fn completions_complete_and_the_man_page_has_every_command() {
     let bench = Bench::bare();
-    bench.write("completions", bench.run(&["completions", "bash"]).expect(0).stdout);
-    let complete =
-        "set +e; . completions; COMP_WORDS=(dcuforge build --eng); COMP_CWORD=2; _dcuforge dcuforge --eng build";
-    assert_eq!(bench.shell(&format!("{complete}; echo $COMPREPLY")), "--engine");
+    bench.write(
+        "completions",
+        bench.run(&["completions", "bash"]).expect(0).stdout,
+    );
+    let complete = "set +e; . completions; COMP_WORDS=(dcuforge build --eng); COMP_CWORD=2; _dcuforge dcuforge --eng build";
+    assert_eq!(
+        bench.shell(&format!("{complete}; echo $COMPREPLY")),
+        "--engine"
+    );
     let page = bench.run(&["man"]).expect(0).stdout;
-    assert!(page.contains(".TH dcuforge 1") && page.contains("DCUFORGE BUNDLE") && page.contains("with\\-image"));
+    assert!(
+        page.contains(".TH dcuforge 1")
+            && page.contains("DCUFORGE BUNDLE")
+            && page.contains("with\\-image")
+    );
 }

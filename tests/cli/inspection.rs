@@ -4,7 +4,14 @@ use crate::support::*;
 use regex::Regex;
 use serde_json::Value;
 
-const TARGETS: [&str; 6] = ["gfx803", "gfx906:sramecc+:xnack-", "gfx90a", "gfx1010", "gfx1030", "gfx1100"];
+const TARGETS: [&str; 6] = [
+    "gfx803",
+    "gfx906:sramecc+:xnack-",
+    "gfx90a",
+    "gfx1010",
+    "gfx1030",
+    "gfx1100",
+];
 
 fn inspected(bench: &Bench, file: &str) -> Value {
     bench.run(&["inspect", file, "--json"]).expect(0).json()
@@ -16,11 +23,19 @@ fn code_objects(answer: &Value) -> &Vec<Value> {
 
 fn numbers_after(label: &str, text: &str) -> Vec<Value> {
     let pattern = Regex::new(&format!(r"{}: +(\d+)", regex::escape(label))).unwrap();
-    pattern.captures_iter(text).map(|found| found[1].parse::<u64>().unwrap().into()).collect()
+    pattern
+        .captures_iter(text)
+        .map(|found| found[1].parse::<u64>().unwrap().into())
+        .collect()
 }
 
 fn column(object: &Value, key: &str) -> Vec<Value> {
-    object["kernels"].as_array().unwrap().iter().map(|kernel| kernel[key].clone()).collect()
+    object["kernels"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|kernel| kernel[key].clone())
+        .collect()
 }
 
 #[test]
@@ -51,7 +66,10 @@ fn it_agrees_with_readelf_the_bundler_and_the_remarks() {
         let answer = inspected(&bench, &format!("{version}.o"));
         assert_eq!(code_objects(&answer).len(), TARGETS.len());
         for target in TARGETS {
-            let object = code_objects(&answer).iter().find(|object| object["target"] == target).unwrap();
+            let object = code_objects(&answer)
+                .iter()
+                .find(|object| object["target"] == target)
+                .unwrap();
             assert_eq!(object["version"], version);
             assert_eq!(column(object, "name")[0], "plain(float*)");
             for (key, label) in [
@@ -70,15 +88,41 @@ fn it_agrees_with_readelf_the_bundler_and_the_remarks() {
                     "{target} {key}"
                 );
             }
-            let remarks = numbers_after("Occupancy [waves/SIMD]", &read(format!("{target}.remarks")));
+            let remarks =
+                numbers_after("Occupancy [waves/SIMD]", &read(format!("{target}.remarks")));
             assert_eq!(column(object, "occupancy"), remarks, "{target}");
         }
     }
-    assert_eq!(code_objects(&inspected(&bench, "both.o")).len(), 2 * TARGETS.len());
-    assert_eq!(code_objects(&inspected(&bench, "3-gfx1030.co"))[0]["target"], "gfx1030");
-    assert_eq!(code_objects(&inspected(&bench, "5-gfx906:sramecc+:xnack-.co"))[0]["target"], TARGETS[1]);
-    assert_eq!(bench.run(&["inspect", "4.o"]).expect(0).stdout.lines().count(), 1);
-    assert_eq!(bench.run(&["inspect", "4.o", "--kernels"]).expect(0).stdout.lines().count(), TARGETS.len() * 11);
+    assert_eq!(
+        code_objects(&inspected(&bench, "both.o")).len(),
+        2 * TARGETS.len()
+    );
+    assert_eq!(
+        code_objects(&inspected(&bench, "3-gfx1030.co"))[0]["target"],
+        "gfx1030"
+    );
+    assert_eq!(
+        code_objects(&inspected(&bench, "5-gfx906:sramecc+:xnack-.co"))[0]["target"],
+        TARGETS[1]
+    );
+    assert_eq!(
+        bench
+            .run(&["inspect", "4.o"])
+            .expect(0)
+            .stdout
+            .lines()
+            .count(),
+        1
+    );
+    assert_eq!(
+        bench
+            .run(&["inspect", "4.o", "--kernels"])
+            .expect(0)
+            .stdout
+            .lines()
+            .count(),
+        TARGETS.len() * 11
+    );
 }
 
 #[test]
@@ -93,12 +137,30 @@ fn it_reads_what_a_newer_llvm_makes() {
     let answer = inspected(&bench, "new.bundle");
     let seen: Vec<_> = code_objects(&answer)
         .iter()
-        .map(|it| format!("{} {} {}", it["target"], it["version"], column(it, "name").len()))
+        .map(|it| {
+            format!(
+                "{} {} {}",
+                it["target"],
+                it["version"],
+                column(it, "name").len()
+            )
+        })
         .collect();
     assert_eq!(seen, ["\"gfx1201\" 6 9", "\"gfx9-generic\" 6 9"]);
-    let verdict = bench.run(&["inspect", "new.bundle", "--gpu", "Z100L", "--toolchain", "open"]).expect(1).stdout;
+    let verdict = bench
+        .run(&[
+            "inspect",
+            "new.bundle",
+            "--gpu",
+            "Z100L",
+            "--toolchain",
+            "open",
+        ])
+        .expect(1)
+        .stdout;
     assert!(
-        verdict.contains("pass    target") && verdict.contains("version 6 needs HIP 6.3, and this is 5.7"),
+        verdict.contains("pass    target")
+            && verdict.contains("version 6 needs HIP 6.3, and this is 5.7"),
         "{verdict}"
     );
 }
@@ -106,20 +168,58 @@ fn it_reads_what_a_newer_llvm_makes() {
 #[test]
 fn it_tells_whether_a_wheel_suits_a_card_and_the_build_reports_its_problems() {
     let bench = Bench::new();
-    let setup =
-        include_str!("../support/setup.py").replace(r#"["-s"]"#, r#"["-Wl,-rpath," + os.path.abspath("build")]"#);
-    let calls_torch =
-        "#include <c10/util/Exception.h>\nvoid fail(const std::string& why) { TORCH_CHECK(false, why); }\n";
-    bench.extension(&[("kernel.cu", KERNEL), ("host.cpp", calls_torch), ("setup.py", &setup)]);
-    let build = bench.build("tiny", &["--env", "TINY_NVCC=--gpu-max-threads-per-block=256"]).expect(0);
-    let warnings: Vec<_> = build.report()["warnings"].as_array().unwrap().iter().map(|it| it["kind"].clone()).collect();
+    let setup = include_str!("../support/setup.py")
+        .replace(r#"["-s"]"#, r#"["-Wl,-rpath," + os.path.abspath("build")]"#);
+    let calls_torch = "#include <c10/util/Exception.h>\nvoid fail(const std::string& why) { TORCH_CHECK(false, why); }\n";
+    bench.extension(&[
+        ("kernel.cu", KERNEL),
+        ("host.cpp", calls_torch),
+        ("setup.py", &setup),
+    ]);
+    let build = bench
+        .build(
+            "tiny",
+            &["--env", "TINY_NVCC=--gpu-max-threads-per-block=256"],
+        )
+        .expect(0);
+    let warnings: Vec<_> = build.report()["warnings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["kind"].clone())
+        .collect();
     assert_eq!(warnings, ["run-path", "launch-bound"]);
 
     let wheel = build.wheel().display().to_string();
-    let other_card = bench.run(&["inspect", &wheel, "--gpu", "K100_AI"]).expect(1).stdout;
-    assert!(other_card.contains("no GPU code for gfx928") && other_card.contains("which has gfx906"), "{other_card}");
-    let answer = bench.run(&["inspect", &wheel, "--gpu", "Z100L", "--toolchain", "open", "--json"]).expect(0).json();
-    assert!(answer["checks"].as_array().unwrap().iter().all(|check| check["result"] == "pass"), "{}", answer["checks"]);
+    let other_card = bench
+        .run(&["inspect", &wheel, "--gpu", "K100_AI"])
+        .expect(1)
+        .stdout;
+    assert!(
+        other_card.contains("no GPU code for gfx928") && other_card.contains("which has gfx906"),
+        "{other_card}"
+    );
+    let answer = bench
+        .run(&[
+            "inspect",
+            &wheel,
+            "--gpu",
+            "Z100L",
+            "--toolchain",
+            "open",
+            "--json",
+        ])
+        .expect(0)
+        .json();
+    assert!(
+        answer["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|check| check["result"] == "pass"),
+        "{}",
+        answer["checks"]
+    );
     assert_eq!(answer["libraries"][0]["cxx11_abi"], true);
 
     // The same wheel, as if DTK and another Python had built it.
@@ -127,10 +227,27 @@ fn it_tells_whether_a_wheel_suits_a_card_and_the_build_reports_its_problems() {
         patchelf --replace-needed libamdhip64.so.5 libgalaxyhip.so.5 */tiny/*.so; python -m wheel pack *; mv *.whl ../dtk.whl";
     bench.in_image(&[], script).expect(0);
     assert!(
-        bench.run(&["inspect", "dtk.whl", "--gpu", "MI50"]).expect(1).stdout.contains("it needs DTK's libgalaxyhip")
+        bench
+            .run(&["inspect", "dtk.whl", "--gpu", "MI50"])
+            .expect(1)
+            .stdout
+            .contains("it needs DTK's libgalaxyhip")
     );
-    let verdict = bench.run(&["inspect", "dtk.whl", "--gpu", "Z100L", "--toolchain", "open"]).expect(1).stdout;
-    assert!(verdict.contains("missing: libgalaxyhip.so.5") && verdict.contains("the Python is cp38"), "{verdict}");
+    let verdict = bench
+        .run(&[
+            "inspect",
+            "dtk.whl",
+            "--gpu",
+            "Z100L",
+            "--toolchain",
+            "open",
+        ])
+        .expect(1)
+        .stdout;
+    assert!(
+        verdict.contains("missing: libgalaxyhip.so.5") && verdict.contains("the Python is cp38"),
+        "{verdict}"
+    );
 }
 
 #[test]
@@ -142,8 +259,19 @@ fn what_is_cut_off_or_expands_without_end_is_refused() {
     ));
     let whole = std::fs::read(bench.path("whole.whl")).unwrap();
     let size_at = memchr::memmem::rfind(&whole, b"PK\x01\x02").unwrap() + 24;
-    bench.write("bomb.whl", [&whole[..size_at], &u32::to_le_bytes(3 << 30), &whole[size_at + 4..]].concat());
-    bench.write("flipped.whl", [&whole[..2000], &[!whole[2000]], &whole[2001..]].concat());
+    bench.write(
+        "bomb.whl",
+        [
+            &whole[..size_at],
+            &u32::to_le_bytes(3 << 30),
+            &whole[size_at + 4..],
+        ]
+        .concat(),
+    );
+    bench.write(
+        "flipped.whl",
+        [&whole[..2000], &[!whole[2000]], &whole[2001..]].concat(),
+    );
     for (file, word) in [
         ("cut.so", "cut off"),
         ("empty", "empty"),
@@ -154,5 +282,8 @@ fn what_is_cut_off_or_expands_without_end_is_refused() {
     ] {
         bench.run(&["inspect", file]).refused(2, &[word]);
     }
-    assert_eq!(inspected(&bench, "whole.whl")["problems"][0]["kind"], "no-gpu-code");
+    assert_eq!(
+        inspected(&bench, "whole.whl")["problems"][0]["kind"],
+        "no-gpu-code"
+    );
 }

@@ -12,9 +12,17 @@ const NO_LIMIT: &str = "TINY_NVCC=-fconstexpr-steps=2147483647";
 fn in_mid_compile(bench: &Bench) -> Child {
     bench.extension(&[("kernel.cu", ENDLESS)]);
     let args = [&["build", "tiny", "-v", "--env", NO_LIMIT], &OPEN[..]].concat();
-    let mut child = bench.command(&args).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = bench
+        .command(&args)
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(child.stderr.as_mut().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains("] compiling kernel")), "output is streamed");
+    assert!(
+        lines.any(|line| line.unwrap().contains("] compiling kernel")),
+        "output is streamed"
+    );
     assert_ne!(containers_of(child.id()), "");
     child
 }
@@ -57,5 +65,8 @@ fn on_the_host_no_compiler_outlives_the_client_and_its_folders_expire() {
         echo > tiny/setup.py
         dcuforge build tiny --gpu Z100L --engine host > log 2>&1 || find /tmp -maxdepth 1 -name dcuforge -o -name 'dcuforge-scratch-*'"
     );
-    assert_eq!(bench.in_image(&["--init"], &script).expect(0).stdout, "130\n137\n");
+    assert_eq!(
+        bench.in_image(&["--init"], &script).expect(0).stdout,
+        "130\n137\n"
+    );
 }

@@ -2,20 +2,33 @@
 
 use crate::support::*;
 
-const PROGRAM: &str = "#include <hip/hip_runtime.h>\n__global__ void twice(float* x) { x[threadIdx.x] *= 2; }
+const PROGRAM: &str =
+    "#include <hip/hip_runtime.h>\n__global__ void twice(float* x) { x[threadIdx.x] *= 2; }
 int main() { twice<<<1, 1>>>(nullptr); }\n";
 
 fn listing(bench: &Bench, run: &Run) -> String {
-    bench.shell(&format!("tar tf '{}' | cut -d/ -f2-", run.wheel().display()))
+    bench.shell(&format!(
+        "tar tf '{}' | cut -d/ -f2-",
+        run.wheel().display()
+    ))
 }
 
 #[test]
 fn the_two_programs_build_and_say_that_no_card_ran_them() {
     let bench = Bench::new();
-    let run = bench.build("vector-add", &["sgemm", "--emit", "asm"]).expect(0);
+    let run = bench
+        .build("vector-add", &["sgemm", "--emit", "asm"])
+        .expect(0);
     assert_eq!(run.check("gpu-code")["detail"], "gfx906 in 1 of 1 binaries");
-    let assembly = run.report()["artifacts"][1]["path"].as_str().unwrap().to_string();
-    assert!(std::fs::read_to_string(&assembly).unwrap().contains(";;#ASMSTART\n\tv_add_f32"));
+    let assembly = run.report()["artifacts"][1]["path"]
+        .as_str()
+        .unwrap()
+        .to_string();
+    assert!(
+        std::fs::read_to_string(&assembly)
+            .unwrap()
+            .contains(";;#ASMSTART\n\tv_add_f32")
+    );
     let kernel = |file: &str| {
         let inspection = bench.run(&["inspect", file, "--json"]).expect(0).json();
         inspection["libraries"][0]["code_objects"][0]["kernels"][0].clone()
@@ -24,11 +37,21 @@ fn the_two_programs_build_and_say_that_no_card_ran_them() {
     assert!(kernel(&assembly)["occupancy"].as_u64().unwrap() >= 8);
     assert_eq!(run.stderr.matches("not run on a card").count(), 2);
 
-    let said = bench.in_image(&[], ". /opt/dtk/env.sh; tar xf dist/sgemm*.tar.gz; sgemm-*/bin/sgemm").expect(0);
+    let said = bench
+        .in_image(
+            &[],
+            ". /opt/dtk/env.sh; tar xf dist/sgemm*.tar.gz; sgemm-*/bin/sgemm",
+        )
+        .expect(0);
     assert!((said.stdout + &said.stderr).contains("no card"));
     let doctor = bench.run(&[&["doctor", "--run"], &OPEN[..]].concat());
     assert!(
-        doctor.code != 0 && doctor.stdout.matches("built, and not run on a card").count() == 2,
+        doctor.code != 0
+            && doctor
+                .stdout
+                .matches("built, and not run on a card")
+                .count()
+                == 2,
         "{}",
         doctor.stdout
     );
@@ -37,17 +60,32 @@ fn the_two_programs_build_and_say_that_no_card_ran_them() {
 #[test]
 fn a_cmake_hip_project_with_a_header_fault_is_repaired_and_rebuilds() {
     let bench = Bench::new();
-    bench.write("app/main.hip", format!("#include <cuda_runtime.h>\n{PROGRAM}"));
-    let lists = "cmake_minimum_required(VERSION 3.21)\r\nproject(app VERSION 1.2 LANGUAGES CXX HIP)\r
+    bench.write(
+        "app/main.hip",
+        format!("#include <cuda_runtime.h>\n{PROGRAM}"),
+    );
+    let lists =
+        "cmake_minimum_required(VERSION 3.21)\r\nproject(app VERSION 1.2 LANGUAGES CXX HIP)\r
 add_executable(app main.hip)\r\ninstall(TARGETS app)\r\n";
     bench.write("app/CMakeLists.txt", lists);
     let run = bench.build("app", &[]).expect(0);
     assert_eq!(
         (run.kinds(), run.fixes()),
-        (vec!["cuda-header-missing".into()], vec!["shim cuda-runtime-headers".into()])
+        (
+            vec!["cuda-header-missing".into()],
+            vec!["shim cuda-runtime-headers".into()]
+        )
     );
     assert!(listing(&bench, &run).contains("bin/app\n"));
-    let rebuilt = bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "app", "--json"]).expect(0);
+    let rebuilt = bench
+        .run(&[
+            "rebuild",
+            run.wheel().to_str().unwrap(),
+            "--source",
+            "app",
+            "--json",
+        ])
+        .expect(0);
     assert_eq!(rebuilt.json()["identical"], true);
 }
 
@@ -71,11 +109,19 @@ fn the_copied_rocblas_sample_has_its_header_repaired_and_its_allocator_named() {
   void* data;\n  rocblas_malloc(&data, 4);\n  rocblas_free(data);\n}\n";
     bench.write("sample.cpp", sample);
     let run = bench.build("sample.cpp", &[]).expect(1);
-    assert_eq!(run.kinds(), ["rocm-header-missing", "rocblas-allocator-missing"]);
+    assert_eq!(
+        run.kinds(),
+        ["rocm-header-missing", "rocblas-allocator-missing"]
+    );
     assert!(run.stderr.contains("hipMalloc and hipFree"));
 
-    let cured = sample.replace("rocblas_malloc", "hipMalloc").replace("rocblas_free", "hipFree");
-    bench.write("sample.cpp", format!("#include <hip/hip_runtime_api.h>\n{cured}"));
+    let cured = sample
+        .replace("rocblas_malloc", "hipMalloc")
+        .replace("rocblas_free", "hipFree");
+    bench.write(
+        "sample.cpp",
+        format!("#include <hip/hip_runtime_api.h>\n{cured}"),
+    );
     let mut fixes = bench.build("sample.cpp", &[]).expect(0).fixes();
     fixes.sort();
     assert_eq!(fixes, ["link rocblas", "shim rocm-moved-headers"]);
@@ -103,14 +149,25 @@ fn a_recipe_finds_what_it_needs_first_and_needs_no_card() {
         "name = 'user'\nneeds = ['z.toml']\nsource.path = 'user'\ntest.check = [{ name = 'sum', run = 'user' }]
         build.steps = ['mkdir -p $PREFIX/bin; $CC main.c -lz -o $PREFIX/bin/user']";
     bench.write("user.toml", format!("{head}{program}"));
-    let builds = bench.run(&["build", "user.toml", "--toolchain", "open", "--json"]).expect(0).json()["builds"].clone();
-    assert_eq!((&builds[0]["recipe"], &builds[1]["checks"][2]["detail"]), (&"z".into(), &"42".into()));
+    let builds = bench
+        .run(&["build", "user.toml", "--toolchain", "open", "--json"])
+        .expect(0)
+        .json()["builds"]
+        .clone();
+    assert_eq!(
+        (&builds[0]["recipe"], &builds[1]["checks"][2]["detail"]),
+        (&"z".into(), &"42".into())
+    );
     let archive = builds[1]["artifacts"][0]["path"].as_str().unwrap();
     assert!(!bench.shell(&format!("tar tf {archive}")).contains("libz"));
-    bench.run(&["rebuild", archive, "--source", "user"]).expect(0);
+    bench
+        .run(&["rebuild", archive, "--source", "user"])
+        .expect(0);
 
     bench.write("z.toml", format!("{head}needs = ['user.toml']\n{library}"));
-    bench.build("user.toml", &[]).refused(2, &["user → z → user"]);
+    bench
+        .build("user.toml", &[])
+        .refused(2, &["user → z → user"]);
 }
 
 #[test]
@@ -127,7 +184,12 @@ fn a_rocblas_library_tells_tuned_from_fallback_and_none_and_names_a_true_relativ
     let report = bench.run(&["inspect", "rocm", "--json"]).expect(0).json();
     let expected = serde_json::json!({"gfx1030": "tuned", "gfx906": "fallback", "gfx908": "none"});
     assert_eq!(report["rocblas"]["targets"], expected);
-    let said = |card| bench.run(&["inspect", "rocm", "--gpu", card]).expect(1).stdout;
+    let said = |card| {
+        bench
+            .run(&["inspect", "rocm", "--gpu", card])
+            .expect(1)
+            .stdout
+    };
     assert!(said("RX 6700 XT").contains("HSA_OVERRIDE_GFX_VERSION=10.3.0"));
     assert!(said("780M").contains("kernels must be built for gfx1103"));
 
@@ -137,6 +199,8 @@ fn a_rocblas_library_tells_tuned_from_fallback_and_none_and_names_a_true_relativ
         bench.write(&path, b"\x81\xa1a");
         assert!(said("gfx1030").contains(&format!("{index} is missing or damaged")));
         bench.write(&path, b"\x81\xa1a\x01");
-        bench.run(&["inspect", "rocm", "--gpu", "gfx1030"]).expect(0);
+        bench
+            .run(&["inspect", "rocm", "--gpu", "gfx1030"])
+            .expect(0);
     }
 }

@@ -18,7 +18,12 @@ setuptools.setup(name='{name}', packages=['{name}'], ext_modules=extensions, cmd
 }
 
 fn field(run: &Run, key: &str) -> Vec<String> {
-    run.json()["builds"].as_array().unwrap().iter().map(|it| it[key].as_str().unwrap_or("").to_string()).collect()
+    run.json()["builds"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it[key].as_str().unwrap_or("").to_string())
+        .collect()
 }
 
 #[test]
@@ -38,33 +43,58 @@ open('inner/version.py', 'w').write('built = True'); open('inner/tracked.py', 'w
     );
     project(&bench, "repo/a/broken", "broken", "sys.exit('no')", "");
     project(&bench, "repo/tests/sample", "sample", "", "");
-    bench.write("repo/setup.py", "import setuptools\nsetuptools.setup(name='repo')");
+    bench.write(
+        "repo/setup.py",
+        "import setuptools\nsetuptools.setup(name='repo')",
+    );
     let commit = bench.shell(
         "(cd inner; git init -q; git add .; git commit -qm one; git rev-parse --short HEAD)
         cd repo; touch README; git init -q; git -c protocol.file.allow=always submodule -q add ../inner ops/inner
         git add .; git commit -qm one; git tag v2.5; git commit -qm two --allow-empty",
     );
-    let run = bench.build(&format!("git+file://{}", bench.text_path("repo")), &[]).expect(1);
+    let run = bench
+        .build(&format!("git+file://{}", bench.text_path("repo")), &[])
+        .expect(1);
     assert_eq!(
-        (field(&run, "recipe").join(" "), field(&run, "status").join(" ")),
+        (
+            field(&run, "recipe").join(" "),
+            field(&run, "status").join(" ")
+        ),
         ("broken inner outer".into(), "failed built built".into())
     );
     let versions = field(&run, "version");
     // A version drops the leading zeros of a number.
     assert!(
-        versions[1].ends_with(commit.trim_start_matches('0')) && versions[2].starts_with("2.6.dev1+g"),
+        versions[1].ends_with(commit.trim_start_matches('0'))
+            && versions[2].starts_with("2.6.dev1+g"),
         "{versions:?}"
     );
     let merged = format!("outer-{}.open.torch21.gfx906.compileonly-", versions[2]);
-    assert!(bench.files_in("dist").iter().any(|name| name.starts_with(&merged)));
+    assert!(
+        bench
+            .files_in("dist")
+            .iter()
+            .any(|name| name.starts_with(&merged))
+    );
 
     bench.shell("cd repo; git rm -qr a; git commit -qm three");
     let run = bench.build("repo", &["--inplace"]).expect(0);
-    assert_eq!(run.report()["inplace"]["kept"], json!([bench.path("repo/ops/inner/inner/tracked.py")]));
-    assert_eq!(bench.shell("cd repo; git diff --ignore-submodules=untracked; git -C ops/inner diff"), "");
+    assert_eq!(
+        run.report()["inplace"]["kept"],
+        json!([bench.path("repo/ops/inner/inner/tracked.py")])
+    );
+    assert_eq!(
+        bench.shell("cd repo; git diff --ignore-submodules=untracked; git -C ops/inner diff"),
+        ""
+    );
     let load = "import torch, ctypes, importlib.util as u, inner.version
 for name in ('inner._ops', 'outer._ops'): ctypes.CDLL(u.find_spec(name).origin)";
-    bench.in_image(&[], &format!("PYTHONPATH=repo/ops/inner:repo/ops/outer python -B -c \"{load}\"")).expect(0);
+    bench
+        .in_image(
+            &[],
+            &format!("PYTHONPATH=repo/ops/inner:repo/ops/outer python -B -c \"{load}\""),
+        )
+        .expect(0);
 }
 
 #[test]
@@ -86,31 +116,68 @@ if os.getenv('TINY_WITH_OPS', 'FALSE') == 'TRUE' and not os.getenv('TINY_BUILD_N
 else: extensions = []";
     project(&bench, "tiny", "tiny", asks, "version='1'");
     bench.write("tiny/pyproject.toml", "\u{feff}[build-system]\r\nrequires = ['six', 'setuptools>=999', 'numpy>=2', 'torch', 'absent; os_name==\"nt\"']");
-    let run = bench.build("tiny", &["--build-arg", "--with-ops", "--python-package", "toml"]).expect(0);
-    assert_eq!(run.fixes(), ["set DCUFORGE_CUDA_VERSION=11.8", "set FORCE_CUDA=1", "set TINY_WITH_OPS=TRUE"]);
+    let run = bench
+        .build(
+            "tiny",
+            &["--build-arg", "--with-ops", "--python-package", "toml"],
+        )
+        .expect(0);
+    assert_eq!(
+        run.fixes(),
+        [
+            "set DCUFORGE_CUDA_VERSION=11.8",
+            "set FORCE_CUDA=1",
+            "set TINY_WITH_OPS=TRUE"
+        ]
+    );
 }
 
 #[test]
 fn a_source_that_cannot_give_kernels_says_why() {
     let bench = Bench::new();
-    bench.write("pure/setup.py", "import setuptools\nsetuptools.setup(name='pure')");
-    bench.build("pure", &[]).refused(2, &["has no GPU extension"]);
+    bench.write(
+        "pure/setup.py",
+        "import setuptools\nsetuptools.setup(name='pure')",
+    );
+    bench
+        .build("pure", &[])
+        .refused(2, &["has no GPU extension"]);
 
     project(&bench, "lacking", "lacking", "", "");
     bench.shell("rm lacking/kernel.cu; tar czf lacking.tar.gz lacking");
-    bench.build("lacking.tar.gz", &[]).refused(1, &["lacks its kernel files", "git URL"]);
+    bench
+        .build("lacking.tar.gz", &[])
+        .refused(1, &["lacks its kernel files", "git URL"]);
 
     let port = "__global__ void k(int* x) {\n  asm volatile(\"wgmma.fence.sync.aligned;\");\n}\n";
-    bench.extension(&[("kernel.cu", port), ("unused/gemm.h", "#include <cutlass/gemm/gemm.h>")]);
-    let run = bench.build("tiny", &[]).refused(1, &["newest cards needs a port", "kernel.cu:2", "unused/gemm.h:1"]);
+    bench.extension(&[
+        ("kernel.cu", port),
+        ("unused/gemm.h", "#include <cutlass/gemm/gemm.h>"),
+    ]);
+    let run = bench.build("tiny", &[]).refused(
+        1,
+        &[
+            "newest cards needs a port",
+            "kernel.cu:2",
+            "unused/gemm.h:1",
+        ],
+    );
     assert_eq!(run.kinds(), ["inline-ptx"]);
 }
 
 #[test]
 fn a_prebuilt_library_is_no_build() {
     let bench = Bench::new();
-    bench.write("tiny/a.hip", "#include <hip/hip_runtime.h>\n__global__ void k() {}");
-    bench.in_image(&[], "/opt/dtk/bin/hipcc --offload-arch=gfx906 -shared -fPIC tiny/a.hip -o tiny/a.so").expect(0);
+    bench.write(
+        "tiny/a.hip",
+        "#include <hip/hip_runtime.h>\n__global__ void k() {}",
+    );
+    bench
+        .in_image(
+            &[],
+            "/opt/dtk/bin/hipcc --offload-arch=gfx906 -shared -fPIC tiny/a.hip -o tiny/a.so",
+        )
+        .expect(0);
     bench.write(
         "tiny/setup.py",
         "import setuptools\nsetuptools.setup(name='tiny', version='1', py_modules=[], data_files=[('', ['a.so'])])",
@@ -123,22 +190,35 @@ fn index(bench: &mut Bench) {
     bench.extension(&[("kernel.cu", KERNEL)]);
     bench.write("pure/setup.py", "");
     bench.shell("for name in tiny pure; do mkdir -p simple/$name; tar czf simple/$name/$name-1.0.tar.gz $name; done");
-    for (name, file) in
-        [("tiny", "tiny-1.0.tar.gz"), ("pure", "pure-1.0.tar.gz"), ("binary", "binary-1.0-cp38-cp38-linux_x86_64.whl")]
-    {
-        bench.write(&format!("simple/{name}/index.html"), format!("<a href=\"{file}\">{file}</a>"));
+    for (name, file) in [
+        ("tiny", "tiny-1.0.tar.gz"),
+        ("pure", "pure-1.0.tar.gz"),
+        ("binary", "binary-1.0-cp38-cp38-linux_x86_64.whl"),
+    ] {
+        bench.write(
+            &format!("simple/{name}/index.html"),
+            format!("<a href=\"{file}\">{file}</a>"),
+        );
     }
-    bench.set("PIP_INDEX_URL", &format!("file://{}", bench.text_path("simple")));
+    bench.set(
+        "PIP_INDEX_URL",
+        &format!("file://{}", bench.text_path("simple")),
+    );
 }
 
 #[test]
 fn a_requirements_file_is_sorted_and_its_gpu_extensions_are_built() {
     let mut bench = Bench::new();
     index(&mut bench);
-    bench.write("more/base.txt", "-r ../requirements.txt\nPure>=0.5,<2\nnvidia_cudnn_cu12==9\ntorch==2.1.0+cu118\n");
+    bench.write(
+        "more/base.txt",
+        "-r ../requirements.txt\nPure>=0.5,<2\nnvidia_cudnn_cu12==9\ntorch==2.1.0+cu118\n",
+    );
     let lines = "\u{feff}# Ours\r\n-r more/base.txt\r\nTiny[all]==1.0.0+cu118 \\\r\n  --hash=sha256:00  # built\r\nbinary\r\npywin32; sys_platform == 'win32'\r\n";
     bench.write("requirements.txt", lines);
-    let run = bench.run(&[&["build", "-r", "requirements.txt", "--json"], &OPEN[..]].concat()).expect(0);
+    let run = bench
+        .run(&[&["build", "-r", "requirements.txt", "--json"], &OPEN[..]].concat())
+        .expect(0);
     assert_eq!(field(&run, "recipe"), ["tiny"]);
     let expected = json!({
         "cuda_only": ["nvidia_cudnn_cu12==9"],
@@ -148,7 +228,9 @@ fn a_requirements_file_is_sorted_and_its_gpu_extensions_are_built() {
             and those that are built here have none"],
     });
     assert_eq!(run.json()["requirements"], expected);
-    bench.build("binary==1.0", &[]).refused(2, &["no source archive", "wheels only"]);
+    bench
+        .build("binary==1.0", &[])
+        .refused(2, &["no source archive", "wheels only"]);
 }
 
 #[test]
@@ -163,17 +245,37 @@ fn requirements_get_the_release_that_pip_would_take_for_the_toolchains_python() 
         ("tiny", "tiny==2.0"),
         ("tiny==4.0", "tiny==4.0"),
         ("tiny>2", ""),
-        ("tiny<2; sys_platform == \"linux\" or sys_platform == \"win32\"", "tiny==1.0"),
-        ("tiny==1.0; python_version < '3.9' --hash=sha256:00\ntiny==3.0; python_version >= '3.9'", "tiny==1.0"),
+        (
+            "tiny<2; sys_platform == \"linux\" or sys_platform == \"win32\"",
+            "tiny==1.0",
+        ),
+        (
+            "tiny==1.0; python_version < '3.9' --hash=sha256:00\ntiny==3.0; python_version >= '3.9'",
+            "tiny==1.0",
+        ),
         ("tiny; platform_machine == 'arm64'", ""),
     ] {
         bench.write("requirements.txt", line);
-        bench.run(&["init", "-r", "requirements.txt", "--toolchain", "open"]).expect(0);
-        assert_eq!(bench.shell("grep -so 'tiny==[0-9.]*' tiny.toml || true; rm -f tiny.toml"), pin, "{line}");
+        bench
+            .run(&["init", "-r", "requirements.txt", "--toolchain", "open"])
+            .expect(0);
+        assert_eq!(
+            bench.shell("grep -so 'tiny==[0-9.]*' tiny.toml || true; rm -f tiny.toml"),
+            pin,
+            "{line}"
+        );
     }
     bench.write("requirements.txt", "tiny");
-    let plan =
-        |more: &[&str]| bench.run(&[&["build", "-r", "requirements.txt", "--dry-run"], &OPEN[..], more].concat());
+    let plan = |more: &[&str]| {
+        bench.run(
+            &[
+                &["build", "-r", "requirements.txt", "--dry-run"],
+                &OPEN[..],
+                more,
+            ]
+            .concat(),
+        )
+    };
     assert!(plan(&["--offline"]).expect(0).stdout.contains("1 to build"));
     bench.write("requirements.txt", "tiny; sys_platform = 'linux'");
     plan(&[]).refused(2, &["requirements.txt", "its marker cannot be read"]);
@@ -183,9 +285,16 @@ fn requirements_get_the_release_that_pip_would_take_for_the_toolchains_python() 
 fn init_keeps_every_key_and_brings_the_patches_along() {
     let bench = Bench::bare();
     bench.write("old/repo/a.hip", "");
-    let commit = bench.shell("cd old/repo; git init -q; git add .; git commit -qm one; git rev-parse HEAD");
-    let patches = [("old/fixes/a.patch", "first\n"), ("up.patch", "second\n"), ("old/b.patch", "third\n")];
-    patches.iter().for_each(|(path, text)| bench.write(path, text));
+    let commit =
+        bench.shell("cd old/repo; git init -q; git add .; git commit -qm one; git rev-parse HEAD");
+    let patches = [
+        ("old/fixes/a.patch", "first\n"),
+        ("up.patch", "second\n"),
+        ("old/b.patch", "third\n"),
+    ];
+    patches
+        .iter()
+        .for_each(|(path, text)| bench.write(path, text));
     bench.write("new/b.patch", "mine");
     let recipe = format!(
         "format = 1\nname = 'all'\nversion = '1'\ndescription = 'd'\nartifact = 'archive'\ngpu-code = false\nneeds = ['pocl']
@@ -197,32 +306,64 @@ fn init_keeps_every_key_and_brings_the_patches_along() {
         bench.text_path("old/repo")
     );
     bench.write("old/all.toml", &recipe);
-    bench.run(&["init", "old/all.toml", "--out", "new"]).expect(0);
-    let [mut old, mut new] = [recipe, bench.shell("cat new/all.toml")].map(|text| text.parse::<toml::Table>().unwrap());
-    let [_, names] = [&mut old, &mut new].map(|it| it["source"].as_table_mut().unwrap().remove("patches").unwrap());
+    bench
+        .run(&["init", "old/all.toml", "--out", "new"])
+        .expect(0);
+    let [mut old, mut new] =
+        [recipe, bench.shell("cat new/all.toml")].map(|text| text.parse::<toml::Table>().unwrap());
+    let [_, names] = [&mut old, &mut new].map(|it| {
+        it["source"]
+            .as_table_mut()
+            .unwrap()
+            .remove("patches")
+            .unwrap()
+    });
     assert_eq!(old, new);
     let text_of = |name: &toml::Value| bench.shell(&format!("cat new/{}", name.as_str().unwrap()));
-    assert_eq!(names.as_array().unwrap().iter().map(text_of).collect::<Vec<_>>(), ["first", "second", "third"]);
+    assert_eq!(
+        names
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(text_of)
+            .collect::<Vec<_>>(),
+        ["first", "second", "third"]
+    );
     assert_eq!(bench.shell("cat new/b.patch"), "mine");
     bench.shell("rm -r up.patch old/fixes old/b.patch");
-    bench.run(&["init", "new/all.toml", "--out", "newer"]).expect(0);
+    bench
+        .run(&["init", "new/all.toml", "--out", "newer"])
+        .expect(0);
 }
 
 #[test]
 fn init_writes_a_pinned_recipe_that_dcuforge_and_its_schema_take() {
     let mut bench = Bench::bare();
     index(&mut bench);
-    let init = ["init", "tiny==1.0", "--build-arg=--a", "--os-package", "zlib1g-dev", "--env", "SAY=\"你好\"\\"];
+    let init = [
+        "init",
+        "tiny==1.0",
+        "--build-arg=--a",
+        "--os-package",
+        "zlib1g-dev",
+        "--env",
+        "SAY=\"你好\"\\",
+    ];
     bench.run(&init).expect(0);
     let text = bench.shell("cat tiny.toml");
     assert!(
-        text.starts_with("#:schema") && text.contains(&bench.shell("sha256sum simple/tiny/*.gz | cut -c-64")),
+        text.starts_with("#:schema")
+            && text.contains(&bench.shell("sha256sum simple/tiny/*.gz | cut -c-64")),
         "{text}"
     );
     bench.run(&init).refused(2, &["exists already"]);
-    bench.run(&["init", "tiny.toml", "--out", "again"]).expect(0);
+    bench
+        .run(&["init", "tiny.toml", "--out", "again"])
+        .expect(0);
     assert_eq!(bench.shell("cat again/tiny.toml"), text);
-    let check = format!("{CHECKOUT}/target/tools/bin/check-jsonschema --schemafile dcuforge-recipe.schema.json");
+    let check = format!(
+        "{CHECKOUT}/target/tools/bin/check-jsonschema --schemafile dcuforge-recipe.schema.json"
+    );
     bench.shell(&format!(
         "{check} tiny.toml {CHECKOUT}/recipes/*.toml; echo 'step = []' >> tiny.toml; ! {check} tiny.toml"
     ));
@@ -236,5 +377,8 @@ fn python_builds_for_that_interpreter_and_names_its_pip() {
         dcuforge build tiny.toml --gpu Z100L --python 'my env/bin/python' | tail -1 | tee command | bash
         ls 'my env'/lib/*/site-packages; cat command";
     let said = bench.in_image(&[], script).expect(0).stdout;
-    assert!(said.contains("compileonly.dist-info") && said.contains("python' -m pip install --no-deps"), "{said}");
+    assert!(
+        said.contains("compileonly.dist-info") && said.contains("python' -m pip install --no-deps"),
+        "{said}"
+    );
 }

@@ -7,7 +7,9 @@ use std::sync::atomic::Ordering;
 
 /// Its one user is `lab`, with the password `secret`.
 fn registry(bench: &Bench) -> Server {
-    bench.shell("perl -e 'print \"lab:\", crypt(\"secret\", q($2y$05$) . q(.) x 22), qq(\\n)' > passwords");
+    bench.shell(
+        "perl -e 'print \"lab:\", crypt(\"secret\", q($2y$05$) . q(.) x 22), qq(\\n)' > passwords",
+    );
     Server::start(|port| {
         let folder = bench.text_path("");
         bench.write(
@@ -17,7 +19,8 @@ fn registry(bench: &Bench) -> Server {
 http: {{addr: '127.0.0.1:{port}'}}\nauth: {{htpasswd: {{realm: lab, path: {folder}passwords}}}}"
             ),
         );
-        let mut command = std::process::Command::new(format!("{CHECKOUT}/target/tools/usr/bin/docker-registry"));
+        let mut command =
+            std::process::Command::new(format!("{CHECKOUT}/target/tools/usr/bin/docker-registry"));
         command.args(["serve", &bench.text_path("registry.yml")]);
         command
     })
@@ -29,15 +32,33 @@ fn every_engine_pulls_with_the_users_login_over_a_connection_that_breaks() {
     let registry = registry(&bench);
     let relay = registry.behind_relay();
     let image = format!("{}/lab/noise:1", relay.address);
-    bench
-        .write("login/config.json", format!(r#"{{"auths": {{"{}": {{"auth": "bGFiOnNlY3JldA=="}}}}}}"#, relay.address));
+    bench.write(
+        "login/config.json",
+        format!(
+            r#"{{"auths": {{"{}": {{"auth": "bGFiOnNlY3JldA=="}}}}}}"#,
+            relay.address
+        ),
+    );
     bench.shell(&format!(
         "head -c 8M /dev/urandom > noise; tar c noise | docker import - {image}
         docker --config login push {image}; docker rmi {image}"
     ));
-    let fetch = |engine| ["fetch", "torch-scatter", "--image", &image, "--engine", engine, "-v"];
+    let fetch = |engine| {
+        [
+            "fetch",
+            "torch-scatter",
+            "--image",
+            &image,
+            "--engine",
+            engine,
+            "-v",
+        ]
+    };
     bench.set("DOCKER_CONFIG", &bench.text_path("no-login"));
-    bench.run(&fetch("docker")).refused(3, &["could not pull", &format!("docker login {}", relay.address)]);
+    bench.run(&fetch("docker")).refused(
+        3,
+        &["could not pull", &format!("docker login {}", relay.address)],
+    );
 
     // The image has no program, so each command ends right after its pull.
     bench.set("DOCKER_CONFIG", &bench.text_path("login"));
@@ -49,12 +70,19 @@ fn every_engine_pulls_with_the_users_login_over_a_connection_that_breaks() {
 
     bench.write(
         "home/.config/containers/registries.conf",
-        format!("[[registry]]\nlocation = '{}'\ninsecure = true", relay.address),
+        format!(
+            "[[registry]]\nlocation = '{}'\ninsecure = true",
+            relay.address
+        ),
     );
     let user = User::new(&bench);
     for engine in ["podman", "apptainer"] {
         relay.cuts.store(1, Ordering::SeqCst);
         let run = user.run(&fetch(engine)).refused(3, &["a container"]);
-        assert!(relay.cuts.load(Ordering::SeqCst) <= 0 && !run.stderr.contains("secret"), "{}", run.stderr);
+        assert!(
+            relay.cuts.load(Ordering::SeqCst) <= 0 && !run.stderr.contains("secret"),
+            "{}",
+            run.stderr
+        );
     }
 }

@@ -5,8 +5,14 @@ use crate::support::*;
 #[test]
 fn packages_a_fork_with_submodules_patches_and_scripts() {
     let bench = Bench::new();
-    bench.extension(&[("kernel.cu", &format!("#include \"vendored/factor.h\"\n{KERNEL}"))]);
-    bench.write("tiny/third.sh", "echo $UNSET_VARIABLE\nexport FROM_SCRIPT=\"$1\"\n");
+    bench.extension(&[(
+        "kernel.cu",
+        &format!("#include \"vendored/factor.h\"\n{KERNEL}"),
+    )]);
+    bench.write(
+        "tiny/third.sh",
+        "echo $UNSET_VARIABLE\nexport FROM_SCRIPT=\"$1\"\n",
+    );
     bench.write("tiny/tiny/__init__.py", "import six\n");
     bench.write("factor/factor.h", "#include <zlib.h>\n");
     bench.shell(
@@ -38,13 +44,20 @@ steps = [
 [test]
 import = ["tiny"]
 "#;
-    bench.write("Tiny.TOML", format!("\u{feff}{}", recipe.replace('\n', "\r\n")));
-    let run = bench.build("Tiny.TOML", &["--env", "OVERRIDDEN=user"]).expect(0);
+    bench.write(
+        "Tiny.TOML",
+        format!("\u{feff}{}", recipe.replace('\n', "\r\n")),
+    );
+    let run = bench
+        .build("Tiny.TOML", &["--env", "OVERRIDDEN=user"])
+        .expect(0);
     assert!(holds(&run.members()["tiny/__init__.py"], "PATCHED = True"));
     assert_eq!(run.fixes(), ["shim half-intrinsics"]);
 
     bench.shell("rm -rf factor");
-    let offline = bench.build("Tiny.TOML", &["--env", "OVERRIDDEN=user", "--offline"]).expect(0);
+    let offline = bench
+        .build("Tiny.TOML", &["--env", "OVERRIDDEN=user", "--offline"])
+        .expect(0);
     assert_eq!(offline.report()["artifacts"], run.report()["artifacts"]);
 }
 
@@ -61,8 +74,16 @@ fn a_named_recipe_takes_a_fork_by_url_and_ref() {
         git rm -q kernel.cu; git commit -qm two",
     );
     let fork = |reference: &str| format!("file://{}@{reference}", bench.text_path("tiny"));
-    assert_eq!(bench.build("mine", &["--source", &fork(&commit)]).expect(0).check("import")["result"], "pass");
-    bench.build("mine", &["--source", &fork("v9")]).refused(2, &["no branch, tag or commit `v9`"]);
+    assert_eq!(
+        bench
+            .build("mine", &["--source", &fork(&commit)])
+            .expect(0)
+            .check("import")["result"],
+        "pass"
+    );
+    bench
+        .build("mine", &["--source", &fork("v9")])
+        .refused(2, &["no branch, tag or commit `v9`"]);
 }
 
 #[test]
@@ -71,14 +92,25 @@ fn the_toolchains_numpy_is_never_replaced() {
     bench.extension(&[("kernel.cu", KERNEL)]);
     bench.recipe("[packages]\npython = [\"numpy==1.23.5\"]");
     let run = bench.build("tiny.toml", &[]);
-    assert!(run.code != 0 && run.stderr.contains("numpy is never replaced"), "{}", run.stderr);
+    assert!(
+        run.code != 0 && run.stderr.contains("numpy is never replaced"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
 fn a_script_that_is_missing_or_ends_the_shell_is_named() {
     let bench = Bench::new();
-    bench.extension(&[("kernel.cu", KERNEL), ("leave.sh", "echo no driver here\nexit 0\n")]);
-    bench.build("tiny", &["--env-script", "/opt/dtk/absent.sh"]).refused(2, &["no script /opt/dtk/absent.sh"]);
+    bench.extension(&[
+        ("kernel.cu", KERNEL),
+        ("leave.sh", "echo no driver here\nexit 0\n"),
+    ]);
+    bench
+        .build("tiny", &["--env-script", "/opt/dtk/absent.sh"])
+        .refused(2, &["no script /opt/dtk/absent.sh"]);
     bench.recipe("[build]\nscripts = [\"./leave.sh\"]");
-    bench.build("tiny.toml", &[]).refused(3, &["a script ended the shell", "no driver here"]);
+    bench
+        .build("tiny.toml", &[])
+        .refused(3, &["a script ended the shell", "no driver here"]);
 }

@@ -10,12 +10,20 @@ fn planned(bench: &Bench, file: &str) -> Run {
 fn with_empty_index() -> Bench {
     let mut bench = Bench::new();
     bench.write("simple/index.html", "");
-    bench.set("PIP_INDEX_URL", &format!("file://{}", bench.text_path("simple")));
+    bench.set(
+        "PIP_INDEX_URL",
+        &format!("file://{}", bench.text_path("simple")),
+    );
     bench
 }
 
 fn recipes(answer: &Value) -> Vec<&str> {
-    answer["plan"].as_array().unwrap().iter().map(|it| it["recipe"].as_str().unwrap()).collect()
+    answer["plan"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["recipe"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -26,7 +34,10 @@ fn an_environment_file_is_read_however_it_was_saved() {
     let text = "name: paper\nchannels:\n- pytorch\ndependencies:\n- python=3.8  # 注释\n- pytorch::pytorch=2.1.0\n\
         - cudatoolkit=11.6\n- tqdm=4.66\n- einops=0.1\n- pytorch-scatter\n- pip:\n  - -e ../tiny\n  - -r file:more.txt\n";
     bench.write("envs/environment.yml", text);
-    bench.write("envs/Environment.YAML", format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    bench.write(
+        "envs/Environment.YAML",
+        format!("\u{feff}{}", text.replace('\n', "\r\n")),
+    );
     for file in ["envs/environment.yml", "envs/Environment.YAML"] {
         let answer = planned(&bench, file).expect(0).json();
         assert_eq!(recipes(&answer), ["torch-scatter", "tiny"]);
@@ -52,36 +63,63 @@ fn an_unknown_name_of_condas_is_never_looked_up_and_no_pin_goes_unsaid() {
     let bench = with_empty_index();
     // To look at either would fail, since the archive is missing.
     for name in ["automake", "yasm"] {
-        bench.write(&format!("simple/{name}/index.html"), format!("<a href='{name}-1.0.tar.gz'>{name}-1.0.tar.gz</a>"));
+        bench.write(
+            &format!("simple/{name}/index.html"),
+            format!("<a href='{name}-1.0.tar.gz'>{name}-1.0.tar.gz</a>"),
+        );
     }
     let text = "dependencies:\n- automake\n- yasm=1.0\n- gmpy2=2.1.0rc1\n- python=3.11\n- pip:\n  - torch<2.1.0+rocm5.4.2\n  - -c pins.txt\n";
     bench.write("environment.yml", text);
     bench.write("pins.txt", "numpy<1.20\ntqdm==4.66.1 --hash=sha256:00\n");
     let others = &planned(&bench, "environment.yml").expect(0).json()["requirements"];
-    assert_eq!(others["for_conda"], json!(["automake", "yasm=1.0", "python=3.11"]));
+    assert_eq!(
+        others["for_conda"],
+        json!(["automake", "yasm=1.0", "python=3.11"])
+    );
     assert_eq!(others["for_pip"][0], "gmpy2==2.1.0rc1");
-    assert_eq!(others["from_toolchain"], json!(["torch<2.1.0+rocm5.4.2", "numpy<1.20"]));
+    assert_eq!(
+        others["from_toolchain"],
+        json!(["torch<2.1.0+rocm5.4.2", "numpy<1.20"])
+    );
     let warnings = others["warnings"].to_string();
-    for words in
-        ["pin torch <2.1.0+rocm5.4.2", "numpy <1.20, and the toolchain has numpy 1.2", "python 3.11", "hashes in"]
-    {
+    for words in [
+        "pin torch <2.1.0+rocm5.4.2",
+        "numpy <1.20, and the toolchain has numpy 1.2",
+        "python 3.11",
+        "hashes in",
+    ] {
         assert!(warnings.contains(words), "{warnings}");
     }
     bench.write("requirements.txt", "automake\n");
-    assert!(planned(&bench, "requirements.txt").stderr.contains("automake-1.0.tar.gz"));
+    assert!(
+        planned(&bench, "requirements.txt")
+            .stderr
+            .contains("automake-1.0.tar.gz")
+    );
 }
 
 #[test]
 fn a_pyproject_gives_its_dependencies_and_nothing_to_build_is_no_failure() {
     let bench = with_empty_index();
-    bench.write("pyproject.toml", "[project]\nname = 'a'\ndependencies = ['torch>=2', 'scipy']\n");
-    bench.write("poetry/pyproject.toml", "[tool.poetry.dependencies]\npython = '^3.8'\ntorch = '*'\nscipy = '^1.10'\n");
+    bench.write(
+        "pyproject.toml",
+        "[project]\nname = 'a'\ndependencies = ['torch>=2', 'scipy']\n",
+    );
+    bench.write(
+        "poetry/pyproject.toml",
+        "[tool.poetry.dependencies]\npython = '^3.8'\ntorch = '*'\nscipy = '^1.10'\n",
+    );
     assert_eq!(
         planned(&bench, "poetry/pyproject.toml").expect(0).json()["requirements"]["for_pip"],
         json!(["scipy>=1.10,<2"])
     );
-    let run = bench.run(&["build", "-r", "pyproject.toml", "--toolchain", "open"]).expect(0);
-    assert!(run.stdout.contains("pip:\n  scipy\n") && run.stdout.ends_with("Nothing here needs building.\n"));
+    let run = bench
+        .run(&["build", "-r", "pyproject.toml", "--toolchain", "open"])
+        .expect(0);
+    assert!(
+        run.stdout.contains("pip:\n  scipy\n")
+            && run.stdout.ends_with("Nothing here needs building.\n")
+    );
 }
 
 #[test]
@@ -95,10 +133,17 @@ fn the_vendors_builds_are_listed_and_held_against_the_toolchain() {
     bench.write("requirements.txt", lines.join("\n"));
     let answer = planned(&bench, "requirements.txt").expect(0).json();
     let others = &answer["requirements"];
-    assert_eq!((recipes(&answer), &others["from_vendor"]), (vec![], &json!(lines[1..])));
+    assert_eq!(
+        (recipes(&answer), &others["from_vendor"]),
+        (vec![], &json!(lines[1..]))
+    );
     let warnings = others["warnings"].to_string();
-    for words in ["different releases: DTK 24.04.3 (torch-scatter)", "is no DTK", "pin torch 2.4.1", "for Python 3.10"]
-    {
+    for words in [
+        "different releases: DTK 24.04.3 (torch-scatter)",
+        "is no DTK",
+        "pin torch 2.4.1",
+        "for Python 3.10",
+    ] {
         assert!(warnings.contains(words), "{warnings}");
     }
 }
@@ -106,11 +151,21 @@ fn the_vendors_builds_are_listed_and_held_against_the_toolchain() {
 #[test]
 fn every_command_names_the_load_call_of_a_folder_with_no_build_file() {
     let bench = Bench::new();
-    bench.shell(&format!("mkdir 'my paper'; cp -r {CHECKOUT}/tests/paper/{{op,train.py}} 'my paper'"));
-    let words = ["op/__init__.py:5: step = load(", "my paper' && dcuforge run --toolchain open", " -- python train.py"];
+    bench.shell(&format!(
+        "mkdir 'my paper'; cp -r {CHECKOUT}/tests/paper/{{op,train.py}} 'my paper'"
+    ));
+    let words = [
+        "op/__init__.py:5: step = load(",
+        "my paper' && dcuforge run --toolchain open",
+        " -- python train.py",
+    ];
     bench.build("my paper", &[]).refused(2, &words);
     bench.build("my paper", &["--dry-run"]).refused(2, &words);
-    bench.run(&["init", "my paper", "--toolchain", "open"]).refused(2, &words);
-    bench.build("my paper/op", &[]).refused(2, &["__init__.py:5"]);
+    bench
+        .run(&["init", "my paper", "--toolchain", "open"])
+        .refused(2, &words);
+    bench
+        .build("my paper/op", &[])
+        .refused(2, &["__init__.py:5"]);
     assert_eq!(bench.shell("ls *.toml 2>/dev/null || true"), "");
 }

@@ -42,7 +42,10 @@ fn the_loader_reads_every_key_of_a_plan_that_a_build_wrote() {
     let bench = Bench::new();
     bench.write("config/rules/needs-flag.toml", FLAG_RULE);
     bench.write("config/rules/needs-edit.toml", EDIT_RULE);
-    bench.write("tiny/a.cpp", "#ifndef FLAG\n#error needs a flag\n#endif\n#error needs an edit\n");
+    bench.write(
+        "tiny/a.cpp",
+        "#ifndef FLAG\n#error needs a flag\n#endif\n#error needs an edit\n",
+    );
     // Only a setup.py that names git is told its history.
     bench.write(
         "tiny/setup.py",
@@ -60,8 +63,14 @@ fn the_loader_reads_every_key_of_a_plan_that_a_build_wrote() {
     bench.build("tiny.toml", &[]).expect(0);
 
     let command = ["--jobs", "3", "--", "python", "-c", PRINT_PLAN];
-    let plan = bench.run(&[&["shell", "tiny.toml"], &OPEN[..], &command].concat()).expect(0).json();
-    assert_eq!(plan["targets"], json!([{"id": "gfx906", "name": "gfx906", "lanes": 64}]));
+    let plan = bench
+        .run(&[&["shell", "tiny.toml"], &OPEN[..], &command].concat())
+        .expect(0)
+        .json();
+    assert_eq!(
+        plan["targets"],
+        json!([{"id": "gfx906", "name": "gfx906", "lanes": 64}])
+    );
     assert_eq!(plan["jobs"], 3);
     let shim_folders = format!("{} {}", plan["overlays"], plan["leading_flags"]);
     assert!(shim_folders.contains("/shims/half-math-"), "{plan}");

@@ -5,7 +5,11 @@ use serde_json::{Value, json};
 
 fn objects(run: &Run) -> Value {
     let objects = &run.report()["objects"];
-    json!([objects["reused"], objects["compiled"], objects["with_precompiled_headers"]])
+    json!([
+        objects["reused"],
+        objects["compiled"],
+        objects["with_precompiled_headers"]
+    ])
 }
 
 /// A project whose wheel holds the objects of its files, which `steps` compiles.
@@ -15,7 +19,11 @@ fn objects_recipe(bench: &Bench, steps: &str) {
 }
 
 fn object(run: &Run, name: &str) -> Vec<u8> {
-    run.members().into_iter().find(|(path, _)| path.ends_with(name)).unwrap().1
+    run.members()
+        .into_iter()
+        .find(|(path, _)| path.ends_with(name))
+        .unwrap()
+        .1
 }
 
 fn gpu_code(bench: &Bench, object: &[u8]) -> Vec<u8> {
@@ -27,9 +35,10 @@ fn gpu_code(bench: &Bench, object: &[u8]) -> Vec<u8> {
 #[test]
 fn an_object_is_reused_until_something_that_it_depends_on_changes() {
     let bench = Bench::new();
-    let source =
-        "#include <word.h>\n#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\nconst char* said = WORD FLAG;\n";
-    ["tiny/a.hip", "tiny/b.cpp"].iter().for_each(|name| bench.write(name, source));
+    let source = "#include <word.h>\n#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\nconst char* said = WORD FLAG;\n";
+    ["tiny/a.hip", "tiny/b.cpp"]
+        .iter()
+        .for_each(|name| bench.write(name, source));
     bench.write("tiny/other.cpp", "#include <cstdio>\nint other;\n");
     bench.write("tiny/late/word.h", "#define WORD \"first\"\n");
     objects_recipe(
@@ -38,7 +47,10 @@ fn an_object_is_reused_until_something_that_it_depends_on_changes() {
     );
     let expect = |flags: &[&str], word: &str, counts: Value| {
         let run = bench.build("tiny.toml", flags).expect(0);
-        assert!(holds(&object(&run, "a.o"), word) && holds(&object(&run, "b.o"), word), "{word}");
+        assert!(
+            holds(&object(&run, "a.o"), word) && holds(&object(&run, "b.o"), word),
+            "{word}"
+        );
         assert_eq!(objects(&run), counts, "{word}");
     };
     expect(&[], "first", json!([0, 3, 0]));
@@ -53,11 +65,16 @@ fn an_object_is_reused_until_something_that_it_depends_on_changes() {
     bench.write("config/header-shims/lab/include/unused.h", "");
     bench.shell("printf \"\\nbuild.shims = ['lab']\" >> tiny.toml");
     expect(&[], "shadow", json!([3, 0, 0]));
-    bench.write("config/header-shims/lab/include/extra.h", "#undef WORD\n#define WORD \"shim\"\n");
+    bench.write(
+        "config/header-shims/lab/include/extra.h",
+        "#undef WORD\n#define WORD \"shim\"\n",
+    );
     expect(&[], "shim", json!([1, 2, 0]));
     expect(&["--plain"], "shim", json!([0, 3, 0]));
 
-    bench.build("tiny.toml", &["--env", "FLAG=new", "--cache-size", "1K"]).expect(0);
+    bench
+        .build("tiny.toml", &["--env", "FLAG=new", "--cache-size", "1K"])
+        .expect(0);
     assert_eq!(bench.shell("find cache/compiled cache/results -type f"), "");
 }
 
@@ -71,7 +88,10 @@ fn a_header_of_the_hosts_toolchain_may_change_between_builds() {
         echo '#define WORD \"a\"' > /tmp/late/lab.h; build; build
         echo '#define WORD \"b\"' > /tmp/early/lab.h; build";
     let said = bench.in_image(&[], script).expect(0).stdout;
-    assert_eq!(said, "status: built, reused: 0,\nstatus: cached, reused: 1,\nstatus: built, reused: 0,\n");
+    assert_eq!(
+        said,
+        "status: built, reused: 0,\nstatus: cached, reused: 1,\nstatus: built, reused: 0,\n"
+    );
 }
 
 #[test]
@@ -81,9 +101,16 @@ fn an_unchanged_build_starts_no_container() {
     let first = bench.build("tiny.toml", &[]).expect(0);
     bench.shell("rm -r dist");
     let again = bench.build("tiny.toml", &["-v"]).expect(0);
-    assert!(again.report()["status"] == "cached" && !again.stderr.contains("a container"), "{}", again.stderr);
     assert!(
-        ["artifacts", "checks"].iter().all(|key| again.report()[key] == first.report()[key]) && first.wheel().exists()
+        again.report()["status"] == "cached" && !again.stderr.contains("a container"),
+        "{}",
+        again.stderr
+    );
+    assert!(
+        ["artifacts", "checks"]
+            .iter()
+            .all(|key| again.report()[key] == first.report()[key])
+            && first.wheel().exists()
     );
 }
 
@@ -101,11 +128,20 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
         "#pragma once\n#ifdef _WIN32\n#include <windows.h>\n#endif\n#define LAB_API\n#include <hip/hip_runtime.h>\n",
     );
     bench.write("tiny/a.hip", kernel("#include \"own.h\"", "a"));
-    bench.write("tiny/b.hip", kernel("// A comment\r\n#include <hip/hip_runtime.h>", "b"));
-    bench.write("tiny/c.hip", kernel("#define NDEBUG\n#include <hip/hip_runtime.h>", "c"));
+    bench.write(
+        "tiny/b.hip",
+        kernel("// A comment\r\n#include <hip/hip_runtime.h>", "b"),
+    );
+    bench.write(
+        "tiny/c.hip",
+        kernel("#define NDEBUG\n#include <hip/hip_runtime.h>", "c"),
+    );
     bench.write(
         "tiny/d.hip",
-        kernel("#ifndef HIP_INCLUDE_HIP_HIP_RUNTIME_H\n#include <hip/hip_runtime.h>\n#endif", "d"),
+        kernel(
+            "#ifndef HIP_INCLUDE_HIP_HIP_RUNTIME_H\n#include <hip/hip_runtime.h>\n#endif",
+            "d",
+        ),
     );
     objects_recipe(
         &bench,
@@ -113,10 +149,19 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     );
     let first = bench.build("tiny.toml", &[]).expect(0);
     assert_eq!(objects(&first), json!([0, 4, 2]));
-    assert_eq!(bench.shell("find cache -name '*.pch' | wc -l"), "3", "one for each target, and one for the host");
+    assert_eq!(
+        bench.shell("find cache -name '*.pch' | wc -l"),
+        "3",
+        "one for each target, and one for the host"
+    );
     assert!(
         bench
-            .run(&["rebuild", first.wheel().to_str().unwrap(), "--source", "tiny"])
+            .run(&[
+                "rebuild",
+                first.wheel().to_str().unwrap(),
+                "--source",
+                "tiny"
+            ])
             .expect(0)
             .stdout
             .contains("identical")
@@ -128,7 +173,9 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     let after_damage = bench.build("tiny.toml", &[]).expect(0);
     assert!(objects(&after_damage) == json!([0, 4, 2]) && after_damage.members() == members);
 
-    let with_clang = bench.build("tiny.toml", &["--host-compiler", "clang"]).expect(0);
+    let with_clang = bench
+        .build("tiny.toml", &["--host-compiler", "clang"])
+        .expect(0);
     assert_eq!(objects(&with_clang), json!([0, 4, 2]));
     let quickest = gpu_code(&bench, &object(&with_clang, "a.o"));
     let plain = bench.build("tiny.toml", &["--plain"]).expect(0);
@@ -139,7 +186,24 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
 fn a_failure_ends_the_compiles_that_come_after_it() {
     let bench = Bench::new();
     let endless = "constexpr long spin() { long n = 0; for (;;) n += n >= 0; }\nstatic_assert(spin() > 0, \"\");\n";
-    bench.extension(&[("a.cpp", "int host;"), ("b.cu", "int broken = lenght;"), ("c.cu", endless)]);
-    let run = bench.build("tiny", &["-v", "-j2", "--env", "TINY_NVCC=-fconstexpr-steps=2147483647", "--timeout=5m"]);
-    assert!(!run.refused(1, &["lenght"]).stderr.contains("compiling a.cpp"));
+    bench.extension(&[
+        ("a.cpp", "int host;"),
+        ("b.cu", "int broken = lenght;"),
+        ("c.cu", endless),
+    ]);
+    let run = bench.build(
+        "tiny",
+        &[
+            "-v",
+            "-j2",
+            "--env",
+            "TINY_NVCC=-fconstexpr-steps=2147483647",
+            "--timeout=5m",
+        ],
+    );
+    assert!(
+        !run.refused(1, &["lenght"])
+            .stderr
+            .contains("compiling a.cpp")
+    );
 }

@@ -13,7 +13,13 @@ fn value(mark: &str) -> String {
 }
 
 fn widen(bench: &Bench, width: u32) {
-    bench.write("config/rules/lab.toml", rule_for("lab_width", &format!("fix.flags.add = ['-Dlab_width={width}']")));
+    bench.write(
+        "config/rules/lab.toml",
+        rule_for(
+            "lab_width",
+            &format!("fix.flags.add = ['-Dlab_width={width}']"),
+        ),
+    );
 }
 
 #[test]
@@ -27,12 +33,23 @@ fn make_sees_which_file_is_newer_in_a_folder_an_archive_and_a_bundle() {
     let current = bench.build("p.toml", &[]).expect(0);
     assert_eq!(current.mark(), "made");
     bench.shell("touch -d '9 days ago' p/Makefile; touch -d '8 days ago' p/input; touch -d '7 days ago' p/made");
-    assert_eq!(bench.build("p.toml", &[]).expect(0).report()["artifacts"], current.report()["artifacts"]);
+    assert_eq!(
+        bench.build("p.toml", &[]).expect(0).report()["artifacts"],
+        current.report()["artifacts"]
+    );
 
     bench.shell("touch p/input; tar cf p.tar p");
     assert_eq!(bench.build("p.toml", &[]).expect(0).mark(), "input");
-    assert_eq!(bench.build("p.toml", &["--source", "p.tar"]).expect(0).mark(), "input");
-    bench.run(&[&["bundle", "p.toml", "--out", "bundle"], &OPEN[..]].concat()).expect(0);
+    assert_eq!(
+        bench
+            .build("p.toml", &["--source", "p.tar"])
+            .expect(0)
+            .mark(),
+        "input"
+    );
+    bench
+        .run(&[&["bundle", "p.toml", "--out", "bundle"], &OPEN[..]].concat())
+        .expect(0);
     assert_eq!(bench.build("bundle", &[]).expect(0).mark(), "input");
 }
 
@@ -43,13 +60,19 @@ fn times_are_no_input_where_nothing_compares_them() {
     bench.shell("mkdir p/docs; touch p/a p/docs/Makefile; touch -d '1 day ago' p/b");
     bench.build("p.toml", &[]).expect(0);
     bench.shell("touch p/b");
-    assert_eq!(bench.build("p.toml", &[]).expect(0).report()["status"], "cached");
+    assert_eq!(
+        bench.build("p.toml", &[]).expect(0).report()["status"],
+        "cached"
+    );
 }
 
 #[test]
 fn what_a_compiler_left_in_the_checkout_is_made_again() {
     let bench = Bench::new();
-    bench.steps_recipe("make main.o; cp main.o $PREFIX; [ ! -e build/lib ]; [ ! -e other ]", "");
+    bench.steps_recipe(
+        "make main.o; cp main.o $PREFIX; [ ! -e build/lib ]; [ ! -e other ]",
+        "",
+    );
     bench.write("p/main.cpp", value("old") + PRINTS_VALUE);
     bench.shell(
         "cd p; c++ -c main.cpp; sed -i s/old/new/ main.cpp; touch -d tomorrow main.o
@@ -61,9 +84,9 @@ fn what_a_compiler_left_in_the_checkout_is_made_again() {
 #[test]
 fn a_header_counts_behind_the_projects_precompiled_one_and_outside_the_tree() {
     let forced = "$CXX -x c++-header all.h; $CXX -include all.h -c main.cpp -o $PREFIX/main.o";
-    let included =
-        "mkdir pch; $CXX -x c++-header all.h -o pch/all.h.gch; $CXX -Ipch -I. -c other.cpp -o $PREFIX/other.o";
-    let outside = "cp -a all.h /tmp/copy.h; $CXX -include /tmp/copy.h -c main.cpp -o $PREFIX/outside.o";
+    let included = "mkdir pch; $CXX -x c++-header all.h -o pch/all.h.gch; $CXX -Ipch -I. -c other.cpp -o $PREFIX/other.o";
+    let outside =
+        "cp -a all.h /tmp/copy.h; $CXX -include /tmp/copy.h -c main.cpp -o $PREFIX/outside.o";
     let bench = Bench::new();
     bench.steps_recipe(&[included, forced, outside].join("\n"), "");
     bench.write("p/main.cpp", PRINTS_VALUE);
@@ -92,17 +115,33 @@ fn a_remembered_fix_goes_with_its_rule_and_with_its_need() {
     bench.write("p/main.cpp", USES_WIDTH);
     for width in [32, 64] {
         widen(&bench, width);
-        assert_eq!(bench.build("p.toml", &[]).expect(0).mark(), width.to_string());
+        assert_eq!(
+            bench.build("p.toml", &[]).expect(0).mark(),
+            width.to_string()
+        );
     }
     bench.write("p/main.cpp", format!("{USES_WIDTH}int more;\n"));
     let still_needed = bench.build("p.toml", &[]).expect(0);
-    assert_eq!((still_needed.mark(), still_needed.attempts().len()), ("64".into(), 1));
+    assert_eq!(
+        (still_needed.mark(), still_needed.attempts().len()),
+        ("64".into(), 1)
+    );
 
     bench.write("p/main.cpp", format!("{USES_WIDTH}int typo = lenght;\n"));
-    assert_eq!(bench.build("p.toml", &[]).refused(1, &["lenght"]).attempts().len(), 1);
+    assert_eq!(
+        bench
+            .build("p.toml", &[])
+            .refused(1, &["lenght"])
+            .attempts()
+            .len(),
+        1
+    );
 
     // Under the remembered flag this source is an error.
-    for mended in [USES_WIDTH.replace("= lab_width", "= 1"), format!("int lab_width;\n{USES_WIDTH}")] {
+    for mended in [
+        USES_WIDTH.replace("= lab_width", "= 1"),
+        format!("int lab_width;\n{USES_WIDTH}"),
+    ] {
         bench.write("p/main.cpp", USES_WIDTH);
         bench.build("p.toml", &[]).expect(0);
         bench.write("p/main.cpp", mended);
@@ -116,10 +155,18 @@ fn in_a_users_command_a_fix_goes_once_a_header_has_mended_its_error() {
     let bench = Bench::new();
     widen(&bench, 32);
     bench.write("main.hip", format!("#include \"own.h\"\n{USES_WIDTH}"));
-    for (header, mark) in [("", "32"), ("#ifndef lab_width\n#define lab_width 7\n#endif\n", "7")] {
+    for (header, mark) in [
+        ("", "32"),
+        ("#ifndef lab_width\n#define lab_width 7\n#endif\n", "7"),
+    ] {
         bench.write("own.h", header);
-        bench.run(&[&["run"], &OPEN[..], &["--", "hipcc", "-c", "main.hip"]].concat()).expect(0);
-        assert_eq!(bench.shell("grep -ao 'MARK=[0-9]*' main.o | sort -u"), format!("MARK={mark}"));
+        bench
+            .run(&[&["run"], &OPEN[..], &["--", "hipcc", "-c", "main.hip"]].concat())
+            .expect(0);
+        assert_eq!(
+            bench.shell("grep -ao 'MARK=[0-9]*' main.o | sort -u"),
+            format!("MARK={mark}")
+        );
     }
 }
 
@@ -128,22 +175,36 @@ fn in_a_users_command_a_fix_goes_once_a_header_has_mended_its_error() {
 fn in_a_users_command_new_headers_and_embedded_files_count_in_every_mounted_folder() {
     let bench = Bench::new();
     let extra = "#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\n";
-    bench.write("work/main.cpp", format!("#include \"value.h\"\n{extra}{PRINTS_VALUE}"));
+    bench.write(
+        "work/main.cpp",
+        format!("#include \"value.h\"\n{extra}{PRINTS_VALUE}"),
+    );
     bench.write("work/embeds.cpp", r#"asm(".incbin \"../outside/data\"");"#);
     bench.write("outside/value.h", value("first"));
     bench.write("outside/data", "MARK=old");
     let marks = || {
         let script = "$CXX -I../outside -c main.cpp; $CXX -c embeds.cpp; grep -aho 'MARK=[a-z]*' *.o | xargs";
         let outside = bench.text_path("outside");
-        let mut command =
-            bench.command(&[&["run"], &OPEN[..], &["--mount", &outside, "--", "bash", "-ec", script]].concat());
-        Run::from(command.current_dir(bench.path("work")).output().unwrap()).expect(0).stdout
+        let mut command = bench.command(
+            &[
+                &["run"],
+                &OPEN[..],
+                &["--mount", &outside, "--", "bash", "-ec", script],
+            ]
+            .concat(),
+        );
+        Run::from(command.current_dir(bench.path("work")).output().unwrap())
+            .expect(0)
+            .stdout
     };
     assert_eq!(marks(), "MARK=old MARK=first\n");
     bench.write("work/value.h", value("beside"));
     bench.write("outside/data", "MARK=new");
     assert_eq!(marks(), "MARK=new MARK=beside\n");
-    bench.write("outside/extra.h", format!("#undef VALUE\n{}", value("extra")));
+    bench.write(
+        "outside/extra.h",
+        format!("#undef VALUE\n{}", value("extra")),
+    );
     assert_eq!(marks(), "MARK=new MARK=extra\n");
 }
 
@@ -156,9 +217,15 @@ fn a_killed_compiler_lowers_the_jobs_of_one_build_only() {
         "",
     );
     bench.write("p/busy", "");
-    assert_eq!(bench.build("p.toml", &["--jobs", "8"]).expect(0).mark(), "4");
+    assert_eq!(
+        bench.build("p.toml", &["--jobs", "8"]).expect(0).mark(),
+        "4"
+    );
     bench.shell("rm p/busy");
-    assert_eq!(bench.build("p.toml", &["--jobs", "16"]).expect(0).mark(), "16");
+    assert_eq!(
+        bench.build("p.toml", &["--jobs", "16"]).expect(0).mark(),
+        "16"
+    );
 }
 
 #[test]
@@ -182,15 +249,26 @@ fn a_withdrawn_edit_leaves_no_trace_and_a_broken_one_names_its_rule() {
 fn gpu_code_that_no_scan_sees_is_built_for_the_card_that_was_asked_for() {
     let bench = Bench::new();
     bench.write("p/kernels.txt", "__global__ void one(int* x) { *x = 1; }\n");
-    bench.write("p/main.hip", "#include <hip/hip_runtime.h>\n#include \"kernels.txt\"\nint main() {}\n");
-    let build = |flags: &[&str]| bench.run(&[&["build", "./p", "--toolchain", "open", "--json"], flags].concat());
+    bench.write(
+        "p/main.hip",
+        "#include <hip/hip_runtime.h>\n#include \"kernels.txt\"\nint main() {}\n",
+    );
+    let build = |flags: &[&str]| {
+        bench.run(&[&["build", "./p", "--toolchain", "open", "--json"], flags].concat())
+    };
     let run = build(&["--arch", "gfx90a"]).expect(0);
     assert_eq!(run.check("gpu-code")["detail"], "gfx90a in 1 of 1 binaries");
-    assert_eq!(build(&["--arch", "gfx90a"]).expect(0).report()["status"], "cached");
+    assert_eq!(
+        build(&["--arch", "gfx90a"]).expect(0).report()["status"],
+        "cached"
+    );
     build(&[]).refused(2, &["has GPU code", "--arch"]);
 
     bench.shell("cd p; mv kernels.txt kernels.inl; sed -i s/kernels.txt/kernels.inl/ main.hip");
-    assert_eq!(build(&["--arch", "gfx90a", "--dry-run"]).expect(0).json()["plan"][0]["targets"][0], "gfx90a");
+    assert_eq!(
+        build(&["--arch", "gfx90a", "--dry-run"]).expect(0).json()["plan"][0]["targets"][0],
+        "gfx90a"
+    );
 }
 
 #[test]
@@ -198,14 +276,31 @@ fn an_unpinned_package_follows_its_index_in_a_build_and_in_a_matrix() {
     let mut bench = Bench::new();
     bench.use_local_wheels();
     bench.steps_recipe(&prints_version("labgen"), "packages.python = ['labgen']");
-    bench.write("matrix.toml", "format = 1\n[matrix]\nrecipes = ['p.toml']\ntoolchains = ['open']\ncards = ['Z100L']");
-    let matrix = || bench.run(&["build", "matrix.toml", "--json", "--out", "house"]).expect(0);
+    bench.write(
+        "matrix.toml",
+        "format = 1\n[matrix]\nrecipes = ['p.toml']\ntoolchains = ['open']\ncards = ['Z100L']",
+    );
+    let matrix = || {
+        bench
+            .run(&["build", "matrix.toml", "--json", "--out", "house"])
+            .expect(0)
+    };
     bench.add_local_wheel("labgen", "1");
-    assert_eq!((bench.build("p.toml", &[]).expect(0).mark(), matrix().mark()), ("1".into(), "1".into()));
+    assert_eq!(
+        (bench.build("p.toml", &[]).expect(0).mark(), matrix().mark()),
+        ("1".into(), "1".into())
+    );
     let again = bench.build("p.toml", &["-v"]).expect(0);
-    assert!(again.report()["status"] == "cached" && !again.stderr.contains("a container"), "{}", again.stderr);
+    assert!(
+        again.report()["status"] == "cached" && !again.stderr.contains("a container"),
+        "{}",
+        again.stderr
+    );
 
     bench.add_local_wheel("labgen", "2");
     assert_eq!(bench.build("p.toml", &["--offline"]).expect(0).mark(), "1");
-    assert_eq!((bench.build("p.toml", &[]).expect(0).mark(), matrix().mark()), ("2".into(), "2".into()));
+    assert_eq!(
+        (bench.build("p.toml", &[]).expect(0).mark(), matrix().mark()),
+        ("2".into(), "2".into())
+    );
 }

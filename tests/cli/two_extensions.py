@@ -10,6 +10,9 @@ setup(
     name="tiny",
     version="1.0+g1234",
     packages=["tiny"],
-    ext_modules=[CppExtension("tiny.first", ["shared.cpp"]), CUDAExtension("tiny.second", ["shared.cpp", "kernel.cu"])],
+    ext_modules=[
+        CppExtension("tiny.first", ["shared.cpp"]),
+        CUDAExtension("tiny.second", ["shared.cpp", "kernel.cu"]),
+    ],
     cmdclass={"build_ext": BuildExtension},
 )

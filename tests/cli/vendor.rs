@@ -9,7 +9,9 @@ const FULL_BLOCK: &str = "#include <hip/hip_runtime.h>
     int main() { idle<<<1, 1024>>>(); return hipGetLastError() != hipSuccess; }";
 
 fn launch_bound(bench: &Bench, run: &Run) -> serde_json::Value {
-    let inspection = bench.run(&["inspect", run.wheel().to_str().unwrap(), "--json"]).json();
+    let inspection = bench
+        .run(&["inspect", run.wheel().to_str().unwrap(), "--json"])
+        .json();
     inspection["libraries"][0]["code_objects"][0]["kernels"][0]["launch_bound"].clone()
 }
 
@@ -20,32 +22,84 @@ fn a_low_launch_bound_is_raised_and_locked_unless_the_project_has_its_own() {
     let image = Derived::with_habits(&bench, "bound", &["bound-256", "only-hip-files"], "");
     bench.extension(&[("kernel.cu", KERNEL)]);
     let run = image.build(&bench, "tiny", &[]).expect(0);
-    assert_eq!((run.fixes(), launch_bound(&bench, &run)), (vec!["allow 1024 threads in a block".into()], json!(1024)));
+    assert_eq!(
+        (run.fixes(), launch_bound(&bench, &run)),
+        (vec!["allow 1024 threads in a block".into()], json!(1024))
+    );
     assert_eq!(run.report()["warnings"], json!([]));
-    bench.run(&["rebuild", run.wheel().to_str().unwrap(), "--source", "tiny", "--image", &image.0]).expect(0);
+    bench
+        .run(&[
+            "rebuild",
+            run.wheel().to_str().unwrap(),
+            "--source",
+            "tiny",
+            "--image",
+            &image.0,
+        ])
+        .expect(0);
 
-    let own = image.build(&bench, "tiny", &["--env", "TINY_NVCC=--gpu-max-threads-per-block=512"]).expect(0);
+    let own = image
+        .build(
+            &bench,
+            "tiny",
+            &["--env", "TINY_NVCC=--gpu-max-threads-per-block=512"],
+        )
+        .expect(0);
     assert_eq!(launch_bound(&bench, &own), 512);
     let bare = image.build(&bench, "tiny", &["--no-repair"]).expect(0);
     assert_eq!(
-        (launch_bound(&bench, &bare), &bare.report()["warnings"][0]["kind"]),
+        (
+            launch_bound(&bench, &bare),
+            &bare.report()["warnings"][0]["kind"]
+        ),
         (json!(256), &json!("launch-bound"))
     );
-    bench.run(&["rebuild", bare.wheel().to_str().unwrap(), "--source", "tiny", "--image", &image.0]).expect(0);
+    bench
+        .run(&[
+            "rebuild",
+            bare.wheel().to_str().unwrap(),
+            "--source",
+            "tiny",
+            "--image",
+            &image.0,
+        ])
+        .expect(0);
 
     bench.write("block.hip", FULL_BLOCK);
-    let run = |more: &[&str]| bench.run(&[&["run", "block.hip", "--emulate", "--image", &image.0], more].concat());
+    let run = |more: &[&str]| {
+        bench.run(
+            &[
+                &["run", "block.hip", "--emulate", "--image", &image.0],
+                more,
+            ]
+            .concat(),
+        )
+    };
     run(&[]).expect(0);
-    assert!(run(&["--hip-flag", "--gpu-max-threads-per-block=256"]).expect(1).stderr.contains("launch-bound"));
+    assert!(
+        run(&["--hip-flag", "--gpu-max-threads-per-block=256"])
+            .expect(1)
+            .stderr
+            .contains("launch-bound")
+    );
 }
 
 #[test]
 fn a_torch_that_rewrites_nvccs_flags_does_not_get_them() {
     let bench = Bench::new();
     let image = Derived::with_habits(&bench, "flags", &["rewritten-flags"], "");
-    bench.extension(&[("kernel.cu", &format!("static_assert(ONE + TWO == 3, \"\");\n{KERNEL}"))]);
+    bench.extension(&[(
+        "kernel.cu",
+        &format!("static_assert(ONE + TWO == 3, \"\");\n{KERNEL}"),
+    )]);
     let flags = "TINY_NVCC=-gencode arch=compute_70,code=sm_70 --threads 4 -D ONE=1 -D TWO=2";
-    assert_eq!(image.build(&bench, "tiny", &["--env", flags]).expect(0).fixes(), ["drop nvcc's options"]);
+    assert_eq!(
+        image
+            .build(&bench, "tiny", &["--env", flags])
+            .expect(0)
+            .fixes(),
+        ["drop nvcc's options"]
+    );
 
     bench.shell("sed -i 's/^flags = .*/flags = [\"-DONE=1\", \"-DTWO=2\"]/' tiny/setup.py");
     image.build(&bench, "tiny", &[]).expect(0);
@@ -59,10 +113,20 @@ fn the_drivers_libraries_come_from_the_root_or_else_from_the_host() {
     whole.build(&bench, "tiny", &[]).expect(0);
 
     let lacking = Derived::with_habits(&bench, "no-hyhal", &["hyhal"], "RUN rm -r /opt/dtk/.hyhal");
-    lacking.build(&bench, "tiny", &[]).refused(3, &["librocm_smi64.so.2"]);
+    lacking
+        .build(&bench, "tiny", &[])
+        .refused(3, &["librocm_smi64.so.2"]);
     bench.shell("mkdir -p host/opt/hyhal/lib; cc -shared -xc /dev/null -o host/opt/hyhal/lib/librocm_smi64.so.2");
-    assert!(lacking.build(&bench, "tiny", &[]).expect(0).stderr.contains("only with the host's hyhal"));
-    lacking.build(&bench, "tiny", &["--env", "AGAIN=1"]).expect(0);
+    assert!(
+        lacking
+            .build(&bench, "tiny", &[])
+            .expect(0)
+            .stderr
+            .contains("only with the host's hyhal")
+    );
+    lacking
+        .build(&bench, "tiny", &["--env", "AGAIN=1"])
+        .expect(0);
 }
 
 /// pip puts a script for its hipcc on PATH, beside the environment's Python.
@@ -74,5 +138,9 @@ fn a_rocm_of_python_packages_is_the_root() {
     let image = Derived::new(&bench, "packaged", steps);
     bench.extension(&[("kernel.cu", KERNEL)]);
     let members = image.build(&bench, "tiny", &[]).expect(0).members();
-    assert!(members.values().any(|bytes| holds(bytes, "site-packages/_rocm_sdk_devel")));
+    assert!(
+        members
+            .values()
+            .any(|bytes| holds(bytes, "site-packages/_rocm_sdk_devel"))
+    );
 }

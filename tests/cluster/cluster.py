@@ -9,7 +9,15 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 # With its first process, all in such a namespace ends; and that one ends with this program, however that does.
-OWN_PROCESSES = ["setpriv", "--pdeathsig=KILL", "unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
+OWN_PROCESSES = [
+    "setpriv",
+    "--pdeathsig=KILL",
+    "unshare",
+    "--pid",
+    "--fork",
+    "--kill-child",
+    "--mount-proc",
+]
 
 
 def wait_until(condition, seconds=300):
@@ -32,21 +40,29 @@ class Cluster:
         shared.chmod(0o755)
         for name in ("munge", "state", "bin"):
             (shared / name).mkdir()
-        (shared / "slurm.conf").write_text((HERE / "slurm.conf").read_text().replace("@SHARED@", str(shared)))
+        (shared / "slurm.conf").write_text(
+            (HERE / "slurm.conf").read_text().replace("@SHARED@", str(shared))
+        )
         # With 127.0.0.1 alone, Slurm cannot look its own name up.
-        network = "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && touch $0 && exec sleep infinity"
+        network = (
+            "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && touch $0 && exec sleep infinity"
+        )
         self.spawn("network", *OWN_PROCESSES, "--net", "sh", "-c", network, shared / "network")
         wait_until((shared / "network").exists, 20)
         self.enter = ["nsenter", f"--net=/proc/{self.daemons['network'].pid}/ns/net"]
         for name in ("sbatch", "squeue", "scancel", "scontrol", "sinfo"):
-            (shared / "bin" / name).write_text(f'#!/bin/sh\nexec {" ".join(self.enter)} {shutil.which(name)} "$@"\n')
+            (shared / "bin" / name).write_text(
+                f'#!/bin/sh\nexec {" ".join(self.enter)} {shutil.which(name)} "$@"\n'
+            )
             (shared / "bin" / name).chmod(0o755)
         subprocess.run(["mungekey", "--create", "--keyfile", shared / "munge/key"], check=True)
         files = [
             f"--{name}={shared}/munge/{name.partition('-')[0]}"
             for name in ("key-file", "socket", "seed-file", "pid-file")
         ]
-        self.spawn("munge", *self.enter, *OWN_PROCESSES, "munged", "--foreground", "--force", *files)
+        self.spawn(
+            "munge", *self.enter, *OWN_PROCESSES, "munged", "--foreground", "--force", *files
+        )
         wait_until((shared / "munge/socket").exists, 20)
         self.spawn("controller", *self.enter, *OWN_PROCESSES, "slurmctld", "-D")
         self.start_node("n1")
@@ -60,7 +76,13 @@ class Cluster:
         # The shell stays, to reap what jobs leave.
         node = 'mount -t tmpfs tmp /tmp && slurmd -D -N "$0"; exit'
         self.spawn(name, *self.enter, *OWN_PROCESSES, "bash", "-c", node, name)
-        wait_until(lambda: self.ask("sinfo", "-h", "-p", "build", "-n", name, "-o", "%t") in (["idle"], ["alloc"]), 90)
+        wait_until(
+            lambda: (
+                self.ask("sinfo", "-h", "-p", "build", "-n", name, "-o", "%t")
+                in (["idle"], ["alloc"])
+            ),
+            90,
+        )
 
     def kill(self, name):
         daemon = self.daemons.pop(name)
@@ -68,12 +90,18 @@ class Cluster:
         daemon.wait()
 
     def ask(self, *command):
-        return subprocess.run(command, env=self.env, capture_output=True, text=True).stdout.splitlines()
+        return subprocess.run(
+            command, env=self.env, capture_output=True, text=True
+        ).stdout.splitlines()
 
     def jobs(self, columns, states="all"):
-        return [line.split("|") for line in self.ask("squeue", "-h", "-r", "-t", states, "-o", columns)]
+        return [
+            line.split("|") for line in self.ask("squeue", "-h", "-r", "-t", states, "-o", columns)
+        ]
 
     def stop(self):
         for name in reversed(list(self.daemons)):
             self.kill(name)
-        wait_until(lambda: shutil.rmtree(self.shared, ignore_errors=True) or not self.shared.exists(), 20)
+        wait_until(
+            lambda: shutil.rmtree(self.shared, ignore_errors=True) or not self.shared.exists(), 20
+        )

@@ -9,18 +9,42 @@ use support::*;
 #[test]
 fn a_bundle_builds_torch_scatter_with_no_cache_image_network_or_root() {
     let bench = Bench::new();
-    bench.run(&[&["bundle", "torch-scatter", "--with-image"], &OPEN[..]].concat()).expect(0);
+    bench
+        .run(&[&["bundle", "torch-scatter", "--with-image"], &OPEN[..]].concat())
+        .expect(0);
     let user = User::new(&bench);
-    let run = user.run_offline(&["build", "../torch-scatter.bundle", "--engine", "apptainer", "--json"]).expect(0);
-    assert_eq!(run.check("gpu-code")["detail"], "gfx906 in 3 of 4 libraries");
+    let run = user
+        .run_offline(&[
+            "build",
+            "../torch-scatter.bundle",
+            "--engine",
+            "apptainer",
+            "--json",
+        ])
+        .expect(0);
+    assert_eq!(
+        run.check("gpu-code")["detail"],
+        "gfx906 in 3 of 4 libraries"
+    );
 }
 
 #[test]
 fn apptainer_makes_the_open_toolchain_and_installs_packages_without_root() {
     let bench = Bench::bare();
-    bench.extension(&[("kernel.cu", &format!("#include <gflags/gflags_declare.h>\n{KERNEL}"))]);
+    bench.extension(&[(
+        "kernel.cu",
+        &format!("#include <gflags/gflags_declare.h>\n{KERNEL}"),
+    )]);
     bench.recipe("[packages]\nos = ['libgflags-dev']");
-    User::new(&bench).run(&[&["build", "../tiny.toml", "--engine", "apptainer"], &OPEN[..]].concat()).expect(0);
+    User::new(&bench)
+        .run(
+            &[
+                &["build", "../tiny.toml", "--engine", "apptainer"],
+                &OPEN[..],
+            ]
+            .concat(),
+        )
+        .expect(0);
 }
 
 #[test]
@@ -32,17 +56,28 @@ fn the_release_wheel_installs_without_rust_and_its_static_binary_builds() {
     ));
     bench.binary = bench.path("fresh/bin/dcuforge");
     bench.set("PATH", "/usr/bin:/bin");
-    let inspection = bench.run(&["inspect", bench.binary.to_str().unwrap(), "--json"]).expect(0).json();
+    let inspection = bench
+        .run(&["inspect", bench.binary.to_str().unwrap(), "--json"])
+        .expect(0)
+        .json();
     assert_eq!(inspection["libraries"][0]["needed"], serde_json::json!([]));
     // It looks a name up, which a static glibc does differently.
-    bench.run(&["fetch", "torch-scatter", "--toolchain", "open"]).expect(0);
+    bench
+        .run(&["fetch", "torch-scatter", "--toolchain", "open"])
+        .expect(0);
     bench.extension(&[("kernel.cu", KERNEL)]);
     bench.build("tiny", &[]).expect(0);
     assert_emulates(&bench);
 }
 
 fn assert_emulates(bench: &Bench) {
-    assert!(bench.emulate("vector-add", &[]).expect(0).stdout.starts_with("all 1000003 sums are right"));
+    assert!(
+        bench
+            .emulate("vector-add", &[])
+            .expect(0)
+            .stdout
+            .starts_with("all 1000003 sums are right")
+    );
 }
 
 #[test]
@@ -63,10 +98,14 @@ fn repaired_torch_scatter_equals_a_clean_one_and_passes_its_own_tests() {
 #[test]
 fn with_clang_for_host_files_torch_scatter_passes_its_own_tests_and_rebuilds() {
     let bench = Bench::new();
-    let run = bench.build("torch-scatter", &["--host-compiler", "clang"]).expect(0);
+    let run = bench
+        .build("torch-scatter", &["--host-compiler", "clang"])
+        .expect(0);
     assert_eq!(run.lock()["host_compiler"], "clang");
     assert_own_tests_pass(&bench);
-    bench.run(&["rebuild", run.wheel().to_str().unwrap()]).expect(0);
+    bench
+        .run(&["rebuild", run.wheel().to_str().unwrap()])
+        .expect(0);
 }
 
 fn assert_own_tests_pass(bench: &Bench) {
@@ -81,7 +120,9 @@ fn assert_own_tests_pass(bench: &Bench) {
 fn installed(install: &str) -> Bench {
     let mut bench = Bench::new();
     // One target folder for both installs, so that the dependencies compile once.
-    bench.shell(&format!("export CARGO_TARGET_DIR={CHECKOUT}/target\n{install} --locked --root installed"));
+    bench.shell(&format!(
+        "export CARGO_TARGET_DIR={CHECKOUT}/target\n{install} --locked --root installed"
+    ));
     bench.binary = bench.path("installed/bin/dcuforge");
     bench
 }
@@ -109,7 +150,9 @@ fn an_install_from_a_package_or_a_git_url_has_the_emulator() {
 #[test]
 fn pip_installs_the_checkout_by_its_git_url() {
     let mut bench = Bench::new();
-    bench.shell(&format!("python3 -m venv fresh; fresh/bin/pip install -q git+file://{CHECKOUT}"));
+    bench.shell(&format!(
+        "python3 -m venv fresh; fresh/bin/pip install -q git+file://{CHECKOUT}"
+    ));
     bench.binary = bench.path("fresh/bin/dcuforge");
     assert_emulates(&bench);
 }
@@ -129,10 +172,18 @@ fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
     from_git.shell("chmod -R a+rwX .; chmod +x as-another-user");
     from_git.binary = from_git.path("as-another-user");
 
-    let (first, second) = (build_torch_scatter(&packaged, &[]), build_torch_scatter(&from_git, &[]));
-    assert_eq!(first.report()["artifacts"][0]["sha256"], second.report()["artifacts"][0]["sha256"]);
+    let (first, second) = (
+        build_torch_scatter(&packaged, &[]),
+        build_torch_scatter(&from_git, &[]),
+    );
+    assert_eq!(
+        first.report()["artifacts"][0]["sha256"],
+        second.report()["artifacts"][0]["sha256"]
+    );
     assert_eq!(from_git.shell("stat -c %u dist/*.whl"), "54321");
-    let rebuilt = packaged.run(&["rebuild", second.wheel().to_str().unwrap(), "--json"]).expect(0);
+    let rebuilt = packaged
+        .run(&["rebuild", second.wheel().to_str().unwrap(), "--json"])
+        .expect(0);
     assert_eq!(rebuilt.json()["identical"], true);
 }
 
@@ -148,12 +199,31 @@ fn what_the_released_commit_builds_is_rebuilt_and_its_cache_opens() {
     let observed = interface::as_text(&interface::observe(&released));
     expect_test::expect_file!["../released/format-1/interface.txt"].assert_eq(&observed);
 
-    let (wheel, source) = (released.shell("ls $PWD/dist/*.whl"), released.text_path("tiny"));
-    let rebuilt = today.run(&["rebuild", &wheel, "--source", &source, "--json"]).json();
-    assert_eq!((&rebuilt["builds"][0]["status"], &rebuilt["made_by"]["version"]), (&"built".into(), &"0.1.0".into()));
+    let (wheel, source) = (
+        released.shell("ls $PWD/dist/*.whl"),
+        released.text_path("tiny"),
+    );
+    let rebuilt = today
+        .run(&["rebuild", &wheel, "--source", &source, "--json"])
+        .json();
+    assert_eq!(
+        (
+            &rebuilt["builds"][0]["status"],
+            &rebuilt["made_by"]["version"]
+        ),
+        (&"built".into(), &"0.1.0".into())
+    );
     released.binary = BINARY.into();
-    let again = released.run(&["build", "tiny", "--image", OPEN_IMAGE, "--lanes", "64", "--json"]).expect(0);
-    assert_eq!(again.attempts().len(), 1, "the release's remembered fix is used");
+    let again = released
+        .run(&[
+            "build", "tiny", "--image", OPEN_IMAGE, "--lanes", "64", "--json",
+        ])
+        .expect(0);
+    assert_eq!(
+        again.attempts().len(),
+        1,
+        "the release's remembered fix is used"
+    );
 }
 
 #[test]
@@ -164,29 +234,78 @@ fn the_open_toolchain_is_made_from_a_base_image_on_a_host_without_micromamba() {
         "mkdir -p config/containers shadow; cp -r {CHECKOUT}/containers/open config/containers/{name}
         printf '#!/bin/sh\\nexit 1\\n' > shadow/micromamba; chmod +x shadow/micromamba"
     ));
-    bench.set("PATH", &format!("{}:{}", bench.text_path("shadow"), std::env::var("PATH").unwrap()));
+    bench.set(
+        "PATH",
+        &format!(
+            "{}:{}",
+            bench.text_path("shadow"),
+            std::env::var("PATH").unwrap()
+        ),
+    );
     bench.set("DCUFORGE_BASE_IMAGE", "dcuforge/debian:trixie");
     bench.extension(&[("kernel.cu", KERNEL)]);
-    let run = bench.run(&["build", "tiny", "--gpu", "Z100L", "--toolchain", &name, "-v"]).expect(0);
-    bench.shell(&format!("docker rmi $(docker images --format '{{{{.Repository}}}}:{{{{.Tag}}}}' dcuforge/{name})"));
+    let run = bench
+        .run(&[
+            "build",
+            "tiny",
+            "--gpu",
+            "Z100L",
+            "--toolchain",
+            &name,
+            "-v",
+        ])
+        .expect(0);
+    bench.shell(&format!(
+        "docker rmi $(docker images --format '{{{{.Repository}}}}:{{{{.Tag}}}}' dcuforge/{name})"
+    ));
     assert!(run.stderr.contains("fetching micromamba"));
 }
 
 #[test]
 fn clinfo_builds_pocl_first_and_a_spirv_kernel_computes() {
     let bench = Bench::new();
-    let builds = bench.run(&["build", "clinfo", "--toolchain", "open", "--json"]).expect(0).json()["builds"].clone();
-    assert_eq!((&builds[0]["recipe"], &builds[1]["recipe"]), (&"pocl".into(), &"clinfo".into()));
-    let check = |name: &str| builds[1]["checks"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
-    assert!(check("spirv-device")["detail"].as_str().unwrap().contains("SPIR-V_1.2"));
-    assert_eq!((&check("library")["result"], &check("spirv-kernel")["result"]), (&"pass".into(), &"pass".into()));
+    let builds = bench
+        .run(&["build", "clinfo", "--toolchain", "open", "--json"])
+        .expect(0)
+        .json()["builds"]
+        .clone();
+    assert_eq!(
+        (&builds[0]["recipe"], &builds[1]["recipe"]),
+        (&"pocl".into(), &"clinfo".into())
+    );
+    let check = |name: &str| {
+        builds[1]["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| it["name"] == name)
+            .unwrap()
+    };
+    assert!(
+        check("spirv-device")["detail"]
+            .as_str()
+            .unwrap()
+            .contains("SPIR-V_1.2")
+    );
+    assert_eq!(
+        (
+            &check("library")["result"],
+            &check("spirv-kernel")["result"]
+        ),
+        (&"pass".into(), &"pass".into())
+    );
 }
 
 #[test]
 fn debians_rocblas_has_gfx906_and_lacks_gfx1103() {
     let bench = Bench::bare();
     bench.shell(&format!("bash {CHECKOUT}/tests/long/fetch_rocblas.sh"));
-    let said = |card, code| bench.run(&["inspect", "rocblas", "--gpu", card]).expect(code).stdout;
+    let said = |card, code| {
+        bench
+            .run(&["inspect", "rocblas", "--gpu", card])
+            .expect(code)
+            .stdout
+    };
     assert!(said("Z100L", 0).contains("gfx906 is present, with tuned kernels"));
     assert!(said("780M", 1).contains("gfx1103 is missing"));
 }
@@ -208,8 +327,19 @@ fn torch_cluster_needs_the_raised_launch_bound() {
         (run.fixes(), &run.check("emulated")["result"]),
         (vec!["allow 1024 threads in a block".into()], &"pass".into())
     );
-    let bare = image.build(&bench, "torch-cluster", &[&flags[..], &["--no-repair"]].concat()).expect(1);
-    assert!(bare.check("emulated")["detail"].as_str().unwrap().starts_with("launch-bound"));
+    let bare = image
+        .build(
+            &bench,
+            "torch-cluster",
+            &[&flags[..], &["--no-repair"]].concat(),
+        )
+        .expect(1);
+    assert!(
+        bare.check("emulated")["detail"]
+            .as_str()
+            .unwrap()
+            .starts_with("launch-bound")
+    );
 }
 
 #[test]

@@ -14,8 +14,18 @@ NOT_FOR_SAVING = ("/proc", "/sys", "/dcuforge-cache", "/dcuforge/")
 SHORT_LIVED = re.compile(r"dcuforge-scratch-|/containers(/storage)?/overlay")
 
 mounts = [Path(line.split()[1]) for line in Path("/proc/self/mounts").read_text().splitlines()]
-mounts = [it for it in mounts if not str(it).startswith(NOT_FOR_SAVING) and not SHORT_LIVED.search(str(it))]
-folders = {*map(Path, USUAL.split()), Path.cwd(), Path.cwd().parent, Path.home(), Path(tempfile.gettempdir())}
+mounts = [
+    it
+    for it in mounts
+    if not str(it).startswith(NOT_FOR_SAVING) and not SHORT_LIVED.search(str(it))
+]
+folders = {
+    *map(Path, USUAL.split()),
+    Path.cwd(),
+    Path.cwd().parent,
+    Path.home(),
+    Path(tempfile.gettempdir()),
+}
 folders |= {*mounts, *(parent for mount in mounts for parent in mount.parents)}
 # Podman's API cannot make it read-only.
 if os.path.exists("/run/.containerenv"):

@@ -10,7 +10,10 @@ a, b, c, x = torch.randn(4, 5), torch.randn(4, 2), torch.randn(2, 4), torch.rand
 on_card = [it.cuda() for it in (a, b, c, x, torch.zeros(4))]
 addresses = torch.tensor([it.data_ptr() for it in on_card[:3]]).cuda()
 dot = ctypes.c_float()
-library.products(*(ctypes.c_void_p(it.data_ptr()) for it in [*on_card[:3], addresses, *on_card[3:]]), ctypes.byref(dot))
+library.products(
+    *(ctypes.c_void_p(it.data_ptr()) for it in [*on_card[:3], addresses, *on_card[3:]]),
+    ctypes.byref(dot),
+)
 
 left, expected = a.t()[:3], c.clone()
 expected.t()[:3] += 7 * left @ b + torch.outer(x[:3], x[0:4:2])

@@ -22,7 +22,8 @@ CACHE = SCRATCH / "cache"
 PROJECT = SCRATCH / "project"
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-shutil.copytree(CHECKOUT / "runtime", RUNTIME)
+shutil.copytree(CHECKOUT / "python", RUNTIME)
+subprocess.check_call(["cp", "-r", f"{CHECKOUT}/runtime/.", str(RUNTIME)])
 sys.path[:0] = [str(RUNTIME / "launcher"), str(RUNTIME / "hook"), str(CHECKOUT / "cuda-layer")]
 
 import bitstream  # noqa: E402
@@ -57,6 +58,8 @@ GFX906 = {"id": "gfx906:xnack-", "name": "gfx906", "lanes": 64}
 # tests/cli/runtime.rs holds the loader to the keys that Rust writes.
 EMPTY_PLAN = {
     "tree": str(TREE),
+    "python": sys.executable,
+    "python_prefix": sys.base_prefix,
     "root": str(TOOLCHAIN),
     "shadow": str(WORK / "shadow"),
     "archive": False,

@@ -23,23 +23,46 @@ def port(source, name="a.cu", is_hip=True, lanes=None, flags=(), env=None, **hea
         copy.fill({path: text.encode("latin-1") for path, text in texts.items()})
         for header in foreign:
             write(SCRATCH / "empty" / header)
-        command = ["g++", "-E", "-w", "-D__HIP_DEVICE_COMPILE__", f"-I{SCRATCH}/empty", "-xc++", copy.inside(name)]
+        command = [
+            "g++",
+            "-E",
+            "-w",
+            "-D__HIP_DEVICE_COMPILE__",
+            f"-I{SCRATCH}/empty",
+            "-xc++",
+            copy.inside(name),
+        ]
         return subprocess.run(command, capture_output=True, encoding="latin-1").stdout
 
     names = {path: os.path.basename(path) for path in copy.files()}
     files = [
-        {"path": path, "original": path, "name": names[path], "original_name": names[path], "includes": includes}
+        {
+            "path": path,
+            "original": path,
+            "name": names[path],
+            "original_name": names[path],
+            "includes": includes,
+        }
         for path, includes in copy.files().items()
     ]
-    request = {"files": files, "is_hip": is_hip, "flags": list(flags), "env": env or {}, "lanes": lanes}
-    answer = cuda_port.port({**request, "has_noundef": True, "project": ".", "root": "/nowhere"}, preprocess)
+    request = {
+        "files": files,
+        "is_hip": is_hip,
+        "flags": list(flags),
+        "env": env or {},
+        "lanes": lanes,
+    }
+    answer = cuda_port.port(
+        {**request, "has_noundef": True, "project": ".", "root": "/nowhere"}, preprocess
+    )
     return answer and {**answer, "text": answer["texts"].get(os.path.realpath(name), source)}
 
 
 def in_kernel(lines, before="", **options):
-    return port(f"{before}\n__global__ void kernel(int* p, volatile int* v, int n) {{\n{lines}\n}}\n", **options)[
-        "text"
-    ]
+    return port(
+        f"{before}\n__global__ void kernel(int* p, volatile int* v, int n) {{\n{lines}\n}}\n",
+        **options,
+    )["text"]
 
 
 class Dialect(InTree):
@@ -51,19 +74,30 @@ class Dialect(InTree):
             ("#ifdef USE_SHIPS\n#define WARP_SIZE 32\n#endif", 32),
             ("int v = __shfl_down_sync(FULL, v, 32), w = __shfl_xor(v, 1, 32);", 32),
             ("#ifdef USE_ROCM\n#define SHFL(v) __shfl(v, 0)\n#endif", 64),
-            ("#if defined(__HIP_PLATFORM_AMD__)\nconst int kWidth = 64;\n#else\nconst int kWidth = 32;\n#endif", 64),
+            (
+                "#if defined(__HIP_PLATFORM_AMD__)\nconst int kWidth = 64;\n#else\nconst int kWidth = 32;\n#endif",
+                64,
+            ),
             ('#include "compat.h"', 64),
             ("#define WARP_SIZE 64", 64),
             ("for (int d = 32; d > 0; d /= 2) v += __shfl_down(v, d);", 64),
         ]:
-            answer = port(f"{text}\nint n = warpSize;\n", compat_h="#ifndef __HIPCC__\n#define WARP_SIZE 32\n#endif")
+            answer = port(
+                f"{text}\nint n = warpSize;\n",
+                compat_h="#ifndef __HIPCC__\n#define WARP_SIZE 32\n#endif",
+            )
             self.assertEqual(answer["account"]["lanes"]["width"], width, text)
             self.assertEqual("dcuforge_warpSize" in answer["text"], width == 32, text)
 
     def test_flags_settle_the_width(self):
-        self.assertEqual(port("int n = warpSize;", flags=["-DWARP_SIZE=64"])["account"]["lanes"]["width"], 64)
+        self.assertEqual(
+            port("int n = warpSize;", flags=["-DWARP_SIZE=64"])["account"]["lanes"]["width"], 64
+        )
         self.assertNotIn("dcuforge", port("int n = warpSize;", lanes=64)["text"])
-        self.assertIn("dcuforge_warpSize", port("#define WARP_SIZE 64\nint n = warpSize;", "a.hip", lanes=32)["text"])
+        self.assertIn(
+            "dcuforge_warpSize",
+            port("#define WARP_SIZE 64\nint n = warpSize;", "a.hip", lanes=32)["text"],
+        )
 
     def test_source_for_hip_is_left_alone(self):
         self.assertIsNone(port("int n = warpSize;", "a.hip"))
@@ -72,9 +106,14 @@ class Dialect(InTree):
         self.assertIsNone(port("int warpSize = 1;", "a.cpp", is_hip=False))
 
     def test_host_code_follows_the_projects_kernels(self):
-        host, ported = "int n = at::cuda::warp_size();", "#ifdef USE_ROCM\n#define WARP_SIZE 64\n#endif"
+        host, ported = (
+            "int n = at::cuda::warp_size();",
+            "#ifdef USE_ROCM\n#define WARP_SIZE 64\n#endif",
+        )
         self.assertIsNone(port(host, "a.cpp", is_hip=False, ported_cu=ported))
-        self.assertIn("int n = 32;", port(host, "a.cpp", is_hip=False, other_cu="int n = warpSize;")["text"])
+        self.assertIn(
+            "int n = 32;", port(host, "a.cpp", is_hip=False, other_cu="int n = warpSize;")["text"]
+        )
 
 
 class Names(InTree):
@@ -89,7 +128,9 @@ class Names(InTree):
     def test_bytes_of_any_encoding_and_the_lines_numbers_stay(self):
         write("a.cu")
         with open("b.h", "wb") as file:
-            file.write(b"\xef\xbb\xbf// \xc4\xe3\r\nint n = at::\r\n  cuda::warp_size();\r\nint third;")
+            file.write(
+                b"\xef\xbb\xbf// \xc4\xe3\r\nint n = at::\r\n  cuda::warp_size();\r\nint third;"
+            )
         text = port('#include "b.h"')["texts"][os.path.realpath("b.h")]
         self.assertEqual(text, '#line 1 "b.h"\n// \xc4\xe3\nint n = 32\\\n;\nint third;')
 
@@ -123,18 +164,30 @@ class Guards(InTree):
 
     def test_a_file_that_knows_hip_keeps_its_branches_unless_a_kernel_would_vanish(self):
         knows = "#ifdef USE_ROCM\nint n;\n#endif"
-        self.assertNotIn("DCUFORGE", in_kernel("#if __CUDA_ARCH__ >= 700\n*p = 1;\n#else\n*p = 2;\n#endif", knows))
+        self.assertNotIn(
+            "DCUFORGE",
+            in_kernel("#if __CUDA_ARCH__ >= 700\n*p = 1;\n#else\n*p = 2;\n#endif", knows),
+        )
         self.assertEqual(self.generation("#if __CUDA_ARCH__ >= 700\n*p = 1;\n#endif", knows), 900)
 
     def test_the_toolkits_version_is_given_only_where_gpu_code_needs_it(self):
-        self.assertIn("CUDART_VERSION 12000", in_kernel("#if CUDART_VERSION >= 11000\n*p = 1;\n#endif"))
-        self.assertEqual(port("void host() {\n#if CUDART_VERSION >= 11000\nnewer();\n#endif\n}")["texts"], {})
+        self.assertIn(
+            "CUDART_VERSION 12000", in_kernel("#if CUDART_VERSION >= 11000\n*p = 1;\n#endif")
+        )
+        self.assertEqual(
+            port("void host() {\n#if CUDART_VERSION >= 11000\nnewer();\n#endif\n}")["texts"], {}
+        )
 
 
 class Threads(InTree):
     def verdict(self, lines, before="", **options):
         text = in_kernel(lines, before, **options)
-        marks = {"DCUFORGE_STOP": "stop", "same_in_": "check", "in_any_lane": "together", "converge": "converge"}
+        marks = {
+            "DCUFORGE_STOP": "stop",
+            "same_in_": "check",
+            "in_any_lane": "together",
+            "converge": "converge",
+        }
         return next((verdict for mark, verdict in marks.items() if mark in text), "as it is")
 
     def test_loops(self):
@@ -149,20 +202,35 @@ class Threads(InTree):
             ("while (get(p) < n);", "stop"),
             ("while (*p == 0) __threadfence_block();", "stop"),
             ("for (int i = 0; i < n; ++i) __nanosleep(9);", "as it is"),
-            ('int s; do asm volatile("ld.volatile.b32 %0, [%1];" : "=r"(s) : "l"(p)); while (s != n);', "stop"),
+            (
+                'int s; do asm volatile("ld.volatile.b32 %0, [%1];" : "=r"(s) : "l"(p)); while (s != n);',
+                "stop",
+            ),
             ("cuda::atomic_ref<int> a(*p); while (a.load() == 0);", "stop"),
-            ("cuda::atomic_ref<int> a(*p); int e = 0; while (!a.compare_exchange_weak(e, 1)) e = 0;", "stop"),
+            (
+                "cuda::atomic_ref<int> a(*p); int e = 0; while (!a.compare_exchange_weak(e, 1)) e = 0;",
+                "stop",
+            ),
             ("int ns = 8; while (!*v) { __nanosleep(ns); if (ns < 256) ns *= 2; }", "stop"),
             ("if (threadIdx.x < 8) { while (!*v); *v = 2; }\n__syncthreads();", "stop"),
             ("if (threadIdx.x == 0) while (!*v); else *v = 1;\n__syncthreads();", "stop"),
             ("while (true) if (!atomicCAS(p, 0, 1)) { atomicExch(p, 0); break; }", "stop"),
-            ("if (threadIdx.x == 0) { while (get(p) != n); p[1] = 1; }\n__syncthreads();", "converge"),
-            ("if (threadIdx.x < n) { v[threadIdx.x] = 1; while (!v[n]); }\n__syncthreads();", "converge"),
+            (
+                "if (threadIdx.x == 0) { while (get(p) != n); p[1] = 1; }\n__syncthreads();",
+                "converge",
+            ),
+            (
+                "if (threadIdx.x < n) { v[threadIdx.x] = 1; while (!v[n]); }\n__syncthreads();",
+                "converge",
+            ),
             (
                 "bool on = true; do { if (!atomicCAS(p, 0, 1)) { atomicExch(p, 0); on = false; } } while (on);",
                 "together",
             ),
-            ("int old = *p, e; do { e = old; old = atomicCAS(p, e, e + 1); } while (e != old);", "as it is"),
+            (
+                "int old = *p, e; do { e = old; old = atomicCAS(p, e, e + 1); } while (e != old);",
+                "as it is",
+            ),
             ("int old; do { old = *v; } while (atomicCAS(p, old, old * 2) != old);", "as it is"),
             ("while (atomicCAS(p + n, -1, 5) != -1) n = (n + 1) % 64;", "as it is"),
             ("for (int i; (i = atomicAdd(p, 1)) < n;) v[i] = 0;", "as it is"),
@@ -180,19 +248,31 @@ class Threads(InTree):
             ("int lane = threadIdx.x % 32;\n*p = lane < 16 ? sum(1) : sum(2);", "stop"),
             ("if (p[threadIdx.x] > 0) { __syncwarp(); return; }\n__syncwarp();", "stop"),
             ("if (threadIdx.x < 5) S;\nif (threadIdx.x >= 5) S;", "stop"),
-            ("auto t = cg::tiled_partition<32>(b); if (t.thread_rank() == 0) t.sync(); else t.sync();", "stop"),
+            (
+                "auto t = cg::tiled_partition<32>(b); if (t.thread_rank() == 0) t.sync(); else t.sync();",
+                "stop",
+            ),
             ("if (threadIdx.x < 32) __syncthreads(); else __syncthreads();", "stop"),
             ("switch (threadIdx.x % 3) { case 0: break; case 1: S; break; default: S; }", "stop"),
             ("auto f = [&] { return S; };\nif (threadIdx.x & 1) f(); else f();", "stop"),
             ("switch (threadIdx.y) { case 0: S; break; case 1: S; }", "check"),
             ("if (threadIdx.x < n) S; else S;", "check"),
             ("if (threadIdx.y) S; else S;", "check"),
-            ("unsigned m = p[threadIdx.x]; if (threadIdx.x & 1) __syncwarp(m); else __syncwarp(m);", "check"),
+            (
+                "unsigned m = p[threadIdx.x]; if (threadIdx.x & 1) __syncwarp(m); else __syncwarp(m);",
+                "check",
+            ),
             ("if (threadIdx.x < 64) __syncthreads(); else __syncthreads();", "check"),
             ("if (threadIdx.x / 32 == 1) S; else S;", "as it is"),
-            ("if (n || blockIdx.x) { S; __syncthreads(); } else { S; __syncthreads(); }", "as it is"),
+            (
+                "if (n || blockIdx.x) { S; __syncthreads(); } else { S; __syncthreads(); }",
+                "as it is",
+            ),
             ("if (threadIdx.x < 16) __syncwarp(0xffff); else __syncwarp(0xffff0000);", "as it is"),
-            ("if (threadIdx.x & 1) __syncwarp(__activemask()); else __syncwarp(__activemask());", "as it is"),
+            (
+                "if (threadIdx.x & 1) __syncwarp(__activemask()); else __syncwarp(__activemask());",
+                "as it is",
+            ),
             ("if (threadIdx.x < 16) S;\nif (threadIdx.x < 8) S;", "as it is"),
         ]:
             self.assertEqual(self.verdict(lines, before), expected, lines)
@@ -204,29 +284,40 @@ class Threads(InTree):
 class Ptx(InTree):
     def test_each_known_instruction_has_a_recorded_answer(self):
         texts = [path.read_text() for path in [PROBES / "probes.txt", *PROBES.glob("probes/*.cu")]]
-        opcodes = {opcode for text in texts for opcode in re.findall(r"\b[a-z]\w*(?:\.[\w:]+)+", text)}
+        opcodes = {
+            opcode for text in texts for opcode in re.findall(r"\b[a-z]\w*(?:\.[\w:]+)+", text)
+        }
         instructions = [syntax.Instruction(None, opcode, []) for opcode in opcodes]
         rows = [table.row_for(instruction) for instruction in instructions]
         self.assertEqual([row for row in table.ROWS if row not in rows], [])
         # None of these gives a value.
         untried = {"", "trap", "brkpt", "prefetchu", "griddepcontrol"}
-        self.assertEqual(set(body.HANDLERS) - {instruction.root for instruction in instructions}, untried)
+        self.assertEqual(
+            set(body.HANDLERS) - {instruction.root for instruction in instructions}, untried
+        )
 
     def test_other_assembly_stays(self):
-        for statement in ['asm volatile("" ::: "memory");', 'asm("v_nop");', 'asm("rdtsc" : "=a"(n), "=d"(n));']:
+        for statement in [
+            'asm volatile("" ::: "memory");',
+            'asm("v_nop");',
+            'asm("rdtsc" : "=a"(n), "=d"(n));',
+        ]:
             self.assertIn(statement, in_kernel(statement))
 
     def test_damaged_source_never_crashes_the_translator(self):
         generator = random.Random(906)
         sources = [
-            path.read_text() for path in sorted(PROBES.glob("programs/ptx*.cu")) + sorted(PROBES.glob("stops/*"))
+            path.read_text()
+            for path in sorted(PROBES.glob("programs/ptx*.cu")) + sorted(PROBES.glob("stops/*"))
         ]
         translated = 0
         for _ in range(150):
             pieces = re.findall(r"\w+|\W", generator.choice(sources))
             for _ in range(generator.randrange(1, 6)):
                 at = generator.randrange(len(pieces))
-                pieces[at : at + generator.randrange(3)] = generator.choices(pieces, k=generator.randrange(2))
+                pieces[at : at + generator.randrange(3)] = generator.choices(
+                    pieces, k=generator.randrange(2)
+                )
             source = "".join(pieces)
             text = port(source)["text"]
             if text != source:

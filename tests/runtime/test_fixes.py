@@ -18,7 +18,11 @@ class Flags(InTree):
         self.assertEqual(fixed("-c a.cpp -I x -oa.o"), "-c a.cpp -I x -oa.o")
 
     def test_patterns_match_whole_arguments(self):
-        one = change(drop=["-O"], replace={r"-std=c\+\+(11|14)": r"-std=gnu++\1"}, **{"drop-with-value": ["-gencode"]})
+        one = change(
+            drop=["-O"],
+            replace={r"-std=c\+\+(11|14)": r"-std=gnu++\1"},
+            **{"drop-with-value": ["-gencode"]},
+        )
         args = "-O -O2 -gencode arch=70 -std=c++14 -std=c++140 -c a.cpp -gencode"
         self.assertEqual(fixed(args, flags=[one]), "-O2 -std=gnu++14 -std=c++140 -c a.cpp")
 
@@ -44,11 +48,16 @@ class Flags(InTree):
         write("shim.h", "shim")
         keys = {"flags": [change(add=["-std=c++17"])], "leading_flags": ["-includeshim.h"]}
         for source, expected in (("a.c", ["c"]), ("a.cpp", ["shim", "cxx"])):
-            self.assertEqual(output_of("gcc", *fixed(f"-Werror -E -P {source}", **keys).split()).split(), expected)
+            self.assertEqual(
+                output_of("gcc", *fixed(f"-Werror -E -P {source}", **keys).split()).split(),
+                expected,
+            )
 
     def test_targets_are_added_only_where_hipcc_would_ask_the_card(self):
         for args in ("-c a.hip", "a.o -o a"):
-            self.assertEqual(fixed(args, True, targets=[GFX906]), args + " --offload-arch=gfx906:xnack-")
+            self.assertEqual(
+                fixed(args, True, targets=[GFX906]), args + " --offload-arch=gfx906:xnack-"
+            )
         for args in ("-c a.c", "-c a.hip --offload-arch=gfx90a", "-c a.hip --amdgpu-target=gfx90a"):
             self.assertEqual(fixed(args, True, targets=[GFX906]), args)
         self.assertEqual(fixed("-c a.cpp", targets=[GFX906]), "-c a.cpp")
@@ -61,7 +70,9 @@ class UnitId(InTree):
     def test_it_stays_as_released_wheels_have_it(self):
         """It is in their bytes, so `rebuild` depends on it."""
         for args, names in (("-o a.o", "a.hip\0a.o"), ("", "a.hip\0."), ("-oa.o", "a.hip\0.")):
-            self.assertEqual(self.cuid(f"-c a.hip {args}"), output_of("sha256sum", stdin=names)[:16], args)
+            self.assertEqual(
+                self.cuid(f"-c a.hip {args}"), output_of("sha256sum", stdin=names)[:16], args
+            )
 
     def test_it_depends_on_the_files_and_not_on_flags_or_spelling(self):
         first = self.cuid("-c a.hip -o a.o")
@@ -86,7 +97,10 @@ class Environment(InTree):
     def test_a_hidden_folder_is_not_searched_however_it_is_named(self):
         facade, last = f"{TOOLCHAIN}/facade", f" -idirafter {TOOLCHAIN}/system"
         os.symlink(facade, "link")
-        ways = [(args, {}) for args in (f"-I{facade}", f"-I {facade}/", "-isystem link", "-idirafterlink")]
+        ways = [
+            (args, {})
+            for args in (f"-I{facade}", f"-I {facade}/", "-isystem link", "-idirafterlink")
+        ]
         ways += [("", {name: facade}) for name in ("CPATH", "CPLUS_INCLUDE_PATH")]
         for args, env in ways:
             with self.subTest(args=args, env=env):
@@ -96,12 +110,23 @@ class Environment(InTree):
     def test_an_overlay_comes_after_the_projects_folders_and_before_the_toolchains(self):
         overlays, env = [f"{TOOLCHAIN}/overlay"], {"CPATH": f"{TOOLCHAIN}/listed"}
         self.assertEqual(self.found(f"-I{TOOLCHAIN}/own", env, overlays=overlays), "own")
-        self.assertEqual(self.found(f"-isystem {TOOLCHAIN}/system", env, overlays=overlays), "overlay")
+        self.assertEqual(
+            self.found(f"-isystem {TOOLCHAIN}/system", env, overlays=overlays), "overlay"
+        )
 
     def test_the_compiler_gets_the_real_root_and_not_the_shadow(self):
         shadow = str(WORK / "shadow")
-        env = {"PATH": f"{shadow}/bin:/usr/bin", "ROCM_PATH": shadow, "HIP_PATH": shadow, "OTHER": "kept"}
-        real = fixes.fixed_env(env, plan(root_variables={"ROCM_PATH": "/opt/dtk", "HIP_PATH": None}))
+        env = {
+            "PATH": f"{shadow}/bin:/usr/bin",
+            "ROCM_PATH": shadow,
+            "HIP_PATH": shadow,
+            "OTHER": "kept",
+        }
+        real = fixes.fixed_env(
+            env, plan(root_variables={"ROCM_PATH": "/opt/dtk", "HIP_PATH": None})
+        )
         added = {"LANGUAGE": "C", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-        self.assertEqual(real, {"PATH": "/usr/bin", "ROCM_PATH": "/opt/dtk", "OTHER": "kept", **added})
+        self.assertEqual(
+            real, {"PATH": "/usr/bin", "ROCM_PATH": "/opt/dtk", "OTHER": "kept", **added}
+        )
         self.assertEqual(env["ROCM_PATH"], shadow, "the record keeps the call's own environment")

@@ -19,7 +19,9 @@ class Head(InTree):
         folders = [str(TREE / "include"), str(TOOLCHAIN)]
         preprocessor = ["g++", "-E", "-P", "-xc++", *flags, *(f"-I{folder}" for folder in folders)]
         write("src/main.cpp", source)
-        found = head.Outline("src/main.cpp", folders).head(lambda text: output_of(*preprocessor, "-", stdin=text))
+        found = head.Outline("src/main.cpp", folders).head(
+            lambda text: output_of(*preprocessor, "-", stdin=text)
+        )
         if found:
             read = re.sub('"', "", output_of(*preprocessor, "src/main.cpp")).split()
             self.assertEqual(found.includes, read[: len(found.includes)])
@@ -39,9 +41,16 @@ class Head(InTree):
 
     def test_it_ends_at_anything_that_could_change_a_later_header(self):
         write("src/own.h", "int own;\n")
-        for line in ("int x;", "#pragma pack(1)", '#include "own.h"', "#define NAME <a.h>\n#include NAME"):
+        for line in (
+            "int x;",
+            "#pragma pack(1)",
+            '#include "own.h"',
+            "#define NAME <a.h>\n#include NAME",
+        ):
             with self.subTest(line):
-                self.assertEqual(self.includes(f"{TORCH}{line}\n#include <ATen/ATen.h>\n"), "<torch/extension.h>")
+                self.assertEqual(
+                    self.includes(f"{TORCH}{line}\n#include <ATen/ATen.h>\n"), "<torch/extension.h>"
+                )
 
     def test_code_in_a_branch_that_is_not_taken_does_not_end_it(self):
         source = f"#ifdef X\nint x;\n#endif\n{TORCH}"
@@ -64,7 +73,11 @@ class Head(InTree):
             ('#define NAME "beside.h"', "__has_include(NAME)"),
             ('#define HAS_IT __has_include("beside.h")', "HAS_IT"),
         ]
-        for test in (f"{macro}\n{word} {probe}" for word in ("#if", "#if 0\n#elif") for macro, probe in probes):
+        for test in (
+            f"{macro}\n{word} {probe}"
+            for word in ("#if", "#if 0\n#elif")
+            for macro, probe in probes
+        ):
             with self.subTest(test):
                 source = f"{TORCH}{test}\n#include <a.h>\n#endif\n#include <ATen/ATen.h>\n"
                 self.assertEqual(self.includes(source), "<torch/extension.h>")
@@ -74,7 +87,9 @@ class Head(InTree):
         self.assertEqual(self.includes(source), "<a.h> <torch/extension.h>")
 
     def test_the_projects_headers_are_followed_once(self):
-        write("src/once.h", '#pragma once\n#include <a.h>\n#include "once.h"\n#include <guarded.h>\n')
+        write(
+            "src/once.h", '#pragma once\n#include <a.h>\n#include "once.h"\n#include <guarded.h>\n'
+        )
         write("include/guarded.h", "#ifndef GUARD\n#define GUARD\n#include <b.h>\n#endif\n")
         source = f'#include "once.h"\n#include "guarded.h"\n{TORCH}'
         self.assertEqual(self.includes(source), "<a.h> <b.h> <torch/extension.h>")
@@ -84,18 +99,29 @@ class Head(InTree):
         self.assertEqual(self.includes(source), "<a.h> <torch/extension.h>")
 
     def test_it_knows_the_macros_that_are_defined_and_tested_on_the_way(self):
-        found = self.head_of(f"#define OUTER INNER\n#undef GONE\n#if OUTER\n#elif OTHER\n#endif\n{TORCH}#define LATE\n")
-        self.assertEqual((found.defined, found.tested), ({"OUTER", "GONE"}, {"OUTER", "INNER", "OTHER"}))
+        found = self.head_of(
+            f"#define OUTER INNER\n#undef GONE\n#if OUTER\n#elif OTHER\n#endif\n{TORCH}#define LATE\n"
+        )
+        self.assertEqual(
+            (found.defined, found.tested), ({"OUTER", "GONE"}, {"OUTER", "INNER", "OTHER"})
+        )
 
 
 class TorchFirst(InTree):
     def first(self, includes, is_extension=True):
-        return " ".join(head.with_torch_first(head.Head(includes.split(), set(), set()), is_extension).includes)
+        return " ".join(
+            head.with_torch_first(head.Head(includes.split(), set(), set()), is_extension).includes
+        )
 
     def test_the_largest_of_torchs_headers_stands_for_all(self):
-        for includes in ("<vector> <torch/extension.h>", "<Python.h> <torch/script.h> <torch/torch.h> <ATen/ATen.h>"):
+        for includes in (
+            "<vector> <torch/extension.h>",
+            "<Python.h> <torch/script.h> <torch/torch.h> <ATen/ATen.h>",
+        ):
             self.assertEqual(self.first(includes), "<torch/extension.h>")
-        self.assertEqual(self.first("<stdio.h> <torch/torch.h>", is_extension=False), "<torch/torch.h>")
+        self.assertEqual(
+            self.first("<stdio.h> <torch/torch.h>", is_extension=False), "<torch/torch.h>"
+        )
         self.assertEqual(self.first("<hip/hip_runtime.h> <ATen/ATen.h>"), "<ATen/ATen.h>")
 
     def test_lists_of_torchs_parts_share_the_part_that_holds_the_others(self):
@@ -108,5 +134,9 @@ class TorchFirst(InTree):
             self.assertEqual(self.first(includes), largest)
 
     def test_no_header_is_added_and_none_passes_another_librarys(self):
-        for includes in ("<ATen/ATen.h> <torch/python.h>", "<lab/config.h> <torch/extension.h>", "<ATen/Half.h>"):
+        for includes in (
+            "<ATen/ATen.h> <torch/python.h>",
+            "<lab/config.h> <torch/extension.h>",
+            "<ATen/Half.h>",
+        ):
             self.assertEqual(self.first(includes), includes)

@@ -13,7 +13,9 @@ def hooked(program):
 
 class Hook(InTree):
     def test_no_patch_and_no_plan_is_loaded_before_its_module(self):
-        loaded = hooked("import sys; print(*sorted(it for it in sys.modules if it.startswith(('dcuforge', 'json'))))")
+        loaded = hooked(
+            "import sys; print(*sorted(it for it in sys.modules if it.startswith(('dcuforge', 'json'))))"
+        )
         self.assertEqual(loaded, ["dcuforge_image_site", "dcuforge_imports", "dcuforge_listings"])
 
     def test_urllib_refuses_even_if_the_hook_has_left_the_path(self):
@@ -44,5 +46,9 @@ except urllib.error.URLError as error:
         self.assertEqual(hooked("print('program')"), ["theirs", "program"])
 
     def test_no_module_of_the_hook_can_hide_one_of_the_project(self):
-        names = [name for name in os.listdir(RUNTIME / "hook") if not name.startswith(("dcuforge_", "__pycache__"))]
+        names = [
+            name
+            for name in os.listdir(RUNTIME / "hook")
+            if not name.startswith(("dcuforge_", "__pycache__"))
+        ]
         self.assertEqual(names, ["sitecustomize.py"])

@@ -64,7 +64,9 @@ class Inputs(InTree):
         for name in ("a b.h", "a#b.h", "a$b.h"):
             with self.subTest(name):
                 header = write(LATE / name, "int a;")
-                self.assert_noticed(f"#include <{name}>", lambda header=header: write(header, "long a;"))
+                self.assert_noticed(
+                    f"#include <{name}>", lambda header=header: write(header, "long a;")
+                )
 
     def test_inputs_that_no_compiler_lists_cannot_be_told(self):
         write("data")

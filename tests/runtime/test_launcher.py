@@ -24,7 +24,9 @@ class Launcher(InTree):
         first = json.loads(records()[0].read_text())
         keys = "command folder env source hip place_in_pool headers output status way inputs seconds cuda"
         self.assertEqual(list(first), keys.split())
-        self.assertEqual([first[key] for key in ("folder", "source", "output")], [str(TREE), "a.cpp", ""])
+        self.assertEqual(
+            [first[key] for key in ("folder", "source", "output")], [str(TREE), "a.cpp", ""]
+        )
 
         plan(leading_flags=["-DFIXED"])
         again = json.loads(launcher("--replay", str(records()[0])))

@@ -6,7 +6,13 @@ import unittest
 from support import EMPTY_PLAN, GFX906, NO_CHANGE, WORK, dcuforge_plan, plan, write
 
 EDIT = {"name": "名", "files": r"\.cu$", "find": "a", "replace": "b"}
-HISTORY = {"commit": "c0ffee", "describe": None, "commits": "3", "date": "2024-01-02T03:04:05+08:00", "is_dirty": True}
+HISTORY = {
+    "commit": "c0ffee",
+    "describe": None,
+    "commits": "3",
+    "date": "2024-01-02T03:04:05+08:00",
+    "is_dirty": True,
+}
 # Each kind of object in a plan, and how to put one in.
 PARTS = [
     (EMPTY_PLAN, lambda it: it),
@@ -41,5 +47,7 @@ class Loader(unittest.TestCase):
     def test_a_missing_key_is_named(self):
         for part, in_plan in PARTS:
             for missing in part:
-                with self.subTest(missing), self.assertRaisesRegex((TypeError, KeyError), f"'{missing}'"):
+                with self.subTest(missing), self.assertRaisesRegex(
+                    (TypeError, KeyError), f"'{missing}'"
+                ):
                     load(in_plan({key: value for key, value in part.items() if key != missing}))

@@ -11,8 +11,21 @@ CLANG = ["clang-19", "-xhip", "--cuda-host-only", "-nogpuinc", "-nogpulib"]
 
 class Bitstream(InTree):
     def precompiled(self):
-        write("a.h", "".join(f"inline int f{number}() {{ return {number}; }}\n" for number in range(50)))
-        output_of(*CLANG, "-fsyntax-only", "-Xclang", "-emit-pch", "-Xclang", "-o", "-Xclang", "a.h.pch", "a.h")
+        write(
+            "a.h",
+            "".join(f"inline int f{number}() {{ return {number}; }}\n" for number in range(50)),
+        )
+        output_of(
+            *CLANG,
+            "-fsyntax-only",
+            "-Xclang",
+            "-emit-pch",
+            "-Xclang",
+            "-o",
+            "-Xclang",
+            "a.h.pch",
+            "a.h",
+        )
         return Path("a.h.pch")
 
     def test_llvms_own_reader_finds_that_one_record_changed(self):
@@ -28,7 +41,11 @@ class Bitstream(InTree):
     def test_another_file_is_left_as_it_is(self):
         path = self.precompiled()
         whole = path.read_bytes()
-        for content, name in ((whole, "NO_SUCH_RECORD"), (whole[:3000], RECORD), (b"BC" + whole[2:], RECORD)):
+        for content, name in (
+            (whole, "NO_SUCH_RECORD"),
+            (whole[:3000], RECORD),
+            (b"BC" + whole[2:], RECORD),
+        ):
             path.write_bytes(content)
             self.assertFalse(bitstream.disable_record(path, name))
             self.assertEqual(path.read_bytes(), content)

@@ -117,7 +117,10 @@ class Project(InTree):
         self.flags = ["-Wp,-Ihidden", "-idirafter", "late", "-c", "src/a.cpp"]
         self.assert_noticed(lambda: size("hidden/size.h", 2), is_cached=False)
 
-        self.flags, self.compiler = FLAGS, str(write(PROJECT / "cxx", '#!/bin/sh\ng++ $(cat flags) "$@"\n'))
+        self.flags, self.compiler = (
+            FLAGS,
+            str(write(PROJECT / "cxx", '#!/bin/sh\ng++ $(cat flags) "$@"\n')),
+        )
         os.chmod(self.compiler, 0o755)
         self.assert_noticed(lambda: write("flags", "-Dsize=three"), is_cached=False)
 

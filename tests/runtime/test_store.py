@@ -52,9 +52,18 @@ class Trim(InTree):
 
     def test_other_files_stay_and_do_not_count(self):
         own = entry("a", 9)
-        names = ("notes.txt", "my.entry", "my.pch", "video.part", f"{KEY}.entry.bak", f"sub/{KEY}.entry")
+        names = (
+            "notes.txt",
+            "my.entry",
+            "my.pch",
+            "video.part",
+            f"{KEY}.entry.bak",
+            f"sub/{KEY}.entry",
+        )
         others = [own.parent / name for name in names]
-        others += [CACHE / folder / f"{KEY}.entry" for folder in ("", "object-notes", f"other-{KEY}")]
+        others += [
+            CACHE / folder / f"{KEY}.entry" for folder in ("", "object-notes", f"other-{KEY}")
+        ]
         for path in others:
             aged(write(path, "the user's"), 2)
         store.trim(str(CACHE), own.stat().st_size)

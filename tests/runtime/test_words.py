@@ -10,7 +10,15 @@ from support import ENV, TOOLCHAIN, TREE, InTree, compilation, output_of, words,
 class Words(InTree):
     def test_the_output_is_the_file_that_gcc_writes(self):
         write("a.c")
-        spellings = ["", "-o b.o", "-ob.o", "--output b.o", "--output=b.o", "-o first.o -o b.o", "-I -o"]
+        spellings = [
+            "",
+            "-o b.o",
+            "-ob.o",
+            "--output b.o",
+            "--output=b.o",
+            "-o first.o -o b.o",
+            "-I -o",
+        ]
         for spelling in spellings:
             with self.subTest(spelling):
                 command = ["gcc", "-c", "a.c", *spelling.split()]
@@ -31,10 +39,14 @@ class Words(InTree):
         )
         output_of("gcc", *args)
         compiled = sorted(path.stem for path in TREE.glob("*.o"))
-        self.assertEqual([os.path.splitext(source)[0] for source in words.sources_of(args)], compiled)
+        self.assertEqual(
+            [os.path.splitext(source)[0] for source in words.sources_of(args)], compiled
+        )
 
     def test_the_include_folders_are_those_that_gcc_adds(self):
-        args = shlex.split("-iquote a -iquoteb -I c -Id -DI=x -isystem e -isystemf -Lx -idirafter g -idirafterh")
+        args = shlex.split(
+            "-iquote a -iquoteb -I c -Id -DI=x -isystem e -isystemf -Lx -idirafter g -idirafterh"
+        )
         for name in "abcdefghx":
             os.mkdir(name)
         said = output_of("sh", "-c", 'gcc -E -v -nostdinc -xc /dev/null "$@" 2>&1', "sh", *args)
@@ -46,7 +58,12 @@ class Words(InTree):
         self.assertIsNone(words.output_of(["a.c", "-o"]))
 
     def test_hip_is_told_by_compiler_language_or_ending(self):
-        for command in ("/opt/bin/hipcc a.cpp", "clang++ -x hip a.cpp", "clang++ -xhip a.cu", "clang++ a.hip"):
+        for command in (
+            "/opt/bin/hipcc a.cpp",
+            "clang++ -x hip a.cpp",
+            "clang++ -xhip a.cu",
+            "clang++ a.hip",
+        ):
             self.assertTrue(words.is_hip(command.split()), command)
         for command in ("/opt/hipcc/g++ a.cpp", "g++ a.cpp -o a.hip", "g++ -I a.hip -x c++ a.cpp"):
             self.assertFalse(words.is_hip(command.split()), command)

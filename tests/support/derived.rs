@@ -7,25 +7,45 @@ pub struct Derived(pub String);
 impl Derived {
     pub fn new(bench: &Bench, name: &str, instructions: &str) -> Self {
         let name = format!("dcuforge-test-{}/{name}", std::process::id());
-        bench.write("image/Dockerfile", format!("FROM {OPEN_IMAGE}\n{instructions}\n"));
-        bench.shell(&format!("DOCKER_BUILDKIT=0 docker build -q -t {name} image"));
+        bench.write(
+            "image/Dockerfile",
+            format!("FROM {OPEN_IMAGE}\n{instructions}\n"),
+        );
+        bench.shell(&format!(
+            "DOCKER_BUILDKIT=0 docker build -q -t {name} image"
+        ));
         Self(name)
     }
 
     /// With some of the habits in tests/variants, and then `more`.
     pub fn with_habits(bench: &Bench, name: &str, habits: &[&str], more: &str) -> Self {
-        bench.shell(&format!("mkdir -p image; cp {CHECKOUT}/tests/variants/*.sh image"));
-        let steps: String = habits.iter().map(|habit| format!("RUN bash -e /habits/{habit}.sh\n")).collect();
+        bench.shell(&format!(
+            "mkdir -p image; cp {CHECKOUT}/tests/variants/*.sh image"
+        ));
+        let steps: String = habits
+            .iter()
+            .map(|habit| format!("RUN bash -e /habits/{habit}.sh\n"))
+            .collect();
         Self::new(bench, name, &format!("COPY *.sh /habits/\n{steps}{more}"))
     }
 
     pub fn build(&self, bench: &Bench, what: &str, more: &[&str]) -> Run {
-        bench.run(&[&["build", what, "--json", "--gpu", "Z100L", "--image", &self.0], more].concat())
+        bench.run(
+            &[
+                &[
+                    "build", what, "--json", "--gpu", "Z100L", "--image", &self.0,
+                ],
+                more,
+            ]
+            .concat(),
+        )
     }
 }
 
 impl Drop for Derived {
     fn drop(&mut self) {
-        let _ = std::process::Command::new("docker").args(["rmi", &self.0]).output();
+        let _ = std::process::Command::new("docker")
+            .args(["rmi", &self.0])
+            .output();
     }
 }

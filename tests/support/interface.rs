@@ -6,34 +6,59 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// Spellings that no help shows, each in a command line that ends at once.
-const HIDDEN: [&str; 4] =
-    ["build --rocm-root x", "inspect --arch x", "build --engine singularity", "build --host-compiler gcc"];
+const HIDDEN: [&str; 4] = [
+    "build --rocm-root x",
+    "inspect --arch x",
+    "build --engine singularity",
+    "build --host-compiler gcc",
+];
 
 pub fn commands(bench: &Bench) -> Vec<String> {
-    let (help, line) = (bench.run(&["--help"]).expect(0).stdout, Regex::new(r"(?m)^  ([a-z]+)  +\S").unwrap());
-    line.captures_iter(&help).map(|found| found[1].to_string()).filter(|name| name != "help").collect()
+    let (help, line) = (
+        bench.run(&["--help"]).expect(0).stdout,
+        Regex::new(r"(?m)^  ([a-z]+)  +\S").unwrap(),
+    );
+    line.captures_iter(&help)
+        .map(|found| found[1].to_string())
+        .filter(|name| name != "help")
+        .collect()
 }
 
 fn flags(bench: &Bench) -> BTreeSet<String> {
-    let (mut seen, flag) = (BTreeSet::new(), Regex::new(r"(?m)^ {2,6}(?:(-\w), )?(--[\w-]+)( <)?").unwrap());
+    let (mut seen, flag) = (
+        BTreeSet::new(),
+        Regex::new(r"(?m)^ {2,6}(?:(-\w), )?(--[\w-]+)( <)?").unwrap(),
+    );
     for command in commands(bench) {
         for found in flag.captures_iter(&bench.run(&[&command, "--help"]).expect(0).stdout) {
             let value = if found.get(3).is_some() { " VALUE" } else { "" };
             seen.extend(
-                [found.get(1), found.get(2)].iter().flatten().map(|it| format!("{command} {}{value}", it.as_str())),
+                [found.get(1), found.get(2)]
+                    .iter()
+                    .flatten()
+                    .map(|it| format!("{command} {}{value}", it.as_str())),
             );
         }
     }
-    let is_taken = |line: &&str| bench.run(&line.split(' ').chain(["--help"]).collect::<Vec<_>>()).code == 0;
+    let is_taken = |line: &&str| {
+        bench
+            .run(&line.split(' ').chain(["--help"]).collect::<Vec<_>>())
+            .code
+            == 0
+    };
     seen.extend(HIDDEN.into_iter().filter(is_taken).map(String::from));
     seen
 }
 
 fn add_keys(path: String, value: &Value, seen: &mut BTreeSet<String>) {
     match value {
-        Value::Object(fields) => fields.iter().for_each(|(key, it)| add_keys(format!("{path}.{key}"), it, seen)),
+        Value::Object(fields) => fields
+            .iter()
+            .for_each(|(key, it)| add_keys(format!("{path}.{key}"), it, seen)),
         Value::Array(items) if items.is_empty() => _ = seen.insert(format!("{path}[]")),
-        Value::Array(items) => items.iter().for_each(|item| add_keys(format!("{path}[]"), item, seen)),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| add_keys(format!("{path}[]"), item, seen)),
         Value::Null => _ = seen.insert(format!("{path} null")),
         Value::Bool(_) => _ = seen.insert(format!("{path} boolean")),
         Value::Number(_) => _ = seen.insert(format!("{path} number")),
@@ -48,10 +73,15 @@ fn write_inputs(bench: &Bench) {
     bench.archive_recipe("base", "test.card = ['true']");
     bench.archive_recipe("app", "needs = ['base']");
     bench.archive_recipe("broken", "");
-    bench.shell("sed -i 's/cp README/cp absent/' broken.toml; cp -r base fork; echo changed > fork/README");
+    bench.shell(
+        "sed -i 's/cp README/cp absent/' broken.toml; cp -r base fork; echo changed > fork/README",
+    );
     bench.write("w.toml", format!("format = 1\ntoolchain.lab.image = '{OPEN_IMAGE}'\nmatrix = {{ recipes = ['app.toml', 'broken.toml'], toolchains = ['lab'] }}"));
     bench.write("requirements.txt", "torch\nnvidia-cublas-cu12\n--pre\n");
-    bench.write("build.log", "a.hip:1:10: fatal error: 'cuda_runtime.h' file not found\n");
+    bench.write(
+        "build.log",
+        "a.hip:1:10: fatal error: 'cuda_runtime.h' file not found\n",
+    );
     bench.write(
         "host/sys/class/kfd/kfd/topology/nodes/0/properties",
         "simd_count 240\nvendor_id 7572\ndevice_id 21943\n",
@@ -81,11 +111,18 @@ pub fn observe(bench: &Bench) -> BTreeSet<String> {
         "index --allow-compile-only",
         "clean --dry-run --engine docker",
     ] {
-        let words = bench.shell(&format!("echo {} --json", line.replace("IMAGE", &format!("--image {OPEN_IMAGE}"))));
+        let words = bench.shell(&format!(
+            "echo {} --json",
+            line.replace("IMAGE", &format!("--image {OPEN_IMAGE}"))
+        ));
         let run = bench.run(&words.split(' ').collect::<Vec<_>>());
         seen.insert(format!("exit {}: {line}", run.code));
         if !run.stdout.is_empty() {
-            add_keys(format!("json {} ", line.split(' ').next().unwrap()), &run.json(), &mut seen);
+            add_keys(
+                format!("json {} ", line.split(' ').next().unwrap()),
+                &run.json(),
+                &mut seen,
+            );
         }
     }
     seen

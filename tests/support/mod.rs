@@ -27,7 +27,8 @@ pub const OPEN_IMAGE: &str = "dcuforge/open:latest";
 pub const OPEN: [&str; 4] = ["--gpu", "Z100L", "--toolchain", "open"];
 pub const HIP_6: &str = "open-hip6.2";
 pub const FACADE: [&str; 2] = ["--env-script", "/opt/dtk/cuda/env.sh"];
-pub const KERNEL: &str = "#include <cuda_runtime.h>\n__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n";
+pub const KERNEL: &str =
+    "#include <cuda_runtime.h>\n__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n";
 
 /// Paths, with their contents.
 type Files = Vec<(String, Vec<u8>)>;
@@ -49,10 +50,18 @@ pub struct Run {
 impl Bench {
     /// For tests that need no image.
     pub fn bare() -> Self {
-        let folder = tempfile::Builder::new().prefix("dcuforge-test-").tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("dcuforge-test-")
+            .tempdir()
+            .unwrap();
         // mmdebstrap's helpers run as other users, and must reach TMPDIR.
         shell(folder.path(), "mkdir tmp; chmod 755 . tmp");
-        Self { folder, binary: BINARY.into(), env: Vec::new(), toolchain: "open" }
+        Self {
+            folder,
+            binary: BINARY.into(),
+            env: Vec::new(),
+            toolchain: "open",
+        }
     }
 
     /// Has the open toolchain's image made first, once.
@@ -64,13 +73,20 @@ impl Bench {
             bench.archive_recipe("plain", "");
             bench.build("tiny", &["plain.toml"]).expect(0);
             let own = bench.objects_of_tiny(None);
-            let objects = bench.files_under(&own).into_iter().map(|(path, bytes)| (path.replace(&own, ""), bytes));
+            let objects = bench
+                .files_under(&own)
+                .into_iter()
+                .map(|(path, bytes)| (path.replace(&own, ""), bytes));
             [bench.files_under("cache/probes"), objects.collect()]
         });
         let (bench, [probes, objects]) = (Self::bare(), &*SEEDS);
-        probes.iter().for_each(|(path, contents)| bench.write(path, contents));
+        probes
+            .iter()
+            .for_each(|(path, contents)| bench.write(path, contents));
         for own in [None, Some("tiny.toml")].map(|recipe| bench.objects_of_tiny(recipe)) {
-            objects.iter().for_each(|(path, contents)| bench.write(&format!("{own}{path}"), contents));
+            objects
+                .iter()
+                .for_each(|(path, contents)| bench.write(&format!("{own}{path}"), contents));
         }
         bench
     }
@@ -80,18 +96,25 @@ impl Bench {
         use sha2::Digest;
         let (source, recipe) = (self.path("tiny"), recipe.map(|name| self.path(name)));
         let owner = serde_json::json!(["tiny", {"folder": source}, null, recipe, null]);
-        format!("cache/compiled/package-{}", hex::encode(&sha2::Sha256::digest(owner.to_string())[..10]))
+        format!(
+            "cache/compiled/package-{}",
+            hex::encode(&sha2::Sha256::digest(owner.to_string())[..10])
+        )
     }
 
     /// With the emulated card and torch's device for it, which are linked once.
     pub fn with_emulator() -> Self {
         static SEEDS: LazyLock<Files> = LazyLock::new(|| {
             let bench = Bench::new();
-            bench.run(&["run", "--emulate", "--toolchain", "open", "--", "true"]).expect(0);
+            bench
+                .run(&["run", "--emulate", "--toolchain", "open", "--", "true"])
+                .expect(0);
             bench.files_under("cache/emulator")
         });
         let bench = Self::new();
-        SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
+        SEEDS
+            .iter()
+            .for_each(|(path, contents)| bench.write(path, contents));
         bench
     }
 
@@ -99,11 +122,15 @@ impl Bench {
     pub fn with_hip_6() -> Self {
         static SEEDS: LazyLock<Files> = LazyLock::new(|| {
             let bench = Bench::bare().with_toolchain(HIP_6);
-            bench.run(&["run", "--emulate", "--toolchain", HIP_6, "--", "true"]).expect(0);
+            bench
+                .run(&["run", "--emulate", "--toolchain", HIP_6, "--", "true"])
+                .expect(0);
             bench.files_under("cache/probes cache/emulator")
         });
         let bench = Self::bare().with_toolchain(HIP_6);
-        SEEDS.iter().for_each(|(path, contents)| bench.write(path, contents));
+        SEEDS
+            .iter()
+            .for_each(|(path, contents)| bench.write(path, contents));
         bench
     }
 
@@ -113,7 +140,10 @@ impl Bench {
 
     fn files_under(&self, folders: &str) -> Files {
         let paths = self.shell(&format!("find {folders} -type f"));
-        paths.lines().map(|path| (path.into(), std::fs::read(self.path(path)).unwrap())).collect()
+        paths
+            .lines()
+            .map(|path| (path.into(), std::fs::read(self.path(path)).unwrap()))
+            .collect()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -133,22 +163,34 @@ impl Bench {
     pub fn extension(&self, files: &[(&str, &str)]) {
         self.write("tiny/setup.py", include_str!("setup.py"));
         self.write("tiny/tiny/__init__.py", "");
-        files.iter().for_each(|(name, text)| self.write(&format!("tiny/{name}"), text));
+        files
+            .iter()
+            .for_each(|(name, text)| self.write(&format!("tiny/{name}"), text));
     }
 
     /// Writes `tiny.toml`, a recipe for `tiny` that goes on with `rest`.
     pub fn recipe(&self, rest: &str) {
-        self.write("tiny.toml", format!("format = 1\nname = \"tiny\"\n[source]\npath = \"tiny\"\n{rest}"));
+        self.write(
+            "tiny.toml",
+            format!("format = 1\nname = \"tiny\"\n[source]\npath = \"tiny\"\n{rest}"),
+        );
     }
 
     pub fn torch_folder(&self) -> String {
-        let packages = if self.toolchain == "open" { "/opt/conda/lib/python3.8/site" } else { "/usr/lib/python3/dist" };
+        let packages = if self.toolchain == "open" {
+            "/opt/conda/lib/python3.8/site"
+        } else {
+            "/usr/lib/python3/dist"
+        };
         format!("{packages}-packages/torch")
     }
 
     /// Writes `tiny.toml` for a project whose steps compile by hand, which is quicker than importing torch.
     pub fn compile_recipe(&self, steps: &str) {
-        self.write("tiny/setup.py", "import setuptools\nsetuptools.setup(name='tiny', version='1', py_modules=[])\n");
+        self.write(
+            "tiny/setup.py",
+            "import setuptools\nsetuptools.setup(name='tiny', version='1', py_modules=[])\n",
+        );
         let torch = self.torch_folder() + "/include";
         let steps = format!(
             "HIPCC='hipcc --offload-arch=gfx906 -c' TORCH='-std=c++17 -I{torch}'\n{steps}\npython setup.py -q bdist_wheel"
@@ -162,9 +204,13 @@ impl Bench {
     /// Writes `NAME.toml` and its source, for an archive that needs no compiler: the quickest build there is.
     pub fn archive_recipe(&self, name: &str, rest: &str) {
         self.write(&format!("{name}/README"), name);
-        let head =
-            format!("format = 1\nname = '{name}'\nsource.path = '{name}'\nartifact = 'archive'\ngpu-code = false");
-        self.write(&format!("{name}.toml"), format!("{head}\nbuild.steps = ['cp README $PREFIX/{name}']\n{rest}"));
+        let head = format!(
+            "format = 1\nname = '{name}'\nsource.path = '{name}'\nartifact = 'archive'\ngpu-code = false"
+        );
+        self.write(
+            &format!("{name}.toml"),
+            format!("{head}\nbuild.steps = ['cp README $PREFIX/{name}']\n{rest}"),
+        );
     }
 
     /// Makes the nodes that stand in for a Hygon card's.
@@ -178,10 +224,18 @@ impl Bench {
 
     /// Starts a build, and returns once it has printed a line that holds `word`.
     pub fn build_until(&self, what: &str, more: &[&str], word: &str) -> Child {
-        let mut command = self.command(&[&["build", what, "--json", "-v"], &OPEN[..], more].concat());
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut command =
+            self.command(&[&["build", what, "--json", "-v"], &OPEN[..], more].concat());
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut lines = BufReader::with_capacity(1, child.stderr.as_mut().unwrap()).lines();
-        assert!(lines.any(|line| line.unwrap().contains(word)), "it never printed {word}");
+        assert!(
+            lines.any(|line| line.unwrap().contains(word)),
+            "it never printed {word}"
+        );
         child
     }
 
@@ -191,12 +245,22 @@ impl Bench {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
-        command.args(args).current_dir(self.folder.path()).env("LC_ALL", "C.UTF-8").env_remove("LANGUAGE");
-        for (name, folder) in [("CACHE_DIR", "cache"), ("CONFIG_DIR", "config"), ("HOST_ROOT", "host")] {
+        command
+            .args(args)
+            .current_dir(self.folder.path())
+            .env("LC_ALL", "C.UTF-8")
+            .env_remove("LANGUAGE");
+        for (name, folder) in [
+            ("CACHE_DIR", "cache"),
+            ("CONFIG_DIR", "config"),
+            ("HOST_ROOT", "host"),
+        ] {
             command.env(format!("DCUFORGE_{name}"), self.path(folder));
         }
         command.env("XDG_DATA_HOME", self.path("data"));
-        command.env("TMPDIR", self.path("tmp")).envs(self.env.iter().cloned());
+        command
+            .env("TMPDIR", self.path("tmp"))
+            .envs(self.env.iter().cloned());
         command
     }
 
@@ -206,22 +270,68 @@ impl Bench {
 
     /// Builds with the open toolchain and `--json`.
     pub fn build(&self, what: &str, more: &[&str]) -> Run {
-        self.run(&[&["build", what, "--json", "--gpu", "Z100L", "--toolchain", self.toolchain], more].concat())
+        self.run(
+            &[
+                &[
+                    "build",
+                    what,
+                    "--json",
+                    "--gpu",
+                    "Z100L",
+                    "--toolchain",
+                    self.toolchain,
+                ],
+                more,
+            ]
+            .concat(),
+        )
     }
 
     /// Runs a program on the emulated card, with the open toolchain.
     pub fn emulate(&self, what: &str, more: &[&str]) -> Run {
-        self.run(&[&["run", "--emulate", "--toolchain", self.toolchain, what], more].concat())
+        self.run(
+            &[
+                &["run", "--emulate", "--toolchain", self.toolchain, what],
+                more,
+            ]
+            .concat(),
+        )
     }
 
     /// Runs a shell script in the open image, with this folder as its own and dcuforge on PATH.
     pub fn in_image(&self, docker_flags: &[&str], script: &str) -> Run {
         let folder = self.text_path("");
-        let mounts = ["-v", &format!("{folder}:{folder}"), "-v", &format!("{BINARY}:/usr/local/bin/dcuforge:ro")];
-        let user = format!("{}:{}", rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw());
+        let mounts = [
+            "-v",
+            &format!("{folder}:{folder}"),
+            "-v",
+            &format!("{BINARY}:/usr/local/bin/dcuforge:ro"),
+        ];
+        let user = format!(
+            "{}:{}",
+            rustix::process::getuid().as_raw(),
+            rustix::process::getgid().as_raw()
+        );
         let mut docker = Command::new("docker");
-        docker.args(["run", "--rm", "--network", "none", "--user", &user, "-e", "HOME=/tmp", "-w", &folder]);
-        docker.args(mounts).args(docker_flags).args([OPEN_IMAGE, "bash", "-ec", script]).output().unwrap().into()
+        docker.args([
+            "run",
+            "--rm",
+            "--network",
+            "none",
+            "--user",
+            &user,
+            "-e",
+            "HOME=/tmp",
+            "-w",
+            &folder,
+        ]);
+        docker
+            .args(mounts)
+            .args(docker_flags)
+            .args([OPEN_IMAGE, "bash", "-ec", script])
+            .output()
+            .unwrap()
+            .into()
     }
 
     pub fn shell(&self, script: &str) -> String {
@@ -230,12 +340,17 @@ impl Bench {
 
     pub fn files_in(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten();
-        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+        entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect()
     }
 
     #[track_caller]
     pub fn assert_nothing_left(&self) {
-        assert_eq!((self.files_in("dist"), self.files_in("tmp")), (vec![], vec![]));
+        assert_eq!(
+            (self.files_in("dist"), self.files_in("tmp")),
+            (vec![], vec![])
+        );
     }
 }
 
@@ -243,22 +358,40 @@ impl Bench {
 pub fn shell(folder: &Path, script: &str) -> String {
     let mut bash = Command::new("bash");
     for role in ["AUTHOR", "COMMITTER"] {
-        bash.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+        bash.env(format!("GIT_{role}_NAME"), "test")
+            .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
     }
-    Run::from(bash.args(["-ec", script]).current_dir(folder).output().unwrap()).expect(0).stdout.trim().into()
+    Run::from(
+        bash.args(["-ec", script])
+            .current_dir(folder)
+            .output()
+            .unwrap(),
+    )
+    .expect(0)
+    .stdout
+    .trim()
+    .into()
 }
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
 impl Run {
     #[track_caller]
     pub fn expect(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, code,
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout, self.stderr
+        );
         self
     }
 
@@ -266,8 +399,14 @@ impl Run {
     #[track_caller]
     pub fn refused(self, code: i32, words: &[&str]) -> Self {
         let run = self.expect(code);
-        assert!(run.stderr.contains("error: ") && run.stderr.contains("\nhint: "), "{}", run.stderr);
-        words.iter().for_each(|word| assert!(run.stderr.contains(word), "no `{word}` in\n{}", run.stderr));
+        assert!(
+            run.stderr.contains("error: ") && run.stderr.contains("\nhint: "),
+            "{}",
+            run.stderr
+        );
+        words
+            .iter()
+            .for_each(|word| assert!(run.stderr.contains(word), "no `{word}` in\n{}", run.stderr));
         run
     }
 
@@ -286,7 +425,11 @@ impl Run {
     /// The kinds that the build met, in order and each once.
     pub fn kinds(&self) -> Vec<String> {
         let mut kinds = Vec::new();
-        for finding in self.attempts().iter().flat_map(|attempt| attempt["findings"].as_array().unwrap().clone()) {
+        for finding in self
+            .attempts()
+            .iter()
+            .flat_map(|attempt| attempt["findings"].as_array().unwrap().clone())
+        {
             let kind = finding["kind"].as_str().unwrap().to_string();
             kinds.extend(Some(kind).filter(|kind| !kinds.contains(kind)));
         }
@@ -299,11 +442,20 @@ impl Run {
     }
 
     pub fn check(&self, name: &str) -> Value {
-        self.report()["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap().clone()
+        self.report()["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|check| check["name"] == name)
+            .unwrap()
+            .clone()
     }
 
     pub fn wheel(&self) -> PathBuf {
-        self.report()["artifacts"][0]["path"].as_str().unwrap().into()
+        self.report()["artifacts"][0]["path"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     pub fn members(&self) -> BTreeMap<String, Vec<u8>> {
@@ -318,18 +470,28 @@ impl Run {
     }
 
     pub fn lock(&self) -> Value {
-        let (_, text) = self.members().into_iter().find(|(name, _)| name.ends_with("/dcuforge-lock.json")).unwrap();
+        let (_, text) = self
+            .members()
+            .into_iter()
+            .find(|(name, _)| name.ends_with("/dcuforge-lock.json"))
+            .unwrap();
         serde_json::from_slice(&text).unwrap()
     }
 
     pub fn libraries(&self) -> BTreeMap<String, Vec<u8>> {
-        self.members().into_iter().filter(|(name, _)| name.ends_with(".so")).collect()
+        self.members()
+            .into_iter()
+            .filter(|(name, _)| name.ends_with(".so"))
+            .collect()
     }
 }
 
 /// Where tests/install-engines put Apptainer and environment modules.
 pub fn engines() -> String {
-    std::fs::canonicalize(format!("{CHECKOUT}/target/engines")).unwrap().display().to_string()
+    std::fs::canonicalize(format!("{CHECKOUT}/target/engines"))
+        .unwrap()
+        .display()
+        .to_string()
 }
 
 pub fn holds(bytes: &[u8], text: &str) -> bool {
@@ -338,7 +500,10 @@ pub fn holds(bytes: &[u8], text: &str) -> bool {
 
 /// The containers of one dcuforge process.
 pub fn containers_of(process: u32) -> String {
-    shell(Path::new("/"), &format!("docker ps -aq --filter name=dcuforge-{process}-"))
+    shell(
+        Path::new("/"),
+        &format!("docker ps -aq --filter name=dcuforge-{process}-"),
+    )
 }
 
 #[track_caller]
@@ -352,17 +517,36 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
 
 /// Asserts that both kinds are met and repaired, and the wheel holds gfx906 code.
 pub fn build_torch_scatter(bench: &Bench, more: &[&str]) -> Run {
-    let run = bench.build("torch-scatter", &[&FACADE, more].concat()).expect(0);
-    assert_eq!(run.kinds(), ["vector-type-redefinition", "half-intrinsic-overload"]);
+    let run = bench
+        .build("torch-scatter", &[&FACADE, more].concat())
+        .expect(0);
+    assert_eq!(
+        run.kinds(),
+        ["vector-type-redefinition", "half-intrinsic-overload"]
+    );
     let name = "torch_scatter-2.1.2+open.torch21.gfx906.compileonly-cp38-cp38-linux_x86_64.whl";
     assert_eq!(run.wheel(), bench.path("dist").join(name));
-    let with_code = run.libraries().values().filter(|bytes| holds(bytes, "amdgcn-amd-amdhsa--gfx906")).count();
+    let with_code = run
+        .libraries()
+        .values()
+        .filter(|bytes| holds(bytes, "amdgcn-amd-amdhsa--gfx906"))
+        .count();
     assert_eq!(with_code, 3);
     run
 }
 
 pub fn assert_trains_as_on_an_nvidia_card(bench: &Bench) {
     bench.write("device.py", include_str!("../programs/device.py"));
-    let run = bench.run(&["run", "--emulate", "--toolchain", bench.toolchain, "--", "python", "device.py"]).expect(0);
+    let run = bench
+        .run(&[
+            "run",
+            "--emulate",
+            "--toolchain",
+            bench.toolchain,
+            "--",
+            "python",
+            "device.py",
+        ])
+        .expect(0);
     assert_eq!(run.stdout, include_str!("../programs/device.txt"));
 }

@@ -16,8 +16,12 @@ pub struct Relay {
 fn pass(mut from: TcpStream, mut to: TcpStream, cuts: Option<Arc<AtomicI64>>) {
     let _ = std::io::copy(&mut Read::by_ref(&mut from).take(1 << 20), &mut to);
     let mut next = [0];
-    if from.read_exact(&mut next).is_ok() && cuts.is_none_or(|left| left.fetch_sub(1, Ordering::SeqCst) <= 0) {
-        let _ = to.write_all(&next).and_then(|()| std::io::copy(&mut from, &mut to));
+    if from.read_exact(&mut next).is_ok()
+        && cuts.is_none_or(|left| left.fetch_sub(1, Ordering::SeqCst) <= 0)
+    {
+        let _ = to
+            .write_all(&next)
+            .and_then(|()| std::io::copy(&mut from, &mut to));
     }
     let _ = to.shutdown(Shutdown::Write);
 }
@@ -25,16 +29,21 @@ fn pass(mut from: TcpStream, mut to: TcpStream, cuts: Option<Arc<AtomicI64>>) {
 impl Relay {
     pub fn to<S: Into<OwnedFd>>(connect: impl Fn() -> S + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let relay =
-            Self { address: listener.local_addr().unwrap().to_string(), clients: Arc::default(), cuts: Arc::default() };
+        let relay = Self {
+            address: listener.local_addr().unwrap().to_string(),
+            clients: Arc::default(),
+            cuts: Arc::default(),
+        };
         let (clients, cuts) = (relay.clients.clone(), relay.cuts.clone());
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 // Reading, writing and shutting down are the same calls on every kind of socket.
                 let server = TcpStream::from(connect().into());
                 clients.lock().unwrap().push(client.try_clone().unwrap());
-                let (request, answer) =
-                    ((client.try_clone().unwrap(), server.try_clone().unwrap()), Some(cuts.clone()));
+                let (request, answer) = (
+                    (client.try_clone().unwrap(), server.try_clone().unwrap()),
+                    Some(cuts.clone()),
+                );
                 std::thread::spawn(move || pass(request.0, request.1, None));
                 std::thread::spawn(move || pass(server, client, answer));
             }
@@ -43,7 +52,11 @@ impl Relay {
     }
 
     pub fn break_all(&self) {
-        self.clients.lock().unwrap().drain(..).for_each(|client| drop(client.shutdown(Shutdown::Both)));
+        self.clients
+            .lock()
+            .unwrap()
+            .drain(..)
+            .for_each(|client| drop(client.shutdown(Shutdown::Both)));
     }
 }
 
@@ -52,9 +65,20 @@ pub struct Server(std::process::Child, pub u16);
 
 impl Server {
     pub fn start(command: impl FnOnce(u16) -> std::process::Command) -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
         let quiet = std::process::Stdio::null;
-        let server = Self(command(port).stdout(quiet()).stderr(quiet()).spawn().unwrap(), port);
+        let server = Self(
+            command(port)
+                .stdout(quiet())
+                .stderr(quiet())
+                .spawn()
+                .unwrap(),
+            port,
+        );
         super::wait_until(|| TcpStream::connect(("127.0.0.1", port)).is_ok());
         server
     }

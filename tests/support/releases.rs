@@ -16,13 +16,25 @@ fn minor_of(version: &str) -> (u32, u32) {
 
 /// From 2.5 on, torch needs a newer Python than the oldest tools are run with.
 pub fn tools_for(torch: &str) -> [&'static str; 2] {
-    if minor_of(torch) < (2, 5) { OLDEST_TOOLS } else { NEWEST_TOOLS }
+    if minor_of(torch) < (2, 5) {
+        OLDEST_TOOLS
+    } else {
+        NEWEST_TOOLS
+    }
 }
 
 /// Those that the index has, the newest first.
 fn versions_of(name: &str) -> Vec<String> {
-    let listing = Bench::bare().shell(&format!("python3 -m pip index versions {name} 2>/dev/null | grep ^Available"));
-    listing.split_once(": ").unwrap().1.split(", ").map(String::from).collect()
+    let listing = Bench::bare().shell(&format!(
+        "python3 -m pip index versions {name} 2>/dev/null | grep ^Available"
+    ));
+    listing
+        .split_once(": ")
+        .unwrap()
+        .1
+        .split(", ")
+        .map(String::from)
+        .collect()
 }
 
 /// The last release of each series, from 1.13 on.
@@ -35,8 +47,16 @@ pub fn torch_releases() -> Vec<String> {
 }
 
 pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) {
-    let bench = if minor_of(torch) < (2, 5) && tools != NEWEST_TOOLS { Bench::new() } else { Bench::with_hip_6() };
-    let python = if minor_of(torch) < (2, 2) { "3.10" } else { "3.12" };
+    let bench = if minor_of(torch) < (2, 5) && tools != NEWEST_TOOLS {
+        Bench::new()
+    } else {
+        Bench::with_hip_6()
+    };
+    let python = if minor_of(torch) < (2, 2) {
+        "3.10"
+    } else {
+        "3.12"
+    };
     // Those files are the same in every wheel, and the one for macOS is the smallest.
     bench.shell(&format!(
         "python3 -m pip download -q --no-deps --platform macosx_14_0_arm64 --python-version {python} torch=={torch}
@@ -44,18 +64,39 @@ pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) {
         cp -r cpp_extension.py _cpp_extension_versioner.py hipify $(ls file_baton.py _filelock.py) ../../../tiny/release"
     ));
     let needs_a_repair = "__global__ void most(float* x) { *x = FLT_MAX + warpSize; }";
-    bench.extension(&[("kernel.cu", &format!("{KERNEL}{needs_a_repair}")), ("host.cpp", "int answer;\n")]);
+    bench.extension(&[
+        ("kernel.cu", &format!("{KERNEL}{needs_a_repair}")),
+        ("host.cpp", "int answer;\n"),
+    ]);
     bench.write("tiny/steps.sh", include_str!("release_steps.sh"));
     let folder = bench.torch_folder();
     // With no version, the toolchain's own would do.
-    let tools = tools.map(|it| if it.contains('=') { it.into() } else { format!("{it}=={}", versions_of(it)[0]) });
-    bench.recipe(&format!("[packages]\npython = {tools:?}\n[build]\nsteps = ['bash -e steps.sh {folder} {torch}']"));
+    let tools = tools.map(|it| {
+        if it.contains('=') {
+            it.into()
+        } else {
+            format!("{it}=={}", versions_of(it)[0])
+        }
+    });
+    bench.recipe(&format!(
+        "[packages]\npython = {tools:?}\n[build]\nsteps = ['bash -e steps.sh {folder} {torch}']"
+    ));
 
     let run = bench.build("tiny.toml", &["-v", "--jobs", "2"]).expect(0);
     assert_eq!(run.fixes(), ["shim std-c-headers"], "torch {torch}");
-    assert_eq!((&run.report()["warnings"], &run.report()["lanes"]["width"]), (&serde_json::json!([]), &32.into()));
-    assert!(run.stderr.contains("[1/2] compiling "), "torch {torch} went past the pool:\n{}", run.stderr);
+    assert_eq!(
+        (&run.report()["warnings"], &run.report()["lanes"]["width"]),
+        (&serde_json::json!([]), &32.into())
+    );
+    assert!(
+        run.stderr.contains("[1/2] compiling "),
+        "torch {torch} went past the pool:\n{}",
+        run.stderr
+    );
     for pin in tools {
-        assert!(run.stderr.contains(&pin.replace("==", " ")), "the steps did not use {pin}");
+        assert!(
+            run.stderr.contains(&pin.replace("==", " ")),
+            "the steps did not use {pin}"
+        );
     }
 }

@@ -19,7 +19,9 @@ HANDLERS: Dict[str, Callable[[Instruction, Registers], str]] = {
     "cp": memory.copy,
     **dict.fromkeys(["membar", "fence"], memory.fence),
     "isspacep": memory.is_in_space,
-    **dict.fromkeys(["prefetch", "prefetchu", "createpolicy", "griddepcontrol", "nanosleep", ""], memory.hint),
+    **dict.fromkeys(
+        ["prefetch", "prefetchu", "createpolicy", "griddepcontrol", "nanosleep", ""], memory.hint
+    ),
     "shfl": warps.shuffle,
     "match": warps.match_all,
     "elect": warps.elect,
@@ -45,7 +47,9 @@ def variable_of(name: str, number: int) -> str:
 class Body:
     """`lasting` has the registers that earlier statements left declared, and gets those that this one leaves."""
 
-    def __init__(self, operands: Dict[str, Register], lasting: List[Dict[str, Register]], first_number: int) -> None:
+    def __init__(
+        self, operands: Dict[str, Register], lasting: List[Dict[str, Register]], first_number: int
+    ) -> None:
         self.operands, self.lasting, self.number = operands, lasting, first_number
         self.declared: List[Register] = []
         self.labels: List[str] = []
@@ -55,11 +59,15 @@ class Body:
         cpp_type(declaration.type)
         for name in declaration.names:
             self.number += 1
-            self.lasting[-1][name] = Register(variable_of(name, self.number), bits_of(declaration.type))
+            self.lasting[-1][name] = Register(
+                variable_of(name, self.number), bits_of(declaration.type)
+            )
             self.declared.append(self.lasting[-1][name])
 
     def translated(self, instruction: Instruction, registers: Registers, carry: str) -> str:
-        for reason in (reason for pattern, reason in REASONS.items() if re.match(pattern, instruction.opcode)):
+        for reason in (
+            reason for pattern, reason in REASONS.items() if re.match(pattern, instruction.opcode)
+        ):
             raise instruction.refused(reason)
         row = table.row_for(instruction)
         if row:
@@ -82,7 +90,9 @@ class Body:
         try:
             line = self.translated(instruction, registers, carry)
         except (ValueError, IndexError, KeyError, ZeroDivisionError):
-            raise instruction.refused("does not have the types and operands that are known for it") from None
+            raise instruction.refused(
+                "does not have the types and operands that are known for it"
+            ) from None
         if instruction.predicate:
             line = f"if ({registers.read(instruction.predicate, 'pred')}) {{ {line} }}"
         self.lines.append(line)
@@ -91,7 +101,11 @@ class Body:
         polls = any(isinstance(item, Instruction) and POLLS.match(item.opcode) for item in items)
         for item in items:
             if isinstance(item, Instruction):
-                if item.root == "bra" and polls and variable_of("".join(item.operands), 0) in self.labels:
+                if (
+                    item.root == "bra"
+                    and polls
+                    and variable_of("".join(item.operands), 0) in self.labels
+                ):
                     raise Refused(
                         "a thread waits here for another, which may be in its own wavefront and then cannot run"
                     )
@@ -108,4 +122,8 @@ class Body:
 
     def declarations(self, are_lasting: bool) -> List[str]:
         alive = {register for scope in self.lasting for register in scope.values()}
-        return [f"{UNSIGNED[it.bits]} {it.variable} = 0;" for it in self.declared if (it in alive) == are_lasting]
+        return [
+            f"{UNSIGNED[it.bits]} {it.variable} = 0;"
+            for it in self.declared
+            if (it in alive) == are_lasting
+        ]

@@ -6,7 +6,13 @@ from typing import List, Optional
 from .registers import FLOATS, Registers, cpp_type, elements_of
 from .syntax import Instruction
 
-ORDERS = {"relaxed": "RELAXED", "volatile": "RELAXED", "acquire": "ACQUIRE", "release": "RELEASE", "acq_rel": "ACQ_REL"}
+ORDERS = {
+    "relaxed": "RELAXED",
+    "volatile": "RELAXED",
+    "acquire": "ACQUIRE",
+    "release": "RELEASE",
+    "acq_rel": "ACQ_REL",
+}
 # They choose a cache or a scope. The widest scope serves for each.
 HINT = re.compile(r"weak|nc|c[as]|lu|w[bt]|cta|gpu|sys|gl|L[12](::\w+)?|noftz")
 UPDATES = {
@@ -20,8 +26,12 @@ def space_of(instruction: Instruction) -> Optional[str]:
     """Also takes the hints, and the operand of one."""
     if "L2::cache_hint" in instruction.modifiers:
         instruction.operands.pop()
-    instruction.modifiers -= {modifier for modifier in instruction.modifiers if HINT.fullmatch(modifier)}
-    return (instruction.take("shared", "shared::cta", "global", "local") or "").partition(":")[0] or None
+    instruction.modifiers -= {
+        modifier for modifier in instruction.modifiers if HINT.fullmatch(modifier)
+    }
+    return (instruction.take("shared", "shared::cta", "global", "local") or "").partition(":")[
+        0
+    ] or None
 
 
 def order_of(instruction: Instruction) -> Optional[str]:
@@ -38,7 +48,10 @@ def vector_type(instruction: Instruction, count: int) -> str:
 
 def load(instruction: Instruction, registers: Registers) -> str:
     space, order = space_of(instruction), order_of(instruction)
-    results, address = elements_of(instruction.operands[0]), registers.address(instruction.operands[1], space)
+    results, address = (
+        elements_of(instruction.operands[0]),
+        registers.address(instruction.operands[1], space),
+    )
     value = f"ptx::load<{vector_type(instruction, len(results))}>({', '.join(filter(None, [address, order]))})"
     written = (registers.write(it, f"ptx_loaded.elements[{at}]") for at, it in enumerate(results))
     return f"{{ const auto ptx_loaded = {value}; {' '.join(written)} }}"
@@ -52,7 +65,9 @@ def store(instruction: Instruction, registers: Registers) -> str:
     return f"ptx::store({', '.join(filter(None, [registers.address(address, space), vector, order]))});"
 
 
-def updated(instruction: Instruction, operation: str, place: str, operands: List[str], order: str) -> str:
+def updated(
+    instruction: Instruction, operation: str, place: str, operands: List[str], order: str
+) -> str:
     """An expression for the old value."""
     own = instruction.types[0]
     if operation == "cas":
@@ -65,18 +80,24 @@ def updated(instruction: Instruction, operation: str, place: str, operands: List
         change = f"{OF_FLOATS[operation]}(ptx_old, ptx_operand)"
     elif own.endswith("x2"):
         read = f"ptx::read<{cpp_type(own[:-2])}>"
-        halves = (f"{OF_FLOATS[operation]}({read}(ptx_old >> {it}), {read}(ptx_operand >> {it}))" for it in (0, 16))
+        halves = (
+            f"{OF_FLOATS[operation]}({read}(ptx_old >> {it}), {read}(ptx_operand >> {it}))"
+            for it in (0, 16)
+        )
         change = f"ptx::pair_of({', '.join(halves)})"
     else:
         change = UPDATES[operation]
-    return (
-        f"ptx::update({place}, [ptx_operand = {operands[0]}]({cpp_type(own)} ptx_old) {{ return {change}; }}, {order})"
-    )
+    update = f"[ptx_operand = {operands[0]}]({cpp_type(own)} ptx_old) {{ return {change}; }}"
+    return f"ptx::update({place}, {update}, {order})"
 
 
 def atomic(instruction: Instruction, registers: Registers) -> str:
     """`atom`, and `red`, which has no result. A vector's elements are changed one by one, as PTX allows."""
-    space, order, (own,) = space_of(instruction), order_of(instruction) or "__ATOMIC_RELAXED", instruction.types
+    space, order, (own,) = (
+        space_of(instruction),
+        order_of(instruction) or "__ATOMIC_RELAXED",
+        instruction.types,
+    )
     operation = instruction.take("add", "min", "max", "and", "or", "xor", "exch", "cas", *UPDATES)
     result, address, *sources = ["_"] * (instruction.root == "red") + instruction.operands
     if not operation or len(sources) != 1 + (operation == "cas"):
@@ -86,8 +107,14 @@ def atomic(instruction: Instruction, registers: Registers) -> str:
     values = []
     for at, operands in enumerate(elements):
         place = f"reinterpret_cast<{cpp_type(own)}*>({registers.address(address, space)}) + {at}"
-        values.append(updated(instruction, operation, place, [registers.read(it, own) for it in operands], order))
-    return registers.write_all(["_"] * len(values) if result == "_" else elements_of(result), values)
+        values.append(
+            updated(
+                instruction, operation, place, [registers.read(it, own) for it in operands], order
+            )
+        )
+    return registers.write_all(
+        ["_"] * len(values) if result == "_" else elements_of(result), values
+    )
 
 
 def copy(instruction: Instruction, registers: Registers) -> str:
@@ -105,7 +132,9 @@ def copy(instruction: Instruction, registers: Registers) -> str:
         register = registers.find(limit[0].lstrip("!"))
         is_predicate = register and register.bits == 1
         filled = (
-            f"{registers.read(limit[0], 'pred')} ? 0 : {filled}" if is_predicate else registers.read(limit[0], "u32")
+            f"{registers.read(limit[0], 'pred')} ? 0 : {filled}"
+            if is_predicate
+            else registers.read(limit[0], "u32")
         )
     places = f"{registers.address(target, 'shared')}, {registers.address(source, None)}"
     return f"ptx::copy_now({places}, {size_read}, {filled});"
@@ -114,7 +143,9 @@ def copy(instruction: Instruction, registers: Registers) -> str:
 def fence(instruction: Instruction, registers: Registers) -> str:
     instruction.take("sc", "acq_rel", "acquire", "release")
     return "::__threadfence{}();".format(
-        {"cta": "_block", "sys": "_system"}.get(instruction.take("cta", "gl", "gpu", "sys") or "", "")
+        {"cta": "_block", "sys": "_system"}.get(
+            instruction.take("cta", "gl", "gpu", "sys") or "", ""
+        )
     )
 
 
@@ -122,10 +153,14 @@ def is_in_space(instruction: Instruction, registers: Registers) -> str:
     space, (result, address) = space_of(instruction) or "", instruction.operands
     if not space:
         raise instruction.refused()
-    return registers.write(result, f"bool(::__is{space.title()}(ptx::in_global({registers.read(address, 'u64')})))")
+    return registers.write(
+        result, f"bool(::__is{space.title()}(ptx::in_global({registers.read(address, 'u64')})))"
+    )
 
 
 def hint(instruction: Instruction, registers: Registers) -> str:
     """It bears on speed alone."""
     instruction.modifiers.clear()
-    return registers.write(instruction.operands[0], "0u") if instruction.root == "createpolicy" else ""
+    return (
+        registers.write(instruction.operands[0], "0u") if instruction.root == "createpolicy" else ""
+    )

@@ -6,12 +6,28 @@ from typing import Dict, List, NamedTuple, Optional
 
 from .syntax import Refused
 
-UNSIGNED = {1: "bool", 8: "unsigned char", 16: "unsigned short", 32: "unsigned", 64: "unsigned long long"}
+UNSIGNED = {
+    1: "bool",
+    8: "unsigned char",
+    16: "unsigned short",
+    32: "unsigned",
+    64: "unsigned long long",
+}
 SIGNED = {8: "signed char", 16: "short", 32: "int", 64: "long long"}
-FLOATS = {"f16": "_Float16", "bf16": "ptx::Bfloat", "f32": "float", "tf32": "float", "f64": "double"}
+FLOATS = {
+    "f16": "_Float16",
+    "bf16": "ptx::Bfloat",
+    "f32": "float",
+    "tf32": "float",
+    "f64": "double",
+}
 INDEXES = {"tid": "threadIdx", "ntid": "blockDim", "ctaid": "blockIdx", "nctaid": "gridDim"}
 SPECIAL = {
-    **{f"%{name}.{axis}": f"unsigned({cuda}.{axis})" for name, cuda in INDEXES.items() for axis in "xyz"},
+    **{
+        f"%{name}.{axis}": f"unsigned({cuda}.{axis})"
+        for name, cuda in INDEXES.items()
+        for axis in "xyz"
+    },
     "%laneid": "ptx::lane()",
     "%warpid": "(ptx::rank_in_block() / 32)",
     "%lanemask_eq": "(1u << ptx::lane())",
@@ -75,7 +91,10 @@ class Registers:
         operand, kind = operand.strip(), cpp_type(type_name)
         if operand.startswith("!"):
             return "!" + self.read(operand[1:], "pred")
-        register, exact = self.find(operand), re.fullmatch(r"(-?)0([fFdD])([\da-fA-F]{8}|[\da-fA-F]{16})", operand)
+        register, exact = (
+            self.find(operand),
+            re.fullmatch(r"(-?)0([fFdD])([\da-fA-F]{8}|[\da-fA-F]{16})", operand),
+        )
         if register and UNSIGNED[register.bits] == kind:
             return register.variable
         if register or operand in SPECIAL:
@@ -93,7 +112,11 @@ class Registers:
 
     def write(self, operand: str, value: str) -> str:
         """A statement."""
-        return f"(void)({value});" if operand == "_" else f"ptx::write({self.register(operand).variable}, {value});"
+        return (
+            f"(void)({value});"
+            if operand == "_"
+            else f"ptx::write({self.register(operand).variable}, {value});"
+        )
 
     def write_all(self, operands: List[str], values: List[str]) -> str:
         """A source may be among the destinations, so all values come first."""

@@ -34,7 +34,9 @@ def string_in(tokens: Tokens, span: range) -> Optional[str]:
     parts = [STRING.fullmatch(tokens[at]) for at in span]
     if not parts or not all(parts):
         return None
-    return "".join(it[2] if it[3] is None else codecs.decode(it[3], "unicode_escape") for it in parts if it)
+    return "".join(
+        it[2] if it[3] is None else codecs.decode(it[3], "unicode_escape") for it in parts if it
+    )
 
 
 def sections_of(tokens: Tokens, inside: range) -> List[range]:
@@ -49,28 +51,38 @@ def sections_of(tokens: Tokens, inside: range) -> List[range]:
 def operands_in(tokens: Tokens, section: range) -> Iterator[Operand]:
     for span in tokens.split(section, ",") if section else []:
         opening = tokens.partners.get(span.stop - 1, span.start)
-        yield Operand(string_in(tokens, range(span.start, opening)) or "", tokens.text(tokens.inside(opening)))
+        yield Operand(
+            string_in(tokens, range(span.start, opening)) or "", tokens.text(tokens.inside(opening))
+        )
 
 
 def statements_in(tokens: Tokens) -> Iterator[Statement]:
     for start in (at for at, word in enumerate(tokens.words) if word in KEYWORDS):
-        opening = next(at for at in range(start + 1, len(tokens) + 1) if tokens[at] not in QUALIFIERS)
+        opening = next(
+            at for at in range(start + 1, len(tokens) + 1) if tokens[at] not in QUALIFIERS
+        )
         if tokens[opening] != "(":
             continue
         template, outputs, inputs = sections_of(tokens, tokens.inside(opening))[:3]
         text, span = string_in(tokens, template), range(start, tokens.after(opening))
         if text is None:
             continue
-        statement = Statement(span, text, list(operands_in(tokens, outputs)), list(operands_in(tokens, inputs)))
+        statement = Statement(
+            span, text, list(operands_in(tokens, outputs)), list(operands_in(tokens, inputs))
+        )
         bare = COMMENT.sub("", text).strip()
-        has_ptx_constraint = any(it.constraint[-1:] in ("f", "l", "h") for it in statement.outputs + statement.inputs)
+        has_ptx_constraint = any(
+            it.constraint[-1:] in ("f", "l", "h") for it in statement.outputs + statement.inputs
+        )
         if LOOKS_LIKE_PTX.match(bare) or bare == "{" or not bare and has_ptx_constraint:
             yield statement._replace(text=text.replace("%=", "").replace("%%", "%"))
 
 
 def carries_over(items: List[Item]) -> bool:
     """Whether it reads a carry that it has not set."""
-    first = next((it for it in items if isinstance(it, Instruction) and values.uses_carry(it)), None)
+    first = next(
+        (it for it in items if isinstance(it, Instruction) and values.uses_carry(it)), None
+    )
     return bool(first and (values.reads_carry(first) or first.predicate))
 
 
@@ -109,27 +121,42 @@ class Translator:
                 bound.before.append(f"auto& ptx_out{index} = ({expression});")
                 bound.after.append(f"ptx::assign(ptx_out{index}, {register.variable});")
                 expression = f"ptx_out{index}"
-            value = "0" if constraint.startswith("=") and not may_skip else loaded(register, expression)
+            value = (
+                "0" if constraint.startswith("=") and not may_skip else loaded(register, expression)
+            )
             bound.before.append(f"{UNSIGNED[register.bits]} {register.variable} = {value};")
         return bound
 
     def translated(self, statement: Statement) -> str:
         items = list(parse(statement.text))
         instructions = [item for item in items if isinstance(item, Instruction)]
-        bound = self.bind(statement, may_skip=not instructions or any(it.predicate for it in instructions))
+        bound = self.bind(
+            statement, may_skip=not instructions or any(it.predicate for it in instructions)
+        )
         uses_carry = any(map(values.uses_carry, instructions))
         body = Body(bound.registers, self.lasting, self.number)
         body.add(items, "ptx_carry")
         self.number = body.number
-        lines = [f"__label__ {label};" for label in body.labels] + bound.before + ["namespace ptx = ::dcuforge::ptx;"]
+        lines = (
+            [f"__label__ {label};" for label in body.labels]
+            + bound.before
+            + ["namespace ptx = ::dcuforge::ptx;"]
+        )
         if uses_carry:
             lines.append(
-                "bool& ptx_carry = ptx::lasting_carry();" if self.has_lasting_carry else "bool ptx_carry = false;"
+                "bool& ptx_carry = ptx::lasting_carry();"
+                if self.has_lasting_carry
+                else "bool ptx_carry = false;"
             )
         lasting = body.declarations(are_lasting=True)
         # Only where a declaration may stand can registers outlive the statement.
         stands_alone = self.tokens[statement.span.start - 1] in (";", "{", "}")
-        lines += body.declarations(are_lasting=False) + ([] if stands_alone else lasting) + body.lines + bound.after
+        lines += (
+            body.declarations(are_lasting=False)
+            + ([] if stands_alone else lasting)
+            + body.lines
+            + bound.after
+        )
         return " ".join([*(lasting if stands_alone else []), "do {", *lines, "} while (0)"])
 
 

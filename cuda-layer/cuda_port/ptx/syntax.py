@@ -3,7 +3,9 @@
 import re
 from typing import Iterator, List, NamedTuple, Optional, Set, Union
 
-TYPE = re.compile(r"pred|[bsu](?:1|2|4|8|16|32|64|128)|[su]16x2|f(?:16|32|64)|b?f16x2|bf16|tf32|e[45]m[23](?:x2)?")
+TYPE = re.compile(
+    r"pred|[bsu](?:1|2|4|8|16|32|64|128)|[su]16x2|f(?:16|32|64)|b?f16x2|bf16|tf32|e[45]m[23](?:x2)?"
+)
 ITEM = re.compile(r"\s*(?:([{}])|([\w$%]+)\s*:(?!:)|([^;]*);|(\S[^;]*))", re.S)
 INSTRUCTION = re.compile(r"(?:@\s*(!?\s*[\w$%]+)\s+)?(\.?[a-z][\w.:]*)\s*(.*)", re.S)
 DECLARATION = re.compile(r"\.reg\s*\.(\w+)\s+(.*)", re.S)
@@ -58,13 +60,18 @@ def declared(text: str) -> Iterator[str]:
         several = re.fullmatch(r"(\S+?)\s*<\s*(\d{1,9})\s*>", name)
         if several and int(several[2]) > MAX_REGISTERS:
             raise Refused(f"PTX declares more than {MAX_REGISTERS} registers at once")
-        yield from (f"{several[1]}{index}" for index in range(int(several[2]))) if several else [name]
+        yield from (
+            (f"{several[1]}{index}" for index in range(int(several[2]))) if several else [name]
+        )
 
 
 def parse(text: str) -> Iterator[Item]:
     for brace, label, statement, rest in ITEM.findall(COMMENT.sub(" ", text)):
         statement = statement.strip()
-        declaration, instruction = DECLARATION.fullmatch(statement), INSTRUCTION.fullmatch(statement)
+        declaration, instruction = (
+            DECLARATION.fullmatch(statement),
+            INSTRUCTION.fullmatch(statement),
+        )
         if brace or label:
             yield brace or Label(label)
         elif declaration:
@@ -72,4 +79,6 @@ def parse(text: str) -> Iterator[Item]:
         elif instruction:
             yield Instruction(instruction[1], instruction[2], operands_of(instruction[3]))
         elif statement or rest:
-            raise Refused(f"this is not PTX that can be read: {' '.join((statement or rest).split())[:60]}")
+            raise Refused(
+                f"this is not PTX that can be read: {' '.join((statement or rest).split())[:60]}"
+            )

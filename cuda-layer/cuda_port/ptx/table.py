@@ -6,7 +6,11 @@ from typing import Dict, List, NamedTuple, Optional, Set
 from .registers import FLOATS, Registers, bits_of, cpp_type
 from .syntax import Instruction
 
-FAMILIES = {"int": "s16 u16 s32 u32 s64 u64", "bits": "b16 b32 b64", "small": "f16 f16x2 bf16 bf16x2"}
+FAMILIES = {
+    "int": "s16 u16 s32 u32 s64 u64",
+    "bits": "b16 b32 b64",
+    "small": "f16 f16x2 bf16 bf16x2",
+}
 MODES = {"rn": "ptx::rn", "rz": "ptx::rz", "rm": "ptx::rd", "rp": "ptx::ru"}
 
 
@@ -22,7 +26,12 @@ class Row(NamedTuple):
     def fits(self, instruction: Instruction) -> bool:
         has_modifiers = self.required <= instruction.modifiers <= self.required | self.optional
         has_types = len(instruction.types) == 1 + ("s" in self.sources)
-        return self.root == instruction.root and has_modifiers and has_types and instruction.types[0] in self.types
+        return (
+            self.root == instruction.root
+            and has_modifiers
+            and has_types
+            and instruction.types[0] in self.types
+        )
 
 
 def row_of(line: str) -> Row:
@@ -31,7 +40,9 @@ def row_of(line: str) -> Row:
     all_types = " ".join(FAMILIES.get(name, name) for name in types.split())
     modifiers = optional.replace("round", " ".join(MODES))
     result, sources = operands.split("=")
-    return Row(root, set(required), set(modifiers.split()), set(all_types.split()), result, sources, value)
+    return Row(
+        root, set(required), set(modifiers.split()), set(all_types.split()), result, sources, value
+    )
 
 
 with open(os.path.join(os.path.dirname(__file__), "instructions.txt"), encoding="utf-8") as table:
@@ -63,13 +74,22 @@ def translate(instruction: Instruction, row: Row, registers: Registers) -> str:
     own, modifiers = instruction.types[0], instruction.modifiers
     is_pair = own.endswith("x2")
     one = own[:-2] if is_pair else own
-    types = {"t": one, "s": instruction.types[-1], "u": f"u{bits_of(one)}", "w": f"u{2 * bits_of(one)}"}
+    types = {
+        "t": one,
+        "s": instruction.types[-1],
+        "u": f"u{bits_of(one)}",
+        "w": f"u{2 * bits_of(one)}",
+    }
     types.update(n="u32", i="s32", p="pred")
     result, *sources = instruction.operands
     if len(sources) != len(row.sources):
-        raise instruction.refused(f"has {len(sources)} sources here, and is known with {len(row.sources)}")
+        raise instruction.refused(
+            f"has {len(sources)} sources here, and is known with {len(row.sources)}"
+        )
     words: Dict[str, str] = {name: str(name in modifiers).lower() for name in row.optional}
-    words.update(t=cpp_type(one), mode=next((MODES[it] for it in modifiers if it in MODES), MODES["rn"]))
+    words.update(
+        t=cpp_type(one), mode=next((MODES[it] for it in modifiers if it in MODES), MODES["rn"])
+    )
     values = []
     for half in range(1 + is_pair):
         for letter, operand, kind in zip("abcd", sources, row.sources):
@@ -82,6 +102,10 @@ def translate(instruction: Instruction, row: Row, registers: Registers) -> str:
         value = row.value.replace("$", "ptx::").format(**words)
         is_float = types[row.result] in FLOATS
         values.append(
-            finished(value, modifiers) if is_float else f"static_cast<{cpp_type(types[row.result])}>({value})"
+            finished(value, modifiers)
+            if is_float
+            else f"static_cast<{cpp_type(types[row.result])}>({value})"
         )
-    return registers.write(result, f"ptx::pair_of({values[0]}, {values[1]})" if is_pair else values[0])
+    return registers.write(
+        result, f"ptx::pair_of({values[0]}, {values[1]})" if is_pair else values[0]
+    )

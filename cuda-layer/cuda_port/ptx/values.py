@@ -7,10 +7,19 @@ from .syntax import Instruction
 from .table import MODES, finished, halves_of
 
 COMPARISONS = {
-    **{name: f"{{a}} {sign} {{b}}" for name, sign in zip(["eq", "lt", "le", "gt", "ge"], ["==", "<", "<=", ">", ">="])},
-    **{name: f"{{a}} {sign} {{b}}" for name, sign in zip(["lo", "ls", "hi", "hs"], ["<", "<=", ">", ">="])},
+    **{
+        name: f"{{a}} {sign} {{b}}"
+        for name, sign in zip(["eq", "lt", "le", "gt", "ge"], ["==", "<", "<=", ">", ">="])
+    },
+    **{
+        name: f"{{a}} {sign} {{b}}"
+        for name, sign in zip(["lo", "ls", "hi", "hs"], ["<", "<=", ">", ">="])
+    },
     # A name that ends in u also holds if either side is a NaN.
-    **{name: f"!({{a}} {sign} {{b}})" for name, sign in zip(["ltu", "leu", "gtu", "geu"], [">=", ">", "<=", "<"])},
+    **{
+        name: f"!({{a}} {sign} {{b}})"
+        for name, sign in zip(["ltu", "leu", "gtu", "geu"], [">=", ">", "<=", "<"])
+    },
     "ne": "{a} < {b} || {a} > {b}",
     "equ": "!({a} < {b} || {a} > {b})",
     "neu": "{a} != {b}",
@@ -29,7 +38,10 @@ def mov(instruction: Instruction, registers: Registers) -> str:
     step = bits_of(own) // max(len(results), len(sources))
     if len(sources) == 1:
         value = registers.read(source, whole)
-        parts = [f"ptx::read<{cpp_type(f'u{step}')}>({value} >> {at * step})" for at in range(len(results))]
+        parts = [
+            f"ptx::read<{cpp_type(f'u{step}')}>({value} >> {at * step})"
+            for at in range(len(results))
+        ]
         return registers.write_all(results, parts)
     parts = [
         f"ptx::read<{cpp_type(whole)}>({registers.read(it, f'u{step}')}) << {at * step}"
@@ -40,16 +52,31 @@ def mov(instruction: Instruction, registers: Registers) -> str:
 
 def truths(instruction: Instruction, registers: Registers, own: str) -> List[str]:
     """The comparison, combined with a predicate. Then its negation; or for a pair, that of the upper halves."""
-    test, logic, flushes = instruction.take(*COMPARISONS), instruction.take(*LOGIC), instruction.take("ftz")
+    test, logic, flushes = (
+        instruction.take(*COMPARISONS),
+        instruction.take(*LOGIC),
+        instruction.take("ftz"),
+    )
     left, right, *other = instruction.operands[1:]
     if not test or len(other) != bool(logic):
         raise instruction.refused()
     is_pair = own.endswith("x2")
-    sides = [halves_of(registers, it, own) if is_pair else [registers.read(it, own)] for it in (left, right)]
-    number = "ptx::widened(ptx::flushed({}))" if flushes else "ptx::widened({})" if "f" in own else "{}"
-    found = [f"({COMPARISONS[test]})".format(a=number.format(a), b=number.format(b)) for a, b in zip(*sides)]
+    sides = [
+        halves_of(registers, it, own) if is_pair else [registers.read(it, own)]
+        for it in (left, right)
+    ]
+    number = (
+        "ptx::widened(ptx::flushed({}))" if flushes else "ptx::widened({})" if "f" in own else "{}"
+    )
+    found = [
+        f"({COMPARISONS[test]})".format(a=number.format(a), b=number.format(b))
+        for a, b in zip(*sides)
+    ]
     found += [] if is_pair else ["!" + found[0]]
-    return [f"bool({it} {LOGIC[logic]} {registers.read(other[0], 'pred')})" if logic else it for it in found]
+    return [
+        f"bool({it} {LOGIC[logic]} {registers.read(other[0], 'pred')})" if logic else it
+        for it in found
+    ]
 
 
 def setp(instruction: Instruction, registers: Registers) -> str:
@@ -61,15 +88,27 @@ def set_value(instruction: Instruction, registers: Registers) -> str:
     to, own = instruction.types
     found, is_pair = truths(instruction, registers, own), own.endswith("x2")
     one = to.replace("x2", "") if "f" in to else "u16" if is_pair else to
-    form = f"ptx::converted<{cpp_type(one)}>(float({{}}))" if "f" in to else f"static_cast<{cpp_type(one)}>(-int({{}}))"
+    form = (
+        f"ptx::converted<{cpp_type(one)}>(float({{}}))"
+        if "f" in to
+        else f"static_cast<{cpp_type(one)}>(-int({{}}))"
+    )
     values = [form.format(it) for it in found]
-    return registers.write(instruction.operands[0], f"ptx::pair_of({values[0]}, {values[1]})" if is_pair else values[0])
+    return registers.write(
+        instruction.operands[0], f"ptx::pair_of({values[0]}, {values[1]})" if is_pair else values[0]
+    )
 
 
 def packed(instruction: Instruction, registers: Registers) -> str:
     to, (result, high, low, *rest) = instruction.types[0], instruction.operands
-    sources = [registers.read(high, "s32"), registers.read(low, "s32"), *(registers.read(it, "b32") for it in rest)]
-    return registers.write(result, f"ptx::packed<{bits_of(to)}, {int(to[0] == 's')}>({', '.join(sources)})")
+    sources = [
+        registers.read(high, "s32"),
+        registers.read(low, "s32"),
+        *(registers.read(it, "b32") for it in rest),
+    ]
+    return registers.write(
+        result, f"ptx::packed<{bits_of(to)}, {int(to[0] == 's')}>({', '.join(sources)})"
+    )
 
 
 def cvt(instruction: Instruction, registers: Registers) -> str:
@@ -81,7 +120,9 @@ def cvt(instruction: Instruction, registers: Registers) -> str:
     mode, one, from_one = MODES[rounding[:2]], to.replace("x2", ""), own.replace("x2", "")
     if from_one in FRACTIONS:
         whole = registers.read(sources[0], "b16")
-        values = [f"ptx::from_byte_float<{FRACTIONS[from_one]}>({whole} >> {shift})" for shift in (0, 8)]
+        values = [
+            f"ptx::from_byte_float<{FRACTIONS[from_one]}>({whole} >> {shift})" for shift in (0, 8)
+        ]
     else:
         # Of two sources, the first goes into the upper half.
         values = (
@@ -101,14 +142,20 @@ def cvt(instruction: Instruction, registers: Registers) -> str:
         if one not in FLOATS:
             return f"ptx::converted<{cpp_type(one)}>({value}, {mode})"
         if one == "tf32":
-            return finished(f"ptx::to_tensor_float({value}{'' if rounding == 'rna' else ', ' + mode})", modifiers)
+            return finished(
+                f"ptx::to_tensor_float({value}{'' if rounding == 'rna' else ', ' + mode})",
+                modifiers,
+            )
         value = f"ptx::whole({value}, {mode})" if rounding.endswith("i") else value
         return finished(
-            f"ptx::converted<{cpp_type(one)}>({value}, {mode})", modifiers - ({"ftz"} if to != "f32" else set())
+            f"ptx::converted<{cpp_type(one)}>({value}, {mode})",
+            modifiers - ({"ftz"} if to != "f32" else set()),
         )
 
     results = list(map(converted, values))
-    return registers.write(result, f"ptx::pair_of({results[0]}, {results[1]})" if len(results) == 2 else results[0])
+    return registers.write(
+        result, f"ptx::pair_of({results[0]}, {results[1]})" if len(results) == 2 else results[0]
+    )
 
 
 def uses_carry(instruction: Instruction) -> bool:
@@ -124,10 +171,20 @@ def with_carry(instruction: Instruction, registers: Registers, flag: str) -> str
     unsigned, operation = f"u{bits_of(own)}", instruction.root[:3]
     if operation == "mad":
         factors = [registers.read(it, own) for it in sources[:2]]
-        product = "ptx::high_product" if instruction.take("hi", "lo") == "hi" else "ptx::whole_product"
-        left, (right,) = f"{product}({factors[0]}, {factors[1]})", [registers.read(it, unsigned) for it in sources[2:]]
+        product = (
+            "ptx::high_product" if instruction.take("hi", "lo") == "hi" else "ptx::whole_product"
+        )
+        left, (right,) = (
+            f"{product}({factors[0]}, {factors[1]})",
+            [registers.read(it, unsigned) for it in sources[2:]],
+        )
     else:
         left, right = [registers.read(it, unsigned) for it in sources]
     carry_in = flag if reads_carry(instruction) else str(operation == "sub").lower()
-    arguments = [left, "~" * (operation == "sub") + right, carry_in, *([flag] if instruction.take("cc") else [])]
+    arguments = [
+        left,
+        "~" * (operation == "sub") + right,
+        carry_in,
+        *([flag] if instruction.take("cc") else []),
+    ]
     return registers.write(result, f"ptx::with_carry<{cpp_type(unsigned)}>({', '.join(arguments)})")

@@ -49,21 +49,30 @@ def elect(instruction: Instruction, registers: Registers) -> str:
 def barrier(instruction: Instruction, registers: Registers) -> str:
     """The GPU has one barrier, for the whole block. One for 32 threads is for a warp, whose lanes run in step."""
     instruction.modifiers -= {"cta", "aligned"}
-    operands, reduction = instruction.operands, instruction.take(*COUNTING) if instruction.take("red") else None
+    operands, reduction = (
+        instruction.operands,
+        instruction.take(*COUNTING) if instruction.take("red") else None,
+    )
     if reduction and len(operands) == 3:
         return registers.write(
-            operands[0], f"::__syncthreads_{COUNTING[reduction]}({registers.read(operands[2], 'pred')})"
+            operands[0],
+            f"::__syncthreads_{COUNTING[reduction]}({registers.read(operands[2], 'pred')})",
         )
     if instruction.take("sync"):
         if instruction.take("warp") or operands[1:] == ["32"]:
             return "ptx::sync_lanes();"
         if len(operands) == 1 and operands[0].isdigit():
             return "::__syncthreads();"
-    raise instruction.refused("is a named or split barrier, and the GPU has no barrier for a part of a block")
+    raise instruction.refused(
+        "is a named or split barrier, and the GPU has no barrier for a part of a block"
+    )
 
 
 def move_matrices(instruction: Instruction, registers: Registers) -> str:
-    is_load, transposes = instruction.root == "ldmatrix", str(bool(instruction.take("trans"))).lower()
+    is_load, transposes = (
+        instruction.root == "ldmatrix",
+        str(bool(instruction.take("trans"))).lower(),
+    )
     space, count = space_of(instruction), int((instruction.take("x1", "x2", "x4") or "x0")[1])
     vector, address = instruction.operands[:: 1 if is_load else -1]
     elements, row = elements_of(vector), registers.address(address, space)
@@ -74,9 +83,13 @@ def move_matrices(instruction: Instruction, registers: Registers) -> str:
     ):
         raise instruction.refused()
     if is_load:
-        return registers.write_all(elements, [f"ptx::load_matrix({row}, {at}, {transposes})" for at in range(count)])
+        return registers.write_all(
+            elements, [f"ptx::load_matrix({row}, {at}, {transposes})" for at in range(count)]
+        )
     values = (registers.read(it, "b32") for it in elements)
-    return " ".join(f"ptx::store_matrix({row}, {at}, {transposes}, {it});" for at, it in enumerate(values))
+    return " ".join(
+        f"ptx::store_matrix({row}, {at}, {transposes}, {it});" for at, it in enumerate(values)
+    )
 
 
 def dot_of(instruction: Instruction, left: str, right: str) -> str:
@@ -91,14 +104,18 @@ def dot_of(instruction: Instruction, left: str, right: str) -> str:
 
 def multiply(instruction: Instruction, registers: Registers) -> str:
     shape = re.search(r"\.m(8|16)n8k(\d+)\.row\.col\.", instruction.opcode)
-    if not shape or not all(map(instruction.take, ["sync", "aligned", "row", "col", shape[0].split(".")[1]])):
+    if not shape or not all(
+        map(instruction.take, ["sync", "aligned", "row", "col", shape[0].split(".")[1]])
+    ):
         raise instruction.refused()
     to, left, right, addend = instruction.types
     results, of_left, of_right, addends = map(elements_of, instruction.operands)
     word, total = ("u64", "f64") if left == "f64" else ("u32", "s32" if to == "s32" else "f32")
     rows, steps = int(shape[1]) // 8, int(shape[2]) * bits_of(left) // (4 * bits_of(word))
     if addend == "f16":
-        sums = [f"ptx::widened({half})" for it in addends for half in halves_of(registers, it, "f16x2")]
+        sums = [
+            f"ptx::widened({half})" for it in addends for half in halves_of(registers, it, "f16x2")
+        ]
     else:
         sums = [registers.read(it, addend) for it in addends]
     # That leaves out the first shape, m8n8k4 for halves, which spreads its operands in another way.
@@ -108,11 +125,19 @@ def multiply(instruction: Instruction, registers: Registers) -> str:
         "left": [registers.read(it, word) for it in of_left],
         "right": [registers.read(it, word) for it in of_right],
     }
-    lines = [f"const {cpp_type(word)} ptx_{name}[] = {{{', '.join(values)}}};" for name, values in arrays.items()]
+    lines = [
+        f"const {cpp_type(word)} ptx_{name}[] = {{{', '.join(values)}}};"
+        for name, values in arrays.items()
+    ]
     lines.append(f"{cpp_type(total)} ptx_sums[] = {{{', '.join(sums)}}};")
     options = f"ptx::{dot_of(instruction, left, right)}(), {str(bool(instruction.take('satfinite'))).lower()}"
-    lines.append(f"ptx::multiply_matrices<{rows}, 1, {steps}>(ptx_sums, ptx_left, ptx_right, {options});")
+    lines.append(
+        f"ptx::multiply_matrices<{rows}, 1, {steps}>(ptx_sums, ptx_left, ptx_right, {options});"
+    )
     values = [f"ptx_sums[{at}]" for at in range(len(sums))]
     if to == "f16":
-        values = [f"ptx::pair_of(_Float16({low}), _Float16({high}))" for low, high in zip(values[::2], values[1::2])]
+        values = [
+            f"ptx::pair_of(_Float16({low}), _Float16({high}))"
+            for low, high in zip(values[::2], values[1::2])
+        ]
     return f"{{ {' '.join(lines)} {registers.write_all(results, values)} }}"

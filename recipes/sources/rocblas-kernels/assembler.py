@@ -14,7 +14,9 @@ OBJECTS = Path("build/objects").absolute()
 
 
 def run(command: List[str], doing: str) -> None:
-    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
+    result = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+    )
     if result.returncode != 0:
         stop(f"the toolchain could not {doing}\n{result.stdout}")
 
@@ -28,7 +30,10 @@ class Cache(NamedTuple):
     inputs: str
 
     def entry(self, path: Path) -> Path:
-        return Path(self.folder, hashlib.sha256(f"{self.inputs} {path.relative_to(OBJECTS)}".encode()).hexdigest())
+        return Path(
+            self.folder,
+            hashlib.sha256(f"{self.inputs} {path.relative_to(OBJECTS)}".encode()).hexdigest(),
+        )
 
     def restore(self, path: Path) -> bool:
         if not self.folder:
@@ -53,10 +58,16 @@ class Assembler(NamedTuple):
     heirs: Dict[str, List[str]]
     cache: Cache
 
-    def make_objects(self, writer: Any, kernel: Any, tuned_for: str, write_assembly: Callable[[], str]) -> None:
+    def make_objects(
+        self, writer: Any, kernel: Any, tuned_for: str, write_assembly: Callable[[], str]
+    ) -> None:
         name = writer.getKernelFileBase(kernel)
-        objects = {processor: OBJECTS / processor / f"{name}.o" for processor in self.heirs[tuned_for]}
-        lacking = {processor: path for processor, path in objects.items() if not self.cache.restore(path)}
+        objects = {
+            processor: OBJECTS / processor / f"{name}.o" for processor in self.heirs[tuned_for]
+        }
+        lacking = {
+            processor: path for processor, path in objects.items() if not self.cache.restore(path)
+        }
         if not lacking:
             return
         source = Path(write_assembly())
@@ -76,5 +87,12 @@ def link(processor: str, library: Path) -> None:
         listing = OBJECTS / f"{processor}.list"
         listing.write_text("".join(f'"{path}"\n' for path in objects))
         output = library / f"TensileLibrary_{processor}.co"
-        command = [os.environ["DCUFORGE_CLANG"], "-target", "amdgcn-amd-amdhsa", "-o", str(output), f"@{listing}"]
+        command = [
+            os.environ["DCUFORGE_CLANG"],
+            "-target",
+            "amdgcn-amd-amdhsa",
+            "-o",
+            str(output),
+            f"@{listing}",
+        ]
         run(command, f"link the tuned kernels for {processor}")

@@ -19,7 +19,9 @@ TELLS_KERNELS = {"TENSILE_DB": "0x40"}
 def multiply(library: Path, families: List[str]) -> Tuple[int, int]:
     """Returns how many different kernels ran: those in assembly, which only tuned logic has, and those in HIP."""
     env = {**os.environ, **TELLS_KERNELS, "ROCBLAS_TENSILE_LIBPATH": str(library)}
-    result = subprocess.run(["rocblas-multiply", *families], env=env, stdout=subprocess.PIPE, errors="replace")
+    result = subprocess.run(
+        ["rocblas-multiply", *families], env=env, stdout=subprocess.PIPE, errors="replace"
+    )
     if result.returncode != 0:
         sys.exit(1)
     kernels = set(re.findall(r"^Kernel (Cijk_A\S+)", result.stdout, re.MULTILINE))

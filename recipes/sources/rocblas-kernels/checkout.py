@@ -33,7 +33,9 @@ def refuse(message: str) -> NoReturn:
 
 
 def first_match(pattern: str, path: Path) -> Optional[str]:
-    found = path.is_file() and re.search(pattern, path.read_text(encoding="utf-8", errors="replace"))
+    found = path.is_file() and re.search(
+        pattern, path.read_text(encoding="utf-8", errors="replace")
+    )
     return found[1] if found else None
 
 
@@ -43,11 +45,19 @@ def series(release: str) -> List[int]:
 
 
 def find_tensile(rocblas: Path, release: str) -> Path:
-    wanted = first_match(r"(?:TENSILE_VERSION|find_package\(\s*Tensile)\s+(\d[\d.]*)", rocblas / "CMakeLists.txt")
+    wanted = first_match(
+        r"(?:TENSILE_VERSION|find_package\(\s*Tensile)\s+(\d[\d.]*)", rocblas / "CMakeLists.txt"
+    )
     # Only the first counts: the user's own must not give way to Debian's.
-    place = next(place for place in map(Path, TENSILE_PLACES) if (place / "Tensile/__init__.py").is_file())
+    place = next(
+        place for place in map(Path, TENSILE_PLACES) if (place / "Tensile/__init__.py").is_file()
+    )
     version = first_match(r'__version__\s*=\s*"([\d.]+)"', place / "Tensile/__init__.py")
-    found = f"Debian's Tensile {version}" if place.name == DEBIANS else f"the Tensile {version} in {place}/"
+    found = (
+        f"Debian's Tensile {version}"
+        if place.name == DEBIANS
+        else f"the Tensile {version} in {place}/"
+    )
     if wanted and version and series(version) == series(wanted):
         print(f"dcuforge-stage: rocBLAS {release}, with {found}", flush=True)
         return place.absolute()
@@ -63,7 +73,9 @@ def find() -> Checkout:
         release = first_match(r'VERSION_STRING\s+"(\d+\.\d+[\d.]*)"', place / "CMakeLists.txt")
         if release and (place / LOGIC).is_dir():
             if series(release) < OLDEST_RELEASE:
-                refuse(f"rocBLAS {release} is too old. Use a toolchain and a source of ROCm 5.3 or later.")
+                refuse(
+                    f"rocBLAS {release} is too old. Use a toolchain and a source of ROCm 5.3 or later."
+                )
             must_suit_toolchain(release)
             return Checkout(release, (place / LOGIC).absolute(), find_tensile(place, release))
     refuse(f"the source has no {LOGIC}. Give --source the top folder of a checkout of rocBLAS.")
@@ -72,11 +84,21 @@ def find() -> Checkout:
 def toolchains_release() -> str:
     question = "#include <rocblas/internal/rocblas-version.h>\n"
     question += "release ROCBLAS_VERSION_MAJOR ROCBLAS_VERSION_MINOR ROCBLAS_VERSION_PATCH\n"
-    command = [os.environ["DCUFORGE_CLANG"], "-E", "-P", "-x", "c", f"-I{os.environ['ROCM_PATH']}/include", "-"]
+    command = [
+        os.environ["DCUFORGE_CLANG"],
+        "-E",
+        "-P",
+        "-x",
+        "c",
+        f"-I{os.environ['ROCM_PATH']}/include",
+        "-",
+    ]
     answer = subprocess.run(command, input=question, capture_output=True, text=True).stdout
     found = re.search(r"release (\d+) (\d+) (\d+)", answer)
     if not found:
-        stop("the toolchain has no rocblas-version.h, so its release is unknown. Add rocBLAS's development package.")
+        stop(
+            "the toolchain has no rocblas-version.h, so its release is unknown. Add rocBLAS's development package."
+        )
     return ".".join(found.groups())
 
 
@@ -84,4 +106,6 @@ def must_suit_toolchain(release: str) -> None:
     """The index's format and the kernels' arguments change between releases."""
     installed = toolchains_release()
     if series(installed) != series(release):
-        stop(f"the toolchain has rocBLAS {installed}, which cannot use the kernels of rocBLAS {release}")
+        stop(
+            f"the toolchain has rocBLAS {installed}, which cannot use the kernels of rocBLAS {release}"
+        )

@@ -31,7 +31,10 @@ def stage_logic(files: List[LogicFile], names: Dict[str, str]) -> Dict[str, Logi
     STAGED.mkdir(parents=True)
     staged = {}
     for number, file in enumerate(files):
-        path = STAGED / f"{number:04}_{'hip' if file.processor == FALLBACK else names[file.processor]}.yaml"
+        path = (
+            STAGED
+            / f"{number:04}_{'hip' if file.processor == FALLBACK else names[file.processor]}.yaml"
+        )
         path.touch()
         staged[str(path)] = file
     return staged
@@ -48,20 +51,28 @@ class Tasks:
     def __init__(self) -> None:
         self.kernel_names: Set[str] = set()
 
-    def __call__(self, function: Callable[..., Any], items: Iterable[Any], *_: Any, **__: Any) -> List[Any]:
+    def __call__(
+        self, function: Callable[..., Any], items: Iterable[Any], *_: Any, **__: Any
+    ) -> List[Any]:
         if function.__name__ == "parseLibraryLogicFile":
             return workers.run_all("reading the logic files", function, zip(sorted(items)))
         if function.__name__ == "processKernelSource":
             return self.write_kernels(function, list(items))
-        stop(f"this Tensile has a step that dcuforge does not know, {function.__name__}. Use an older release.")
+        stop(
+            f"this Tensile has a step that dcuforge does not know, {function.__name__}. Use an older release."
+        )
 
     def write_kernels(self, process: Callable[..., Any], items: List[Any]) -> List[Any]:
-        written = workers.run_all("generating the kernels", write_kernel, [(process, *item) for item in items])
+        written = workers.run_all(
+            "generating the kernels", write_kernel, [(process, *item) for item in items]
+        )
         results, in_hip = [], itertools.count()
         for (kernel, writer, _), (error, source, header, name, _) in zip(items, written):
             # Tensile would leave it out, and keep it in the index.
             if error:
-                stop(f"Tensile could not generate the kernel {name}. Check that the source is a whole release.")
+                stop(
+                    f"Tensile could not generate the kernel {name}. Check that the source is a whole release."
+                )
             self.kernel_names.add(writer.getKernelName(kernel))
             file = f"Kernels{next(in_hip) // KERNELS_PER_FILE}" if source.strip() else None
             results.append((error, source, header, name, file))
@@ -82,22 +93,41 @@ def generate(
 
     def read_logic(path: str) -> List[Any]:
         file = staged[str(path)]
-        return logic.read(file.path, checkout.tensile / "Tensile", None if file.processor == FALLBACK else most_kernels)
+        return logic.read(
+            file.path,
+            checkout.tensile / "Tensile",
+            None if file.processor == FALLBACK else most_kernels,
+        )
 
     def make_objects(writer: Any, kernel: Any) -> None:
         writer.language = "ASM"
-        assembler.make_objects(writer, kernel, Common.gfxName(kernel["ISA"]), lambda: write_assembly(writer, kernel))
+        assembler.make_objects(
+            writer, kernel, Common.gfxName(kernel["ISA"]), lambda: write_assembly(writer, kernel)
+        )
 
     tasks = Common.ParallelMap = Tasks()
     LibraryIO.readYAML, KernelWriterAssembly.getKernelObjectAssemblyFile = read_logic, make_objects
     # It would try the assembler on every processor that it knows.
-    Common.globalParameters["SupportedISA"] = [Common.gfxArch(name) for name in {*processors, ANY_PROCESSOR}]
+    Common.globalParameters["SupportedISA"] = [
+        Common.gfxArch(name) for name in {*processors, ANY_PROCESSOR}
+    ]
     Common.globalParameters["ShowProgressBar"] = False
     os.environ["TENSILE_ROCM_ASSEMBLER_PATH"] = os.environ["DCUFORGE_CLANG"]
-    options = ["--merge-files", "--generate-sources-and-exit", "--no-enumerate", "--code-object-version=V4"]
+    options = [
+        "--merge-files",
+        "--generate-sources-and-exit",
+        "--no-enumerate",
+        "--code-object-version=V4",
+    ]
     # Its record of what each assembler can do is of AMD's own build of one release.
     options += ["--global-parameters", "IgnoreAsmCapCache=True", "--cxx-compiler=hipcc"]
-    sys.argv[1:] = [str(STAGED), str(GENERATED), "HIP", f"--architecture={';'.join(processors)}", *options]
+    sys.argv[1:] = [
+        str(STAGED),
+        str(GENERATED),
+        "HIP",
+        f"--architecture={';'.join(processors)}",
+        *options,
+    ]
     TensileCreateLibrary.TensileCreateLibrary()
     sources = sorted(GENERATED.glob("Kernels*.cpp"))
     return Generated(GENERATED / "library/TensileLibrary.dat", sources, tasks.kernel_names)

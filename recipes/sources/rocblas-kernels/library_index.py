@@ -37,7 +37,11 @@ def processor_in(predicate: Any) -> Optional[str]:
         return next(filter(None, map(processor_in, predicate)), None)
     if not isinstance(predicate, dict):
         return None
-    return str(predicate["value"]) if predicate["type"] == "Processor" else processor_in(predicate.get("value"))
+    return (
+        str(predicate["value"])
+        if predicate["type"] == "Processor"
+        else processor_in(predicate.get("value"))
+    )
 
 
 def with_card(predicate: Any, card: Node) -> Any:
@@ -45,7 +49,11 @@ def with_card(predicate: Any, card: Node) -> Any:
         return [with_card(part, card) for part in predicate]
     if not processor_in(predicate):
         return predicate
-    return card if predicate["type"] == "Processor" else {**predicate, "value": with_card(predicate["value"], card)}
+    return (
+        card
+        if predicate["type"] == "Processor"
+        else {**predicate, "value": with_card(predicate["value"], card)}
+    )
 
 
 def own_part(nodes: List[Node], key: str, tuned_for: Optional[str], card: Node) -> List[Node]:
@@ -62,9 +70,14 @@ def read(path: Path, kernel_names: Set[str]) -> Node:
     return whole
 
 
-def write(whole: Node, tuned_for: Dict[str, Optional[str]], known: List[str], library: Path) -> None:
+def write(
+    whole: Node, tuned_for: Dict[str, Optional[str]], known: List[str], library: Path
+) -> None:
     """A process reads only its first card's index. Its cards of the archive's other kinds get the fallbacks."""
-    served = {"type": "AMDGPU", "value": any_of(card_is(processor, known) for processor in tuned_for)}
+    served = {
+        "type": "AMDGPU",
+        "value": any_of(card_is(processor, known) for processor in tuned_for),
+    }
     for processor, source in tuned_for.items():
         card = card_is(processor, known)
         rows = []

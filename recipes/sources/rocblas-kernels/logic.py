@@ -32,20 +32,32 @@ class LogicFile(NamedTuple):
 
 def describe(path: Path) -> Optional[LogicFile]:
     with path.open("rb") as file:
-        processor = re.search(r"\b(gfx[0-9a-f]+|fallback)\b", file.read(HEADER_BYTES).decode(errors="replace"))
+        processor = re.search(
+            r"\b(gfx[0-9a-f]+|fallback)\b", file.read(HEADER_BYTES).decode(errors="replace")
+        )
     types = re.search(r"_Cijk_A[a-zA-Z]+_B[a-zA-Z]+_(\w+)", path.name)
     if not processor or not types:
         return None
-    return LogicFile(path, processor[1], next(name for name, start in FAMILIES.items() if re.match(start, types[1])))
+    return LogicFile(
+        path,
+        processor[1],
+        next(name for name, start in FAMILIES.items() if re.match(start, types[1])),
+    )
 
 
 def find(folder: Path) -> List[LogicFile]:
     # rocBLAS uses its experimental logic only where a variable asks for it.
-    paths = [path for path in sorted(folder.rglob("*.yaml")) if "experimental" not in str(path.relative_to(folder))]
+    paths = [
+        path
+        for path in sorted(folder.rglob("*.yaml"))
+        if "experimental" not in str(path.relative_to(folder))
+    ]
     return list(filter(None, map(describe, paths)))
 
 
-def tuned_source(processor: str, relatives: Dict[str, str], files: Iterable[LogicFile]) -> Optional[str]:
+def tuned_source(
+    processor: str, relatives: Dict[str, str], files: Iterable[LogicFile]
+) -> Optional[str]:
     """The processor itself if it has logic, or else its nearest relative that has."""
     tuned = {file.processor for file in files}
     line = [processor]
@@ -57,7 +69,9 @@ def tuned_source(processor: str, relatives: Dict[str, str], files: Iterable[Logi
 def keep_solutions(logic: List[Any], kept: List[int]) -> None:
     """The table names a solution by its place in the list."""
     new_place = {old: new for new, old in enumerate(kept)}
-    logic[SOLUTIONS] = [{**logic[SOLUTIONS][old], "SolutionIndex": new} for old, new in new_place.items()]
+    logic[SOLUTIONS] = [
+        {**logic[SOLUTIONS][old], "SolutionIndex": new} for old, new in new_place.items()
+    ]
     rows = [(size, best) for size, best in logic[TABLE] if best[0] in new_place]
     logic[TABLE] = [[size, [new_place[best[0]], *best[1:]]] for size, best in rows]
 

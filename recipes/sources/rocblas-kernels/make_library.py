@@ -20,7 +20,9 @@ HERE = Path(__file__).resolve().parent
 LIBRARY = Path(os.environ["PREFIX"], "lib/rocblas/library")
 # Of each logic file, under --only. All of one family's are thousands.
 QUICK_KERNELS = 4
-USAGE = f"--build-arg takes --only=FAMILY,... ({', '.join(FAMILIES)}) and --kernels=N or --kernels=all"
+USAGE = (
+    f"--build-arg takes --only=FAMILY,... ({', '.join(FAMILIES)}) and --kernels=N or --kernels=all"
+)
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,13 +54,23 @@ def processors_for(targets: List[str], relatives: Dict[str, str]) -> List[str]:
     So does any other under HSA_OVERRIDE_GFX_VERSION.
     """
     own = {target.split(":")[0] for target in targets}
-    taken_for = {relatives[name] for name in own if name in relatives and not name.startswith(("gfx11", "gfx12"))}
+    taken_for = {
+        relatives[name]
+        for name in own
+        if name in relatives and not name.startswith(("gfx11", "gfx12"))
+    }
     return sorted(own | taken_for)
 
 
-def digest_of_inputs(source: checkout.Checkout, files: List[LogicFile], most_kernels: Optional[int]) -> str:
+def digest_of_inputs(
+    source: checkout.Checkout, files: List[LogicFile], most_kernels: Optional[int]
+) -> str:
     """A kernel's name depends on all the other kernels."""
-    programs = [path for path in (source.tensile / "Tensile").rglob("*") if path.suffix in (".py", ".s", ".txt")]
+    programs = [
+        path
+        for path in (source.tensile / "Tensile").rglob("*")
+        if path.suffix in (".py", ".s", ".txt")
+    ]
     digest = hashlib.sha256(str(most_kernels).encode())
     for path in [*sorted(HERE.glob("*.py")), *sorted(programs), *(file.path for file in files)]:
         digest.update(hashlib.sha256(path.read_bytes()).digest())
@@ -67,16 +79,36 @@ def digest_of_inputs(source: checkout.Checkout, files: List[LogicFile], most_ker
 
 def compile_hip(source: Path, processor: str) -> None:
     output = LIBRARY / f"Kernels.so-{source.stem[len('Kernels') :] or 'helpers'}-{processor}.hsaco"
-    flags = ["-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-O3", "-D__HIP_HCC_COMPAT_MODE__=1"]
-    command = ["hipcc", *flags, f"--offload-arch={processor}", f"-I{source.parent}", "-c", str(source)]
+    flags = [
+        "-x",
+        "hip",
+        "--cuda-device-only",
+        "--no-gpu-bundle-output",
+        "-O3",
+        "-D__HIP_HCC_COMPAT_MODE__=1",
+    ]
+    command = [
+        "hipcc",
+        *flags,
+        f"--offload-arch={processor}",
+        f"-I{source.parent}",
+        "-c",
+        str(source),
+    ]
     assembler.run([*command, "-o", str(output)], f"compile the fallback kernels for {processor}")
 
 
-def write_origins(release: str, tuned_for: Dict[str, Optional[str]], files: List[LogicFile], options: Any) -> None:
+def write_origins(
+    release: str, tuned_for: Dict[str, Optional[str]], files: List[LogicFile], options: Any
+) -> None:
     """For `dcuforge inspect`, and for the recipe's test."""
 
     def families_of(processor: Optional[str]) -> List[str]:
-        return [name for name in FAMILIES if any(it.processor == processor and it.family == name for it in files)]
+        return [
+            name
+            for name in FAMILIES
+            if any(it.processor == processor and it.family == name for it in files)
+        ]
 
     def origin(source: Optional[str]) -> Dict[str, Any]:
         tuned = families_of(source)
@@ -85,7 +117,12 @@ def write_origins(release: str, tuned_for: Dict[str, Optional[str]], files: List
 
     origins = {processor: origin(source) for processor, source in tuned_for.items()}
     sizes = {path.name: path.stat().st_size for path in sorted(LIBRARY.iterdir())}
-    about = {"release": release, "most_kernels": options.most_kernels, "targets": origins, "sizes": sizes}
+    about = {
+        "release": release,
+        "most_kernels": options.most_kernels,
+        "targets": origins,
+        "sizes": sizes,
+    }
     (LIBRARY / "origins.json").write_text(json.dumps(about, indent=2) + "\n")
 
 
@@ -95,11 +132,17 @@ def main() -> None:
     processors = processors_for(os.environ["PYTORCH_ROCM_ARCH"].split(";"), relatives)
 
     every_file = logic.find(source.logic)
-    tuned_for = {processor: logic.tuned_source(processor, relatives, every_file) for processor in processors}
+    tuned_for = {
+        processor: logic.tuned_source(processor, relatives, every_file) for processor in processors
+    }
     wanted = [FALLBACK, *tuned_for.values()]
-    files = [file for file in every_file if file.processor in wanted and file.family in options.families]
+    files = [
+        file for file in every_file if file.processor in wanted and file.family in options.families
+    ]
     if not any(file.processor == FALLBACK for file in files):
-        refuse(f"rocBLAS {source.release} has no fallback kernels for {', '.join(options.families)}. {USAGE}.")
+        refuse(
+            f"rocBLAS {source.release} has no fallback kernels for {', '.join(options.families)}. {USAGE}."
+        )
 
     heirs: Dict[str, List[str]] = {}
     for processor, tuned in tuned_for.items():
@@ -107,12 +150,18 @@ def main() -> None:
         if tuned:
             heirs.setdefault(tuned, []).append(processor)
     cache = assembler.Cache(options.cache, digest_of_inputs(source, files, options.most_kernels))
-    generated = generator.generate(source, files, options.most_kernels, assembler.Assembler(heirs, cache))
+    generated = generator.generate(
+        source, files, options.most_kernels, assembler.Assembler(heirs, cache)
+    )
 
     LIBRARY.mkdir(parents=True)
     compiles = [(file, processor) for file in generated.sources for processor in processors]
     workers.run_all("compiling the fallback kernels", compile_hip, compiles)
-    workers.run_all("linking the tuned kernels", assembler.link, [(processor, LIBRARY) for processor in processors])
+    workers.run_all(
+        "linking the tuned kernels",
+        assembler.link,
+        [(processor, LIBRARY) for processor in processors],
+    )
     whole = library_index.read(generated.index_file, generated.kernel_names)
     library_index.write(whole, tuned_for, library_index.known_processors(source), LIBRARY)
     write_origins(source.release, tuned_for, files, options)

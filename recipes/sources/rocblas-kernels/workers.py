@@ -25,14 +25,18 @@ def stage(name: str) -> None:
     print(f"dcuforge-stage: {name}", flush=True)
 
 
-def run_all(doing: str, function: Callable[..., Any], arguments: Iterable[Sequence[Any]]) -> List[Any]:
+def run_all(
+    doing: str, function: Callable[..., Any], arguments: Iterable[Sequence[Any]]
+) -> List[Any]:
     """Returns the results in the order of the arguments."""
     tasks[:] = [partial(function, *each) for each in arguments]
     results: List[Any] = []
     stage(doing)
     # The collector would write to every object, and so copy all of the parent's memory into each worker.
     gc.freeze()
-    with ProcessPoolExecutor(int(os.environ["MAX_JOBS"]), multiprocessing.get_context("fork")) as pool:
+    with ProcessPoolExecutor(
+        int(os.environ["MAX_JOBS"]), multiprocessing.get_context("fork")
+    ) as pool:
         futures = [pool.submit(run_task, number) for number in range(len(tasks))]
         try:
             for done, future in enumerate(futures, 1):
@@ -41,7 +45,9 @@ def run_all(doing: str, function: Callable[..., Any], arguments: Iterable[Sequen
                     stage(f"{doing}: {done} of {len(tasks)}")
                 print(f"{done} of {len(tasks)}", flush=True)
         except BrokenProcessPool:
-            stop(f"a worker was killed while {doing}, most likely for lack of memory. Try a lower --jobs.")
+            stop(
+                f"a worker was killed while {doing}, most likely for lack of memory. Try a lower --jobs."
+            )
         finally:
             for future in futures:
                 future.cancel()

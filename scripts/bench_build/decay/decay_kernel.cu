@@ -6,5 +6,6 @@ __global__ void decay_kernel(float* weights, int64_t count, float rate) {
 }
 
 void decay_cuda(torch::Tensor weights, double rate) {
-  decay_kernel<<<(weights.numel() + 255) / 256, 256>>>(weights.data_ptr<float>(), weights.numel(), rate);
+  decay_kernel<<<(weights.numel() + 255) / 256, 256>>>(weights.data_ptr<float>(), weights.numel(),
+                                                       rate);
 }

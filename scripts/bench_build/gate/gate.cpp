@@ -4,7 +4,8 @@
 #include <vector>
 
 torch::Tensor gate_forward_cuda(torch::Tensor values, torch::Tensor gates);
-std::vector<torch::Tensor> gate_backward_cuda(torch::Tensor gradient, torch::Tensor values, torch::Tensor gates);
+std::vector<torch::Tensor> gate_backward_cuda(torch::Tensor gradient, torch::Tensor values,
+                                              torch::Tensor gates);
 
 static void check(const torch::Tensor& tensor) {
   TORCH_CHECK(tensor.is_cuda(), "the tensor must be on the card");
@@ -17,7 +18,8 @@ torch::Tensor forward(torch::Tensor values, torch::Tensor gates) {
   return gate_forward_cuda(values, gates);
 }
 
-std::vector<torch::Tensor> backward(torch::Tensor gradient, torch::Tensor values, torch::Tensor gates) {
+std::vector<torch::Tensor> backward(torch::Tensor gradient, torch::Tensor values,
+                                    torch::Tensor gates) {
   check(gradient);
   return gate_backward_cuda(gradient, values, gates);
 }

@@ -16,14 +16,16 @@ __device__ scalar_t sigmoid(scalar_t x) {
 }
 
 template <typename scalar_t>
-__global__ void forward_kernel(Matrix<scalar_t> values, Matrix<scalar_t> gates, Matrix<scalar_t> out) {
+__global__ void forward_kernel(Matrix<scalar_t> values, Matrix<scalar_t> gates,
+                               Matrix<scalar_t> out) {
   const int row = blockIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   if (column < values.size(1)) out[row][column] = values[row][column] * sigmoid(gates[row][column]);
 }
 
 template <typename scalar_t>
-__global__ void backward_kernel(Matrix<scalar_t> gradient, Matrix<scalar_t> values, Matrix<scalar_t> gates,
-                                Matrix<scalar_t> of_values, Matrix<scalar_t> of_gates) {
+__global__ void backward_kernel(Matrix<scalar_t> gradient, Matrix<scalar_t> values,
+                                Matrix<scalar_t> gates, Matrix<scalar_t> of_values,
+                                Matrix<scalar_t> of_gates) {
   const int row = blockIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   if (column >= values.size(1)) return;
   const scalar_t open = sigmoid(gates[row][column]);
@@ -43,18 +45,19 @@ static dim3 blocks_for(const torch::Tensor& values) {
 torch::Tensor gate_forward_cuda(torch::Tensor values, torch::Tensor gates) {
   auto out = torch::empty_like(values);
   AT_DISPATCH_FLOATING_TYPES(values.scalar_type(), "gate_forward", [&] {
-    forward_kernel<scalar_t>
-        <<<blocks_for(values), THREADS>>>(matrix<scalar_t>(values), matrix<scalar_t>(gates), matrix<scalar_t>(out));
+    forward_kernel<scalar_t><<<blocks_for(values), THREADS>>>(
+        matrix<scalar_t>(values), matrix<scalar_t>(gates), matrix<scalar_t>(out));
   });
   return out;
 }
 
-std::vector<torch::Tensor> gate_backward_cuda(torch::Tensor gradient, torch::Tensor values, torch::Tensor gates) {
+std::vector<torch::Tensor> gate_backward_cuda(torch::Tensor gradient, torch::Tensor values,
+                                              torch::Tensor gates) {
   auto of_values = torch::empty_like(values), of_gates = torch::empty_like(gates);
   AT_DISPATCH_FLOATING_TYPES(values.scalar_type(), "gate_backward", [&] {
-    backward_kernel<scalar_t><<<blocks_for(values), THREADS>>>(matrix<scalar_t>(gradient), matrix<scalar_t>(values),
-                                                               matrix<scalar_t>(gates), matrix<scalar_t>(of_values),
-                                                               matrix<scalar_t>(of_gates));
+    backward_kernel<scalar_t><<<blocks_for(values), THREADS>>>(
+        matrix<scalar_t>(gradient), matrix<scalar_t>(values), matrix<scalar_t>(gates),
+        matrix<scalar_t>(of_values), matrix<scalar_t>(of_gates));
   });
   return {of_values, of_gates};
 }

@@ -15,7 +15,8 @@ use std::sync::LazyLock;
 /// With a recipe's name and a number, it names a secret that is no variable's value.
 const GENERATED: &str = "DCUFORGE_SECRET_";
 
-static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\*\*\*([A-Za-z0-9_]+)\*\*\*").expect("valid"));
+static MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\*\*\*([A-Za-z0-9_]+)\*\*\*").expect("valid"));
 
 fn is_generated_name(name: &str) -> bool {
     name.starts_with(GENERATED)
@@ -38,7 +39,10 @@ pub struct Secrets {
 }
 
 /// Changes every string in a value, whatever its fields are.
-fn with_strings<T: Serialize + DeserializeOwned>(value: &T, change: &mut dyn FnMut(&str) -> String) -> Result<T> {
+fn with_strings<T: Serialize + DeserializeOwned>(
+    value: &T,
+    change: &mut dyn FnMut(&str) -> String,
+) -> Result<T> {
     fn walk(value: &mut Value, change: &mut dyn FnMut(&str) -> String) {
         match value {
             Value::String(text) => *text = change(text),
@@ -47,11 +51,14 @@ fn with_strings<T: Serialize + DeserializeOwned>(value: &T, change: &mut dyn FnM
             _ => {}
         }
     }
-    let mut json = with_secrets_exposed(|| serde_json::to_value(value)).map_err(std::io::Error::from)?;
+    let mut json =
+        with_secrets_exposed(|| serde_json::to_value(value)).map_err(std::io::Error::from)?;
     walk(&mut json, change);
     serde_json::from_value(json).map_err(|_| {
-        Error::usage("a variable that is named as a secret has one of dcuforge's own words for its value")
-            .hint("rename the variable, if it is no secret.")
+        Error::usage(
+            "a variable that is named as a secret has one of dcuforge's own words for its value",
+        )
+        .hint("rename the variable, if it is no secret.")
     })
 }
 
@@ -59,7 +66,9 @@ fn with_strings<T: Serialize + DeserializeOwned>(value: &T, change: &mut dyn FnM
 fn replace_values<'a>(text: &str, values: impl Iterator<Item = (&'a String, String)>) -> String {
     let mut values: Vec<_> = values.filter(|(value, _)| text.contains(*value)).collect();
     values.sort_by_key(|(value, _)| Reverse(value.len()));
-    values.into_iter().fold(text.into(), |text, (value, mark)| text.replace(value, &mark))
+    values.into_iter().fold(text.into(), |text, (value, mark)| {
+        text.replace(value, &mark)
+    })
 }
 
 impl Secrets {
@@ -69,18 +78,29 @@ impl Secrets {
             env.retain(|name, value| is_secret_variable(name, value));
             env
         };
-        let (by_name, mut overridden) = (secret(&of_recipe.overridden_by(of_user)), secret(of_recipe));
+        let (by_name, mut overridden) =
+            (secret(&of_recipe.overridden_by(of_user)), secret(of_recipe));
         overridden.retain(|_, value| !by_name.values().any(|known| known == value));
-        Self { by_name, overridden, ..Self::default() }
+        Self {
+            by_name,
+            overridden,
+            ..Self::default()
+        }
     }
 
     /// What the user gives for the marks in something stored.
     pub fn given(variables: &Variables) -> Self {
-        Self { by_name: variables.exposed().clone(), ..Self::default() }
+        Self {
+            by_name: variables.exposed().clone(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn name_after(&mut self, recipe: &str) {
-        self.owner = recipe.replace(|it: char| !it.is_ascii_alphanumeric(), "_").to_uppercase() + "_";
+        self.owner = recipe
+            .replace(|it: char| !it.is_ascii_alphanumeric(), "_")
+            .to_uppercase()
+            + "_";
     }
 
     /// For a process that is to undo the marks. `Secrets` is deserialized from it.
@@ -93,33 +113,54 @@ impl Secrets {
             return mark_of(name);
         }
         let mut names = (1..).map(|number| format!("{GENERATED}{}{number}", self.owner));
-        let name = names.find(|name| !self.by_name.contains_key(name)).expect("there are numbers left");
+        let name = names
+            .find(|name| !self.by_name.contains_key(name))
+            .expect("there are numbers left");
         self.by_name.insert(name.clone(), secret.into());
         mark_of(&name)
     }
 
     fn with_variables_marked(&self, text: &str) -> String {
-        let variables = self.by_name.iter().filter(|(name, _)| !is_generated_name(name));
+        let variables = self
+            .by_name
+            .iter()
+            .filter(|(name, _)| !is_generated_name(name));
         replace_values(text, variables.map(|(name, value)| (value, mark_of(name))))
     }
 
     fn marked(&mut self, text: &str) -> String {
         let mut text = self.with_variables_marked(text);
-        let given = self.by_name.iter().filter(|(name, _)| is_generated_name(name)).map(|(_, value)| value);
-        let mut nameless: Vec<_> =
-            given.chain(self.overridden.values()).filter(|it| text.contains(*it)).cloned().collect();
+        let given = self
+            .by_name
+            .iter()
+            .filter(|(name, _)| is_generated_name(name))
+            .map(|(_, value)| value);
+        let mut nameless: Vec<_> = given
+            .chain(self.overridden.values())
+            .filter(|it| text.contains(*it))
+            .cloned()
+            .collect();
         nameless.sort_by_key(|secret| Reverse(secret.len()));
         for secret in nameless {
             text = text.replace(&secret, &self.mark_for(&secret));
         }
         // The whole URL is what a user has at hand to give back.
-        let urls = finding::urls_in(&text).filter(|url| !url.secrets.is_empty()).map(|url| url.whole);
+        let urls = finding::urls_in(&text)
+            .filter(|url| !url.secrets.is_empty())
+            .map(|url| url.whole);
         let text = replace_ranges(&text, urls, |url| self.mark_for(&self.unmarked(url)));
-        replace_ranges(&text, finding::assigned_secrets_in(&text), |value| self.mark_for(value))
+        replace_ranges(&text, finding::assigned_secrets_in(&text), |value| {
+            self.mark_for(value)
+        })
     }
 
     fn unmarked(&self, text: &str) -> String {
-        let value_of = |mark: &regex::Captures| self.by_name.get(&mark[1]).map_or(&mark[0], |it| it).to_string();
+        let value_of = |mark: &regex::Captures| {
+            self.by_name
+                .get(&mark[1])
+                .map_or(&mark[0], |it| it)
+                .to_string()
+        };
         MARK.replace_all(text, value_of).into_owned()
     }
 
@@ -136,22 +177,37 @@ impl Secrets {
     /// For what is only read. A secret with no name of its own becomes `***`.
     pub fn public(&self, text: &str) -> String {
         let text = self.with_variables_marked(text);
-        let text = replace_values(&text, self.overridden.iter().map(|(name, value)| (value, mark_of(name))));
+        let text = replace_values(
+            &text,
+            self.overridden
+                .iter()
+                .map(|(name, value)| (value, mark_of(name))),
+        );
         finding::with_evident_secrets_hidden(&text)
     }
 
     pub fn public_variables(&self, variables: &Variables) -> Env {
         let public = |(name, value): (&String, &String)| {
-            let value = if is_secret_variable(name, value) { HIDDEN.into() } else { self.public(value) };
+            let value = if is_secret_variable(name, value) {
+                HIDDEN.into()
+            } else {
+                self.public(value)
+            };
             (name.clone(), value)
         };
-        variables.exposed().iter().filter(|(name, _)| !is_generated_name(name)).map(public).collect()
+        variables
+            .exposed()
+            .iter()
+            .filter(|(name, _)| !is_generated_name(name))
+            .map(public)
+            .collect()
     }
 
     /// TOML's escapes may spell a secret otherwise. Then the file is written anew, without its comments.
     pub fn public_recipe_file(&self, text: &str) -> String {
         let public = self.public(text);
-        let of_table = |table: toml::Table| with_strings(&table, &mut |text| self.public(text)).ok();
+        let of_table =
+            |table: toml::Table| with_strings(&table, &mut |text| self.public(text)).ok();
         match text.parse().ok().and_then(of_table) {
             Some(table) if public.parse().ok().as_ref() != Some(&table) => table.to_string(),
             _ => public,
@@ -160,13 +216,22 @@ impl Secrets {
 
     /// The names that `--env` must give for these texts and variables to be whole again.
     pub fn missing_from(texts: &impl Serialize, variables: &Variables) -> BTreeSet<String> {
-        let json = with_secrets_exposed(|| serde_json::to_string(&(texts, variables))).unwrap_or_default();
-        let marked = MARK.captures_iter(&json).map(|mark| mark[1].to_string()).filter(|name| is_secret_name(name));
+        let json =
+            with_secrets_exposed(|| serde_json::to_string(&(texts, variables))).unwrap_or_default();
+        let marked = MARK
+            .captures_iter(&json)
+            .map(|mark| mark[1].to_string())
+            .filter(|name| is_secret_name(name));
         let is_hidden = |name: &str, value: &str| match value {
             HIDDEN => is_secret_name(name),
-            _ => ["://***@", "=***", "/t/***/"].iter().any(|it| MARK.replace_all(value, "").contains(it)),
+            _ => ["://***@", "=***", "/t/***/"]
+                .iter()
+                .any(|it| MARK.replace_all(value, "").contains(it)),
         };
-        let hidden = variables.exposed().iter().filter(|(name, value)| is_hidden(name, value));
+        let hidden = variables
+            .exposed()
+            .iter()
+            .filter(|(name, value)| is_hidden(name, value));
         marked.chain(hidden.map(|(name, _)| name.clone())).collect()
     }
 }

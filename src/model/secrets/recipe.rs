@@ -21,22 +21,67 @@ struct Commands {
 
 impl Recipe {
     fn commands(&self) -> Commands {
-        let Self { steps, args, scripts, patches, fixes, os_packages, card_test, checks, suite, .. } = self.clone();
+        let Self {
+            steps,
+            args,
+            scripts,
+            patches,
+            fixes,
+            os_packages,
+            card_test,
+            checks,
+            suite,
+            ..
+        } = self.clone();
         let tests = (card_test, checks, suite.map(|suite| suite.run));
-        Commands { steps, args, scripts, patches, fixes, os_packages, tests }
+        Commands {
+            steps,
+            args,
+            scripts,
+            patches,
+            fixes,
+            os_packages,
+            tests,
+        }
     }
 
     fn with_commands(self, commands: Commands) -> Self {
-        let Commands { steps, args, scripts, patches, fixes, os_packages, tests: (card_test, checks, run) } = commands;
-        let suite = self.suite.clone().zip(run).map(|(suite, run)| crate::model::Suite { run, ..suite });
-        Self { steps, args, scripts, patches, fixes, os_packages, card_test, checks, suite, ..self }
+        let Commands {
+            steps,
+            args,
+            scripts,
+            patches,
+            fixes,
+            os_packages,
+            tests: (card_test, checks, run),
+        } = commands;
+        let suite = self
+            .suite
+            .clone()
+            .zip(run)
+            .map(|(suite, run)| crate::model::Suite { run, ..suite });
+        Self {
+            steps,
+            args,
+            scripts,
+            patches,
+            fixes,
+            os_packages,
+            card_test,
+            checks,
+            suite,
+            ..self
+        }
     }
 
     /// For a lock, a bundle or a new file. Its URLs guard themselves.
     pub fn concealed(&self, secrets: &mut Secrets) -> Result<Self> {
         secrets.name_after(&self.name);
         let public = Self {
-            text: self.text.as_deref().map(|text| secrets.public_recipe_file(text)),
+            text: self
+                .text
+                .as_deref()
+                .map(|text| secrets.public_recipe_file(text)),
             description: secrets.public(&self.description),
             env: secrets.public_variables(&self.env).into(),
             ..self.clone()
@@ -55,14 +100,33 @@ impl Recipe {
         if missing.is_empty() {
             return Ok(self);
         }
-        let lacking: Vec<_> = missing.into_iter().filter(|name| !given.contains_key(name)).collect();
+        let lacking: Vec<_> = missing
+            .into_iter()
+            .filter(|name| !given.contains_key(name))
+            .collect();
         if !lacking.is_empty() {
-            let flags: Vec<_> = lacking.iter().map(|name| format!("--env {name}=VALUE")).collect();
-            return Err(Error::usage(format!("{} was stored without its secrets: {}", self.name, lacking.join(", ")))
-                .hint(format!("add {}. If the build has no use for one, give it an empty value.", flags.join(" "))));
+            let flags: Vec<_> = lacking
+                .iter()
+                .map(|name| format!("--env {name}=VALUE"))
+                .collect();
+            return Err(Error::usage(format!(
+                "{} was stored without its secrets: {}",
+                self.name,
+                lacking.join(", ")
+            ))
+            .hint(format!(
+                "add {}. If the build has no use for one, give it an empty value.",
+                flags.join(" ")
+            )));
         }
         let secrets = Secrets::given(given);
-        let (commands, env) = (secrets.reveal(&self.commands())?, secrets.reveal(&self.env)?);
-        Ok(Self { env, ..self.with_commands(commands) })
+        let (commands, env) = (
+            secrets.reveal(&self.commands())?,
+            secrets.reveal(&self.env)?,
+        );
+        Ok(Self {
+            env,
+            ..self.with_commands(commands)
+        })
     }
 }

@@ -21,15 +21,22 @@ impl UrlText {
     pub fn public(&self) -> String {
         let private_parts = urls_in(&self.0).flat_map(|url| {
             // ssh needs its user.
-            let is_ssh = self.0[url.whole].split(':').next().is_some_and(|scheme| scheme.ends_with("ssh"));
-            let login = url.login.map(|login| match self.0[login.clone()].find(':') {
-                Some(colon) if is_ssh => login.start + colon..login.end,
-                _ => login.start..login.end + 1,
-            });
+            let is_ssh = self.0[url.whole]
+                .split(':')
+                .next()
+                .is_some_and(|scheme| scheme.ends_with("ssh"));
+            let login = url
+                .login
+                .map(|login| match self.0[login.clone()].find(':') {
+                    Some(colon) if is_ssh => login.start + colon..login.end,
+                    _ => login.start..login.end + 1,
+                });
             login.into_iter().chain(url.query)
         });
         let bare = replace_ranges(&self.0, private_parts, |_| String::new());
-        replace_ranges(&bare, urls_in(&bare).flat_map(|url| url.secrets), |_| HIDDEN.into())
+        replace_ranges(&bare, urls_in(&bare).flat_map(|url| url.secrets), |_| {
+            HIDDEN.into()
+        })
     }
 }
 
@@ -60,6 +67,10 @@ impl fmt::Debug for UrlText {
 
 impl Serialize for UrlText {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if IS_EXPOSING.get() { self.0.serialize(serializer) } else { self.public().serialize(serializer) }
+        if IS_EXPOSING.get() {
+            self.0.serialize(serializer)
+        } else {
+            self.public().serialize(serializer)
+        }
     }
 }

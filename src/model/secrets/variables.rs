@@ -27,7 +27,8 @@ impl Variables {
 
 impl From<Env> for Variables {
     fn from(env: Env) -> Self {
-        env.iter().for_each(|(name, value)| note_variable(name, value));
+        env.iter()
+            .for_each(|(name, value)| note_variable(name, value));
         Self(env)
     }
 }
@@ -35,7 +36,12 @@ impl From<Env> for Variables {
 impl FromIterator<(String, String)> for Variables {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
         // One that a later one replaces is no less secret.
-        Self(pairs.into_iter().inspect(|(name, value)| note_variable(name, value)).collect())
+        Self(
+            pairs
+                .into_iter()
+                .inspect(|(name, value)| note_variable(name, value))
+                .collect(),
+        )
     }
 }
 
@@ -43,7 +49,9 @@ impl Serialize for Variables {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match IS_EXPOSING.get() {
             true => self.0.serialize(serializer),
-            false => Secrets::among(self, &Self::default()).public_variables(self).serialize(serializer),
+            false => Secrets::among(self, &Self::default())
+                .public_variables(self)
+                .serialize(serializer),
         }
     }
 }

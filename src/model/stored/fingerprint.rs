@@ -32,8 +32,16 @@ impl Fingerprint {
 
     /// Whether it has that release or a later one.
     pub fn has_glibc(&self, (major, minor): (u32, u32)) -> bool {
-        let release = self.glibc.as_deref().and_then(|it| it.rsplit(' ').next()).unwrap_or("");
-        release.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>() >= vec![major, minor]
+        let release = self
+            .glibc
+            .as_deref()
+            .and_then(|it| it.rsplit(' ').next())
+            .unwrap_or("");
+        release
+            .split('.')
+            .map_while(|part| part.parse().ok())
+            .collect::<Vec<u32>>()
+            >= vec![major, minor]
     }
 
     pub fn torch_folder(&self) -> &str {
@@ -44,12 +52,24 @@ impl Fingerprint {
     pub fn versions(&self) -> [(&'static str, String); 4] {
         let [hip, setuptools, glibc] =
             [&self.hip, &self.setuptools, &self.glibc].map(|it| it.as_deref().unwrap_or("none"));
-        let origin = self.compile_only.as_deref().map_or(format!("{} {}", self.vendor, self.release), String::from);
+        let origin = self
+            .compile_only
+            .as_deref()
+            .map_or(format!("{} {}", self.vendor, self.release), String::from);
         [
             ("toolchain", format!("{origin}, HIP {hip}")),
             ("hipcc", self.hipcc.join("; ")),
-            ("python", format!("{}, torch {}, setuptools {setuptools}", self.python, self.torch)),
-            ("host", format!("{}; {glibc}", self.host_compiler.join("; "))),
+            (
+                "python",
+                format!(
+                    "{}, torch {}, setuptools {setuptools}",
+                    self.python, self.torch
+                ),
+            ),
+            (
+                "host",
+                format!("{}; {glibc}", self.host_compiler.join("; ")),
+            ),
         ]
     }
 
@@ -65,15 +85,36 @@ impl Fingerprint {
     }
 
     fn local_version_with(&self, torch: String, targets: &[String], uses_hip: bool) -> String {
-        let toolchain = self.compile_only.clone().unwrap_or_else(|| format!("{}{}", self.vendor, self.release));
-        let warning = self.compile_only.as_ref().filter(|_| uses_hip).map(|_| "compileonly");
-        local_version_of([&toolchain, &torch].into_iter().chain(targets).map(String::as_str).chain(warning))
+        let toolchain = self
+            .compile_only
+            .clone()
+            .unwrap_or_else(|| format!("{}{}", self.vendor, self.release));
+        let warning = self
+            .compile_only
+            .as_ref()
+            .filter(|_| uses_hip)
+            .map(|_| "compileonly");
+        local_version_of(
+            [&toolchain, &torch]
+                .into_iter()
+                .chain(targets)
+                .map(String::as_str)
+                .chain(warning),
+        )
     }
 }
 
 /// PEP 440 allows only letters and digits between the dots.
 pub fn local_version_of<'a>(parts: impl Iterator<Item = &'a str>) -> String {
-    let spelt = parts.map(|part| part.to_lowercase().replace('+', "on").replace("k-", "koff").replace("cc-", "ccoff"));
+    let spelt = parts.map(|part| {
+        part.to_lowercase()
+            .replace('+', "on")
+            .replace("k-", "koff")
+            .replace("cc-", "ccoff")
+    });
     let parts = spelt.map(|part| part.replace(|it: char| !it.is_ascii_alphanumeric(), ""));
-    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
+    parts
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(".")
 }

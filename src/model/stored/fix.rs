@@ -2,8 +2,10 @@
 
 use crate::redaction::redacted;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::fmt;
+
+use protocol::Edit;
+pub use protocol::{Compiler, FlagChange};
 
 /// Ordered, so that a set of fixes gives the same bytes in whatever order it was found.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -41,23 +43,27 @@ impl Fix {
     pub fn patterns(&self) -> Vec<[&str; 2]> {
         match self {
             Self::Edit(edit) => vec![[&edit.files, ""], [&edit.find, &edit.replace]],
-            Self::Flags(FlagChange { drop, drop_with_value, replace, .. }) => {
-                let dropped = drop.iter().chain(drop_with_value).map(|pattern| [pattern.as_str(), ""]);
-                dropped.chain(replace.iter().map(|(pattern, new)| [pattern.as_str(), new.as_str()])).collect()
+            Self::Flags(FlagChange {
+                drop,
+                drop_with_value,
+                replace,
+                ..
+            }) => {
+                let dropped = drop
+                    .iter()
+                    .chain(drop_with_value)
+                    .map(|pattern| [pattern.as_str(), ""]);
+                dropped
+                    .chain(
+                        replace
+                            .iter()
+                            .map(|(pattern, new)| [pattern.as_str(), new.as_str()]),
+                    )
+                    .collect()
             }
             _ => Vec::new(),
         }
     }
-}
-
-/// A change to dcuforge's copy of the source, in Python's regular expressions.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Edit {
-    pub name: String,
-    pub files: String,
-    pub find: String,
-    pub replace: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,36 +71,6 @@ pub struct Edit {
 pub enum Jobs {
     Half,
     One,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
-pub struct FlagChange {
-    /// For people, where the flags are too many to show.
-    pub name: Option<String>,
-    pub compiler: Compiler,
-    /// Whether `add` goes to links, not to compiles.
-    pub link: bool,
-    /// `${rocm}` stands for the toolchain's root. A flag with `${targets}` or `${libstdc++}` is repeated for each.
-    pub add: Vec<String>,
-    /// Python regular expressions for whole arguments.
-    pub drop: Vec<String>,
-    /// The same, for flags whose value is the next argument.
-    pub drop_with_value: Vec<String>,
-    /// The same, each with what takes the argument's place.
-    pub replace: BTreeMap<String, String>,
-    /// Whether `add` goes before the compile's own flags, which then win.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub first: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Compiler {
-    #[default]
-    All,
-    Hip,
-    Host,
 }
 
 /// What must be true of a compile, beyond its error being gone.
@@ -117,12 +93,25 @@ impl fmt::Display for Fix {
             Self::Untranslated(folder) => write!(out, "leave {folder} untranslated"),
             Self::Jobs(Jobs::Half) => out.write_str("half the jobs"),
             Self::Jobs(Jobs::One) => out.write_str("one job at a time"),
-            Self::Flags(FlagChange { name: Some(name), .. }) => out.write_str(name),
-            Self::Flags(FlagChange { add, drop, drop_with_value, replace, .. }) => {
-                let (dropped, replaced) = ([&drop[..], drop_with_value].concat(), replace.keys().cloned().collect());
+            Self::Flags(FlagChange {
+                name: Some(name), ..
+            }) => out.write_str(name),
+            Self::Flags(FlagChange {
+                add,
+                drop,
+                drop_with_value,
+                replace,
+                ..
+            }) => {
+                let (dropped, replaced) = (
+                    [&drop[..], drop_with_value].concat(),
+                    replace.keys().cloned().collect(),
+                );
                 let changes = [("drop", &dropped), ("replace", &replaced), ("add", add)];
                 let changes = changes.into_iter().filter(|(_, flags)| !flags.is_empty());
-                let changes: Vec<_> = changes.map(|(verb, flags)| format!("{verb} {}", flags.join(" "))).collect();
+                let changes: Vec<_> = changes
+                    .map(|(verb, flags)| format!("{verb} {}", flags.join(" ")))
+                    .collect();
                 out.write_str(&redacted(&changes.join(", ")))
             }
         }

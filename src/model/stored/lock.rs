@@ -46,7 +46,11 @@ pub struct Maker {
     #[serde(rename = "dcuforge")]
     pub version: String,
     /// Of its programs and headers that take part in a compile.
-    #[serde(rename = "dcuforge_digest", default, skip_serializing_if = "Option::is_none")]
+    #[serde(
+        rename = "dcuforge_digest",
+        default,
+        skip_serializing_if = "Option::is_none"
+    )]
     pub digest: Option<String>,
     /// What another version wrote of itself. It is kept, and has no effect.
     #[serde(flatten)]
@@ -127,10 +131,18 @@ impl Lock {
     pub const FILE_NAME: &str = "dcuforge-lock.json";
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let damaged = |error| Error::usage(format!("its lock is damaged: {error}")).hint("get the file again.");
+        let damaged = |error| {
+            Error::usage(format!("its lock is damaged: {error}")).hint("get the file again.")
+        };
         let value: serde_json::Value = serde_json::from_slice(bytes).map_err(damaged)?;
-        if value["format"].as_u64().is_some_and(|format| format > Self::FORMAT.into()) {
-            return Err(Error::usage(format!("its lock has format {}", value["format"])).hint("use a newer dcuforge."));
+        if value["format"]
+            .as_u64()
+            .is_some_and(|format| format > Self::FORMAT.into())
+        {
+            return Err(
+                Error::usage(format!("its lock has format {}", value["format"]))
+                    .hint("use a newer dcuforge."),
+            );
         }
         serde_json::from_value(value).map_err(damaged)
     }
@@ -144,37 +156,80 @@ impl Lock {
     pub fn reveal(&mut self, given: &Variables) -> Result<()> {
         let mut hidden = given.exposed().clone();
         hidden.retain(|name, _| self.missing_secrets().contains(name));
-        if let ([name], true) = (&Vec::from_iter(hidden.keys())[..], self.maker.version.starts_with("0.1.")) {
+        if let ([name], true) = (
+            &Vec::from_iter(hidden.keys())[..],
+            self.maker.version.starts_with("0.1."),
+        ) {
             self.name_marks(name);
         }
         let secrets = Secrets::given(&hidden.clone().into());
-        (self.recipe, self.patches) = (secrets.reveal(&self.recipe)?, secrets.reveal(&self.patches)?);
-        (self.fixes, self.env_scripts) = (secrets.reveal(&self.fixes)?, secrets.reveal(&self.env_scripts)?);
-        (self.packages.os, self.env) = (secrets.reveal(&self.packages.os)?, secrets.reveal(&self.env)?);
+        (self.recipe, self.patches) = (
+            secrets.reveal(&self.recipe)?,
+            secrets.reveal(&self.patches)?,
+        );
+        (self.fixes, self.env_scripts) = (
+            secrets.reveal(&self.fixes)?,
+            secrets.reveal(&self.env_scripts)?,
+        );
+        (self.packages.os, self.env) = (
+            secrets.reveal(&self.packages.os)?,
+            secrets.reveal(&self.env)?,
+        );
         self.env.extend(hidden);
         Ok(())
     }
 
     /// The marks in a lock of 0.1 do not say which secret they stand for.
     fn name_marks(&mut self, name: &str) {
-        let LockedRecipe { text, steps, args, scripts, .. } = &mut self.recipe;
+        let LockedRecipe {
+            text,
+            steps,
+            args,
+            scripts,
+            ..
+        } = &mut self.recipe;
         let words = scripts.iter_mut().chain(&mut self.env_scripts).flatten();
-        for text in words.chain(text).chain(steps).chain(args).chain(self.env.values_mut()) {
+        for text in words
+            .chain(text)
+            .chain(steps)
+            .chain(args)
+            .chain(self.env.values_mut())
+        {
             *text = text.replace(HIDDEN, &format!("{HIDDEN}{name}{HIDDEN}"));
         }
     }
 
     /// What `--lanes` said. Without CUDA source, the width that was chosen has the same effect.
     pub fn asked_lanes(&self) -> Option<u32> {
-        self.cuda_layer.as_ref().map_or(self.lanes, |layer| layer.lanes)
+        self.cuda_layer
+            .as_ref()
+            .map_or(self.lanes, |layer| layer.lanes)
     }
 
     /// The names of the values that were kept out.
     pub fn missing_secrets(&self) -> BTreeSet<String> {
-        let LockedRecipe { steps, args, scripts, .. } = &self.recipe;
-        let commands = (steps, args, scripts, &self.patches, &self.fixes, &self.env_scripts, &self.packages.os);
+        let LockedRecipe {
+            steps,
+            args,
+            scripts,
+            ..
+        } = &self.recipe;
+        let commands = (
+            steps,
+            args,
+            scripts,
+            &self.patches,
+            &self.fixes,
+            &self.env_scripts,
+            &self.packages.os,
+        );
         let mut missing = Secrets::missing_from(&commands, &self.env.clone().into());
-        missing.extend(self.env.iter().filter(|(_, value)| *value == HIDDEN).map(|(name, _)| name.clone()));
+        missing.extend(
+            self.env
+                .iter()
+                .filter(|(_, value)| *value == HIDDEN)
+                .map(|(name, _)| name.clone()),
+        );
         missing
     }
 }
@@ -197,7 +252,13 @@ impl HostCompiler {
 #[test]
 fn released_locks_keep_their_bytes() {
     let of_archive = include_str!("../../../tests/released/format-1/lock.json");
-    for text in [of_archive, include_str!("../../../tests/released/format-1/wheel-lock.json")] {
-        assert_eq!(Lock::parse(text.as_bytes()).unwrap().to_json().unwrap(), text);
+    for text in [
+        of_archive,
+        include_str!("../../../tests/released/format-1/wheel-lock.json"),
+    ] {
+        assert_eq!(
+            Lock::parse(text.as_bytes()).unwrap().to_json().unwrap(),
+            text
+        );
     }
 }

@@ -11,9 +11,10 @@ mod shim;
 mod source;
 
 pub use fingerprint::{Fingerprint, local_version_of};
-pub use fix::{Compiler, Condition, Edit, Fix, FlagChange, Jobs};
+pub use fix::{Compiler, Condition, Fix, FlagChange, Jobs};
 pub use lock::{
-    HostCompiler, Lock, LockedArchive, LockedLayer, LockedNeed, LockedPackages, LockedRecipe, LockedSource, Maker,
+    HostCompiler, Lock, LockedArchive, LockedLayer, LockedNeed, LockedPackages, LockedRecipe,
+    LockedSource, Maker,
 };
 pub use packages::PackageRequest;
 pub use shim::Shim;

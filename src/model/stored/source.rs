@@ -3,7 +3,6 @@
 use crate::model::UrlText;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -39,22 +38,36 @@ pub enum Origin {
 
 impl Origin {
     pub fn of_pin(pin: &str) -> Option<Self> {
-        static PIN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^([A-Za-z0-9][\w.-]*) *== *([\w.!+-]+)$").expect("valid"));
+        static PIN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^([A-Za-z0-9][\w.-]*) *== *([\w.!+-]+)$").expect("valid")
+        });
         let parts = PIN.captures(pin)?;
-        Some(Self::Index { name: parts[1].into(), version: parts[2].into() })
+        Some(Self::Index {
+            name: parts[1].into(),
+            version: parts[2].into(),
+        })
     }
 
     /// As apt spells it: `name=version`.
     pub fn of_debian_pin(pin: &str, component: Option<String>) -> Option<Self> {
-        static PIN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^([a-z0-9][a-z0-9.+-]*) *==? *([0-9][A-Za-z0-9.+~:-]*)$").expect("valid"));
-        let parts = PIN.captures(pin).filter(|_| component.as_deref().is_none_or(Self::is_debian_component))?;
-        Some(Self::Debian { name: parts[1].into(), version: parts[2].into(), component })
+        static PIN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^([a-z0-9][a-z0-9.+-]*) *==? *([0-9][A-Za-z0-9.+~:-]*)$").expect("valid")
+        });
+        let parts = PIN
+            .captures(pin)
+            .filter(|_| component.as_deref().is_none_or(Self::is_debian_component))?;
+        Some(Self::Debian {
+            name: parts[1].into(),
+            version: parts[2].into(),
+            component,
+        })
     }
 
     pub fn is_debian_component(name: &str) -> bool {
-        !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || it == '-')
     }
 
     /// A branch, a folder or a plain address may hold something else today.
@@ -67,17 +80,21 @@ impl Origin {
 
     /// Whether another machine could fetch it.
     pub fn is_remote(&self) -> bool {
-        static ADDRESS: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^(?:(?:https?|ssh|git)://[^-]|[\w.]+@\w[\w.-]*:[^:])").expect("valid"));
+        static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^(?:(?:https?|ssh|git)://[^-]|[\w.]+@\w[\w.-]*:[^:])").expect("valid")
+        });
         match self {
             Self::Index { name, version } => Self::of_pin(&format!("{name}=={version}")).is_some(),
             Self::Url(url) => ADDRESS.is_match(url.exposed()),
             Self::Git { url, reference, .. } => {
-                ADDRESS.is_match(url.exposed()) && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
+                ADDRESS.is_match(url.exposed())
+                    && reference.as_deref().is_none_or(|it| !it.starts_with('-'))
             }
-            Self::Debian { name, version, component } => {
-                Self::of_debian_pin(&format!("{name}={version}"), component.clone()).is_some()
-            }
+            Self::Debian {
+                name,
+                version,
+                component,
+            } => Self::of_debian_pin(&format!("{name}={version}"), component.clone()).is_some(),
             Self::Shipped(_) => true,
             Self::Folder(_) | Self::Archive(_) | Self::File(_) => false,
         }
@@ -89,9 +106,19 @@ impl std::fmt::Display for Origin {
         match self {
             Self::Index { name, version } => write!(out, "{name}=={version}"),
             Self::Url(url) | Self::Git { url, .. } => url.fmt(out),
-            Self::Folder(path) | Self::Archive(path) | Self::File(path) => write!(out, "{}", path.display()),
-            Self::Debian { name, version, component: None } => write!(out, "Debian's {name} {version}"),
-            Self::Debian { name, version, component: Some(part) } => write!(out, "{part} of Debian's {name} {version}"),
+            Self::Folder(path) | Self::Archive(path) | Self::File(path) => {
+                write!(out, "{}", path.display())
+            }
+            Self::Debian {
+                name,
+                version,
+                component: None,
+            } => write!(out, "Debian's {name} {version}"),
+            Self::Debian {
+                name,
+                version,
+                component: Some(part),
+            } => write!(out, "{part} of Debian's {name} {version}"),
             Self::Shipped(folder) => write!(out, "dcuforge's {folder}"),
         }
     }
@@ -134,25 +161,25 @@ pub struct Patch {
 impl Patch {
     pub fn of_file(name: String, bytes: &[u8]) -> Self {
         let (text, _, is_bytes) = encoding_rs::UTF_8.decode(bytes);
-        let text = if is_bytes { encoding_rs::mem::decode_latin1(bytes) } else { text };
-        Self { name, text: text.replace("\r\n", "\n"), is_bytes }
+        let text = if is_bytes {
+            encoding_rs::mem::decode_latin1(bytes)
+        } else {
+            text
+        };
+        Self {
+            name,
+            text: text.replace("\r\n", "\n"),
+            is_bytes,
+        }
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        if self.is_bytes { self.text.chars().map(|it| it as u8).collect() } else { self.text.clone().into() }
+        if self.is_bytes {
+            self.text.chars().map(|it| it as u8).collect()
+        } else {
+            self.text.clone().into()
+        }
     }
 }
 
-/// By the folder of each repository, submodules too.
-pub type Histories = BTreeMap<String, History>;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct History {
-    pub commit: String,
-    /// As `git describe --tags --long` gives it; None without a tag.
-    pub describe: Option<String>,
-    pub commits: String,
-    /// Of the commit, in ISO 8601.
-    pub date: String,
-    pub is_dirty: bool,
-}
+pub use protocol::{Histories, History};

@@ -8,17 +8,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 fn local_part_has(version: &str, pattern: &Regex) -> bool {
-    version.split_once('+').is_some_and(|(_, local)| pattern.is_match(local))
+    version
+        .split_once('+')
+        .is_some_and(|(_, local)| pattern.is_match(local))
 }
 
 /// Whether a version is one of Hygon's builds, as `2.6.1+das.opt4.dtk2504` is.
 pub fn is_vendors(version: &str) -> bool {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)\bdas(?:\b|\d)|dtk\d").expect("valid"));
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)\bdas(?:\b|\d)|dtk\d").expect("valid"));
     local_part_has(version, &MARK)
 }
 
 pub(super) fn is_cudas(version: &str) -> bool {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)cu(?:da)?\d\d").expect("valid"));
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)cu(?:da)?\d\d").expect("valid"));
     local_part_has(version, &MARK)
 }
 
@@ -27,7 +31,15 @@ fn dtk_of(version: &str) -> Option<String> {
     static RELEASE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)dtk(\d\d)\.?(\d\d)(?:\.?(\d)\b)?").expect("valid"));
     let parts = RELEASE.captures(version)?;
-    Some(parts.iter().skip(1).flatten().map(|it| it.as_str()).collect::<Vec<_>>().join("."))
+    Some(
+        parts
+            .iter()
+            .skip(1)
+            .flatten()
+            .map(|it| it.as_str())
+            .collect::<Vec<_>>()
+            .join("."),
+    )
 }
 
 /// For each value, the packages that have it.
@@ -59,30 +71,46 @@ pub struct Claims {
 }
 
 fn named(holders: &BTreeSet<String>) -> String {
-    holders.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
+    holders
+        .iter()
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// A local version, as in `2.1.2+pt21cu118`, names someone's build of the same source.
 pub(super) fn for_any_build(specifiers: &str) -> Option<VersionSpecifiers> {
-    static LOCAL_PART: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\+[\w.]+|[()]").expect("valid"));
+    static LOCAL_PART: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\+[\w.]+|[()]").expect("valid"));
     LOCAL_PART.replace_all(specifiers, "").parse().ok()
 }
 
 /// A vendor's `2.1.0a0+git3ac` is its build of 2.1.0.
 fn allows(specifiers: &str, installed: &str) -> bool {
-    let numbers = installed.split(|it: char| !it.is_ascii_digit() && it != '.').next().unwrap_or("");
+    let numbers = installed
+        .split(|it: char| !it.is_ascii_digit() && it != '.')
+        .next()
+        .unwrap_or("");
     let public = installed.split('+').next().unwrap_or(installed);
-    let mut readings = [numbers.trim_end_matches('.'), public].into_iter().flat_map(str::parse::<Version>);
-    for_any_build(specifiers).is_some_and(|allowed| readings.any(|version| allowed.contains(&version)))
+    let mut readings = [numbers.trim_end_matches('.'), public]
+        .into_iter()
+        .flat_map(str::parse::<Version>);
+    for_any_build(specifiers)
+        .is_some_and(|allowed| readings.any(|version| allowed.contains(&version)))
 }
 
 impl Claims {
     pub(super) fn add(&mut self, package: &Package) {
         let version = package.version.as_deref().unwrap_or("");
-        for (holders, value) in [(&mut self.dtk, dtk_of(version)), (&mut self.python_tags, package.python_tag.clone())]
-        {
+        for (holders, value) in [
+            (&mut self.dtk, dtk_of(version)),
+            (&mut self.python_tags, package.python_tag.clone()),
+        ] {
             if let Some(value) = value {
-                holders.entry(value).or_default().insert(package.name.clone());
+                holders
+                    .entry(value)
+                    .or_default()
+                    .insert(package.name.clone());
             }
         }
     }
@@ -107,16 +135,34 @@ impl Claims {
     /// Without a toolchain, only those that contradict each other.
     pub fn mismatches(&self, supplied: Option<&Supplied>) -> Vec<String> {
         let mut found = Vec::new();
-        let releases: Vec<_> = self.dtk.iter().map(|(release, it)| format!("DTK {release} ({})", named(it))).collect();
+        let releases: Vec<_> = self
+            .dtk
+            .iter()
+            .map(|(release, it)| format!("DTK {release} ({})", named(it)))
+            .collect();
         if releases.len() > 1 {
-            found.push(format!("the vendor's builds are for different releases: {}", releases.join(", and ")));
+            found.push(format!(
+                "the vendor's builds are for different releases: {}",
+                releases.join(", and ")
+            ));
         }
-        let Some(supplied) = supplied else { return found };
+        let Some(supplied) = supplied else {
+            return found;
+        };
         let toolchain = &supplied.fingerprint;
-        let own_dtk = toolchain.dtk().and_then(|release| dtk_of(&format!("dtk{release}")));
-        if !releases.is_empty() && !own_dtk.as_ref().is_some_and(|own| self.dtk.contains_key(own)) {
+        let own_dtk = toolchain
+            .dtk()
+            .and_then(|release| dtk_of(&format!("dtk{release}")));
+        if !releases.is_empty()
+            && !own_dtk
+                .as_ref()
+                .is_some_and(|own| self.dtk.contains_key(own))
+        {
             let own = own_dtk.map_or("is no DTK".into(), |release| format!("has DTK {release}"));
-            found.push(format!("the requirements are for {}, and the toolchain {own}", releases.join(" or ")));
+            found.push(format!(
+                "the requirements are for {}, and the toolchain {own}",
+                releases.join(" or ")
+            ));
         }
         for (name, specifiers) in &self.pins {
             let own = match supplied.version_of(name) {
@@ -125,9 +171,14 @@ impl Claims {
                 None => format!("no {name}"),
             };
             let pinned = specifiers.trim_start_matches('=');
-            found.push(format!("the requirements pin {name} {pinned}, and the toolchain has {own}"));
+            found.push(format!(
+                "the requirements pin {name} {pinned}, and the toolchain has {own}"
+            ));
         }
-        let own_tag = format!("cp{}", toolchain.python.split('.').take(2).collect::<String>());
+        let own_tag = format!(
+            "cp{}",
+            toolchain.python.split('.').take(2).collect::<String>()
+        );
         for (tag, holders) in self.python_tags.iter().filter(|(tag, _)| **tag != own_tag) {
             let (holders, python) = (named(holders), tag.replacen("cp3", "3.", 1));
             found.push(format!(
@@ -151,12 +202,22 @@ fn a_local_version_tells_whose_build_it_is() {
         assert!(is_vendors(version) && !is_cudas(version));
         assert_eq!(dtk_of(version).as_deref(), dtk);
     }
-    assert!(is_cudas("2.1.2+pt21cu118") && !is_vendors("2.1.2+pt21cu118") && !is_vendors("1.0+dash"));
+    assert!(
+        is_cudas("2.1.2+pt21cu118") && !is_vendors("2.1.2+pt21cu118") && !is_vendors("1.0+dash")
+    );
 }
 
 #[test]
 fn a_range_is_held_against_the_release() {
     assert!(allows(">=2.1", "2.1.0a0+git3ac") && allows("(>=1.8, <=2.1.0)", "2.1.0.post100"));
-    assert!(allows(">=2.1.0.post1", "2.1.0.post2") && !allows("==2.1.2", "2.1.0") && !allows(">2.1.0", "2.1.0.post2"));
-    assert!(!allows("<2.1.0+rocm5.4.2", "2.1.0") && !allows("~=1.13", "2.1.0") && !allows(">=two", "2.1.0"));
+    assert!(
+        allows(">=2.1.0.post1", "2.1.0.post2")
+            && !allows("==2.1.2", "2.1.0")
+            && !allows(">2.1.0", "2.1.0.post2")
+    );
+    assert!(
+        !allows("<2.1.0+rocm5.4.2", "2.1.0")
+            && !allows("~=1.13", "2.1.0")
+            && !allows(">=two", "2.1.0")
+    );
 }

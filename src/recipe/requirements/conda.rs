@@ -17,8 +17,10 @@ static SPECIFICATION: LazyLock<Regex> = LazyLock::new(|| {
     .expect("valid")
 });
 /// The address or path of one build. Only conda can install that.
-static ARCHIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.(conda|tar\.bz2)([?#]\S*)?$").expect("valid"));
-static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(\w+)\s*=\s*("[^"]*"|'[^']*'|[^\s,]+)"#).expect("valid"));
+static ARCHIVE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\.(conda|tar\.bz2)([?#]\S*)?$").expect("valid"));
+static KEY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(\w+)\s*=\s*("[^"]*"|'[^']*'|[^\s,]+)"#).expect("valid"));
 
 #[derive(Deserialize)]
 struct Environment {
@@ -29,7 +31,10 @@ struct Environment {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "an entry must be a package, or `pip:` with a list of lines")]
+#[serde(
+    untagged,
+    expecting = "an entry must be a package, or `pip:` with a list of lines"
+)]
 enum Entry {
     Package(String),
     Pip { pip: Option<Vec<String>> },
@@ -50,14 +55,26 @@ pub(super) struct CondaPackage {
 impl CondaPackage {
     fn parse(text: &str, file: &str) -> Option<Self> {
         if ARCHIVE.is_match(text.trim()) {
-            return Some(Self { as_written: text.into(), file: file.into(), ..Self::default() });
+            return Some(Self {
+                as_written: text.into(),
+                file: file.into(),
+                ..Self::default()
+            });
         }
         let parts = SPECIFICATION.captures(text.trim())?;
         let keys = parts.name("keys").map_or("", |it| it.as_str());
         // What stands in brackets counts for more.
         let part = |name: &str| {
-            let in_brackets = KEY.captures_iter(keys).find(|key| key[1] == *name).and_then(|key| key.get(2));
-            Some(in_brackets.or(parts.name(name))?.as_str().replace([' ', '"', '\''], ""))
+            let in_brackets = KEY
+                .captures_iter(keys)
+                .find(|key| key[1] == *name)
+                .and_then(|key| key.get(2));
+            Some(
+                in_brackets
+                    .or(parts.name(name))?
+                    .as_str()
+                    .replace([' ', '"', '\''], ""),
+            )
         };
         Some(Self {
             as_written: text.into(),
@@ -76,8 +93,12 @@ pub(super) fn read(file: &TomlFile) -> Result<(Vec<CondaPackage>, Vec<String>)> 
         Error::usage(format!("{} is no environment file of conda's: {why}", file.label))
             .hint("it must have a list `dependencies:`, as `conda env export` writes. Indent with spaces, not tabs.")
     };
-    let environment: Environment = serde_norway::from_str(&file.text).map_err(|error| refuse(&error))?;
-    if environment.dependencies.is_none() && environment.name.is_none() && environment.channels.is_none() {
+    let environment: Environment =
+        serde_norway::from_str(&file.text).map_err(|error| refuse(&error))?;
+    if environment.dependencies.is_none()
+        && environment.name.is_none()
+        && environment.channels.is_none()
+    {
         return Err(refuse(&"it lists no dependencies"));
     }
     let (mut packages, mut pip_lines) = (Vec::new(), Vec::new());
@@ -95,8 +116,13 @@ pub(super) fn read(file: &TomlFile) -> Result<(Vec<CondaPackage>, Vec<String>)> 
 
 #[test]
 fn a_file_that_unfolds_without_end_is_refused() {
-    let levels: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
-    for text in [format!("a0: &a0 [x]\n{levels}dependencies: *a29"), format!("dependencies: {}", "[".repeat(5000))] {
+    let levels: String = (1..30)
+        .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1))
+        .collect();
+    for text in [
+        format!("a0: &a0 [x]\n{levels}dependencies: *a29"),
+        format!("dependencies: {}", "[".repeat(5000)),
+    ] {
         assert!(read(&TomlFile::new("environment.yml".into(), text.as_bytes()).unwrap()).is_err());
     }
 }

@@ -10,16 +10,29 @@ use pep440_rs::VersionSpecifiers;
 use std::collections::HashMap;
 
 /// The project's name in the Python index.
-fn known_name<'a>(package: &'a CondaPackage, names: &'a CondaNames, kinds: &Kinds) -> Option<&'a String> {
+fn known_name<'a>(
+    package: &'a CondaPackage,
+    names: &'a CondaNames,
+    kinds: &Kinds,
+) -> Option<&'a String> {
     let known = names.in_index(&package.name);
     let name = known.unwrap_or(&package.name);
     if is_set_aside(name, kinds) {
         return Some(name);
     }
     // conda names the builds of Python's packages `py38h…` or `pyhd8…`.
-    let is_other_build = package.build.as_ref().is_some_and(|it| !it.contains('*') && !it.contains("py"));
+    let is_other_build = package
+        .build
+        .as_ref()
+        .is_some_and(|it| !it.contains('*') && !it.contains("py"));
     let is_namesake = *name == package.name && is_other_build;
-    known.filter(|_| !is_namesake && package.channel.as_ref().is_none_or(|it| names.knows_channel(it)))
+    known.filter(|_| {
+        !is_namesake
+            && package
+                .channel
+                .as_ref()
+                .is_none_or(|it| names.knows_channel(it))
+    })
 }
 
 /// Those are listed, and never downloaded.
@@ -29,7 +42,11 @@ fn is_set_aside(name: &str, kinds: &Kinds) -> bool {
 
 /// One comparison of conda's. Empty if it allows all.
 fn specifier(written: &str) -> String {
-    let (sign, version) = written.split_at(written.find(|it| !"<>=!~".contains(it)).unwrap_or(written.len()));
+    let (sign, version) = written.split_at(
+        written
+            .find(|it| !"<>=!~".contains(it))
+            .unwrap_or(written.len()),
+    );
     let (stem, has_star) = (version.trim_end_matches(['*', '.']), version.ends_with('*'));
     let is_release = stem.split('.').all(|part| part.parse::<u64>().is_ok());
     match sign {
@@ -45,7 +62,11 @@ fn specifier(written: &str) -> String {
 /// None where pip has no words for them. It has no "or" either, so only the last alternative is taken.
 fn specifiers(versions: &str) -> Option<String> {
     let last = versions.rsplit('|').next().unwrap_or(versions);
-    let parts: Vec<_> = last.split(',').map(specifier).filter(|it| !it.is_empty()).collect();
+    let parts: Vec<_> = last
+        .split(',')
+        .map(specifier)
+        .filter(|it| !it.is_empty())
+        .collect();
     Some(parts.join(",")).filter(|all| all.parse::<VersionSpecifiers>().is_ok())
 }
 
@@ -56,12 +77,19 @@ fn join_pips_line(line: &mut Line, package: &CondaPackage, pin: &str, others: &m
     if own.specifiers.is_empty() && own.place.is_none() {
         line.pin(&what, pin);
     } else if own.specifiers != pin {
-        others.warnings.push(format!("the pin `{}` gives way to pip's line `{}`", package.as_written, line.as_written));
+        others.warnings.push(format!(
+            "the pin `{}` gives way to pip's line `{}`",
+            package.as_written, line.as_written
+        ));
     }
 }
 
 /// Lists conda's own packages, and puts the others before pip's lines.
-pub(super) fn translate(files: &mut Requirements, kinds: &Kinds, others: &mut Others) -> Result<()> {
+pub(super) fn translate(
+    files: &mut Requirements,
+    kinds: &Kinds,
+    others: &mut Others,
+) -> Result<()> {
     if files.of_conda.is_empty() {
         return Ok(());
     }
@@ -76,19 +104,26 @@ pub(super) fn translate(files: &mut Requirements, kinds: &Kinds, others: &mut Ot
             continue;
         }
         if package.name == "python" {
-            others.claims.pin("python", &specifiers(&package.versions).unwrap_or(package.versions.clone()));
+            others.claims.pin(
+                "python",
+                &specifiers(&package.versions).unwrap_or(package.versions.clone()),
+            );
         }
         let Some(name) = known_name(package, &names, kinds) else {
             others.for_conda.push(as_written);
             continue;
         };
         let Some(pin) = specifiers(&package.versions) else {
-            others.warnings.push(format!("pip has no words for the pin `{as_written}`, so it is left to conda"));
+            others.warnings.push(format!(
+                "pip has no words for the pin `{as_written}`, so it is left to conda"
+            ));
             others.for_conda.push(as_written);
             continue;
         };
         if package.versions.contains('|') {
-            others.warnings.push(format!("pip has no \"or\", so `{as_written}` is taken as `{name}{pin}`"));
+            others.warnings.push(format!(
+                "pip has no \"or\", so `{as_written}` is taken as `{name}{pin}`"
+            ));
         }
         match (of_pip.get(name), places.get(name)) {
             (Some(_), _) | (_, Some(_)) if pin.is_empty() => {}
@@ -100,7 +135,12 @@ pub(super) fn translate(files: &mut Requirements, kinds: &Kinds, others: &mut Ot
             }
             _ => {
                 let line = Line::new(&format!("{name}{pin}"), &package.file);
-                let as_written = if is_set_aside(name, kinds) { &package.as_written } else { &line.as_written }.clone();
+                let as_written = if is_set_aside(name, kinds) {
+                    &package.as_written
+                } else {
+                    &line.as_written
+                }
+                .clone();
                 places.insert(name, lines.len());
                 lines.push(Line { as_written, ..line });
             }
@@ -119,10 +159,17 @@ mod tests {
     fn translated(entries: &[&str]) -> (String, String, usize) {
         let file = tempfile::NamedTempFile::with_suffix(".yml").unwrap();
         std::fs::write(&file, format!("dependencies:\n- {}", entries.join("\n- "))).unwrap();
-        let (mut files, mut others) = (Requirements::read(&[ListFile::named(file.path())]).unwrap(), Others::default());
+        let (mut files, mut others) = (
+            Requirements::read(&[ListFile::named(file.path())]).unwrap(),
+            Others::default(),
+        );
         translate(&mut files, &Kinds::shipped().unwrap(), &mut others).unwrap();
         let lines: Vec<_> = files.lines.iter().map(|line| line.text.exposed()).collect();
-        (lines.join(" "), others.for_conda.join(" "), others.warnings.len())
+        (
+            lines.join(" "),
+            others.for_conda.join(" "),
+            others.warnings.len(),
+        )
     }
 
     /// The forms are those of "Package match specifications" in conda's manual.
@@ -172,8 +219,18 @@ mod tests {
         for (entries, for_pip, for_conda, warnings) in [
             (&["scipy=1.11.1|1.11.3"][..], "scipy==1.11.3", "", 1),
             (&["scipy=1.*.3"], "", "scipy=1.*.3", 1),
-            (&["matplotlib", "matplotlib-base=3.5", "matplotlib>3"], "matplotlib==3.5.*,>3", "", 0),
-            (&["matplotlib=3.5", "matplotlib-base=3.5"], "matplotlib==3.5.*", "", 0),
+            (
+                &["matplotlib", "matplotlib-base=3.5", "matplotlib>3"],
+                "matplotlib==3.5.*,>3",
+                "",
+                0,
+            ),
+            (
+                &["matplotlib=3.5", "matplotlib-base=3.5"],
+                "matplotlib==3.5.*",
+                "",
+                0,
+            ),
             (
                 &["tqdm=4.6", "pip: ['tqdm[slack]; os_name==\"posix\"']"],
                 "tqdm[slack]==4.6.*; os_name==\"posix\"",
@@ -182,7 +239,10 @@ mod tests {
             ),
             (&["tqdm=4.6", "pip: [tqdm>=4.7]"], "tqdm>=4.7", "", 1),
         ] {
-            assert_eq!(translated(entries), (for_pip.into(), for_conda.into(), warnings));
+            assert_eq!(
+                translated(entries),
+                (for_pip.into(), for_conda.into(), warnings)
+            );
         }
     }
 }

@@ -12,17 +12,28 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 const MAX_FILES: usize = 100;
-const USUAL_NAMES: [&str; 4] = ["requirements.txt", "pyproject.toml", "environment.yml", "environment.yaml"];
+const USUAL_NAMES: [&str; 4] = [
+    "requirements.txt",
+    "pyproject.toml",
+    "environment.yml",
+    "environment.yaml",
+];
 
-static NOISE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(^|\s)#.*|\s--hash[= ]\S+").expect("valid"));
-static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{([A-Z0-9_]+)\}").expect("valid"));
+static NOISE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(^|\s)#.*|\s--hash[= ]\S+").expect("valid"));
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\{([A-Z0-9_]+)\}").expect("valid"));
 static OPTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:^|\s)(-[rci]|--(?:requirement|constraint|(?:extra-)?index-url))[= ]*(\S.*?)(?:\s+(-.*))?$")
         .expect("valid")
 });
 static SEARCH_OPTION: LazyLock<Regex> = LazyLock::new(|| {
-    let with_value = r#"(?<option>-f|--find-links|--only-binary|--no-binary)[= ]*(?<value>"[^"]*"|'[^']*'|\S+)"#;
-    Regex::new(&format!(r"(?:^|\s)(?:(?<flag>--no-index|--pre)\b|{with_value})")).expect("valid")
+    let with_value =
+        r#"(?<option>-f|--find-links|--only-binary|--no-binary)[= ]*(?<value>"[^"]*"|'[^']*'|\S+)"#;
+    Regex::new(&format!(
+        r"(?:^|\s)(?:(?<flag>--no-index|--pre)\b|{with_value})"
+    ))
+    .expect("valid")
 });
 
 impl Line {
@@ -45,7 +56,12 @@ enum Dialect {
 }
 
 fn dialect_of(path: &Path) -> Dialect {
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+    match path
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .to_str()
+    {
         Some("yml" | "yaml") => Dialect::Conda,
         Some("toml") => Dialect::Pyproject,
         _ => Dialect::Pip,
@@ -54,25 +70,46 @@ fn dialect_of(path: &Path) -> Dialect {
 
 impl ListFile {
     pub fn named(path: &Path) -> Self {
-        Self { path: path.into(), base: PathBuf::new() }
+        Self {
+            path: path.into(),
+            base: PathBuf::new(),
+        }
     }
 
     /// Whether a word of the command line names such a file, and no source or recipe.
     pub fn is_meant_by(what: &str) -> bool {
         let name = what.rsplit('/').next().unwrap_or(what).to_lowercase();
         !what.contains("://")
-            && (name == "pyproject.toml" || [".txt", ".yml", ".yaml"].iter().any(|it| name.ends_with(it)))
+            && (name == "pyproject.toml"
+                || [".txt", ".yml", ".yaml"]
+                    .iter()
+                    .any(|it| name.ends_with(it)))
     }
 
     /// Those at the top of a project.
     pub fn all_in(folder: &Path) -> Vec<Self> {
-        let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths = std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         let rank = |path: &Path| {
-            USUAL_NAMES.iter().position(|it| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(it)))
+            USUAL_NAMES.iter().position(|it| {
+                path.file_name()
+                    .is_some_and(|name| name.eq_ignore_ascii_case(it))
+            })
         };
-        let mut ranked: Vec<_> = paths.filter_map(|path| Some((rank(&path)?, path))).collect();
+        let mut ranked: Vec<_> = paths
+            .filter_map(|path| Some((rank(&path)?, path)))
+            .collect();
         ranked.sort();
-        ranked.into_iter().map(|(_, path)| Self { path, base: folder.into() }).collect()
+        ranked
+            .into_iter()
+            .map(|(_, path)| Self {
+                path,
+                base: folder.into(),
+            })
+            .collect()
     }
 }
 
@@ -91,16 +128,25 @@ pub(super) struct Requirements {
 
 /// pip honours Python's `coding` comment in the first two lines.
 fn as_utf8(bytes: Vec<u8>) -> Vec<u8> {
-    let comment = regex::bytes::Regex::new(r"(?-u)\A(?:.*\n)?#.*?coding[:=]\s*([-\w.]+)").expect("valid");
-    let stated = comment.captures(&bytes).and_then(|found| encoding_rs::Encoding::for_label(&found[1]));
-    stated.map(|encoding| encoding.decode(&bytes).0.into_owned().into()).unwrap_or(bytes)
+    let comment =
+        regex::bytes::Regex::new(r"(?-u)\A(?:.*\n)?#.*?coding[:=]\s*([-\w.]+)").expect("valid");
+    let stated = comment
+        .captures(&bytes)
+        .and_then(|found| encoding_rs::Encoding::for_label(&found[1]));
+    stated
+        .map(|encoding| encoding.decode(&bytes).0.into_owned().into())
+        .unwrap_or(bytes)
 }
 
 impl Requirements {
     pub fn read(files: &[ListFile]) -> Result<Self> {
         let mut all = Self::default();
-        files.iter().try_for_each(|file| all.add_file(&file.path, file, false))?;
-        let of_pip = network::pip_setting("constraint").unwrap_or("").split_whitespace();
+        files
+            .iter()
+            .try_for_each(|file| all.add_file(&file.path, file, false))?;
+        let of_pip = network::pip_setting("constraint")
+            .unwrap_or("")
+            .split_whitespace();
         for path in of_pip.filter_map(network::local_path) {
             all.add_file(&path, &ListFile::named(&path), true)?;
         }
@@ -108,39 +154,70 @@ impl Requirements {
     }
 
     fn add_file(&mut self, path: &Path, named: &ListFile, are_constraints: bool) -> Result<()> {
-        let file = TomlFile::new(path.display().to_string(), &as_utf8(TomlFile::bytes_of(path)?))?;
+        let file = TomlFile::new(
+            path.display().to_string(),
+            &as_utf8(TomlFile::bytes_of(path)?),
+        )?;
         let reading = (fs_err::canonicalize(path)?, are_constraints);
         if self.read.contains(&reading) {
             return Ok(());
         }
         self.read.push(reading);
         if self.read.len() > MAX_FILES {
-            let message = format!("{} leads past the limit of {MAX_FILES} requirements files", file.label);
+            let message = format!(
+                "{} leads past the limit of {MAX_FILES} requirements files",
+                file.label
+            );
             return Err(Error::usage(message).hint("join them."));
         }
-        let in_own_folder = || ListFile { base: path.with_file_name(""), ..named.clone() };
+        let in_own_folder = || ListFile {
+            base: path.with_file_name(""),
+            ..named.clone()
+        };
         let (text, named) = match dialect_of(path) {
             Dialect::Pip => (file.text.replace("\\\n", " "), named.clone()),
-            Dialect::Pyproject => (pyproject::lines_of(&file, &mut self.warnings)?.join("\n"), in_own_folder()),
+            Dialect::Pyproject => (
+                pyproject::lines_of(&file, &mut self.warnings)?.join("\n"),
+                in_own_folder(),
+            ),
             Dialect::Conda => {
                 let (packages, pip_lines) = conda::read(&file)?;
                 self.of_conda.extend(packages);
                 (pip_lines.join("\n"), in_own_folder())
             }
         };
-        if text.lines().any(|line| line.split('#').next().is_some_and(|it| it.contains("--hash"))) {
+        if text.lines().any(|line| {
+            line.split('#')
+                .next()
+                .is_some_and(|it| it.contains("--hash"))
+        }) {
             let why = "pip takes hashes for all packages or for none, and those that are built here have none";
-            self.warnings.push(format!("the hashes in {} are not checked: {why}", file.label));
+            self.warnings.push(format!(
+                "the hashes in {} are not checked: {why}",
+                file.label
+            ));
         }
         for written in text.lines() {
             let as_written = NOISE.replace_all(written, "").trim().to_string();
             let value = |found: &Captures| variable(&found[1]).unwrap_or_else(|| found[0].into());
-            let (text, as_written) =
-                (VARIABLE.replace_all(&as_written, value).as_ref().into(), as_written.as_str().into());
-            let mut line = Line { text, as_written, asker: named.path.display().to_string(), base: named.base.clone() };
+            let (text, as_written) = (
+                VARIABLE.replace_all(&as_written, value).as_ref().into(),
+                as_written.as_str().into(),
+            );
+            let mut line = Line {
+                text,
+                as_written,
+                asker: named.path.display().to_string(),
+                base: named.base.clone(),
+            };
             self.take_search_options(&mut line, path);
             if !line.text.exposed().is_empty() && !self.follow(&line, path, &named)? {
-                if are_constraints { &mut self.constraints } else { &mut self.lines }.push(line);
+                if are_constraints {
+                    &mut self.constraints
+                } else {
+                    &mut self.lines
+                }
+                .push(line);
             }
         }
         Ok(())
@@ -153,8 +230,14 @@ impl Requirements {
         }
         for found in SEARCH_OPTION.captures_iter(line.text.exposed()) {
             let indexes = self.indexes.get_or_insert_default();
-            let value = found.name("value").map_or("", |it| it.as_str().trim_matches(['"', '\'']));
-            match found.name("flag").or(found.name("option")).map_or("", |it| it.as_str()) {
+            let value = found
+                .name("value")
+                .map_or("", |it| it.as_str().trim_matches(['"', '\'']));
+            match found
+                .name("flag")
+                .or(found.name("option"))
+                .map_or("", |it| it.as_str())
+            {
                 "--no-index" => indexes.no_index = true,
                 "--pre" => indexes.pre = true,
                 "--only-binary" => indexes.formats.push((Format::OnlyBinary, value.into())),
@@ -165,7 +248,9 @@ impl Requirements {
                     if path.with_file_name("").join(value).exists() {
                         line.base = path.with_file_name("");
                     }
-                    indexes.links.push(line.base.join(value).display().to_string().into());
+                    indexes
+                        .links
+                        .push(line.base.join(value).display().to_string().into());
                 }
             }
         }
@@ -173,17 +258,26 @@ impl Requirements {
 
     /// Returns whether the line stands for nothing but another file's requirements.
     fn follow(&mut self, line: &Line, path: &Path, named: &ListFile) -> Result<bool> {
-        let mut rest = Some(line.text.exposed())
-            .filter(|it| it.starts_with('-') && !it.starts_with("- ") && !line.has_unset_variable());
+        let mut rest = Some(line.text.exposed()).filter(|it| {
+            it.starts_with('-') && !it.starts_with("- ") && !line.has_unset_variable()
+        });
         while let Some(option) = rest.and_then(|it| OPTION.captures(it)) {
             let value = option[2].trim_matches(['"', '\'']);
             // Older conda asked for `-r file:requirements.txt`.
-            let other = path.with_file_name("").join(value.strip_prefix("file:").unwrap_or(value));
+            let other = path
+                .with_file_name("")
+                .join(value.strip_prefix("file:").unwrap_or(value));
             match &option[1] {
-                "-r" | "--requirement" => return self.add_file(&other, named, false).map(|()| true),
+                "-r" | "--requirement" => {
+                    return self.add_file(&other, named, false).map(|()| true);
+                }
                 "-c" | "--constraint" if value.contains("://") => {}
                 "-c" | "--constraint" => self.add_file(&other, named, true)?,
-                "--extra-index-url" => self.indexes.get_or_insert_default().extra.push(value.into()),
+                "--extra-index-url" => self
+                    .indexes
+                    .get_or_insert_default()
+                    .extra
+                    .push(value.into()),
                 _ => self.indexes.get_or_insert_default().main = Some(value.into()),
             }
             rest = option.get(3).map(|it| it.as_str());
@@ -195,5 +289,8 @@ impl Requirements {
 #[test]
 fn a_stated_encoding_is_honoured() {
     let in_gbk = b"# -*- coding: gbk -*-\nnumpy # \xbf\xed\xb6\xc8\n";
-    assert_eq!(as_utf8(in_gbk.into()), "# -*- coding: gbk -*-\nnumpy # 宽度\n".as_bytes());
+    assert_eq!(
+        as_utf8(in_gbk.into()),
+        "# -*- coding: gbk -*-\nnumpy # 宽度\n".as_bytes()
+    );
 }

@@ -20,7 +20,9 @@ impl Names {
 impl<'de> Deserialize<'de> for Names {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         let patterns = Vec::<String>::deserialize(deserializer)?;
-        Regex::new(&format!("^(?:{})$", patterns.join("|"))).map(Self).map_err(de::Error::custom)
+        Regex::new(&format!("^(?:{})$", patterns.join("|")))
+            .map(Self)
+            .map_err(de::Error::custom)
     }
 }
 
@@ -46,12 +48,19 @@ pub(super) struct CondaNames {
     renamed: BTreeMap<String, String>,
 }
 
-fn words<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<HashSet<String>, D::Error> {
-    Ok(String::deserialize(deserializer)?.split_whitespace().map(String::from).collect())
+fn words<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<HashSet<String>, D::Error> {
+    Ok(String::deserialize(deserializer)?
+        .split_whitespace()
+        .map(String::from)
+        .collect())
 }
 
 fn shipped<T: DeserializeOwned>(file: &str) -> Result<T> {
-    let listing = data::RECIPES.shipped_file(&format!("requirements/{file}")).unwrap_or_default();
+    let listing = data::RECIPES
+        .shipped_file(&format!("requirements/{file}"))
+        .unwrap_or_default();
     TomlFile::new(format!("recipes/requirements/{file}"), listing)?.parse()
 }
 
@@ -70,7 +79,11 @@ impl CondaNames {
     pub fn knows_channel(&self, channel: &str) -> bool {
         let mut parts = channel.trim_end_matches('/').rsplit('/');
         let name = parts.find(|part| !["linux-64", "noarch"].contains(part));
-        name.is_some_and(|name| self.channels.iter().any(|known| known.eq_ignore_ascii_case(name)))
+        name.is_some_and(|name| {
+            self.channels
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
+        })
     }
 
     pub fn in_index(&self, name: &str) -> Option<&String> {

@@ -11,13 +11,16 @@ use std::sync::LazyLock;
 
 /// A name with optional extras, and then versions or an address.
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:([(<>=!~].*)|@\s*(\S*[:/]\S*))?$").expect("valid")
+    Regex::new(r"^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:([(<>=!~].*)|@\s*(\S*[:/]\S*))?$")
+        .expect("valid")
 });
 static WHEEL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:^|/)([^-/]+)-([^-/]+)-(?:\d[^-/]*-)?([^-/]+)-([^-/]+)-[^-/]+\.whl$").expect("valid")
+    Regex::new(r"(?i)(?:^|/)([^-/]+)-([^-/]+)-(?:\d[^-/]*-)?([^-/]+)-([^-/]+)-[^-/]+\.whl$")
+        .expect("valid")
 });
-static ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?:[a-z+]+://\S+|(?:git\+)?[\w.-]+@[\w.-]+:\S+)$").expect("valid"));
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:[a-z+]+://\S+|(?:git\+)?[\w.-]+@[\w.-]+:\S+)$").expect("valid")
+});
 
 /// A requirement or an option, without its comment and its hashes.
 #[derive(Clone)]
@@ -33,15 +36,27 @@ pub struct Line {
 
 impl Line {
     pub fn new(text: &str, asker: &str) -> Self {
-        Self { text: text.into(), as_written: text.into(), asker: asker.into(), base: PathBuf::new() }
+        Self {
+            text: text.into(),
+            as_written: text.into(),
+            asker: asker.into(),
+            base: PathBuf::new(),
+        }
     }
 
     /// Adds specifiers to `what`, which is the line's name with those that it has.
     pub(super) fn pin(&mut self, what: &str, specifiers: &str) {
         if !what.ends_with(specifiers) {
-            let comma = if what.contains(['<', '>', '=']) { "," } else { "" };
-            let pinned =
-                |text: &UrlText| text.exposed().replacen(what, &format!("{what}{comma}{specifiers}"), 1).into();
+            let comma = if what.contains(['<', '>', '=']) {
+                ","
+            } else {
+                ""
+            };
+            let pinned = |text: &UrlText| {
+                text.exposed()
+                    .replacen(what, &format!("{what}{comma}{specifiers}"), 1)
+                    .into()
+            };
             (self.text, self.as_written) = (pinned(&self.text), pinned(&self.as_written));
         }
     }
@@ -74,13 +89,25 @@ pub(super) struct Package<'a> {
 impl<'a> Requirement<'a> {
     /// As for pip: an address may hold a semicolon, and options may follow a marker.
     pub fn of(whole: &'a str) -> Self {
-        let rest = whole.trim_start_matches("--editable").trim_start_matches("-e");
+        let rest = whole
+            .trim_start_matches("--editable")
+            .trim_start_matches("-e");
         let (is_editable, line) = (rest.len() < whole.len(), rest.trim_matches([' ', '=']));
-        let options_start = line.find(" --").or_else(|| line.find(" -C")).unwrap_or(line.len());
+        let options_start = line
+            .find(" --")
+            .or_else(|| line.find(" -C"))
+            .unwrap_or(line.len());
         let (line, options) = line.split_at(options_start);
-        let parts = line.split_once(if line.contains("://") { "; " } else { ";" }).or_else(|| line.split_once(" ;"));
+        let parts = line
+            .split_once(if line.contains("://") { "; " } else { ";" })
+            .or_else(|| line.split_once(" ;"));
         let (what, marker) = parts.map_or((line, None), |(before, after)| (before, Some(after)));
-        Self { what: what.trim(), is_editable, marker: marker.filter(|it| !it.trim().is_empty()), options }
+        Self {
+            what: what.trim(),
+            is_editable,
+            marker: marker.filter(|it| !it.trim().is_empty()),
+            options,
+        }
     }
 
     pub fn applies(&self, python: AskPython) -> Result<bool> {
@@ -90,40 +117,84 @@ impl<'a> Requirement<'a> {
     /// What its options give to setup.py. None if one is meant for another back end.
     pub fn build_args(&self) -> Option<Vec<String>> {
         let words = shlex::split(self.options)?;
-        let values = words.iter().filter(|word| !["--config-settings", "-C"].contains(&word.as_str()));
+        let values = words
+            .iter()
+            .filter(|word| !["--config-settings", "-C"].contains(&word.as_str()));
         let arg = |word: &String| {
-            let setting = word.trim_start_matches("--config-settings=").trim_start_matches("-C");
-            ["--build-option=", "--global-option="].iter().find_map(|it| setting.strip_prefix(it)).map(String::from)
+            let setting = word
+                .trim_start_matches("--config-settings=")
+                .trim_start_matches("-C");
+            ["--build-option=", "--global-option="]
+                .iter()
+                .find_map(|it| setting.strip_prefix(it))
+                .map(String::from)
         };
         values.map(arg).collect()
     }
 
     pub fn package(&self) -> Package<'a> {
-        let named = NAMED.captures(self.what).filter(|_| !self.is_editable || self.what.contains(" @"));
-        let part = |at: usize| named.as_ref().and_then(|parts| parts.get(at)).map(|it| it.as_str());
+        let named = NAMED
+            .captures(self.what)
+            .filter(|_| !self.is_editable || self.what.contains(" @"));
+        let part = |at: usize| {
+            named
+                .as_ref()
+                .and_then(|parts| parts.get(at))
+                .map(|it| it.as_str())
+        };
         let place = part(3).or(named.is_none().then_some(self.what));
-        let file = percent_decode_str(place.unwrap_or(self.what).split(['#', '?']).next().unwrap_or(""));
+        let file = percent_decode_str(
+            place
+                .unwrap_or(self.what)
+                .split(['#', '?'])
+                .next()
+                .unwrap_or(""),
+        );
         if let Some(wheel) = WHEEL.captures(&file.decode_utf8_lossy()) {
             return Package {
                 name: normalized_name(&wheel[1]),
                 version: Some(wheel[2].into()),
                 place: place.or(Some(self.what)),
                 is_wheel: true,
-                python_tag: (wheel[3].starts_with("cp") && wheel[4] != *"abi3").then(|| wheel[3].into()),
+                python_tag: (wheel[3].starts_with("cp") && wheel[4] != *"abi3")
+                    .then(|| wheel[3].into()),
                 specifiers: "",
             };
         }
         let specifiers = part(2).unwrap_or("");
-        let pinned = specifiers.trim_matches(['(', ')']).strip_prefix("==").filter(|it| !it.contains(','));
-        let version = pinned.map(|it| it.trim_matches(['=', ' ']).trim_end_matches(".*").to_string());
-        Package { name: normalized_name(part(1).unwrap_or("")), specifiers, version, place, ..Package::default() }
+        let pinned = specifiers
+            .trim_matches(['(', ')'])
+            .strip_prefix("==")
+            .filter(|it| !it.contains(','));
+        let version = pinned.map(|it| {
+            it.trim_matches(['=', ' '])
+                .trim_end_matches(".*")
+                .to_string()
+        });
+        Package {
+            name: normalized_name(part(1).unwrap_or("")),
+            specifiers,
+            version,
+            place,
+            ..Package::default()
+        }
     }
 }
 
 /// A path or an address, and the extras in brackets after it.
 pub fn without_extras(what: &str) -> (&str, Vec<String>) {
-    match what.strip_suffix(']').and_then(|it| it.rsplit_once('[')).filter(|_| !Path::new(what).exists()) {
-        Some((place, extras)) => (place, extras.split(',').map(|it| normalized_name(it.trim())).collect()),
+    match what
+        .strip_suffix(']')
+        .and_then(|it| it.rsplit_once('['))
+        .filter(|_| !Path::new(what).exists())
+    {
+        Some((place, extras)) => (
+            place,
+            extras
+                .split(',')
+                .map(|it| normalized_name(it.trim()))
+                .collect(),
+        ),
         None => (what, Vec::new()),
     }
 }
@@ -133,43 +204,81 @@ pub(super) fn located(place: &str, base: &Path) -> Result<String> {
     let (address, fragment) = place.split_at(place.find('#').unwrap_or(place.len()));
     let path = match address.strip_prefix("file:") {
         Some(local) => {
-            let encoded = local.strip_prefix("//localhost").or(local.strip_prefix("//")).unwrap_or(local);
+            let encoded = local
+                .strip_prefix("//localhost")
+                .or(local.strip_prefix("//"))
+                .unwrap_or(local);
             percent_decode_str(encoded).decode_utf8_lossy()
         }
-        None if ADDRESS.is_match(address) || address.starts_with("git+") && !address.contains(':') => {
+        None if ADDRESS.is_match(address)
+            || address.starts_with("git+") && !address.contains(':') =>
+        {
             return Ok(place.into());
         }
         None => address.into(),
     };
     let path = std::path::absolute(base.join(".").join(&*path))?;
     if is_empty_folder(&path) {
-        return Err(Error::usage(format!("the folder {} is empty", path.display()))
-            .hint("if it is a submodule, run `git submodule update --init --recursive`."));
+        return Err(
+            Error::usage(format!("the folder {} is empty", path.display()))
+                .hint("if it is a submodule, run `git submodule update --init --recursive`."),
+        );
     }
     if !path.exists() {
-        return Err(Error::usage("this is no requirement, no address and no path that exists")
-            .hint("write NAME==VERSION, a path or a URL. conda's files must end in .yml or .yaml."));
+        return Err(
+            Error::usage("this is no requirement, no address and no path that exists").hint(
+                "write NAME==VERSION, a path or a URL. conda's files must end in .yml or .yaml.",
+            ),
+        );
     }
     Ok(format!("{}{fragment}", path.display()))
 }
 
 #[test]
 fn a_wheels_file_name_tells_its_package() {
-    let address = "https://host.test/a/Flash_Attn-2.6.1%2Bdas.dtk2504-cp310-cp310-linux_x86_64.whl#sha256=00";
+    let address =
+        "https://host.test/a/Flash_Attn-2.6.1%2Bdas.dtk2504-cp310-cp310-linux_x86_64.whl#sha256=00";
     for line in [address, &format!("flash-attn @ {address}")] {
-        let Package { name, version, python_tag, place, .. } = Requirement::of(line).package();
-        assert_eq!((&*name, version.as_deref()), ("flash-attn", Some("2.6.1+das.dtk2504")));
-        assert_eq!((python_tag.as_deref(), place), (Some("cp310"), Some(address)));
+        let Package {
+            name,
+            version,
+            python_tag,
+            place,
+            ..
+        } = Requirement::of(line).package();
+        assert_eq!(
+            (&*name, version.as_deref()),
+            ("flash-attn", Some("2.6.1+das.dtk2504"))
+        );
+        assert_eq!(
+            (python_tag.as_deref(), place),
+            (Some("cp310"), Some(address))
+        );
     }
-    assert_eq!(Requirement::of("ops-1-cp38-abi3-linux_x86_64.whl").package().python_tag, None);
+    assert_eq!(
+        Requirement::of("ops-1-cp38-abi3-linux_x86_64.whl")
+            .package()
+            .python_tag,
+        None
+    );
 }
 
 #[test]
 fn words_with_a_colon_are_no_address() {
-    for line in ["name: splatting", "channels:", "- pip:", "prefix:/opt/conda", "pytorch::pytorch=1.12"] {
+    for line in [
+        "name: splatting",
+        "channels:",
+        "- pip:",
+        "prefix:/opt/conda",
+        "pytorch::pytorch=1.12",
+    ] {
         assert!(located(line, Path::new("")).is_err(), "{line}");
     }
-    for line in ["git+ssh://git@host.test/a.git@v1", "git+git@host.test:a/b.git", "https://host.test/a.zip"] {
+    for line in [
+        "git+ssh://git@host.test/a.git@v1",
+        "git+git@host.test:a/b.git",
+        "https://host.test/a.zip",
+    ] {
         assert_eq!(located(line, Path::new("")).unwrap(), line);
     }
 }

@@ -31,16 +31,26 @@ fn environment(python: &Version) -> MarkerEnvironment {
 /// Where the Python is unknown, a marker holds if it does for any.
 pub fn holds(marker: &str, python: AskPython) -> Result<bool> {
     let refuse = |why: &str| {
-        Error::usage(format!("its marker cannot be read: {why}")).hint("write it as in `; sys_platform == \"linux\"`.")
+        Error::usage(format!("its marker cannot be read: {why}"))
+            .hint("write it as in `; sys_platform == \"linux\"`.")
     };
     if marker.len() > MAX_CHARS {
-        return Err(refuse(&format!("it is over the limit of {MAX_CHARS} characters")));
+        return Err(refuse(&format!(
+            "it is over the limit of {MAX_CHARS} characters"
+        )));
     }
-    let tree: MarkerTree =
-        marker.trim().parse().map_err(|error: pep508_rs::Pep508Error| refuse(&error.message.to_string()))?;
+    let tree: MarkerTree = marker
+        .trim()
+        .parse()
+        .map_err(|error: pep508_rs::Pep508Error| refuse(&error.message.to_string()))?;
     let holds_for = |python: &Version| tree.evaluate(&environment(python), &[]);
-    let names_version =
-        ["python_version", "python_full_version", "implementation_version"].iter().any(|it| marker.contains(it));
+    let names_version = [
+        "python_version",
+        "python_full_version",
+        "implementation_version",
+    ]
+    .iter()
+    .any(|it| marker.contains(it));
     Ok(match names_version.then(python).transpose()?.flatten() {
         Some(python) => holds_for(&python),
         None => (7..30).any(|minor| holds_for(&Version::new([3, minor, 0]))),
@@ -56,17 +66,27 @@ mod tests {
     fn a_marker_means_what_it_does_to_pip() {
         for (marker, expected) in [
             ("sys_platform == 'linux' or sys_platform == 'win32'", true),
-            ("sys_platform != 'win32' and platform_system != 'Darwin'", true),
+            (
+                "sys_platform != 'win32' and platform_system != 'Darwin'",
+                true,
+            ),
             ("'linux' not in sys_platform", false),
             ("'win32' == sys_platform", false),
             ("platform_machine == 'aarch64'", false),
-            ("os_name == 'posix' and (python_version < '3.10' or sys_platform == 'darwin')", true),
+            (
+                "os_name == 'posix' and (python_version < '3.10' or sys_platform == 'darwin')",
+                true,
+            ),
             ("python_version >= '3.10'", false),
             ("python_full_version > '3.8.3'", true),
             ("platform_python_implementation == 'PyPy'", false),
             ("extra == 'test'", false),
         ] {
-            assert_eq!(holds(marker, &|| Ok("3.8.20".parse().ok())).unwrap(), expected, "{marker}");
+            assert_eq!(
+                holds(marker, &|| Ok("3.8.20".parse().ok())).unwrap(),
+                expected,
+                "{marker}"
+            );
         }
     }
 
@@ -75,10 +95,19 @@ mod tests {
         let absent = &|| Err(Error::environment("no toolchain"));
         assert!(holds("os_name == 'posix'", absent).unwrap());
         assert!(holds("python_version > '3'", absent).is_err());
-        for marker in
-            ["", "sys_platform = 'linux'", "platform == 'linux'", &"(".repeat(MAX_CHARS), &"(".repeat(1 << 20)]
-        {
-            assert!(holds(marker, absent).unwrap_err().message.contains("marker"));
+        for marker in [
+            "",
+            "sys_platform = 'linux'",
+            "platform == 'linux'",
+            &"(".repeat(MAX_CHARS),
+            &"(".repeat(1 << 20),
+        ] {
+            assert!(
+                holds(marker, absent)
+                    .unwrap_err()
+                    .message
+                    .contains("marker")
+            );
         }
     }
 }

@@ -49,9 +49,18 @@ struct Sorter<'a> {
 
 impl Sorter<'_> {
     /// A line's own versions, and those of the constraints on its name.
-    fn allowed_versions(&self, Package { name, specifiers, .. }: &Package) -> Result<VersionSpecifiers> {
+    fn allowed_versions(
+        &self,
+        Package {
+            name, specifiers, ..
+        }: &Package,
+    ) -> Result<VersionSpecifiers> {
         let mut all = vec![*specifiers];
-        for constraint in self.constraints.iter().map(|line| Requirement::of(line.text.exposed())) {
+        for constraint in self
+            .constraints
+            .iter()
+            .map(|line| Requirement::of(line.text.exposed()))
+        {
             let package = constraint.package();
             if package.name == *name && constraint.applies(self.python)? {
                 all.push(package.specifiers);
@@ -65,9 +74,17 @@ impl Sorter<'_> {
     }
 
     fn in_index(&self, name: &str, wanted: &VersionSpecifiers) -> Result<Vec<Recipe>> {
-        let own = self.recipes.iter().find(|recipe| !recipe.is_archive() && normalized_name(&recipe.name) == name);
-        let suits = |version: &String| version.parse::<Version>().is_ok_and(|it| wanted.contains(&it));
-        if self.wanted.installed.get(name).is_some_and(suits) || own.is_none() && self.kinds.without_kernels.holds(name)
+        let own = self
+            .recipes
+            .iter()
+            .find(|recipe| !recipe.is_archive() && normalized_name(&recipe.name) == name);
+        let suits = |version: &String| {
+            version
+                .parse::<Version>()
+                .is_ok_and(|it| wanted.contains(&it))
+        };
+        if self.wanted.installed.get(name).is_some_and(suits)
+            || own.is_none() && self.kinds.without_kernels.holds(name)
         {
             return Ok(Vec::new());
         }
@@ -76,22 +93,46 @@ impl Sorter<'_> {
             return Ok(Vec::new());
         }
         // With no index, the recipe's archive may be missing where a wheel is at hand.
-        let is_at_hand = |recipe: &&Recipe| !search.has_no_index() || self.fetcher.has_fetched(&recipe.source);
-        if let Some(recipe) = own.filter(is_at_hand).filter(|recipe| recipe.version.as_ref().is_none_or(suits)) {
+        let is_at_hand =
+            |recipe: &&Recipe| !search.has_no_index() || self.fetcher.has_fetched(&recipe.source);
+        if let Some(recipe) = own
+            .filter(is_at_hand)
+            .filter(|recipe| recipe.version.as_ref().is_none_or(suits))
+        {
             return Ok(vec![recipe.clone()]);
         }
         let newest = self.fetcher.newest_release(name, wanted, None)?;
         // What is pure today is pip's under any Python, so the toolchain need not be asked.
-        if own.is_none() && newest.release.as_ref().is_some_and(|release| release.has_pure_wheel) {
+        if own.is_none()
+            && newest
+                .release
+                .as_ref()
+                .is_some_and(|release| release.has_pure_wheel)
+        {
             return Ok(Vec::new());
         }
-        let release = match newest.depends_on_python.then(self.python).transpose()?.flatten() {
-            Some(python) => self.fetcher.newest_release(name, wanted, Some(&python))?.release,
+        let release = match newest
+            .depends_on_python
+            .then(self.python)
+            .transpose()?
+            .flatten()
+        {
+            Some(python) => {
+                self.fetcher
+                    .newest_release(name, wanted, Some(&python))?
+                    .release
+            }
             None => newest.release,
         };
-        let Some(release) = release.filter(|it| own.is_some() || !it.has_pure_wheel) else { return Ok(Vec::new()) };
+        let Some(release) = release.filter(|it| own.is_some() || !it.has_pure_wheel) else {
+            return Ok(Vec::new());
+        };
         let recipe = resolve(&format!("{name}=={}", release.version))?;
-        let mut found = if own.is_some() { vec![recipe] } else { discover::gpu_projects(&recipe, self.fetcher)? };
+        let mut found = if own.is_some() {
+            vec![recipe]
+        } else {
+            discover::gpu_projects(&recipe, self.fetcher)?
+        };
         // The build does not know the file's indexes, and finds the archive in the store by its hash.
         for recipe in found.iter_mut().filter(|_| self.fetcher.indexes.is_some()) {
             recipe.source = self.fetcher.pinned(&recipe.source)?;
@@ -101,10 +142,16 @@ impl Sorter<'_> {
 
     /// Returns the line's GPU extensions. If it has none, it is put in one of the lists.
     fn sort(&self, line: &Line, others: &mut Others) -> Result<Vec<Recipe>> {
-        let (requirement, shown) = (Requirement::of(line.text.exposed()), line.as_written.to_string());
+        let (requirement, shown) = (
+            Requirement::of(line.text.exposed()),
+            line.as_written.to_string(),
+        );
         let is_pips = requirement.what.starts_with('-') || line.has_unset_variable();
         let Some(build_args) = requirement.build_args().filter(|_| !is_pips) else {
-            others.to_install.lines.extend(option_for_pip(line).map(UrlText::from));
+            others
+                .to_install
+                .lines
+                .extend(option_for_pip(line).map(UrlText::from));
             others.for_pip.push(shown);
             return Ok(Vec::new());
         };
@@ -123,8 +170,15 @@ impl Sorter<'_> {
             None => {
                 let recipes = self.in_index(&package.name, &self.allowed_versions(&package)?)?;
                 // The same release is installed, or the index has it, whoever built the one that was pinned.
-                let local_part = package.version.as_ref().and_then(|it| it.get(it.find('+')?..)).unwrap_or("");
-                (recipes, Some(line.text.exposed().replacen(local_part, "", 1)))
+                let local_part = package
+                    .version
+                    .as_ref()
+                    .and_then(|it| it.get(it.find('+')?..))
+                    .unwrap_or("");
+                (
+                    recipes,
+                    Some(line.text.exposed().replacen(local_part, "", 1)),
+                )
             }
         };
         if recipes.is_empty() {
@@ -145,7 +199,10 @@ impl Sorter<'_> {
             others.to_install.expected.push(package.name.clone());
             &mut others.from_toolchain
         } else if is_vendors(version) {
-            match package.place.map(|place| (place, located(place, &line.base))) {
+            match package
+                .place
+                .map(|place| (place, located(place, &line.base)))
+            {
                 Some((place, Ok(address))) if address == place && !place.starts_with('/') => {
                     others.to_install.lines.push(line.text.clone())
                 }
@@ -184,21 +241,32 @@ impl Sorter<'_> {
             others.to_install.wheels.push(place.into());
             return Ok((Vec::new(), None));
         }
-        let mut recipes = if is_wheel { Vec::new() } else { discover::gpu_projects(&resolve(&place)?, self.fetcher)? };
+        let mut recipes = if is_wheel {
+            Vec::new()
+        } else {
+            discover::gpu_projects(&resolve(&place)?, self.fetcher)?
+        };
         for recipe in &mut recipes {
             recipe.asked.extras.clone_from(&extras);
-            recipe.asked.is_editable = requirement.is_editable && matches!(recipe.source.origin, Origin::Folder(_));
+            recipe.asked.is_editable =
+                requirement.is_editable && matches!(recipe.source.origin, Origin::Folder(_));
         }
         let (path, fragment) = place.split_at(place.find('#').unwrap_or(place.len()));
         // As an address, since pip parts an option's value at spaces.
-        let address = url::Url::from_file_path(path).ok().filter(|_| is_local).map(|url| match &extras[..] {
-            [] => format!("{url}{fragment}"),
-            _ => format!("{path}[{}]", extras.join(",")),
-        });
+        let address = url::Url::from_file_path(path)
+            .ok()
+            .filter(|_| is_local)
+            .map(|url| match &extras[..] {
+                [] => format!("{url}{fragment}"),
+                _ => format!("{path}[{}]", extras.join(",")),
+            });
         let editable = if requirement.is_editable { "-e " } else { "" };
         Ok((
             recipes,
-            Some(address.map_or_else(|| line.text.exposed().to_string(), |address| format!("{editable}{address}"))),
+            Some(address.map_or_else(
+                || line.text.exposed().to_string(),
+                |address| format!("{editable}{address}"),
+            )),
         ))
     }
 }
@@ -206,7 +274,10 @@ impl Sorter<'_> {
 /// None for a file of constraints, whose lines pip gets by themselves.
 fn option_for_pip(line: &Line) -> Option<String> {
     let option = Regex::new(r"^(-[cf]|--constraint|--find-links)[= ]*([^:]+)$").expect("valid");
-    match option.captures(line.text.exposed()).filter(|_| !line.has_unset_variable()) {
+    match option
+        .captures(line.text.exposed())
+        .filter(|_| !line.has_unset_variable())
+    {
         Some(parts) if parts[1].contains("-c") => None,
         Some(parts) => {
             let folder = std::path::absolute(line.base.join(&parts[2])).ok()?;
@@ -217,12 +288,26 @@ fn option_for_pip(line: &Line) -> Option<String> {
     }
 }
 
-pub fn read(wanted: &Wanted, fetcher: &Fetcher, python: AskPython) -> Result<(Vec<Recipe>, Others)> {
-    let (python, mut files, kinds) = (LazyCell::new(python), Requirements::read(&wanted.files)?, Kinds::shipped()?);
-    let mut others = Others { warnings: std::mem::take(&mut files.warnings), ..Others::default() };
+pub fn read(
+    wanted: &Wanted,
+    fetcher: &Fetcher,
+    python: AskPython,
+) -> Result<(Vec<Recipe>, Others)> {
+    let (python, mut files, kinds) = (
+        LazyCell::new(python),
+        Requirements::read(&wanted.files)?,
+        Kinds::shipped()?,
+    );
+    let mut others = Others {
+        warnings: std::mem::take(&mut files.warnings),
+        ..Others::default()
+    };
     conda_to_pip::translate(&mut files, &kinds, &mut others)?;
     let sorter = Sorter {
-        fetcher: &Fetcher { indexes: files.indexes.as_ref(), ..*fetcher },
+        fetcher: &Fetcher {
+            indexes: files.indexes.as_ref(),
+            ..*fetcher
+        },
         constraints: &files.constraints,
         python: &|| (*python).clone(),
         wanted,
@@ -232,7 +317,11 @@ pub fn read(wanted: &Wanted, fetcher: &Fetcher, python: AskPython) -> Result<(Ve
     let mut recipes = Vec::new();
     for line in files.lines.iter().chain(&wanted.lines) {
         let place = format!("{}: {}", line.asker, line.as_written);
-        recipes.extend(sorter.sort(line, &mut others).map_err(|error| error.within(&place))?);
+        recipes.extend(
+            sorter
+                .sort(line, &mut others)
+                .map_err(|error| error.within(&place))?,
+        );
     }
     for line in &files.constraints {
         let requirement = Requirement::of(line.text.exposed());

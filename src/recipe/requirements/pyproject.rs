@@ -8,26 +8,48 @@ use toml::{Table, Value};
 
 fn at<'a>(table: &'a Table, path: &str) -> Option<&'a Value> {
     let (first, rest) = path.split_once('.')?;
-    rest.split('.').try_fold(table.get(first)?, |value, key| value.get(key))
+    rest.split('.')
+        .try_fold(table.get(first)?, |value, key| value.get(key))
 }
 
 /// One text, or a list of them.
 fn texts(value: Option<&Value>) -> Vec<&str> {
     let listed = value.and_then(Value::as_array).into_iter().flatten();
-    value.into_iter().chain(listed).filter_map(Value::as_str).collect()
+    value
+        .into_iter()
+        .chain(listed)
+        .filter_map(Value::as_str)
+        .collect()
 }
 
 pub(super) fn lines_of(file: &TomlFile, warnings: &mut Vec<String>) -> Result<Vec<String>> {
-    let table: Table = toml::from_str(&file.text)
-        .map_err(|error| file.error_at(error.span().unwrap_or(0..0), error.message()).hint("mend that line."))?;
-    let mut lines: Vec<_> = texts(at(&table, "project.dependencies")).into_iter().map(String::from).collect();
-    lines.extend(texts(at(&table, "tool.setuptools.dynamic.dependencies.file")).iter().map(|it| format!("-r {it}")));
+    let table: Table = toml::from_str(&file.text).map_err(|error| {
+        file.error_at(error.span().unwrap_or(0..0), error.message())
+            .hint("mend that line.")
+    })?;
+    let mut lines: Vec<_> = texts(at(&table, "project.dependencies"))
+        .into_iter()
+        .map(String::from)
+        .collect();
+    lines.extend(
+        texts(at(&table, "tool.setuptools.dynamic.dependencies.file"))
+            .iter()
+            .map(|it| format!("-r {it}")),
+    );
     // Beside the standard list, Poetry's only says where to get them.
-    let of_poetry = at(&table, "tool.poetry.dependencies").and_then(Value::as_table).filter(|_| lines.is_empty());
-    let packages = of_poetry.into_iter().flatten().filter(|(name, _)| *name != "python");
+    let of_poetry = at(&table, "tool.poetry.dependencies")
+        .and_then(Value::as_table)
+        .filter(|_| lines.is_empty());
+    let packages = of_poetry
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| *name != "python");
     for (name, value) in packages {
         // A list has other versions for other Pythons or platforms.
-        for variant in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        for variant in value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+        {
             lines.extend(poetry_line(name, variant, warnings));
         }
     }
@@ -40,10 +62,20 @@ fn poetry_line(name: &str, value: &Value, warnings: &mut Vec<String>) -> Option<
     if value.get("optional").and_then(Value::as_bool) == Some(true) {
         return None;
     }
-    let reference = ["rev", "tag", "branch"].into_iter().find_map(text).map(|it| format!("@{it}")).unwrap_or_default();
-    let folder = text("subdirectory").map(|it| format!("#subdirectory={it}")).unwrap_or_default();
+    let reference = ["rev", "tag", "branch"]
+        .into_iter()
+        .find_map(text)
+        .map(|it| format!("@{it}"))
+        .unwrap_or_default();
+    let folder = text("subdirectory")
+        .map(|it| format!("#subdirectory={it}"))
+        .unwrap_or_default();
     let extras = texts(value.get("extras")).join(",");
-    let name = if extras.is_empty() { name.into() } else { format!("{name}[{extras}]") };
+    let name = if extras.is_empty() {
+        name.into()
+    } else {
+        format!("{name}[{extras}]")
+    };
     let what = match (text("git"), text("url"), text("path")) {
         (Some(address), ..) => format!("{name} @ git+{address}{reference}{folder}"),
         (_, Some(address), _) => format!("{name} @ {address}"),
@@ -53,7 +85,9 @@ fn poetry_line(name: &str, value: &Value, warnings: &mut Vec<String>) -> Option<
             let last = versions.rsplit('|').next().unwrap_or(versions);
             let taken = format!("{name}{}", poetry_versions(last).join(","));
             if last != versions {
-                warnings.push(format!("pip has no \"or\", so `{name} {versions}` is taken as `{taken}`"));
+                warnings.push(format!(
+                    "pip has no \"or\", so `{name} {versions}` is taken as `{taken}`"
+                ));
             }
             taken
         }
@@ -75,29 +109,58 @@ fn poetry_line(name: &str, value: &Value, warnings: &mut Vec<String>) -> Option<
 fn python_marker(versions: &str) -> String {
     let comparison = |specifier: String| {
         let version = specifier.trim_start_matches(['<', '>', '=', '!', '~']);
-        let variable = if version.split('.').count() > 2 { "python_full_version" } else { "python_version" };
-        format!("{variable} {} '{version}'", &specifier[..specifier.len() - version.len()])
+        let variable = if version.split('.').count() > 2 {
+            "python_full_version"
+        } else {
+            "python_version"
+        };
+        format!(
+            "{variable} {} '{version}'",
+            &specifier[..specifier.len() - version.len()]
+        )
     };
     let all_of = |range: &str| match poetry_versions(range) {
         specifiers if specifiers.is_empty() => "python_version >= '3'".into(),
-        specifiers => specifiers.into_iter().map(comparison).collect::<Vec<_>>().join(" and "),
+        specifiers => specifiers
+            .into_iter()
+            .map(comparison)
+            .collect::<Vec<_>>()
+            .join(" and "),
     };
-    versions.split('|').filter(|it| !it.is_empty()).map(all_of).collect::<Vec<_>>().join(" or ")
+    versions
+        .split('|')
+        .filter(|it| !it.is_empty())
+        .map(all_of)
+        .collect::<Vec<_>>()
+        .join(" or ")
 }
 
 /// What is no version stays as it is, and is refused with its line.
 fn poetry_versions(versions: &str) -> Vec<String> {
-    static COMPARISON: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*([<>=!~^]*)\s*([^\s,]+)").expect("valid"));
+    static COMPARISON: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\s*([<>=!~^]*)\s*([^\s,]+)").expect("valid"));
     let range = |version: &str, is_caret: bool| {
         let numbers: Vec<u64> = version.split('.').map_while(|it| it.parse().ok()).collect();
         let last = numbers.len().checked_sub(1)?;
-        let raised = if is_caret { numbers.iter().position(|it| *it > 0).unwrap_or(last) } else { last.min(1) };
-        let kept: String = numbers[..raised].iter().map(|it| format!("{it}.")).collect();
-        Some(vec![format!(">={version}"), format!("<{kept}{}", numbers[raised].saturating_add(1))])
+        let raised = if is_caret {
+            numbers.iter().position(|it| *it > 0).unwrap_or(last)
+        } else {
+            last.min(1)
+        };
+        let kept: String = numbers[..raised]
+            .iter()
+            .map(|it| format!("{it}."))
+            .collect();
+        Some(vec![
+            format!(">={version}"),
+            format!("<{kept}{}", numbers[raised].saturating_add(1)),
+        ])
     };
     let one = |comparison: regex::Captures| match comparison.extract().1 {
         ["", "*"] => Vec::new(),
-        [sign @ ("^" | "~"), version] => range(version, sign == "^").unwrap_or(vec![format!(">={version}")]),
+        [sign @ ("^" | "~"), version] => {
+            range(version, sign == "^").unwrap_or(vec![format!(">={version}")])
+        }
         ["" | "=", version] => vec![format!("=={version}")],
         [sign, version] => vec![format!("{sign}{version}")],
     };
@@ -129,12 +192,19 @@ fn none_of_poetrys_pins_is_dropped_in_silence() {
     let text = "[tool.poetry.dependencies]\na = '^1 || ^2'\n\
         b = [{ version = '<=1.9', python = '>=3.6,<3.8' }, { version = '^2.0', python = '>=3.8.1', platform = 'linux' }]";
     let mut warnings = Vec::new();
-    let lines = lines_of(&TomlFile::new("pyproject.toml".into(), text.as_bytes()).unwrap(), &mut warnings).unwrap();
+    let lines = lines_of(
+        &TomlFile::new("pyproject.toml".into(), text.as_bytes()).unwrap(),
+        &mut warnings,
+    )
+    .unwrap();
     let expected = [
         "a>=2,<3",
         "b<=1.9 ; python_version >= '3.6' and python_version < '3.8'",
         "b>=2.0,<3 ; (python_full_version >= '3.8.1') and (sys_platform == 'linux')",
     ];
     assert_eq!(lines, expected);
-    assert_eq!(warnings, ["pip has no \"or\", so `a ^1 || ^2` is taken as `a>=2,<3`"]);
+    assert_eq!(
+        warnings,
+        ["pip has no \"or\", so `a ^1 || ^2` is taken as `a>=2,<3`"]
+    );
 }

@@ -14,7 +14,12 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-const TRANSPORTS: [&str; 4] = ["docker-archive:", "docker-daemon:", "oci-archive:", "docker://"];
+const TRANSPORTS: [&str; 4] = [
+    "docker-archive:",
+    "docker-daemon:",
+    "oci-archive:",
+    "docker://",
+];
 
 /// A file, a folder or one of Apptainer's own addresses.
 pub fn is_own_kind_of_image(name: &str) -> bool {
@@ -23,12 +28,18 @@ pub fn is_own_kind_of_image(name: &str) -> bool {
 
 fn is_path(name: &str) -> bool {
     let path = Path::new(name);
-    name.to_lowercase().ends_with(".sif") || name.starts_with(['/', '.']) || path.join("usr/bin").is_dir()
+    name.to_lowercase().ends_with(".sif")
+        || name.starts_with(['/', '.'])
+        || path.join("usr/bin").is_dir()
 }
 
 pub(super) fn store() -> PathBuf {
-    let chosen = ["APPTAINER_CACHEDIR", "SINGULARITY_CACHEDIR"].into_iter().find_map(variable);
-    let folder = chosen.map_or_else(|| folders::home().join(".apptainer"), PathBuf::from).join("dcuforge");
+    let chosen = ["APPTAINER_CACHEDIR", "SINGULARITY_CACHEDIR"]
+        .into_iter()
+        .find_map(variable);
+    let folder = chosen
+        .map_or_else(|| folders::home().join(".apptainer"), PathBuf::from)
+        .join("dcuforge");
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
@@ -38,10 +49,16 @@ fn stored(name: &str) -> PathBuf {
 
 /// Changes when a file at or below the path does, down to `depth`.
 fn stamp(path: &Path, depth: usize) -> String {
-    let entries = walkdir::WalkDir::new(path).max_depth(depth).sort_by_file_name().into_iter().flatten();
+    let entries = walkdir::WalkDir::new(path)
+        .max_depth(depth)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     entries
         .filter_map(|entry| entry.metadata().ok())
-        .fold(String::new(), |key, file| digest::key(&(key, file.size(), file.mtime(), file.mtime_nsec())))
+        .fold(String::new(), |key, file| {
+            digest::key(&(key, file.size(), file.mtime(), file.mtime_nsec()))
+        })
 }
 
 /// Has `fill` make a root, and gives it the name once it is whole.
@@ -59,13 +76,23 @@ impl Apptainer {
     /// `image` is a name or an id.
     pub(super) fn path_of(&self, image: &str) -> PathBuf {
         let name = image.rsplit_once('#').map_or(image, |(name, _)| name);
-        if is_path(name) { std::path::absolute(name).unwrap_or_else(|_| name.into()) } else { stored(name) }
+        if is_path(name) {
+            std::path::absolute(name).unwrap_or_else(|_| name.into())
+        } else {
+            stored(name)
+        }
     }
 
     pub(super) fn unpacked(&self, sif: &Path) -> Result<PathBuf> {
         let name = format!("dcuforge/unpacked:{}", stamp(sif, 0));
         if !stored(&name).is_dir() {
-            self.convert(&mut self.command(), &[], &sif.to_string_lossy(), &name, &|_| {})?;
+            self.convert(
+                &mut self.command(),
+                &[],
+                &sif.to_string_lossy(),
+                &name,
+                &|_| {},
+            )?;
         }
         Ok(stored(&name))
     }
@@ -81,8 +108,14 @@ impl Apptainer {
         add(name, |root| {
             // An image is larger than many a /tmp.
             let beside = root.parent().unwrap_or(root);
-            command.env("APPTAINER_TMPDIR", beside).env("SINGULARITY_TMPDIR", beside);
-            command.args(["build", "--sandbox", "--fix-perms"]).args(flags).arg(root).arg(from);
+            command
+                .env("APPTAINER_TMPDIR", beside)
+                .env("SINGULARITY_TMPDIR", beside);
+            command
+                .args(["build", "--sandbox", "--fix-perms"])
+                .args(flags)
+                .arg(root)
+                .arg(from);
             must(command, &format!("get {from}"), each_line)
         })
     }
@@ -91,11 +124,15 @@ impl Apptainer {
 impl Images for Apptainer {
     fn list(&self) -> Result<Vec<Image>> {
         let entries = std::fs::read_dir(store()).into_iter().flatten().flatten();
-        let images = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')).map(|entry| Image {
-            name: percent_decode_str(&entry.file_name().to_string_lossy()).decode_utf8_lossy().into(),
-            id: stamp(&entry.path(), 1),
-            bytes: None,
-        });
+        let images = entries
+            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+            .map(|entry| Image {
+                name: percent_decode_str(&entry.file_name().to_string_lossy())
+                    .decode_utf8_lossy()
+                    .into(),
+                id: stamp(&entry.path(), 1),
+                bytes: None,
+            });
         Ok(images.collect())
     }
 
@@ -107,28 +144,44 @@ impl Images for Apptainer {
         let path = self.path_of(name);
         match (path.exists(), is_path(name)) {
             // A user's folder may change at any depth; ours never do.
-            (true, true) => Ok(Some(format!("{}#{}", path.display(), stamp(&path, usize::MAX)))),
+            (true, true) => Ok(Some(format!(
+                "{}#{}",
+                path.display(),
+                stamp(&path, usize::MAX)
+            ))),
             (true, false) => Ok(Some(format!("{name}#{}", stamp(&path, 1)))),
-            (false, true) => Err(Error::usage(format!("there is no image at {name}")).hint("check the path.")),
+            (false, true) => {
+                Err(Error::usage(format!("there is no image at {name}")).hint("check the path."))
+            }
             (false, false) => Ok(None),
         }
     }
 
     fn pull(&self, name: &str, progress: &dyn Progress) -> Result<()> {
-        let from = if is_own_kind_of_image(name) { name.into() } else { format!("docker://{name}") };
+        let from = if is_own_kind_of_image(name) {
+            name.into()
+        } else {
+            format!("docker://{name}")
+        };
         let reference = from.trim_start_matches("docker://");
         // As Docker does, a registry on this machine needs no certificate.
-        let is_here = ["localhost", "127."].iter().any(|start| reference.starts_with(start));
+        let is_here = ["localhost", "127."]
+            .iter()
+            .any(|start| reference.starts_with(start));
         registry::with_retries(reference, progress, || {
             let mut command = self.command();
-            if let Some(DockerCredential::UsernamePassword(user, password)) = registry::login(reference) {
+            if let Some(DockerCredential::UsernamePassword(user, password)) =
+                registry::login(reference)
+            {
                 for maker in ["APPTAINER", "SINGULARITY"] {
                     command.env(format!("{maker}_DOCKER_USERNAME"), &user);
                     command.env(format!("{maker}_DOCKER_PASSWORD"), &password);
                 }
             }
             let flags: &[&str] = if is_here { &["--no-https"] } else { &[] };
-            self.convert(&mut command, flags, &from, name, &|line| progress.output(line))
+            self.convert(&mut command, flags, &from, name, &|line| {
+                progress.output(line)
+            })
         })
     }
 
@@ -138,13 +191,24 @@ impl Images for Apptainer {
                 // The address has no way to quote a colon.
                 let mut command = self.command();
                 command.current_dir(tar.parent().unwrap_or(tar));
-                let from = format!("docker-archive:{}", tar.file_name().unwrap_or_default().to_string_lossy());
+                let from = format!(
+                    "docker-archive:{}",
+                    tar.file_name().unwrap_or_default().to_string_lossy()
+                );
                 self.convert(&mut command, &["--disable-cache"], &from, name, &|_| {})
             }
             ImageFormat::Root => add(name, |root| {
                 fs_err::create_dir(root)?;
                 let mut command = process::command("tar");
-                command.args(["-x", "--no-same-owner", "--exclude=./dev/*", "--force-local", "-f"]).arg(tar);
+                command
+                    .args([
+                        "-x",
+                        "--no-same-owner",
+                        "--exclude=./dev/*",
+                        "--force-local",
+                        "-f",
+                    ])
+                    .arg(tar);
                 must(command.current_dir(root), "unpack an image", &|_| {})
             }),
         }
@@ -161,7 +225,14 @@ impl Images for Apptainer {
         let path = self.path_of(name);
         let mut builder = tar::Builder::new(tar);
         builder.follow_symlinks(false);
-        builder.append_dir_all(".", if path.is_file() { self.unpacked(&path)? } else { path.canonicalize()? })?;
+        builder.append_dir_all(
+            ".",
+            if path.is_file() {
+                self.unpacked(&path)?
+            } else {
+                path.canonicalize()?
+            },
+        )?;
         builder.finish()?;
         Ok(ImageFormat::Root)
     }
@@ -176,8 +247,12 @@ impl Images for Apptainer {
             Stream::Err => Ok(said.write_all(chunk)?),
         })?;
         if code != 0 {
-            let message = format!("the engine could not save an image\n{}", String::from_utf8_lossy(&said));
-            return Err(Error::environment(message).hint("make it with Docker or Podman, and bring it in a bundle."));
+            let message = format!(
+                "the engine could not save an image\n{}",
+                String::from_utf8_lossy(&said)
+            );
+            return Err(Error::environment(message)
+                .hint("make it with Docker or Podman, and bring it in a bundle."));
         }
         self.import(&scratch.join("root.tar"), ImageFormat::Root, name)
     }

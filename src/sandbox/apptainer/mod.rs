@@ -19,23 +19,38 @@ pub struct Apptainer {
 
 impl Apptainer {
     pub fn find() -> Result<Self> {
-        let on_path = || ["apptainer", "singularity"].into_iter().find_map(process::find_program);
+        let on_path = || {
+            ["apptainer", "singularity"]
+                .into_iter()
+                .find_map(process::find_program)
+        };
         let advice = format!(
             "load its module, name the program in DCUFORGE_APPTAINER, or install conda-forge's `apptainer`. \
              {NO_CONTAINER_HINT}"
         );
-        let program = variable("DCUFORGE_APPTAINER").map(PathBuf::from).or_else(on_path);
-        let program = program.ok_or_else(|| Error::environment("Apptainer is not on PATH").hint(&advice))?;
-        let version = process::ask(&program.to_string_lossy(), &["--version"])
-            .ok_or_else(|| Error::environment(format!("{} does not run", program.display())).hint(&advice))?;
-        Ok(Self { program: std::path::absolute(program)?, version: version.trim().replace(" version", "") })
+        let program = variable("DCUFORGE_APPTAINER")
+            .map(PathBuf::from)
+            .or_else(on_path);
+        let program =
+            program.ok_or_else(|| Error::environment("Apptainer is not on PATH").hint(&advice))?;
+        let version =
+            process::ask(&program.to_string_lossy(), &["--version"]).ok_or_else(|| {
+                Error::environment(format!("{} does not run", program.display())).hint(&advice)
+            })?;
+        Ok(Self {
+            program: std::path::absolute(program)?,
+            version: version.trim().replace(" version", ""),
+        })
     }
 
     /// Its helpers, such as unsquashfs, may lie beside it.
     fn prepared(&self, mut command: Command) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let folders = std::env::split_paths(&path).chain(self.program.parent().map(PathBuf::from));
-        command.env("PATH", std::env::join_paths(folders).unwrap_or_else(|_| path.clone()));
+        command.env(
+            "PATH",
+            std::env::join_paths(folders).unwrap_or_else(|_| path.clone()),
+        );
         command
     }
 

@@ -26,10 +26,17 @@ pub struct Service {
 impl DockerEngine {
     pub fn docker() -> Result<Self> {
         let rootless = variable("XDG_RUNTIME_DIR").map(|folder| format!("{folder}/docker.sock"));
-        let socket = rootless.filter(|it| UnixStream::connect(DOCKER_SOCKET).is_err() && Path::new(it).exists());
+        let socket = rootless
+            .filter(|it| UnixStream::connect(DOCKER_SOCKET).is_err() && Path::new(it).exists());
         let local = || format!("unix://{}", socket.as_deref().unwrap_or(DOCKER_SOCKET));
-        let address = variable("DOCKER_HOST").or_else(context_address).unwrap_or_else(local);
-        Self::at(&address, EngineName::Docker, "start it (`sudo systemctl start docker`), or set DOCKER_HOST.")
+        let address = variable("DOCKER_HOST")
+            .or_else(context_address)
+            .unwrap_or_else(local);
+        Self::at(
+            &address,
+            EngineName::Docker,
+            "start it (`sudo systemctl start docker`), or set DOCKER_HOST.",
+        )
     }
 
     pub fn podman() -> Result<Self> {
@@ -44,7 +51,9 @@ impl DockerEngine {
         let (socket, log) = (folder.join("podman.sock"), folder.join("log"));
         let address = format!("unix://{}", socket.display());
         let mut command = process::command("podman");
-        command.args(["system", "service", "--time=0", &address]).stderr(std::fs::File::create(&log)?);
+        command
+            .args(["system", "service", "--time=0", &address])
+            .stderr(std::fs::File::create(&log)?);
         // Podman says so only in a field that Docker's API lacks.
         let is_rootless = !rustix::process::geteuid().is_root();
         if let Some(config) = is_rootless.then(podman_config::keeping_groups).flatten() {
@@ -55,7 +64,9 @@ impl DockerEngine {
         let started = Instant::now();
         while UnixStream::connect(&socket).is_err() {
             if process.has_ended() || started.elapsed() > CONNECT_TIMEOUT {
-                let said = String::from_utf8_lossy(&fs_err::read(&log)?).trim().to_string();
+                let said = String::from_utf8_lossy(&fs_err::read(&log)?)
+                    .trim()
+                    .to_string();
                 return Err(Error::environment(format!("Podman does not start: {said}")).hint(
                     "check it with `podman info`. Without root it needs lines for you in /etc/subuid and /etc/subgid.",
                 ));
@@ -63,7 +74,14 @@ impl DockerEngine {
             std::thread::sleep(Duration::from_millis(20));
         }
         let engine = Self::at(&address, EngineName::Podman, "check it with `podman info`.")?;
-        Ok(Self { is_rootless, _service: Some(Service { _process: process, _folder: folder }), ..engine })
+        Ok(Self {
+            is_rootless,
+            _service: Some(Service {
+                _process: process,
+                _folder: folder,
+            }),
+            ..engine
+        })
     }
 
     fn at(address: &str, name: EngineName, advice: &str) -> Result<Self> {
@@ -75,15 +93,22 @@ impl DockerEngine {
         // The client hides why a socket would not open.
         match address.strip_prefix("unix://").map(UnixStream::connect) {
             Some(Err(error)) if error.kind() == ErrorKind::PermissionDenied => {
-                return Err(Error::environment(format!("no permission to use the {expected} engine at {address}"))
-                    .because(Cause::NoPermission)
-                    .hint(format!("run `sudo usermod -aG docker $USER`, then log in again. {NO_CONTAINER_HINT}")));
+                return Err(Error::environment(format!(
+                    "no permission to use the {expected} engine at {address}"
+                ))
+                .because(Cause::NoPermission)
+                .hint(format!(
+                    "run `sudo usermod -aG docker $USER`, then log in again. {NO_CONTAINER_HINT}"
+                )));
             }
             Some(Err(error)) => return Err(unreachable(&error)),
             _ => {}
         }
         let ask = async {
-            let client = Docker::connect_with_host(address)?.with_timeout(CONNECT_TIMEOUT).negotiate_version().await?;
+            let client = Docker::connect_with_host(address)?
+                .with_timeout(CONNECT_TIMEOUT)
+                .negotiate_version()
+                .await?;
             let (version, info) = tokio::try_join!(client.version(), client.info())?;
             Ok::<_, bollard::errors::Error>((client, version, info))
         };
@@ -92,9 +117,17 @@ impl DockerEngine {
         Ok(Self {
             name,
             client: client.with_timeout(REQUEST_TIMEOUT),
-            is_podman: version.components.iter().flatten().any(|part| part.name.contains("Podman")),
+            is_podman: version
+                .components
+                .iter()
+                .flatten()
+                .any(|part| part.name.contains("Podman")),
             version: version.version.unwrap_or_default(),
-            is_rootless: info.security_options.iter().flatten().any(|option| option.contains("rootless")),
+            is_rootless: info
+                .security_options
+                .iter()
+                .flatten()
+                .any(|option| option.contains("rootless")),
             remote: (!address.starts_with("unix://")).then(|| shown.to_string()),
             storage: info.docker_root_dir,
             _service: None,
@@ -104,7 +137,27 @@ impl DockerEngine {
 
 /// The address of the context that `docker context use` chose.
 fn context_address() -> Option<String> {
-    let chosen = || Some(registry::docker_config()?["currentContext"].as_str()?.to_string());
-    variable("DOCKER_CONTEXT").or_else(chosen).filter(|name| name != "default")?;
-    Some(process::ask("docker", &["context", "inspect", "--format", "{{.Endpoints.docker.Host}}"])?.trim().into())
+    let chosen = || {
+        Some(
+            registry::docker_config()?["currentContext"]
+                .as_str()?
+                .to_string(),
+        )
+    };
+    variable("DOCKER_CONTEXT")
+        .or_else(chosen)
+        .filter(|name| name != "default")?;
+    Some(
+        process::ask(
+            "docker",
+            &[
+                "context",
+                "inspect",
+                "--format",
+                "{{.Endpoints.docker.Host}}",
+            ],
+        )?
+        .trim()
+        .into(),
+    )
 }

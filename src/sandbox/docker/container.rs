@@ -13,8 +13,8 @@ use bollard::container::LogOutput;
 use bollard::exec::StartExecResults;
 use bollard::models::{ContainerCreateBody, ExecConfig, MountType};
 use bollard::query_parameters::{
-    AttachContainerOptions, CreateContainerOptions, DownloadFromContainerOptions, ListContainersOptions,
-    RemoveContainerOptions, UploadToContainerOptions,
+    AttachContainerOptions, CreateContainerOptions, DownloadFromContainerOptions,
+    ListContainersOptions, RemoveContainerOptions, UploadToContainerOptions,
 };
 use futures_util::StreamExt;
 use std::io::Write;
@@ -43,7 +43,11 @@ impl Container {
         }
         // An engine whose socket is lent to a container, or whose root a file server squashes, cannot see our folders.
         Self::with_cache_as(MountType::BIND, engine, needs).or_else(|error| {
-            let mut caches = needs.read_only.iter().map(PathBuf::as_path).chain(needs.cache);
+            let mut caches = needs
+                .read_only
+                .iter()
+                .map(PathBuf::as_path)
+                .chain(needs.cache);
             match caches.any(|cache| error.message.contains(&*cache.to_string_lossy())) {
                 true => Self::with_cache_as(MountType::VOLUME, engine, needs),
                 false => Err(error),
@@ -54,26 +58,53 @@ impl Container {
     fn with_cache_as(mount: MountType, engine: &DockerEngine, needs: &Needs) -> Result<Self> {
         remove_unstarted(&engine.client, now().as_secs() as i64);
         let mut settings = engine.settings(needs, mount);
-        let sealed = needs.visit.map(|visit| Sealed::beside(&mut settings, engine, needs, visit));
+        let sealed = needs
+            .visit
+            .map(|visit| Sealed::beside(&mut settings, engine, needs, visit));
         let container = Self::launch(&engine.client, settings).map_err(|error| {
             let mut mounts = needs.visit.iter().flat_map(|visit| &visit.setup_mounts);
-            let is_named = mounts.any(|mount| error.message.contains(&*mount.on_host.to_string_lossy()));
-            if is_named { error.because(Cause::Unmountable) } else { error }
+            let is_named =
+                mounts.any(|mount| error.message.contains(&*mount.on_host.to_string_lossy()));
+            if is_named {
+                error.because(Cause::Unmountable)
+            } else {
+                error
+            }
         })?;
-        Ok(Self { has_cache: needs.cache.is_some(), sealed, timeout: needs.timeout, ..container })
+        Ok(Self {
+            has_cache: needs.cache.is_some(),
+            sealed,
+            timeout: needs.timeout,
+            ..container
+        })
     }
 
     fn launch(client: &Docker, mut settings: ContainerCreateBody) -> Result<Self> {
         let name = format!("dcuforge-{}-{:x}", std::process::id(), now().as_nanos());
         settings.labels = Some([(LABEL.into(), name.clone())].into());
-        let options = CreateContainerOptions { name: Some(name), ..Default::default() };
+        let options = CreateContainerOptions {
+            name: Some(name),
+            ..Default::default()
+        };
         let (id, _removal) = guarded(|| {
-            let id = call("create a container", client.create_container(Some(options), settings))?.id;
+            let id = call(
+                "create a container",
+                client.create_container(Some(options), settings),
+            )?
+            .id;
             let client = client.clone();
             Ok((id.clone(), move || remove(&client, &id)))
         })?;
-        let attach = AttachContainerOptions { stdin: true, stdout: true, stream: true, ..Default::default() };
-        let mut lifeline = call("attach to a container", client.attach_container(&id, Some(attach)))?;
+        let attach = AttachContainerOptions {
+            stdin: true,
+            stdout: true,
+            stream: true,
+            ..Default::default()
+        };
+        let mut lifeline = call(
+            "attach to a container",
+            client.attach_container(&id, Some(attach)),
+        )?;
         ASYNC.spawn(async move {
             while lifeline.input.write_all(b"\n").await.is_ok() {
                 tokio::time::sleep(HEARTBEAT).await;
@@ -81,24 +112,54 @@ impl Container {
         });
         call("start a container", client.start_container(&id, None))?;
         tracing::debug!(id, "started a container");
-        Ok(Self { client: client.clone(), id, has_cache: false, sealed: None, timeout: None, _removal })
+        Ok(Self {
+            client: client.clone(),
+            id,
+            has_cache: false,
+            sealed: None,
+            timeout: None,
+            _removal,
+        })
     }
 
     fn interact_as(&self, user: Option<String>, command: &Command) -> Result<i32> {
         let tty = Some(terminal::is_present());
-        let config = ExecConfig { attach_stdin: Some(true), tty, user, ..Default::default() };
+        let config = ExecConfig {
+            attach_stdin: Some(true),
+            tty,
+            user,
+            ..Default::default()
+        };
         let exec = self.create_exec(command, config)?;
         terminal::join(&self.client, &exec)?;
         self.exit_code(&exec)
     }
 
     fn create_exec(&self, command: &Command, config: ExecConfig) -> Result<String> {
-        let assignments = command.env.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let assignments = command
+            .env
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
         let (cmd, env) = match command.exact_env {
-            true => ([vec!["env".into(), "-i".into()], assignments, command.argv.clone()].concat(), None),
+            true => (
+                [
+                    vec!["env".into(), "-i".into()],
+                    assignments,
+                    command.argv.clone(),
+                ]
+                .concat(),
+                None,
+            ),
             false => (command.argv.clone(), Some(assignments)),
         };
-        let config = ExecConfig { cmd: Some(cmd), env, attach_stdout: Some(true), attach_stderr: Some(true), ..config };
+        let config = ExecConfig {
+            cmd: Some(cmd),
+            env,
+            attach_stdout: Some(true),
+            attach_stderr: Some(true),
+            ..config
+        };
         Ok(call("run a step", self.client.create_exec(&self.id, config))?.id)
     }
 
@@ -110,11 +171,17 @@ impl Container {
                 .hint("check the engine with `docker info` or `podman info`, then run the same command again.")
         };
         for _ in 0..1500 {
-            let state = ASYNC.block_on(self.client.inspect_exec(exec)).map_err(|_| vanished())?;
+            let state = ASYNC
+                .block_on(self.client.inspect_exec(exec))
+                .map_err(|_| vanished())?;
             if let (Some(false), Some(code)) = (state.running, state.exit_code) {
                 // The same code as for a compiler that ran out of memory.
                 let is_gone = code as i32 == EXIT_KILLED && !self.is_alive();
-                return if is_gone { Err(vanished()) } else { Ok(code as i32) };
+                return if is_gone {
+                    Err(vanished())
+                } else {
+                    Ok(code as i32)
+                };
             }
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -123,29 +190,56 @@ impl Container {
 
     /// The engine's own record lags behind a kill.
     fn is_alive(&self) -> bool {
-        self.exec(&Command::new(["bash", "-c", ":"]), &mut |_, _| Ok(())).is_ok_and(|code| code == 0)
+        self.exec(&Command::new(["bash", "-c", ":"]), &mut |_, _| Ok(()))
+            .is_ok_and(|code| code == 0)
     }
 }
 
 fn now() -> Duration {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
 }
 
 /// If this fails, the container still ends and goes when its input closes.
 fn remove(client: &Docker, id: &str) {
-    let options = RemoveContainerOptions { force: true, v: true, ..Default::default() };
-    let _ = ASYNC
-        .block_on(async { tokio::time::timeout(REMOVAL_TIMEOUT, client.remove_container(id, Some(options))).await });
+    let options = RemoveContainerOptions {
+        force: true,
+        v: true,
+        ..Default::default()
+    };
+    let _ = ASYNC.block_on(async {
+        tokio::time::timeout(REMOVAL_TIMEOUT, client.remove_container(id, Some(options))).await
+    });
 }
 
 /// A client killed between creating a container and starting it leaves one that never ends by itself.
 fn remove_unstarted(client: &Docker, now: i64) {
-    let filters = [("label", LABEL), ("status", "created")].map(|(key, value)| (key.into(), vec![value.into()]));
-    let options = ListContainersOptions { all: true, filters: Some(filters.into()), ..Default::default() };
-    for container in ASYNC.block_on(client.list_containers(Some(options))).unwrap_or_default() {
-        let name = container.labels.unwrap_or_default().remove(LABEL).unwrap_or_default();
-        let is_ours = container.names.unwrap_or_default().contains(&format!("/{name}"));
-        if is_ours && container.created.is_some_and(|created| now - created > UNSTARTED_EXPIRY_SECONDS) {
+    let filters = [("label", LABEL), ("status", "created")]
+        .map(|(key, value)| (key.into(), vec![value.into()]));
+    let options = ListContainersOptions {
+        all: true,
+        filters: Some(filters.into()),
+        ..Default::default()
+    };
+    for container in ASYNC
+        .block_on(client.list_containers(Some(options)))
+        .unwrap_or_default()
+    {
+        let name = container
+            .labels
+            .unwrap_or_default()
+            .remove(LABEL)
+            .unwrap_or_default();
+        let is_ours = container
+            .names
+            .unwrap_or_default()
+            .contains(&format!("/{name}"));
+        if is_ours
+            && container
+                .created
+                .is_some_and(|created| now - created > UNSTARTED_EXPIRY_SECONDS)
+        {
             remove(client, &name);
         }
     }
@@ -165,18 +259,28 @@ impl Sandbox for Container {
     }
 
     fn put(&self, tar: &Path) -> Result<()> {
-        let options = UploadToContainerOptions { path: CONTAINER_ROOT.into(), ..Default::default() };
+        let options = UploadToContainerOptions {
+            path: CONTAINER_ROOT.into(),
+            ..Default::default()
+        };
         let body = bollard::body_try_stream(chunks_of(tar)?);
-        call("copy files in", self.client.upload_to_container(&self.id, Some(options), body))
+        call(
+            "copy files in",
+            self.client
+                .upload_to_container(&self.id, Some(options), body),
+        )
     }
 
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32> {
         let exec = self.create_exec(command, ExecConfig::default())?;
         let deadline = Deadline::after(self.timeout);
-        if let StartExecResults::Attached { mut output, .. } = call("run a step", self.client.start_exec(&exec, None))?
+        if let StartExecResults::Attached { mut output, .. } =
+            call("run a step", self.client.start_exec(&exec, None))?
         {
             while let Some(chunk) = ASYNC.block_on(async {
-                tokio::time::timeout(deadline.left()?, output.next()).await.map_err(|_| deadline.passed())
+                tokio::time::timeout(deadline.left()?, output.next())
+                    .await
+                    .map_err(|_| deadline.passed())
             })? {
                 match chunk.map_err(|error| engine_error("pass on a step's output", error))? {
                     LogOutput::StdErr { message } => sink(Stream::Err, &message)?,
@@ -190,7 +294,10 @@ impl Sandbox for Container {
     fn visit(&self, command: &Command, more: &[Mount]) -> Result<i32> {
         let sealed = self.sealed.as_ref().expect("it was started for a visit");
         if let Some(user) = &sealed.user {
-            self.exec(&Command::new(["chown", "-hR", user, CONTAINER_ROOT]), &mut |_, _| Ok(()))?;
+            self.exec(
+                &Command::new(["chown", "-hR", user, CONTAINER_ROOT]),
+                &mut |_, _| Ok(()),
+            )?;
         }
         let (settings, _image_removal) = sealed.settings(&self.client, &self.id, more)?;
         let twin = Self::launch(&self.client, settings)?;
@@ -198,8 +305,11 @@ impl Sandbox for Container {
     }
 
     fn get(&self, folder: &str, tar: &Path) -> Result<()> {
-        let options = DownloadFromContainerOptions { path: self.path(folder) };
-        let mut chunks = std::pin::pin!(self.client.download_from_container(&self.id, Some(options)));
+        let options = DownloadFromContainerOptions {
+            path: self.path(folder),
+        };
+        let mut chunks =
+            std::pin::pin!(self.client.download_from_container(&self.id, Some(options)));
         let mut file = fs_err::File::create(tar)?;
         while let Some(chunk) = ASYNC.block_on(chunks.next()) {
             file.write_all(&chunk.map_err(|error| engine_error("copy files out", error))?)?;

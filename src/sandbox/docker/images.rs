@@ -9,8 +9,8 @@ use bollard::auth::DockerCredentials;
 use bollard::errors::Error as ApiError;
 use bollard::models::{ContainerConfig, CreateImageInfo};
 use bollard::query_parameters::{
-    CommitContainerOptions, CreateImageOptions, ImportImageOptions, ListImagesOptions, RemoveImageOptions,
-    TagImageOptions,
+    CommitContainerOptions, CreateImageOptions, ImportImageOptions, ListImagesOptions,
+    RemoveImageOptions, TagImageOptions,
 };
 use bytesize::ByteSize;
 use docker_credential::DockerCredential;
@@ -21,18 +21,28 @@ use std::path::{Path, PathBuf};
 
 /// Repository and tag. With no tag, a pull would fetch every one.
 fn split(name: &str) -> (Option<String>, Option<String>) {
-    let tagged = name.split_once('@').or_else(|| name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')));
+    let tagged = name
+        .split_once('@')
+        .or_else(|| name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')));
     let (repository, tag) = tagged.unwrap_or((name, "latest"));
     (Some(repository.into()), Some(tag.into()))
 }
 
 fn credentials(image: &str) -> Option<DockerCredentials> {
-    let blank = DockerCredentials { serveraddress: registry::host_of(image).map(String::from), ..Default::default() };
+    let blank = DockerCredentials {
+        serveraddress: registry::host_of(image).map(String::from),
+        ..Default::default()
+    };
     Some(match registry::login(image)? {
-        DockerCredential::IdentityToken(token) => DockerCredentials { identitytoken: Some(token), ..blank },
-        DockerCredential::UsernamePassword(user, password) => {
-            DockerCredentials { username: Some(user), password: Some(password), ..blank }
-        }
+        DockerCredential::IdentityToken(token) => DockerCredentials {
+            identitytoken: Some(token),
+            ..blank
+        },
+        DockerCredential::UsernamePassword(user, password) => DockerCredentials {
+            username: Some(user),
+            password: Some(password),
+            ..blank
+        },
     })
 }
 
@@ -50,18 +60,34 @@ impl PullProgress {
             return Some(format!("{layer} {status}").trim().into());
         };
         self.layers.insert((status.clone(), layer), bytes);
-        let alike = self.layers.iter().filter(|((other, _), _)| *other == status);
-        let (done, total) = alike.fold((0, 0), |sums, (_, bytes)| (sums.0 + bytes.0, sums.1 + bytes.1));
+        let alike = self
+            .layers
+            .iter()
+            .filter(|((other, _), _)| *other == status);
+        let (done, total) = alike.fold((0, 0), |sums, (_, bytes)| {
+            (sums.0 + bytes.0, sums.1 + bytes.1)
+        });
         let now = Some((status.clone(), (done * 100).checked_div(total)?));
         let is_news = std::mem::replace(&mut self.last, now.clone()) != now;
-        is_news.then(|| format!("{status}: {} of {}", ByteSize(done as u64), ByteSize(total as u64)))
+        is_news.then(|| {
+            format!(
+                "{status}: {} of {}",
+                ByteSize(done as u64),
+                ByteSize(total as u64)
+            )
+        })
     }
 }
 
 impl Images for DockerEngine {
     fn list(&self) -> Result<Vec<Image>> {
-        let images = call("list its images", self.client.list_images(None::<ListImagesOptions>))?;
-        let named = images.iter().flat_map(|image| image.repo_tags.iter().map(move |name| (name, image)));
+        let images = call(
+            "list its images",
+            self.client.list_images(None::<ListImagesOptions>),
+        )?;
+        let named = images
+            .iter()
+            .flat_map(|image| image.repo_tags.iter().map(move |name| (name, image)));
         let image = |(name, image): (&String, &bollard::models::ImageSummary)| Image {
             name: name.clone(),
             id: image.id.clone(),
@@ -72,16 +98,25 @@ impl Images for DockerEngine {
 
     fn id_of(&self, name: &str) -> Result<Option<String>> {
         let malformed = || {
-            Error::usage(format!("`{name}` is not an image's name"))
-                .hint("`docker images` lists them. A SIF file or a folder needs --engine apptainer.")
+            Error::usage(format!("`{name}` is not an image's name")).hint(
+                "`docker images` lists them. A SIF file or a folder needs --engine apptainer.",
+            )
         };
-        if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/:@".contains(&byte)) || name.is_empty() {
+        if !name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._-/:@".contains(&byte))
+            || name.is_empty()
+        {
             return Err(malformed());
         }
         match ASYNC.block_on(self.client.inspect_image(name)) {
             Ok(image) => Ok(image.id),
-            Err(ApiError::DockerResponseServerError { status_code: 404, .. }) => Ok(None),
-            Err(ApiError::DockerResponseServerError { status_code: 400, .. }) => Err(malformed()),
+            Err(ApiError::DockerResponseServerError {
+                status_code: 404, ..
+            }) => Ok(None),
+            Err(ApiError::DockerResponseServerError {
+                status_code: 400, ..
+            }) => Err(malformed()),
             Err(error) => Err(engine_error("look at an image", error)),
         }
     }
@@ -89,12 +124,19 @@ impl Images for DockerEngine {
     fn pull(&self, name: &str, progress: &dyn Progress) -> Result<()> {
         registry::with_retries(name, progress, || {
             let (from_image, tag) = split(name);
-            let options = CreateImageOptions { from_image, tag, ..Default::default() };
+            let options = CreateImageOptions {
+                from_image,
+                tag,
+                ..Default::default()
+            };
             let mut shown = PullProgress::default();
-            let pull = self.client.create_image(Some(options), None, credentials(name)).try_for_each(|info| {
-                shown.line(info).inspect(|line| progress.output(line));
-                std::future::ready(Ok(()))
-            });
+            let pull = self
+                .client
+                .create_image(Some(options), None, credentials(name))
+                .try_for_each(|info| {
+                    shown.line(info).inspect(|line| progress.output(line));
+                    std::future::ready(Ok(()))
+                });
             call(&format!("pull {name}"), pull)
         })
     }
@@ -104,14 +146,26 @@ impl Images for DockerEngine {
         match format {
             // The archive has its name in it.
             ImageFormat::Layers => {
-                let options = ImportImageOptions { quiet: true, ..Default::default() };
+                let options = ImportImageOptions {
+                    quiet: true,
+                    ..Default::default()
+                };
                 let load = self.client.import_image_stream(options, chunks, None);
                 call("load an image", load.try_collect::<Vec<_>>()).map(drop)
             }
             ImageFormat::Root => {
                 let (repo, tag) = split(name);
-                let options = CreateImageOptions { from_src: Some("-".into()), repo, tag, ..Default::default() };
-                let import = self.client.create_image(Some(options), Some(bollard::body_try_stream(chunks)), None);
+                let options = CreateImageOptions {
+                    from_src: Some("-".into()),
+                    repo,
+                    tag,
+                    ..Default::default()
+                };
+                let import = self.client.create_image(
+                    Some(options),
+                    Some(bollard::body_try_stream(chunks)),
+                    None,
+                );
                 call("import an image", import.try_collect::<Vec<_>>()).map(drop)
             }
         }
@@ -119,8 +173,15 @@ impl Images for DockerEngine {
 
     fn export(&self, name: &str, tar: &mut dyn Write) -> Result<ImageFormat> {
         // With no tag, every image of the repository would come.
-        let is_tagged = name.rsplit('/').next().is_some_and(|last| last.contains([':', '@']));
-        let name = if is_tagged { name.into() } else { format!("{name}:latest") };
+        let is_tagged = name
+            .rsplit('/')
+            .next()
+            .is_some_and(|last| last.contains([':', '@']));
+        let name = if is_tagged {
+            name.into()
+        } else {
+            format!("{name}:latest")
+        };
         let mut chunks = std::pin::pin!(self.client.export_image(&name));
         while let Some(chunk) = ASYNC.block_on(chunks.next()) {
             tar.write_all(&chunk.map_err(|error| engine_error("save an image", error))?)?;
@@ -130,22 +191,46 @@ impl Images for DockerEngine {
 
     fn snapshot(&self, sandbox: &dyn Sandbox, name: &str) -> Result<()> {
         let (repo, tag) = split(name);
-        let options = CommitContainerOptions { container: Some(sandbox.id().into()), repo, tag, ..Default::default() };
-        let config =
-            ContainerConfig { cmd: Some(vec!["bash".into()]), working_dir: Some("/".into()), ..Default::default() };
-        call("save an image", self.client.commit_container(options, config)).map(drop)
+        let options = CommitContainerOptions {
+            container: Some(sandbox.id().into()),
+            repo,
+            tag,
+            ..Default::default()
+        };
+        let config = ContainerConfig {
+            cmd: Some(vec!["bash".into()]),
+            working_dir: Some("/".into()),
+            ..Default::default()
+        };
+        call(
+            "save an image",
+            self.client.commit_container(options, config),
+        )
+        .map(drop)
     }
 
     fn tag(&self, image: &str, name: &str) -> Result<()> {
         let (repo, tag) = split(name);
-        call("tag an image", self.client.tag_image(image, Some(TagImageOptions { repo, tag })))
+        call(
+            "tag an image",
+            self.client
+                .tag_image(image, Some(TagImageOptions { repo, tag })),
+        )
     }
 
     fn remove(&self, name: &str) -> Result<()> {
-        call(&format!("remove {name}"), self.client.remove_image(name, None::<RemoveImageOptions>, None)).map(drop)
+        call(
+            &format!("remove {name}"),
+            self.client
+                .remove_image(name, None::<RemoveImageOptions>, None),
+        )
+        .map(drop)
     }
 
     fn folder(&self) -> Option<PathBuf> {
-        self.storage.as_ref().filter(|_| self.remote.is_none()).map(PathBuf::from)
+        self.storage
+            .as_ref()
+            .filter(|_| self.remote.is_none())
+            .map(PathBuf::from)
     }
 }

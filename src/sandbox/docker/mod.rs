@@ -36,8 +36,16 @@ impl Engine for DockerEngine {
 
     fn description(&self) -> String {
         let name = if self.is_podman { "Podman" } else { "Docker" };
-        let place = self.remote.as_ref().map(|address| format!(" at {address}")).unwrap_or_default();
-        format!("{name} {}{}{place}", self.version, if self.is_rootless { ", rootless" } else { "" })
+        let place = self
+            .remote
+            .as_ref()
+            .map(|address| format!(" at {address}"))
+            .unwrap_or_default();
+        format!(
+            "{name} {}{}{place}",
+            self.version,
+            if self.is_rootless { ", rootless" } else { "" }
+        )
     }
 
     fn images(&self) -> Option<&dyn Images> {
@@ -53,14 +61,20 @@ impl Engine for DockerEngine {
     }
 
     fn remove_cache(&self, folder: &Path) {
-        let _ = ASYNC.block_on(self.client.remove_volume(&settings::volume_for(folder), None::<RemoveVolumeOptions>));
+        let _ = ASYNC.block_on(
+            self.client
+                .remove_volume(&settings::volume_for(folder), None::<RemoveVolumeOptions>),
+        );
     }
 }
 
 fn engine_error(doing: &str, error: ApiError) -> Error {
     let said = match error {
-        ApiError::DockerResponseServerError { message, .. } | ApiError::DockerStreamError { error: message } => message,
-        ApiError::IOError { .. } | ApiError::HyperResponseError { .. } | ApiError::HyperLegacyError { .. } => {
+        ApiError::DockerResponseServerError { message, .. }
+        | ApiError::DockerStreamError { error: message } => message,
+        ApiError::IOError { .. }
+        | ApiError::HyperResponseError { .. }
+        | ApiError::HyperLegacyError { .. } => {
             format!("the connection to it was lost ({error})")
         }
         other => other.to_string(),
@@ -70,9 +84,14 @@ fn engine_error(doing: &str, error: ApiError) -> Error {
         .unless_disk_full()
 }
 
-fn call<T>(doing: &str, request: impl Future<Output = std::result::Result<T, ApiError>>) -> Result<T> {
+fn call<T>(
+    doing: &str,
+    request: impl Future<Output = std::result::Result<T, ApiError>>,
+) -> Result<T> {
     tracing::debug!("engine: {doing}");
-    ASYNC.block_on(request).map_err(|error| engine_error(doing, error))
+    ASYNC
+        .block_on(request)
+        .map_err(|error| engine_error(doing, error))
 }
 
 fn chunks_of(path: &Path) -> Result<tokio_util::io::ReaderStream<tokio::fs::File>> {

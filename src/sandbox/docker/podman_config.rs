@@ -13,12 +13,18 @@ fn users_files() -> Vec<PathBuf> {
     if let Some(only) = variable("CONTAINERS_CONF") {
         return vec![only.into()];
     }
-    let own = variable("XDG_CONFIG_HOME").map_or_else(|| folders::home().join(".config"), PathBuf::from);
+    let own =
+        variable("XDG_CONFIG_HOME").map_or_else(|| folders::home().join(".config"), PathBuf::from);
     let mut files = vec![PathBuf::from("/usr/share/containers/containers.conf")];
     for folder in [Path::new("/etc/containers"), &own.join("containers")] {
-        let parts = std::fs::read_dir(folder.join("containers.conf.d")).into_iter().flatten().flatten();
-        let mut parts: Vec<_> =
-            parts.map(|it| it.path()).filter(|it| it.extension().is_some_and(|it| it == "conf")).collect();
+        let parts = std::fs::read_dir(folder.join("containers.conf.d"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut parts: Vec<_> = parts
+            .map(|it| it.path())
+            .filter(|it| it.extension().is_some_and(|it| it == "conf"))
+            .collect();
         parts.sort();
         files.push(folder.join("containers.conf"));
         files.extend(parts);
@@ -40,15 +46,25 @@ fn with_annotation(texts: impl Iterator<Item = String>) -> Option<String> {
     for text in texts {
         merge(&mut merged, text.parse().ok()?);
     }
-    let containers = merged.entry("containers").or_insert(Table::new().into()).as_table_mut()?;
-    let annotations = containers.entry("annotations").or_insert(Value::Array(Vec::new())).as_array_mut()?;
+    let containers = merged
+        .entry("containers")
+        .or_insert(Table::new().into())
+        .as_table_mut()?;
+    let annotations = containers
+        .entry("annotations")
+        .or_insert(Value::Array(Vec::new()))
+        .as_array_mut()?;
     annotations.push(format!("{KEEPS_GROUPS}=1").into());
     Some(merged.to_string())
 }
 
 /// None if a file of the user's is malformed. Podman then says so itself.
 pub fn keeping_groups() -> Option<String> {
-    with_annotation(users_files().into_iter().filter_map(|path| std::fs::read_to_string(path).ok()))
+    with_annotation(
+        users_files()
+            .into_iter()
+            .filter_map(|path| std::fs::read_to_string(path).ok()),
+    )
 }
 
 #[test]

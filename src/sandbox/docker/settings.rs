@@ -14,14 +14,29 @@ const SHARED_MEMORY: i64 = 16 << 30;
 
 /// Stands in for a cache folder that the engine cannot see.
 pub fn volume_for(cache: &Path) -> String {
-    let machine = rustix::system::uname().nodename().to_string_lossy().into_owned();
-    format!("dcuforge-cache-{}", digest::key(&(machine, cache.to_string_lossy())))
+    let machine = rustix::system::uname()
+        .nodename()
+        .to_string_lossy()
+        .into_owned();
+    format!(
+        "dcuforge-cache-{}",
+        digest::key(&(machine, cache.to_string_lossy()))
+    )
 }
 
 fn caches_of(needs: &Needs) -> Vec<sandbox::Mount> {
-    let mount = |folder: &Path, inside, is_read_only| sandbox::Mount { on_host: folder.into(), inside, is_read_only };
-    let writable = needs.cache.map(|folder| mount(folder, CONTAINER_CACHE.into(), false));
-    let read_only = needs.read_only.iter().map(|folder| mount(folder, read_only_in_container(folder), true));
+    let mount = |folder: &Path, inside, is_read_only| sandbox::Mount {
+        on_host: folder.into(),
+        inside,
+        is_read_only,
+    };
+    let writable = needs
+        .cache
+        .map(|folder| mount(folder, CONTAINER_CACHE.into(), false));
+    let read_only = needs
+        .read_only
+        .iter()
+        .map(|folder| mount(folder, read_only_in_container(folder), true));
     writable.into_iter().chain(read_only).collect()
 }
 
@@ -36,39 +51,65 @@ fn volume_in_place_of(cache: &sandbox::Mount) -> Mount {
 }
 
 pub fn bind(mount: &sandbox::Mount, is_podman: bool, host: &mut HostConfig) {
-    let (source, target) = (mount.on_host.to_string_lossy().into_owned(), mount.inside.clone());
+    let (source, target) = (
+        mount.on_host.to_string_lossy().into_owned(),
+        mount.inside.clone(),
+    );
     // Podman reads a mount as a line of CSV, so there a comma or a quote needs the older form.
     if is_podman && format!("{source}{target}").contains([',', '"']) {
         let access = if mount.is_read_only { "ro" } else { "rw" };
-        host.binds.get_or_insert_default().push(format!("{source}:{target}:{access}"));
+        host.binds
+            .get_or_insert_default()
+            .push(format!("{source}:{target}:{access}"));
     } else {
         let (source, target, read_only) = (Some(source), Some(target), Some(mount.is_read_only));
-        let bind = Mount { typ: Some(MountType::BIND), source, target, read_only, ..Default::default() };
+        let bind = Mount {
+            typ: Some(MountType::BIND),
+            source,
+            target,
+            read_only,
+            ..Default::default()
+        };
         host.mounts.get_or_insert_default().push(bind);
     }
 }
 
 /// Then no thread starts under glibc 2.34 or later, which most vendors' images have.
 fn refuses_clone3(docker_version: &str) -> bool {
-    let numbers: Vec<u32> =
-        docker_version.split(|it: char| !it.is_ascii_digit()).map_while(|it| it.parse().ok()).collect();
+    let numbers: Vec<u32> = docker_version
+        .split(|it: char| !it.is_ascii_digit())
+        .map_while(|it| it.parse().ok())
+        .collect();
     !numbers.is_empty() && numbers < vec![20, 10, 10]
 }
 
 impl DockerEngine {
     pub(super) fn settings(&self, needs: &Needs, cache_mount: MountType) -> ContainerCreateBody {
-        let mut host = needs.devices.map(|devices| self.passthrough(devices)).unwrap_or_default();
+        let mut host = needs
+            .devices
+            .map(|devices| self.passthrough(devices))
+            .unwrap_or_default();
         for cache in caches_of(needs) {
             match cache_mount {
                 MountType::BIND => bind(&cache, self.is_podman, &mut host),
-                _ => host.mounts.get_or_insert_default().push(volume_in_place_of(&cache)),
+                _ => host
+                    .mounts
+                    .get_or_insert_default()
+                    .push(volume_in_place_of(&cache)),
             }
         }
-        needs.visit.into_iter().for_each(|visit| self.open_to(visit, &mut host));
+        needs
+            .visit
+            .into_iter()
+            .for_each(|visit| self.open_to(visit, &mut host));
         // SELinux would keep the container out of what is mounted, and relabelling would change the user's folders.
-        host.security_opt.get_or_insert_default().push("label=disable".into());
+        host.security_opt
+            .get_or_insert_default()
+            .push("label=disable".into());
         if !self.is_podman && refuses_clone3(&self.version) {
-            host.security_opt.get_or_insert_default().push("seccomp=unconfined".into());
+            host.security_opt
+                .get_or_insert_default()
+                .push("seccomp=unconfined".into());
         }
         let memory = needs.memory.map(|bytes| bytes as i64);
         ContainerCreateBody {
@@ -76,7 +117,11 @@ impl DockerEngine {
             // Vendors' entrypoints look for devices, and fail without them.
             // This one does no harm in an image that is made of the container.
             entrypoint: Some(vec!["env".into()]),
-            cmd: Some(["bash", "-c", include_str!("../../../runtime/watchdog.sh")].map(String::from).into()),
+            cmd: Some(
+                ["bash", "-c", include_str!("../../../runtime/watchdog.sh")]
+                    .map(String::from)
+                    .into(),
+            ),
             user: Some("0:0".into()),
             working_dir: Some(CONTAINER_ROOT.into()),
             open_stdin: Some(true),
@@ -94,14 +139,20 @@ impl DockerEngine {
 
     fn open_to(&self, visit: &Visit, host: &mut HostConfig) {
         host.shm_size = visit.shared_memory.map(|bytes| bytes as i64);
-        let groups = rustix::process::getgroups().unwrap_or_default().into_iter().filter(|_| !self.is_rootless);
-        host.group_add.get_or_insert_default().extend(groups.map(|group| group.as_raw().to_string()));
+        let groups = rustix::process::getgroups()
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|_| !self.is_rootless);
+        host.group_add
+            .get_or_insert_default()
+            .extend(groups.map(|group| group.as_raw().to_string()));
     }
 
     /// As `UID:GID`. None where the container's root is the user already.
     pub(super) fn user(&self) -> Option<String> {
         let (user, group) = (rustix::process::getuid(), rustix::process::getgid());
-        (!self.is_rootless && !user.is_root()).then(|| format!("{}:{}", user.as_raw(), group.as_raw()))
+        (!self.is_rootless && !user.is_root())
+            .then(|| format!("{}:{}", user.as_raw(), group.as_raw()))
     }
 
     fn passthrough(&self, devices: &Devices) -> HostConfig {
@@ -118,8 +169,15 @@ impl DockerEngine {
             ..Default::default()
         });
         // Without root, a number inside is another group outside; crun can keep the user's own.
-        let groups = devices.groups.iter().filter(|_| !self.is_rootless).map(u32::to_string).collect();
-        let keeps_groups = self.is_rootless.then(|| [(KEEPS_GROUPS.into(), "1".into())].into());
+        let groups = devices
+            .groups
+            .iter()
+            .filter(|_| !self.is_rootless)
+            .map(u32::to_string)
+            .collect();
+        let keeps_groups = self
+            .is_rootless
+            .then(|| [(KEEPS_GROUPS.into(), "1".into())].into());
         HostConfig {
             devices: Some(nodes.collect()),
             group_add: Some(groups),
@@ -133,7 +191,14 @@ impl DockerEngine {
 
 #[test]
 fn docker_lets_threads_start_from_20_10_10_on() {
-    for old in ["1.13.1", "18.09.0", "18.09.7-ce", "19.03.15", "20.10.5+dfsg1", "20.10.9"] {
+    for old in [
+        "1.13.1",
+        "18.09.0",
+        "18.09.7-ce",
+        "19.03.15",
+        "20.10.5+dfsg1",
+        "20.10.9",
+    ] {
         assert!(refuses_clone3(old), "{old}");
     }
     for new in ["20.10.10", "20.10.24+dfsg1", "24.0.2", "28.2.2", "dev", ""] {

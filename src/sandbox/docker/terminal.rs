@@ -25,7 +25,9 @@ fn raw_mode() -> Result<Guard> {
         let mut raw = before.clone();
         raw.make_raw();
         tcsetattr(io::stdin(), OptionalActions::Now, &raw).map_err(io::Error::from)?;
-        Ok(((), move || _ = tcsetattr(io::stdin(), OptionalActions::Now, &before)))
+        Ok(((), move || {
+            _ = tcsetattr(io::stdin(), OptionalActions::Now, &before)
+        }))
     };
     Ok(guarded(make)?.1)
 }
@@ -34,13 +36,24 @@ async fn follow_size(client: Docker, exec: String) -> Option<()> {
     let mut changes = signal(SignalKind::window_change()).ok()?;
     loop {
         let size = tcgetwinsize(io::stdout()).ok()?;
-        let _ = client.resize_exec(&exec, ResizeExecOptions { h: size.ws_row.into(), w: size.ws_col.into() }).await;
+        let _ = client
+            .resize_exec(
+                &exec,
+                ResizeExecOptions {
+                    h: size.ws_row.into(),
+                    w: size.ws_col.into(),
+                },
+            )
+            .await;
         changes.recv().await?;
     }
 }
 
 pub fn join(client: &Docker, exec: &str) -> Result<()> {
-    let StartExecResults::Attached { mut output, mut input } = call("run a shell", client.start_exec(exec, None))?
+    let StartExecResults::Attached {
+        mut output,
+        mut input,
+    } = call("run a shell", client.start_exec(exec, None))?
     else {
         return Ok(());
     };
@@ -53,7 +66,9 @@ pub fn join(client: &Docker, exec: &str) -> Result<()> {
     while let Some(chunk) = ASYNC.block_on(output.next()) {
         match chunk.map_err(|error| engine_error("pass on the shell's output", error))? {
             LogOutput::StdErr { message } => io::stderr().write_all(&message)?,
-            other => io::stdout().write_all(other.as_ref()).and_then(|()| io::stdout().flush())?,
+            other => io::stdout()
+                .write_all(other.as_ref())
+                .and_then(|()| io::stdout().flush())?,
         }
     }
     Ok(())

@@ -7,13 +7,21 @@ use crate::support::*;
 const DEAD_INDEX: &str = "http://127.0.0.1:8124/simple";
 
 fn with_small_torch(bench: &Bench, script: &str) -> Run {
-    in_venv(bench, &format!("unpack {}\n{script}", bench.publish("torch", "2.1.0", &[], "")))
+    in_venv(
+        bench,
+        &format!(
+            "unpack {}\n{script}",
+            bench.publish("torch", "2.1.0", &[], "")
+        ),
+    )
 }
 
 #[test]
 fn with_no_index_packages_come_from_the_links_alone() {
     let bench = Bench::new();
-    let wheels = ["first", "second", "third"].map(|name| bench.publish(name, "1", &[], "")).join(" ");
+    let wheels = ["first", "second", "third"]
+        .map(|name| bench.publish(name, "1", &[], ""))
+        .join(" ");
     bench.shell(&format!("mkdir links; mv {wheels} links"));
     bench.write("pip.conf", "[install]\nno-index = yes\nfind-links = links");
     bench.write("requirements.txt", "--no-index\n-f links\nthird");
@@ -23,7 +31,11 @@ fn with_no_index_packages_come_from_the_links_alone() {
         try -r requirements.txt
         cp pip.conf /tmp/mine; try second; python -c 'import first, second, third'"
     );
-    assert_printed(&with_small_torch(&bench, &script), &"0 changed\n".repeat(3), &[]);
+    assert_printed(
+        &with_small_torch(&bench, &script),
+        &"0 changed\n".repeat(3),
+        &[],
+    );
 }
 
 #[test]
@@ -37,11 +49,18 @@ fn indexes_and_constraints_choose_the_release() {
     bench.publish("lonely", "1", &["absent"], "");
     bench.write("limits.txt", "helper<3");
     let (main, extra) = (bench.text_path("simple"), bench.text_path("extra"));
-    bench.write("pip.conf", format!("[global]\nindex-url = file://{main}\nextra-index-url = file://{extra}"));
+    bench.write(
+        "pip.conf",
+        format!("[global]\nindex-url = file://{main}\nextra-index-url = file://{extra}"),
+    );
     let script = "unset PIP_INDEX_URL
         PIP_CONFIG_FILE=$PWD/pip.conf PIP_CONSTRAINT=limits.txt try helper other; python -c 'import helper, other'
         PIP_NO_INDEX=1 PIP_NO_DEPS=1 try simple/lonely/*.whl";
-    assert_printed(&with_small_torch(&bench, script), "0 changed\n2\n0 changed\n", &[]);
+    assert_printed(
+        &with_small_torch(&bench, script),
+        "0 changed\n2\n0 changed\n",
+        &[],
+    );
 }
 
 #[test]
@@ -57,7 +76,11 @@ fn a_setting_that_moves_files_is_followed_or_refused() {
         try helper; python -c 'import helper'"
     );
     let printed = "2 same\n2 same\n1 same\n0 same\n/tmp/.local/lib/python3.8/site-packages/helper/__init__.py\n";
-    assert_printed(&with_small_torch(&bench, &script), printed, &["setting `prefix`", "setting `target`"]);
+    assert_printed(
+        &with_small_torch(&bench, &script),
+        printed,
+        &["setting `prefix`", "setting `target`"],
+    );
 }
 
 #[test]

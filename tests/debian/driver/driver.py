@@ -15,7 +15,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FROM_CARD = "emulated card: "
-VERDICTS = ["passed", "no kernel", "skipped", "failed as explained", "failed", "unsupported", "too slow", "not reached"]
+VERDICTS = [
+    "passed",
+    "no kernel",
+    "skipped",
+    "failed as explained",
+    "failed",
+    "unsupported",
+    "too slow",
+    "not reached",
+]
 # docs/emulator.md says why each of these fails.
 EXPLAINED = {"HipcubCachingDeviceAllocatorTests.Test1", "TestCopyIfNonTrivial"}
 LOOK_SECONDS = 0.02
@@ -28,7 +37,9 @@ class GoogleTest:
 
     def cases(self, program):
         suite, cases = "", []
-        for line in filter(str.strip, subprocess.run([program, "--gtest_list_tests"], **TEXT).stdout.splitlines()):
+        for line in filter(
+            str.strip, subprocess.run([program, "--gtest_list_tests"], **TEXT).stdout.splitlines()
+        ):
             if line.startswith(" "):
                 cases.append(suite + line.split()[0])
             else:
@@ -74,8 +85,13 @@ class Process:
             line = ""
         self.has_ended = line is None
         if self.has_ended or time.monotonic() > self.last_look + LOOK_SECONDS:
-            user, system = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-            self.seconds, self.last_look = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"), time.monotonic()
+            user, system = (
+                Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+            )
+            self.seconds, self.last_look = (
+                (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"),
+                time.monotonic(),
+            )
         return line or ""
 
 
@@ -95,7 +111,11 @@ class Program:
             if begins and process.seconds > self.seconds_left:
                 break
             if begins:
-                case, has_launched, time_is_up = begins[1], False, process.seconds + self.limits.case_seconds
+                case, has_launched, time_is_up = (
+                    begins[1],
+                    False,
+                    process.seconds + self.limits.case_seconds,
+                )
             report = line.partition(FROM_CARD)[2]
             if report == "a launch\n":
                 has_launched = True
@@ -103,7 +123,12 @@ class Program:
                 self.reports.append(report)
             if ends and case:
                 passed = "passed" if has_launched else "no kernel"
-                verdicts = {"OK": passed, "PASS": passed, "SKIPPED": "skipped", "KNOWN FAILURE": "skipped"}
+                verdicts = {
+                    "OK": passed,
+                    "PASS": passed,
+                    "SKIPPED": "skipped",
+                    "KNOWN FAILURE": "skipped",
+                }
                 failed = "failed as explained" if case in EXPLAINED else "failed"
                 self.verdicts[case], case = verdicts.get(ends[1], failed), None
         return case
@@ -122,7 +147,11 @@ class Program:
 
     def cases_left(self):
         """A test that was too slow for one type comes last for the others."""
-        slow = {without_numbers(case) for case, verdict in self.verdicts.items() if verdict == "too slow"}
+        slow = {
+            without_numbers(case)
+            for case, verdict in self.verdicts.items()
+            if verdict == "too slow"
+        }
         left = [case for case in self.cases if case not in self.verdicts]
         return [case for case in left if without_numbers(case) not in slow] or left
 
@@ -131,9 +160,18 @@ class Program:
         while self.cases_left() and self.seconds_left > 0 and len(self.verdicts) > known:
             known = len(self.verdicts)
             self.run_until_stopped(self.cases_left())
-        self.counts = collections.Counter(self.verdicts.get(case, "not reached") for case in self.cases)
-        lines = [f"{self.path.name}: " + ", ".join(f"{self.counts[it]} {it}" for it in VERDICTS if self.counts[it])]
-        lines += [f"  {it}: {case}" for case, it in self.verdicts.items() if it.startswith(("failed", "unsupported"))]
+        self.counts = collections.Counter(
+            self.verdicts.get(case, "not reached") for case in self.cases
+        )
+        lines = [
+            f"{self.path.name}: "
+            + ", ".join(f"{self.counts[it]} {it}" for it in VERDICTS if self.counts[it])
+        ]
+        lines += [
+            f"  {it}: {case}"
+            for case, it in self.verdicts.items()
+            if it.startswith(("failed", "unsupported"))
+        ]
         print("\n".join(lines), flush=True)
         return self
 

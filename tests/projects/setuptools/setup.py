@@ -11,6 +11,9 @@ setup(
     version="1.0",
     packages=["tiny"],
     package_data={"tiny": ["*.so"]},
-    ext_modules=[CUDAExtension("tiny._gpu", ["kernel.cu"]), Extension("tiny._marks", ["marks.cpp"])],
+    ext_modules=[
+        CUDAExtension("tiny._gpu", ["kernel.cu"]),
+        Extension("tiny._marks", ["marks.cpp"]),
+    ],
     cmdclass={"build_ext": BuildExtension.with_options(no_python_abi_suffix=True)},
 )

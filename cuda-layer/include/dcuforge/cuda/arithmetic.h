@@ -1,4 +1,5 @@
-// Floating-point operations that round once, in any mode, and that the compiler never fuses with a neighbour.
+// Floating-point operations that round once, in any mode, and that the compiler never fuses with a
+// neighbour.
 #pragma once
 #include <dcuforge/cuda/conversions.h>
 
@@ -15,7 +16,8 @@ DCUFORGE_ANYWHERE double add_exactly(double& sum, double term) {
   return (before - (sum - added)) + (term - added);
 }
 
-// The exact sign of `left * right + addend - result`, for finite operands. `result` is that sum, rounded.
+// The exact sign of `left * right + addend - result`, for finite operands. `result` is that sum,
+// rounded.
 DCUFORGE_ANYWHERE int excess_of(float left, float right, float addend, float result) {
   DCUFORGE_UNFUSED
   double sum = double(left) * right;
@@ -27,7 +29,8 @@ DCUFORGE_ANYWHERE int excess_of(double left, double right, double addend, double
   DCUFORGE_UNFUSED
   if (__builtin_isinf(result)) return compared(0.0, result);
   if (left == 0 || right == 0) return compared(addend, result);
-  // The product is brought near 1, so that no part of it underflows. Of a term that is far away, only the sign counts.
+  // The product is brought near 1, so that no part of it underflows. Of a term that is far away,
+  // only the sign counts.
   int left_exponent, right_exponent;
   left = __builtin_frexp(left, &left_exponent);
   right = __builtin_frexp(right, &right_exponent);
@@ -37,8 +40,10 @@ DCUFORGE_ANYWHERE int excess_of(double left, double right, double addend, double
     exponent -= left_exponent + right_exponent;
     return __builtin_ldexp(fraction, exponent < -300 ? -300 : exponent > 300 ? 300 : exponent);
   };
-  // The parts never overlap, and grow in size. So the last one that is not zero has the sign of the whole.
-  double parts[4] = {__builtin_fma(left, right, -(left * right)), left * right, scaled(addend), -scaled(result)};
+  // The parts never overlap, and grow in size. So the last one that is not zero has the sign of the
+  // whole.
+  double parts[4] = {__builtin_fma(left, right, -(left * right)), left * right, scaled(addend),
+                     -scaled(result)};
   for (int term = 2; term < 4; ++term) {
     for (int part = 0; part < term; ++part) parts[part] = add_exactly(parts[term], parts[part]);
   }
@@ -47,8 +52,12 @@ DCUFORGE_ANYWHERE int excess_of(double left, double right, double addend, double
   return sign;
 }
 
-DCUFORGE_ANYWHERE float fused(float left, float right, float addend) { return __builtin_fmaf(left, right, addend); }
-DCUFORGE_ANYWHERE double fused(double left, double right, double addend) { return __builtin_fma(left, right, addend); }
+DCUFORGE_ANYWHERE float fused(float left, float right, float addend) {
+  return __builtin_fmaf(left, right, addend);
+}
+DCUFORGE_ANYWHERE double fused(double left, double right, double addend) {
+  return __builtin_fma(left, right, addend);
+}
 
 template <class... Floats>
 DCUFORGE_ANYWHERE bool are_finite(Floats... values) {
@@ -96,7 +105,8 @@ DCUFORGE_DEVICE Float square_root(Float value, Rounding mode = rn) {
   return directed(result, -excess_of(result, result, -value, Float(0)), mode);
 }
 
-// 16-bit floats round only to nearest. A float has so many more bits that a sum or product may pass through one.
+// 16-bit floats round only to nearest. A float has so many more bits that a sum or product may pass
+// through one.
 DCUFORGE_ANYWHERE _Float16 sum(_Float16 left, _Float16 right, Rounding = rn) {
   DCUFORGE_UNFUSED
   return left + right;
@@ -105,7 +115,8 @@ DCUFORGE_ANYWHERE _Float16 product(_Float16 left, _Float16 right, Rounding = rn)
   DCUFORGE_UNFUSED
   return left * right;
 }
-DCUFORGE_DEVICE _Float16 multiply_add(_Float16 left, _Float16 right, _Float16 addend, Rounding = rn) {
+DCUFORGE_DEVICE _Float16 multiply_add(_Float16 left, _Float16 right, _Float16 addend,
+                                      Rounding = rn) {
   return __builtin_fmaf16(left, right, addend);
 }
 DCUFORGE_ANYWHERE Bfloat sum(Bfloat left, Bfloat right, Rounding = rn) {
@@ -116,7 +127,8 @@ DCUFORGE_ANYWHERE Bfloat product(Bfloat left, Bfloat right, Rounding = rn) {
 }
 DCUFORGE_ANYWHERE Bfloat multiply_add(Bfloat left, Bfloat right, Bfloat addend, Rounding = rn) {
   const float result = fused(widened(left), widened(right), widened(addend));
-  return nearest<Bfloat>(to_odd(result, excess_of(widened(left), widened(right), widened(addend), result)));
+  return nearest<Bfloat>(
+      to_odd(result, excess_of(widened(left), widened(right), widened(addend), result)));
 }
 
 template <class Float>

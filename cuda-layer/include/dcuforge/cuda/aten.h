@@ -2,10 +2,11 @@
 #pragma once
 #include <dcuforge/cuda/lanes.h>
 
-#define DCUFORGE_SHUFFLE(name, way)                                                                    \
-  template <class Value>                                                                               \
-  DCUFORGE_DEVICE Value dcuforge_##name(Value value, unsigned operand, int width = 32, unsigned = 0) { \
-    return dcuforge::layer::shuffled(dcuforge::layer::Shuffle::way, value, operand, width);            \
+#define DCUFORGE_SHUFFLE(name, way)                                                         \
+  template <class Value>                                                                    \
+  DCUFORGE_DEVICE Value dcuforge_##name(Value value, unsigned operand, int width = 32,      \
+                                        unsigned = 0) {                                     \
+    return dcuforge::layer::shuffled(dcuforge::layer::Shuffle::way, value, operand, width); \
   }
 DCUFORGE_SHUFFLE(WARP_SHFL, idx)
 DCUFORGE_SHUFFLE(WARP_SHFL_UP, up)
@@ -15,7 +16,8 @@ DCUFORGE_SHUFFLE(WARP_SHFL_XOR, bfly)
 
 DCUFORGE_DEVICE unsigned dcuforge_ACTIVE_MASK() { return dcuforge::layer::active_lanes(); }
 DCUFORGE_DEVICE void dcuforge_WARP_SYNC(unsigned = 0) { dcuforge::layer::sync_lanes(); }
-DCUFORGE_DEVICE unsigned dcuforge_WARP_BALLOT(int holds, unsigned mask = dcuforge::layer::all_lanes) {
+DCUFORGE_DEVICE unsigned dcuforge_WARP_BALLOT(int holds,
+                                              unsigned mask = dcuforge::layer::all_lanes) {
   return dcuforge::layer::ballot(holds) & mask;
 }
 
@@ -29,12 +31,16 @@ struct Block2D;
 template <class Value>
 struct Adding {
   __device__ Value combine(Value left, Value right) const { return left + right; }
-  __device__ Value warp_shfl_down(Value value, int distance) const { return dcuforge_WARP_SHFL_DOWN(value, distance); }
+  __device__ Value warp_shfl_down(Value value, int distance) const {
+    return dcuforge_WARP_SHFL_DOWN(value, distance);
+  }
 };
 
 template <class Value>
 struct KeepingLargest : Adding<Value> {
-  __device__ Value combine(Value left, Value right) const { return left != left || left > right ? left : right; }
+  __device__ Value combine(Value left, Value right) const {
+    return left != left || left > right ? left : right;
+  }
 };
 
 template <class Value, class Operation>
@@ -44,9 +50,11 @@ DCUFORGE_DEVICE Value WarpReduce(Value value, const Operation& operation) {
   return value;
 }
 
-// The last parameter says how ATen is to number the threads. Their order in the block suits each of its choices.
+// The last parameter says how ATen is to number the threads. Their order in the block suits each of
+// its choices.
 template <class Value, class Operation, class = void>
-DCUFORGE_DEVICE Value BlockReduce(Value value, const Operation& operation, const Value& identity, Value* shared) {
+DCUFORGE_DEVICE Value BlockReduce(Value value, const Operation& operation, const Value& identity,
+                                  Value* shared) {
   const unsigned rank = layer::rank_in_block(), warps = (layer::threads_in_block() + 31) / 32;
   value = WarpReduce(value, operation);
   __syncthreads();

@@ -10,15 +10,16 @@ DCUFORGE_ANYWHERE Value update(Value* address, Change change, int order = __ATOM
   using Bits = Word<sizeof(Value)> __attribute__((may_alias));
   Bits* const place = reinterpret_cast<Bits*>(address);
   Bits seen = __atomic_load_n(place, __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n(place, &seen, bits_of<Value>(change(bit_cast<Value>(seen))), true, order,
-                                      __ATOMIC_RELAXED)) {
+  while (!__atomic_compare_exchange_n(place, &seen, bits_of<Value>(change(bit_cast<Value>(seen))),
+                                      true, order, __ATOMIC_RELAXED)) {
   }
   return bit_cast<Value>(seen);
 }
 
 }  // namespace dcuforge::layer
 
-DCUFORGE_WINS DCUFORGE_DEVICE unsigned short atomicCAS(unsigned short* address, unsigned short expected,
+DCUFORGE_WINS DCUFORGE_DEVICE unsigned short atomicCAS(unsigned short* address,
+                                                       unsigned short expected,
                                                        unsigned short value) {
   __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return expected;
@@ -40,8 +41,8 @@ DCUFORGE_WINS DCUFORGE_DEVICE float2 atomicAdd(float2* address, float2 value) {
 }
 DCUFORGE_WINS DCUFORGE_DEVICE float4 atomicAdd(float4* address, float4 value) {
   float* const each = reinterpret_cast<float*>(address);
-  return make_float4(atomicAdd(each, value.x), atomicAdd(each + 1, value.y), atomicAdd(each + 2, value.z),
-                     atomicAdd(each + 3, value.w));
+  return make_float4(atomicAdd(each, value.x), atomicAdd(each + 1, value.y),
+                     atomicAdd(each + 2, value.z), atomicAdd(each + 3, value.w));
 }
 
 // An atomic for the whole device is one for a block too.
@@ -67,5 +68,6 @@ DCUFORGE_WINS DCUFORGE_DEVICE unsigned atomicInc_system(unsigned* address, unsig
   return dcuforge::layer::update(address, [=](unsigned old) { return old >= limit ? 0 : old + 1; });
 }
 DCUFORGE_WINS DCUFORGE_DEVICE unsigned atomicDec_system(unsigned* address, unsigned limit) {
-  return dcuforge::layer::update(address, [=](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });
+  return dcuforge::layer::update(
+      address, [=](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });
 }

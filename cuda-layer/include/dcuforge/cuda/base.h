@@ -1,4 +1,5 @@
-// What all of the layer's headers build on. They are C++14, with the parts of C++17 that compilers allow there.
+// What all of the layer's headers build on. They are C++14, with the parts of C++17 that compilers
+// allow there.
 #pragma once
 #pragma GCC system_header
 #include <cstddef>
@@ -8,14 +9,16 @@
 #ifdef __HIPCC__
 #define DCUFORGE_DEVICE __device__ inline
 #define DCUFORGE_ANYWHERE __host__ __device__ inline
-// Of two functions with the same parameters, clang calls the one that has this. So ours stand beside HIP's, and win.
+// Of two functions with the same parameters, clang calls the one that has this. So ours stand
+// beside HIP's, and win.
 #define DCUFORGE_WINS __attribute__((enable_if(true, "")))
 #else
 #define DCUFORGE_ANYWHERE inline
 #define DCUFORGE_WINS
 #endif
 
-// Stops the build at this line, but only if the line ends up in GPU code: an unused function may hold anything.
+// Stops the build at this line, but only if the line ends up in GPU code: an unused function may
+// hold anything.
 #define DCUFORGE_REFUSED(reason) __attribute__((error("cannot keep CUDA's meaning: " reason)))
 #define DCUFORGE_STOP_ANYWHERE(id, reason)                                         \
   ({                                                                               \
@@ -36,12 +39,14 @@ using If = std::enable_if_t<Holds, Result>;
 template <size_t Bytes>
 using Word = std::conditional_t<
     Bytes == 1, unsigned char,
-    std::conditional_t<Bytes == 2, unsigned short, std::conditional_t<Bytes == 4, unsigned, unsigned long long>>>;
+    std::conditional_t<Bytes == 2, unsigned short,
+                       std::conditional_t<Bytes == 4, unsigned, unsigned long long>>>;
 
 // In HIP 5, threadIdx.x and its kin are empty objects that convert to a number.
 template <class Value>
 using Plain =
-    std::conditional_t<std::is_empty<Value>::value && std::is_convertible<Value, unsigned>::value, unsigned, Value>;
+    std::conditional_t<std::is_empty<Value>::value && std::is_convertible<Value, unsigned>::value,
+                       unsigned, Value>;
 
 // As std::declval, which device code cannot name.
 template <class Value>
@@ -64,8 +69,10 @@ DCUFORGE_ANYWHERE Word<sizeof(Value)> bits_of(Value value) {
 template <class To, class From>
 DCUFORGE_ANYWHERE To clamped(From value) {
   using Limits = std::numeric_limits<To>;
-  if (value > 0) return static_cast<unsigned long long>(value) > Limits::max() ? Limits::max() : To(value);
-  return static_cast<long long>(value) < static_cast<long long>(Limits::min()) ? Limits::min() : To(value);
+  if (value > 0)
+    return static_cast<unsigned long long>(value) > Limits::max() ? Limits::max() : To(value);
+  return static_cast<long long>(value) < static_cast<long long>(Limits::min()) ? Limits::min()
+                                                                               : To(value);
 }
 
 }  // namespace dcuforge::layer

@@ -1,5 +1,6 @@
-// Stands for cuda_bf16.h. HIP 5's type has no conversions and no operators, and its header links only once.
-// The source's own uses of these names get the prefix, so HIP's header may be read as well.
+// Stands for cuda_bf16.h. HIP 5's type has no conversions and no operators, and its header links
+// only once. The source's own uses of these names get the prefix, so HIP's header may be read as
+// well.
 #pragma once
 #pragma GCC system_header
 #include <hip/hip_vector_types.h>
@@ -19,7 +20,8 @@ struct alignas(4) dcuforge__nv_bfloat162_raw {
 // CUDA code reads these as integers, and integers as these.
 struct alignas(2) __attribute__((may_alias)) dcuforge__nv_bfloat16 {
   dcuforge__nv_bfloat16() = default;
-  DCUFORGE_ANYWHERE constexpr dcuforge__nv_bfloat16(const dcuforge__nv_bfloat16_raw& raw) : __x(raw.x) {}
+  DCUFORGE_ANYWHERE constexpr dcuforge__nv_bfloat16(const dcuforge__nv_bfloat16_raw& raw)
+      : __x(raw.x) {}
   DCUFORGE_ANYWHERE dcuforge__nv_bfloat16(float value)
       : __x(dcuforge::layer::nearest<dcuforge::layer::Bfloat>(value).bits) {}
   template <class Number, class = dcuforge::layer::If<std::is_arithmetic<Number>::value>>
@@ -27,7 +29,9 @@ struct alignas(2) __attribute__((may_alias)) dcuforge__nv_bfloat16 {
       : __x(dcuforge::layer::converted<dcuforge::layer::Bfloat>(value).bits) {}
 
   DCUFORGE_ANYWHERE operator dcuforge__nv_bfloat16_raw() const { return {__x}; }
-  DCUFORGE_ANYWHERE operator float() const { return dcuforge::layer::widened(dcuforge::layer::Bfloat{__x}); }
+  DCUFORGE_ANYWHERE operator float() const {
+    return dcuforge::layer::widened(dcuforge::layer::Bfloat{__x});
+  }
 
  protected:
   unsigned short __x;

@@ -1,7 +1,7 @@
 // Conversions between number formats, in IEEE 754's four rounding modes.
 //
-// The hardware stays in its mode "nearest". Another mode takes that result, and steps to a neighbour if the exact
-// value lies on the wrong side.
+// The hardware stays in its mode "nearest". Another mode takes that result, and steps to a
+// neighbour if the exact value lies on the wrong side.
 #pragma once
 #include <dcuforge/cuda/base.h>
 
@@ -18,7 +18,9 @@ template <class Number>
 DCUFORGE_ANYWHERE Number widened(Number value) {
   return value;
 }
-DCUFORGE_ANYWHERE float widened(Bfloat value) { return bit_cast<float>(unsigned(value.bits) << 16); }
+DCUFORGE_ANYWHERE float widened(Bfloat value) {
+  return bit_cast<float>(unsigned(value.bits) << 16);
+}
 
 template <class Small>
 DCUFORGE_ANYWHERE Small nearest(float value) {
@@ -27,7 +29,8 @@ DCUFORGE_ANYWHERE Small nearest(float value) {
 template <>
 DCUFORGE_ANYWHERE Bfloat nearest<Bfloat>(float value) {
   const unsigned bits = bits_of(value);
-  return {static_cast<unsigned short>(value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+  return {static_cast<unsigned short>(value != value ? 0x7fff
+                                                     : (bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
 }
 
 #ifdef __HIPCC__
@@ -43,9 +46,12 @@ DCUFORGE_ANYWHERE int compared(Number left, Number right) {
 template <class Exact, class Float>
 DCUFORGE_ANYWHERE int excess_of(Exact exact, Float rounded) {
   if constexpr (std::is_integral<Exact>::value) {
-    const bool is_past_the_largest = sizeof(Exact) >= 4 && rounded > double(std::numeric_limits<Exact>::max());
-    const bool is_a_rounded_limit = sizeof(Exact) == 8 && rounded == double(std::numeric_limits<Exact>::max());
-    return is_past_the_largest || is_a_rounded_limit ? -1 : compared(exact, static_cast<Exact>(rounded));
+    const bool is_past_the_largest =
+        sizeof(Exact) >= 4 && rounded > double(std::numeric_limits<Exact>::max());
+    const bool is_a_rounded_limit =
+        sizeof(Exact) == 8 && rounded == double(std::numeric_limits<Exact>::max());
+    return is_past_the_largest || is_a_rounded_limit ? -1
+                                                     : compared(exact, static_cast<Exact>(rounded));
   } else {
     return compared<Exact>(exact, rounded);
   }
@@ -56,13 +62,15 @@ DCUFORGE_ANYWHERE Float directed(Float to_nearest, int excess, Rounding mode) {
   if (mode == rn || excess == 0) return to_nearest;
   auto bits = bits_of(to_nearest);
   const bool is_negative = bits >> (8 * sizeof bits - 1);
-  const bool fell_short = (excess > 0) != is_negative, rounds_away = mode == (is_negative ? rd : ru);
+  const bool fell_short = (excess > 0) != is_negative,
+             rounds_away = mode == (is_negative ? rd : ru);
   if (fell_short && rounds_away) ++bits;
   if (!fell_short && !rounds_away) --bits;
   return bit_cast<Float>(bits);
 }
 
-// An inexact value gets its last bit set. Rounding that again, to fewer bits, gives what one rounding would.
+// An inexact value gets its last bit set. Rounding that again, to fewer bits, gives what one
+// rounding would.
 DCUFORGE_ANYWHERE float to_odd(float to_nearest, int excess) {
   return bit_cast<float>(bits_of(directed(to_nearest, excess, rz)) | (excess != 0));
 }
@@ -72,10 +80,12 @@ DCUFORGE_ANYWHERE Float whole(Float value, Rounding mode) {
   if constexpr (sizeof(Float) == 2) {
     return nearest<Float>(whole(widened(value), mode));
   } else if constexpr (sizeof(Float) == 4) {
-    if (mode == rd || mode == ru) return mode == rd ? __builtin_floorf(value) : __builtin_ceilf(value);
+    if (mode == rd || mode == ru)
+      return mode == rd ? __builtin_floorf(value) : __builtin_ceilf(value);
     return mode == rn ? __builtin_rintf(value) : __builtin_truncf(value);
   } else {
-    if (mode == rd || mode == ru) return mode == rd ? __builtin_floor(value) : __builtin_ceil(value);
+    if (mode == rd || mode == ru)
+      return mode == rd ? __builtin_floor(value) : __builtin_ceil(value);
     return mode == rn ? __builtin_rint(value) : __builtin_trunc(value);
   }
 }
@@ -83,8 +93,10 @@ DCUFORGE_ANYWHERE Float whole(Float value, Rounding mode) {
 template <class Integer, class Float>
 DCUFORGE_ANYWHERE Integer to_integer(Float value, Rounding mode) {
   using Limits = std::numeric_limits<Integer>;
-  // What PTX specifies for a NaN: the top bit alone where either side has 64 bits, and otherwise zero.
-  const Integer for_nan = sizeof(Integer) == 8 || sizeof(Float) == 8 ? Integer(1ull << (8 * sizeof(Integer) - 1)) : 0;
+  // What PTX specifies for a NaN: the top bit alone where either side has 64 bits, and otherwise
+  // zero.
+  const Integer for_nan =
+      sizeof(Integer) == 8 || sizeof(Float) == 8 ? Integer(1ull << (8 * sizeof(Integer) - 1)) : 0;
   const Float rounded = whole(value, mode);
   if (value != value) return for_nan;
   if (rounded <= Float(Limits::min())) return Limits::min();

@@ -6,7 +6,8 @@
 #ifdef __GLIBCXX__
 // nvcc lets device code call std::array::at. This must come before <array>.
 namespace std {
-[[noreturn]] __attribute__((device)) inline void __throw_out_of_range_fmt(const char*, size_t, size_t) {
+[[noreturn]] __attribute__((device)) inline void __throw_out_of_range_fmt(const char*, size_t,
+                                                                          size_t) {
   __builtin_trap();
 }
 }  // namespace std
@@ -35,11 +36,12 @@ DCUFORGE_WINS DCUFORGE_DEVICE void __trap() { __builtin_trap(); }
 DCUFORGE_WINS DCUFORGE_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
 
 // The size that a kernel asks for. If the compiler knows it, it can tell that no launch will work.
-#define DCUFORGE_SHARED_BYTES(...)                                                                                  \
-  ({                                                                                                                \
-    const long long dcuforge_bytes = (__VA_ARGS__);                                                                 \
-    if (__builtin_constant_p(dcuforge_bytes) && dcuforge_bytes > 65536) {                                           \
-      DCUFORGE_STOP_ANYWHERE(shared, "the kernel asks for more than the 64 KiB of shared memory that a block has"); \
-    }                                                                                                               \
-    dcuforge_bytes;                                                                                                 \
+#define DCUFORGE_SHARED_BYTES(...)                                                               \
+  ({                                                                                             \
+    const long long dcuforge_bytes = (__VA_ARGS__);                                              \
+    if (__builtin_constant_p(dcuforge_bytes) && dcuforge_bytes > 65536) {                        \
+      DCUFORGE_STOP_ANYWHERE(                                                                    \
+          shared, "the kernel asks for more than the 64 KiB of shared memory that a block has"); \
+    }                                                                                            \
+    dcuforge_bytes;                                                                              \
   })

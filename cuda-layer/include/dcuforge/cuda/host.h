@@ -23,14 +23,16 @@ Properties* with_32_lanes(Properties* real) {
 }
 
 template <class Status, class Properties>
-Status get_properties(Status (*get)(Properties*, int), std::decay_t<Properties>* properties, int device) {
+Status get_properties(Status (*get)(Properties*, int), std::decay_t<Properties>* properties,
+                      int device) {
   const Status status = get(properties, device);
   if (status == Status()) properties->warpSize = 32;
   return status;
 }
 
 template <class Status, class Attribute>
-Status get_attribute(Status (*get)(int*, Attribute, int), int* value, std::decay_t<Attribute> attribute, int device) {
+Status get_attribute(Status (*get)(int*, Attribute, int), int* value,
+                     std::decay_t<Attribute> attribute, int device) {
   const Status status = get(value, attribute, device);
   if (status == Status() && attribute == Attribute::hipDeviceAttributeWarpSize) *value = 32;
   return status;

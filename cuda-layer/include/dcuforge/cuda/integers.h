@@ -27,8 +27,10 @@ DCUFORGE_DEVICE int part_of(unsigned word, int index) {
 // Adds the products of two words' parts. Each side is signed or not as its type is.
 template <int Bits, class Left, class Right>
 DCUFORGE_DEVICE unsigned dot_product(Left left, Right right, unsigned total) {
-#if defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_sdot4) && __has_builtin(__builtin_amdgcn_udot4)
-  constexpr bool is_signed = std::is_signed<Left>::value, is_mixed = is_signed != std::is_signed<Right>::value;
+#if defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_sdot4) && \
+    __has_builtin(__builtin_amdgcn_udot4)
+  constexpr bool is_signed = std::is_signed<Left>::value,
+                 is_mixed = is_signed != std::is_signed<Right>::value;
   if constexpr (Bits == 8 && !is_mixed) {
     return is_signed ? __builtin_amdgcn_sdot4(left, right, total, false)
                      : __builtin_amdgcn_udot4(left, right, total, false);
@@ -49,12 +51,14 @@ DCUFORGE_DEVICE unsigned halves_by_bytes(Left left, Right right, unsigned total,
   return total;
 }
 
-// CUDA's min and max take mixed signs and floats, and convert as the operator `<` does. HIP's would cut both to int.
+// CUDA's min and max take mixed signs and floats, and convert as the operator `<` does. HIP's would
+// cut both to int.
 template <class Left, class Right, class Common = decltype(Plain<Left>() + Plain<Right>())>
-using Compared = If<std::is_arithmetic<Plain<Left>>::value && std::is_arithmetic<Plain<Right>>::value &&
-                        std::is_integral<Plain<Left>>::value == std::is_integral<Plain<Right>>::value &&
-                        sizeof(Plain<Left>) >= 4 && sizeof(Plain<Right>) >= 4 && sizeof(Common) <= 8,
-                    Common>;
+using Compared =
+    If<std::is_arithmetic<Plain<Left>>::value && std::is_arithmetic<Plain<Right>>::value &&
+           std::is_integral<Plain<Left>>::value == std::is_integral<Plain<Right>>::value &&
+           sizeof(Plain<Left>) >= 4 && sizeof(Plain<Right>) >= 4 && sizeof(Common) <= 8,
+       Common>;
 
 }  // namespace dcuforge::layer
 
@@ -82,14 +86,22 @@ DCUFORGE_INTRINSIC unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 DCUFORGE_INTRINSIC unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
 DCUFORGE_INTRINSIC unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
-DCUFORGE_INTRINSIC unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
-DCUFORGE_INTRINSIC unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
+DCUFORGE_INTRINSIC unsigned long long __nv_bswap64(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
+DCUFORGE_INTRINSIC unsigned __umul24(unsigned x, unsigned y) {
+  return (x & 0xffffff) * (y & 0xffffff);
+}
 DCUFORGE_INTRINSIC int __hadd(int x, int y) { return (x & y) + ((x ^ y) >> 1); }
 DCUFORGE_INTRINSIC int __rhadd(int x, int y) { return (x | y) - ((x ^ y) >> 1); }
 DCUFORGE_INTRINSIC unsigned __uhadd(unsigned x, unsigned y) { return (x & y) + ((x ^ y) >> 1); }
 DCUFORGE_INTRINSIC unsigned __urhadd(unsigned x, unsigned y) { return (x | y) - ((x ^ y) >> 1); }
-DCUFORGE_INTRINSIC unsigned __sad(int x, int y, unsigned z) { return z + (x > y ? unsigned(x) - y : unsigned(y) - x); }
-DCUFORGE_INTRINSIC unsigned __usad(unsigned x, unsigned y, unsigned z) { return z + (x > y ? x - y : y - x); }
+DCUFORGE_INTRINSIC unsigned __sad(int x, int y, unsigned z) {
+  return z + (x > y ? unsigned(x) - y : unsigned(y) - x);
+}
+DCUFORGE_INTRINSIC unsigned __usad(unsigned x, unsigned y, unsigned z) {
+  return z + (x > y ? x - y : y - x);
+}
 
 // HIP's goes through memory. This is one instruction, once each selector has a byte of its own.
 DCUFORGE_INTRINSIC unsigned __byte_perm(unsigned x, unsigned y, unsigned selectors) {
@@ -110,9 +122,10 @@ DCUFORGE_INTRINSIC unsigned __byte_perm(unsigned x, unsigned y, unsigned selecto
   DCUFORGE_OF_VECTORS(__dp4a, Integer, Bytes, Bytes)                          \
   DCUFORGE_OF_VECTORS(__dp2a_lo, Integer, Halves, Bytes)                      \
   DCUFORGE_OF_VECTORS(__dp2a_hi, Integer, Halves, Bytes)
-#define DCUFORGE_OF_VECTORS(name, Integer, Left, Right)                                               \
-  DCUFORGE_INTRINSIC Integer name(Left x, Right y, Integer total) {                                   \
-    return name(dcuforge::layer::bit_cast<Integer>(x), dcuforge::layer::bit_cast<Integer>(y), total); \
+#define DCUFORGE_OF_VECTORS(name, Integer, Left, Right)                                       \
+  DCUFORGE_INTRINSIC Integer name(Left x, Right y, Integer total) {                           \
+    return name(dcuforge::layer::bit_cast<Integer>(x), dcuforge::layer::bit_cast<Integer>(y), \
+                total);                                                                       \
   }
 DCUFORGE_DOT_PRODUCTS(int, char4, short2)
 DCUFORGE_DOT_PRODUCTS(unsigned, uchar4, ushort2)

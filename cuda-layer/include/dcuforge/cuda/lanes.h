@@ -1,6 +1,7 @@
 // Warps of 32 lanes: each half of a wavefront is one.
 //
-// All active lanes of a wavefront run an instruction together. So a mask is needed only to say whose values count.
+// All active lanes of a wavefront run an instruction together. So a mask is needed only to say
+// whose values count.
 #pragma once
 #include <dcuforge/cuda/base.h>
 
@@ -16,10 +17,13 @@ DCUFORGE_DEVICE unsigned wave_lane() {
 DCUFORGE_DEVICE unsigned lane() { return wave_lane() & 31; }
 DCUFORGE_DEVICE unsigned lanes_below() { return (1u << lane()) - 1; }
 DCUFORGE_DEVICE unsigned lanes_up_to() { return (2u << lane()) - 1; }
-DCUFORGE_DEVICE unsigned rank_in_block() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+DCUFORGE_DEVICE unsigned rank_in_block() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
 DCUFORGE_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
 
-// This warp's part of a mask for the wavefront. The count stops at 32, and takes one instruction less than the lane.
+// This warp's part of a mask for the wavefront. The count stops at 32, and takes one instruction
+// less than the lane.
 DCUFORGE_DEVICE unsigned own_half(unsigned long long bits) {
   return bits >> (__builtin_amdgcn_mbcnt_lo(all_lanes, 0) & 32);
 }
@@ -63,7 +67,8 @@ struct Source {
   bool is_in_range;
 };
 
-// As PTX defines `shfl`: `bounds` has the last lane in bits 0 to 4, and the mask of the segment in bits 8 to 12.
+// As PTX defines `shfl`: `bounds` has the last lane in bits 0 to 4, and the mask of the segment in
+// bits 8 to 12.
 DCUFORGE_DEVICE Source source_of(Shuffle way, unsigned operand, unsigned bounds) {
   const int own = wave_lane(), step = operand & 31, segment = (bounds >> 8 & 31) | 32;
   const int first = own & segment, last = first | (bounds & 31 & ~segment);
@@ -71,12 +76,18 @@ DCUFORGE_DEVICE Source source_of(Shuffle way, unsigned operand, unsigned bounds)
   int source = own;
   bool is_in_range = false;
   switch (way) {
-    case Shuffle::up: source = own - step, is_in_range = source >= last; break;
-    case Shuffle::down: source = own + step, is_in_range = source <= last; break;
+    case Shuffle::up:
+      source = own - step, is_in_range = source >= last;
+      break;
+    case Shuffle::down:
+      source = own + step, is_in_range = source <= last;
+      break;
     case Shuffle::bfly:
       source = own ^ step, is_in_range = (has_whole_segment && !(step & segment)) || source <= last;
       break;
-    case Shuffle::idx: source = first | (step & ~segment), is_in_range = has_whole_segment || source <= last; break;
+    case Shuffle::idx:
+      source = first | (step & ~segment), is_in_range = has_whole_segment || source <= last;
+      break;
   }
   return {unsigned(is_in_range ? source : own), is_in_range};
 }
@@ -87,7 +98,8 @@ DCUFORGE_DEVICE Value shuffled(Shuffle way, Value value, unsigned operand, int w
   return from_wave_lane(value, source_of(way, operand, bounds).wave_lane);
 }
 
-// The active lanes of the wavefront whose value has the same bits. Each round settles one of the values.
+// The active lanes of the wavefront whose value has the same bits. Each round settles one of the
+// values.
 template <class Value>
 DCUFORGE_DEVICE unsigned long long wave_lanes_matching(Value value) {
   int words[(sizeof(Value) + 3) / 4] = {};
@@ -95,7 +107,8 @@ DCUFORGE_DEVICE unsigned long long wave_lanes_matching(Value value) {
   unsigned long long matching = 0;
   for (unsigned long long pending = __ballot(1); pending;) {
     bool is_same = true;
-    for (int word : words) is_same &= word == __builtin_amdgcn_readlane(word, __builtin_ctzll(pending));
+    for (int word : words)
+      is_same &= word == __builtin_amdgcn_readlane(word, __builtin_ctzll(pending));
     const unsigned long long same = __ballot(is_same);
     matching = is_same ? same : matching;
     pending &= ~same;

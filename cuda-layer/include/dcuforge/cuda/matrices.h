@@ -1,7 +1,9 @@
-// A warp's matrix product, on ordinary arithmetic, with the operands spread over the lanes as tensor cores have them.
+// A warp's matrix product, on ordinary arithmetic, with the operands spread over the lanes as
+// tensor cores have them.
 //
-// The lanes form 8 groups of 4. Each has a row of every 8 of A, a column of every 8 of B, and that row of the result.
-// A group's lanes share out the row or column by words, and the result by pairs of columns.
+// The lanes form 8 groups of 4. Each has a row of every 8 of A, a column of every 8 of B, and that
+// row of the result. A group's lanes share out the row or column by words, and the result by pairs
+// of columns.
 #pragma once
 #include <dcuforge/cuda/arithmetic.h>
 #include <dcuforge/cuda/integers.h>
@@ -29,7 +31,8 @@ struct OfTensorFloats {
 };
 
 struct OfDoubles {
-  __device__ double operator()(unsigned long long left, unsigned long long right, double total) const {
+  __device__ double operator()(unsigned long long left, unsigned long long right,
+                               double total) const {
     return fused(bit_cast<double>(left), bit_cast<double>(right), total);
   }
 };
@@ -44,8 +47,8 @@ struct OfIntegers {
 // `left` is indexed by [step][row], `right` by [column][step], and `sums` by [column][row][2].
 // Rows and columns count blocks of 8 here, and a step is 4 words.
 template <int Rows, int Columns, int Steps, class Operand, class Sum, class Dot>
-DCUFORGE_DEVICE void multiply_matrices(Sum* sums, const Operand* left, const Operand* right, Dot dot,
-                                       bool saturates = false) {
+DCUFORGE_DEVICE void multiply_matrices(Sum* sums, const Operand* left, const Operand* right,
+                                       Dot dot, bool saturates = false) {
   const unsigned own_group = lane() & 28, first_column_group = (lane() & 3) * 8;
   constexpr bool is_integer = std::is_integral<Sum>::value;
   Sum added[Rows * Columns * 2];
@@ -54,11 +57,13 @@ DCUFORGE_DEVICE void multiply_matrices(Sum* sums, const Operand* left, const Ope
   for (int step = 0; step < Steps; ++step) {
     for (unsigned member = 0; member < 4; ++member) {
       Operand of_rows[Rows];
-      for (int row = 0; row < Rows; ++row) of_rows[row] = from_lane(left[step * Rows + row], own_group + member);
+      for (int row = 0; row < Rows; ++row)
+        of_rows[row] = from_lane(left[step * Rows + row], own_group + member);
 #pragma unroll
       for (int at = 0; at < Columns * 2; ++at) {
         const int column = at / 2, second = at % 2;
-        const Operand of_column = from_lane(right[column * Steps + step], first_column_group + second * 4 + member);
+        const Operand of_column =
+            from_lane(right[column * Steps + step], first_column_group + second * 4 + member);
         for (int row = 0; row < Rows; ++row) {
           Sum& total = added[(column * Rows + row) * 2 + second];
           total = dot(of_rows[row], of_column, total);

@@ -8,8 +8,12 @@ using Shared = __attribute__((address_space(3))) char*;
 using Local = __attribute__((address_space(5))) char*;
 
 // The pointer for an offset in shared memory, which is what PTX's addresses there are.
-DCUFORGE_DEVICE char* in_shared(unsigned offset) { return (char*)(Shared) static_cast<size_t>(offset); }
-DCUFORGE_DEVICE char* in_local(unsigned offset) { return (char*)(Local) static_cast<size_t>(offset); }
+DCUFORGE_DEVICE char* in_shared(unsigned offset) {
+  return (char*)(Shared) static_cast<size_t>(offset);
+}
+DCUFORGE_DEVICE char* in_local(unsigned offset) {
+  return (char*)(Local) static_cast<size_t>(offset);
+}
 
 // Past the compute unit's own cache, so that what another block wrote is seen.
 template <class Value>
@@ -25,7 +29,8 @@ DCUFORGE_DEVICE Value load_coherent(const Value* address) {
 // Copies `filled` bytes, and makes the rest of `bytes` zero. It has ended when it returns.
 DCUFORGE_DEVICE void copy_now(void* target, const void* source, size_t bytes, size_t filled) {
   if (filled >= bytes) {
-    __builtin_memcpy(__builtin_assume_aligned(target, 4), __builtin_assume_aligned(source, 4), bytes);
+    __builtin_memcpy(__builtin_assume_aligned(target, 4), __builtin_assume_aligned(source, 4),
+                     bytes);
     return;
   }
   for (size_t at = 0; at < bytes; ++at)
@@ -33,9 +38,11 @@ DCUFORGE_DEVICE void copy_now(void* target, const void* source, size_t bytes, si
 }
 
 // Each of `count` threads copies its share.
-DCUFORGE_DEVICE void copy_together(void* target, const void* source, size_t bytes, size_t rank, size_t count) {
+DCUFORGE_DEVICE void copy_together(void* target, const void* source, size_t bytes, size_t rank,
+                                   size_t count) {
   using Piece = unsigned __attribute__((may_alias));
-  const bool is_aligned = (reinterpret_cast<size_t>(target) | reinterpret_cast<size_t>(source)) % sizeof(Piece) == 0;
+  const bool is_aligned =
+      (reinterpret_cast<size_t>(target) | reinterpret_cast<size_t>(source)) % sizeof(Piece) == 0;
   const size_t pieces = is_aligned ? bytes / sizeof(Piece) : 0;
   for (size_t at = rank; at < pieces; at += count)
     static_cast<Piece*>(target)[at] = static_cast<const Piece*>(source)[at];
@@ -91,13 +98,15 @@ DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_global(const void* addres
 DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_shared_to_generic(size_t offset) {
   return dcuforge::layer::in_shared(offset);
 }
-DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_local_to_generic(size_t offset) { return dcuforge::layer::in_local(offset); }
+DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_local_to_generic(size_t offset) {
+  return dcuforge::layer::in_local(offset);
+}
 DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_global_to_generic(size_t address) {
   return reinterpret_cast<void*>(address);
 }
 
-DCUFORGE_WINS DCUFORGE_DEVICE void __pipeline_memcpy_async(void* target, const void* source, size_t bytes,
-                                                           size_t zeros = 0) {
+DCUFORGE_WINS DCUFORGE_DEVICE void __pipeline_memcpy_async(void* target, const void* source,
+                                                           size_t bytes, size_t zeros = 0) {
   dcuforge::layer::copy_now(target, source, bytes, bytes - zeros);
 }
 DCUFORGE_WINS DCUFORGE_DEVICE void __pipeline_commit() {}

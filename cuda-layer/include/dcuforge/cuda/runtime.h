@@ -1,8 +1,11 @@
-// The forms of runtime calls that only CUDA's C++ has: typed pointers, kernels as they are, and default arguments.
+// The forms of runtime calls that only CUDA's C++ has: typed pointers, kernels as they are, and
+// default arguments.
 #pragma once
 #include <dcuforge/cuda/base.h>
 
-#define DCUFORGE_OF_KERNEL template <class... Parameters> DCUFORGE_WINS inline hipError_t
+#define DCUFORGE_OF_KERNEL       \
+  template <class... Parameters> \
+  DCUFORGE_WINS inline hipError_t
 #define DCUFORGE_KERNEL void (*kernel)(Parameters...)
 #define DCUFORGE_ITS_ADDRESS reinterpret_cast<const void*>(kernel)
 
@@ -15,8 +18,8 @@ DCUFORGE_OF_KERNEL hipFuncGetAttributes(hipFuncAttributes* attributes, DCUFORGE_
 DCUFORGE_OF_KERNEL hipFuncSetCacheConfig(DCUFORGE_KERNEL, hipFuncCache_t preference) {
   return hipFuncSetCacheConfig(DCUFORGE_ITS_ADDRESS, preference);
 }
-DCUFORGE_OF_KERNEL hipLaunchKernel(DCUFORGE_KERNEL, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0,
-                                   hipStream_t stream = nullptr) {
+DCUFORGE_OF_KERNEL hipLaunchKernel(DCUFORGE_KERNEL, dim3 grid, dim3 block, void** arguments,
+                                   size_t shared_bytes = 0, hipStream_t stream = nullptr) {
   return hipLaunchKernel(DCUFORGE_ITS_ADDRESS, grid, block, arguments, shared_bytes, stream);
 }
 
@@ -25,10 +28,10 @@ DCUFORGE_OF_KERNEL hipLaunchKernel(DCUFORGE_KERNEL, dim3 grid, dim3 block, void*
 #undef DCUFORGE_OF_KERNEL
 
 template <class Kernel>
-inline hipError_t hipLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
-                                             size_t shared_bytes = 0) {
-  return hipLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel), grid, block, arguments, shared_bytes,
-                                    nullptr);
+inline hipError_t hipLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block,
+                                             void** arguments, size_t shared_bytes = 0) {
+  return hipLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel), grid, block, arguments,
+                                    shared_bytes, nullptr);
 }
 
 // Each is a template, so it gives way where a newer HIP has the same form.
@@ -42,19 +45,23 @@ inline hipError_t hipEventCreate(hipEvent_t* event, unsigned flags) {
 }
 
 template <class Symbol>
-inline hipError_t hipMemcpyToSymbolAsync(const Symbol& symbol, const void* source, size_t bytes, size_t offset = 0) {
+inline hipError_t hipMemcpyToSymbolAsync(const Symbol& symbol, const void* source, size_t bytes,
+                                         size_t offset = 0) {
   return hipMemcpyToSymbolAsync(symbol, source, bytes, offset, hipMemcpyHostToDevice);
 }
 template <class Symbol>
-inline hipError_t hipMemcpyFromSymbolAsync(void* target, const Symbol& symbol, size_t bytes, size_t offset = 0) {
+inline hipError_t hipMemcpyFromSymbolAsync(void* target, const Symbol& symbol, size_t bytes,
+                                           size_t offset = 0) {
   return hipMemcpyFromSymbolAsync(target, symbol, bytes, offset, hipMemcpyDeviceToHost);
 }
 
 template <class Value, class = dcuforge::layer::If<!std::is_void<Value>::value>>
-DCUFORGE_WINS inline hipError_t hipMallocPitch(Value** memory, size_t* pitch, size_t width, size_t height) {
+DCUFORGE_WINS inline hipError_t hipMallocPitch(Value** memory, size_t* pitch, size_t width,
+                                               size_t height) {
   return hipMallocPitch(reinterpret_cast<void**>(memory), pitch, width, height);
 }
 template <class Value, class = dcuforge::layer::If<!std::is_void<Value>::value>>
-DCUFORGE_WINS inline hipError_t hipHostGetDevicePointer(Value** on_device, void* on_host, unsigned flags) {
+DCUFORGE_WINS inline hipError_t hipHostGetDevicePointer(Value** on_device, void* on_host,
+                                                        unsigned flags) {
   return hipHostGetDevicePointer(reinterpret_cast<void**>(on_device), on_host, flags);
 }

@@ -21,7 +21,8 @@ DCUFORGE_DEVICE unsigned for_each_part(Operation operation, Words... words) {
 template <class Part>
 DCUFORGE_DEVICE unsigned sum_of_parts(unsigned word) {
   unsigned total = 0;
-  for (int shift = 0; shift < 32; shift += 8 * sizeof(Part)) total += Word<sizeof(Part)>(word >> shift);
+  for (int shift = 0; shift < 32; shift += 8 * sizeof(Part))
+    total += Word<sizeof(Part)>(word >> shift);
   return total;
 }
 
@@ -83,7 +84,8 @@ DCUFORGE_OF_SIZE(signed char, unsigned char, 4)
   }
 #define DCUFORGE_EXTREME(extreme, kind, Whole, Part)                                       \
   DCUFORGE_OF_THREE(__vi##extreme##3##kind, Whole, Part, (extreme)((extreme)(+x, +y), +z)) \
-  DCUFORGE_OF_THREE(__viadd##extreme##kind, Whole, Part, (extreme)(+static_cast<Part>(unsigned(x) + unsigned(y)), +z))
+  DCUFORGE_OF_THREE(__viadd##extreme##kind, Whole, Part,                                   \
+                    (extreme)(+static_cast<Part>(unsigned(x) + unsigned(y)), +z))
 #define DCUFORGE_RECTIFIED(extreme, kind, Whole)                                                 \
   DCUFORGE_WINS DCUFORGE_DEVICE Whole __vi##extreme##3##kind##_relu(Whole x, Whole y, Whole z) { \
     return __vimax3##kind(__vi##extreme##3##kind(x, y, z), 0, 0);                                \
@@ -94,26 +96,30 @@ DCUFORGE_OF_SIZE(signed char, unsigned char, 4)
   DCUFORGE_WINS DCUFORGE_DEVICE Whole __vi##extreme##kind##_relu(Whole x, Whole y) {             \
     return __vi##extreme##3##kind##_relu(x, y, y);                                               \
   }
-#define DCUFORGE_TELLING_HALVES(name, order, Part)                                                               \
-  DCUFORGE_WINS DCUFORGE_DEVICE unsigned name(unsigned x, unsigned y, bool* high_is_first, bool* low_is_first) { \
-    *high_is_first = dcuforge::layer::part_at<Part>(x, 16) order dcuforge::layer::part_at<Part>(y, 16);          \
-    *low_is_first = dcuforge::layer::part_at<Part>(x, 0) order dcuforge::layer::part_at<Part>(y, 0);             \
-    return ((*high_is_first ? x : y) & 0xffff0000) | ((*low_is_first ? x : y) & 0xffff);                         \
+#define DCUFORGE_TELLING_HALVES(name, order, Part)                                         \
+  DCUFORGE_WINS DCUFORGE_DEVICE unsigned name(unsigned x, unsigned y, bool* high_is_first, \
+                                              bool* low_is_first) {                        \
+    *high_is_first =                                                                       \
+        dcuforge::layer::part_at<Part>(x, 16) order dcuforge::layer::part_at<Part>(y, 16); \
+    *low_is_first =                                                                        \
+        dcuforge::layer::part_at<Part>(x, 0) order dcuforge::layer::part_at<Part>(y, 0);   \
+    return ((*high_is_first ? x : y) & 0xffff0000) | ((*low_is_first ? x : y) & 0xffff);   \
   }
-#define DCUFORGE_WITH_ORDER(extreme, order)                                                             \
-  DCUFORGE_TELLING_HALVES(__vib##extreme##_s16x2, order, short)                                         \
-  DCUFORGE_TELLING_HALVES(__vib##extreme##_u16x2, order, unsigned short)                                \
-  DCUFORGE_EXTREME(extreme, _s32, int, int)                                                             \
-  DCUFORGE_EXTREME(extreme, _u32, unsigned, unsigned)                                                   \
-  DCUFORGE_EXTREME(extreme, _s16x2, unsigned, short)                                                    \
-  DCUFORGE_EXTREME(extreme, _u16x2, unsigned, unsigned short)                                           \
-  DCUFORGE_RECTIFIED(extreme, _s32, int)                                                                \
-  DCUFORGE_RECTIFIED(extreme, _s16x2, unsigned)                                                         \
-  DCUFORGE_WINS DCUFORGE_DEVICE int __vib##extreme##_s32(int x, int y, bool* is_first) {                \
-    return (*is_first = x order y) ? x : y;                                                             \
-  }                                                                                                     \
-  DCUFORGE_WINS DCUFORGE_DEVICE unsigned __vib##extreme##_u32(unsigned x, unsigned y, bool* is_first) { \
-    return (*is_first = x order y) ? x : y;                                                             \
+#define DCUFORGE_WITH_ORDER(extreme, order)                                              \
+  DCUFORGE_TELLING_HALVES(__vib##extreme##_s16x2, order, short)                          \
+  DCUFORGE_TELLING_HALVES(__vib##extreme##_u16x2, order, unsigned short)                 \
+  DCUFORGE_EXTREME(extreme, _s32, int, int)                                              \
+  DCUFORGE_EXTREME(extreme, _u32, unsigned, unsigned)                                    \
+  DCUFORGE_EXTREME(extreme, _s16x2, unsigned, short)                                     \
+  DCUFORGE_EXTREME(extreme, _u16x2, unsigned, unsigned short)                            \
+  DCUFORGE_RECTIFIED(extreme, _s32, int)                                                 \
+  DCUFORGE_RECTIFIED(extreme, _s16x2, unsigned)                                          \
+  DCUFORGE_WINS DCUFORGE_DEVICE int __vib##extreme##_s32(int x, int y, bool* is_first) { \
+    return (*is_first = x order y) ? x : y;                                              \
+  }                                                                                      \
+  DCUFORGE_WINS DCUFORGE_DEVICE unsigned __vib##extreme##_u32(unsigned x, unsigned y,    \
+                                                              bool* is_first) {          \
+    return (*is_first = x order y) ? x : y;                                              \
   }
 DCUFORGE_WITH_ORDER(max, >=)
 DCUFORGE_WITH_ORDER(min, <=)

@@ -55,9 +55,12 @@ DCUFORGE_BITS(unsigned short, ushort)
 DCUFORGE_PAIR(DCUFORGE_NAMED2(make_, ), (DCUFORGE_ONE low, DCUFORGE_ONE high), low, high)
 DCUFORGE_PAIR(DCUFORGE_NAMED2(__halves2, ), (DCUFORGE_ONE low, DCUFORGE_ONE high), low, high)
 DCUFORGE_PAIR(DCUFORGE_DOUBLED, (DCUFORGE_ONE both), both, both)
-DCUFORGE_PAIR(DCUFORGE_NAMED2(__float2, _rn), (float both), DCUFORGE_ROUNDED(both), DCUFORGE_ROUNDED(both))
-DCUFORGE_PAIR(DCUFORGE_NAMED2(__floats2, _rn), (float low, float high), DCUFORGE_ROUNDED(low), DCUFORGE_ROUNDED(high))
-DCUFORGE_PAIR(DCUFORGE_NAMED2(__float22, _rn), (float2 pair), DCUFORGE_ROUNDED(pair.x), DCUFORGE_ROUNDED(pair.y))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__float2, _rn), (float both), DCUFORGE_ROUNDED(both),
+              DCUFORGE_ROUNDED(both))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__floats2, _rn), (float low, float high), DCUFORGE_ROUNDED(low),
+              DCUFORGE_ROUNDED(high))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__float22, _rn), (float2 pair), DCUFORGE_ROUNDED(pair.x),
+              DCUFORGE_ROUNDED(pair.y))
 DCUFORGE_PAIR(DCUFORGE_NAMED2(__low2, ), (DCUFORGE_TWO pair), pair.x, pair.x)
 DCUFORGE_PAIR(DCUFORGE_NAMED2(__high2, ), (DCUFORGE_TWO pair), pair.y, pair.y)
 DCUFORGE_PAIR(DCUFORGE_NAMED2(__lows2, ), (DCUFORGE_TWO left, DCUFORGE_TWO right), left.x, right.x)
@@ -77,7 +80,9 @@ DCUFORGE_FUNCTION float2 DCUFORGE_NAMED2(__, 2float2)(DCUFORGE_TWO pair) {
     const auto x = DCUFORGE_IN(value);                                 \
     return DCUFORGE_OUT(__VA_ARGS__);                                  \
   }                                                                    \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO two(DCUFORGE_TWO pair) { return DCUFORGE_TWO(one(pair.x), one(pair.y)); }
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO two(DCUFORGE_TWO pair) {  \
+    return DCUFORGE_TWO(one(pair.x), one(pair.y));                     \
+  }
 #define DCUFORGE_BY_FLOAT(name, function) \
   DCUFORGE_UNARY(h##name, h2##name, nearest<DCUFORGE_NUMBER>(function(dcuforge::layer::widened(x))))
 DCUFORGE_UNARY(__habs, __habs2, magnitude(x))
@@ -100,12 +105,13 @@ DCUFORGE_BY_FLOAT(cos, cosf)
 DCUFORGE_BY_FLOAT(tanh, tanhf)
 DCUFORGE_BY_FLOAT(tanh_approx, tanhf)
 
-#define DCUFORGE_BINARY(one, two, ...)                                        \
-  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) { \
-    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                 \
-    return DCUFORGE_OUT(__VA_ARGS__);                                         \
-  }                                                                           \
-  DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right), one(left.x, right.x), one(left.y, right.y))
+#define DCUFORGE_BINARY(one, two, ...)                                              \
+  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) {       \
+    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                       \
+    return DCUFORGE_OUT(__VA_ARGS__);                                               \
+  }                                                                                 \
+  DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right), one(left.x, right.x), \
+                one(left.y, right.y))
 #define DCUFORGE_BASIC(name, ...)                     \
   DCUFORGE_BINARY(name, name##2, __VA_ARGS__)         \
   DCUFORGE_BINARY(name##_rn, name##2_rn, __VA_ARGS__) \
@@ -113,45 +119,52 @@ DCUFORGE_BY_FLOAT(tanh_approx, tanhf)
 DCUFORGE_BASIC(__hadd, sum(x, y))
 DCUFORGE_BASIC(__hsub, sum(x, dcuforge::layer::negated(y)))
 DCUFORGE_BASIC(__hmul, product(x, y))
-DCUFORGE_BINARY(__hdiv, __h2div, nearest<DCUFORGE_NUMBER>(dcuforge::layer::widened(x) / dcuforge::layer::widened(y)))
+DCUFORGE_BINARY(__hdiv, __h2div,
+                nearest<DCUFORGE_NUMBER>(dcuforge::layer::widened(x) / dcuforge::layer::widened(y)))
 DCUFORGE_BINARY(__hmax, __hmax2, larger(x, y))
 DCUFORGE_BINARY(__hmin, __hmin2, smaller(x, y))
 DCUFORGE_BINARY(__hmax_nan, __hmax2_nan, larger(x, y, true))
 DCUFORGE_BINARY(__hmin_nan, __hmin2_nan, smaller(x, y, true))
 
-#define DCUFORGE_FUSED(suffix, finish)                                                                         \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y, DCUFORGE_ONE z) {  \
-    const auto result = dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));         \
-    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                                            \
-  }                                                                                                            \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y, DCUFORGE_TWO z) { \
-    return DCUFORGE_TWO(__hfma##suffix(x.x, y.x, z.x), __hfma##suffix(x.y, y.y, z.y));                         \
+#define DCUFORGE_FUSED(suffix, finish)                                                       \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y,  \
+                                                            DCUFORGE_ONE z) {                \
+    const auto result =                                                                      \
+        dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));       \
+    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                          \
+  }                                                                                          \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y, \
+                                                             DCUFORGE_TWO z) {               \
+    return DCUFORGE_TWO(__hfma##suffix(x.x, y.x, z.x), __hfma##suffix(x.y, y.y, z.y));       \
   }
 DCUFORGE_FUSED(, )
 DCUFORGE_FUSED(_sat, dcuforge::layer::saturated)
 DCUFORGE_FUSED(_relu, dcuforge::layer::rectified)
 
 // Each pair is a complex number.
-DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO y, DCUFORGE_TWO z) {
-  return DCUFORGE_TWO(__hfma(__hneg(x.y), y.y, __hfma(x.x, y.x, z.x)), __hfma(x.y, y.x, __hfma(x.x, y.y, z.y)));
+DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO y,
+                                                    DCUFORGE_TWO z) {
+  return DCUFORGE_TWO(__hfma(__hneg(x.y), y.y, __hfma(x.x, y.x, z.x)),
+                      __hfma(x.y, y.x, __hfma(x.x, y.y, z.y)));
 }
 
 // A comparison that ends in `u` also holds if either side is a NaN.
-#define DCUFORGE_COMPARISON(name, test)                                                                              \
-  DCUFORGE_FUNCTION bool __h##name(DCUFORGE_ONE left, DCUFORGE_ONE right) {                                          \
-    const float x = DCUFORGE_FLOAT(left), y = DCUFORGE_FLOAT(right);                                                 \
-    return test;                                                                                                     \
-  }                                                                                                                  \
-  DCUFORGE_FUNCTION bool __hb##name##2(DCUFORGE_TWO left, DCUFORGE_TWO right) {                                      \
-    return __h##name(left.x, right.x) && __h##name(left.y, right.y);                                                 \
-  }                                                                                                                  \
-  DCUFORGE_FUNCTION unsigned __h##name##2_mask(DCUFORGE_TWO left, DCUFORGE_TWO right) {                              \
-    return __h##name(left.x, right.x) * 0xffffu | __h##name(left.y, right.y) * 0xffff0000u;                          \
-  }                                                                                                                  \
-  DCUFORGE_PAIR(__h##name##2, (DCUFORGE_TWO left, DCUFORGE_TWO right), DCUFORGE_ROUNDED(__h##name(left.x, right.x)), \
+#define DCUFORGE_COMPARISON(name, test)                                                     \
+  DCUFORGE_FUNCTION bool __h##name(DCUFORGE_ONE left, DCUFORGE_ONE right) {                 \
+    const float x = DCUFORGE_FLOAT(left), y = DCUFORGE_FLOAT(right);                        \
+    return test;                                                                            \
+  }                                                                                         \
+  DCUFORGE_FUNCTION bool __hb##name##2(DCUFORGE_TWO left, DCUFORGE_TWO right) {             \
+    return __h##name(left.x, right.x) && __h##name(left.y, right.y);                        \
+  }                                                                                         \
+  DCUFORGE_FUNCTION unsigned __h##name##2_mask(DCUFORGE_TWO left, DCUFORGE_TWO right) {     \
+    return __h##name(left.x, right.x) * 0xffffu | __h##name(left.y, right.y) * 0xffff0000u; \
+  }                                                                                         \
+  DCUFORGE_PAIR(__h##name##2, (DCUFORGE_TWO left, DCUFORGE_TWO right),                      \
+                DCUFORGE_ROUNDED(__h##name(left.x, right.x)),                               \
                 DCUFORGE_ROUNDED(__h##name(left.y, right.y)))
 DCUFORGE_COMPARISON(eq, x == y)
-DCUFORGE_COMPARISON(ne, x < y || x > y)
+DCUFORGE_COMPARISON(ne, x<y || x> y)
 DCUFORGE_COMPARISON(lt, x < y)
 DCUFORGE_COMPARISON(le, x <= y)
 DCUFORGE_COMPARISON(gt, x > y)
@@ -164,9 +177,11 @@ DCUFORGE_COMPARISON(gtu, !(x <= y))
 DCUFORGE_COMPARISON(geu, !(x < y))
 
 DCUFORGE_FUNCTION bool __hisnan(DCUFORGE_ONE x) { return dcuforge::layer::is_nan(DCUFORGE_IN(x)); }
-DCUFORGE_PAIR(__hisnan2, (DCUFORGE_TWO pair), DCUFORGE_ROUNDED(__hisnan(pair.x)), DCUFORGE_ROUNDED(__hisnan(pair.y)))
+DCUFORGE_PAIR(__hisnan2, (DCUFORGE_TWO pair), DCUFORGE_ROUNDED(__hisnan(pair.x)),
+              DCUFORGE_ROUNDED(__hisnan(pair.y)))
 DCUFORGE_FUNCTION int __hisinf(DCUFORGE_ONE x) {
-  return __builtin_isinf(DCUFORGE_FLOAT(x)) ? dcuforge::layer::compared(DCUFORGE_FLOAT(x), 0.0f) : 0;
+  return __builtin_isinf(DCUFORGE_FLOAT(x)) ? dcuforge::layer::compared(DCUFORGE_FLOAT(x), 0.0f)
+                                            : 0;
 }
 
 #define DCUFORGE_ACCESS(Value, add)                                                      \

@@ -1,4 +1,5 @@
-// Stands for mma.h. A fragment has as many elements as in CUDA, and a 16 x 16 accumulator has them in the same order.
+// Stands for mma.h. A fragment has as many elements as in CUDA, and a 16 x 16 accumulator has them
+// in the same order.
 #pragma once
 #pragma GCC system_header
 #ifdef __HIPCC__
@@ -65,8 +66,12 @@ struct fragment {
   using element_type = typename details::Operands<Kind>::Element;
   using storage_element_type = element_type;
 
-  static constexpr bool is_sum = std::is_same<Use, accumulator>::value, is_left = std::is_same<Use, matrix_a>::value;
-  static constexpr int distinct = (is_sum ? Rows * Columns : is_left ? Rows * Depth : Depth * Columns) / 32;
+  static constexpr bool is_sum = std::is_same<Use, accumulator>::value,
+                        is_left = std::is_same<Use, matrix_a>::value;
+  static constexpr int distinct = (is_sum    ? Rows * Columns
+                                   : is_left ? Rows * Depth
+                                             : Depth * Columns) /
+                                  32;
   // CUDA repeats the halves of an operand until there are 16.
   static constexpr int num_elements = !is_sum && std::is_same<Kind, __half>::value ? 16 : distinct;
   static constexpr int num_storage_elements = num_elements;
@@ -75,13 +80,17 @@ struct fragment {
 
   // Where an element is in memory, as matrices.h spreads them.
   __device__ static size_t offset_of(int element, unsigned stride, bool is_by_rows) {
-    constexpr int per_word = sizeof(element_type) < 4 ? 4 / sizeof(element_type) : 1, steps = Depth / (4 * per_word);
+    constexpr int per_word = sizeof(element_type) < 4 ? 4 / sizeof(element_type) : 1,
+                  steps = Depth / (4 * per_word);
     const unsigned group = details::lane() / 4, member = details::lane() % 4;
     const int word = element % distinct / per_word, pair = element / 2;
-    const auto depth = [&](int step) { return (step * 4 + member) * per_word + element % per_word; };
+    const auto depth = [&](int step) {
+      return (step * 4 + member) * per_word + element % per_word;
+    };
     size_t row, column;
     if (is_sum) {
-      row = pair % (Rows / 8) * 8 + group, column = pair / (Rows / 8) * 8 + member * 2 + element % 2;
+      row = pair % (Rows / 8) * 8 + group,
+      column = pair / (Rows / 8) * 8 + member * 2 + element % 2;
     } else if (is_left) {
       row = word % (Rows / 8) * 8 + group, column = depth(word / (Rows / 8));
     } else {
@@ -91,19 +100,23 @@ struct fragment {
   }
 };
 
-#define DCUFORGE_FRAGMENT_PARAMETERS class Use, int Rows, int Columns, int Depth, class Kind, class Layout
+#define DCUFORGE_FRAGMENT_PARAMETERS \
+  class Use, int Rows, int Columns, int Depth, class Kind, class Layout
 #define DCUFORGE_FRAGMENT fragment<Use, Rows, Columns, Depth, Kind, Layout>
 
 template <DCUFORGE_FRAGMENT_PARAMETERS, class Value>
 DCUFORGE_DEVICE void fill_fragment(DCUFORGE_FRAGMENT& target, const Value& value) {
-  for (auto& element : target.x) element = details::as_element<typename DCUFORGE_FRAGMENT::element_type>(value);
+  for (auto& element : target.x)
+    element = details::as_element<typename DCUFORGE_FRAGMENT::element_type>(value);
 }
 
 template <DCUFORGE_FRAGMENT_PARAMETERS>
-DCUFORGE_DEVICE void load_matrix_sync(DCUFORGE_FRAGMENT& target, const typename DCUFORGE_FRAGMENT::element_type* source,
+DCUFORGE_DEVICE void load_matrix_sync(DCUFORGE_FRAGMENT& target,
+                                      const typename DCUFORGE_FRAGMENT::element_type* source,
                                       unsigned stride,
-                                      layout_t layout = std::is_same<Layout, row_major>::value ? mem_row_major
-                                                                                               : mem_col_major) {
+                                      layout_t layout = std::is_same<Layout, row_major>::value
+                                                            ? mem_row_major
+                                                            : mem_col_major) {
   details::sync_lanes();
 #pragma unroll
   for (int at = 0; at < target.num_elements; ++at)
@@ -112,7 +125,8 @@ DCUFORGE_DEVICE void load_matrix_sync(DCUFORGE_FRAGMENT& target, const typename 
 
 template <DCUFORGE_FRAGMENT_PARAMETERS>
 DCUFORGE_DEVICE void store_matrix_sync(typename DCUFORGE_FRAGMENT::element_type* target,
-                                       const DCUFORGE_FRAGMENT& source, unsigned stride, layout_t layout) {
+                                       const DCUFORGE_FRAGMENT& source, unsigned stride,
+                                       layout_t layout) {
 #pragma unroll
   for (int at = 0; at < source.num_elements; ++at)
     target[source.offset_of(at, stride, layout == mem_row_major)] = source.x[at];
@@ -122,21 +136,23 @@ DCUFORGE_DEVICE void store_matrix_sync(typename DCUFORGE_FRAGMENT::element_type*
 #undef DCUFORGE_FRAGMENT
 #undef DCUFORGE_FRAGMENT_PARAMETERS
 
-template <int Rows, int Columns, int Depth, class Result, class Kind, class LeftLayout, class RightLayout, class Addend>
-DCUFORGE_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Result>& result,
-                              const fragment<matrix_a, Rows, Columns, Depth, Kind, LeftLayout>& left,
-                              const fragment<matrix_b, Rows, Columns, Depth, Kind, RightLayout>& right,
-                              const fragment<accumulator, Rows, Columns, Depth, Addend>& addend,
-                              bool saturates = false) {
+template <int Rows, int Columns, int Depth, class Result, class Kind, class LeftLayout,
+          class RightLayout, class Addend>
+DCUFORGE_DEVICE void mma_sync(
+    fragment<accumulator, Rows, Columns, Depth, Result>& result,
+    const fragment<matrix_a, Rows, Columns, Depth, Kind, LeftLayout>& left,
+    const fragment<matrix_b, Rows, Columns, Depth, Kind, RightLayout>& right,
+    const fragment<accumulator, Rows, Columns, Depth, Addend>& addend, bool saturates = false) {
   using Operand = details::Word<sizeof(left.x[0]) == 8 ? 8 : 4>;
-  constexpr int steps = Depth * sizeof(left.x[0]) / (4 * sizeof(Operand)), count = Rows * Columns / 32;
+  constexpr int steps = Depth * sizeof(left.x[0]) / (4 * sizeof(Operand)),
+                count = Rows * Columns / 32;
   Operand of_left[steps * Rows / 8], of_right[steps * Columns / 8];
   __builtin_memcpy(of_left, left.x, sizeof of_left);
   __builtin_memcpy(of_right, right.x, sizeof of_right);
   decltype(details::as_number(addend.x[0])) sums[count];
   for (int at = 0; at < count; ++at) sums[at] = details::as_number(addend.x[at]);
-  details::multiply_matrices<Rows / 8, Columns / 8, steps>(sums, of_left, of_right,
-                                                           typename details::Operands<Kind>::Dot(), saturates);
+  details::multiply_matrices<Rows / 8, Columns / 8, steps>(
+      sums, of_left, of_right, typename details::Operands<Kind>::Dot(), saturates);
   for (int at = 0; at < count; ++at) result.x[at] = details::as_element<Result>(sums[at]);
 }
 

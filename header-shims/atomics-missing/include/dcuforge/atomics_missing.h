@@ -1,4 +1,5 @@
-// Atomics that CUDA has and HIP 5 lacks. They are templates, so HIP's or the project's own win over them.
+// Atomics that CUDA has and HIP 5 lacks. They are templates, so HIP's or the project's own win over
+// them.
 #pragma once
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
@@ -10,10 +11,13 @@ struct __hip_bfloat162;
 namespace dcuforge {
 
 template <class T, class Wanted, class Other = Wanted>
-using if_one_of = typename std::enable_if<std::is_same<T, Wanted>::value || std::is_same<T, Other>::value, T>::type;
+using if_one_of =
+    typename std::enable_if<std::is_same<T, Wanted>::value || std::is_same<T, Other>::value,
+                            T>::type;
 
 // Replaces a value of 16 or 32 bits by change(value), and returns the old one.
-// The hardware swaps whole words, so a 16-bit value shares its word with a neighbour that must not change.
+// The hardware swaps whole words, so a 16-bit value shares its word with a neighbour that must not
+// change.
 template <class T, class Change>
 __device__ inline T update(T* address, Change change) {
   const size_t offset = reinterpret_cast<size_t>(address) & 2;
@@ -51,9 +55,11 @@ __device__ inline T atomicCAS(T* address, dcuforge::if_one_of<T, unsigned short>
 }
 
 // An atomic for the whole device is atomic for a block too.
-#define DCUFORGE_BLOCK_ATOMIC(name)                                                       \
-  template <class... Args>                                                                \
-  __device__ inline auto name##_block(Args... args) -> decltype(name(args...)) { return name(args...); }
+#define DCUFORGE_BLOCK_ATOMIC(name)                                            \
+  template <class... Args>                                                     \
+  __device__ inline auto name##_block(Args... args)->decltype(name(args...)) { \
+    return name(args...);                                                      \
+  }
 DCUFORGE_BLOCK_ATOMIC(atomicAdd)
 DCUFORGE_BLOCK_ATOMIC(atomicSub)
 DCUFORGE_BLOCK_ATOMIC(atomicMin)

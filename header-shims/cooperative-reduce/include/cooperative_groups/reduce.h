@@ -16,7 +16,7 @@ DCUFORGE_OPERATOR(plus, a + b)
 // Despite their names, CUDA's `less` and `greater` return a value, not a truth.
 DCUFORGE_OPERATOR(less, b < a ? b : a)
 DCUFORGE_OPERATOR(greater, a < b ? b : a)
-DCUFORGE_OPERATOR(bit_and, a & b)
+DCUFORGE_OPERATOR(bit_and, a& b)
 DCUFORGE_OPERATOR(bit_or, a | b)
 DCUFORGE_OPERATOR(bit_xor, a ^ b)
 #undef DCUFORGE_OPERATOR
@@ -24,7 +24,8 @@ DCUFORGE_OPERATOR(bit_xor, a ^ b)
 // Every thread of the tile gets the result.
 template <unsigned Size, class Parent, class T, class Operator>
 __device__ inline T reduce(const thread_block_tile<Size, Parent>& tile, T value, Operator combine) {
-  for (unsigned distance = Size / 2; distance > 0; distance /= 2) value = combine(value, tile.shfl_xor(value, distance));
+  for (unsigned distance = Size / 2; distance > 0; distance /= 2)
+    value = combine(value, tile.shfl_xor(value, distance));
   return value;
 }
 

@@ -14,7 +14,8 @@ template <class = void>
 
 template <class = void>
 __device__ inline int __dp4a(int a, int b, int sum) {
-  for (int shift = 0; shift < 32; shift += 8) sum += static_cast<signed char>(a >> shift) * static_cast<signed char>(b >> shift);
+  for (int shift = 0; shift < 32; shift += 8)
+    sum += static_cast<signed char>(a >> shift) * static_cast<signed char>(b >> shift);
   return sum;
 }
 
@@ -24,13 +25,18 @@ __device__ inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
   return sum;
 }
 
-// CUDA documents these as hints for speed that do not change a program's meaning, so plain accesses will do.
-#define DCUFORGE_LOAD(name) \
-  template <class T>        \
-  __device__ inline T name(const T* address) { return *address; }
-#define DCUFORGE_STORE(name) \
-  template <class T>         \
-  __device__ inline void name(T* address, typename std::decay<T>::type value) { *address = value; }
+// CUDA documents these as hints for speed that do not change a program's meaning, so plain accesses
+// will do.
+#define DCUFORGE_LOAD(name)                    \
+  template <class T>                           \
+  __device__ inline T name(const T* address) { \
+    return *address;                           \
+  }
+#define DCUFORGE_STORE(name)                                                    \
+  template <class T>                                                            \
+  __device__ inline void name(T* address, typename std::decay<T>::type value) { \
+    *address = value;                                                           \
+  }
 DCUFORGE_LOAD(__ldca)
 DCUFORGE_LOAD(__ldcg)
 DCUFORGE_LOAD(__ldcs)

@@ -1,6 +1,7 @@
 // A project that defines one of these again only gets a warning, and its own meaning.
 #pragma once
-#if __has_include(<hip/hip_runtime_api.h>) && (defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_HCC__))
+#if __has_include( \
+    <hip/hip_runtime_api.h>) && (defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_HCC__))
 #include <hip/hip_runtime_api.h>
 #endif
 

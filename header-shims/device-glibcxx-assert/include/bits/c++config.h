@@ -1,5 +1,6 @@
-// std::clamp and std::array's [] call these even with assertions off, and GCC declares them for the host alone.
-// They must be declared before the library's templates, which clang reads ahead of any forced include.
+// std::clamp and std::array's [] call these even with assertions off, and GCC declares them for the
+// host alone. They must be declared before the library's templates, which clang reads ahead of any
+// forced include.
 #include_next <bits/c++config.h>
 
 #if defined(__HIP__) && !defined(DCUFORGE_GLIBCXX_ASSERT)
@@ -8,7 +9,8 @@
 #ifndef __CLANG_CUDA_WRAPPERS_BITS_CPP_CONFIG
 namespace std {
 __attribute__((device)) inline void __glibcxx_assert_fail() {}
-__attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char*, int, const char*, const char*) noexcept {
+__attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char*, int, const char*,
+                                                                    const char*) noexcept {
   __builtin_trap();
 }
 }  // namespace std

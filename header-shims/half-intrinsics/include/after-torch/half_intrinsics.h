@@ -13,8 +13,8 @@ struct BFloat16;
 
 namespace dcuforge {
 template <class T>
-using if_torch_half =
-    typename std::enable_if<std::is_same<T, c10::Half>::value || std::is_same<T, c10::BFloat16>::value, T>::type;
+using if_torch_half = typename std::enable_if<
+    std::is_same<T, c10::Half>::value || std::is_same<T, c10::BFloat16>::value, T>::type;
 
 template <class T>
 __device__ inline T from_bits(int bits) {
@@ -22,10 +22,10 @@ __device__ inline T from_bits(int bits) {
 }
 }  // namespace dcuforge
 
-#define DCUFORGE_SHUFFLE(name, Lane)                                                      \
-  template <class T>                                                                      \
+#define DCUFORGE_SHUFFLE(name, Lane)                                                            \
+  template <class T>                                                                            \
   __device__ inline dcuforge::if_torch_half<T> name(T value, Lane lane, int width = warpSize) { \
-    return dcuforge::from_bits<T>(name(static_cast<int>(value.x), lane, width));          \
+    return dcuforge::from_bits<T>(name(static_cast<int>(value.x), lane, width));                \
   }
 DCUFORGE_SHUFFLE(__shfl, int)
 DCUFORGE_SHUFFLE(__shfl_up, unsigned)

@@ -6,12 +6,14 @@
 
 template <class = void>
 __device__ inline __half2 __hmax2(__half2 a, __half2 b) {
-  return __floats2half2_rn(fmaxf(__low2float(a), __low2float(b)), fmaxf(__high2float(a), __high2float(b)));
+  return __floats2half2_rn(fmaxf(__low2float(a), __low2float(b)),
+                           fmaxf(__high2float(a), __high2float(b)));
 }
 
 template <class = void>
 __device__ inline __half2 __hmin2(__half2 a, __half2 b) {
-  return __floats2half2_rn(fminf(__low2float(a), __low2float(b)), fminf(__high2float(a), __high2float(b)));
+  return __floats2half2_rn(fminf(__low2float(a), __low2float(b)),
+                           fminf(__high2float(a), __high2float(b)));
 }
 
 template <class = void>

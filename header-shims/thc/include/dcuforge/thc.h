@@ -1,4 +1,5 @@
-// What old sources use of THC, even those that had it through ATen's headers. Its tensors are left out.
+// What old sources use of THC, even those that had it through ATen's headers. Its tensors are left
+// out.
 #pragma once
 #if defined(__cplusplus) && __has_include(<c10/hip/HIPException.h>) && \
     (defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_HCC__))
@@ -8,10 +9,12 @@
 
 #include <cstdio>
 
-// These macros drop their state unread. A source's `extern THCState* state` was defined by torch, and is no longer.
+// These macros drop their state unread. A source's `extern THCState* state` was defined by torch,
+// and is no longer.
 struct THCState;
 #define THCState_getCurrentStream(state) c10::hip::getCurrentHIPStream().stream()
-#define THCState_getCurrentStreamOnDevice(state, device) c10::hip::getCurrentHIPStream(device).stream()
+#define THCState_getCurrentStreamOnDevice(state, device) \
+  c10::hip::getCurrentHIPStream(device).stream()
 #define THCState_getNumDevices(state) int(c10::hip::device_count())
 #define THCState_getCurrentBlasHandle(state) at::cuda::getCurrentCUDABlasHandle()
 #define THCState_getCurrentDeviceProperties(state) at::cuda::getCurrentDeviceProperties()
@@ -40,7 +43,8 @@ std::string formatted(const char* format, Values... values) {
 #define THAssertMsg(condition, ...) TORCH_CHECK(condition, dcuforge::formatted(__VA_ARGS__))
 #define THArgCheck(condition, number, ...) \
   TORCH_CHECK(condition, "invalid argument ", number, ": ", dcuforge::formatted(__VA_ARGS__))
-#define THCAssertSameGPU(condition) TORCH_CHECK(condition, "arguments are located on different GPUs")
+#define THCAssertSameGPU(condition) \
+  TORCH_CHECK(condition, "arguments are located on different GPUs")
 #define THMin(a, b) ((a) < (b) ? (a) : (b))
 #define THMax(a, b) ((a) > (b) ? (a) : (b))
 

@@ -8,7 +8,8 @@
 
 template <class T>
 struct THCNumerics {
-  using Wide = std::conditional_t<std::is_same<T, double>::value || std::is_integral<T>::value, double, float>;
+  using Wide = std::conditional_t<std::is_same<T, double>::value || std::is_integral<T>::value,
+                                  double, float>;
 
   __host__ __device__ static T min() { return at::numeric_limits<T>::lowest(); }
   __host__ __device__ static T max() { return at::numeric_limits<T>::max(); }

@@ -1,9 +1,10 @@
 // CUDA's warp intrinsics, on a warp of DCUFORGE_LANES lanes.
 //
-// With 32, a 64-lane wavefront acts as two of CUDA's warps. With 64, a warp is the whole wavefront, as code that
-// loops over warpSize expects. No one width is right for both kinds of code.
+// With 32, a 64-lane wavefront acts as two of CUDA's warps. With 64, a warp is the whole wavefront,
+// as code that loops over warpSize expects. No one width is right for both kinds of code.
 //
-// Each function takes its mask by a conversion, or is a template, so HIP's or the project's own wins over it.
+// Each function takes its mask by a conversion, or is a template, so HIP's or the project's own
+// wins over it.
 #pragma once
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
@@ -31,7 +32,8 @@ __device__ inline int within_warp(int width) { return width < lanes() ? width : 
 struct Mask {
   lane_bits bits;
   // CUDA's 0xffffffff means every lane, however many there are.
-  __device__ Mask(unsigned long long mask) : bits(mask == 0xffffffffull ? ~lane_bits(0) : lane_bits(mask)) {}
+  __device__ Mask(unsigned long long mask)
+      : bits(mask == 0xffffffffull ? ~lane_bits(0) : lane_bits(mask)) {}
 };
 
 __device__ inline lane_bits ballot(Mask mask, int predicate) {
@@ -52,25 +54,33 @@ __device__ inline T shuffle(T value, MoveWord move) {
 }  // namespace dcuforge
 
 template <class T>
-__device__ inline T __shfl_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, int lane, int width = DCUFORGE_LANES) {
+__device__ inline T __shfl_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, int lane,
+                                int width = DCUFORGE_LANES) {
   width = dcuforge::within_warp(width);
-  return dcuforge::shuffle(value, [=](int word) { return __shfl(word, lane & (width - 1), width); });
+  return dcuforge::shuffle(value,
+                           [=](int word) { return __shfl(word, lane & (width - 1), width); });
 }
 
 template <class T>
-__device__ inline T __shfl_up_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, unsigned delta, int width = DCUFORGE_LANES) {
-  return dcuforge::shuffle(value, [=](int word) { return __shfl_up(word, delta, dcuforge::within_warp(width)); });
+__device__ inline T __shfl_up_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, unsigned delta,
+                                   int width = DCUFORGE_LANES) {
+  return dcuforge::shuffle(
+      value, [=](int word) { return __shfl_up(word, delta, dcuforge::within_warp(width)); });
 }
 
 template <class T>
-__device__ inline T __shfl_down_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, unsigned delta, int width = DCUFORGE_LANES) {
-  return dcuforge::shuffle(value, [=](int word) { return __shfl_down(word, delta, dcuforge::within_warp(width)); });
+__device__ inline T __shfl_down_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, unsigned delta,
+                                     int width = DCUFORGE_LANES) {
+  return dcuforge::shuffle(
+      value, [=](int word) { return __shfl_down(word, delta, dcuforge::within_warp(width)); });
 }
 
 template <class T>
-__device__ inline T __shfl_xor_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, int flipped, int width = DCUFORGE_LANES) {
+__device__ inline T __shfl_xor_sync(dcuforge::Mask, DCUFORGE_MAYBE_UNSET T value, int flipped,
+                                    int width = DCUFORGE_LANES) {
   flipped &= dcuforge::lanes() - 1;
-  return dcuforge::shuffle(value, [=](int word) { return __shfl_xor(word, flipped, dcuforge::within_warp(width)); });
+  return dcuforge::shuffle(
+      value, [=](int word) { return __shfl_xor(word, flipped, dcuforge::within_warp(width)); });
 }
 
 template <class = void>

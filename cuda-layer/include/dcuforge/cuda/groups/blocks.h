@@ -15,9 +15,12 @@ class thread_group {
   __device__ unsigned long long thread_rank() const { return rank; }
   __device__ void sync() const {
     switch (span) {
-      case Span::wavefront: return dcuforge::layer::sync_lanes();
-      case Span::block: return __syncthreads();
-      case Span::grid: return __ockl_grid_sync();
+      case Span::wavefront:
+        return dcuforge::layer::sync_lanes();
+      case Span::block:
+        return __syncthreads();
+      case Span::grid:
+        return __ockl_grid_sync();
     }
   }
 
@@ -50,7 +53,9 @@ struct thread_block : details::SplitBarrier<thread_block> {
   __device__ static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
   __device__ static dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
   __device__ static dim3 dim_threads() { return group_dim(); }
-  __device__ operator thread_group() const { return {thread_group::Span::block, size(), thread_rank()}; }
+  __device__ operator thread_group() const {
+    return {thread_group::Span::block, size(), thread_rank()};
+  }
 };
 
 struct grid_group : details::SplitBarrier<grid_group> {
@@ -66,7 +71,9 @@ struct grid_group : details::SplitBarrier<grid_group> {
     return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                 blockIdx.z * blockDim.z + threadIdx.z);
   }
-  __device__ static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
+  __device__ static unsigned long long num_blocks() {
+    return 1ull * gridDim.x * gridDim.y * gridDim.z;
+  }
   __device__ static unsigned long long block_rank() {
     return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z);
   }
@@ -75,7 +82,9 @@ struct grid_group : details::SplitBarrier<grid_group> {
   __device__ static unsigned long long thread_rank() {
     return block_rank() * thread_block::size() + thread_block::thread_rank();
   }
-  __device__ operator thread_group() const { return {thread_group::Span::grid, size(), thread_rank()}; }
+  __device__ operator thread_group() const {
+    return {thread_group::Span::grid, size(), thread_rank()};
+  }
 };
 
 // Tiles need no memory here.

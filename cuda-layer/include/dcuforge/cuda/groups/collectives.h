@@ -19,7 +19,7 @@ DCUFORGE_OPERATOR(plus, x + y, fetch_add)
 // Despite their names, these two return a value and not a truth.
 DCUFORGE_OPERATOR(less, y < x ? y : x, fetch_min)
 DCUFORGE_OPERATOR(greater, x < y ? y : x, fetch_max)
-DCUFORGE_OPERATOR(bit_and, x & y, fetch_and)
+DCUFORGE_OPERATOR(bit_and, x& y, fetch_and)
 DCUFORGE_OPERATOR(bit_or, x | y, fetch_or)
 DCUFORGE_OPERATOR(bit_xor, x ^ y, fetch_xor)
 #undef DCUFORGE_OPERATOR
@@ -27,8 +27,8 @@ DCUFORGE_OPERATOR(bit_xor, x ^ y, fetch_xor)
 namespace details {
 
 template <class Value, class Combine>
-using Combined = std::decay_t<decltype(dcuforge::layer::some<Combine>()(dcuforge::layer::some<Value>(),
-                                                                        dcuforge::layer::some<Value>()))>;
+using Combined = std::decay_t<decltype(dcuforge::layer::some<Combine>()(
+    dcuforge::layer::some<Value>(), dcuforge::layer::some<Value>()))>;
 
 // The value of the thread `distance` ranks before, where there is one.
 template <class Group, class Value>
@@ -36,7 +36,8 @@ DCUFORGE_DEVICE Value earlier(const Group& group, Value value, unsigned distance
   return group.shfl_up(value, distance);
 }
 template <unsigned Size, class Parent, class Value>
-DCUFORGE_DEVICE Value earlier(const thread_block_tile<Size, Parent>&, Value value, unsigned distance) {
+DCUFORGE_DEVICE Value earlier(const thread_block_tile<Size, Parent>&, Value value,
+                              unsigned distance) {
   must_fit_a_wavefront<Size>();
   return dcuforge::layer::from_wave_lane(value, dcuforge::layer::wave_lane() - distance);
 }
@@ -64,24 +65,28 @@ DCUFORGE_DEVICE auto reduce(const thread_block_tile<Size, Parent>&, Value value,
   details::must_fit_a_wavefront<Size>();
   details::Combined<Value, Combine> total = value;
   for (unsigned distance = Size / 2; distance > 0; distance /= 2) {
-    total = combine(total, dcuforge::layer::from_wave_lane(total, dcuforge::layer::wave_lane() ^ distance));
+    total = combine(
+        total, dcuforge::layer::from_wave_lane(total, dcuforge::layer::wave_lane() ^ distance));
   }
   return total;
 }
 
 template <class Value, class Combine>
 DCUFORGE_DEVICE auto reduce(const coalesced_group& group, Value value, Combine combine) {
-  return dcuforge::layer::from_lane(inclusive_scan(group, value, combine), 31 - __builtin_clz(group.lanes()));
+  return dcuforge::layer::from_lane(inclusive_scan(group, value, combine),
+                                    31 - __builtin_clz(group.lanes()));
 }
 
 template <class Group, class Atomic, class Value, class Combine>
-DCUFORGE_DEVICE void reduce_update_async(const Group& group, Atomic&& atomic, Value value, Combine combine) {
+DCUFORGE_DEVICE void reduce_update_async(const Group& group, Atomic&& atomic, Value value,
+                                         Combine combine) {
   const auto total = reduce(group, value, combine);
   if (group.thread_rank() == 0) combine.onto(atomic, total);
 }
 
 template <class Group, class Target, class Value, class Combine>
-DCUFORGE_DEVICE void reduce_store_async(const Group& group, Target&& target, Value value, Combine combine) {
+DCUFORGE_DEVICE void reduce_store_async(const Group& group, Target&& target, Value value,
+                                        Combine combine) {
   const auto total = reduce(group, value, combine);
   if (group.thread_rank() != 0) return;
   if constexpr (std::is_pointer<std::decay_t<Target>>::value) {
@@ -91,18 +96,25 @@ DCUFORGE_DEVICE void reduce_store_async(const Group& group, Target&& target, Val
   }
 }
 
-template <class Group, class Atomic, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
-DCUFORGE_DEVICE auto inclusive_scan_update(const Group& group, Atomic&& atomic, Value value, Combine combine = {}) {
+template <class Group, class Atomic, class Value,
+          class Combine = plus<dcuforge::layer::Plain<Value>>>
+DCUFORGE_DEVICE auto inclusive_scan_update(const Group& group, Atomic&& atomic, Value value,
+                                           Combine combine = {}) {
   const auto total = inclusive_scan(group, value, combine);
   const unsigned last = group.size() - 1;
-  return combine(total, group.shfl(group.thread_rank() == last ? combine.onto(atomic, total) : total, last));
+  return combine(
+      total, group.shfl(group.thread_rank() == last ? combine.onto(atomic, total) : total, last));
 }
 
-template <class Group, class Atomic, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
-DCUFORGE_DEVICE auto exclusive_scan_update(const Group& group, Atomic&& atomic, Value value, Combine combine = {}) {
-  const auto total = inclusive_scan(group, value, combine), before = details::earlier(group, total, 1);
+template <class Group, class Atomic, class Value,
+          class Combine = plus<dcuforge::layer::Plain<Value>>>
+DCUFORGE_DEVICE auto exclusive_scan_update(const Group& group, Atomic&& atomic, Value value,
+                                           Combine combine = {}) {
+  const auto total = inclusive_scan(group, value, combine),
+             before = details::earlier(group, total, 1);
   const unsigned last = group.size() - 1;
-  const auto old = group.shfl(group.thread_rank() == last ? combine.onto(atomic, total) : total, last);
+  const auto old =
+      group.shfl(group.thread_rank() == last ? combine.onto(atomic, total) : total, last);
   return group.thread_rank() == 0 ? old : combine(before, old);
 }
 
@@ -112,7 +124,8 @@ DCUFORGE_DEVICE void invoke_one(const Group& group, Function&& function, Argumen
 }
 
 template <class Group, class Function, class... Arguments>
-DCUFORGE_DEVICE auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&... arguments) {
+DCUFORGE_DEVICE auto invoke_one_broadcast(const Group& group, Function&& function,
+                                          Arguments&&... arguments) {
   std::decay_t<decltype(function(static_cast<Arguments&&>(arguments)...))> result{};
   if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(arguments)...);
   return group.shfl(result, 0);
@@ -120,13 +133,14 @@ DCUFORGE_DEVICE auto invoke_one_broadcast(const Group& group, Function&& functio
 
 // A copy is made at once, so waiting for it is waiting for the group.
 template <class Group>
-DCUFORGE_DEVICE void memcpy_async(const Group& group, void* target, const void* source, size_t bytes) {
+DCUFORGE_DEVICE void memcpy_async(const Group& group, void* target, const void* source,
+                                  size_t bytes) {
   dcuforge::layer::copy_together(target, source, bytes, group.thread_rank(), group.size());
 }
 
 template <class Group, class Element>
-DCUFORGE_DEVICE void memcpy_async(const Group& group, Element* target, size_t room, const Element* source,
-                                  size_t count) {
+DCUFORGE_DEVICE void memcpy_async(const Group& group, Element* target, size_t room,
+                                  const Element* source, size_t count) {
   memcpy_async(group, target, source, (room < count ? room : count) * sizeof(Element));
 }
 

@@ -22,7 +22,8 @@ template <unsigned Size>
 DCUFORGE_DEVICE void must_fit_a_wavefront() {
 #ifdef __HIP_DEVICE_COMPILE__
   static_assert(Size <= warpSize,
-                "cannot keep CUDA's meaning: a tile of several wavefronts needs a barrier for a part of a block");
+                "cannot keep CUDA's meaning: a tile of several wavefronts needs a barrier for a "
+                "part of a block");
 #endif
 }
 
@@ -53,22 +54,23 @@ class thread_block_tile : public details::Part {
 
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl(Value value, int rank) {
-    return dcuforge::layer::from_wave_lane<dcuforge::layer::Plain<Value>>(value, first_lane() | (rank & (Size - 1)));
+    return dcuforge::layer::from_wave_lane<dcuforge::layer::Plain<Value>>(
+        value, first_lane() | (rank & (Size - 1)));
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_up(Value value, unsigned distance) {
-    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::up, value, distance,
-                                                                    width());
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::up,
+                                                                    value, distance, width());
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_down(Value value, unsigned distance) {
-    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::down, value, distance,
-                                                                    width());
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::down,
+                                                                    value, distance, width());
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_xor(Value value, unsigned flipped) {
-    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::bfly, value, flipped,
-                                                                    width());
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::bfly,
+                                                                    value, flipped, width());
   }
 
   __device__ static int any(int holds) { return own_bits(__ballot(holds)) != 0; }
@@ -86,7 +88,9 @@ class thread_block_tile : public details::Part {
   }
 
   // Of the warp's.
-  __device__ static unsigned lanes() { return dcuforge::layer::all_lanes >> (32 - width()) << (first_lane() & 31); }
+  __device__ static unsigned lanes() {
+    return dcuforge::layer::all_lanes >> (32 - width()) << (first_lane() & 31);
+  }
 
  private:
   __device__ static unsigned first_lane() {
@@ -109,10 +113,14 @@ class coalesced_group : public details::Part {
 
   __device__ unsigned size() const { return __builtin_popcount(mask); }
   __device__ unsigned num_threads() const { return size(); }
-  __device__ unsigned thread_rank() const { return __builtin_popcount(mask & dcuforge::layer::lanes_below()); }
+  __device__ unsigned thread_rank() const {
+    return __builtin_popcount(mask & dcuforge::layer::lanes_below());
+  }
   __device__ void sync() const { dcuforge::layer::sync_lanes(); }
   __device__ unsigned lanes() const { return mask; }
-  __device__ operator thread_group() const { return {thread_group::Span::wavefront, size(), thread_rank()}; }
+  __device__ operator thread_group() const {
+    return {thread_group::Span::wavefront, size(), thread_rank()};
+  }
 
   template <class Value>
   __device__ dcuforge::layer::Plain<Value> shfl(Value value, unsigned rank) const {
@@ -151,14 +159,17 @@ class coalesced_group : public details::Part {
 
   __device__ unsigned by_rank(unsigned by_lane) const {
     unsigned packed = 0, bit = 1;
-    for (unsigned rest = mask; rest; rest &= rest - 1, bit *= 2) packed |= by_lane & rest & -rest ? bit : 0;
+    for (unsigned rest = mask; rest; rest &= rest - 1, bit *= 2)
+      packed |= by_lane & rest & -rest ? bit : 0;
     return packed;
   }
 
   unsigned mask;
 };
 
-DCUFORGE_DEVICE coalesced_group coalesced_threads() { return coalesced_group(dcuforge::layer::active_lanes()); }
+DCUFORGE_DEVICE coalesced_group coalesced_threads() {
+  return coalesced_group(dcuforge::layer::active_lanes());
+}
 DCUFORGE_DEVICE thread_block_tile<1> this_thread() {
   return {dcuforge::layer::rank_in_block(), dcuforge::layer::threads_in_block()};
 }
@@ -190,10 +201,13 @@ DCUFORGE_DEVICE coalesced_group binary_partition(const Parent& parent, bool hold
 // The parts are numbered in the order of their first lanes.
 template <class Parent, class Label>
 DCUFORGE_DEVICE coalesced_group labeled_partition(const Parent& parent, Label label) {
-  const unsigned same = dcuforge::layer::lanes_matching<dcuforge::layer::Plain<Label>>(parent.lanes(), label),
+  const unsigned same = dcuforge::layer::lanes_matching<dcuforge::layer::Plain<Label>>(
+                     parent.lanes(), label),
                  first = __builtin_ctz(same);
-  const unsigned firsts = dcuforge::layer::ballot(dcuforge::layer::lane() == first) & parent.lanes();
-  return coalesced_group(same, __builtin_popcount(firsts & ((1u << first) - 1)), __builtin_popcount(firsts));
+  const unsigned firsts =
+      dcuforge::layer::ballot(dcuforge::layer::lane() == first) & parent.lanes();
+  return coalesced_group(same, __builtin_popcount(firsts & ((1u << first) - 1)),
+                         __builtin_popcount(firsts));
 }
 
 }  // namespace dcuforge_groups

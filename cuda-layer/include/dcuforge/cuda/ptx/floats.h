@@ -1,4 +1,5 @@
-// PTX's floating-point instructions, beyond what arithmetic.h has. An approximate one is at least as close as PTX asks.
+// PTX's floating-point instructions, beyond what arithmetic.h has. An approximate one is at least
+// as close as PTX asks.
 #pragma once
 #include <dcuforge/cuda/matrices.h>
 
@@ -39,12 +40,14 @@ DCUFORGE_DEVICE Float with_signs_of(Float left, Float right, Float chosen) {
 // For `.satfinite`.
 template <class Float>
 DCUFORGE_DEVICE Float finite(Float value) {
-  return __builtin_isinf(widened(value)) ? bit_cast<Float, Word<sizeof(Float)>>(bits_of(value) - 1) : value;
+  return __builtin_isinf(widened(value)) ? bit_cast<Float, Word<sizeof(Float)>>(bits_of(value) - 1)
+                                         : value;
 }
 
 // PTX documents that a divisor above 2^126 gives zero.
 DCUFORGE_DEVICE float fast_quotient(float dividend, float divisor) {
-  return magnitude(divisor) > 0x1p126f ? dividend * with_sign(has_sign(divisor), 0.0f) : dividend / divisor;
+  return magnitude(divisor) > 0x1p126f ? dividend * with_sign(has_sign(divisor), 0.0f)
+                                       : dividend / divisor;
 }
 
 using layer::to_tensor_float;
@@ -61,7 +64,8 @@ DCUFORGE_DEVICE unsigned char to_byte_float(float value) {
   constexpr int bias = Fraction == 3 ? 7 : 15;
   if (is_nan(value)) return 0x7f;
   const float size = smaller(magnitude(value), Fraction == 3 ? 448.0f : 57344.0f);
-  const int own_exponent = int(bits_of(size) >> 23) - 127, exponent = own_exponent < 1 - bias ? 1 - bias : own_exponent;
+  const int own_exponent = int(bits_of(size) >> 23) - 127,
+            exponent = own_exponent < 1 - bias ? 1 - bias : own_exponent;
   const int steps = __builtin_rintf(__builtin_ldexpf(size, Fraction - exponent));
   return has_sign(value) << 7 | (((exponent + bias - 1) << Fraction) + steps);
 }
@@ -70,7 +74,8 @@ template <int Fraction>
 DCUFORGE_DEVICE _Float16 from_byte_float(unsigned char bits) {
   if (Fraction == 2) return bit_cast<_Float16, unsigned short>(bits << 8);
   if ((bits & 0x7f) == 0x7f) return canonical_nan<_Float16>();
-  return with_sign(bits >> 7, bit_cast<_Float16, unsigned short>((bits & 0x7f) << 7) * _Float16(256));
+  return with_sign(bits >> 7,
+                   bit_cast<_Float16, unsigned short>((bits & 0x7f) << 7) * _Float16(256));
 }
 
 }  // namespace dcuforge::ptx

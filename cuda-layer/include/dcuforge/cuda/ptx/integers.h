@@ -11,9 +11,10 @@ template <class Integer>
 constexpr unsigned width_of = 8 * sizeof(Integer);
 
 template <class Integer>
-using Twice = std::conditional_t<sizeof(Integer) == 8,
-                                 std::conditional_t<std::is_signed<Integer>::value, __int128, unsigned __int128>,
-                                 std::conditional_t<std::is_signed<Integer>::value, long long, unsigned long long>>;
+using Twice = std::conditional_t<
+    sizeof(Integer) == 8,
+    std::conditional_t<std::is_signed<Integer>::value, __int128, unsigned __int128>,
+    std::conditional_t<std::is_signed<Integer>::value, long long, unsigned long long>>;
 
 template <class Integer>
 DCUFORGE_DEVICE Twice<Integer> whole_product(Integer left, Integer right) {
@@ -30,16 +31,19 @@ DCUFORGE_DEVICE long long product_of_24(Integer left, Integer right) {
   return static_cast<long long>(part_of<Integer, 24>(left, 0)) * part_of<Integer, 24>(right, 0);
 }
 
-// Division by zero gives all ones, as on the card. C++ leaves that undefined, and the least integer by -1 too.
+// Division by zero gives all ones, as on the card. C++ leaves that undefined, and the least integer
+// by -1 too.
 template <class Integer>
 DCUFORGE_DEVICE Integer divided(Integer dividend, Integer divisor) {
   if (divisor == 0) return Integer(-1);
-  return std::is_signed<Integer>::value && divisor == Integer(-1) ? Integer(0ull - dividend) : dividend / divisor;
+  return std::is_signed<Integer>::value && divisor == Integer(-1) ? Integer(0ull - dividend)
+                                                                  : dividend / divisor;
 }
 
 template <class Integer>
 DCUFORGE_DEVICE Integer remainder_of(Integer dividend, Integer divisor) {
-  return divisor == 0 ? Integer(-1) : Integer(0ull + dividend - 1ull * divided(dividend, divisor) * divisor);
+  return divisor == 0 ? Integer(-1)
+                      : Integer(0ull + dividend - 1ull * divided(dividend, divisor) * divisor);
 }
 
 // A count past the width shifts everything out.
@@ -56,14 +60,17 @@ DCUFORGE_DEVICE Integer shifted_right(Integer value, unsigned count) {
 DCUFORGE_DEVICE unsigned long long joined(unsigned low, unsigned high) {
   return static_cast<unsigned long long>(high) << 32 | low;
 }
-DCUFORGE_DEVICE unsigned limited(unsigned count, bool clamps) { return !clamps ? count & 31 : count < 32 ? count : 32; }
+DCUFORGE_DEVICE unsigned limited(unsigned count, bool clamps) {
+  return !clamps ? count & 31 : count < 32 ? count : 32;
+}
 
 template <class Integer>
 DCUFORGE_DEVICE Word<sizeof(Integer)> low_bits(unsigned count) {
   return ~shifted_left<Word<sizeof(Integer)>>(-1, count);
 }
 
-// PTX wants a field's start and length below 256. Past that, the card takes their low byte for a word alone.
+// PTX wants a field's start and length below 256. Past that, the card takes their low byte for a
+// word alone.
 template <class Integer>
 DCUFORGE_DEVICE unsigned for_field(unsigned number) {
   return sizeof(Integer) == 4 ? number & 255 : number;
@@ -74,7 +81,9 @@ DCUFORGE_DEVICE Integer bit_field(Integer value, unsigned start, unsigned length
   start = for_field<Integer>(start), length = for_field<Integer>(length);
   const Integer field = shifted_right(value, start);
   if (length >= width_of<Integer>) return field;
-  return length == 0 ? 0 : shifted_left(field, width_of<Integer> - length) >> (width_of<Integer> - length);
+  return length == 0
+             ? 0
+             : shifted_left(field, width_of<Integer> - length) >> (width_of<Integer> - length);
 }
 
 template <class Bits>
@@ -84,7 +93,8 @@ DCUFORGE_DEVICE Bits with_bit_field(Bits field, Bits into, unsigned start, unsig
   return (into & ~mask) | (shifted_left(field, start) & mask);
 }
 
-// The highest bit that differs from the sign, or the shift that would bring it to the top. All ones if there is none.
+// The highest bit that differs from the sign, or the shift that would bring it to the top. All ones
+// if there is none.
 template <class Integer>
 DCUFORGE_DEVICE unsigned highest_bit(Integer value, bool as_shift) {
   const Word<sizeof(Integer)> bits = value < 0 ? ~value : value;
@@ -94,9 +104,12 @@ DCUFORGE_DEVICE unsigned highest_bit(Integer value, bool as_shift) {
 }
 
 // Bit i of the table is the result for the inputs that spell i in binary.
-DCUFORGE_DEVICE unsigned by_truth_table(unsigned first, unsigned second, unsigned third, unsigned table) {
+DCUFORGE_DEVICE unsigned by_truth_table(unsigned first, unsigned second, unsigned third,
+                                        unsigned table) {
   const auto entry = [=](int index) { return table >> index & 1 ? ~0u : 0u; };
-  const auto choose = [](unsigned by, unsigned if_set, unsigned if_clear) { return (by & if_set) | (~by & if_clear); };
+  const auto choose = [](unsigned by, unsigned if_set, unsigned if_clear) {
+    return (by & if_set) | (~by & if_clear);
+  };
   const auto by_last_two = [=](int index) {
     return choose(second, choose(third, entry(index + 3), entry(index + 2)),
                   choose(third, entry(index + 1), entry(index)));
@@ -112,7 +125,8 @@ DCUFORGE_DEVICE unsigned permuted(unsigned low, unsigned high, unsigned selector
 }
 
 // `table` has the selectors for each of the four choices.
-DCUFORGE_DEVICE unsigned permuted_by(unsigned long long table, unsigned low, unsigned high, unsigned choice) {
+DCUFORGE_DEVICE unsigned permuted_by(unsigned long long table, unsigned low, unsigned high,
+                                     unsigned choice) {
   return __byte_perm(low, high, table >> 16 * (choice & 3));
 }
 

@@ -6,7 +6,9 @@
 
 namespace dcuforge::ptx {
 
-DCUFORGE_DEVICE char* in_global(unsigned long long address) { return reinterpret_cast<char*>(address); }
+DCUFORGE_DEVICE char* in_global(unsigned long long address) {
+  return reinterpret_cast<char*>(address);
+}
 
 // PTX demands that a vector be aligned as a whole, so it can move in one access.
 template <class Value, int Count>
@@ -45,7 +47,8 @@ DCUFORGE_DEVICE void store(char* address, Value value, int order) {
 }
 
 template <class Integer>
-DCUFORGE_DEVICE Integer compare_and_swap(Integer* address, Integer expected, Integer value, int order) {
+DCUFORGE_DEVICE Integer compare_and_swap(Integer* address, Integer expected, Integer value,
+                                         int order) {
   __atomic_compare_exchange_n(address, &expected, value, false, order, __ATOMIC_RELAXED);
   return expected;
 }

@@ -1,10 +1,16 @@
-// cuda::atomic and cuda::atomic_ref. Each works for the whole system, which includes any scope that it names.
+// cuda::atomic and cuda::atomic_ref. Each works for the whole system, which includes any scope that
+// it names.
 #pragma once
 #include <dcuforge/cuda/atomics.h>
 
 namespace cuda {
 
-enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
+enum thread_scope {
+  thread_scope_system,
+  thread_scope_device,
+  thread_scope_block,
+  thread_scope_thread
+};
 
 enum memory_order {
   memory_order_relaxed = __ATOMIC_RELAXED,
@@ -25,7 +31,9 @@ class AtomicOperations {
   using Bits = dcuforge::layer::Word<sizeof(Value)> __attribute__((may_alias));
   using Step = ::std::conditional_t<::std::is_pointer<Value>::value, ptrdiff_t, Value>;
 
-  DCUFORGE_ANYWHERE Value* place() const { return const_cast<Value*>(static_cast<const Holder*>(this)->address()); }
+  DCUFORGE_ANYWHERE Value* place() const {
+    return const_cast<Value*>(static_cast<const Holder*>(this)->address());
+  }
   DCUFORGE_ANYWHERE Bits* bits() const { return reinterpret_cast<Bits*>(place()); }
 
  public:
@@ -40,7 +48,8 @@ class AtomicOperations {
     __atomic_store_n(bits(), dcuforge::layer::bits_of(value), order);
   }
   DCUFORGE_ANYWHERE Value exchange(Value value, memory_order order = memory_order_seq_cst) const {
-    return dcuforge::layer::bit_cast<Value>(__atomic_exchange_n(bits(), dcuforge::layer::bits_of(value), order));
+    return dcuforge::layer::bit_cast<Value>(
+        __atomic_exchange_n(bits(), dcuforge::layer::bits_of(value), order));
   }
   DCUFORGE_ANYWHERE operator Value() const { return load(); }
   DCUFORGE_ANYWHERE Value operator=(Value value) const {
@@ -51,25 +60,29 @@ class AtomicOperations {
   // The strongest order serves for any that is asked.
   template <class... Orders>
   DCUFORGE_ANYWHERE bool compare_exchange_strong(Value& expected, Value value, Orders...) const {
-    return __atomic_compare_exchange_n(bits(), reinterpret_cast<Bits*>(&expected), dcuforge::layer::bits_of(value),
-                                       false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    return __atomic_compare_exchange_n(bits(), reinterpret_cast<Bits*>(&expected),
+                                       dcuforge::layer::bits_of(value), false, __ATOMIC_SEQ_CST,
+                                       __ATOMIC_SEQ_CST);
   }
   template <class... Orders>
   DCUFORGE_ANYWHERE bool compare_exchange_weak(Value& expected, Value value, Orders...) const {
     return compare_exchange_strong(expected, value);
   }
 
-#define DCUFORGE_FETCH(name, Operand, result)                                                              \
-  DCUFORGE_ANYWHERE Value fetch_##name(Operand operand, memory_order order = memory_order_seq_cst) const { \
-    if constexpr (::std::is_integral<Value>::value) {                                                      \
-      return __atomic_fetch_##name(place(), operand, order);                                               \
-    } else {                                                                                               \
-      return dcuforge::layer::update(place(), [=](Value old) { return result; }, order);                   \
-    }                                                                                                      \
+#define DCUFORGE_FETCH(name, Operand, result)                                                      \
+  DCUFORGE_ANYWHERE Value fetch_##name(Operand operand, memory_order order = memory_order_seq_cst) \
+      const {                                                                                      \
+    if constexpr (::std::is_integral<Value>::value) {                                              \
+      return __atomic_fetch_##name(place(), operand, order);                                       \
+    } else {                                                                                       \
+      return dcuforge::layer::update(place(), [=](Value old) { return result; }, order);           \
+    }                                                                                              \
   }
-#define DCUFORGE_ASSIGNING(name, Operand, sign)   \
-  DCUFORGE_FETCH(name, Operand, old sign operand) \
-  DCUFORGE_ANYWHERE Value operator sign##=(Operand operand) const { return fetch_##name(operand) sign operand; }
+#define DCUFORGE_ASSIGNING(name, Operand, sign)                     \
+  DCUFORGE_FETCH(name, Operand, old sign operand)                   \
+  DCUFORGE_ANYWHERE Value operator sign##=(Operand operand) const { \
+    return fetch_##name(operand) sign operand;                      \
+  }
   DCUFORGE_ASSIGNING(add, Step, +)
   DCUFORGE_ASSIGNING(sub, Step, -)
   DCUFORGE_ASSIGNING(and, Value, &)
@@ -85,8 +98,8 @@ class AtomicOperations {
   DCUFORGE_ANYWHERE Value operator++(int) const { return fetch_add(1); }
   DCUFORGE_ANYWHERE Value operator--(int) const { return fetch_sub(1); }
 
-  __device__ void wait(Value, memory_order = memory_order_seq_cst) const
-      DCUFORGE_REFUSED("a thread waits here for another, which may be in its own wavefront and then cannot run");
+  __device__ void wait(Value, memory_order = memory_order_seq_cst) const DCUFORGE_REFUSED(
+      "a thread waits here for another, which may be in its own wavefront and then cannot run");
   DCUFORGE_ANYWHERE void notify_one() const {}
   DCUFORGE_ANYWHERE void notify_all() const {}
 };

@@ -1,4 +1,5 @@
-// cuda::barrier and cuda::pipeline, for a whole block, and the copies that they wait for. A copy is made at once.
+// cuda::barrier and cuda::pipeline, for a whole block, and the copies that they wait for. A copy is
+// made at once.
 #pragma once
 #include <dcuforge/cuda/groups/blocks.h>
 #include <dcuforge/cuda/memory.h>
@@ -26,7 +27,8 @@ struct NoCompletion {
 // Arriving waits for the others already, so nothing is left for the wait.
 template <thread_scope Scope, class Completion = NoCompletion>
 class barrier {
-  static_assert(Scope == thread_scope_block, "cannot keep CUDA's meaning: a barrier must be for one whole block");
+  static_assert(Scope == thread_scope_block,
+                "cannot keep CUDA's meaning: a barrier must be for one whole block");
   union {
     Completion completion;
   };
@@ -35,7 +37,8 @@ class barrier {
   struct arrival_token {};
 
   __device__ barrier() {}
-  __device__ explicit barrier(ptrdiff_t expected, Completion when_complete = {}) : completion(when_complete) {
+  __device__ explicit barrier(ptrdiff_t expected, Completion when_complete = {})
+      : completion(when_complete) {
     if (expected != dcuforge::layer::threads_in_block()) __builtin_trap();
   }
   __device__ friend void init(barrier* place, ptrdiff_t expected, Completion when_complete = {}) {
@@ -83,7 +86,8 @@ DCUFORGE_DEVICE pipeline<thread_scope_thread> make_pipeline() {
 }
 
 template <class Group, thread_scope Scope, unsigned char Stages>
-DCUFORGE_DEVICE pipeline<Scope> make_pipeline(const Group& group, pipeline_shared_state<Scope, Stages>*) {
+DCUFORGE_DEVICE pipeline<Scope> make_pipeline(const Group& group,
+                                              pipeline_shared_state<Scope, Stages>*) {
   group.sync();
   return pipeline<Scope>(group);
 }
@@ -99,14 +103,16 @@ template <thread_scope Scope>
 DCUFORGE_DEVICE void pipeline_producer_commit(pipeline<thread_scope_thread>&, barrier<Scope>&) {}
 
 template <class Awaited>
-DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(void* target, const void* source, size_t bytes, Awaited&) {
+DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(void* target, const void* source,
+                                                        size_t bytes, Awaited&) {
   dcuforge::layer::copy_together(target, source, bytes, 0, 1);
   return async_contract_fulfillment::none;
 }
 
 template <class Group, class Awaited>
-DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(const Group& group, void* target, const void* source,
-                                                        size_t bytes, Awaited&) {
+DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(const Group& group, void* target,
+                                                        const void* source, size_t bytes,
+                                                        Awaited&) {
   dcuforge::layer::copy_together(target, source, bytes, group.thread_rank(), group.size());
   return async_contract_fulfillment::none;
 }

@@ -1,0 +1,142 @@
+// What a program can ask about the cards. Their figures are those of a gfx906 with 60 compute
+// units.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include "emulator.h"
+
+static thread_local int chosen_card;
+
+int current_card() { return chosen_card; }
+
+static int card_count() {
+  static const char* const setting = std::getenv("DCUFORGE_EMULATOR_CARDS");
+  return setting ? std::atoi(setting) : 1;
+}
+
+static bool is_ours(int device) { return device >= 0 && device < card_count(); }
+static hipError_t must_be_ours(int device) {
+  return unless(is_ours(device), hipErrorInvalidDevice);
+}
+
+static hipDeviceProp_t properties() {
+  hipDeviceProp_t card{};
+  std::strcpy(card.name, "Emulated gfx906");
+  std::strcpy(card.gcnArchName, "gfx906:sramecc-:xnack-");
+#if HIP_VERSION_MAJOR < 6
+  card.gcnArch = 906;
+#endif
+  size_t free_bytes;
+  emulator_room(&free_bytes, &card.totalGlobalMem);
+  card.totalConstMem = card.memPitch = card.maxTexture1DLinear = INT32_MAX;
+  card.major = 9;
+  card.warpSize = LANES;
+  card.multiProcessorCount = COMPUTE_UNITS;
+  card.maxThreadsPerMultiProcessor = WAVES_IN_UNIT * LANES;
+  card.maxThreadsPerBlock = MOST_THREADS;
+  card.sharedMemPerBlock = card.maxSharedMemoryPerMultiProcessor = LDS_BYTES;
+  card.regsPerBlock = 65536;
+  std::fill_n(card.maxThreadsDim, 3, MOST_THREADS);
+  std::fill_n(card.maxGridSize, 3, INT32_MAX);
+  card.clockRate = card.memoryClockRate = card.clockInstructionRate = 1000000;
+  card.memoryBusWidth = 4096;
+  card.l2CacheSize = 4 << 20;
+  card.textureAlignment = card.texturePitchAlignment = 256;
+  card.canMapHostMemory = card.managedMemory = card.concurrentManagedAccess = 1;
+  card.concurrentKernels = card.cooperativeLaunch = 1;
+  hipDeviceArch_t& features = card.arch;
+  features.hasGlobalInt32Atomics = features.hasGlobalInt64Atomics =
+      features.hasGlobalFloatAtomicExch = 1;
+  features.hasSharedInt32Atomics = features.hasSharedInt64Atomics =
+      features.hasSharedFloatAtomicExch = 1;
+  features.hasFloatAtomicAdd = features.hasDoubles = features.hasThreadFenceSystem =
+      features.has3dGrid = 1;
+  features.hasWarpVote = features.hasWarpBallot = features.hasWarpShuffle = 1;
+  return card;
+}
+
+API hipError_t hipGetDeviceProperties(hipDeviceProp_t* card, int device) {
+  return is_ours(device) ? answer(card, properties()) : must_be_ours(device);
+}
+
+API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int device) {
+  if (hipError_t error = must_be_ours(device)) return error;
+  static const hipDeviceProp_t card = properties();
+#define ATTRIBUTE(name, field) \
+  if (which == hipDeviceAttribute##name) return answer(value, card.field);
+  ATTRIBUTE(AsicRevision, asicRevision)
+  ATTRIBUTE(CanMapHostMemory, canMapHostMemory)
+  ATTRIBUTE(ClockInstructionRate, clockInstructionRate)
+  ATTRIBUTE(ClockRate, clockRate)
+  ATTRIBUTE(ComputeCapabilityMajor, major)
+  ATTRIBUTE(ComputeCapabilityMinor, minor)
+  ATTRIBUTE(ComputeMode, computeMode)
+  ATTRIBUTE(ConcurrentKernels, concurrentKernels)
+  ATTRIBUTE(ConcurrentManagedAccess, concurrentManagedAccess)
+  ATTRIBUTE(CooperativeLaunch, cooperativeLaunch)
+  ATTRIBUTE(CooperativeMultiDeviceLaunch, cooperativeMultiDeviceLaunch)
+  ATTRIBUTE(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost)
+  ATTRIBUTE(EccEnabled, ECCEnabled)
+  ATTRIBUTE(Integrated, integrated)
+  ATTRIBUTE(IsMultiGpuBoard, isMultiGpuBoard)
+  ATTRIBUTE(KernelExecTimeout, kernelExecTimeoutEnabled)
+  ATTRIBUTE(L2CacheSize, l2CacheSize)
+  ATTRIBUTE(ManagedMemory, managedMemory)
+  ATTRIBUTE(MaxBlockDimX, maxThreadsDim[0])
+  ATTRIBUTE(MaxBlockDimY, maxThreadsDim[1])
+  ATTRIBUTE(MaxBlockDimZ, maxThreadsDim[2])
+  ATTRIBUTE(MaxGridDimX, maxGridSize[0])
+  ATTRIBUTE(MaxGridDimY, maxGridSize[1])
+  ATTRIBUTE(MaxGridDimZ, maxGridSize[2])
+  ATTRIBUTE(MaxPitch, memPitch)
+  ATTRIBUTE(MaxRegistersPerBlock, regsPerBlock)
+  ATTRIBUTE(MaxRegistersPerMultiprocessor, regsPerBlock)
+  ATTRIBUTE(MaxSharedMemoryPerBlock, sharedMemPerBlock)
+  ATTRIBUTE(MaxSharedMemoryPerMultiprocessor, maxSharedMemoryPerMultiProcessor)
+  ATTRIBUTE(MaxThreadsPerBlock, maxThreadsPerBlock)
+  ATTRIBUTE(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor)
+  ATTRIBUTE(MaxTexture1DLinear, maxTexture1DLinear)
+  ATTRIBUTE(MemoryBusWidth, memoryBusWidth)
+  ATTRIBUTE(MemoryClockRate, memoryClockRate)
+  ATTRIBUTE(MultiprocessorCount, multiProcessorCount)
+  ATTRIBUTE(PageableMemoryAccess, pageableMemoryAccess)
+  ATTRIBUTE(PciBusId, pciBusID)
+  ATTRIBUTE(PciDeviceId, pciDeviceID)
+  ATTRIBUTE(SharedMemPerBlockOptin, sharedMemPerBlock)
+  ATTRIBUTE(TextureAlignment, textureAlignment)
+  ATTRIBUTE(TotalConstantMemory, totalConstMem)
+  ATTRIBUTE(WarpSize, warpSize)
+  if (which == hipDeviceAttributeImageSupport) return answer(value, 1);
+  char what[64];
+  std::snprintf(what, sizeof what, "hipDeviceGetAttribute of the attribute %d", which);
+  dcuforge_lacks(what);
+}
+
+API hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
+  if (!name || size <= 0) return failed(hipErrorInvalidValue);
+  std::snprintf(name, size, "%s", properties().name);
+  return must_be_ours(device);
+}
+
+API hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
+  return is_ours(device) ? answer(bytes, properties().totalGlobalMem) : must_be_ours(device);
+}
+
+API hipError_t hipSetDevice(int device) {
+  if (is_ours(device)) chosen_card = device;
+  return must_be_ours(device);
+}
+
+API hipError_t hipDeviceGet(hipDevice_t* device, int number) {
+  return is_ours(number) ? answer(device, number) : must_be_ours(number);
+}
+API hipError_t hipInit(unsigned) { return hipSuccess; }
+API hipError_t hipDeviceReset() { return hipSuccess; }
+API hipError_t hipGetDeviceCount(int* count) { return answer(count, card_count()); }
+API hipError_t hipGetDevice(int* device) { return answer(device, current_card()); }
+API hipError_t hipSetDeviceFlags(unsigned) { return hipSuccess; }
+API hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }
+API hipError_t hipDeviceCanAccessPeer(int* can, int, int) { return answer(can, 0); }
+API hipError_t hipRuntimeGetVersion(int* version) { return answer(version, HIP_VERSION); }
+API hipError_t hipDriverGetVersion(int* version) { return answer(version, HIP_VERSION); }

@@ -1,0 +1,86 @@
+// The emulator's C interface, which api.rs implements, and what the files of the HIP layer share.
+#pragma once
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_version.h>
+#include <cstdint>
+
+struct Module;
+struct Kernel;
+enum class Origin : uint32_t { Device, Managed, Pinned, Registered, Internal };
+enum class Outcome : uint32_t { Done, BadShape, TooMuchLds, OverLaunchBound, Aborted, TimedOut };
+
+struct Allocation {
+  char* start;
+  uint64_t size;
+  Origin origin;
+  bool is_released;
+  uint8_t card;
+};
+
+// `kernel` is null if the module has none of that name.
+struct Function {
+  Module* module;
+  Kernel* kernel;
+  uint32_t most_threads, lds_bytes, stack_bytes, vector_registers;
+};
+
+// The arguments are either separate or packed.
+struct Call {
+  uint32_t threads[3], block[3];
+  uint64_t dynamic_lds;
+  void** separate;
+  void* packed;
+  size_t packed_size;
+};
+
+constexpr size_t UNKNOWN_SIZE = SIZE_MAX;
+
+extern "C" {
+// Reports what is named, and ends the program. The stand-in exports this one, for torch/.
+[[noreturn]] void dcuforge_lacks(const char* what);
+// Null for a corrupt code object.
+Module* emulator_load(const void* file, size_t size);
+void emulator_unload(Module*);
+Function emulator_function(Module*, const char* name);
+void* emulator_variable(Module*, const char* name, uint64_t* size);
+// Returns when the kernel has ended.
+Outcome emulator_launch(uint8_t card, Module*, Kernel*, const Call*);
+void* emulator_allocate(uint64_t size, Origin, uint8_t card);
+bool emulator_release(void*);
+bool emulator_register(void*, uint64_t size);
+bool emulator_unregister(void*);
+bool emulator_find(const void*, Allocation* found);
+void emulator_room(size_t* free, size_t* total);
+// False, with a report, if the bytes begin in an allocation that does not hold them all.
+bool emulator_permits(const char* call, const void*, uint64_t bytes);
+float emulator_float_of_half(uint16_t);
+uint16_t emulator_half_of_float(float);
+}
+
+#define API extern "C" __attribute__((visibility("default")))
+
+constexpr int COMPUTE_UNITS = 60, LANES = 64, WAVES_IN_UNIT = 40, MOST_THREADS = 1024,
+              LDS_BYTES = 65536;
+
+// That of this thread.
+int current_card();
+
+// Each returns the error, after keeping it for hipGetLastError.
+hipError_t failed(hipError_t);
+inline hipError_t unless(bool is_sound, hipError_t error) {
+  return is_sound ? hipSuccess : failed(error);
+}
+// As on a card, a kernel's failure is told by the next call that waits.
+void fail_at_next_wait(hipError_t);
+hipError_t waited();
+
+// Null if the program has registered no such device variable.
+char* address_of_symbol(const void* symbol, uint64_t* size);
+// Its `kernel` is null if the program has registered no such kernel.
+Function function_of(const void* host_function);
+
+template <class T, class Value>
+hipError_t answer(T* place, Value value) {
+  if (place) *place = value;
+  return unless(place, hipErrorInvalidValue);
+}

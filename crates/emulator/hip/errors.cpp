@@ -1,0 +1,37 @@
+// The last error of each thread, and the errors' names.
+#include <atomic>
+#include "emulator.h"
+
+static thread_local hipError_t last_error;
+static std::atomic<hipError_t> error_of_kernel;
+
+hipError_t failed(hipError_t error) { return last_error = error; }
+void fail_at_next_wait(hipError_t error) { error_of_kernel = error; }
+
+hipError_t waited() {
+  hipError_t error = error_of_kernel.exchange(hipSuccess);
+  return unless(error == hipSuccess, error);
+}
+
+API hipError_t hipPeekAtLastError() { return last_error; }
+
+API hipError_t hipGetLastError() {
+  hipError_t error = last_error;
+  last_error = hipSuccess;
+  return error;
+}
+
+API const char* hipGetErrorName(hipError_t error) {
+#define ERROR(name, number) \
+  if (error == number) return #name;
+#include "errors.inc"
+  return "hipErrorUnknown";
+}
+
+API const char* hipGetErrorString(hipError_t error) {
+  return error == hipSuccess ? "no error" : hipGetErrorName(error);
+}
+
+// Host code that clang compiles gets its conversions of halves from libamdhip64.
+API float __gnu_h2f_ieee(uint16_t bits) { return emulator_float_of_half(bits); }
+API uint16_t __gnu_f2h_ieee(float value) { return emulator_half_of_float(value); }

@@ -1,0 +1,280 @@
+//! The C interface. hip/emulator.h declares it, and says what each function does.
+
+use crate::code::{Kernel, Module, Refusal};
+use crate::launch::{Arguments, Device, Launch, Outcome};
+use crate::memory::{Allocation, Origin};
+use crate::report::{Kind, Reports};
+use crate::settings::Settings;
+use crate::value::Half;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::{LazyLock, Mutex, MutexGuard};
+
+/// dcuforge's code for what the environment lacks.
+const EXIT_UNSUPPORTED: c_int = 3;
+
+unsafe extern "C" {
+    fn fflush(stream: *mut c_void) -> c_int;
+    fn _exit(code: c_int) -> !;
+}
+
+static REPORTS: LazyLock<Reports> =
+    LazyLock::new(|| Reports::new(Settings::of_environment().reports));
+
+/// One call has the card at a time, and is over when it returns.
+fn device() -> MutexGuard<'static, Device> {
+    static DEVICE: LazyLock<Mutex<Device>> =
+        LazyLock::new(|| Mutex::new(Device::new(Settings::of_environment())));
+    DEVICE.lock().expect("a panic aborts")
+}
+
+/// The program's exit handlers are not run: they might call for the card, which this thread may hold.
+fn end_program() -> ! {
+    // SAFETY: a null stream means all of them.
+    unsafe {
+        fflush(std::ptr::null_mut());
+        _exit(EXIT_UNSUPPORTED)
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dcuforge_lacks(what: *const c_char) -> ! {
+    REPORTS.add(
+        Kind::Unsupported,
+        &unsafe { CStr::from_ptr(what) }.to_string_lossy(),
+        None,
+    );
+    end_program()
+}
+
+/// HIP is given a code object's address and not its length. So it may go on as far as memory can be read.
+fn readable_bytes_from(start: u64) -> usize {
+    let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
+    let mut end = start;
+    for line in String::from_utf8_lossy(&maps).lines() {
+        let range = line
+            .split_once(" r")
+            .and_then(|(range, _)| range.split_once('-'));
+        let number = |digits| u64::from_str_radix(digits, 16).ok();
+        let range = range.and_then(|(low, high)| Some(number(low)?..number(high)?));
+        end = range
+            .filter(|range| range.contains(&end))
+            .map_or(end, |range| range.end);
+    }
+    (end - start) as usize
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn emulator_load(file: *const u8, size: usize) -> Option<Box<Module>> {
+    let size = if size == usize::MAX {
+        readable_bytes_from(file as u64)
+    } else {
+        size
+    };
+    match Module::load(if size == 0 {
+        &[]
+    } else {
+        unsafe { std::slice::from_raw_parts(file, size) }
+    }) {
+        Ok(module) => {
+            device()
+                .heap
+                .lend(module.image.start(), module.image.size, Origin::Internal);
+            return Some(Box::new(module));
+        }
+        Err(Refusal::Corrupt(why)) => REPORTS.add(
+            Kind::BadCode,
+            &format!("a code object cannot be loaded: {why}"),
+            None,
+        ),
+        Err(Refusal::Unsupported(what)) => {
+            REPORTS.add(Kind::Unsupported, &what, None);
+            end_program()
+        }
+    }
+    None
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_unload(module: Box<Module>) {
+    device().heap.take_back(module.image.start());
+}
+
+#[repr(C)]
+struct Function<'a> {
+    module: &'a Module,
+    kernel: Option<&'a Kernel>,
+    most_threads: u32,
+    lds_bytes: u32,
+    stack_bytes: u32,
+    vector_registers: u32,
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn emulator_function(module: &Module, name: *const c_char) -> Function<'_> {
+    let kernel = module.kernel(unsafe { CStr::from_ptr(name) }.to_bytes());
+    let facts = kernel.map(|it| {
+        [
+            it.most_threads,
+            it.lds_bytes,
+            it.stack_bytes,
+            it.vector_registers(),
+        ]
+    });
+    let [most_threads, lds_bytes, stack_bytes, vector_registers] = facts.unwrap_or_default();
+    Function {
+        module,
+        kernel,
+        most_threads,
+        lds_bytes,
+        stack_bytes,
+        vector_registers,
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn emulator_variable(
+    module: &Module,
+    name: *const c_char,
+    size: &mut u64,
+) -> u64 {
+    let addresses = module
+        .variable(unsafe { CStr::from_ptr(name) }.to_bytes())
+        .unwrap_or_default();
+    *size = addresses.end - addresses.start;
+    addresses.start
+}
+
+#[repr(C)]
+struct Call {
+    threads: [u32; 3],
+    block: [u32; 3],
+    dynamic_lds: u64,
+    separate: *const *const u8,
+    packed: *const u8,
+    packed_size: usize,
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn emulator_launch(
+    card: u8,
+    module: &Module,
+    kernel: &Kernel,
+    call: &Call,
+) -> Outcome {
+    let Call {
+        threads,
+        block,
+        dynamic_lds,
+        ..
+    } = *call;
+    let arguments = match (call.packed.is_null(), call.separate.is_null()) {
+        (false, _) => {
+            Arguments::Packed(unsafe { std::slice::from_raw_parts(call.packed, call.packed_size) })
+        }
+        (true, false) => Arguments::Separate(call.separate),
+        (true, true) => Arguments::Packed(&[]),
+    };
+    match unsafe {
+        device().run(
+            &Launch {
+                card,
+                module,
+                kernel,
+                threads,
+                block,
+                dynamic_lds,
+                arguments,
+            },
+            &REPORTS,
+        )
+    } {
+        Outcome::Unsupported => end_program(),
+        outcome => outcome,
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_allocate(size: u64, origin: Origin, card: u8) -> u64 {
+    device().heap.allocate(size, origin, card).unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_release(address: u64) -> bool {
+    let heap = &mut device().heap;
+    if heap
+        .holding(address)
+        .is_some_and(|allocation| allocation.is_released)
+    {
+        REPORTS.add(
+            Kind::UseAfterRelease,
+            "an allocation is released a second time",
+            None,
+        );
+    }
+    heap.release(address)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_register(start: u64, size: u64) -> bool {
+    device().heap.lend(start, size, Origin::Registered)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_unregister(start: u64) -> bool {
+    device().heap.take_back(start)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_find(address: u64, found: &mut Allocation) -> bool {
+    device()
+        .heap
+        .holding(address)
+        .filter(|it| !it.is_released)
+        .inspect(|allocation| *found = *allocation)
+        .is_some()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_room(free: &mut u64, total: &mut u64) {
+    (*free, *total) = device().heap.room();
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn emulator_permits(call: *const c_char, address: u64, bytes: u64) -> bool {
+    let heap = &device().heap;
+    // Memory that is registered in part is still the host's as a whole.
+    let Some(allocation) = heap
+        .holding(address)
+        .filter(|it| it.origin != Origin::Registered)
+    else {
+        return true;
+    };
+    let is_sound = !allocation.is_released && allocation.holds(address, bytes);
+    if !is_sound && heap.is_checked {
+        let (kind, state) = if allocation.is_released {
+            (Kind::UseAfterRelease, "a released")
+        } else {
+            (Kind::OutOfBounds, "an")
+        };
+        let (call, offset) = (
+            unsafe { CStr::from_ptr(call) }.to_string_lossy(),
+            address - allocation.start,
+        );
+        let detail = format!(
+            "{call} of {bytes} bytes at offset {offset} of {state} allocation of {} bytes",
+            allocation.size
+        );
+        REPORTS.add(kind, &detail, None);
+    }
+    is_sound
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_float_of_half(bits: u16) -> f32 {
+    Half(bits).float()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn emulator_half_of_float(value: f32) -> u16 {
+    Half::nearest(value).0
+}

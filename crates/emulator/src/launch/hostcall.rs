@@ -1,0 +1,129 @@
+//! The queue through which a kernel asks the host for something. A wavefront fills a packet, and sleeps until the host
+//! has cleared its flag. The layout is that of hostcall_impl.cl in ROCm's device libraries.
+
+use super::printf;
+use crate::lanes::lanes_in;
+use crate::memory::{Block, Heap, Origin};
+use crate::wave::LANES;
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+
+/// More than there can be wavefronts that wait.
+const PACKETS: u64 = 1 << 14;
+
+/// Places in the queue, in words of 8 bytes.
+const READY_STACK: u64 = 4;
+const DOORBELL: u64 = 8;
+const HEADERS: u64 = 16;
+const PAYLOADS: u64 = HEADERS + PACKETS * HEADER_WORDS;
+/// The next packet, the lanes, and the service with the flag above it.
+const HEADER_WORDS: u64 = 3;
+const WORDS_OF_A_LANE: u64 = 8;
+const FLAG: u64 = 1 << 32;
+
+const PRINTF: u32 = 2;
+const DEVICE_MEMORY: u32 = 3;
+
+#[derive(Default)]
+struct Messages {
+    unfinished: HashMap<u64, Vec<u64>>,
+    last_id: u64,
+}
+
+pub struct Hostcalls {
+    queue: Block,
+    messages: Mutex<Messages>,
+}
+
+impl Hostcalls {
+    pub fn new(heap: &mut Heap) -> Self {
+        let queue = Block::new(8 * (PAYLOADS + PACKETS * LANES as u64 * WORDS_OF_A_LANE))
+            .expect("untouched pages are free");
+        heap.lend(queue.start(), queue.size, Origin::Internal);
+        let hostcalls = Self {
+            queue,
+            messages: Mutex::default(),
+        };
+        let [headers, payloads, doorbell] =
+            [HEADERS, PAYLOADS, DOORBELL].map(|word| hostcalls.address() + 8 * word);
+        // A link has a packet's number in its low bits, and is 0 only at the end of a stack.
+        let (free_stack, ready_stack, number_mask) = (PACKETS, 0, PACKETS - 1);
+        for (index, value) in (0..).zip([
+            headers,
+            payloads,
+            doorbell,
+            free_stack,
+            ready_stack,
+            number_mask,
+        ]) {
+            hostcalls.word(index).store(value, SeqCst);
+        }
+        (0..PACKETS - 1).for_each(|packet| {
+            hostcalls
+                .word(HEADERS + HEADER_WORDS * packet)
+                .store(packet + 1, SeqCst)
+        });
+        hostcalls
+    }
+
+    pub fn address(&self) -> u64 {
+        self.queue.start()
+    }
+
+    fn word(&self, index: u64) -> &AtomicU64 {
+        assert!(8 * index < self.queue.size);
+        // SAFETY: it is within the queue, and aligned.
+        unsafe { AtomicU64::from_ptr((self.address() + 8 * index) as *mut u64) }
+    }
+
+    /// Answers all packets that are ready. An error names a service that the emulator lacks.
+    pub fn serve(&self) -> Result<(), String> {
+        let mut link = self.word(READY_STACK).swap(0, SeqCst);
+        while link != 0 {
+            let packet = link % PACKETS;
+            let [next, lanes, request] =
+                [0, 1, 2].map(|index| self.word(HEADERS + HEADER_WORDS * packet + index));
+            match request.load(SeqCst) as u32 {
+                PRINTF => lanes_in(lanes.load(SeqCst))
+                    .for_each(|lane| self.print_part(packet * LANES as u64 + lane as u64)),
+                DEVICE_MEMORY => return Err("malloc and new in a kernel".into()),
+                other => return Err(format!("the host service {other}")),
+            }
+            link = next.load(SeqCst);
+            request.fetch_and(!FLAG, SeqCst);
+        }
+        Ok(())
+    }
+
+    /// A message comes seven words at a time. The word before them says whether it begins or ends, and has its id.
+    fn print_part(&self, slot: u64) {
+        let word = |index| self.word(PAYLOADS + slot * WORDS_OF_A_LANE + index);
+        let descriptor = word(0).load(SeqCst);
+        let (begins, ends, length) = (
+            descriptor & 1 != 0,
+            descriptor & 2 != 0,
+            descriptor >> 5 & 7,
+        );
+        let mut messages = self.messages.lock().expect("a panic aborts");
+        messages.last_id += u64::from(begins);
+        let id = if begins {
+            messages.last_id
+        } else {
+            descriptor >> 8
+        };
+        messages
+            .unfinished
+            .entry(id)
+            .or_default()
+            .extend((1..=length).map(|index| word(index).load(SeqCst)));
+        let finished = ends.then(|| messages.unfinished.remove(&id)).flatten();
+        word(0).store(
+            finished.map_or(descriptor & 0xFE | id << 8, |message| {
+                printf::print(&message)
+            }),
+            SeqCst,
+        );
+    }
+}

@@ -1,0 +1,4 @@
+//! Carries out dcuforge's plan inside a toolchain. main.rs lists the subcommands.
+
+pub mod pool;
+pub mod work;

@@ -1,0 +1,29 @@
+//! The sandbox's root, which holds the plan, the tree and all else that dcuforge works with.
+
+use anyhow::{Context, Result};
+use protocol::Plan;
+use std::sync::OnceLock;
+
+static ROOT: OnceLock<String> = OnceLock::new();
+
+/// Finds the root from the absolute path by which the launcher was started.
+pub fn locate(program: &str) -> Result<()> {
+    let root = program
+        .strip_suffix(protocol::LAUNCHER)
+        .and_then(|root| root.strip_suffix('/'))
+        .with_context(|| format!("{program} does not lie in a sandbox of dcuforge's"))?;
+    ROOT.get_or_init(|| root.into());
+    Ok(())
+}
+
+pub fn root() -> &'static str {
+    ROOT.get().expect("main locates it first")
+}
+
+pub fn path(name: &str) -> String {
+    format!("{}/{name}", root())
+}
+
+pub fn read_plan() -> Result<Plan> {
+    Ok(serde_json::from_slice(&fs_err::read(path("plan.json"))?)?)
+}
