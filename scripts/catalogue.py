@@ -1,4 +1,4 @@
-"""catalogue.py DCUFORGE [NAME...] [-- FLAGS...]: build and test shipped recipes, for docs/catalogue.md."""
+"""catalogue.py DCUFORGE [NAME...] [-- FLAGS...]: build and test shipped recipes, for docs/reference/catalogue.md."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, List
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-PAGE = CHECKOUT / "docs/catalogue.md"
+PAGE = CHECKOUT / "docs/reference/catalogue.md"
 # For the census of their instructions.
 LIBRARIES = CHECKOUT / "target/catalogue"
 RULE = "| --- | --- | --- | --- |\n"

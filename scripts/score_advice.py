@@ -1,6 +1,6 @@
 """score_advice.py DCUFORGE FOLDER: how often `diagnose` names the right kind, and leads to the recorded cure.
 
-docs/diagnosis.md describes the folder.
+docs/internals/benchmarks.md describes the folder.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Makes one compile of CUDA source keep CUDA's meaning. docs/cuda.md says what that covers.
+"""Makes one compile of CUDA source keep CUDA's meaning. docs/concepts/cuda-layer.md says what that covers.
 
 A lock holds this package, and the launcher of any later release runs it. So `port` and the keys of its request and of
 its answer never change, and nothing here imports from runtime/.

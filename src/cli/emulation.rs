@@ -82,7 +82,10 @@ fn described(fault: &Fault) -> String {
     );
     lines.extend(fault.known.iter().map(|why| format!("  known: {why}")));
     if fault.severity == Severity::Unsupported {
-        lines.push("hint: run it on a card. docs/emulator.md lists what the emulator has.".into());
+        lines.push(
+            "hint: run it on a card. docs/reference/emulator.md lists what the emulator has."
+                .into(),
+        );
     }
     lines.join("\n")
 }

@@ -1,4 +1,4 @@
-//! A fault that someone has traced, and found to do no harm on a card. docs/emulator.md explains the keys.
+//! A fault that someone has traced, and found to do no harm on a card. docs/reference/emulator.md explains the keys.
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};

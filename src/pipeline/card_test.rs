@@ -172,7 +172,7 @@ impl Checker<'_> {
                 .trim_end()
                 .into();
             let hint =
-                "docs/emulator.md explains each kind of fault, and how to list one as harmless."
+                "docs/reference/emulator.md explains each kind of fault, and how to list one as harmless."
                     .into();
             let (findings, hint) = outcome
                 .err()

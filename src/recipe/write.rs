@@ -5,7 +5,7 @@ use std::path::Path;
 use toml::Value;
 
 pub const SCHEMA_NAME: &str = "dcuforge-recipe.schema.json";
-pub const SCHEMA: &str = include_str!("../../docs/dcuforge-recipe.schema.json");
+pub const SCHEMA: &str = include_str!("../../docs/reference/dcuforge-recipe.schema.json");
 
 /// Lines of `key = value`, in order and without those that say nothing.
 fn lines(pairs: Vec<(&str, Option<Value>)>) -> String {

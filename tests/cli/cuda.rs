@@ -209,7 +209,10 @@ fn matrix_products_come_with_a_warning() {
 }
 
 #[test]
-#[expect(clippy::print_stdout, reason = "docs/cuda.md has these figures")]
+#[expect(
+    clippy::print_stdout,
+    reason = "docs/reference/figures.md has these figures"
+)]
 fn the_layer_adds_at_most_a_tenth_to_the_instructions() {
     let run = bench_with("overhead")
         .emulate(

@@ -147,11 +147,11 @@ fn the_docs_pages_are_what_explain_prints() {
             .run(&["explain", "--format", "markdown", "--lang", language])
             .expect(0)
             .stdout;
-        let is_current =
-            printed == std::fs::read_to_string(format!("{CHECKOUT}/docs/{page}")).unwrap();
+        let is_current = printed
+            == std::fs::read_to_string(format!("{CHECKOUT}/docs/reference/{page}")).unwrap();
         assert!(
             is_current,
-            "run `dcuforge explain --format markdown --lang {language} > docs/{page}`"
+            "run `dcuforge explain --format markdown --lang {language} > docs/reference/{page}`"
         );
     }
 }

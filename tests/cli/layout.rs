@@ -1,4 +1,4 @@
-//! Imports point one way. docs/architecture.md says what each layer is for.
+//! Imports point one way. docs/internals/architecture.md says what each layer is for.
 
 use crate::support::CHECKOUT;
 use regex::Regex;

@@ -25,7 +25,7 @@ VERDICTS = [
     "too slow",
     "not reached",
 ]
-# docs/emulator.md says why each of these fails.
+# docs/internals/testing.md says why each of these fails.
 EXPLAINED = {"HipcubCachingDeviceAllocatorTests.Test1", "TestCopyIfNonTrivial"}
 LOOK_SECONDS = 0.02
 TEXT = dict(stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
