@@ -1,27 +1,7 @@
-//! What a user sees on the terminal. `UPDATE_EXPECT=1` rewrites the snapshots.
+//! What a user sees on the terminal. docs.rs has the snapshot of the help.
 
 use crate::support::interface::commands;
 use crate::support::*;
-
-#[test]
-fn the_help_is_as_in_its_snapshot() {
-    let mut bench = Bench::bare();
-    bench.set("COLUMNS", "100");
-    let page = |words: &[&str]| {
-        format!(
-            "$ dcuforge {}\n{}",
-            words.join(" "),
-            bench.run(words).expect(0).stdout
-        )
-    };
-    let mut pages = vec![page(&["--help"]), page(&["build", "-h"])];
-    pages.extend(
-        commands(&bench)
-            .iter()
-            .map(|command| page(&[command, "--help"])),
-    );
-    expect_test::expect_file!["snapshots/help.txt"].assert_eq(&pages.join("\n"));
-}
 
 #[test]
 fn no_list_of_flags_is_longer_than_a_dozen() {

@@ -8,6 +8,7 @@ mod cuda;
 mod detection;
 mod device;
 mod diagnosis;
+mod docs;
 mod emulated;
 mod engines;
 mod faults;
