@@ -2,4 +2,5 @@
 
 pub mod pool;
 pub mod python_regex;
+pub mod steps;
 pub mod work;

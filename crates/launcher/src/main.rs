@@ -1,7 +1,7 @@
 //! The program that dcuforge puts inside a toolchain. It is static, so it needs nothing of the image.
 
 use anyhow::{Result, bail};
-use launcher::work;
+use launcher::{steps, work};
 use std::process::ExitCode;
 
 /// As a shell's, for a command that could not be run.
@@ -15,11 +15,11 @@ fn run() -> Result<u8> {
             Err(word) => bail!("the argument {word:?} is not UTF-8: rename it, or save it so"),
         }
     }
-    let [program, subcommand, _args @ ..] = &words[..] else {
+    let [program, subcommand, args @ ..] = &words[..] else {
         bail!("this program is dcuforge's own, and needs a subcommand");
     };
     work::locate(program)?;
-    bail!("there is no subcommand `{subcommand}`")
+    steps::run(subcommand, args)
 }
 
 fn main() -> ExitCode {
