@@ -1,4 +1,7 @@
-"""Patches a module once it has been imported. Until then the patch is not even loaded: every Python pays for this."""
+"""Patches a module once it has been imported.
+
+Until then the patch is not even loaded: every Python pays for this.
+"""
 
 import gc
 import importlib
@@ -22,8 +25,8 @@ def try_to_install(patch: str, module: ModuleType) -> None:
         importlib.import_module("dcuforge_unhooked").tell(module.__name__, error)
 
 
-def load_uncollected(load: Callable[[ModuleType], None], module: ModuleType) -> None:
-    """The garbage collector would go through torch's objects again and again, and once more when Python ends."""
+def load_without_gc(load: Callable[[ModuleType], None], module: ModuleType) -> None:
+    """The collector would go through torch's objects again and again, and once more at exit."""
     gc.disable()
     try:
         load(module)
@@ -33,14 +36,16 @@ def load_uncollected(load: Callable[[ModuleType], None], module: ModuleType) -> 
 
 
 class PatchingFinder:
-    def __init__(self, needed: Patches, helpful: List[Patches], hurries: bool) -> None:
-        self.needed, self.helpful, self.hurries = needed, helpful, hurries
+    def __init__(self, needed: Patches, optional: List[Patches], pauses_gc: bool) -> None:
+        self.needed = needed
+        self.optional = optional
+        self.pauses_gc = pauses_gc
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Optional[ModuleSpec]:
         # A setup.py may have changed sys.path by the time that a patch is due.
         if name.startswith("dcuforge_"):
             return PathFinder.find_spec(name, [HOOK])
-        due = [patches[name] for patches in self.helpful if name in patches]
+        due = [patches[name] for patches in self.optional if name in patches]
         spec = PathFinder.find_spec(name, path) if due or name in self.needed else None
         if not (spec and spec.loader):
             return None
@@ -48,8 +53,8 @@ class PatchingFinder:
         load = loader.exec_module
 
         def load_and_patch(module: ModuleType) -> None:
-            if self.hurries and name.startswith("torch") and gc.isenabled():
-                load_uncollected(load, module)
+            if self.pauses_gc and name.startswith("torch") and gc.isenabled():
+                load_without_gc(load, module)
             else:
                 load(module)
             if name in self.needed:
@@ -73,10 +78,13 @@ class PreparingFinder:
 
 
 def prepare_before_import(name: str, preparation: str) -> None:
-    """Imports a module of the hook just before the one named. Call it after `patch_after_import`."""
+    """Imports a module of the hook just before the one named.
+
+    Call it after `patch_after_import`.
+    """
     sys.meta_path.insert(0, PreparingFinder(name, preparation))
 
 
-def patch_after_import(needed: Patches, helpful: List[Patches], hurries: bool = False) -> None:
-    """Takes all sets in one call: Python asks no second finder about a module that the first has found."""
-    sys.meta_path.insert(0, PatchingFinder(needed, helpful, hurries))
+def patch_after_import(needed: Patches, optional: List[Patches], pauses_gc: bool = False) -> None:
+    """Takes all sets in one call: Python asks no second finder about a module that one found."""
+    sys.meta_path.insert(0, PatchingFinder(needed, optional, pauses_gc))

@@ -1,16 +1,18 @@
-"""Carries out the build.ninja that torch writes: all compiles, then the link. The launcher knows what is current."""
+"""Carries out the build.ninja that torch writes: all compiles, then the link.
+
+The launcher knows what is current.
+"""
 
 import filecmp
 import os
 import re
 import shlex
-import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from typing import Dict, List, NamedTuple
 
-from dcuforge_deferred_hipify import variables_for
+import dcuforge_pool
+from dcuforge_pool import Job, Outcome
 
 ASSIGNMENT = re.compile(r"(?m)^(\w+) = ?(.*)")
 RULE = re.compile(r"(?m)^rule (\w+)\n(?:  .*\n)*?  command = (.*)")
@@ -41,51 +43,55 @@ def expanded(text: str, variables: Dict[str, str]) -> str:
     return re.sub(r"\$(?:(\w+)|(.))", lambda match: match[2] or variables.get(match[1], ""), text)
 
 
+def transcript(outcome: Outcome) -> str:
+    """As ninja prints it: the shell's command, and then what that said."""
+    return f"{outcome.job.command[-1]}\n{outcome.output}"
+
+
 class Build:
     def __init__(self, folder: str, text: str, is_verbose: bool) -> None:
-        self.folder, self.is_verbose = folder, is_verbose
+        self.folder = folder
+        self.is_verbose = is_verbose
         self.variables = {name: expanded(value, {}) for name, value in ASSIGNMENT.findall(text)}
 
-    def run(self, step: Step, place: int = 0) -> str:
-        """Returns what it said if it failed."""
+    def job_of(self, step: Step) -> Job:
         files = {"in": " ".join(map(shlex.quote, step.inputs)), "out": shlex.quote(step.output)}
-        command = expanded(step.command, {**self.variables, **files})
-        env = {**os.environ, **variables_for(step.inputs[0]), "DCUFORGE_POOLED": str(place)}
-        ran = subprocess.run(
-            command,
-            shell=True,
-            cwd=self.folder,
-            env=env,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        said = f"{command}\n{ran.stdout.decode(errors='replace')}"
-        if self.is_verbose:
-            sys.stderr.write(said)
-        return said if ran.returncode else ""
+        command = ["/bin/sh", "-c", expanded(step.command, {**self.variables, **files})]
+        return Job(command, step.inputs[0], self.folder, dict(os.environ), captures_output=True)
 
-    def link(self, step: Step) -> str:
-        """Another process may have the library loaded, so it is replaced whole, and only if it has changed."""
+    def show(self, outcome: Outcome) -> None:
+        if self.is_verbose:
+            sys.stderr.write(transcript(outcome))
+
+    def compile(self, steps: List[Step]) -> List[Outcome]:
+        """Returns the failures."""
+        jobs = [self.job_of(step) for step in steps]
+        return dcuforge_pool.run_all(jobs, keeps_going=True, on_finish=self.show)
+
+    def link(self, step: Step) -> List[Outcome]:
+        """Another process may have the library loaded, so it is replaced whole, if it differs."""
+        old = os.path.join(self.folder, step.output)
         with tempfile.TemporaryDirectory(dir=self.folder) as beside:
-            new, old = (
-                os.path.join(beside, os.path.basename(step.output)),
-                os.path.join(self.folder, step.output),
-            )
-            failure = self.run(step._replace(output=os.path.abspath(new)))
-            if not failure and not (os.path.exists(old) and filecmp.cmp(new, old, shallow=False)):
+            new = os.path.abspath(os.path.join(beside, os.path.basename(step.output)))
+            outcome = dcuforge_pool.run_alone(self.job_of(step._replace(output=new)))
+            self.show(outcome)
+            if outcome.exit_code != 0:
+                return [outcome]
+            if not (os.path.exists(old) and filecmp.cmp(new, old, shallow=False)):
                 os.replace(new, old)
-        return failure
+        return []
 
 
 def build(build_directory: str, verbose: bool, error_prefix: str) -> None:
     with open(os.path.join(build_directory, "build.ninja")) as file:
         text = file.read()
-    steps, running = steps_in(text), Build(build_directory, text, verbose)
+    steps = steps_in(text)
     outputs = {step.output for step in steps}
     compiles = [step for step in steps if outputs.isdisjoint(step.inputs)]
-    with ThreadPoolExecutor(int(os.environ["MAX_JOBS"])) as pool:
-        failures = "".join(pool.map(running.run, compiles, range(1, len(compiles) + 1)))
+    running = Build(build_directory, text, verbose)
+    failures = running.compile(compiles)
     for step in steps:
-        failures = failures or ("" if step in compiles else running.link(step))
+        if step not in compiles and not failures:
+            failures = running.link(step)
     if failures:
-        raise RuntimeError(f"{error_prefix}: {failures}")
+        raise RuntimeError(f"{error_prefix}: {''.join(map(transcript, failures))}")

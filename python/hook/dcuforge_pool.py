@@ -1,289 +1,83 @@
-"""Runs the compiles of all of a setup.py's extensions on one pool, device files first.
+"""The one pool for compiles: those of a setup.py, and those of torch's `load`."""
 
-distutils waits for each compiler call, and neither it nor torch is thread-safe. So each extension is
-built in a thread of its own, but only one thread runs at a time: it runs until its compiles are
-queued, and goes on to link once the pool is done.
-
-A project's own code around a compile may write that compile's inputs, or read its output. Such a
-compile is never put off.
-"""
-
-import functools
 import os
-import queue
-import shlex
 import subprocess
-import sys
-import sysconfig
 import threading
-import traceback
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Callable, Dict, List, NamedTuple, Optional
+from typing import Callable, Dict, List, NamedTuple
 
-import dcuforge_plan
-import dcuforge_unhooked
 from dcuforge_deferred_hipify import variables_for
 from dcuforge_processes import end_tree
 
-# distutils runs a compiler through the first, and setuptools 84 through the second.
-RUNNERS = ("spawn", "call")
-CXX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
-# What these do around a compile is known not to depend on another.
-BUILD_TOOLS = {"distutils", "setuptools", "torch", "Cython", "threading", __name__}
 
-
-class Compile(NamedTuple):
+class Job(NamedTuple):
     command: List[str]
+    source: str
     folder: str
-    env: Any
-
-    @property
-    def is_device(self) -> bool:
-        return "hipcc" in os.path.basename(self.command[0])
-
-    @property
-    def source(self) -> str:
-        return self.command[self.command.index("-c") + 1]
+    env: Dict[str, str]
+    # Otherwise it prints where this process does.
+    captures_output: bool = False
 
 
-def with_chosen_cxx(job: Compile) -> Compile:
-    """torch's ninja route compiles C++ with CXX, and setuptools before 72.2 with CC."""
-    cc, cxx = (shlex.split(job.env.get(name, "")) for name in ("CC", "CXX"))
-    is_chosen = cxx and cxx != [job.env.get("DCUFORGE_DEFAULT_CXX")]
-    if (
-        is_chosen
-        and cc
-        and job.command[: len(cc)] == cc
-        and job.source.lower().endswith(CXX_SUFFIXES)
-    ):
-        return job._replace(command=cxx + job.command[len(cc) :])
-    return job
+class Outcome(NamedTuple):
+    job: Job
+    exit_code: int
+    output: str
 
 
-def drop_pythons_debugging(compiler: Any) -> None:
-    """Python's own flags have -g, which changes no code but rules out precompiled headers. Any other -g stays."""
-    pythons, users = sysconfig.get_config_var("CFLAGS") or "", os.environ.get("CFLAGS", "")
-    if "-g" in f"{users} {os.environ.get('CXXFLAGS', '')}".split():
-        return
-    for name in ("compiler_so", "compiler_so_cxx"):
-        command = getattr(compiler, name, [])
-        for _ in range(min(pythons.split().count("-g"), command.count("-g"))):
-            command.remove("-g")
+def job_count() -> int:
+    return int(os.environ["MAX_JOBS"])
 
 
-def start_host_headers(ordered: List[Compile], jobs: int) -> None:
-    """If the device files fill the pool, launcher/ahead.py works for the first host file meanwhile."""
-    first = next((job for job in ordered if not job.is_device), None)
-    if (
-        first
-        and ordered.index(first) >= jobs > 1
-        and os.path.basename(first.command[0]).startswith("dcuforge-")
-    ):
-        env = {**first.env, "DCUFORGE_HEADERS_ONLY": "1"}
-        subprocess.Popen(
-            first.command,
-            cwd=first.folder,
-            env=env,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+def start(job: Job, place: int) -> "subprocess.Popen[bytes]":
+    """The launcher records the place, from 1 on. It is 0 for a job that runs alone."""
+    env = {**job.env, **variables_for(job.source), "DCUFORGE_POOLED": str(place)}
+    stdout, stderr = (subprocess.PIPE, subprocess.STDOUT) if job.captures_output else (None, None)
+    return subprocess.Popen(job.command, cwd=job.folder, env=env, stdout=stdout, stderr=stderr)
 
 
-def run_compiles(compiles: List[Compile], jobs: int) -> Optional[str]:
-    """Returns what failed first. A failure ends the compiles after it, and lets those before it finish.
+def finish(job: Job, process: "subprocess.Popen[bytes]") -> Outcome:
+    output = process.communicate()[0] or b""
+    return Outcome(job, process.returncode, output.decode(errors="replace"))
 
-    So the first failure in order is always seen, and the same fixes are found whatever the job count.
+
+def run_alone(job: Job) -> Outcome:
+    return finish(job, start(job, 0))
+
+
+def run_all(
+    jobs: List[Job],
+    keeps_going: bool,
+    on_start: Callable[[int, Job], None] = lambda _place, _job: None,
+    on_finish: Callable[[Outcome], None] = lambda _outcome: None,
+) -> List[Outcome]:
+    """Returns the failures, in the order of the jobs.
+
+    Unless it keeps going, a failure ends the jobs after it, and lets those before it finish. So the
+    first failure is always seen, and the same fixes are found whatever the job count.
     """
-    failures: Dict[int, str] = {}
+    failures: Dict[int, Outcome] = {}
     running: Dict[int, subprocess.Popen[bytes]] = {}
     lock = threading.Lock()
 
-    def run(number: int, job: Compile) -> None:
+    def is_cancelled(place: int) -> bool:
+        return not keeps_going and any(failed < place for failed in failures)
+
+    def run(place: int, job: Job) -> None:
         with lock:
-            if any(failed < number for failed in failures):
+            if is_cancelled(place):
                 return
-            sys.stdout.write(f"[{number}/{len(compiles)}] compiling {job.source}\n")
-            sys.stdout.flush()
-            env = {**job.env, **variables_for(job.source), "DCUFORGE_POOLED": str(number)}
-            process = running[number] = subprocess.Popen(job.command, cwd=job.folder, env=env)
-        status = process.wait()
+            on_start(place, job)
+            process = running[place] = start(job, place)
+        outcome = finish(job, process)
         with lock:
-            del running[number]
-            if status != 0:
-                failures[number] = f"command '{job.command[0]}' failed with exit code {status}"
-                for later in [process for place, process in running.items() if place > number]:
-                    end_tree(later.pid)
+            del running[place]
+            on_finish(outcome)
+            if outcome.exit_code != 0:
+                failures[place] = outcome
+                for later in filter(is_cancelled, running):
+                    end_tree(running[later].pid)
 
-    ordered = (
-        compiles
-        if os.environ.get("DCUFORGE_PLAIN")
-        else sorted(compiles, key=lambda job: not job.is_device)
-    )
-    plan = dcuforge_plan.load()
-    if (plan.cache or plan.torch_first) and "DCUFORGE_SOCKET" not in os.environ:
-        start_host_headers(ordered, jobs)
-    with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(run, range(1, len(ordered) + 1), ordered))
-    return failures[min(failures)] if failures else None
-
-
-def depth_of_projects_code() -> int:
-    """How many of this thread's callers are the project's own functions."""
-    modules = (
-        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
-    )
-    return sum(module.partition(".")[0] not in BUILD_TOOLS for module in modules)
-
-
-class Coroutine:
-    """A function that runs, in its own thread, only while `resume` waits for it."""
-
-    def __init__(self, function: Callable[[], None]) -> None:
-        self.finished = False
-        self._go = threading.Semaphore(0)
-        self._paused: queue.Queue[Optional[BaseException]] = queue.Queue()
-        threading.Thread(target=self._run, args=(function,), daemon=True).start()
-
-    def _run(self, function: Callable[[], None]) -> None:
-        self._go.acquire()
-        try:
-            function()
-        except BaseException as error:
-            self._paused.put(error)
-        else:
-            self.finished = True
-            self._paused.put(None)
-
-    def pause(self) -> None:
-        self._paused.put(None)
-        self._go.acquire()
-
-    def resume(self) -> None:
-        self._go.release()
-        error = self._paused.get()
-        if error:
-            raise error
-
-
-class Scheduler:
-    def __init__(self, command: Any) -> None:
-        self.command = command
-        self.queued: List[Compile] = []
-        self.calls = 0
-        self.running: Optional[Coroutine] = None
-        self.plain_compile = command.compiler.compile
-        self.plain_runners = {
-            it: getattr(command.compiler, it) for it in RUNNERS if hasattr(command.compiler, it)
-        }
-        self.plain_object_names = command.compiler.object_filenames
-        self.filter_errors = command._filter_build_errors
-
-    def object_names(self, sources: List[str], *args: Any, **options: Any) -> List[str]:
-        """hipify makes `a_hip.cpp` of `a.cpp`, and `a_hip.hip` of `a_cuda.cu`: one object would replace the other."""
-        names: List[str] = self.plain_object_names(sources, *args, **options)
-        endings = (os.path.splitext(source)[1] for source in sources)
-        return [
-            name if names.count(name) == 1 else f"{name[:-2]}{ending}.o"
-            for name, ending in zip(names, endings)
-        ]
-
-    def run_queued(self) -> None:
-        compiles, self.queued = self.queued, []
-        failure = run_compiles(compiles, int(os.environ["MAX_JOBS"]))
-        if failure:
-            raise SystemExit("error: " + failure)
-
-    def queue_or_run(
-        self, runner: str, depth_of_extension: int, command: List[str], **options: Any
-    ) -> None:
-        if "-c" not in command[:-1]:
-            self.plain_runners[runner](command, **options)
-            return
-        job = Compile(
-            list(map(os.fspath, command)), os.getcwd(), dict(options.get("env") or os.environ)
-        )
-        self.queued.append(with_chosen_cxx(job))
-        self.calls += 1
-        if depth_of_projects_code() > depth_of_extension:
-            self.run_queued()
-
-    def compile(self, *args: Any, **options: Any) -> Any:
-        assert self.running
-        attributes, calls_before, depth = (
-            vars(self.command.compiler),
-            self.calls,
-            depth_of_projects_code(),
-        )
-        attributes.update(
-            {name: functools.partial(self.queue_or_run, name, depth) for name in self.plain_runners}
-        )
-        try:
-            objects = self.plain_compile(*args, **options)
-        finally:
-            attributes.update(self.plain_runners)
-        if objects and self.calls == calls_before:
-            dcuforge_unhooked.tell(
-                "setuptools' compiles", "they do not pass where it waits for them"
-            )
-        if depth or not self.queued:
-            self.run_queued()
-        else:
-            self.running.pause()
-        return objects
-
-    def build(self, extension: Any) -> None:
-        with self.filter_errors(extension):
-            self.command.build_extension(extension)
-
-    def build_all(self) -> None:
-        command = self.command
-        command.check_extensions_list(command.extensions)
-        if "DCUFORGE_SOCKET" in os.environ:
-            # distutils goes by the times of the sources alone. The launcher knows what is current.
-            command.force = command.compiler.force = True
-        else:
-            drop_pythons_debugging(command.compiler)
-        shared_temp = command.build_temp
-        # Two extensions may compile one source with different flags, so each gets its own folder.
-        builds = [
-            (
-                Coroutine(functools.partial(self.build, extension)),
-                os.path.join(shared_temp, extension.name),
-            )
-            for extension in command.extensions
-        ]
-        command.compiler.compile, command.compiler.object_filenames = (
-            self.compile,
-            self.object_names,
-        )
-        try:
-            while builds:
-                for self.running, command.build_temp in builds:
-                    self.running.resume()
-                builds = [build for build in builds if not build[0].finished]
-                self.run_queued()
-        finally:
-            command.compiler.compile = self.plain_compile
-            command.build_temp = shared_temp
-
-
-def install(cpp_extension: Any) -> None:
-    """Patch torch.utils.cpp_extension. Ninja is turned off, so that every image compiles alike."""
-    from setuptools.command.build_ext import build_ext
-
-    plain_build = build_ext.build_extensions
-    plain_init = cpp_extension.BuildExtension.__init__
-
-    def init_without_ninja(self: Any, *args: Any, **options: Any) -> None:
-        plain_init(self, *args, **{**options, "use_ninja": False})
-
-    def build_extensions(command: Any) -> None:
-        try:
-            scheduler = Scheduler(command)
-        except AttributeError as error:
-            dcuforge_unhooked.tell("setuptools' build_ext", error)
-            return plain_build(command)  # type: ignore[no-any-return]
-        scheduler.build_all()
-
-    cpp_extension.BuildExtension.__init__ = init_without_ninja
-    build_ext.build_extensions = build_extensions
+    with ThreadPoolExecutor(job_count()) as pool:
+        list(pool.map(run, range(1, len(jobs) + 1), jobs))
+    return [failures[place] for place in sorted(failures)]

@@ -1,6 +1,7 @@
-"""Runs at the start of every Python in a build step, a user's command or an emulated test, and chooses its patches.
+"""Chooses the patches of each Python in a build step, a user's command or an emulated test.
 
-This folder is on the PYTHONPATH of the user's programs. The prefix keeps its modules from hiding the project's.
+This folder is on the PYTHONPATH of the user's programs. The prefix keeps its modules from hiding
+the project's.
 """
 
 import os
@@ -10,13 +11,13 @@ from dcuforge_imports import patch_after_import, prepare_before_import
 
 # They change only how torch translates and compiles an extension.
 COMPILE_PATCHES = {
-    "torch.utils.cpp_extension": "dcuforge_pool",
+    "torch.utils.cpp_extension": "dcuforge_build_ext",
     "torch.utils.hipify.hipify_python": "dcuforge_hipify",
 }
 FLAG_PATCHES = {"torch.utils.cpp_extension": "dcuforge_extension_flags"}
 
 # They mislead a program about its machine, so only a build's steps may have them.
-BUILD_PRETENCES = {
+BUILD_FAKES = {
     "torch": "dcuforge_card",
     "torch.utils.cpp_extension": "dcuforge_cuda_home",
     "distutils.dep_util": "dcuforge_fine_times",
@@ -36,7 +37,7 @@ EMULATED_DEVICE = {"torch._C": "dcuforge_emulated_binding", "torch": "dcuforge_e
 
 role = os.environ.get("DCUFORGE_ROLE", "build")
 patches = {
-    "build": [COMPILE_PATCHES, FLAG_PATCHES, BUILD_PRETENCES],
+    "build": [COMPILE_PATCHES, FLAG_PATCHES, BUILD_FAKES],
     "run": [COMPILE_PATCHES, FLAG_PATCHES, COMMAND_PATCHES],
     "test": [],
 }[role]
@@ -44,10 +45,10 @@ if "DCUFORGE_EMULATED_TORCH" in os.environ:
     patch_after_import(EMULATED_DEVICE, patches)
     prepare_before_import("torch._C", "dcuforge_emulated_library")
 else:
-    patch_after_import({}, patches, hurries=role == "build")
+    patch_after_import({}, patches, pauses_gc=role == "build")
 if role == "build":
     import dcuforge_listings
 
-    # A pretence too, but `os` is loaded already.
+    # A fake too, but `os` is loaded already.
     dcuforge_listings.install()
 dcuforge_image_site.run()
