@@ -1,4 +1,6 @@
-"""build_requirements.py FOLDER: print, as JSON, the build requirements of the project there that the toolchain lacks.
+"""build_requirements.py FOLDER
+
+Print, as JSON, the build requirements of the project there that the toolchain lacks.
 
 setup.py is read, not run.
 """
@@ -46,10 +48,11 @@ def in_setup_cfg(text: str) -> List[str]:
 
 def in_setup_py(text: str) -> List[str]:
     nodes = list(ast.walk(ast.parse(text)))
-    assignments = [node for node in nodes if isinstance(node, ast.Assign)]
-    values = {
-        it.id: node.value for node in assignments for it in node.targets if isinstance(it, ast.Name)
-    }
+    values = {}
+    for node in nodes:
+        if isinstance(node, ast.Assign):
+            names = [target.id for target in node.targets if isinstance(target, ast.Name)]
+            values.update(dict.fromkeys(names, node.value))
     given = next(
         node.value
         for node in nodes
@@ -68,14 +71,11 @@ def installed_version(name: str) -> Optional[str]:
 
 
 def is_lacking(text: str) -> bool:
-    requirement = first_module(
-        "pip._vendor.packaging.requirements", "packaging.requirements"
-    ).Requirement(text)
-    if (
-        requirement.name.lower() in NEVER_FETCHED
-        or requirement.marker
-        and not requirement.marker.evaluate()
-    ):
+    packaging = first_module("pip._vendor.packaging.requirements", "packaging.requirements")
+    requirement = packaging.Requirement(text)
+    if requirement.name.lower() in NEVER_FETCHED:
+        return False
+    if requirement.marker and not requirement.marker.evaluate():
         return False
     version = installed_version(requirement.name)
     return version is None or not requirement.specifier.contains(version, prereleases=True)
@@ -92,7 +92,8 @@ def main(folder: Path) -> None:
         with contextlib.suppress(Exception):
             for text in read((folder / name).read_text(encoding="utf-8-sig", errors="replace")):
                 with contextlib.suppress(Exception):
-                    lacking.update([text.strip()] if is_lacking(text) else [])
+                    if is_lacking(text):
+                        lacking.add(text.strip())
     print(json.dumps(sorted(lacking)))
 
 

@@ -1,4 +1,7 @@
-"""describe_platform.py LIBRARY...: print, as JSON, what a wheel would find here, and which libraries it would not."""
+"""describe_platform.py LIBRARY...
+
+Print, as JSON, what a wheel would find here, and which libraries it would not.
+"""
 
 import contextlib
 import ctypes
@@ -20,10 +23,12 @@ def gpu_torch() -> Any:
 
 
 def loaded_files() -> Set[Path]:
-    return {
-        Path(path)
-        for path in re.findall(r"(?m) (/.*)$", Path("/proc/self/maps").read_text(errors="replace"))
-    }
+    maps = Path("/proc/self/maps").read_text(errors="replace")
+    return {Path(path) for path in re.findall(r"(?m) (/.*)$", maps)}
+
+
+def version_numbers(version: str) -> List[int]:
+    return [int(part) for part in version.split(".")]
 
 
 def newest_glibcxx() -> Optional[str]:
@@ -32,15 +37,8 @@ def newest_glibcxx() -> Optional[str]:
         ctypes.CDLL("libstdc++.so.6")
     for path in loaded_files():
         if path.name.startswith("libstdc++.so"):
-            versions = [
-                found.decode()
-                for found in re.findall(rb"GLIBCXX_(\d[\d.]*\d)\0", path.read_bytes())
-            ]
-            return max(
-                versions,
-                key=lambda version: [int(part) for part in version.split(".")],
-                default=None,
-            )
+            versions = re.findall(rb"GLIBCXX_(\d[\d.]*\d)\0", path.read_bytes())
+            return max(map(bytes.decode, versions), key=version_numbers, default=None)
     return None
 
 

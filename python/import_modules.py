@@ -13,8 +13,9 @@ RUNTIME = Path(__file__).resolve().parent
 RESULT = RUNTIME.parent / "imports.json"
 ORDER = ["pass", "unknown", "fail"]
 LACKS_CARD = re.compile(
-    r"(?i)no (hip|cuda|rocm)[- ](gpus?|capable|devices?)|no (nvidia|amd) driver|hipErrorNoDevice|nvidia-smi"
-    r"|(cuda|gpu)( device)? (is )?(not available|required)|requires? (an? )?(cuda|gpu)|compile-only|compiled with CUDA"
+    r"(?i)no (hip|cuda|rocm)[- ](gpus?|capable|devices?)|no (nvidia|amd) driver|hipErrorNoDevice"
+    r"|nvidia-smi|(cuda|gpu)( device)? (is )?(not available|required)|requires? (an? )?(cuda|gpu)"
+    r"|compile-only|compiled with CUDA"
 )
 LACKS_NAME = re.compile(
     r"cannot import name '\w+' from '([\w.]+)'|module '([\w.]+)' has no attribute"
@@ -30,7 +31,10 @@ class Verdict(NamedTuple):
 
 
 def lacking_module(error: BaseException) -> Optional[str]:
-    """The module that is absent, or lacks a name. A library that does not load is another matter."""
+    """The module that is absent, or lacks a name.
+
+    A library that does not load is another matter.
+    """
     if isinstance(error, ModuleNotFoundError):
         return error.name
     found = LACKS_NAME.match(str(error))
@@ -70,6 +74,12 @@ def write(verdict: Verdict) -> None:
     RESULT.write_text(json.dumps(verdict._asdict()) + "\n")
 
 
+def cause_of_end(status: int) -> str:
+    if os.WIFSIGNALED(status):
+        return f"signal {os.WTERMSIG(status)}"
+    return f"exit code {os.WEXITSTATUS(status)}"
+
+
 def check(required: List[str], others: List[str]) -> None:
     """In a process of its own, since an import may crash."""
     child = os.fork()
@@ -81,13 +91,7 @@ def check(required: List[str], others: List[str]) -> None:
         os._exit(0)
     status = os.waitpid(child, 0)[1]
     if status:
-        how = (
-            f"signal {os.WTERMSIG(status)}"
-            if os.WIFSIGNALED(status)
-            else f"exit code {os.WEXITSTATUS(status)}"
-        )
+        modules = ", ".join(required + others)
         write(
-            Verdict(
-                "fail", f"Python ended with {how} while importing {', '.join(required + others)}"
-            )
+            Verdict("fail", f"Python ended with {cause_of_end(status)} while importing {modules}")
         )

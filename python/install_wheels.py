@@ -1,4 +1,7 @@
-"""install_wheels.py FOLDER TARGET: install the folder's wheels apart from the toolchain's own packages."""
+"""install_wheels.py FOLDER TARGET
+
+Install the folder's wheels apart from the toolchain's own packages.
+"""
 
 import os
 import runpy

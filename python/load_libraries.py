@@ -1,8 +1,11 @@
-"""load_libraries.py [--import=MODULE] [--try=MODULE] LIBRARY...: load each library after torch, binding all symbols.
+"""load_libraries.py [--import=MODULE] [--try=MODULE] LIBRARY...
 
-Importing the package would not do: it may need more than the build did, or hide a failure.
-Each is loaded in a process of its own, since two libraries may register the same operators.
-Then the modules are imported. The exit code is of the libraries alone, and imports.json tells of the modules.
+Load each library after torch, binding all symbols.
+
+Importing the package would not do: it may need more than the build did, or hide a failure. Each is
+loaded in a process of its own, since two libraries may register the same operators. Then the
+modules are imported. The exit code is of the libraries alone, and imports.json tells of the
+modules.
 """
 
 import argparse
@@ -39,10 +42,10 @@ def main() -> bool:
     asked = parser.parse_args()
     if asked.libraries or asked.required or asked.others:
         import torch  # noqa: F401
-    has_failed = sum(not loads(library) for library in asked.libraries) > 0
-    if not has_failed:
+    failed = [library for library in asked.libraries if not loads(library)]
+    if not failed:
         import_modules.check(asked.required, asked.others)
-    return has_failed
+    return bool(failed)
 
 
 status = main()

@@ -23,7 +23,10 @@ def first_line(path: Path) -> Optional[str]:
 
 
 def refusal(root: Path, *flags: str) -> Optional[str]:
-    """What hipcc says against the flags. The file is empty, so that no repairable header fault gets in the way."""
+    """What hipcc says against the flags.
+
+    The file is empty, so that no repairable header fault gets in the way.
+    """
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "empty.hip").touch()
         command = [
@@ -35,11 +38,9 @@ def refusal(root: Path, *flags: str) -> Optional[str]:
             "empty.hip",
         ]
         result = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
-    return (
-        None
-        if result.returncode == 0
-        else result.stderr.strip() or f"hipcc exited with {result.returncode}"
-    )
+    if result.returncode == 0:
+        return None
+    return result.stderr.strip() or f"hipcc exited with {result.returncode}"
 
 
 def output(*command: str, source: str = "") -> str:
@@ -74,13 +75,14 @@ def default_launch_bound(hipcc: List[str]) -> Optional[int]:
 
 
 def clang_of(hipcc: List[str]) -> Dict[str, Optional[str]]:
-    """The program that hipcc compiles with, and the folder of device libraries that it points it to."""
+    """The program that hipcc compiles with, and its folder of device libraries."""
     if not os.path.exists(hipcc[0]):
         return {}
     said = subprocess.run(
         [*hipcc, "-###", "-x", "hip", "-c", "/dev/null"], capture_output=True, errors="replace"
     ).stderr
-    clang, libraries = re.search(r'"([^"]+)" "-cc1"', said), re.search(r'"([^"]+)/ocml\.bc"', said)
+    clang = re.search(r'"([^"]+)" "-cc1"', said)
+    libraries = re.search(r'"([^"]+)/ocml\.bc"', said)
     return {
         "clang": clang[1] if clang else None,
         "device_libraries": libraries[1] if libraries else None,
@@ -142,17 +144,19 @@ def ask_torch() -> Dict[str, Any]:
     }
 
 
+def vendor_of(root: Path) -> str:
+    has_dtks_files = (root / ".dtk_version").exists() or any(root.glob("lib/libgalaxyhip*"))
+    if has_dtks_files or "dtk" in root.resolve().name:
+        return "dtk"
+    return "rocm" if root.exists() else "cpu"
+
+
 def main(root: Path, targets: List[str]) -> None:
     # Each half takes seconds.
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(ask_compilers, root, targets)
         torch = ask_torch()
     facts = answer.result()
-    is_dtk = (
-        (root / ".dtk_version").exists()
-        or any(root.glob("lib/libgalaxyhip*"))
-        or "dtk" in root.resolve().name
-    )
     release = (
         first_line(root / ".info/rocm_version")
         or first_line(root / ".info/version")
@@ -162,7 +166,7 @@ def main(root: Path, targets: List[str]) -> None:
     fingerprint = {
         "python": platform.python_version(),
         **torch,
-        "vendor": "dtk" if is_dtk else "rocm" if root.exists() else "cpu",
+        "vendor": vendor_of(root),
         "release": release.split("-")[0],
         "compile_only": first_line(root / ".info/dcuforge-compile-only"),
         "hipcc": facts.pop("hipcc"),

@@ -1,4 +1,6 @@
-"""standby.py MODULE ORDERS PROGRAM: import a module that takes long, and run PROGRAM once the file ORDERS is there.
+"""standby.py MODULE ORDERS PROGRAM
+
+Import a module that takes long, and run PROGRAM once the file ORDERS is there.
 
 That file has the program's arguments, each ended by a zero byte. If it is empty, nothing is run.
 """

@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import importlib.util
 import json
+import math
 import os
 import shutil
 import sys
@@ -34,17 +35,16 @@ def hip_root() -> Optional[str]:
 
 def add_driver_libraries(root: str) -> None:
     """DTK's env.sh falls back on the driver's libraries in the root, and its modules do not."""
-    own = sorted(
-        it for pattern in (".hyhal/lib", ".hyhal/*/lib") for it in Path(root).glob(pattern)
-    )
-    present = [entry for entry in os.environ.get("LD_LIBRARY_PATH", "").split(":") if entry]
+    in_root = sorted([*Path(root).glob(".hyhal/lib"), *Path(root).glob(".hyhal/*/lib")])
     # The host's come first: they suit its kernel driver.
-    missing = [it for it in map(str, [*Path("/opt/hyhal").glob("lib"), *own]) if it not in present]
+    folders = [*Path("/opt/hyhal").glob("lib"), *in_root]
+    present = [entry for entry in os.environ.get("LD_LIBRARY_PATH", "").split(":") if entry]
+    missing = [str(folder) for folder in folders if str(folder) not in present]
     if missing:
         os.environ["LD_LIBRARY_PATH"] = ":".join(present + missing)
 
 
-def facade_folders(root: Optional[str]) -> List[str]:
+def cuda_header_folders(root: Optional[str]) -> List[str]:
     """The real paths of the folders that hold CUDA's own headers."""
     homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
     candidates = [os.path.join(home, "include") for home in homes if home]
@@ -79,23 +79,23 @@ def cgroup_folders() -> List[Path]:
 def cores() -> int:
     limits = [len(os.sched_getaffinity(0))]
     for folder in cgroup_folders():
-        version_1 = numbers_in(folder / "cpu.cfs_quota_us") + numbers_in(
-            folder / "cpu.cfs_period_us"
-        )
-        quotas = (numbers_in(folder / "cpu.max"), version_1)
-        limits += [-(-quota[0] // quota[1]) for quota in quotas if len(quota) == 2]
+        version_1 = numbers_in(folder / "cpu.cfs_quota_us")
+        version_1 += numbers_in(folder / "cpu.cfs_period_us")
+        version_2 = numbers_in(folder / "cpu.max")
+        for numbers in (version_1, version_2):
+            if len(numbers) == 2:
+                quota, period = numbers
+                limits.append(math.ceil(quota / period))
     return min(limits)
 
 
 def memory_bytes() -> int:
     fields = dict(line.split(":") for line in Path("/proc/meminfo").read_text().splitlines())
-    free = int(fields.get("MemAvailable", fields["MemTotal"]).split()[0]) * 1024
-    files = [
-        folder / name
-        for folder in cgroup_folders()
-        for name in ("memory.max", "memory.limit_in_bytes")
-    ]
-    return min([free, *(limit for file in files for limit in numbers_in(file))])
+    limits = [int(fields.get("MemAvailable", fields["MemTotal"]).split()[0]) * 1024]
+    for folder in cgroup_folders():
+        limits += numbers_in(folder / "memory.max")
+        limits += numbers_in(folder / "memory.limit_in_bytes")
+    return min(limits)
 
 
 def installed() -> Dict[str, str]:
@@ -137,7 +137,7 @@ def main() -> None:
         "python": sys.executable,
         "python_prefix": sys.base_prefix,
         "hip_root": root,
-        "facade": facade_folders(root),
+        "facade": cuda_header_folders(root),
         "cores": cores(),
         "memory_bytes": memory_bytes(),
         "stamp": stamp([path for path in watched if path]),

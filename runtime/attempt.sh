@@ -10,7 +10,8 @@ cp -a "$work/source" "$work/tree"
 [ ! -f "$work/ages.json" ] || python -I "$work/runtime/set_times.py" "$work/ages.json" "$work/tree"
 python "$work/runtime/apply_edits.py"
 if [ -n "$DCUFORGE_STEPS_CACHE" ]; then
-    # In a container we may be root, and the cache is the user's. One that cannot be written fails no build.
+    # In a container we may be root, and the cache is the user's. One that cannot be written fails
+    # no build.
     { mkdir -p "$DCUFORGE_STEPS_CACHE" && chown --reference="${DCUFORGE_STEPS_CACHE%/*}" "$DCUFORGE_STEPS_CACHE"; } 2>/dev/null || true
 fi
 [ $# = 1 ] || exit 0

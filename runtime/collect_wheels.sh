@@ -1,5 +1,6 @@
 #!/bin/bash
-# collect_wheels.sh FOLDER: moves the wheels that the steps made to `built`, and leaves those that the source came with.
+# collect_wheels.sh FOLDER: moves the wheels that the steps made to `built`, and leaves those that
+# the source came with.
 set -eu
 shopt -s nullglob
 rm -rf built

@@ -1,7 +1,7 @@
 #!/bin/bash
-# enter.sh FOLDER torch|any [optional|required SCRIPT]...: sources the scripts in FOLDER,
-# finds the Python that has torch, or failing that any, and prints the survey of the result.
-# Each SCRIPT is a shell-quoted path with its arguments, `module load NAME`, `use-root FOLDER` or `use-python PATH`.
+# enter.sh FOLDER torch|any [optional|required SCRIPT]...: sources the scripts in FOLDER, finds the
+# Python that has torch, or failing that any, and prints the survey of the result. Each SCRIPT is a
+# shell-quoted path with its arguments, `module load NAME`, `use-root FOLDER` or `use-python PATH`.
 # No `set -u` or `set -e`: the vendor's scripts fail under both.
 dcuforge_runtime=$(cd "$(dirname "$0")" && pwd)
 cd "$1" || exit
@@ -67,7 +67,8 @@ cd "$dcuforge_runtime" || exit
 for dcuforge_module in "${dcuforge_modules[@]}"; do
     for dcuforge_python in "${dcuforge_pythons[@]}"; do
         "$dcuforge_python" -c "import importlib.util as u; exit(not u.find_spec('$dcuforge_module'))" 2>/dev/null || continue
-        # Steps say `python`, whatever the toolchain calls it. A link would lose a virtual environment.
+        # Steps say `python`, whatever the toolchain calls it. A link would lose a virtual
+        # environment.
         dcuforge_names=$(dirname "$dcuforge_runtime")/python
         dcuforge_python=$(command -v "$dcuforge_python")
         mkdir -p "$dcuforge_names"

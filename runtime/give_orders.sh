@@ -1,5 +1,6 @@
 #!/bin/bash
-# give_orders.sh ORDERS [ARGUMENT...]: starts the program that standby.py waits to run, or with no argument dismisses it.
+# give_orders.sh ORDERS [ARGUMENT...]: starts the program that standby.py waits to run, or with no
+# argument dismisses it.
 set -eu
 orders=$1
 shift

@@ -1,6 +1,7 @@
 #!/bin/bash
-# overlay_source.sh FOLDER...: lays each installed package over the one of its name in these folders.
-# A test that runs in a source's folder imports that one, which has no libraries of its own.
+# overlay_source.sh FOLDER...: lays each installed package over the one of its name in these
+# folders. A test that runs in a source's folder imports that one, which has no libraries of its
+# own.
 set -eu
 shopt -s nullglob
 for folder; do

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Writes the container's root file system to the output, without what the engine has mounted into it.
+# Writes the container's root file system to the output, without what the engine has mounted into
+# it.
 mounted=()
 while read -r _ point _; do
     [ "$point" = / ] || mounted+=("--exclude=.$point/*")

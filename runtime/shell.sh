@@ -1,6 +1,6 @@
 #!/bin/bash
-# shell.sh RECORD FOLDER [COMMAND...]: runs a command, or a shell, in a folder of the tree.
-# It first writes the commands `dcuforge-steps` and, given the RECORD of a failed call, `dcuforge-failed`.
+# shell.sh RECORD FOLDER [COMMAND...]: runs a command, or a shell, in a folder of the tree. It first
+# writes the commands `dcuforge-steps` and, given the RECORD of a failed call, `dcuforge-failed`.
 work=$PWD
 printf '#!%s\ncd %q && PATH=%q exec bash -e -o pipefail ../steps.sh\n' "$BASH" "$work/tree" "$work/pretend:$PATH" >tools/dcuforge-steps
 [ -z "$1" ] || printf '#!%s\nexec python -I -S %q --again %q\n' "$BASH" "$work/runtime/launcher" "$1" >tools/dcuforge-failed

@@ -1,4 +1,7 @@
-"""Answers for the card. Many setup.py files build for the CPU alone, and say nothing, when they see none."""
+"""Fakes a card for torch.cuda.
+
+Many setup.py files build for the CPU alone, and say nothing, when they see none.
+"""
 
 import os
 from types import SimpleNamespace
@@ -6,7 +9,8 @@ from typing import Any
 
 import dcuforge_plan
 
-# What ROCm's torch reports for the first DCUs. The targets come from PYTORCH_ROCM_ARCH, not from this.
+# What ROCm's torch reports for the first DCUs. The targets come from PYTORCH_ROCM_ARCH, not from
+# this.
 CAPABILITY = (9, 0)
 
 

@@ -1,4 +1,7 @@
-"""Answers for rocminfo and its kin where a setup.py calls them by a fixed path. Some then assume 32 lanes."""
+"""Leads to the stub of rocminfo and the like where a setup.py calls them by a fixed path.
+
+When that call fails, some assume 32 lanes.
+"""
 
 import os
 import re

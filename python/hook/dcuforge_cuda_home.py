@@ -1,4 +1,7 @@
-"""Gives torch.utils.cpp_extension a CUDA_HOME. setup.py files test it; in HIP mode torch itself does not use it."""
+"""Gives torch.utils.cpp_extension a CUDA_HOME.
+
+setup.py files test it; in HIP mode torch itself does not use it.
+"""
 
 from typing import Any
 

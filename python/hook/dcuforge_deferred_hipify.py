@@ -1,4 +1,7 @@
-"""Keeps torch from translating files in the user's folders. The launcher translates a copy instead."""
+"""Keeps torch from translating files in the user's folders.
+
+The launcher translates a copy instead.
+"""
 
 import os
 import sys

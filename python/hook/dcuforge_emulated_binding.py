@@ -1,4 +1,4 @@
-"""Gives torch._C what it has in a torch for cards, so that torch.cuda's own code runs on the emulated one."""
+"""Gives torch._C what it has in a GPU torch, so that torch.cuda runs on the emulated card."""
 
 import ctypes
 import sys
@@ -109,7 +109,8 @@ def install(binding: Any) -> None:
     }
     for name, function in functions.items():
         setattr(binding, "_cuda_" + name, function)
-    binding._has_cuda, binding._CudaDeviceProperties = True, Properties
+    binding._has_cuda = True
+    binding._CudaDeviceProperties = Properties
     binding._CUDAGraph = binding._graph_pool_handle = Graph
     profiler = dict.fromkeys(("cudaProfilerStart", "cudaProfilerStop"), idle)
     binding._cudart = SimpleNamespace(

@@ -1,4 +1,4 @@
-"""Loads emulator/torch, which gives a CPU's torch a "cuda" device on the emulated card, and calls it."""
+"""Loads and calls emulator/torch, which gives a CPU torch a "cuda" device on the emulated card."""
 
 import ctypes
 import os

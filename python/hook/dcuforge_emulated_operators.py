@@ -1,4 +1,4 @@
-"""ATen's operators that have no kernel for the CPU, or take another way for "cuda" tensors, in terms of the others."""
+"""ATen's operators that have no CPU kernel, or differ for "cuda", in terms of the others."""
 
 from typing import Any, List, Optional, Tuple
 
@@ -21,9 +21,9 @@ def lstm_cell(
     hidden_bias: Tensor = None,
 ) -> Tuple[Tensor, Tensor, Tensor]:
     gates = biased(of_input, input_bias) + biased(of_hidden, hidden_bias)
-    admit, forget, candidate, emit = gates.chunk(4, 1)
-    cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
-    return emit.sigmoid() * cell.tanh(), cell, gates
+    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, 1)
+    cell = forget_gate.sigmoid() * cell + input_gate.sigmoid() * candidate.tanh()
+    return output_gate.sigmoid() * cell.tanh(), cell, gates
 
 
 def gru_cell(
@@ -33,13 +33,12 @@ def gru_cell(
     input_bias: Tensor = None,
     hidden_bias: Tensor = None,
 ) -> Tuple[Tensor, Tensor]:
-    inputs, hiddens = (
-        biased(of_input, input_bias).chunk(3, 1),
-        biased(of_hidden, hidden_bias).chunk(3, 1),
-    )
-    reset, keep = (inputs[0] + hiddens[0]).sigmoid(), (inputs[1] + hiddens[1]).sigmoid()
+    inputs = biased(of_input, input_bias).chunk(3, 1)
+    hiddens = biased(of_hidden, hidden_bias).chunk(3, 1)
+    reset = (inputs[0] + hiddens[0]).sigmoid()
+    update = (inputs[1] + hiddens[1]).sigmoid()
     candidate = (inputs[2] + reset * hiddens[2]).tanh()
-    return candidate + keep * (hidden - candidate), candidate
+    return candidate + update * (hidden - candidate), candidate
 
 
 def attention(
@@ -60,11 +59,13 @@ def log_softmax(values: Tensor, dimension: int, dtype: Any = None) -> Tensor:
     return torch._log_softmax(values.to(dtype or values.dtype), dimension, False)
 
 
-def dropout(values: Tensor, share: float, is_training: Optional[bool]) -> Tuple[Tensor, Tensor]:
+def dropout(
+    values: Tensor, probability: float, is_training: Optional[bool]
+) -> Tuple[Tensor, Tensor]:
     """The CPU's would draw on the CPU's generator."""
-    share = 0 if is_training is False else share
-    kept = torch.empty_like(values, dtype=torch.bool).bernoulli_(1 - share)
-    return values * kept * (0 if share == 1 else 1 / (1 - share)), kept
+    probability = 0 if is_training is False else probability
+    kept = torch.empty_like(values, dtype=torch.bool).bernoulli_(1 - probability)
+    return values * kept * (0 if probability == 1 else 1 / (1 - probability)), kept
 
 
 def unscale(gradients: List[Tensor], found_overflow: Tensor, factor: Tensor) -> None:

@@ -1,4 +1,7 @@
-"""The bases of torch.cuda's streams and events. All work is done when the call that asks for it returns."""
+"""The bases of torch.cuda's streams and events.
+
+All work is done when the call that asks for it returns.
+"""
 
 import ctypes
 import time
@@ -35,7 +38,8 @@ class Event:
         return 0 if self.recorded_at is None else id(self)
 
     def record(self, stream: Any) -> None:
-        self.recorded_at, self.device = time.monotonic(), stream.device
+        self.recorded_at = time.monotonic()
+        self.device = stream.device
 
     def wait(self, stream: Any) -> None:
         pass
@@ -48,11 +52,8 @@ class Event:
 
     def elapsed_time(self, end: "Event") -> float:
         """This is the emulator's time, which says nothing of a card's."""
-        if (
-            self.recorded_at is None
-            or end.recorded_at is None
-            or not (self.has_timing and end.has_timing)
-        ):
+        are_timed = self.has_timing and end.has_timing
+        if self.recorded_at is None or end.recorded_at is None or not are_timed:
             raise RuntimeError("Both events must be created with enable_timing=True, and recorded.")
         return 1000 * (end.recorded_at - self.recorded_at)
 
@@ -101,6 +102,7 @@ def current_handle(card: int) -> int:
 def install(binding: Any) -> None:
     binding._CudaEventBase = Event
     binding._CudaStreamBase = type("_CudaStreamBase", (Stream, binding.Stream), {})
-    binding._cuda_setStream, binding._cuda_getCurrentRawStream = set_stream, current_handle
+    binding._cuda_setStream = set_stream
+    binding._cuda_getCurrentRawStream = current_handle
     binding._cuda_getCurrentStream = lambda card: (current_handle(card), existing(card), CUDA)
     binding._cuda_getDefaultStream = lambda card: (0, existing(card), CUDA)

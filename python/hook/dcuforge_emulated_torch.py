@@ -1,4 +1,4 @@
-"""Completes the "cuda" device once torch is imported: its operators, and the constructors that refuse it."""
+"""Completes the "cuda" device once torch is imported: its operators and its constructors."""
 
 from typing import Any, Callable
 
@@ -19,10 +19,10 @@ TENSOR_TYPES = (
 )
 
 
-def standing_for(plain: Any, name: str, construct: Callable[..., Any]) -> Any:
+def proxy_class(plain: Any, name: str, construct: Callable[..., Any]) -> Any:
     """A class that is like `plain` in all but what a call of it gives."""
 
-    class Likeness(type):
+    class Proxy(type):
         def __call__(cls, *args: Any, **options: Any) -> Any:
             return construct(*args, **options)
 
@@ -32,7 +32,7 @@ def standing_for(plain: Any, name: str, construct: Callable[..., Any]) -> Any:
         def __getattr__(cls, attribute: str) -> Any:
             return getattr(plain, attribute)
 
-    return Likeness(name, (), {"__module__": "torch"})
+    return Proxy(name, (), {"__module__": "torch"})
 
 
 def open_generators(torch: Any) -> None:
@@ -44,21 +44,20 @@ def open_generators(torch: Any) -> None:
             return plain(device)
         return DEVICE.dcuforge_new_generator(existing(-1 if device.index is None else device.index))
 
-    torch.Generator = standing_for(plain, "Generator", construct)
+    torch.Generator = proxy_class(plain, "Generator", construct)
 
 
 def open_tensor_type(torch: Any, name: str) -> None:
     def construct(*args: Any, device: Any = "cuda") -> Any:
-        if all(isinstance(it, (int, torch.Size)) for it in args) and args:
-            return torch.empty(*args, dtype=getattr(torch, name).dtype, device=device)
-        return getattr(torch, name)(*(it.cpu() if torch.is_tensor(it) else it for it in args)).to(
-            device
-        )
+        cpu_type = getattr(torch, name)
+        if args and all(isinstance(it, (int, torch.Size)) for it in args):
+            return torch.empty(*args, dtype=cpu_type.dtype, device=device)
+        on_cpu = [it.cpu() if torch.is_tensor(it) else it for it in args]
+        return cpu_type(*on_cpu).to(device)
 
     # `Tensor.type` reads the name.
-    setattr(
-        torch.cuda, name, standing_for(getattr(torch.cuda, name), "torch.cuda." + name, construct)
-    )
+    proxy = proxy_class(getattr(torch.cuda, name), "torch.cuda." + name, construct)
+    setattr(torch.cuda, name, proxy)
 
 
 def open_storages(torch: Any) -> None:

@@ -1,7 +1,7 @@
 """Brings an extension's flags to the launcher as the project wrote them.
 
-Hygon's CUDAExtension maps nvcc's flags word by word, drops repeated words, and fails on a list. No repair could read
-what is left. So it is not shown them.
+Hygon's CUDAExtension maps nvcc's flags word by word, drops repeated words, and fails on a list. No
+repair could read what is left. So it is not shown them.
 """
 
 import functools

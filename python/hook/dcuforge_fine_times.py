@@ -1,4 +1,7 @@
-"""Lets an older distutils see which file is newer. It compares whole seconds, and the source's files share one."""
+"""Lets an older distutils see which file is newer.
+
+It compares whole seconds, and the source's files share one.
+"""
 
 import os
 import stat

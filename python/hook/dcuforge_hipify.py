@@ -1,4 +1,4 @@
-"""Keeps torch's hipify from failing on how a file was saved, and away from the folders that a fix names.
+"""Keeps torch's hipify from failing on a file's encoding, and out of the folders that a fix names.
 
 It also notes which file each of hipify's came from. The CUDA layer judges a source by that.
 """
@@ -15,16 +15,18 @@ ORIGINALS = os.path.join(os.path.dirname(dcuforge_plan.PATH), "originals")
 
 
 def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[Any]:
-    """Comments in GBK pass through. A byte-order mark goes, since hipify would put a line before it."""
+    """Comments in GBK pass through.
+
+    A byte-order mark goes, since hipify would put a line before it.
+    """
     if "b" not in mode:
         options.update(encoding="utf-8-sig" if mode == "r" else "utf-8", errors="surrogateescape")
     return open(path, mode, *args, **options)
 
 
 def link_of(translation: str) -> str:
-    return os.path.join(
-        ORIGINALS, hashlib.sha256(os.fsencode(os.path.realpath(translation))).hexdigest()[:32]
-    )
+    digest = hashlib.sha256(os.fsencode(os.path.realpath(translation))).hexdigest()
+    return os.path.join(ORIGINALS, digest[:32])
 
 
 def hipified_from(translation: str) -> Optional[str]:
@@ -47,11 +49,12 @@ def install(module: Any, plan: Optional[dcuforge_plan.Plan] = None) -> None:
     plain_hipify = module.hipify
 
     def hipify(*args: Any, **options: Any) -> Any:
-        ignores = [*options.get("ignores", ()), *(f"*/{folder}/*" for folder in untranslated)]
-        results = plain_hipify(
-            *args, **({**options, "ignores": ignores} if untranslated else options)
-        )
+        if untranslated:
+            patterns = [f"*/{folder}/*" for folder in untranslated]
+            options["ignores"] = [*options.get("ignores", ()), *patterns]
+        results = plain_hipify(*args, **options)
         note_originals(results or {})
         return results
 
-    module.open, module.hipify = open_as_saved, hipify
+    module.open = open_as_saved
+    module.hipify = hipify

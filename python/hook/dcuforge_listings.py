@@ -1,4 +1,7 @@
-"""Sorts folder listings. Many setup.py files take their sources from a glob, and so link in the file system's order."""
+"""Sorts folder listings.
+
+Many setup.py files take their sources from a glob, and so link in the file system's order.
+"""
 
 import os
 from typing import Any, Callable

@@ -1,4 +1,4 @@
-"""Makes torch's `load` and `load_inline` safe for many processes at once, and lets them do without ninja."""
+"""Makes torch's `load` and `load_inline` safe for many processes at once, with no ninja."""
 
 import contextlib
 import fcntl
@@ -12,7 +12,10 @@ from dcuforge_packaging import is_building_a_package
 
 
 class Baton:
-    """Each process has its turn. torch's own lock is a file's existence, which outlives a process that is killed."""
+    """Each process has its turn.
+
+    torch's own lock is a file's existence, which outlives a process that is killed.
+    """
 
     def __init__(self, path: str, *_: Any, **__: Any) -> None:
         self.path = path + ".dcuforge"
@@ -20,7 +23,8 @@ class Baton:
 
     def try_acquire(self) -> bool:
         self.file = open(self.path, "w")  # noqa: SIM115
-        # Where a shared folder has no locks, several processes build. Each publishes its library by a rename.
+        # Where a shared folder has no locks, several processes build. Each publishes its library by
+        # a rename.
         with contextlib.suppress(OSError):
             fcntl.flock(self.file, fcntl.LOCK_EX)
         return True
@@ -44,7 +48,8 @@ def install(cpp_extension: Any) -> None:
         finally:
             baton.release()
 
-    cpp_extension.load_inline, cpp_extension.FileBaton = load_inline, Baton
+    cpp_extension.load_inline = load_inline
+    cpp_extension.FileBaton = Baton
     cpp_extension._run_ninja_build = dcuforge_ninja.build
     cpp_extension.is_ninja_available = lambda: True
     if is_building_a_package():

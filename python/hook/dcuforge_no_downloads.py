@@ -1,4 +1,7 @@
-"""Makes urllib fail. Some setup.py files download a wheel for CUDA if they can, and compile only if they cannot."""
+"""Makes urllib fail.
+
+Some setup.py files download a wheel for CUDA if they can, and compile only if they cannot.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""In a user's command, tells only a setup.py that there is a card. Without one it would build for the CPU alone."""
+"""In a user's command, tells only a setup.py that there is a card.
+
+Without one it would build for the CPU alone.
+"""
 
 import os
 import sys

@@ -1,4 +1,7 @@
-"""Ends a compiler with its helpers. They have no process group of their own: the build's must hold them all."""
+"""Ends a compiler with its helpers.
+
+They have no process group of their own: the build's must hold them all.
+"""
 
 import contextlib
 import os
@@ -10,15 +13,17 @@ def children_of(parent: int) -> List[int]:
     children = []
     for name in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError), open(f"/proc/{name}/stat", "rb") as status:
-            children += (
-                [int(name)] if int(status.read().rpartition(b")")[2].split()[1]) == parent else []
-            )
+            # The program's name, in parentheses, may hold spaces.
+            _state, its_parent, *_ = status.read().rpartition(b")")[2].split()
+            if int(its_parent) == parent:
+                children.append(int(name))
     return children
 
 
 def end_tree(process: int) -> None:
     with contextlib.suppress(ProcessLookupError):
-        # Stopped, it starts no further child. It dies first, or it would report its children's deaths as errors.
+        # Stopped, it starts no further child. It dies first, or it would report its children's
+        # deaths as errors.
         os.kill(process, signal.SIGSTOP)
         children = children_of(process)
         os.kill(process, signal.SIGKILL)

@@ -1,4 +1,7 @@
-"""Keeps setuptools from asking pip, which could replace torch. What `setup_requires` states outright is installed."""
+"""Keeps setuptools from asking pip, which could replace torch.
+
+What `setup_requires` states outright is installed.
+"""
 
 from typing import Any
 

@@ -1,7 +1,9 @@
-"""confined_pip.py LIMITS ARGUMENT...: run pip, and stop it before it changes a file that could not be put back.
+"""confined_pip.py LIMITS ARGUMENT...
 
-LIMITS is a file of JSON with the environment's `folders`, the `paths` in them that may change, and a `refusal`.
-An index, or a setup.py, can give the installation other files than it gave the trial.
+Run pip, and stop it before it changes a file that could not be put back.
+
+LIMITS is a file of JSON with the environment's `folders`, the `paths` in them that may change, and
+a `refusal`. An index, or a setup.py, can give the installation other files than it gave the trial.
 """
 
 import json
@@ -21,7 +23,8 @@ class Limits:
         with open(path) as file:
             limits = json.load(file)
         self.folders = [folder + "/" for folder in limits["folders"]]
-        self.allowed, self.refusal = set(limits["paths"]), limits["refusal"]
+        self.allowed = set(limits["paths"])
+        self.refusal = limits["refusal"]
 
     def check(self, path: Any) -> None:
         if isinstance(path, int):

@@ -1,7 +1,7 @@
 """Print, as JSON, what this Python has installed, how its pip is set, and where that would install.
 
-The argument is the folder in which the user would run pip. Only pip's own parser knows which of its files, sections
-and variables wins, so it is asked.
+The argument is the folder in which the user would run pip. Only pip's own parser knows which of its
+files, sections and variables wins, so it is asked.
 """
 
 import contextlib
@@ -26,7 +26,8 @@ except ImportError:
     sys.exit()
 
 IS_VIRTUAL = sys.prefix != sys.base_prefix or hasattr(sys, "real_prefix")
-# The settings with which pip installs elsewhere, or not at all, and the names that its parser has for them.
+# The settings with which pip installs elsewhere, or not at all, and the names that its parser has
+# for them.
 REDIRECTIONS = {
     "target": "target_dir",
     "prefix": "prefix_path",
@@ -70,7 +71,8 @@ def destination_of(options: Values) -> Dict[str, Any]:
     is_user = options.use_user_site
     if is_user is None:
         is_user = site.ENABLE_USER_SITE and not is_writable(get_scheme("any").purelib)
-    # Asked where the user's folders are, distutils would make them, before any journal could note it.
+    # Asked where the user's folders are, distutils would make them, before any journal could note
+    # it.
     with mock.patch("os.makedirs"):
         scheme = get_scheme("any", user=bool(is_user))
     folders = {key: getattr(scheme, key) for key in ("purelib", "platlib", "scripts", "data")}

@@ -64,12 +64,9 @@ class Distribution(NamedTuple):
         """The folder of its metadata."""
         if self.path.suffix == ".egg-link":
             checkout = [str(self.site / line) for line in lines_of(self.path)[:1]]
-            own = (
-                it
-                for it in distributions_in(checkout)
-                if it.name == self.name and it.path != self.path
-            )
-            return next(own, self).path
+            for it in distributions_in(checkout):
+                if it.name == self.name and it.path != self.path:
+                    return it.path
         return self.path / "EGG-INFO" if self.path.suffix == ".egg" else self.path
 
     def fields(self, key: str) -> List[str]:
@@ -94,7 +91,8 @@ class Distribution(NamedTuple):
 
     def scripts(self) -> List[str]:
         """The names of those that its entry points and its setup.py have asked for."""
-        names, section = [it.name for it in self.about().glob("scripts/*")], ""
+        names = [it.name for it in self.about().glob("scripts/*")]
+        section = ""
         for line in lines_of(self.about() / "entry_points.txt"):
             if line.startswith("["):
                 section = line.strip()
@@ -118,7 +116,7 @@ class Distribution(NamedTuple):
         return (file for path in [self.path, *paths] for file in files_under(path))
 
     def is_whole(self) -> bool:
-        """pip writes INSTALLER after a wheel's own files, and moves an old release away piece by piece."""
+        """pip writes INSTALLER last, and moves an old release away piece by piece."""
         if self.path.suffix == ".dist-info" and not (self.path / "INSTALLER").exists():
             return False
         return all(os.path.lexists(file) for file in self.listed_files() if file.suffix != ".pyc")
@@ -126,17 +124,18 @@ class Distribution(NamedTuple):
 
 def distributions_in(folders: Iterable[str]) -> List[Distribution]:
     real = dict.fromkeys(os.path.realpath(folder) for folder in folders if os.path.isdir(folder))
-    entries = (entry for folder in real for entry in sorted(Path(folder).iterdir()))
-    described = (
-        entry for entry in entries if entry.suffix in ENDINGS and not entry.name.startswith("~")
-    )
-    return [Distribution(name_of(entry), entry) for entry in described]
+    found = []
+    for folder in real:
+        for entry in sorted(Path(folder).iterdir()):
+            if entry.suffix in ENDINGS and not entry.name.startswith("~"):
+                found.append(Distribution(name_of(entry), entry))
+    return found
 
 
 def name_of(entry: Path) -> str:
-    return normalized(
-        entry.stem if entry.suffix == ".egg-link" else re.split(r"-(?=\d)", entry.stem)[0]
-    )
+    if entry.suffix == ".egg-link":
+        return normalized(entry.stem)
+    return normalized(re.split(r"-(?=\d)", entry.stem)[0])
 
 
 def by_name(folders: Iterable[str]) -> Dict[str, Distribution]:
@@ -150,7 +149,8 @@ def versions_in(folders: Iterable[str]) -> Dict[str, str]:
 
 def with_requirements(names: Iterable[str], known: Dict[str, Distribution]) -> Set[str]:
     """The names, what those require, and so on."""
-    found, pending = set(), list(names)
+    found = set()
+    pending = list(names)
     while pending:
         name = pending.pop()
         if name not in found:

@@ -14,7 +14,7 @@ FINDER = Path(__file__).with_name("editable_finder.py")
 
 
 def ways_to_checkout(name: str, places: Dict[str, str]) -> Dict[str, bytes]:
-    """A folder on Python's path serves, unless `package_dir` has given a package another name than its folder has."""
+    """A folder on Python's path serves, unless `package_dir` has renamed a package."""
     renamed = {top: place for top, place in places.items() if Path(place).name != top}
     lines = sorted({str(Path(place).parent) for top, place in places.items() if top not in renamed})
     files = {}

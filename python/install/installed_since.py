@@ -1,7 +1,9 @@
-"""installed_since.py SECONDS: print, as JSON, the packages that were installed after that time, and their files.
+"""installed_since.py SECONDS
 
-Someone has installed them by hand after an installation was killed. They stay when that is undone, and so does what
-they require.
+Print, as JSON, the packages that were installed after that time, and their files.
+
+Someone has installed them by hand after an installation was killed. They stay when that is undone,
+and so does what they require.
 """
 
 import json

@@ -1,6 +1,7 @@
 """The packages that an installation must leave alone.
 
-kept.py stamps NAME...: print, as JSON, a digest of each package's files and of where Python finds its modules.
+kept.py stamps NAME...: print, as JSON, a digest of each package's files and of where Python finds
+    its modules.
 kept.py origins MODULE...: print, as JSON, where Python finds each module.
 """
 
@@ -39,7 +40,8 @@ def origins(modules: Iterable[str]) -> Dict[str, Optional[str]]:
 
 class Kept:
     def __init__(self, distribution: Distribution) -> None:
-        self.name, self.site = distribution.name, distribution.site
+        self.name = distribution.name
+        self.site = distribution.site
         self.files = set(distribution.files())
         self.real_files = set(map(resolved, self.files))
         named = {module_of(file, self.site) or () for file in self.files}
@@ -61,20 +63,20 @@ class Kept:
         self.real_folders = {real_folder(self.site.joinpath(*it)) for it in self.packages}
 
     def harm_of(self, file: Path, site: Path, scripts: Path) -> Optional[str]:
-        """What a new file would do to this package. `site` and `scripts` are the folders that pip installs to."""
+        """What a new file would do to this package.
+
+        `site` and `scripts` are the folders that pip installs to.
+        """
         if file in self.real_files:
             return "overwrite"
-        if (
-            file.parent == scripts
-            and file.name in self.scripts
-            or module_of(file, site) in self.modules
-        ):
+        is_its_script = file.parent == scripts and file.name in self.scripts
+        if is_its_script or module_of(file, site) in self.modules:
             return "shadow"
-        inside = (
-            file.parts[len(site.parts) :] if file.parts[: len(site.parts)] == site.parts else ()
-        )
+        inside = file.relative_to(site).parts if site in file.parents else ()
         has_its_name = any(inside[:length] in self.packages for length in range(1, len(inside)))
-        return "intrude" if has_its_name or real_folder(file.parent) in self.real_folders else None
+        if has_its_name or real_folder(file.parent) in self.real_folders:
+            return "intrude"
+        return None
 
     def stamp(self) -> str:
         def state(file: Path) -> object:

@@ -1,4 +1,7 @@
-"""Install the wheels, and then the other requirements. src/install/pip.rs has written the folder `install`."""
+"""Install the wheels, and then the other requirements.
+
+src/install/pip.rs has written the folder `install`.
+"""
 
 import contextlib
 import json
@@ -22,7 +25,10 @@ NO_ISOLATION = FOLDER / "no-build-isolation"
 
 
 def allow_only(paths: Iterable[Path], refusal: str) -> None:
-    """Says what may change in the environment. src/install/pip.rs chooses its hint by the refusal's words."""
+    """Says what may change in the environment.
+
+    src/install/pip.rs chooses its hint by the refusal's words.
+    """
     folders = [PLAN["destination"]["folders"][key] for key in ("purelib", "platlib", "scripts")]
     folders += map(os.path.realpath, [*site.getsitepackages(), site.getusersitepackages()])
     LIMITS.write_text(

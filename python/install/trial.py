@@ -1,11 +1,11 @@
-"""Do the installation in a virtual environment that sees the user's, and write to trial.json what it would change."""
+"""Install in a virtual environment that sees the user's, and write the changes to trial.json."""
 
 import json
 import os
 import site
 import subprocess
 import sys
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Dict, Iterator, List, NamedTuple, Optional, Set
 
@@ -66,7 +66,8 @@ def confine_builds(packages: Path) -> None:
 def prepare_overlay() -> Path:
     """Returns the folder of its packages."""
     packages = create_overlay(OVERLAY)
-    # As in a virtual environment, the folders that new .pth files name come before those of the base.
+    # As in a virtual environment, the folders that new .pth files name come before those of the
+    # base.
     next(packages.glob("*.pth")).rename(packages / "~environment.pth")
     (OVERLAY / "pip.conf").symlink_to(Path(sys.prefix, "pip.conf"))
     confine_builds(packages)
@@ -83,7 +84,7 @@ def install(python: str) -> bool:
     return failure is None
 
 
-def places_of(file: Path, packages: Path) -> Iterator[Path]:
+def places_of(file: Path, packages: Path) -> List[Path]:
     """Where pip may put what it has put at `file` in the overlay."""
     parts = [
         (packages, SITES),
@@ -91,8 +92,10 @@ def places_of(file: Path, packages: Path) -> Iterator[Path]:
         (OVERLAY / "include/site/python{}.{}".format(*sys.version_info), {DESTINATION["headers"]}),
         (OVERLAY, {DESTINATION["data"]}),
     ]
-    folder, places = next((part for part in parts if part[0] in file.parents), (OVERLAY, set()))
-    return (resolved(place / file.relative_to(folder)) for place in places)
+    for folder, places in parts:
+        if folder in file.parents:
+            return [resolved(place / file.relative_to(folder)) for place in places]
+    return []
 
 
 def written_files(new: Dict[str, Distribution], at_first: Set[Path], packages: Path) -> Files:
@@ -105,19 +108,20 @@ def written_files(new: Dict[str, Distribution], at_first: Set[Path], packages: P
 
 
 def removed_files(names: Set[str]) -> Files:
-    """Those of the old releases. pip leaves alone what lies outside a virtual environment, or the user's folder."""
+    """Those of the old releases.
+
+    pip leaves alone what lies outside a virtual environment, or the user's folder.
+    """
     is_confined = PLAN["destination"]["is_user"] or sys.prefix != sys.base_prefix
-    everywhere = [
-        *site.getsitepackages(),
-        *([site.getusersitepackages()] if site.ENABLE_USER_SITE else []),
-    ]
+    everywhere = site.getsitepackages()
+    if site.ENABLE_USER_SITE:
+        everywhere.append(site.getusersitepackages())
     files: Files = {}
     for old in distributions_in(map(str, SITES) if is_confined else everywhere):
         if old.name in names:
             scripts = [DESTINATION["scripts"] / script for script in old.scripts()]
-            files.update(
-                dict.fromkeys(map(resolved, with_bytecode([*old.files(), *scripts])), old.name)
-            )
+            for file in with_bytecode([*old.files(), *scripts]):
+                files[resolved(file)] = old.name
             files[old.site / "easy-install.pth"] = None
     return files
 
@@ -136,9 +140,8 @@ def harm_by_files(kept: Kept, written: Files, removed: Files) -> Iterator[Confli
         harm = next(filter(None, harms), None)
         if harm and file.parent.name != "__pycache__":
             yield Conflict(kept.name, harm, str(file), name)
-    for file in sorted(
-        kept.real_files.intersection(removed), key=lambda it: (it.suffix == ".pyc", it)
-    ):
+    lost = kept.real_files.intersection(removed)
+    for file in sorted(lost, key=lambda it: (it.suffix == ".pyc", it)):
         yield Conflict(kept.name, "remove", str(file), removed[file])
 
 
@@ -156,25 +159,19 @@ def conflicts(
 ) -> Iterator[Conflict]:
     """The first for each kept package."""
     modules = [module for package in kept.values() for module in package.top_levels]
-    asking = [
-        str(OVERLAY / "bin/python"),
-        str(Path(__file__).with_name("kept.py")),
-        "origins",
-        *modules,
-    ]
-    found = json.loads(
-        subprocess.check_output(asking, env={**os.environ, **CONFINED}).splitlines()[-1]
+    program = [str(OVERLAY / "bin/python"), str(Path(__file__).with_name("kept.py"))]
+    answer = subprocess.check_output(
+        [*program, "origins", *modules], env={**os.environ, **CONFINED}
     )
+    found = json.loads(answer.splitlines()[-1])
     for name, package in kept.items():
         if name in new:
             yield Conflict(name, "replace", "", name)
-        else:
-            yield from islice(
-                chain(
-                    harm_by_files(package, written, removed), harm_by_search_path(package, found)
-                ),
-                1,
-            )
+            continue
+        harms = chain(harm_by_files(package, written, removed), harm_by_search_path(package, found))
+        first = next(harms, None)
+        if first:
+            yield first
 
 
 def folders_above(files: Set[Path]) -> Set[Path]:
@@ -188,7 +185,10 @@ def folders_above(files: Set[Path]) -> Set[Path]:
 def modules_at_risk(
     kept: Dict[str, Kept], replaced: Set[str], installed: Dict[str, Distribution]
 ) -> List[str]:
-    """The modules of the kept packages that require one that is replaced. pip does not look at such requirements."""
+    """The modules of the kept packages that require one that is replaced.
+
+    pip does not look at such requirements.
+    """
     dependents = [
         it for name, it in kept.items() if replaced & with_requirements([name], installed)
     ]
@@ -197,7 +197,7 @@ def modules_at_risk(
     )
 
 
-def hold_to(new: Dict[str, Distribution]) -> None:
+def pin_versions(new: Dict[str, Distribution]) -> None:
     """The index may get a newer release before the installation asks it."""
     from_index = [it for it in new.values() if it.path.suffix == ".dist-info"]
     from_index = [it for it in from_index if not (it.path / "direct_url.json").exists()]
@@ -208,7 +208,8 @@ def hold_to(new: Dict[str, Distribution]) -> None:
 
 
 def main() -> bool:
-    installed, kept = by_name(sys.path), kept_among(PLAN["kept"])
+    installed = by_name(sys.path)
+    kept = kept_among(PLAN["kept"])
     stamps = {name: package.stamp() for name, package in kept.items()}
     gather_wheels()
     packages = prepare_overlay()
@@ -216,7 +217,8 @@ def main() -> bool:
     if not install(str(OVERLAY / "bin/python")):
         return False
     new = {it.name: it for it in distributions_in([str(packages)])}
-    written, removed = written_files(new, at_first, packages), removed_files(set(new))
+    written = written_files(new, at_first, packages)
+    removed = removed_files(set(new))
     files = {*written, *removed}
     folders = folders_above(files)
     before = {name: it.version() for name, it in installed.items() if name in new}
@@ -231,7 +233,7 @@ def main() -> bool:
         "stamps": stamps,
         "modules_at_risk": modules_at_risk(kept, set(before), installed),
     }
-    hold_to(new)
+    pin_versions(new)
     pip_steps.allow_only(files | folders, "the trial did not show a change to")
     (pip_steps.FOLDER / "trial.json").write_text(json.dumps(answer))
     return True

@@ -1,5 +1,6 @@
 #!/bin/bash
-# load.sh FILE...: fails if the loader lacks a library for one of the files, or a symbol for a program.
+# load.sh FILE...: fails if the loader lacks a library for one of the files, or a symbol for a
+# program.
 status=0
 for file in "$@"; do
     flags=(-r)

@@ -1,5 +1,6 @@
 #!/bin/bash
-# make.sh CLANG ARCHIVE: makes the archive that the launcher adds to links. Two compiles may ask at once.
+# make.sh CLANG ARCHIVE: makes the archive that the launcher adds to links. Two compiles may ask at
+# once.
 set -eu
 mkdir -p "$(dirname "$2")"
 scratch=$(mktemp -d "$2.XXXXXX")

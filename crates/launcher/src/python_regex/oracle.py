@@ -63,7 +63,8 @@ def main() -> None:
     for folder in asked["folders"]:
         for path in sorted(Path(folder).rglob("*.toml")):
             cases += shipped(tomllib.loads(path.read_text()))
-    json.dump([answer(*case, asked["subjects"]) for case in cases], sys.stdout)
+    answers = [answer(pattern, template, asked["subjects"]) for pattern, template in cases]
+    json.dump(answers, sys.stdout)
 
 
 main()
