@@ -4,6 +4,7 @@ mod artifact;
 mod attempts;
 mod cli;
 mod cluster;
+mod commands;
 mod compile;
 mod data;
 mod diagnose;

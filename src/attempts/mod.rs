@@ -1,12 +1,12 @@
 //! The repair loop: run, diagnose, try fixes on the failed files, run again. It knows no recipe and no sandbox.
 
-mod guess;
 mod stop;
 #[cfg(test)]
 mod tests;
 mod trials;
+mod verify;
 
-pub use guess::Guess;
+pub use verify::Unverified;
 
 use crate::compile::{Call, Ported, objects_of};
 use crate::diagnose::{diagnose_audited, diagnose_text};
@@ -17,10 +17,10 @@ use crate::progress::Progress;
 use crate::repair::{Proposal, Repairs};
 use crate::rules::Rules;
 use crate::system::logs::{Log, Logs};
-use guess::Verdict;
 use std::collections::BTreeSet;
 use std::time::Instant;
 use stop::Stop;
+use verify::Verdict;
 
 /// With a line that begins so, long steps tell how far they are.
 const STAGE_MARK: &str = "dcuforge-stage: ";
@@ -84,7 +84,7 @@ pub struct Loop<'a> {
     /// Fixes that only the next attempt can judge.
     untried: Vec<Proposal>,
     /// Set until the remembered fixes have been judged.
-    guess: Option<Guess>,
+    unverified: Option<Unverified>,
 }
 
 /// An attempt, and what has been learnt since.
@@ -114,10 +114,10 @@ impl Run {
 }
 
 impl<'a> Loop<'a> {
-    pub fn new(setting: Setting<'a>, repairs: Repairs<'a>, guess: Option<Guess>) -> Self {
+    pub fn new(setting: Setting<'a>, repairs: Repairs<'a>, unverified: Option<Unverified>) -> Self {
         let (attempts, calls, objects, ported, untried, has_failed_call, failed_audit) =
             Default::default();
-        let guess = guess.filter(|_| !repairs.kept.is_empty());
+        let unverified = unverified.filter(|_| !repairs.kept.is_empty());
         Self {
             setting,
             repairs,
@@ -128,7 +128,7 @@ impl<'a> Loop<'a> {
             has_failed_call,
             failed_audit,
             untried,
-            guess,
+            unverified,
         }
     }
 
@@ -150,7 +150,7 @@ impl<'a> Loop<'a> {
             if let Some(first) = run.attempt.findings.first() {
                 observer.stage(&format!("attempt {number} met {}", first.kind));
             }
-            let mut stop = match (self.judge_guess(&mut run)?, sound) {
+            let mut stop = match (self.verify_cached_fixes(&mut run)?, sound) {
                 (Verdict::Stands, Some(sound)) => {
                     self.attempts.push(run.attempt);
                     return Ok(sound);

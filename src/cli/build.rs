@@ -119,7 +119,7 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     request.sources.test = args.test.clone();
     request.emulate(emulation)?;
     let plan = request.resolve()?;
-    plan.refuse_namesakes()?;
+    plan.refuse_name_collisions()?;
 
     let pip = summary::pip(args.building.place.toolchain.python()?.as_deref());
     let voice = if plan.is_wheelhouse() {

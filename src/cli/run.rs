@@ -3,8 +3,8 @@
 use super::console::Console;
 use super::narrator::{Narrator, Voice};
 use super::{building, emulation, flags};
+use crate::commands::{Access, Program, RunOutcome, UserCommand};
 use crate::error::Result;
-use crate::pipeline::{Access, Program, Ran, UserCommand};
 use crate::request::{Purpose, Request, Run};
 use crate::rules::Language;
 use crate::runner::{OfCell, Runner};
@@ -72,7 +72,7 @@ impl Args {
     }
 }
 
-fn run_program(args: &Args, request: &Request, console: &Console) -> Result<Ran> {
+fn run_program(args: &Args, request: &Request, console: &Console) -> Result<RunOutcome> {
     let Run { plan, archive } = request.resolve_run()?;
     let program = Program::Interactive {
         name: args.program.as_deref(),
@@ -83,7 +83,7 @@ fn run_program(args: &Args, request: &Request, console: &Console) -> Result<Ran>
     Runner::new(&plan, &Narrator::aside(console, &plan)).run_program(archive.as_deref(), &program)
 }
 
-fn run_command(args: &Args, request: Request, console: &Console) -> Result<Ran> {
+fn run_command(args: &Args, request: Request, console: &Console) -> Result<RunOutcome> {
     let (plan, recipe) = request.resolve_command(&args.with)?;
     let meanwhile = Narrator {
         voice: Voice::BesideCommand,

@@ -6,7 +6,8 @@ use super::ticket::{Place, Ticket};
 use super::{Campaign, open_cells, slurm};
 use crate::error::{Error, Result};
 use crate::model::{Fix, Recipe, Secrets};
-use crate::pipeline::{Options, unmet_need};
+use crate::pipeline::Options;
+use crate::pipeline::prepare::unmet_need;
 use crate::system::folders;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 

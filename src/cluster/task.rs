@@ -1,9 +1,12 @@
 //! One cell's build, with all that it takes to run it on another machine.
 
 use crate::artifact;
+use crate::commands::{self, TestOptions};
 use crate::error::{Error, Result};
 use crate::model::{Artifact, Recipe, Report};
-use crate::pipeline::{Builder, Built, Options, Staged, publish};
+use crate::pipeline::check::{Candidate, card_targets};
+use crate::pipeline::publish::{Staged, publish};
+use crate::pipeline::{Builder, Built, Options};
 use crate::rules::Rules;
 use crate::runner::{OfCell, Record, Runner, Site, Slot, Watcher};
 use crate::sandbox::EngineName;
@@ -134,14 +137,21 @@ impl Task {
     pub fn test(&self, mut record: Record, rules: &Rules, watcher: &dyn Watcher) -> Record {
         let report = &mut record.report;
         let outcome = self.with_builder(rules, watcher, |builder| {
-            record.met_cards = builder.cards_met_by(&self.recipe);
+            record.met_cards = card_targets(&self.recipe, builder.engine, builder.options);
             let path = PathBuf::from(&report.artifacts[0].path);
             let inspection = artifact::inspect(&path)?;
-            report.take_in(builder.test_before_release(
+            let candidate = Candidate {
+                file: &path,
+                inspection: &inspection,
+            };
+            let (built, _) = self.needed();
+            let how = TestOptions::AS_IN_A_BUILD;
+            report.take_in(commands::test(
+                builder,
                 &self.recipe,
-                &self.needed().0,
-                &path,
-                &inspection,
+                &built,
+                candidate,
+                how,
             ))?;
             let staged = |artifact: &Artifact| {
                 let file = PathBuf::from(&artifact.path);

@@ -1,8 +1,8 @@
 //! `doctor --run`: what became of the programs that test a set-up.
 
 use super::Item;
+use crate::commands::RunOutcome;
 use crate::model::{Report, Verdict};
-use crate::pipeline::Ran;
 use crate::runner::Runner;
 
 /// Only a run on a card says that the set-up works.
@@ -26,7 +26,7 @@ fn item_of(report: &Report) -> Item {
     }
 }
 
-fn item_of_emulated(recipe: &str, ran: &Ran) -> Item {
+fn item_of_emulated(recipe: &str, ran: &RunOutcome) -> Item {
     let last_words = ran
         .tail
         .lines()
@@ -52,7 +52,7 @@ fn item_of_emulated(recipe: &str, ran: &Ran) -> Item {
 pub fn run_programs(runner: &Runner) -> Vec<Item> {
     let (plan, records) = (runner.plan, runner.run());
     let is_shown = |cell: &usize| {
-        plan.recipes[plan.cells[*cell].recipe].is_for_doctor || records[*cell].has_failed()
+        !plan.recipes[plan.cells[*cell].recipe].is_only_needed || records[*cell].has_failed()
     };
     let item = |cell: usize| {
         let report = &records[cell].report;

@@ -6,7 +6,7 @@ use super::wheel::Wheel;
 use crate::artifact::{Platform, misfits};
 use crate::error::{Error, Result};
 use crate::model::{Check, Target, normalized_name};
-use crate::pipeline::Imports;
+use crate::pipeline::check::Imports;
 use crate::recipe::Kinds;
 use crate::request::detected_targets;
 use crate::system::network;

@@ -138,7 +138,7 @@ impl<'a> Installation<'a> {
             return Ok(None);
         }
         let mut plan = self.request.resolve_without_matrix()?;
-        plan.refuse_namesakes()?;
+        plan.refuse_name_collisions()?;
         if let Some(archive) = plan.recipes.iter().find(|recipe| recipe.is_archive()) {
             return Err(Error::usage(format!(
                 "{} is needed, and is no Python package",
@@ -189,10 +189,11 @@ impl<'a> Installation<'a> {
             ));
         }
         for (at, cell) in (first..).zip(&plan.cells) {
-            let (recipe, report) = (&plan.recipes[cell.recipe], &self.reports[at]);
-            let wheel =
-                Wheel::open(Path::new(&report.artifacts[0].path))?.built_by(recipe, report)?;
-            self.add_wheel(wheel, &recipe.asked.extras)?;
+            let recipe = &plan.recipes[cell.recipe];
+            let report = &self.reports[at];
+            let wheel = Wheel::open(Path::new(&report.artifacts[0].path))?;
+            let wheel = wheel.built_by(recipe, report, cell.install_as.is_editable)?;
+            self.add_wheel(wheel, &cell.install_as.extras)?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use crate::artifact::{self, Inspection};
 use crate::error::{Error, Result};
 use crate::model::{Recipe, Report, normalized_name};
-use crate::pipeline::checkout_of;
+use crate::pipeline::publish::checkout_of;
 use regex::{Captures, Regex};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -53,8 +53,8 @@ impl Wheel {
         })
     }
 
-    pub fn built_by(self, recipe: &Recipe, report: &Report) -> Result<Self> {
-        let editable = match report.inplace.as_ref().filter(|_| recipe.asked.is_editable) {
+    pub fn built_by(self, recipe: &Recipe, report: &Report, is_editable: bool) -> Result<Self> {
+        let editable = match report.inplace.as_ref().filter(|_| is_editable) {
             Some(inplace) => Some(Editable {
                 checkout: checkout_of(recipe)?,
                 places: inplace.places.clone(),

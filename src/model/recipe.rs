@@ -1,10 +1,10 @@
 //! What to build, once it has been read and checked.
 
 use super::{
-    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedLayer, LockedSource, Maker, Patch,
-    Source, UrlText, Variables,
+    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedSource, Patch, Source, UrlText,
+    Variables,
 };
-use crate::error::Error;
+
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -67,11 +67,7 @@ pub struct Recipe {
     pub source: Source,
     /// For a rebuild: what the lock says of the source.
     pub locked_source: Option<LockedSource>,
-    /// For a rebuild: what the lock says of the dcuforge that wrote it, which the new lock says too.
-    pub locked_by: Option<(Maker, Option<LockedLayer>)>,
-    /// For a rebuild: the files of all the packages that were installed.
-    #[serde(default)]
-    pub locked_packages: BTreeSet<String>,
+
     pub patches: Vec<Patch>,
     /// Whether the source has the extra sources and patches in it already, as a bundle's has.
     pub is_patched: bool,
@@ -101,15 +97,11 @@ pub struct Recipe {
     pub ignores_targets: bool,
     /// Whether it is built only because another recipe needs it.
     pub is_only_needed: bool,
-    /// Whether `doctor --run` builds and runs it.
-    #[serde(skip)]
-    pub is_for_doctor: bool,
+
     /// The name that a bare source gives its package.
     #[serde(skip)]
     pub package: Option<String>,
-    /// Set if a look at a bare source has shown that it cannot be built.
-    #[serde(skip)]
-    pub refusal: Option<Error>,
+    /// Only hands a requirement's `-e` and extras to the request, which takes them out.
     #[serde(skip)]
     pub asked: Asked,
 }
@@ -140,8 +132,7 @@ impl Recipe {
             file: None,
             source,
             locked_source: None,
-            locked_by: None,
-            locked_packages: BTreeSet::new(),
+
             patches: Vec::new(),
             is_patched: false,
             os_packages: Vec::new(),
@@ -162,9 +153,9 @@ impl Recipe {
             needs: Vec::new(),
             ignores_targets: false,
             is_only_needed: false,
-            is_for_doctor: false,
+
             package: None,
-            refusal: None,
+
             asked: Asked::default(),
         }
     }
@@ -172,10 +163,6 @@ impl Recipe {
     /// For messages. A bare source's own name is its folder's, which is often `ops` or `csrc`.
     pub fn shown_name(&self) -> &str {
         self.package.as_deref().unwrap_or(&self.name)
-    }
-
-    pub fn must_be_buildable(&self) -> Result<(), Error> {
-        self.refusal.clone().map_or(Ok(()), Err)
     }
 
     /// An archive with no kernels may have nothing to do with one.
@@ -189,8 +176,8 @@ impl Recipe {
 
     /// In place of all its card tests, a line of bash that runs in the source's folder.
     pub fn test_by(&mut self, command: &str) {
-        (self.card_test, self.suite) =
-            (vec!["cd \"$DCUFORGE_SOURCE\"".into(), command.into()], None);
+        self.card_test = vec!["cd \"$DCUFORGE_SOURCE\"".into(), command.into()];
+        self.suite = None;
     }
 
     /// What the user adds to each of a compiler's compiles.

@@ -126,12 +126,11 @@ impl From<BundledRecipe> for Recipe {
             known_faults: recipe.known_faults,
             // A bundle does not hold what a suite needs.
             suite: None,
-            locked_by: None,
-            locked_packages: BTreeSet::new(),
+
             file: None,
-            is_for_doctor: false,
+
             package: None,
-            refusal: None,
+
             asked: Default::default(),
         }
     }

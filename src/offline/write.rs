@@ -1,9 +1,10 @@
 //! Packs what was fetched.
 
 use super::{BundledToolchain, FORMAT, IMAGE, MANIFEST, MARKER, Manifest};
+use crate::commands::{self, Fetched};
 use crate::error::{Error, Result};
 use crate::model::{Fix, Recipe, Secrets};
-use crate::pipeline::{Builder, Fetched};
+use crate::pipeline::Builder;
 use crate::system::digest::Hashing;
 use crate::system::scratch::Scratch;
 use crate::system::tarball::Tarball;
@@ -63,7 +64,7 @@ pub fn write(builder: &Builder, recipes: &[Recipe], with_image: bool, path: &Pat
     packer.add(MARKER, |_| Ok(()))?;
     let (mut bundled, mut packages) = (Vec::new(), Vec::new());
     for (number, recipe) in recipes.iter().enumerate() {
-        let fetched = builder.fetch(recipe)?;
+        let fetched = commands::fetch(builder, recipe)?;
         let frozen = packer.add_source(format!("sources/{number}.tar"), recipe, &fetched)?;
         let stored = frozen.concealed(&mut Secrets::among(&recipe.env, &options.env))?;
         for name in stored.missing_secrets() {

@@ -1,13 +1,32 @@
 //! How to build: what the flags, the config file or a lock say, apart from what is built.
 
-use super::Recorder;
+use super::claims::SharedClaims;
 use crate::emulation::Emulation;
-use crate::model::{HostCompiler, Script, Target, Variables};
+use crate::error::{Error, Result};
+use crate::model::{HostCompiler, LockedLayer, Maker, Script, Target, Variables};
 use crate::system::digest;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+
+/// Is told of the files of a checkout before they are written, moved or replaced.
+pub trait Recorder: Send + Sync {
+    fn will_change(&self, files: Vec<PathBuf>) -> Result<()>;
+}
+
+/// What a rebuild takes from its lock, besides the recipe.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Locked {
+    /// The dcuforge that wrote the lock, which the new lock names too.
+    pub maker: Maker,
+    pub cuda_layer: Option<LockedLayer>,
+    /// The pins of the recipe's own Python packages.
+    pub python_pins: Vec<String>,
+    /// The files of all the packages that were installed.
+    pub package_files: BTreeSet<String>,
+}
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Options {
@@ -21,7 +40,7 @@ pub struct Options {
     /// The folder of all results, if this build is one of many that may run at once.
     pub wheelhouse: Option<PathBuf>,
     /// Set in a cluster's job.
-    pub shared_claims: Option<super::SharedClaims>,
+    pub shared_claims: Option<SharedClaims>,
     /// Where the user's artifacts are, if `out` is only a scratch folder.
     #[serde(default)]
     pub results_folder: Option<PathBuf>,
@@ -45,6 +64,9 @@ pub struct Options {
     /// The limit of objects, precompiled headers and results. None turns those caches off.
     pub cache_bytes: Option<u64>,
     pub host_compiler: HostCompiler,
+    /// Set in a rebuild.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locked: Option<Locked>,
 }
 
 pub const MAX_ATTEMPTS: u32 = 10;
@@ -72,6 +94,15 @@ impl Options {
             self.repair,
             self.host_compiler,
             self.emits_assembly,
+            &self.locked,
         ))
     }
+}
+
+pub fn must_be_folder(out: &Path) -> Result<()> {
+    if out.exists() && !out.is_dir() {
+        return Err(Error::usage(format!("{} is not a folder", out.display()))
+            .hint("name another with --out."));
+    }
+    Ok(())
 }

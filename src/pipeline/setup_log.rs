@@ -1,5 +1,6 @@
 //! Keeps what programs print outside the attempts and checks, which have logs of their own.
 
+use crate::attempts::Observer;
 use crate::error::Error;
 use crate::progress::Progress;
 use crate::system::logs::{Log, Logs};
@@ -7,7 +8,7 @@ use std::cell::RefCell;
 
 pub struct SetupLog<'a> {
     pub logs: Logs,
-    shown: &'a dyn Progress,
+    pub observer: &'a dyn Observer,
     /// Opened by the first line, so a stage that prints nothing leaves nothing.
     log: RefCell<Option<Log>>,
     /// The stage at hand, until it has printed a line.
@@ -15,10 +16,10 @@ pub struct SetupLog<'a> {
 }
 
 impl<'a> SetupLog<'a> {
-    pub fn new(name: &str, shown: &'a dyn Progress) -> Self {
+    pub fn new(name: &str, observer: &'a dyn Observer) -> Self {
         Self {
             logs: Logs::of_build(name),
-            shown,
+            observer,
             log: RefCell::default(),
             silent_stage: RefCell::default(),
         }
@@ -26,12 +27,9 @@ impl<'a> SetupLog<'a> {
 
     /// Points to the log, if the stage that failed has printed anything.
     pub fn named_in(&self, error: Error) -> Error {
-        match (
-            &*self.log.borrow(),
-            &*self.silent_stage.borrow(),
-            &error.hint,
-        ) {
-            (Some(log), None, Some(hint)) => {
+        let has_printed = self.silent_stage.borrow().is_none();
+        match (&*self.log.borrow(), &error.hint) {
+            (Some(log), Some(hint)) if has_printed => {
                 let hint = format!("{hint} The whole log is {}", log.path.display());
                 error.hint(hint)
             }
@@ -43,12 +41,12 @@ impl<'a> SetupLog<'a> {
 impl Progress for SetupLog<'_> {
     fn stage(&self, name: &str) {
         self.silent_stage.replace(Some(name.into()));
-        self.shown.stage(name);
+        self.observer.stage(name);
     }
 
     /// A log that cannot be written is no reason to lose an image that is half made.
     fn output(&self, line: &str) {
-        self.shown.output(line);
+        self.observer.output(line);
         let mut log = self.log.borrow_mut();
         *log = log.take().or_else(|| self.logs.open("setup").ok());
         if let Some(log) = &mut *log {
@@ -62,6 +60,6 @@ impl Progress for SetupLog<'_> {
     }
 
     fn note(&self, text: &str) {
-        self.shown.note(text);
+        self.observer.note(text);
     }
 }

@@ -1,154 +1,299 @@
-//! The stages of a build, in their order. Each is a span in `-v`, and has a file of its own beside this one.
+//! The stages of a build, in their order. Each is a span in `-v`, and has a folder beside this file.
 //!
 //! ```text
-//! image ─ recall ─ fetch ─ prepare ─ compile ─ audit ─ pack ─ test ─ publish
-//!                                    │     ▲
-//!                                diagnose ─ repair
+//! image ─ cached? ─ prepare ─ compile ─ pack ─ check ─ publish
+//!                             │     ▲
+//!                         diagnose ─ repair
 //! ```
 
-use super::caches::trim;
-use super::checks::Checker;
-use super::job::{Job, Prepared};
-use super::memory::Memory;
-use super::publish::{publish, staged};
-use super::results::{Results, source_key};
-use super::{Builder, Built};
-use crate::error::Result;
-use crate::model::{Recipe, Report};
+use super::builder::Builder;
+use super::caches::trim_cache_folder;
+use super::check::{self, Candidate, CheckLog, CleanSandboxes};
+use super::compile;
+use super::key::{self, Inputs};
+use super::options::Options;
+use super::prepare::{self, Built, Environment, Prepared, Sandboxes};
+use super::publish::{self, ResultCache, StoredResult};
+use super::setup_log::SetupLog;
+use crate::emulation::Emulation;
+use crate::error::{Cause, Result};
+use crate::model::{Artifact, Recipe, Report, Resolution};
 use crate::progress::Progress;
+use crate::sandbox::Needs;
 use crate::source::Tree;
 use crate::system::{Beside, digest};
+use crate::toolchain;
 use tracing::info_span;
 
-impl Builder<'_> {
-    /// `Builder::build` calls it once, but for the case of unforeseen.rs.
-    pub(super) fn build_as_planned(&self, recipe: &Recipe, built: &Built) -> Report {
-        let _stage = info_span!("build", recipe = recipe.name).entered();
-        let mut report = Report::new(recipe, &self.toolchain.name, &self.options.targets);
-        let outcome = recipe
-            .must_be_buildable()
-            .and_then(|()| built.needed_by(recipe))
-            .and_then(|needed| {
-                // Image: it is pulled or made, unless the engine has it (toolchain/image.rs).
-                let job = self.job(recipe, needed)?;
-                report.lap(|times| &mut times.image);
-                let tree = job.run(&mut report)?;
-                if self.options.inplace && !recipe.is_only_needed || recipe.asked.is_editable {
-                    report.inplace =
-                        Some(job.copy_in_place(report.artifacts[0].path.as_ref(), &tree)?);
-                }
-                Ok(())
-            });
-        report.finish(outcome);
-        report
+/// `built` has the artifacts of the recipes that this one needs.
+///
+/// A recipe that seemed to have no kernels is built for no target. If it leaves GPU code after
+/// all, it is built again for the targets that were named. No other build is run twice.
+pub fn build(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
+    let Some((gpu_recipe, options)) = for_named_targets(recipe, builder.options) else {
+        return build_once(builder, recipe, built);
+    };
+    let gpu_builder = Builder {
+        options: &options,
+        ..*builder
+    };
+    let is_known_to_have_gpu_code = look_up(&gpu_builder, &gpu_recipe, built).is_some();
+    if !is_known_to_have_gpu_code {
+        let report = build_once(builder, recipe, built);
+        let cause = report.error.as_ref().and_then(|error| error.cause.as_ref());
+        if cause != Some(&Cause::UnforeseenGpuCode) {
+            return report;
+        }
+    }
+    build_once(&gpu_builder, &gpu_recipe, built)
+}
+
+/// The artifact that `build` would take from the cache. It makes no image, starts no sandbox and
+/// publishes nothing.
+pub fn cached_artifact(builder: &Builder, recipe: &Recipe, built: &Built) -> Option<Artifact> {
+    if let Some((gpu_recipe, options)) = for_named_targets(recipe, builder.options) {
+        let gpu_builder = Builder {
+            options: &options,
+            ..*builder
+        };
+        if let Some(artifact) = look_up(&gpu_builder, &gpu_recipe, built) {
+            return Some(artifact);
+        }
+    }
+    look_up(builder, recipe, built)
+}
+
+/// None unless targets were named, and are kept from this recipe.
+fn for_named_targets(recipe: &Recipe, options: &Options) -> Option<(Recipe, Options)> {
+    if options.unused_targets.is_empty() {
+        return None;
+    }
+    let recipe = Recipe {
+        expects_gpu_code: true,
+        ignores_targets: false,
+        ..recipe.clone()
+    };
+    let options = Options {
+        targets: options.unused_targets.clone(),
+        unused_targets: Vec::new(),
+        ..options.clone()
+    };
+    Some((recipe, options))
+}
+
+fn build_once(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
+    let _stage = info_span!("build", recipe = recipe.name).entered();
+    let mut report = Report::new(recipe, &builder.toolchain.name, &builder.options.targets);
+    let outcome = try_build(builder, recipe, built, &mut report);
+    report.finish(outcome);
+    report
+}
+
+fn try_build(builder: &Builder, recipe: &Recipe, built: &Built, report: &mut Report) -> Result<()> {
+    let options = builder.options;
+    let environment = Environment::new(recipe, built, options)?;
+    let (sandboxes, log) = builder.start(recipe)?;
+    report.lap(|times| &mut times.image);
+    let tree = run_stages(builder, &sandboxes, &environment, &log, report)?;
+    if options.inplace {
+        let wheel = report.artifacts[0].path.as_ref();
+        let recorder = options.recorder.as_deref();
+        report.inplace = Some(publish::copy_in_place(
+            recipe, wheel, &tree, recorder, &log,
+        )?);
+    }
+    Ok(())
+}
+
+/// Returns the copy of the source that the artifact was made from.
+fn run_stages(
+    builder: &Builder,
+    sandboxes: &Sandboxes,
+    environment: &Environment,
+    log: &SetupLog,
+    report: &mut Report,
+) -> Result<Tree> {
+    let Builder { rules, options, .. } = *builder;
+    let recipe = environment.recipe;
+
+    // If no input has changed, the last result is this one's too. Only an image can be known to
+    // be unchanged without a look inside.
+    let results = result_cache(builder, sandboxes, environment)?;
+    let mut tree = None;
+    if sandboxes.image.is_some()
+        && let Some((stored, fetched)) = last_result(&results, sandboxes, recipe, options, log)?
+    {
+        if stored.source == key::of_source(recipe, &fetched)?
+            && results.restore(stored, options, log, report)?
+        {
+            report.lap(|times| &mut times.prepare);
+            return Ok(fetched);
+        }
+        tree = Some(fetched);
+    }
+
+    // Prepare: a sandbox with the source and the recipe's packages in it.
+    let prepared = prepare::prepare(sandboxes, environment, options, Needs::default(), tree, log)
+        .map_err(|error| log.named_in(error))?;
+    let is_compile_only = prepared.facts.fingerprint.compile_only.is_some();
+    report.compile_only = is_compile_only && recipe.is_for_a_card();
+    report.lap(|times| &mut times.prepare);
+
+    // Compile: attempts and repairs, until the steps leave the GPU code that is expected.
+    let clean = CleanSandboxes {
+        sandboxes,
+        environment,
+        packages: &prepared.packages,
+        tree: Some(&prepared.tree),
+    };
+    let (compiled, early_sandbox) = clean.open_during(options, || {
+        compile::compile(
+            sandboxes,
+            environment,
+            rules,
+            options,
+            &prepared,
+            log,
+            report,
+        )
+    });
+    let objects = sandboxes.caches.objects_of(recipe);
+    if let Some(folder) = &objects {
+        sandboxes.caches.make_room_beside(folder, builder.engine);
+        if compiled.is_err() {
+            trim_cache_folder(&prepared.workspace, folder);
+        }
+    }
+    report.lap(|times| &mut times.compile);
+    let mut compiled =
+        compiled.map_err(|error| prepare::with_missing_kernels(error, recipe, &prepared.tree))?;
+    report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
+
+    // Pack: with the lock, which names every input, and with no trace of time or order.
+    let lock = publish::lock_of(environment, options, &prepared, &compiled)?;
+    let Prepared {
+        workspace,
+        facts,
+        tree,
+        packages,
+    } = prepared;
+    let _closing = Beside::start(move || {
+        if let Some(folder) = objects {
+            trim_cache_folder(&workspace, &folder);
+        }
+    });
+    log.stage(&format!("checking the {}", recipe.artifact));
+    let packed = info_span!("pack").in_scope(|| compiled.output.pack(&lock))?;
+    let sha256 = digest::of_file(&packed)?;
+    // On the host, the same bytes show that nothing has changed. They have passed their checks.
+    if sandboxes.image.is_none()
+        && let Some(stored) = results.read()
+        && stored.artifacts[0].sha256 == sha256
+        && results.restore(stored, options, log, report)?
+    {
+        return Ok(tree);
+    }
+    report.version = match &lock.archive {
+        Some(archive) => Some(archive.full_version()),
+        None => compiled.inspection.field("Version"),
+    };
+    let warnings = compile::warnings(&mut compiled.inspection, &facts, &compiled.fixes);
+    report.warnings.extend(warnings);
+    check::report_rocblas_kernels(&compiled.inspection, &options.targets, report);
+
+    // Check: in a clean sandbox, it must install, load and pass the recipe's tests.
+    let clean = CleanSandboxes {
+        sandboxes,
+        environment,
+        packages: &packages,
+        tree: Some(&tree),
+    };
+    let candidate = Candidate {
+        file: &packed,
+        inspection: &compiled.inspection,
+    };
+    let mut checks = CheckLog::of_build(rules, log, report, recipe.artifact);
+    check::check(candidate, clean, early_sandbox, options, &mut checks)?;
+
+    // Publish: to the caches that make the next build quick, and to the user's folder.
+    let _stage = info_span!("publish").entered();
+    if let Some((fix_cache, entry)) = &compiled.to_cache {
+        fix_cache.save(entry)?;
+    }
+    let staged = publish::stage_files(&packed, sha256, compiled.listings.as_ref())?;
+    if let Err(error) = results.save(key::of_source(recipe, &tree)?, &staged, report) {
+        log.note(&format!("the result was not cached: {}", error.message));
+    }
+    report.artifacts = publish::publish(&staged, options, log)?;
+    report.lap(|times| &mut times.check);
+    Ok(tree)
+}
+
+/// The source is no part of its key, so that each edit's result replaces the last.
+fn result_cache(
+    builder: &Builder,
+    sandboxes: &Sandboxes,
+    environment: &Environment,
+) -> Result<ResultCache> {
+    let Builder {
+        engine, options, ..
+    } = *builder;
+    let recipe = environment.recipe;
+    let program = key::of_program(builder.rules)?;
+    let emulation = check::emulation_for(recipe, options)
+        .map(Emulation::key)
+        .transpose()?;
+    let cards = check::cards_for(recipe, engine, options)?;
+    let inputs = Inputs {
+        program: &program,
+        toolchain: builder.toolchain,
+        toolchain_stamp: sandboxes.image.as_deref(),
+        recipe,
+        source: None,
+        options,
+        card: Some(digest::key(&(cards, emulation))),
+        needs: environment
+            .needed
+            .locked()
+            .iter()
+            .map(digest::key)
+            .collect(),
+    };
+    Ok(ResultCache::new(
+        &inputs.key(),
+        sandboxes.caches.result_bytes(),
+    ))
+}
+
+/// With the source as it is now, which is fetched only if there is a result to compare it with.
+fn last_result(
+    results: &ResultCache,
+    sandboxes: &Sandboxes,
+    recipe: &Recipe,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Option<(StoredResult, Tree)>> {
+    match results.read() {
+        Some(stored) if Resolution::all_hold(&stored.resolutions, options.offline, progress) => {
+            let tree = prepare::fetch_source(recipe, sandboxes, options, progress)?;
+            Ok(Some((stored, tree)))
+        }
+        _ => Ok(None),
     }
 }
 
-impl Job<'_> {
-    /// Returns the copy of the source that the artifact was made from.
-    fn run(&self, report: &mut Report) -> Result<Tree> {
-        let options = self.builder.options;
-
-        // Recall: if no input has changed, the last result is this one's too (results.rs).
-        // Only an image can be known to be unchanged without a look inside.
-        let (results, mut tree) = (Results::of(self)?, None);
-        if self.image.is_some()
-            && let Some(stored) = results.of_same_source(self, &mut tree)?
-            && results.restore(stored, self, report)?
-            && let Some(tree) = tree.take()
-        {
-            report.lap(|times| &mut times.prepare);
-            return Ok(tree);
-        }
-
-        // Fetch and prepare: a sandbox with the source and the recipe's packages in it (job.rs).
-        let prepared = self
-            .prepared(None, None, tree)
-            .map_err(|error| self.log.named_in(error))?;
-        let is_compile_only = prepared.facts.fingerprint.compile_only.is_some();
-        report.compile_only = is_compile_only && self.recipe.is_for_a_card();
-        report.lap(|times| &mut times.prepare);
-
-        // Compile and audit: attempts and repairs, until the steps leave the GPU code that is expected (compiling.rs).
-        let memory = Memory::of(self, &prepared.workspace);
-        let compile = || self.compile(&prepared, &memory, report);
-        let (compiled, early) =
-            self.with_early_sandbox(&prepared.packages, &prepared.tree, compile);
-        let objects = self
-            .objects_of_package()
-            .inspect(|folder| self.make_room_beside(folder));
-        objects
-            .iter()
-            .filter(|_| compiled.is_err())
-            .for_each(|folder| trim(&prepared.workspace, folder));
-        report.lap(|times| &mut times.compile);
-        let mut compiled =
-            compiled.map_err(|error| self.with_missing_kernels(error, &prepared.tree))?;
-        report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
-
-        // Pack: with the lock, which names every input (lock.rs), and with no trace of time or order.
-        let Prepared {
-            workspace,
-            facts,
-            tree,
-            packages,
-        } = prepared;
-        let lock = self.lock(&workspace, &facts, &tree, &compiled)?;
-        let _leaving =
-            Beside::start(move || objects.iter().for_each(|folder| trim(&workspace, folder)));
-        self.log
-            .stage(&format!("checking the {}", self.recipe.artifact));
-        let packed = info_span!("pack").in_scope(|| compiled.output.pack(&lock))?;
-        let sha256 = digest::of_file(&packed)?;
-        // On the host, the same bytes are what shows that nothing has changed. They have passed their checks.
-        if self.image.is_none()
-            && let Some(stored) = results.of_same_bytes(&sha256)
-            && results.restore(stored, self, report)?
-        {
-            return Ok(tree);
-        }
-        report.version = lock
-            .archive
-            .as_ref()
-            .map(|it| it.full_version())
-            .or(compiled.inspection.field("Version"));
-        report.warnings.extend(super::audit::warnings(
-            &mut compiled.inspection,
-            &facts,
-            &compiled.fixes,
-        ));
-        super::rocblas::report_kernels(&compiled.inspection, &options.targets, report);
-
-        // Test: in a fresh sandbox, it must install, load and pass the recipe's tests (checks.rs).
-        let (inspection, packages) = (&compiled.inspection, &packages);
-        Checker {
-            job: self,
-            inspection,
-            packed: &packed,
-            packages,
-            tree: Some(&tree),
-            demands_card: false,
-            report,
-        }
-        .run(early)?;
-
-        // Publish: to the caches that make the next build quick, and to the user's folder (publish.rs).
-        let _stage = info_span!("publish").entered();
-        compiled
-            .remembered
-            .iter()
-            .try_for_each(|remembered| memory.save(remembered))?;
-        let staged = staged(&packed, sha256, compiled.listings.as_ref())?;
-        if let Err(error) = results.save(
-            source_key(&lock.source, &tree.ages(self.recipe)?),
-            &staged,
-            report,
-        ) {
-            self.log
-                .note(&format!("the result was not cached: {}", error.message));
-        }
-        report.artifacts = publish(&staged, options, &self.log)?;
-        report.lap(|times| &mut times.check);
-        Ok(tree)
+/// The artifact that `build_once` would take from the cache.
+fn look_up(builder: &Builder, recipe: &Recipe, built: &Built) -> Option<Artifact> {
+    let image = toolchain::present_image(builder.engine, builder.toolchain).ok()?;
+    if image.is_none() && builder.engine.images().is_some() {
+        return None;
     }
+    let environment = Environment::new(recipe, built, builder.options).ok()?;
+    let sandboxes = builder.sandboxes(recipe, image);
+    let log = SetupLog::new(&recipe.name, builder.observer);
+    let results = result_cache(builder, &sandboxes, &environment).ok()?;
+    let (stored, tree) =
+        last_result(&results, &sandboxes, recipe, builder.options, &log).ok()??;
+    let is_current = stored.source == key::of_source(recipe, &tree).ok()?;
+    (is_current && results.has_files_of(&stored)).then(|| stored.artifacts[0].clone())
 }

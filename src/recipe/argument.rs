@@ -16,16 +16,16 @@ const ARCHIVE_ENDINGS: [&str; 7] = [
 ];
 
 /// A shipped recipe, or one of the user's folder.
-pub(super) fn on_shelf(name: &str) -> Result<Option<Recipe>> {
+pub(super) fn by_name(name: &str) -> Result<Option<Recipe>> {
     // Read once, since a matrix asks for each of many.
-    static SHELF: LazyLock<Result<HashMap<String, TomlFile>>> = LazyLock::new(|| {
+    static FILES: LazyLock<Result<HashMap<String, TomlFile>>> = LazyLock::new(|| {
         Ok(data::RECIPES
             .files()?
             .into_iter()
             .map(|(name, file)| (normalized_name(&name), file))
             .collect())
     });
-    let file = SHELF
+    let file = FILES
         .as_ref()
         .map_err(Clone::clone)?
         .get(&normalized_name(name));
@@ -61,7 +61,7 @@ pub fn resolve(what: &str) -> Result<Recipe> {
         .split_once("==")
         .map_or((what, None), |(name, version)| (name, Some(version)));
     if let Some(mut recipe) =
-        on_shelf(name)?.filter(|recipe| version.is_none() || !recipe.is_archive())
+        by_name(name)?.filter(|recipe| version.is_none() || !recipe.is_archive())
     {
         if version.is_some() && version != recipe.version.as_deref() {
             recipe.source = parse_source(what)?;
@@ -93,7 +93,7 @@ pub fn resolve_from(folder: &Path, what: &str) -> Result<Recipe> {
         .strip_prefix("git+")
         .map_or(("", what), |rest| ("git+", rest));
     let is_there = folder.join(path).exists();
-    if on_shelf(what)?.is_some()
+    if by_name(what)?.is_some()
         || !is_there && (path.contains(':') || Origin::of_pin(what).is_some())
     {
         return resolve(what);

@@ -1,5 +1,6 @@
 //! Finds the GPU extensions of a source by reading its files. No setup.py runs outside a sandbox.
 
+use super::entry::Entry;
 use super::run_time::{RunTimeLoads, refusal};
 use super::setup_script::name_in;
 use crate::error::{Error, Result};
@@ -185,21 +186,21 @@ fn extensions_in(recipe: &Recipe, root: &Path) -> Vec<Recipe> {
 }
 
 /// The recipe of a source in which no setup.py asks for kernels.
-fn sole_project(recipe: &Recipe, root: &Path, run_flags: &[String]) -> Recipe {
+fn sole_project(recipe: &Recipe, root: &Path, run_flags: &[String]) -> Entry {
     let folder = folder_of(recipe, root);
     if is_python_project(&folder) || !folder.is_dir() {
-        return with_package_name(recipe.clone(), root);
+        return with_package_name(recipe.clone(), root).into();
     }
     let loads = RunTimeLoads::find(&folder, MAX_DEPTH);
     if is_native_project(&folder)
         && (loads.is_none() || has_native_plan(&folder) || is_program(&folder))
     {
-        return native_project(recipe, &folder);
+        return native_project(recipe, &folder).into();
     }
     let is_refused = loads.is_some() || !folder.join("pyproject.toml").exists();
-    Recipe {
+    Entry {
         refusal: is_refused.then(|| refusal(&recipe.source.origin, loads, run_flags)),
-        ..recipe.clone()
+        ..recipe.clone().into()
     }
 }
 
@@ -231,18 +232,18 @@ fn note_empty_submodules(recipe: &Recipe, fetcher: &Fetcher) {
 
 /// The extensions of a bare source, or else its program. One that cannot be fetched stays as it is: its build says why.
 /// `run_flags` are for the command that is offered where there is nothing to build.
-pub fn expanded(recipe: Recipe, fetcher: &Fetcher, run_flags: &[String]) -> Vec<Recipe> {
+pub fn expanded(recipe: Recipe, fetcher: &Fetcher, run_flags: &[String]) -> Vec<Entry> {
     if !is_bare(&recipe) {
-        return vec![recipe];
+        return vec![recipe.into()];
     }
     note_empty_submodules(&recipe, fetcher);
     let found = look_into(&recipe, fetcher, |root| {
         match extensions_in(&recipe, root) {
             none if none.is_empty() => vec![sole_project(&recipe, root, run_flags)],
-            extensions => extensions,
+            extensions => extensions.into_iter().map(Entry::from).collect(),
         }
     });
-    found.unwrap_or_else(|_| vec![recipe])
+    found.unwrap_or_else(|_| vec![recipe.into()])
 }
 
 /// All that a source has for pip: its extensions, and its own package even if that has no kernels.

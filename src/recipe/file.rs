@@ -176,6 +176,12 @@ pub fn with_its_tests(recipe: Recipe) -> Recipe {
     }
 }
 
+/// Whether the recipe's file says that `doctor --run` is to build and run it.
+pub fn is_for_doctor(recipe: &Recipe) -> bool {
+    let file = recipe.text.as_deref().map(toml::from_str::<RecipeFile>);
+    file.is_some_and(|file| file.is_ok_and(|file| file.test.doctor))
+}
+
 struct Reader<'a> {
     file: &'a TomlFile,
     /// What relative paths start from.
@@ -263,8 +269,7 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         text: Some(file.text.clone()),
         file: None,
         locked_source: None,
-        locked_by: None,
-        locked_packages: Default::default(),
+
         is_patched: false,
         expects_gpu_code: gpu_code.unwrap_or(true),
         imports: reader.all_checked(&test.import, is_module, "a module's name")?,
@@ -283,9 +288,9 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
             .collect::<Result<_>>()?,
         ignores_targets: artifact == ArtifactKind::Archive && gpu_code == Some(false),
         is_only_needed: false,
-        is_for_doctor: test.doctor,
+
         package: None,
-        refusal: None,
+
         asked: Default::default(),
     };
     for (compiler, flags) in [

@@ -2,6 +2,7 @@
 
 mod argument;
 mod discover;
+mod entry;
 mod file;
 mod needs;
 mod new_files;
@@ -12,7 +13,8 @@ mod write;
 
 pub use argument::{parse_source, resolve, resolve_from};
 pub use discover::{expanded, has_kernels, is_native_project, names_kernels, packages};
-pub use file::with_its_tests;
+pub use entry::{Entry, InstallAs};
+pub use file::{is_for_doctor, with_its_tests};
 pub use needs::in_build_order;
 pub use new_files::NewFiles;
 pub use requirements::{

@@ -21,15 +21,12 @@ impl NewFiles {
         })
     }
 
-    pub fn add(&mut self, mut recipe: Recipe) -> Result<()> {
-        recipe
-            .patches
-            .iter_mut()
-            .try_for_each(|patch| self.add_patch(patch))?;
-        self.add_file(
-            &format!("{}.toml", recipe.name),
-            as_text(&recipe, &self.folder).into(),
-        )
+    pub fn add(&mut self, mut recipe: Recipe, is_for_doctor: bool) -> Result<()> {
+        for patch in &mut recipe.patches {
+            self.add_patch(patch)?;
+        }
+        let text = as_text(&recipe, is_for_doctor, &self.folder);
+        self.add_file(&format!("{}.toml", recipe.name), text.into())
     }
 
     /// Under its own name, unless that leads out of the folder or to another file.

@@ -71,7 +71,7 @@ fn source_lines(source: &Source, folder: &Path) -> Vec<(&'static str, Option<Val
 }
 
 /// Paths are written as seen from `folder`, where the file will lie.
-pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
+pub fn as_text(recipe: &Recipe, is_for_doctor: bool, folder: &Path) -> String {
     // Every field is named, so that a new one cannot be lost here.
     let Recipe {
         name,
@@ -95,15 +95,13 @@ pub fn as_text(recipe: &Recipe, folder: &Path) -> String {
         suite,
         known_faults,
         checks,
-        is_for_doctor,
         package: _,
-        refusal: _,
+
         asked: _,
         text: _,
         file: _,
         locked_source: _,
-        locked_by: _,
-        locked_packages: _,
+
         is_patched: _,
         ignores_targets: _,
         is_only_needed: _,

@@ -1,12 +1,12 @@
 //! The plan of `dcuforge run -- COMMAND`: what is to be built and installed for the command.
 
 use super::lock::unused_source;
+use super::locked_recipe::recipe_of;
 use super::run::{is_wheel, lock_of_archive};
 use super::{Request, cards};
 use crate::artifact;
 use crate::error::{Error, Result};
 use crate::model::{Artifact, Lock, Recipe};
-use crate::pipeline::recipe_of;
 use crate::recipe::with_its_tests;
 use crate::runner::Plan;
 use crate::system::digest;

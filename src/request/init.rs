@@ -3,7 +3,7 @@
 use super::{Request, python};
 use crate::error::Result;
 use crate::model::{Script, Secrets};
-use crate::recipe::NewFiles;
+use crate::recipe::{NewFiles, is_for_doctor};
 use crate::rules::Rules;
 use crate::system::process;
 use pep440_rs::Version;
@@ -14,12 +14,12 @@ impl Request<'_> {
     /// Returns the files that it wrote in `--out`. The recipes get the request's variables, and `scripts`.
     pub fn init(&self, scripts: &[Script]) -> Result<Vec<PathBuf>> {
         let fetcher = self.fetcher();
-        let (recipes, _) =
+        let (entries, _) =
             self.sources
-                .recipes(&fetcher, &|| self.python_to_pin_for(), &self.run_flags())?;
+                .entries(&fetcher, &|| self.python_to_pin_for(), &self.run_flags())?;
         let mut files = NewFiles::in_folder(&self.options.out)?;
-        for mut recipe in recipes {
-            recipe.must_be_buildable()?;
+        for entry in entries {
+            let mut recipe = entry.into_buildable()?;
             recipe.source = fetcher.pinned(&recipe.source)?;
             let mut secrets = Secrets::among(&recipe.env, &self.options.env);
             recipe.env = recipe.env.overridden_by(&self.options.env);
@@ -31,7 +31,7 @@ impl Request<'_> {
                 );
                 self.observer.note(&note);
             }
-            files.add(stored)?;
+            files.add(stored, is_for_doctor(&recipe))?;
         }
         files.write()
     }

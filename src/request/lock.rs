@@ -1,10 +1,11 @@
 //! The plans of an artifact that is there already: to build it again, or to test it.
 
 use super::Request;
+use super::locked_recipe::recipe_of;
 use crate::artifact::{self, Inspection};
 use crate::error::{Error, Result};
 use crate::model::{Lock, Origin, Recipe, Script, Source, Target};
-use crate::pipeline::{Built, Options, recipe_of};
+use crate::pipeline::{Built, Locked, Options};
 use crate::recipe;
 use crate::rules::Rules;
 use crate::runner::{Plan, Setup, Site};
@@ -56,6 +57,12 @@ impl Request<'_> {
             lanes: lock.asked_lanes(),
             results_folder: std::path::absolute(path)?.parent().map(Path::to_path_buf),
             host_compiler: lock.host_compiler,
+            locked: Some(Locked {
+                maker: lock.maker.clone(),
+                cuda_layer: lock.cuda_layer.clone(),
+                python_pins: lock.packages.python.clone(),
+                package_files: lock.packages.files.clone(),
+            }),
             ..self.options.clone()
         };
         let mut rules = Rules::load(self.language)?;
@@ -221,6 +228,11 @@ impl Request<'_> {
     ) -> Result<Plan> {
         let site = Site::connect(toolchain::named(choice, &toolchain::all()?)?, choice)?
             .usable(&options, self.observer)?;
-        Plan::of_recipes(vec![recipe], Setup::sole(site, &options), options, rules)
+        Plan::of_entries(
+            vec![recipe.into()],
+            Setup::sole(site, &options),
+            options,
+            rules,
+        )
     }
 }

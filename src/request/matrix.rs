@@ -51,13 +51,13 @@ impl Request<'_> {
                     .cloned(),
             );
         }
-        let mut entries = matrix.recipes(&self.fetcher())?;
-        entries
-            .iter_mut()
-            .try_for_each(|(_, recipes)| self.sources.add_extras(recipes))?;
+        let mut listed = matrix.entries(&self.fetcher())?;
+        for (_, entries) in &mut listed {
+            self.sources.add_extras(entries)?;
+        }
         if columns.is_empty() {
             let targets =
-                self.targets_for(entries.iter().flat_map(|(_, recipes)| recipes), options)?;
+                self.targets_for(listed.iter().flat_map(|(_, entries)| entries), options)?;
             columns = if targets.is_empty() {
                 vec![targets]
             } else {
@@ -67,15 +67,13 @@ impl Request<'_> {
         if setups.is_empty() {
             setups.push(Setup::sole(self.site(None, options)?, options));
         }
-        let (axes, rules) = (
-            matrix.axes(entries, setups, columns)?,
-            Rules::load(self.language)?,
-        );
-        let plan = Plan::new(axes, options.clone(), rules)
+        let axes = matrix.axes(listed, setups, columns)?;
+        let rules = Rules::load(self.language)?;
+        let mut plan = Plan::new(axes, options.clone(), rules)
             .map_err(|error| error.within(matrix.label()))?;
-        Ok(Plan {
-            recipes: self.made_whole(plan.recipes)?,
-            ..plan
-        })
+        for recipe in &mut plan.recipes {
+            self.fill_in_secrets(recipe)?;
+        }
+        Ok(plan)
     }
 }

@@ -3,7 +3,7 @@
 use crate::cluster::{Resources, SlurmSettings};
 use crate::error::{Error, Result, nearest};
 use crate::model::{Recipe, Target, normalized_name};
-use crate::recipe::{self, in_build_order};
+use crate::recipe::{self, Entry, in_build_order};
 use crate::runner::{Axes, Exclusion, Setup};
 use crate::sandbox::EngineName;
 use crate::source::Fetcher;
@@ -244,50 +244,44 @@ impl Matrix {
         Ok(Setup::listed(name, toolchain, choice, scripts))
     }
 
-    /// A project with several extensions gives several recipes for one entry.
-    pub fn recipes(&self, fetcher: &Fetcher) -> Result<Vec<(String, Vec<Recipe>)>> {
+    /// By the word that names them. A project with several extensions gives several for one word.
+    pub fn entries(&self, fetcher: &Fetcher) -> Result<Vec<(String, Vec<Entry>)>> {
         let mut seen = HashSet::new();
-        let entries = self
-            .file
-            .matrix
-            .recipes
-            .iter()
-            .filter(|it| seen.insert(it.get_ref()));
-        let resolved = |entry: &Word| {
-            let recipe = recipe::resolve_from(&self.folder, entry.get_ref())
-                .map_err(|error| self.at(entry, error))?;
-            Ok((
-                entry.get_ref().clone(),
-                recipe::expanded(recipe, fetcher, &[]),
-            ))
-        };
-        entries.map(resolved).collect()
+        let mut listed = Vec::new();
+        for word in &self.file.matrix.recipes {
+            if seen.insert(word.get_ref()) {
+                let recipe = recipe::resolve_from(&self.folder, word.get_ref())
+                    .map_err(|error| self.at(word, error))?;
+                listed.push((
+                    word.get_ref().clone(),
+                    recipe::expanded(recipe, fetcher, &[]),
+                ));
+            }
+        }
+        Ok(listed)
     }
 
     pub fn axes(
         &self,
-        entries: Vec<(String, Vec<Recipe>)>,
+        listed: Vec<(String, Vec<Entry>)>,
         setups: Vec<Setup>,
         columns: Vec<Vec<Target>>,
     ) -> Result<Axes> {
         let identity =
             |recipe: &Recipe| crate::system::digest::key(&(&recipe.name, &recipe.source));
-        let entry_of: HashMap<_, _> = entries
-            .iter()
-            .flat_map(|(entry, all)| all.iter().map(|it| (identity(it), entry.clone())))
-            .collect();
-        let recipes = in_build_order(
-            entries
-                .into_iter()
-                .flat_map(|(_, recipes)| recipes)
-                .collect(),
-        )?;
+        let mut word_of = HashMap::new();
+        let mut entries = Vec::new();
+        for (word, of_word) in listed {
+            for entry in of_word {
+                word_of.insert(identity(&entry.recipe), word.clone());
+                entries.push(entry);
+            }
+        }
+        let entries = in_build_order(entries)?;
         let mut by_name = HashMap::<_, Vec<_>>::new();
-        for (index, recipe) in recipes.iter().enumerate() {
-            for name in [&recipe.name]
-                .into_iter()
-                .chain(entry_of.get(&identity(recipe)))
-            {
+        for (index, Entry { recipe, .. }) in entries.iter().enumerate() {
+            let word = word_of.get(&identity(recipe));
+            for name in [&recipe.name].into_iter().chain(word) {
                 by_name
                     .entry(normalized_name(name))
                     .or_default()
@@ -337,7 +331,7 @@ impl Matrix {
             }
         }
         Ok(Axes {
-            recipes,
+            entries,
             setups,
             columns,
             exclusions,

@@ -4,6 +4,7 @@ mod cards;
 mod command;
 mod init;
 mod lock;
+mod locked_recipe;
 mod matrix;
 mod matrix_file;
 mod python;
@@ -21,8 +22,9 @@ use crate::cluster::SlurmSettings;
 use crate::error::{Error, Result};
 use crate::model::{Recipe, Target};
 use crate::offline::Bundle;
-use crate::pipeline::{Options, checkout_of, must_be_folder};
-use crate::recipe::{self, in_build_order};
+use crate::pipeline::publish::checkout_of;
+use crate::pipeline::{Options, must_be_folder};
+use crate::recipe::{self, Entry, in_build_order};
 use crate::rules::{Language, Rules};
 use crate::runner::{Plan, Setup, Site};
 use crate::source::Fetcher;
@@ -88,33 +90,27 @@ impl Request<'_> {
 
     /// For `doctor --run`: the recipes that test a set-up, whatever the sources are.
     pub fn resolve_for_doctor(&self) -> Result<Plan> {
-        self.plan_of_own(in_build_order(
-            recipe::all()?
-                .into_iter()
-                .filter(|recipe| recipe.is_for_doctor)
-                .collect(),
-        )?)
+        let recipes = recipe::all()?.into_iter().filter(recipe::is_for_doctor);
+        self.plan_of_own(in_build_order(recipes.map(Entry::from).collect())?)
     }
 
     /// For recipes that dcuforge chooses, and no flag changes.
-    fn plan_of_own(&self, recipes: Vec<Recipe>) -> Result<Plan> {
+    fn plan_of_own(&self, entries: Vec<Entry>) -> Result<Plan> {
         let options = Options {
-            targets: self.targets_for(&recipes, &self.options)?,
+            targets: self.targets_for(&entries, &self.options)?,
             ..self.options.clone()
         };
         let setup = Setup::sole(self.site(None, &options)?, &options);
-        Plan::of_recipes(recipes, setup, options, Rules::load(self.language)?)
+        Plan::of_entries(entries, setup, options, Rules::load(self.language)?)
     }
 
     fn plan_of_sources(&self) -> Result<Plan> {
-        let (bundle, mut rules, mut options) = (
-            self.sources.bundle()?,
-            Rules::load(self.language)?,
-            self.options.clone(),
-        );
+        let bundle = self.sources.bundle()?;
+        let mut rules = Rules::load(self.language)?;
+        let mut options = self.options.clone();
         // A requirements file may ask for the toolchain early. Otherwise a mistyped recipe is told of first.
         let asked = OnceCell::new();
-        let (recipes, mut others) = match &bundle {
+        let (mut entries, mut others) = match &bundle {
             Some(bundle) => {
                 options.offline = true;
                 if options.targets.is_empty() {
@@ -126,20 +122,24 @@ impl Request<'_> {
                 let python = || self.python_of(&asked, &rules);
                 let (named, others) =
                     self.sources
-                        .recipes(&self.fetcher(), &python, &self.run_flags())?;
+                        .entries(&self.fetcher(), &python, &self.run_flags())?;
                 (in_build_order(named)?, others)
             }
         };
-        let recipes = self.made_whole(recipes)?;
-        options.targets = self.targets_for(&recipes, &options)?;
+        for entry in &mut entries {
+            self.fill_in_secrets(&mut entry.recipe)?;
+        }
+        options.targets = self.targets_for(&entries, &options)?;
         let site = asked
             .into_inner()
             .map_or_else(|| self.site(bundle.as_ref(), &options), Ok)?;
-        for recipe in recipes
-            .iter()
-            .filter(|recipe| options.inplace && !recipe.is_only_needed || recipe.asked.is_editable)
+        for Entry {
+            recipe, install_as, ..
+        } in &entries
         {
-            checkout_of(recipe)?;
+            if options.inplace && !recipe.is_only_needed || install_as.is_editable {
+                checkout_of(recipe)?;
+            }
         }
         if let Some(others) = others.as_mut().filter(|others| !others.claims.are_none()) {
             others.warnings.extend(
@@ -151,19 +151,16 @@ impl Request<'_> {
         let setup = Setup::sole(site, &options);
         Ok(Plan {
             others,
-            ..Plan::of_recipes(recipes, setup, options, rules)?
+            ..Plan::of_entries(entries, setup, options, rules)?
         })
     }
 
     /// A bundle's recipes and those of `init` lack their secrets. To fetch for them needs none.
-    fn made_whole(&self, recipes: Vec<Recipe>) -> Result<Vec<Recipe>> {
-        match self.purpose {
-            Purpose::Build => recipes
-                .into_iter()
-                .map(|recipe| recipe.made_whole(&self.options.env))
-                .collect(),
-            Purpose::Fetch => Ok(recipes),
+    fn fill_in_secrets(&self, recipe: &mut Recipe) -> Result<()> {
+        if self.purpose == Purpose::Build {
+            *recipe = recipe.clone().made_whole(&self.options.env)?;
         }
+        Ok(())
     }
 
     /// What says this request's toolchain and cards to `dcuforge run`.
@@ -213,11 +210,13 @@ impl Request<'_> {
     /// Those that were named, or else the host's if a recipe needs any.
     fn targets_for<'r>(
         &self,
-        recipes: impl IntoIterator<Item = &'r Recipe>,
+        entries: impl IntoIterator<Item = &'r Entry>,
         options: &Options,
     ) -> Result<Vec<Target>> {
         let needs_one = self.purpose == Purpose::Build
-            && recipes.into_iter().any(|recipe| recipe.expects_gpu_code);
+            && entries
+                .into_iter()
+                .any(|entry| entry.recipe.expects_gpu_code);
         if options.targets.is_empty() && needs_one {
             cards::detected()
         } else {

@@ -36,13 +36,13 @@ fn recipe_of(proof: Proof, sources: &Path) -> Result<Recipe> {
 impl Request<'_> {
     /// The proofs are written to the folder `sources`.
     pub fn resolve_self_test(&self, sources: &Path) -> Result<Plan> {
-        let mut recipes: Vec<_> = rules::proofs()?
-            .into_iter()
-            .map(|it| recipe_of(it, sources))
-            .collect::<Result<_>>()?;
+        let mut entries = Vec::new();
+        for proof in rules::proofs()? {
+            entries.push(recipe_of(proof, sources)?.into());
+        }
         let mut extension = bare("extension", Origin::Shipped("sources/self-test".into()));
         extension.test_by("python check.py");
-        recipes.push(extension);
-        self.plan_of_own(recipes)
+        entries.push(extension.into());
+        self.plan_of_own(entries)
     }
 }

@@ -4,7 +4,7 @@ use super::matrix_file::Matrix;
 use crate::error::{Error, Result};
 use crate::model::{Compiler, Origin, Recipe, UrlText, normalized_name, takes_args};
 use crate::offline::{self, Bundle};
-use crate::recipe::{self, AskPython, Others, Wanted};
+use crate::recipe::{self, AskPython, Entry, InstallAs, Others, Wanted};
 use crate::source::Fetcher;
 use std::path::{Path, PathBuf};
 
@@ -59,59 +59,84 @@ impl Sources {
     }
 
     /// A bundle's recipes, with what the flags change.
-    pub(super) fn adjusted(&self, mut recipes: Vec<Recipe>) -> Result<Vec<Recipe>> {
-        replace_source(&mut recipes, self.replacement.as_deref())?;
-        self.add_extras(&mut recipes).map(|()| recipes)
+    pub(super) fn adjusted(&self, recipes: Vec<Recipe>) -> Result<Vec<Entry>> {
+        let mut entries: Vec<_> = recipes.into_iter().map(Entry::from).collect();
+        replace_source(&mut entries, self.replacement.as_deref())?;
+        self.add_extras(&mut entries)?;
+        Ok(entries)
     }
 
-    /// A whole project gives one recipe for each of its extensions.
-    pub(super) fn recipes(
+    /// A whole project gives one for each of its extensions.
+    pub(super) fn entries(
         &self,
         fetcher: &Fetcher,
         python: AskPython,
         run_flags: &[String],
-    ) -> Result<(Vec<Recipe>, Option<Others>)> {
+    ) -> Result<(Vec<Entry>, Option<Others>)> {
         let mut named = self
             .what
             .iter()
             .map(|what| self.resolved(what))
             .collect::<Result<Vec<_>>>()?;
         replace_source(&mut named, self.replacement.as_deref())?;
-        let mut recipes = Vec::new();
-        for recipe in named {
-            recipes.extend(match self.to_install {
-                Some(_) => recipe::packages(recipe, fetcher, run_flags)?,
-                None => recipe::expanded(recipe, fetcher, run_flags),
-            });
+        let mut entries = Vec::new();
+        for Entry {
+            recipe, install_as, ..
+        } in named
+        {
+            if self.to_install.is_none() {
+                entries.extend(recipe::expanded(recipe, fetcher, run_flags));
+                continue;
+            }
+            for package in recipe::packages(recipe, fetcher, run_flags)? {
+                entries.push(Entry {
+                    install_as: install_as.clone(),
+                    ..package.into()
+                });
+            }
         }
         let mut others = None;
         if !self.requirements.files.is_empty() || self.to_install.is_some() {
             let mut wanted = self.requirements.clone();
-            wanted.provided.extend(
-                recipes
-                    .iter()
-                    .map(|recipe| normalized_name(recipe.shown_name())),
-            );
+            for entry in &entries {
+                wanted
+                    .provided
+                    .insert(normalized_name(entry.recipe.shown_name()));
+            }
             let (listed, rest) = recipe::read_requirements(&wanted, fetcher, python)?;
             for mut recipe in listed {
-                recipe.asked.is_editable &= self.to_install.is_some();
-                add_once(&mut recipes, recipe);
+                let asked = std::mem::take(&mut recipe.asked);
+                let install_as = InstallAs {
+                    is_editable: asked.is_editable && self.to_install.is_some(),
+                    extras: asked.extras,
+                };
+                add_once(
+                    &mut entries,
+                    Entry {
+                        install_as,
+                        ..recipe.into()
+                    },
+                );
             }
             others = Some(rest);
         }
-        self.add_extras(&mut recipes)?;
-        Ok((recipes, others))
+        self.add_extras(&mut entries)?;
+        Ok((entries, others))
     }
 
-    fn resolved(&self, what: &str) -> Result<Recipe> {
+    fn resolved(&self, what: &str) -> Result<Entry> {
         let Some(editable) = &self.to_install else {
-            return recipe::resolve(what);
+            return Ok(recipe::resolve(what)?.into());
         };
         let (place, extras) = recipe::without_extras(what);
-        let mut recipe = recipe::resolve(place)?;
-        (recipe.asked.is_editable, recipe.asked.extras) =
-            (editable.iter().any(|it| it == what), extras);
-        Ok(recipe)
+        let is_editable = editable.iter().any(|it| it == what);
+        Ok(Entry {
+            install_as: InstallAs {
+                is_editable,
+                extras,
+            },
+            ..recipe::resolve(place)?.into()
+        })
     }
 
     pub(super) fn add_flags(&self, recipe: &mut Recipe) {
@@ -119,8 +144,8 @@ impl Sources {
         recipe.add_flags(Compiler::Host, &self.host_flags);
     }
 
-    pub(super) fn add_extras(&self, recipes: &mut [Recipe]) -> Result<()> {
-        for recipe in recipes {
+    pub(super) fn add_extras(&self, entries: &mut [Entry]) -> Result<()> {
+        for Entry { recipe, .. } in entries {
             if !takes_args(&recipe.steps) && !self.build_args.is_empty() {
                 return Err(Error::usage(format!(
                     "{} has steps of its own, which --build-arg cannot reach",
@@ -141,42 +166,43 @@ impl Sources {
 }
 
 /// A project's requirements often name the folders that a search of it has found, or one package twice.
-fn add_once(recipes: &mut Vec<Recipe>, recipe: Recipe) {
-    let place = |it: &Recipe| match (
-        &it.source.origin,
-        it.source.subdirectory.as_deref().unwrap_or(""),
-    ) {
-        (Origin::Folder(root), inside) => root
-            .join(inside)
-            .components()
-            .collect::<PathBuf>()
-            .display()
-            .to_string(),
-        (origin, inside) => crate::system::digest::key(&(origin, inside)),
+fn add_once(entries: &mut Vec<Entry>, entry: Entry) {
+    let is_same = |known: &&mut Entry| {
+        known.recipe.text == entry.recipe.text && place_of(&known.recipe) == place_of(&entry.recipe)
     };
-    match recipes
-        .iter_mut()
-        .find(|known| known.text == recipe.text && place(known) == place(&recipe))
-    {
-        Some(known) => {
-            known.asked.is_editable |= recipe.asked.is_editable;
-            known.asked.extras.extend(recipe.asked.extras);
-            if known.args.is_empty() {
-                known.args = recipe.args;
-            }
-        }
-        None => recipes.push(recipe),
+    let Some(known) = entries.iter_mut().find(is_same) else {
+        entries.push(entry);
+        return;
+    };
+    known.install_as.is_editable |= entry.install_as.is_editable;
+    known.install_as.extras.extend(entry.install_as.extras);
+    if known.recipe.args.is_empty() {
+        known.recipe.args = entry.recipe.args;
     }
 }
 
-fn replace_source(recipes: &mut [Recipe], source: Option<&str>) -> Result<()> {
+/// The same for two recipes of one project folder.
+fn place_of(recipe: &Recipe) -> String {
+    let inside = recipe.source.subdirectory.as_deref().unwrap_or("");
+    match &recipe.source.origin {
+        Origin::Folder(root) => {
+            let folder: PathBuf = root.join(inside).components().collect();
+            folder.display().to_string()
+        }
+        origin => crate::system::digest::key(&(origin, inside)),
+    }
+}
+
+fn replace_source(entries: &mut [Entry], source: Option<&str>) -> Result<()> {
     let Some(source) = source else { return Ok(()) };
-    let [recipe] = recipes else {
+    let [Entry { recipe, .. }] = entries else {
         return Err(Error::usage("--source replaces the source of one recipe")
             .hint("build them one at a time."));
     };
     let mut source = recipe::parse_source(source)?;
     source.subdirectory = source.subdirectory.or(recipe.source.subdirectory.take());
-    (recipe.source, recipe.version, recipe.is_patched) = (source, None, false);
+    recipe.source = source;
+    recipe.version = None;
+    recipe.is_patched = false;
     Ok(())
 }

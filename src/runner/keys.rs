@@ -1,10 +1,12 @@
-//! All that a cell of a wheelhouse depends on. Each toolchain and source is looked at once, and only when asked for.
+//! Gathers the inputs of a wheelhouse's cells. Each toolchain and source is looked at once, and
+//! only when asked for.
 
 use super::{Cell, OfCell, Plan, Runner, Slot};
 use crate::emulation::Emulation;
 use crate::error::Result;
-use crate::model::Recipe;
-use crate::pipeline::{Options, program_key};
+
+use crate::pipeline::Options;
+use crate::pipeline::key::{self, Inputs};
 use crate::source::{Fetcher, Omitted};
 use crate::system::delivery::OWN_FOLDER;
 use crate::system::{digest, file_name};
@@ -17,18 +19,18 @@ type Key = OnceLock<Result<String>>;
 pub struct Keys {
     program: Key,
     setups: Vec<Key>,
-    recipes: Vec<Key>,
+    sources: Vec<Key>,
     cells: Vec<Key>,
 }
 
 impl Keys {
     pub fn new(plan: &Plan) -> Self {
         let counts = [plan.setups.len(), plan.recipes.len(), plan.cells.len()];
-        let [setups, recipes, cells] = counts.map(|count| vec![Key::new(); count]);
+        let [setups, sources, cells] = counts.map(|count| vec![Key::new(); count]);
         Self {
             program: Key::new(),
             setups,
-            recipes,
+            sources,
             cells,
         }
     }
@@ -39,7 +41,7 @@ fn once(key: &Key, compute: impl FnOnce() -> Result<String>) -> Result<&String> 
 }
 
 impl Runner<'_> {
-    fn setup_key(&self, cell: &Cell) -> Result<&String> {
+    fn toolchain_stamp(&self, cell: &Cell) -> Result<&String> {
         once(&self.keys.setups[cell.setup], || {
             let site = self.site(cell)?;
             // A target that the toolchain lacks fails its own cells, not this look.
@@ -54,60 +56,45 @@ impl Runner<'_> {
             Ok(digest::key(&(
                 site.engine.name(),
                 &site.toolchain.name,
-                &site.toolchain.scripts,
                 stamp,
             )))
         })
     }
 
-    /// A folder or a branch is known by what it holds now.
-    fn recipe_key(&self, index: usize) -> Result<&String> {
-        let (recipe, options) = (&self.plan.recipes[index], &self.plan.options);
-        once(&self.keys.recipes[index], || {
-            let is_pinned = recipe.source.is_pinned()
-                && recipe.extra_sources.iter().all(|it| it.source.is_pinned());
+    /// A folder or a branch is known by what it holds now. None for a pinned source.
+    fn source_key(&self, index: usize) -> Result<Option<&str>> {
+        let recipe = &self.plan.recipes[index];
+        let options = &self.plan.options;
+        if recipe.source.is_pinned() && recipe.extra_sources.iter().all(|it| it.source.is_pinned())
+        {
+            return Ok(None);
+        }
+        let key = once(&self.keys.sources[index], || {
             let fetcher =
                 Fetcher::without_toolchain(options.offline, options.timeout, self.watcher);
-            let contents = || -> Result<_> {
-                let tree = fetcher.tree_of(recipe, &Omitted::of(recipe, &options.out))?;
-                Ok((tree.sha256()?, tree.ages(recipe)?, tree.histories))
-            };
-            let contents = (!is_pinned).then(contents).transpose()?;
-            Ok(digest::key(&(
-                Recipe {
-                    is_only_needed: false,
-                    ..recipe.clone()
-                },
-                contents,
-            )))
-        })
+            let tree = fetcher.tree_of(recipe, &Omitted::of(recipe, &options.out))?;
+            key::of_source(recipe, &tree)
+        })?;
+        Ok(Some(key))
     }
 
+    /// It is known before the cell's needs are built, and on a machine that lacks the card.
     fn key(&self, index: usize) -> Result<&String> {
         let cell = &self.plan.cells[index];
         once(&self.keys.cells[index], || {
-            let needs = cell
-                .needs
-                .iter()
-                .map(|need| self.key(*need))
-                .collect::<Result<Vec<_>>>()?;
-            let program = once(&self.keys.program, || program_key(&self.plan.rules))?;
-            let (setup, recipe) = (self.setup_key(cell)?, self.recipe_key(cell.recipe)?);
-            let emulation = self
-                .plan
-                .options
-                .emulation
-                .as_ref()
-                .map(Emulation::key)
-                .transpose()?;
-            Ok(digest::key(&(
-                program,
-                setup,
-                recipe,
-                self.plan.options_of(cell).key(),
-                emulation,
-                needs,
-            )))
+            let needs = cell.needs.iter().map(|need| self.key(*need).cloned());
+            let options = self.plan.options_of(cell);
+            let inputs = Inputs {
+                needs: needs.collect::<Result<_>>()?,
+                program: once(&self.keys.program, || key::of_program(&self.plan.rules))?,
+                toolchain: &self.site(cell)?.toolchain,
+                toolchain_stamp: Some(self.toolchain_stamp(cell)?),
+                recipe: &self.plan.recipes[cell.recipe],
+                source: self.source_key(cell.recipe)?,
+                options: &options,
+                card: options.emulation.as_ref().map(Emulation::key).transpose()?,
+            };
+            Ok(inputs.key())
         })
     }
 

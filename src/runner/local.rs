@@ -51,8 +51,10 @@ impl Runner<'_> {
     }
 
     fn build_cell(&self, index: usize, built: &Built, shares: Shares) -> Result<Record> {
-        let (plan, cell) = (self.plan, &self.plan.cells[index]);
-        let (recipe, mut options) = (&plan.recipes[cell.recipe], plan.options_of(cell));
+        let plan = self.plan;
+        let cell = &plan.cells[index];
+        let recipe = &plan.recipes[cell.recipe];
+        let mut options = plan.options_of(cell);
         if shares.builds > 1 {
             options.jobs = Some(shares.jobs / shares.builds);
             options.memory = options.memory.map(|bytes| bytes / u64::from(shares.builds));
@@ -65,13 +67,15 @@ impl Runner<'_> {
             &options.targets,
         );
         let observer = OfCell(&cell.name, self.watcher);
-        let record = Record::of_build(
-            &self.site(cell)?.builder(&plan.rules, &options, &observer),
-            recipe,
-            built,
-        );
-        slot.map_or(Ok(()), |slot| slot.write(&record))
-            .map(|()| record)
+        let builder = self.site(cell)?.builder(&plan.rules, &options, &observer);
+        let record = match &cell.refusal {
+            Some(refusal) => self.failure(cell, refusal.clone()),
+            None => Record::of_build(&builder, recipe, built),
+        };
+        if let Some(slot) = slot {
+            slot.write(&record)?;
+        }
+        Ok(record)
     }
 
     /// `kept` has a place for each of the plan's first cells, and the records of those that stay as they are.
@@ -84,13 +88,15 @@ impl Runner<'_> {
             .into_iter()
             .map(|it| it.map_or_else(OnceLock::new, OnceLock::from))
             .collect();
-        let (next, telling) = (AtomicUsize::new(0), Mutex::new(()));
+        let next = AtomicUsize::new(0);
+        let telling = Mutex::new(());
         let work = || {
             while let Some(&index) = open.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let (cell, mut built) = (&self.plan.cells[index], self.plan.given.clone());
-                cell.needs
-                    .iter()
-                    .for_each(|need| built.add(&records[*need].wait().report));
+                let cell = &self.plan.cells[index];
+                let mut built = self.plan.given.clone();
+                for &need in &cell.needs {
+                    built.add(&records[need].wait().report);
+                }
                 let record = self
                     .build_cell(index, &built, shares)
                     .unwrap_or_else(|error| self.failure(cell, error));
@@ -100,7 +106,9 @@ impl Runner<'_> {
             }
         };
         std::thread::scope(|scope| {
-            (1..shares.builds).for_each(|_| _ = scope.spawn(work));
+            for _ in 1..shares.builds {
+                scope.spawn(work);
+            }
             work();
         });
         records

@@ -1,9 +1,10 @@
 //! Carries a plan out: finds the cells that are unchanged, and builds the others. Every command that builds comes here.
 
-mod errands;
+mod collisions;
+mod commands;
 mod keys;
 mod local;
-mod namesakes;
+
 mod plan;
 mod rebuild;
 mod record;
@@ -18,7 +19,8 @@ pub use watcher::{OfCell, Watcher};
 
 use crate::error::{Error, Result};
 use crate::model::{Artifact, Recipe, Report, Resolution};
-use crate::pipeline::{Builder, claim, must_be_folder};
+use crate::pipeline::check::card_targets;
+use crate::pipeline::{Builder, cached_artifact, claim, must_be_folder};
 use serde::Serialize;
 
 /// What `Runner::run` would do with a cell.
@@ -55,36 +57,32 @@ impl<'a> Runner<'a> {
         if !self.plan.cells.is_empty() {
             must_be_folder(&self.plan.options.out)?;
         }
-        self.plan
-            .cells
-            .iter()
-            .try_for_each(|cell| self.plan.recipes[cell.recipe].must_be_buildable())?;
+        if let Some(refusal) = self.plan.cells.iter().find_map(|cell| cell.refusal.clone()) {
+            return Err(refusal);
+        }
         let mut artifacts: Vec<Option<Artifact>> = Vec::new();
         for (cell, record) in self.plan.cells.iter().zip(self.kept_here()) {
-            let foreseen = || {
-                let mut built = self.plan.given.clone();
-                for need in &cell.needs {
-                    built.insert(
-                        &self.plan.recipes[self.plan.cells[*need].recipe].name,
-                        artifacts[*need].clone()?,
-                    );
-                }
-                self.with_builder(cell, |builder, recipe| Ok(builder.foresee(recipe, &built)))
-                    .ok()?
-            };
             let recorded = record.and_then(|record| record.report.artifacts.into_iter().next());
-            artifacts.push(recorded.or_else(foreseen));
+            artifacts.push(recorded.or_else(|| self.cached_artifact(cell, &artifacts)));
         }
-        Ok(artifacts
-            .iter()
-            .map(|kept| {
-                if kept.is_some() {
-                    Action::Keep
-                } else {
-                    Action::Build
-                }
-            })
-            .collect())
+        let action = |artifact: &Option<Artifact>| match artifact {
+            Some(_) => Action::Keep,
+            None => Action::Build,
+        };
+        Ok(artifacts.iter().map(action).collect())
+    }
+
+    /// `earlier` has what the cells before this one would keep.
+    fn cached_artifact(&self, cell: &Cell, earlier: &[Option<Artifact>]) -> Option<Artifact> {
+        let mut built = self.plan.given.clone();
+        for &need in &cell.needs {
+            let recipe = &self.plan.recipes[self.plan.cells[need].recipe];
+            built.insert(&recipe.name, earlier[need].clone()?);
+        }
+        self.with_builder(cell, |builder, recipe| {
+            Ok(cached_artifact(builder, recipe, &built))
+        })
+        .ok()?
     }
 
     /// For each cell of a wheelhouse, its record if nothing has changed since, and its files are whole.
@@ -131,7 +129,9 @@ impl<'a> Runner<'a> {
 
     fn kept_here(&self) -> Vec<Option<Record>> {
         self.kept(|cell, record| {
-            let here = self.with_builder(cell, |builder, recipe| Ok(builder.cards_met_by(recipe)));
+            let here = self.with_builder(cell, |builder, recipe| {
+                Ok(card_targets(recipe, builder.engine, builder.options))
+            });
             here.is_ok_and(|cards| cards.is_subset(&record.met_cards))
         })
     }
@@ -145,24 +145,21 @@ impl<'a> Runner<'a> {
         cell: &Cell,
         work: impl FnOnce(&Builder, &Recipe) -> Result<T>,
     ) -> Result<T> {
-        let (options, observer) = (self.plan.options_of(cell), OfCell(&cell.name, self.watcher));
-        work(
-            &self
-                .site(cell)?
-                .builder(&self.plan.rules, &options, &observer),
-            &self.plan.recipes[cell.recipe],
-        )
+        let options = self.plan.options_of(cell);
+        let observer = OfCell(&cell.name, self.watcher);
+        let builder = self
+            .site(cell)?
+            .builder(&self.plan.rules, &options, &observer);
+        work(&builder, &self.plan.recipes[cell.recipe])
     }
 
     /// The record of a cell whose build left none.
     pub fn failure(&self, cell: &Cell, error: Error) -> Record {
-        let (recipe, setup) = (
-            &self.plan.recipes[cell.recipe],
-            &self.plan.setups[cell.setup],
-        );
+        let recipe = &self.plan.recipes[cell.recipe];
+        let toolchain = &self.plan.setups[cell.setup].name;
         Record::of(Report::failed(
             recipe,
-            &setup.name,
+            toolchain,
             self.plan.targets(cell),
             error,
         ))

@@ -6,7 +6,7 @@ use super::Setup;
 use crate::error::{Error, Result};
 use crate::model::{Recipe, Target, normalized_name};
 use crate::pipeline::{Built, Options};
-use crate::recipe::Others;
+use crate::recipe::{Entry, InstallAs, Others};
 use crate::rules::Rules;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -28,12 +28,15 @@ pub struct Cell {
     pub column: Option<usize>,
     /// Earlier cells.
     pub needs: Vec<usize>,
+    pub install_as: InstallAs,
+    /// Set if its source is known to have nothing to build.
+    pub refusal: Option<Error>,
 }
 
 /// What a plan is made of.
 pub struct Axes {
     /// In build order.
-    pub recipes: Vec<Recipe>,
+    pub entries: Vec<Entry>,
     pub setups: Vec<Setup>,
     pub columns: Vec<Vec<Target>>,
     pub exclusions: HashSet<Exclusion>,
@@ -69,70 +72,72 @@ fn labels(recipes: &[Recipe], is_wheelhouse: bool) -> Vec<String> {
             }
         })
         .collect();
-    let mut namesakes = HashMap::<_, usize>::new();
-    names
-        .iter()
-        .for_each(|name| *namesakes.entry(name).or_default() += 1);
-    let mut seen = HashMap::<_, usize>::new();
-    let label = |(recipe, name): (&Recipe, &&str)| {
-        let version = recipe.version.as_ref().filter(|_| namesakes[name] > 1);
-        let label =
-            version.map_or_else(|| name.to_string(), |version| format!("{name}=={version}"));
-        let count = seen
-            .entry(label.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(1);
-        if *count == 1 {
-            label
-        } else {
-            format!("{label} ({count})")
-        }
-    };
-    recipes.iter().zip(&names).map(label).collect()
+    let mut uses_of_name = HashMap::<_, usize>::new();
+    for name in &names {
+        *uses_of_name.entry(name).or_default() += 1;
+    }
+    let mut uses_of_label = HashMap::<_, usize>::new();
+    let mut labels = Vec::new();
+    for (recipe, name) in recipes.iter().zip(&names) {
+        let label = match &recipe.version {
+            Some(version) if uses_of_name[name] > 1 => format!("{name}=={version}"),
+            _ => name.to_string(),
+        };
+        let count = uses_of_label.entry(label.clone()).or_default();
+        *count += 1;
+        labels.push(match count {
+            1 => label,
+            _ => format!("{label} ({count})"),
+        });
+    }
+    labels
 }
 
 type Place = (usize, usize, Option<usize>);
 
 fn is_excluded((recipe, setup, column): Place, exclusions: &HashSet<Exclusion>) -> bool {
-    (0..8).any(|kept: u8| {
-        let part = |bit: u8, value: Option<usize>| value.filter(|_| kept & bit != 0);
-        exclusions.contains(&Exclusion {
-            recipe: part(1, Some(recipe)),
-            setup: part(2, Some(setup)),
-            column: part(4, column),
-        })
-    })
+    for recipe in [None, Some(recipe)] {
+        for setup in [None, Some(setup)] {
+            for column in [None, column] {
+                if exclusions.contains(&Exclusion {
+                    recipe,
+                    setup,
+                    column,
+                }) {
+                    return true;
+                }
+            }
+        }
+    }
+    false
 }
 
 impl Plan {
     /// For one toolchain, and one artifact of each recipe with all of the options' targets.
-    pub fn of_recipes(
-        recipes: Vec<Recipe>,
+    pub fn of_entries(
+        entries: Vec<Entry>,
         setup: Setup,
         options: Options,
         rules: Rules,
     ) -> Result<Self> {
         let columns = vec![options.targets.clone()];
-        Self::new(
-            Axes {
-                recipes,
-                setups: vec![setup],
-                columns,
-                exclusions: HashSet::new(),
-            },
-            options,
-            rules,
-        )
+        let axes = Axes {
+            entries,
+            setups: vec![setup],
+            columns,
+            exclusions: HashSet::new(),
+        };
+        Self::new(axes, options, rules)
     }
 
     pub fn new(axes: Axes, options: Options, rules: Rules) -> Result<Self> {
         let Axes {
-            recipes,
+            entries,
             setups,
             columns,
             ref exclusions,
         } = axes;
-        let count = recipes
+        let count = entries
             .len()
             .saturating_mul(setups.len())
             .saturating_mul(columns.len());
@@ -142,20 +147,16 @@ impl Plan {
             ))
             .hint("split it into several files."));
         }
-        let (labels, cells, given) = (
-            labels(&recipes, options.wheelhouse.is_some()),
-            Vec::new(),
-            Built::default(),
-        );
+        let recipes: Vec<_> = entries.iter().map(|entry| entry.recipe.clone()).collect();
         let mut plan = Self {
+            labels: labels(&recipes, options.wheelhouse.is_some()),
             recipes,
-            labels,
             setups,
             columns,
-            cells,
+            cells: Vec::new(),
             options,
             rules,
-            given,
+            given: Built::default(),
             others: None,
         };
         // A need is the first recipe of its name.
@@ -200,7 +201,8 @@ impl Plan {
             }
             wanted.extend(needs_of(place).into_iter().chain([place]));
         }
-        let (mut cells, mut index_of) = (Vec::new(), HashMap::new());
+        let mut cells = Vec::new();
+        let mut index_of = HashMap::new();
         for place @ (recipe, setup, column) in plan.places().filter(|place| wanted.contains(place))
         {
             index_of.insert(place, cells.len());
@@ -211,6 +213,8 @@ impl Plan {
                 setup,
                 column,
                 needs,
+                install_as: entries[recipe].install_as.clone(),
+                refusal: entries[recipe].refusal.clone(),
             });
         }
         if cells.is_empty() && plan.is_wheelhouse() && !plan.recipes.is_empty() {
@@ -268,8 +272,10 @@ impl Plan {
     pub fn options_of(&self, cell: &Cell) -> Options {
         let setup = &self.setups[cell.setup];
         let mut options = self.options.clone();
-        (options.targets, options.env_scripts) =
-            (self.targets(cell).to_vec(), setup.scripts.clone());
+        options.targets = self.targets(cell).to_vec();
+        options.env_scripts = setup.scripts.clone();
+        let is_named = !self.recipes[cell.recipe].is_only_needed;
+        options.inplace = options.inplace && is_named || cell.install_as.is_editable;
         if cell.column.is_none() {
             let by_id: BTreeMap<_, _> = self
                 .columns

@@ -3,7 +3,8 @@
 use crate::artifact::{self, Inspection};
 use crate::error::Result;
 use crate::model::{Attempt, Recipe, Report, Resolution, Status};
-use crate::pipeline::{Builder, Built};
+use crate::pipeline::check::card_targets;
+use crate::pipeline::{self, Builder, Built};
 use crate::system::digest;
 use crate::system::scratch::{cached_json, save_json};
 use serde::{Deserialize, Serialize};
@@ -109,7 +110,7 @@ impl Record {
 
     /// Builds, here or in a job. Only a wheelhouse has pages, which show logs and kernels.
     pub fn of_build(builder: &Builder, recipe: &Recipe, built: &Built) -> Self {
-        let record = Self::of(builder.build(recipe, built));
+        let record = Self::of(pipeline::build(builder, recipe, built));
         if builder.options.wheelhouse.is_none() {
             return record;
         }
@@ -126,7 +127,7 @@ impl Record {
         let last = report.attempts.len().saturating_sub(has_compiled.into());
         let excerpts = report.attempts[..last].iter().map(excerpt).collect();
         Self {
-            met_cards: builder.cards_met_by(recipe),
+            met_cards: card_targets(recipe, builder.engine, builder.options),
             excerpts,
             kernels,
             slow_kernels,

@@ -5,7 +5,7 @@ use regex::Regex;
 use std::path::Path;
 
 /// Each may use only those after it.
-const LAYERS: &str = "cli install request doctor wheelhouse cluster runner offline pipeline attempts compile emulation recipe artifact \
+const LAYERS: &str = "cli install request doctor wheelhouse cluster runner offline commands pipeline attempts compile emulation recipe artifact \
     toolchain repair diagnose rules source sandbox gpu versions data system model toml_file progress error redaction";
 
 /// Each file of src/ with its layer and its text.
