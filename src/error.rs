@@ -97,12 +97,12 @@ impl Error {
 
     fn disk_full(detail: &dyn fmt::Display) -> Self {
         Self::environment(format!("the disk is full: {detail}")).hint(
-            "free some space, or move to another disk: --out for wheels, DCUFORGE_CACHE_DIR for caches, TMPDIR for \
-             work files. `docker system df` shows what the engine holds.",
+            "free some space, or move to another disk: --out for wheels, DCUFORGE_CACHE_DIR for \
+             caches, TMPDIR for work files. `docker system df` shows what the engine holds.",
         )
     }
 
-    /// For an error while reading a user's file: the machine's fault if it is the system's, else the file's.
+    /// For an error while reading a user's file. Only a full disk is not the file's fault.
     pub fn reading(error: io::Error, blame_file: impl FnOnce(io::Error) -> Self) -> Self {
         if is_disk_full(&error) {
             error.into()
@@ -121,15 +121,16 @@ impl Error {
     }
 }
 
-/// The known name of which `name` is a part or a slip. A shared start is neither: half of all packages have one.
+/// The known name of which `name` is a part or a typo. A shared start is neither: half of all
+/// packages have one.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
     let scored = known.into_iter().filter_map(|known| {
         let lower = known.to_lowercase();
         let is_part =
             name.len().min(lower.len()) > 2 && (lower.contains(&name) || name.starts_with(&lower));
-        let is_slip = strsim::osa_distance(&name, &lower) <= (lower.len() / 4).max(1);
-        (is_part || is_slip).then(|| (strsim::jaro_winkler(&name, &lower), known))
+        let is_typo = strsim::osa_distance(&name, &lower) <= (lower.len() / 4).max(1);
+        (is_part || is_typo).then(|| (strsim::jaro_winkler(&name, &lower), known))
     });
     scored
         .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -148,8 +149,10 @@ impl From<io::Error> for Error {
         if is_disk_full(&error) {
             return Self::disk_full(&error);
         }
+        let hint = "check the path and its permissions. --out and DCUFORGE_CACHE_DIR move what \
+                    dcuforge writes.";
         Self::environment(error.to_string())
-            .hint("check the path and its permissions. --out and DCUFORGE_CACHE_DIR move what dcuforge writes.")
+            .hint(hint)
             .unless_disk_full()
     }
 }

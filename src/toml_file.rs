@@ -54,10 +54,12 @@ impl TomlFile {
 
     /// The text of a file as any editor saves it.
     pub fn text_of(label: &str, bytes: &[u8]) -> Result<String> {
-        match encoding_rs::UTF_8.decode(bytes) {
-            (text, _, false) => Ok(text.replace("\r\n", "\n")),
-            _ => Err(Error::usage(format!("{label} is not UTF-8 text")).hint("save it as UTF-8.")),
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        if is_malformed {
+            let message = format!("{label} is not UTF-8 text");
+            return Err(Error::usage(message).hint("save it as UTF-8."));
         }
+        Ok(text.replace("\r\n", "\n"))
     }
 
     pub fn parse<T: de::DeserializeOwned>(&self) -> Result<T> {
@@ -84,10 +86,8 @@ impl TomlFile {
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let number = before.matches('\n').count() + 1;
         let column = before[line_start..].chars().count();
-        let line: String = redacted(self.text[line_start..].lines().next().unwrap_or(""))
-            .chars()
-            .take(200)
-            .collect();
+        let whole_line = self.text[line_start..].lines().next().unwrap_or("");
+        let line: String = redacted(whole_line).chars().take(200).collect();
         let gutter = " ".repeat(number.to_string().len());
         let caret = " ".repeat(column.min(200));
         Error::usage(format!(

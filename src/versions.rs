@@ -37,7 +37,7 @@ impl OtherVersion {
     /// None if `maker` is this dcuforge.
     pub fn of(maker: &Maker) -> Option<Self> {
         let own = this_dcuforge();
-        if (&maker.version, &maker.digest) == (&own.version, &own.digest) {
+        if maker.version == own.version && maker.digest == own.digest {
             return None;
         }
         let install = commit_of(&maker.version)
@@ -51,14 +51,15 @@ impl OtherVersion {
     /// For a rebuild that failed, or gave other bytes.
     pub fn advice(&self) -> String {
         let version = self.version.escape_debug();
-        let maker = match self.version == VERSION {
-            true => format!("It was made by another build of dcuforge {version}."),
-            false => format!("It was made by dcuforge {version}, and this is {VERSION}."),
+        let maker = if self.version == VERSION {
+            format!("It was made by another build of dcuforge {version}.")
+        } else {
+            format!("It was made by dcuforge {version}, and this is {VERSION}.")
         };
         let way = match &self.install {
             Some(command) => format!("In a clone of dcuforge, `{command}` installs it."),
-            None => "The newest CHANGELOG.md of dcuforge names the commit of each version: check that out, and run \
-                     `cargo install --locked --path .`."
+            None => "The newest CHANGELOG.md of dcuforge names the commit of each version: check \
+                     that out, and run `cargo install --locked --path .`."
                 .into(),
         };
         format!("{maker} Rebuild with that one. {way}")

@@ -1,4 +1,5 @@
-//! Which files of a source are older than which. make, Cython and setuptools decide by that what to build again.
+//! Which files of a source are older than which. make, Cython and setuptools decide by that what
+//! to build again.
 //!
 //! A build gets the order alone, and never the times. python/set_times.py is the other end.
 
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-/// Programs, objects, libraries, bitcode, offload bundles, and g++'s and clang's precompiled headers.
+/// Programs, objects, libraries, bitcode, offload bundles, and precompiled headers of g++ or clang.
 const COMPILED: [&[u8]; 6] = [
     b"\x7fELF",
     b"!<arch>",
@@ -34,9 +35,9 @@ static COMPARES_TIMES: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Default, Serialize)]
 pub struct Ages {
-    /// What a compiler made, with whatever flags and for whatever card. It counts as older than all else.
+    /// What a compiler made, with whatever flags and for whatever card. It counts as the oldest.
     compiled: Vec<String>,
-    /// Groups of files with one time, the oldest first. Empty if nothing in the build compares times.
+    /// Groups of files with one time, the oldest first. Empty if the build compares no times.
     order: Vec<Vec<String>>,
 }
 
@@ -46,12 +47,13 @@ pub(super) fn set_time(file: &Path, time: SystemTime) -> io::Result<()> {
 
 /// Of every plain file.
 pub(super) fn times_in(root: &Path) -> Result<BTreeMap<PathBuf, SystemTime>> {
-    let files = walkdir::WalkDir::new(root)
-        .into_iter()
-        .filter(|it| it.as_ref().is_ok_and(|it| it.file_type().is_file()));
-    let with_time =
-        |entry: walkdir::DirEntry| Ok((entry.path().into(), entry.metadata()?.modified()?));
-    files.flatten().map(with_time).collect()
+    let mut times = BTreeMap::new();
+    for entry in walkdir::WalkDir::new(root).into_iter().flatten() {
+        if entry.file_type().is_file() {
+            times.insert(entry.path().into(), entry.metadata()?.modified()?);
+        }
+    }
+    Ok(times)
 }
 
 pub fn is_compiled(file: &Path) -> io::Result<bool> {
@@ -70,23 +72,21 @@ fn compares_times(name: &str, file: &Path) -> bool {
 }
 
 impl Ages {
-    /// The order is an input only where it is used. So a fresh clone of any other project is an unchanged source.
+    /// The order is an input only where it is used. So a fresh clone of any other project is an
+    /// unchanged source.
     pub(super) fn of(root: &Path, steps: &[String]) -> Result<Self> {
         let mut is_used = steps.iter().any(|step| COMPARES_TIMES.is_match(step));
-        let (mut compiled, mut by_time) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut compiled = Vec::new();
+        let mut by_time = BTreeMap::<SystemTime, Vec<String>>::new();
         for (file, time) in times_in(root)? {
-            let name = file
-                .strip_prefix(root)
-                .unwrap_or(&file)
-                .to_string_lossy()
-                .into_owned();
+            let relative = file.strip_prefix(root).unwrap_or(&file);
+            let name = relative.to_string_lossy().into_owned();
             is_used = is_used || compares_times(&name, &file);
             if is_compiled(&file)? {
-                &mut compiled
+                compiled.push(name);
             } else {
-                by_time.entry(time).or_default()
+                by_time.entry(time).or_default().push(name);
             }
-            .push(name);
         }
         let order = if is_used && by_time.len() > 1 {
             by_time.into_values().collect()
@@ -102,11 +102,10 @@ impl Ages {
 
     /// Each file's place in the order, from 0.
     pub fn ranks(&self) -> BTreeMap<&Path, u64> {
-        let ranked = self
-            .order
-            .iter()
-            .zip(0..)
-            .flat_map(|(group, rank)| group.iter().map(move |it| (Path::new(it), rank)));
-        ranked.collect()
+        let mut ranks = BTreeMap::new();
+        for (rank, group) in (0..).zip(&self.order) {
+            ranks.extend(group.iter().map(|name| (Path::new(name), rank)));
+        }
+        ranks
     }
 }

@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 pub struct Omitted {
     /// Where the artifacts go.
     out: PathBuf,
-    /// Elsewhere, only artifacts whose names begin so. A recipe's own steps may use another package's.
+    /// Elsewhere, only artifacts whose names begin so. A recipe's own steps may use another
+    /// package's.
     own_name: String,
 }
 
@@ -72,21 +73,24 @@ impl Copier<'_> {
                     continue;
                 }
                 budget.spend(&target, entry.metadata()?.len())?;
-                pending.extend(copy_entry(&entry, &from, &target)?.map(|real| (real, target)));
+                if let Some(real) = copy_entry(&entry, &from, &target)? {
+                    pending.push((real, target));
+                }
             }
         }
         for folder in &copier.emptied {
             // Only empty folders go.
-            let _ = folder
-                .ancestors()
-                .take_while(|it| *it != root)
-                .try_for_each(std::fs::remove_dir);
+            for ancestor in folder.ancestors().take_while(|it| *it != root) {
+                if std::fs::remove_dir(ancestor).is_err() {
+                    break;
+                }
+            }
         }
         Ok(())
     }
 
     fn takes(&mut self, entry: &walkdir::DirEntry, target: &Path) -> bool {
-        let (path, is_top) = (entry.path(), entry.depth() == 0);
+        let path = entry.path();
         self.ledgers.retain(|(depth, _)| *depth < entry.depth());
         if entry.file_type().is_dir() && path.join(OWN_FOLDER).exists() {
             self.ledgers.push((entry.depth(), Ledger::of(path)));
@@ -94,7 +98,7 @@ impl Copier<'_> {
         if path == self.omitted.out {
             self.emptied.push(target.into());
         }
-        if is_top {
+        if entry.depth() == 0 {
             return true;
         }
         let is_ours = is_own_name(&entry.file_name().to_string_lossy())
@@ -103,13 +107,15 @@ impl Copier<'_> {
                 .ledgers
                 .iter()
                 .any(|(_, ledger)| ledger.owner(path) == Some(Owner::Dcuforge));
-        self.emptied
-            .extend(target.parent().filter(|_| is_ours).map(Path::to_path_buf));
+        if is_ours && let Some(parent) = target.parent() {
+            self.emptied.push(parent.into());
+        }
         !is_ours && !is_leftover(path)
     }
 }
 
-/// Returns what a link leads to, if that is to be copied in its place: the link would dangle in a container.
+/// Returns what a link leads to, if that is to be copied in its place: the link would dangle in a
+/// container.
 fn copy_entry(entry: &walkdir::DirEntry, from: &Path, target: &Path) -> Result<Option<PathBuf>> {
     if entry.file_type().is_dir() {
         fs_err::create_dir_all(target)?;
@@ -118,14 +124,14 @@ fn copy_entry(entry: &walkdir::DirEntry, from: &Path, target: &Path) -> Result<O
         super::ages::set_time(target, entry.metadata()?.modified()?)?;
     } else if entry.path_is_symlink() {
         let link = fs_err::read_link(entry.path())?;
-        match entry.path().canonicalize() {
-            Ok(real)
-                if (link.is_absolute() || !real.starts_with(from)) && !from.starts_with(&real) =>
-            {
+        if let Ok(real) = entry.path().canonicalize() {
+            let would_dangle = link.is_absolute() || !real.starts_with(from);
+            let would_recurse = from.starts_with(&real);
+            if would_dangle && !would_recurse {
                 return Ok(Some(real));
             }
-            _ => fs_err::os::unix::fs::symlink(link, target)?,
         }
+        fs_err::os::unix::fs::symlink(link, target)?;
     }
     Ok(None)
 }

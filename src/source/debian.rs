@@ -35,10 +35,8 @@ fn candidates(name: &str, version: &str, component: Option<&str>) -> Vec<String>
     let upstream = version
         .rsplit_once('-')
         .map_or(version, |(upstream, _)| upstream);
-    let letters: String = name
-        .chars()
-        .take(if name.starts_with("lib") { 4 } else { 1 })
-        .collect();
+    let prefix_length = if name.starts_with("lib") { 4 } else { 1 };
+    let prefix: String = name.chars().take(prefix_length).collect();
     let orig = component.map_or("orig".into(), |component| format!("orig-{component}"));
     let mut endings =
         Vec::from(["gz", "xz", "bz2"].map(|compression| format!("{orig}.tar.{compression}")));
@@ -47,11 +45,11 @@ fn candidates(name: &str, version: &str, component: Option<&str>) -> Vec<String>
     }
     let mut paths = Vec::new();
     for area in ["main", "contrib", "non-free"] {
-        paths.extend(
-            endings
-                .iter()
-                .map(|ending| format!("pool/{area}/{letters}/{name}/{name}_{upstream}.{ending}")),
-        );
+        for ending in &endings {
+            paths.push(format!(
+                "pool/{area}/{prefix}/{name}/{name}_{upstream}.{ending}"
+            ));
+        }
     }
     paths
 }
@@ -72,8 +70,11 @@ pub fn find_archive(
     let part = component
         .map(|component| format!(" with the component {component}"))
         .unwrap_or_default();
-    Err(Error::usage(format!("the Debian mirror has no source archive of {name} {version}{part}"))
-        .hint("check name and version with `apt-cache showsrc`. A mirror keeps only those of current releases."))
+    let message = format!("the Debian mirror has no source archive of {name} {version}{part}");
+    Err(Error::usage(message).hint(
+        "check name and version with `apt-cache showsrc`. A mirror keeps only those of current \
+         releases.",
+    ))
 }
 
 #[test]

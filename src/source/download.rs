@@ -20,20 +20,23 @@ const MAX_REDIRECTS: u32 = 10;
 const MAX_PAGE_BYTES: u64 = 64 << 20;
 
 pub fn parse(address: &str) -> Result<Url> {
-    Url::parse(address).or_else(|error| {
-        Url::from_file_path(address).map_err(|()| {
-            Error::usage(format!(
-                "`{}` is not an address: {error}",
-                UrlText::from(address)
-            ))
+    let error = match Url::parse(address) {
+        Ok(url) => return Ok(url),
+        Err(error) => error,
+    };
+    Url::from_file_path(address).map_err(|()| {
+        let shown = UrlText::from(address);
+        Error::usage(format!("`{shown}` is not an address: {error}"))
             .hint("it begins with https://, http:// or file://.")
-        })
     })
 }
 
 fn failure(url: &Url, why: &dyn std::fmt::Display) -> Error {
-    Error::environment(format!("cannot download {}: {why}", UrlText::from(url.as_str())))
-        .hint("check the network, the proxy variables and pip's index-url. With a copy at hand, pass --source FILE.")
+    let shown = UrlText::from(url.as_str());
+    Error::environment(format!("cannot download {shown}: {why}")).hint(
+        "check the network, the proxy variables and pip's index-url. With a copy at hand, pass \
+         --source FILE.",
+    )
 }
 
 fn agent(is_trusted: bool, timeout: Option<Duration>) -> ureq::Agent {
@@ -48,13 +51,12 @@ fn agent(is_trusted: bool, timeout: Option<Duration>) -> ureq::Agent {
         RootCerts::from(roots)
     };
     let proxy = network::pip_setting("proxy").and_then(|it| ureq::Proxy::new(it).ok());
+    let tls = TlsConfig::builder()
+        .root_certs(roots)
+        .disable_verification(is_trusted)
+        .build();
     ureq::Agent::config_builder()
-        .tls_config(
-            TlsConfig::builder()
-                .root_certs(roots)
-                .disable_verification(is_trusted)
-                .build(),
-        )
+        .tls_config(tls)
         // Each server on the way has its own trust and its own login.
         .max_redirects(0)
         .proxy(ureq::Proxy::try_from_env().or(proxy))
@@ -73,9 +75,10 @@ fn open(url: &Url, timeout: Option<Duration>) -> Result<Option<(Box<dyn Read>, U
         } else {
             path
         };
-        return Ok(std::fs::File::open(path)
-            .ok()
-            .map(|file| (Box::new(file) as Box<dyn Read>, url.clone())));
+        let Ok(file) = std::fs::File::open(path) else {
+            return Ok(None);
+        };
+        return Ok(Some((Box::new(file), url.clone())));
     }
     let mut reached = url.clone();
     for _ in 0..=MAX_REDIRECTS {
@@ -88,20 +91,14 @@ fn open(url: &Url, timeout: Option<Duration>) -> Result<Option<(Box<dyn Read>, U
             .headers()
             .get("location")
             .filter(|_| response.status().is_redirection());
-        match location.and_then(|it| reached.join(it.to_str().ok()?).ok()) {
-            Some(next) => reached = next,
-            None => {
-                return Ok(Some((
-                    Box::new(response.into_body().into_reader()),
-                    reached,
-                )));
-            }
-        }
+        let Some(next) = location.and_then(|it| reached.join(it.to_str().ok()?).ok()) else {
+            let body = response.into_body().into_reader();
+            return Ok(Some((Box::new(body), reached)));
+        };
+        reached = next;
     }
-    Err(failure(
-        url,
-        &format!("it is redirected more than {MAX_REDIRECTS} times"),
-    ))
+    let why = format!("it is redirected more than {MAX_REDIRECTS} times");
+    Err(failure(url, &why))
 }
 
 fn get(
@@ -109,7 +106,8 @@ fn get(
     timeout: Option<Duration>,
 ) -> std::result::Result<Response<ureq::Body>, ureq::Error> {
     let mut bare = url.clone();
-    let _ = (bare.set_username(""), bare.set_password(None));
+    let _ = bare.set_username("");
+    let _ = bare.set_password(None);
     bare.set_fragment(None);
     let mut request = agent(network::is_trusted(url), timeout).get(bare.as_str());
     let url = network::with_netrc_login(url);
@@ -123,11 +121,11 @@ fn get(
 
 /// Whether a server is there, whatever it says.
 pub fn answers(url: &Url) -> bool {
-    url.scheme() == "file"
-        || matches!(
-            get(url, Some(CONNECT_TIMEOUT)),
-            Ok(_) | Err(ureq::Error::StatusCode(_))
-        )
+    if url.scheme() == "file" {
+        return true;
+    }
+    let response = get(url, Some(CONNECT_TIMEOUT));
+    matches!(response, Ok(_) | Err(ureq::Error::StatusCode(_)))
 }
 
 pub fn exists(url: &Url) -> Result<bool> {
@@ -138,29 +136,26 @@ pub fn page(url: &Url) -> Result<Option<(String, Url)>> {
     let Some((body, reached)) = open(url, Some(RESPONSE_TIMEOUT))? else {
         return Ok(None);
     };
-    Ok(Some((
-        io::read_to_string(body.take(MAX_PAGE_BYTES)).map_err(|error| failure(url, &error))?,
-        reached,
-    )))
+    let text = io::read_to_string(body.take(MAX_PAGE_BYTES));
+    let text = text.map_err(|error| failure(url, &error))?;
+    Ok(Some((text, reached)))
 }
 
 /// A download that breaks off is begun again.
 pub fn to_file(url: &Url, path: &Path, timeout: Option<Duration>) -> Result<()> {
     let mut tries_left = TRIES;
     loop {
-        let opened = open(url, timeout)?;
-        let (mut body, _) = opened
-            .ok_or_else(|| failure(url, &"there is no such file").hint("check the address."))?;
+        let Some((mut body, _)) = open(url, timeout)? else {
+            return Err(failure(url, &"there is no such file").hint("check the address."));
+        };
         tries_left -= 1;
-        match io::copy(&mut body, &mut fs_err::File::create(path)?) {
-            Ok(_) => return Ok(()),
-            Err(error)
-                if tries_left > 0 && matches!(error.kind(), UnexpectedEof | ConnectionReset) => {}
-            Err(error) => {
-                return Err(Error::reading(error, |error| {
-                    failure(url, &format!("it broke off: {error}"))
-                }));
-            }
+        let Err(error) = io::copy(&mut body, &mut fs_err::File::create(path)?) else {
+            return Ok(());
+        };
+        let is_transient = matches!(error.kind(), UnexpectedEof | ConnectionReset);
+        if tries_left == 0 || !is_transient {
+            let broke_off = |error| failure(url, &format!("it broke off: {error}"));
+            return Err(Error::reading(error, broke_off));
         }
     }
 }

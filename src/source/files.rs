@@ -24,15 +24,13 @@ pub fn is_empty_folder(path: &Path) -> bool {
 }
 
 pub fn text_of(path: &Path) -> Option<String> {
-    path.metadata()
-        .ok()
-        .filter(|it| it.is_file() && it.len() <= MAX_TEXT_BYTES)?;
-    Some(
-        encoding_rs::UTF_8
-            .decode(&std::fs::read(path).ok()?)
-            .0
-            .into_owned(),
-    )
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > MAX_TEXT_BYTES {
+        return None;
+    }
+    let bytes = std::fs::read(path).ok()?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Some(text.into_owned())
 }
 
 /// What an earlier build or a tool left. Old objects would end up in the wheel.
@@ -49,13 +47,16 @@ pub(super) fn is_leftover(path: &Path) -> bool {
         || path.join("CMakeCache.txt").exists() && !path.join("CMakeLists.txt").exists();
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let parent = path.parent().and_then(Path::file_name).unwrap_or_default();
+    let is_build_folder = parent == "build"
+        && ["lib.", "temp.", "bdist."]
+            .iter()
+            .any(|start| name.starts_with(start));
+    let is_built_wheel = parent == "dist" && name.ends_with(".whl");
+    let is_built_module = name.contains(".cpython-") && name.ends_with(".so");
     matches!(&*name, ".git" | "__pycache__")
-        || (parent == "build"
-            && ["lib.", "temp.", "bdist."]
-                .iter()
-                .any(|start| name.starts_with(start)))
-        || (parent == "dist" && name.ends_with(".whl"))
-        || (name.contains(".cpython-") && name.ends_with(".so"))
+        || is_build_folder
+        || is_built_wheel
+        || is_built_module
         || path.join("pyvenv.cfg").exists()
         || is_of_setuptools()
         || is_of_cmake()

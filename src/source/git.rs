@@ -27,11 +27,9 @@ pub fn run(
     command
         .args(["-c", "core.autocrlf=false"])
         .args(args)
-        .current_dir(folder);
-    command
+        .current_dir(folder)
         .env("GIT_TERMINAL_PROMPT", "0")
-        .env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder));
-    command
+        .env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder))
         .env_remove("GIT_DIR")
         .env_remove("GIT_WORK_TREE")
         .env_remove("GIT_INDEX_FILE");
@@ -42,7 +40,8 @@ pub fn run(
     process::by_line(|sink| process::run(&mut command, timeout, sink), show)
 }
 
-/// Writes the files of one commit, with its submodules', to a tar file, in a folder named by the commit.
+/// Writes the files of one commit, with its submodules', to a tar file, in a folder named by the
+/// commit.
 pub fn archive(
     url: &UrlText,
     reference: Option<&str>,
@@ -51,19 +50,17 @@ pub fn archive(
     fetcher: &Fetcher,
 ) -> Result<()> {
     let checkout = Scratch::new()?;
-    let git = |args: &[&str]| {
-        run(checkout.path(), args, fetcher.timeout, &|line| {
-            fetcher.progress.output(line)
-        })
-    };
+    let show = |line: &str| fetcher.progress.output(line);
+    let git = |args: &[&str]| run(checkout.path(), args, fetcher.timeout, &show);
     let must = |args: &[&str], class: Class, what: &str, hint: &str| match git(args)? {
         Outcome { code: 0, .. } => Ok(()),
         Outcome { tail, .. } => Err(Error::new(class, format!("{what} {url}\n{tail}"))
             .hint(hint)
             .unless_disk_full()),
     };
-    let reach = "check the address, the network and your git login. With a checkout at hand, pass --source DIR.";
-    let fetch = |args: &[&str]| must(args, Class::Environment, "cannot fetch", reach);
+    let hint = "check the address, the network and your git login. With a checkout at hand, pass \
+                --source DIR.";
+    let fetch = |args: &[&str]| must(args, Class::Environment, "cannot fetch", hint);
     fetch(&["init", "-q"])?;
     fetch(&["remote", "add", "origin", url.exposed()])?;
     let mut wanted = "FETCH_HEAD";
@@ -87,10 +84,8 @@ pub fn archive(
         let is_local = ["/", "file://"]
             .iter()
             .any(|start| url.exposed().starts_with(start));
-        let policy = format!(
-            "protocol.file.allow={}",
-            if is_local { "always" } else { "user" }
-        );
+        let allowed = if is_local { "always" } else { "user" };
+        let policy = format!("protocol.file.allow={allowed}");
         let update = [
             "-c",
             &policy,
@@ -100,35 +95,33 @@ pub fn archive(
             "--init",
             "--recursive",
         ];
-        must(
-            &update,
-            Class::Environment,
-            "cannot fetch the submodules of",
-            reach,
-        )?;
+        let what = "cannot fetch the submodules of";
+        must(&update, Class::Environment, what, hint)?;
     }
     let commit = history::ask_git(checkout.path(), &["rev-parse", "HEAD"])
-        .ok_or_else(|| Error::environment(format!("git names no commit for {url}")).hint(reach))?;
+        .ok_or_else(|| Error::environment(format!("git names no commit for {url}")).hint(hint))?;
     let mut tarball = Tarball::create(tar)?;
     if history::is_asked_for(checkout.path()) {
         // Only a version needs the tags, and the commits since them.
         if git(&["fetch", "-q", "--tags", "--unshallow", "origin", &commit])?.code != 0 {
             fetch(&["fetch", "-q", "--tags", "origin"])?;
         }
-        let json =
-            serde_json::to_vec(&history::read(checkout.path())).map_err(std::io::Error::from)?;
+        let histories = history::read(checkout.path());
+        let json = serde_json::to_vec(&histories).map_err(std::io::Error::from)?;
         tarball.add_files(&[(format!("{commit}/{HISTORIES}"), json)].into())?;
     }
-    let files = walkdir::WalkDir::new(checkout.path())
+    add_working_tree(&mut tarball, checkout.path(), Path::new(&commit))?;
+    tarball.finish()
+}
+
+fn add_working_tree(tarball: &mut Tarball, checkout: &Path, name: &Path) -> Result<()> {
+    let files = walkdir::WalkDir::new(checkout)
         .sort_by_file_name()
         .into_iter();
     for entry in files.filter_entry(|entry| entry.file_name() != ".git") {
         let entry = entry?;
-        let relative = entry
-            .path()
-            .strip_prefix(checkout.path())
-            .unwrap_or(entry.path());
-        tarball.add_path(&Path::new(&commit).join(relative), entry.path())?;
+        let relative = entry.path().strip_prefix(checkout).unwrap_or(entry.path());
+        tarball.add_path(&name.join(relative), entry.path())?;
     }
-    tarball.finish()
+    Ok(())
 }

@@ -26,15 +26,11 @@ pub fn is_asked_for(root: &Path) -> bool {
 /// Reads a checkout, and writes nothing to it.
 pub fn ask_git(folder: &Path, args: &[&str]) -> Option<String> {
     let mut git = Command::new("git");
-    git.args([
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "log.showSignature=false",
-    ])
-    .args(args)
-    .current_dir(folder);
-    git.env("GIT_OPTIONAL_LOCKS", "0")
+    git.args(["-c", "core.fsmonitor=false"])
+        .args(["-c", "log.showSignature=false"])
+        .args(args)
+        .current_dir(folder)
+        .env("GIT_OPTIONAL_LOCKS", "0")
         .env_remove("GIT_DIR")
         .env_remove("GIT_WORK_TREE")
         .stdin(Stdio::null());
@@ -61,10 +57,8 @@ pub fn read(root: &Path) -> Histories {
     let repositories =
         folders.filter(|entry| entry.depth() == 0 || entry.path().join(".git").exists());
     let named = |folder: &Path| {
-        Some((
-            folder.strip_prefix(root).ok()?.to_str()?.to_string(),
-            history_of(folder)?,
-        ))
+        let name = folder.strip_prefix(root).ok()?.to_str()?;
+        Some((name.to_string(), history_of(folder)?))
     };
     repositories
         .filter_map(|entry| named(entry.path()))

@@ -1,4 +1,5 @@
-//! Finds source archives in the user's Python index. `pip download` would run their setup.py on the host.
+//! Finds source archives in the user's Python index. `pip download` would run their setup.py on
+//! the host.
 
 use super::Fetcher;
 use super::indexes::{Place, Search};
@@ -35,8 +36,10 @@ struct File {
     requires_python: Option<VersionSpecifiers>,
 }
 
-/// The attributes of each link in a page, by their names in lower case.
-fn links_in(page: &str) -> impl Iterator<Item = HashMap<String, String>> {
+/// The attributes of a link, by their names in lower case.
+type Attributes = HashMap<String, String>;
+
+fn links_in(page: &str) -> impl Iterator<Item = Attributes> {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?i)<a\s((?:[^>"']|"[^"]*"|'[^']*')*)>"#).expect("valid"));
     static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
@@ -46,10 +49,8 @@ fn links_in(page: &str) -> impl Iterator<Item = HashMap<String, String>> {
         let value = found
             .get(2)
             .map_or("", |it| it.as_str().trim_matches(['"', '\'']));
-        (
-            found[1].to_lowercase(),
-            html_escape::decode_html_entities(value).into_owned(),
-        )
+        let value = html_escape::decode_html_entities(value).into_owned();
+        (found[1].to_lowercase(), value)
     };
     LINK.captures_iter(page)
         .map(move |link| ATTRIBUTE.captures_iter(&link[1]).map(attribute).collect())
@@ -58,14 +59,11 @@ fn links_in(page: &str) -> impl Iterator<Item = HashMap<String, String>> {
 /// The names of a page's files, each with its hash and with whether it is yanked.
 pub(super) fn listed_files(page: &str) -> impl Iterator<Item = String> {
     links_in(page).filter_map(|link| {
-        let (address, hash) = link
-            .get("href")
-            .map(|it| it.split_once('#').unwrap_or((it, "")))?;
+        let href = link.get("href")?;
+        let (address, hash) = href.split_once('#').unwrap_or((href, ""));
         let name = address.split('?').next()?.rsplit('/').next()?;
-        Some(format!(
-            "{name} {hash} {}",
-            link.contains_key("data-yanked")
-        ))
+        let is_yanked = link.contains_key("data-yanked");
+        Some(format!("{name} {hash} {is_yanked}"))
     })
 }
 
@@ -76,40 +74,32 @@ impl File {
 }
 
 /// The links of a page, or the files of a folder, each with its attributes.
-fn links_at(
-    place: &Place,
-    project: &str,
-    fetcher: &Fetcher,
-) -> Result<Vec<(Url, HashMap<String, String>)>> {
+fn links_at(place: &Place, project: &str, fetcher: &Fetcher) -> Result<Vec<(Url, Attributes)>> {
     let address = place.address_for(project)?;
-    if let Some(folder) = address
-        .to_file_path()
-        .ok()
-        .filter(|it| !place.is_index && it.is_dir())
+    if !place.is_index
+        && let Ok(folder) = address.to_file_path()
+        && folder.is_dir()
     {
-        let paths = fs_err::read_dir(folder)?
-            .flatten()
-            .map(|entry| entry.path());
-        return Ok(paths
-            .filter_map(|path| Some((Url::from_file_path(path).ok()?, HashMap::new())))
-            .collect());
+        let entries = fs_err::read_dir(folder)?.flatten();
+        let urls = entries.filter_map(|entry| Url::from_file_path(entry.path()).ok());
+        return Ok(urls.map(|url| (url, Attributes::new())).collect());
     }
-    if [".whl", ".tar.gz", ".tar.bz2", ".zip"]
-        .iter()
-        .any(|ending| address.path().ends_with(ending))
-    {
-        return Ok(vec![(address, HashMap::new())]);
+    let endings = [".whl", ".tar.gz", ".tar.bz2", ".zip"];
+    if endings.iter().any(|it| address.path().ends_with(it)) {
+        return Ok(vec![(address, Attributes::new())]);
     }
     let Some((page, base)) = place.page(&address, fetcher.progress)? else {
         return Ok(Vec::new());
     };
-    Ok(links_in(&page)
-        .filter_map(|link| Some((base.join(link.get("href")?).ok()?, link)))
-        .collect())
+    let with_url = |link: Attributes| {
+        let url = base.join(link.get("href")?).ok()?;
+        Some((url, link))
+    };
+    Ok(links_in(&page).filter_map(with_url).collect())
 }
 
-/// Looks in one place after the other until a file `is_enough`. As for pip, one that fails matters only if the others
-/// have nothing that is wanted.
+/// Looks in one place after the other until a file `is_enough`. As for pip, one that fails matters
+/// only if the others have nothing that is wanted.
 fn files_of(
     name: &str,
     is_wanted: impl Fn(&File) -> bool,
@@ -122,11 +112,10 @@ fn files_of(
         project.replace('-', "[-_.]+")
     );
     let file_name = Regex::new(&pattern).map_err(|error| Error::usage(error.to_string()))?;
-    let of_link = |(url, link): (Url, HashMap<String, String>)| {
+    let of_link = |(url, link): (Url, Attributes)| {
+        let path = url.path().replace("%2B", "+");
         Some(File {
-            version: file_name.captures(&url.path().replace("%2B", "+"))?[1]
-                .parse()
-                .ok()?,
+            version: file_name.captures(&path)?[1].parse().ok()?,
             url,
             is_yanked: link.contains_key("data-yanked"),
             // As pip does, a condition that cannot be read counts as none.
@@ -135,7 +124,8 @@ fn files_of(
                 .and_then(|it| it.parse().ok()),
         })
     };
-    let (mut files, mut failure) = (Vec::new(), None);
+    let mut files = Vec::new();
+    let mut failure = None;
     for place in Search::of(fetcher).places(|| main_index(fetcher))? {
         match links_at(&place, &project, fetcher) {
             Ok(links) => files.extend(links.into_iter().filter_map(of_link)),
@@ -145,9 +135,10 @@ fn files_of(
             break;
         }
     }
-    failure
-        .filter(|_| !files.iter().any(is_wanted))
-        .map_or(Ok(files), Err)
+    match failure {
+        Some(error) if !files.iter().any(is_wanted) => Err(error),
+        _ => Ok(files),
+    }
 }
 
 /// The archive's address, and the hash that the index lists for it.
@@ -156,39 +147,25 @@ pub fn find_archive(name: &str, version: &str, fetcher: &Fetcher) -> Result<(Url
     let is_wanted = |file: &File| Some(&file.version) == wanted.as_ref();
     let is_archive = |file: &File| file.is_source() && is_wanted(file);
     let files = files_of(name, is_archive, is_archive, fetcher)?;
-    if let Some(File { url, .. }) = files
-        .iter()
-        .filter(|file| file.is_source() && is_wanted(file))
-        .min_by_key(|file| file.is_yanked)
-    {
-        return Ok((
-            url.clone(),
-            url.fragment()
-                .and_then(|it| it.strip_prefix("sha256="))
-                .map(str::to_lowercase),
-        ));
+    let archives = files.iter().filter(|file| is_archive(file));
+    if let Some(File { url, .. }) = archives.min_by_key(|file| file.is_yanked) {
+        let sha256 = url.fragment().and_then(|it| it.strip_prefix("sha256="));
+        return Ok((url.clone(), sha256.map(str::to_lowercase)));
     }
-    let hint = match files
+    let others = files
         .iter()
-        .filter(|file| file.is_source() && !file.is_yanked)
-        .map(|file| &file.version)
-        .max()
-    {
-        _ if files.iter().any(is_wanted) => {
-            "that version has wheels only. Build it from its git URL.".into()
-        }
-        _ if Search::of(fetcher).has_no_index() => {
-            "pip is set to `no-index`, so put that archive into a folder of its `find-links`."
-                .into()
-        }
-        Some(newest) => format!("check the version: the newest with one is {newest}."),
-        None => "check the name. If the project publishes wheels only, build it from its git URL."
-            .into(),
+        .filter(|file| file.is_source() && !file.is_yanked);
+    let hint = if files.iter().any(is_wanted) {
+        "that version has wheels only. Build it from its git URL."
+    } else if Search::of(fetcher).has_no_index() {
+        "pip is set to `no-index`, so put that archive into a folder of its `find-links`."
+    } else if let Some(newest) = others.map(|file| &file.version).max() {
+        &format!("check the version: the newest with one is {newest}.")
+    } else {
+        "check the name. If the project publishes wheels only, build it from its git URL."
     };
-    Err(Error::usage(format!(
-        "the Python index has no source archive of {name} {version}"
-    ))
-    .hint(hint))
+    let message = format!("the Python index has no source archive of {name} {version}");
+    Err(Error::usage(message).hint(hint))
 }
 
 /// The version that pip would take for `python`, or for a Python that every release allows.
@@ -213,19 +190,13 @@ pub fn newest(
     let is_offered = |file: &File| {
         wanted.contains(&file.version) && (is_pinned || !file.is_yanked) && is_allowed(file)
     };
-    let suits = |file: &File| {
-        file.requires_python
-            .as_ref()
-            .zip(python)
-            .is_none_or(|(allowed, it)| allowed.contains(it))
+    let suits_python = |file: &File| match (&file.requires_python, python) {
+        (Some(allowed), Some(python)) => allowed.contains(python),
+        _ => true,
     };
-    let files = files_of(
-        name,
-        |file| is_offered(file) && suits(file),
-        |_| false,
-        fetcher,
-    )?;
-    let offered = || files.iter().filter(|file| is_offered(file) && suits(file));
+    let is_candidate = |file: &File| is_offered(file) && suits_python(file);
+    let files = files_of(name, is_candidate, |_| false, fetcher)?;
+    let offered = || files.iter().filter(|file| is_candidate(file));
     let is_stable_enough =
         |version: &Version| search.takes_prereleases() || !version.any_prerelease();
     let version = offered()
@@ -250,8 +221,10 @@ pub(super) fn main_index(fetcher: &Fetcher) -> Result<String> {
     {
         return Ok(configured.into());
     }
-    let help = process::ask("python3", &["-m", "pip", "download", "--help"])
-        .map_or_else(|| fetcher.pip_help(), Ok)?;
+    let help = match process::ask("python3", &["-m", "pip", "download", "--help"]) {
+        Some(help) => help,
+        None => fetcher.pip_help()?,
+    };
     network::index_in_pip_help(&help).ok_or_else(|| {
         Error::environment("pip names no package index").hint("set PIP_INDEX_URL to your mirror.")
     })

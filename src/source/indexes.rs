@@ -1,4 +1,5 @@
-//! Where pip would look for a project, and for which files: by its settings, and by a requirements file's options.
+//! Where pip would look for a project, and for which files: by its settings, and by a requirements
+//! file's options.
 
 use super::{Fetcher, download};
 use crate::error::Result;
@@ -21,7 +22,8 @@ pub struct Indexes {
     /// In place of the configured ones.
     pub main: Option<UrlText>,
     pub extra: Vec<UrlText>,
-    // A digest of this names what was fetched for --offline. Those below change no file of a given version.
+    // A digest of this names what was fetched for --offline. Those below change no file of a
+    // given version.
     #[serde(skip)]
     pub no_index: bool,
     #[serde(skip)]
@@ -33,7 +35,7 @@ pub struct Indexes {
     pub formats: Vec<(Format, String)>,
     /// Those of the indexes that no server answers for.
     #[serde(skip)]
-    silent: OnceLock<Vec<UrlText>>,
+    unreachable: OnceLock<Vec<UrlText>>,
 }
 
 impl Indexes {
@@ -42,25 +44,27 @@ impl Indexes {
         self.main.is_some() || !self.extra.is_empty()
     }
 
-    fn is_silent(&self, index: &UrlText, progress: &dyn Progress) -> bool {
-        let silent = self.silent.get_or_init(|| {
-            let is_silent = |it: &&UrlText| {
-                !download::parse(it.exposed()).is_ok_and(|url| download::answers(&url))
-            };
-            let named = self
-                .main
-                .iter()
-                .chain(&self.extra)
-                .filter(|_| !Search(Some(self)).has_no_index());
-            let silent: Vec<_> = named.filter(is_silent).cloned().collect();
-            for index in &silent {
+    fn is_unreachable(&self, index: &UrlText, progress: &dyn Progress) -> bool {
+        let unreachable = self
+            .unreachable
+            .get_or_init(|| self.find_unreachable(progress));
+        unreachable.contains(index)
+    }
+
+    fn find_unreachable(&self, progress: &dyn Progress) -> Vec<UrlText> {
+        let mut unreachable = Vec::new();
+        if Search(Some(self)).has_no_index() {
+            return unreachable;
+        }
+        for index in self.main.iter().chain(&self.extra) {
+            if !download::parse(index.exposed()).is_ok_and(|url| download::answers(&url)) {
                 progress.note(&format!(
                     "the index {index} does not answer, and is left out"
                 ));
+                unreachable.push(index.clone());
             }
-            silent
-        });
-        silent.contains(index)
+        }
+        unreachable
     }
 }
 
@@ -73,21 +77,20 @@ pub(super) struct Place<'a> {
 
 impl Place<'_> {
     pub fn address_for(&self, project: &str) -> Result<Url> {
+        let address = self.address.exposed();
         if self.is_index {
-            return download::parse(&format!(
-                "{}/{project}/",
-                self.address.exposed().trim_end_matches('/')
-            ));
+            return download::parse(&format!("{}/{project}/", address.trim_end_matches('/')));
         }
-        let local = network::local_path(self.address.exposed())
-            .and_then(|path| Url::from_file_path(path).ok());
-        local.map_or_else(|| download::parse(self.address.exposed()), Ok)
+        match network::local_path(address).map(Url::from_file_path) {
+            Some(Ok(local)) => Ok(local),
+            _ => download::parse(address),
+        }
     }
 
     pub fn page(&self, address: &Url, progress: &dyn Progress) -> Result<Option<(String, Url)>> {
         match self.of_file {
             None => download::page(address),
-            Some(indexes) if indexes.is_silent(&self.address, progress) => Ok(None),
+            Some(indexes) if indexes.is_unreachable(&self.address, progress) => Ok(None),
             Some(_) => Ok(download::page(address)
                 .inspect_err(|it| tracing::debug!("{}", it.message))
                 .unwrap_or(None)),
@@ -124,7 +127,7 @@ impl<'a> Search<'a> {
         network::is_pip_flag_on("pre") || self.0.is_some_and(|file| file.pre)
     }
 
-    /// As for pip: a name counts for more than `:all:`, and a later word for more than an earlier one.
+    /// As for pip: a name counts for more than `:all:`, and a later word for more than an earlier.
     pub fn formats_of(&self, name: &str) -> Formats {
         let settings = [
             (Format::NoBinary, "no-binary"),
@@ -135,23 +138,22 @@ impl<'a> Search<'a> {
             .filter_map(|(format, key)| Some((format, network::pip_setting(key)?)));
         let mut lists: Vec<_> = of_settings.collect();
         lists.sort_by_key(|(_, list)| !list.contains(":all:"));
-        lists.extend(
-            self.0
-                .iter()
-                .flat_map(|file| &file.formats)
-                .map(|(format, list)| (*format, list.as_str())),
-        );
-        let (mut for_all, mut for_name) = (None, None);
-        for (format, word) in lists
-            .into_iter()
-            .flat_map(|(format, list)| list.split(',').map(move |it| (format, it)))
-        {
-            let unless_this = |chosen: Option<Format>| chosen.filter(|it| *it != format);
-            match word.trim() {
-                ":all:" => (for_all, for_name) = (Some(format), None),
-                ":none:" => (for_all, for_name) = (unless_this(for_all), unless_this(for_name)),
-                word if normalized_name(word) == normalized_name(name) => for_name = Some(format),
-                _ => {}
+        if let Some(file) = self.0 {
+            lists.extend(file.formats.iter().map(|(format, list)| (*format, &**list)));
+        }
+        let mut for_all = None;
+        let mut for_name = None;
+        for (format, list) in lists {
+            for word in list.split(',').map(str::trim) {
+                if word == ":all:" {
+                    for_all = Some(format);
+                    for_name = None;
+                } else if word == ":none:" {
+                    for_all = for_all.filter(|it| *it != format);
+                    for_name = for_name.filter(|it| *it != format);
+                } else if normalized_name(word) == normalized_name(name) {
+                    for_name = Some(format);
+                }
             }
         }
         let chosen = for_name.or(for_all);
@@ -179,30 +181,22 @@ impl<'a> Search<'a> {
         let mut places: Vec<_> = configured("find-links")
             .map(|it| of_settings(it, false))
             .collect();
-        places.extend(
-            self.0
-                .iter()
-                .flat_map(|file| &file.links)
-                .map(|it| of_file(it, false)),
-        );
+        if let Some(file) = self.0 {
+            places.extend(file.links.iter().map(|it| of_file(it, false)));
+        }
         if self.has_no_index() {
             return Ok(places);
         }
         match self.0.and_then(|file| file.main.as_ref()) {
             Some(main) => places.push(of_file(main, true)),
             None => {
-                let indexes = [main_index()?.into()]
-                    .into_iter()
-                    .chain(configured("extra-index-url"));
-                places.extend(indexes.map(|it| of_settings(it, true)));
+                places.push(of_settings(main_index()?.into(), true));
+                places.extend(configured("extra-index-url").map(|it| of_settings(it, true)));
             }
         }
-        places.extend(
-            self.0
-                .iter()
-                .flat_map(|file| &file.extra)
-                .map(|it| of_file(it, true)),
-        );
+        if let Some(file) = self.0 {
+            places.extend(file.extra.iter().map(|it| of_file(it, true)));
+        }
         Ok(places)
     }
 }

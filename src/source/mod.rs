@@ -38,23 +38,21 @@ const INCLUDED_SUFFIXES: [&str; 12] = [
     "c", "h", "hh", "hpp", "hxx", "cuh", "inl", "inc", "ipp", "tpp", "tcc", "def",
 ];
 
+fn has_suffix(path: &Path, suffixes: &[&str]) -> bool {
+    let Some(suffix) = path.extension() else {
+        return false;
+    };
+    suffixes.iter().any(|it| suffix.eq_ignore_ascii_case(it))
+}
+
 /// Whether hipcc would compile a file of that name.
 pub fn is_source_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| {
-        SOURCE_SUFFIXES
-            .iter()
-            .any(|known| it.eq_ignore_ascii_case(known))
-    })
+    has_suffix(path, &SOURCE_SUFFIXES)
 }
 
 /// A source or a header in C, C++, CUDA or HIP.
 pub fn is_code(path: &Path) -> bool {
-    is_source_file(path)
-        || path.extension().is_some_and(|it| {
-            INCLUDED_SUFFIXES
-                .iter()
-                .any(|known| it.eq_ignore_ascii_case(known))
-        })
+    is_source_file(path) || has_suffix(path, &INCLUDED_SUFFIXES)
 }
 
 pub fn origin_of_path(path: &Path) -> Option<Origin> {
@@ -105,10 +103,10 @@ impl<'a> Fetcher<'a> {
 
     /// For the store: another index may have another project of that name.
     fn within_indexes(&self, name: &str) -> String {
-        let named = self.indexes.filter(|it| it.names_one());
-        named.map_or(name.into(), |indexes| {
-            format!("{name} in {}", digest::key(indexes))
-        })
+        match self.indexes {
+            Some(indexes) if indexes.names_one() => format!("{name} in {}", digest::key(indexes)),
+            _ => name.into(),
+        }
     }
 
     /// The answer is kept for --offline.
@@ -119,14 +117,15 @@ impl<'a> Fetcher<'a> {
         python: Option<&Version>,
     ) -> Result<index::Newest> {
         let project = self.within_indexes(name);
-        let question = |about: &str| {
-            (
-                python.map_or(about.into(), |it| format!("{about} for {it}")),
-                &project,
-                wanted.to_string(),
-            )
+        let store_key = |subject: &str| {
+            let subject = match python {
+                Some(python) => format!("{subject} for {python}"),
+                None => subject.into(),
+            };
+            (subject, &project, wanted.to_string())
         };
-        let (of_release, of_dependence) = (question("release"), question("depends on python"));
+        let of_release = store_key("release");
+        let of_dependence = store_key("depends on python");
         if self.offline {
             let release = store::recall(&of_release)
                 .ok_or_else(|| store::not_fetched(&format!("the versions of {name}")))?;
@@ -144,11 +143,9 @@ impl<'a> Fetcher<'a> {
 
     /// Whether a source needs no index.
     pub fn has_fetched(&self, source: &Source) -> bool {
-        let stored = || {
-            source
-                .sha256
-                .as_ref()
-                .map_or_else(|| store::by_name(&source.origin), |it| store::by_hash(it))
+        let stored = || match &source.sha256 {
+            Some(sha256) => store::by_hash(sha256),
+            None => store::by_name(&source.origin),
         };
         !matches!(source.origin, Origin::Index { .. }) || stored().is_some()
     }
@@ -171,15 +168,11 @@ impl<'a> Fetcher<'a> {
 
     /// A copy of all of a recipe's sources, patched.
     pub fn tree_of(&self, recipe: &Recipe, omitted: &Omitted) -> Result<Tree> {
-        match recipe.is_patched {
-            true => self.assembled(&recipe.source, &[], &[], omitted),
-            false => self.assembled(
-                &recipe.source,
-                &recipe.extra_sources,
-                &recipe.patches,
-                omitted,
-            ),
+        if recipe.is_patched {
+            return self.assembled(&recipe.source, &[], &[], omitted);
         }
+        let (extras, patches) = (&recipe.extra_sources, &recipe.patches);
+        self.assembled(&recipe.source, extras, patches, omitted)
     }
 
     fn assembled(
@@ -203,15 +196,11 @@ impl<'a> Fetcher<'a> {
             tree.graft(extra, self.assembled(&extra.source, &[], &[], omitted)?)?;
         }
         tree.apply_all(patches)?;
-        if let Some(missing) = source
-            .subdirectory
-            .as_ref()
-            .filter(|it| !tree.root().join(it).is_dir())
+        if let Some(folder) = &source.subdirectory
+            && !tree.root().join(folder).is_dir()
         {
-            return Err(
-                Error::usage(format!("{} has no folder `{missing}`", source.origin))
-                    .hint("check `subdirectory`."),
-            );
+            let message = format!("{} has no folder `{folder}`", source.origin);
+            return Err(Error::usage(message).hint("check `subdirectory`."));
         }
         Ok(tree)
     }
@@ -244,25 +233,31 @@ impl<'a> Fetcher<'a> {
         self.progress.stage(&format!("fetching {origin}"));
         let scratch = Scratch::new()?;
         let file = scratch.join("source");
-        match origin {
+        self.download(source, &file)?;
+        verify(source, &file)?;
+        let stored = store::add(known_as, &file)?;
+        fetched.push(digest::key(known_as));
+        Ok(stored)
+    }
+
+    fn download(&self, source: &Source, file: &Path) -> Result<()> {
+        match &source.origin {
             Origin::Git {
                 url,
                 reference,
                 submodules,
-            } => git::archive(url, reference.as_deref(), *submodules, &file, self)?,
+            } => git::archive(url, reference.as_deref(), *submodules, file, self),
             Origin::Index { name, version } => {
-                let (url, listed) = index::find_archive(name, version, self)?;
-                download::to_file(&url, &file, self.timeout)?;
-                verify(
-                    &Source {
-                        sha256: listed.filter(|_| source.sha256.is_none()),
-                        ..source.clone()
-                    },
-                    &file,
-                )?;
+                let (url, listed_hash) = index::find_archive(name, version, self)?;
+                download::to_file(&url, file, self.timeout)?;
+                let as_listed = Source {
+                    sha256: listed_hash.filter(|_| source.sha256.is_none()),
+                    ..source.clone()
+                };
+                verify(&as_listed, file)
             }
             Origin::Url(url) => {
-                download::to_file(&download::parse(url.exposed())?, &file, self.timeout)?
+                download::to_file(&download::parse(url.exposed())?, file, self.timeout)
             }
             Origin::Debian {
                 name,
@@ -270,14 +265,10 @@ impl<'a> Fetcher<'a> {
                 component,
             } => {
                 let url = debian::find_archive(name, version, component.as_deref(), self)?;
-                download::to_file(&url, &file, self.timeout)?
+                download::to_file(&url, file, self.timeout)
             }
             _ => unreachable!("local sources are not stored"),
         }
-        verify(source, &file)?;
-        let stored = store::add(known_as, &file)?;
-        fetched.push(digest::key(known_as));
-        Ok(stored)
     }
 }
 
@@ -294,6 +285,7 @@ fn verify(source: &Source, file: &Path) -> Result<()> {
         source.origin
     ))
     .hint(
-        "the file changed, or the hash is mistyped. If you trust the file, put the hash that was found in the recipe.",
+        "the file changed, or the hash is mistyped. If you trust the file, put the hash that was \
+         found in the recipe.",
     ))
 }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::model::{Resolution, normalized_name};
 use crate::progress::Progress;
 use crate::system::cache::DAY;
-use crate::system::{digest, network};
+use crate::system::{digest, entries_of, name_of, network};
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -23,105 +23,82 @@ pub enum Standing {
 /// What this process has been told. None is for indexes that did not answer.
 static ASKED: Mutex<BTreeMap<Vec<String>, Option<String>>> = Mutex::new(BTreeMap::new());
 
-fn links() -> (Vec<&'static str>, Vec<&'static str>) {
-    network::pip_setting("find-links")
-        .unwrap_or("")
-        .split_whitespace()
-        .partition(|link| link.starts_with("http"))
+fn pip_words(key: &str) -> impl Iterator<Item = &'static str> {
+    network::pip_setting(key).unwrap_or("").split_whitespace()
+}
+
+fn is_remote(link: &str) -> bool {
+    link.starts_with("http")
 }
 
 /// Of pip's `find-links`, the pages.
 pub fn remote_links() -> Vec<&'static str> {
-    links().0
+    pip_words("find-links").filter(|it| is_remote(it)).collect()
 }
 
 /// The files in the folders of pip's `find-links`. Offline users keep their wheels there.
 pub fn local_links() -> Vec<PathBuf> {
-    let folders = links()
-        .1
-        .into_iter()
-        .filter_map(|link| std::fs::read_dir(network::local_path(link)?).ok());
-    let mut files: Vec<_> = folders
-        .flatten()
-        .flatten()
-        .flat_map(|entry| std::path::absolute(entry.path()))
-        .collect();
+    let mut files = Vec::new();
+    for link in pip_words("find-links").filter(|it| !is_remote(it)) {
+        if let Some(folder) = network::local_path(link) {
+            files.extend(entries_of(&folder).flat_map(|it| std::path::absolute(it.path())));
+        }
+    }
     files.sort();
     files
 }
 
 fn stamp_of(file: &Path) -> String {
-    digest::key(
-        &file
-            .metadata()
-            .ok()
-            .map(|it| (it.size(), it.ctime(), it.ctime_nsec())),
-    )
-}
-
-fn name_of(file: &Path) -> String {
-    file.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
+    let metadata = file.metadata().ok();
+    digest::key(&metadata.map(|it| (it.size(), it.ctime(), it.ctime_nsec())))
 }
 
 /// A digest of the files that pip can choose from for these projects.
 fn offers(projects: &[String], progress: &dyn Progress) -> Result<String> {
     let is_of_one = |name: &str| {
+        let name = normalized_name(name);
         projects
             .iter()
-            .any(|project| normalized_name(name).starts_with(&format!("{project}-")))
+            .any(|it| name.starts_with(&format!("{it}-")))
     };
     let mut pages: Vec<_> = remote_links().into_iter().map(String::from).collect();
     if !network::is_pip_flag_on("no-index") {
         let main = index::main_index(&Fetcher::without_toolchain(false, None, progress))?;
-        for index in network::pip_setting("extra-index-url")
-            .unwrap_or("")
-            .split_whitespace()
-            .chain([main.as_str()])
-        {
-            pages.extend(
-                projects
-                    .iter()
-                    .map(|project| format!("{}/{project}/", index.trim_end_matches('/'))),
-            );
+        let extra: Vec<&str> = pip_words("extra-index-url").collect();
+        for index in extra.into_iter().chain([main.as_str()]) {
+            let index = index.trim_end_matches('/');
+            pages.extend(projects.iter().map(|project| format!("{index}/{project}/")));
         }
     }
     let mut files = Vec::new();
     for address in pages {
-        let page = download::page(&download::parse(&address)?)?
-            .map(|(text, _)| text)
-            .unwrap_or_default();
-        files.extend(index::listed_files(&page).filter(|name| is_of_one(name)));
+        if let Some((page, _)) = download::page(&download::parse(&address)?)? {
+            files.extend(index::listed_files(&page).filter(|name| is_of_one(name)));
+        }
     }
-    files.extend(
-        local_links()
-            .iter()
-            .filter(|it| is_of_one(&name_of(it)))
-            .map(|it| name_of(it) + &stamp_of(it)),
-    );
+    for file in local_links() {
+        let name = name_of(&file);
+        if is_of_one(&name) {
+            files.push(name + &stamp_of(&file));
+        }
+    }
     files.sort();
     Ok(digest::key(&files))
 }
 
 fn offers_once(projects: &[String], progress: &dyn Progress) -> Option<String> {
-    let ask = || {
-        let tell = |error: &crate::error::Error| {
-            let names = projects.join(", ");
+    let ask = || match offers(projects, progress) {
+        Ok(digest) => Some(digest),
+        Err(error) => {
+            let (names, why) = (projects.join(", "), error.message);
             progress.note(&format!(
-                "a newer {names} may exist: {}. --offline skips this look",
-                error.message
-            ))
-        };
-        offers(projects, progress).inspect_err(tell).ok()
+                "a newer {names} may exist: {why}. --offline skips this look"
+            ));
+            None
+        }
     };
-    ASKED
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .entry(projects.into())
-        .or_insert_with(ask)
-        .clone()
+    let mut asked = ASKED.lock().unwrap_or_else(PoisonError::into_inner);
+    asked.entry(projects.into()).or_insert_with(ask).clone()
 }
 
 fn now() -> u64 {
@@ -129,18 +106,21 @@ fn now() -> u64 {
 }
 
 impl Resolution {
-    /// For `files` that were fetched just now. `open` names the Python projects whose version was pip's choice.
+    /// For `files` that were fetched just now. `open` names the Python projects whose version was
+    /// pip's choice.
     pub fn of(
         files: &[String],
         open: Vec<String>,
         has_os_packages: bool,
         progress: &dyn Progress,
     ) -> Self {
-        let offers = (!open.is_empty())
-            .then(|| offers_once(&open, progress))
-            .flatten();
+        let offers = if open.is_empty() {
+            None
+        } else {
+            offers_once(&open, progress)
+        };
         // Asking apt takes a container and its whole list of packages.
-        let cannot_be_asked = has_os_packages || !open.is_empty() && offers.is_none();
+        let cannot_be_asked = has_os_packages || (!open.is_empty() && offers.is_none());
         let lent = local_links()
             .into_iter()
             .filter(|file| files.contains(&name_of(file)));
@@ -162,7 +142,7 @@ impl Resolution {
         }
     }
 
-    /// It asks the network only about what was not pinned. Offline, what was fetched is all there is.
+    /// It asks the network only about what was not pinned. Offline, what was fetched is all.
     pub fn standing(&self, offline: bool, progress: &dyn Progress) -> Standing {
         let is_replaced = |(file, stamp): &(String, String)| {
             Path::new(file).exists() && stamp_of(file.as_ref()) != *stamp

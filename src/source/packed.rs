@@ -1,4 +1,5 @@
-//! Tells the wheels and archives that dcuforge packed from all others. They need no ledger: each shows it by itself.
+//! Tells the wheels and archives that dcuforge packed from all others. They need no ledger: each
+//! shows it by itself.
 
 use super::open_zip;
 use crate::model::Lock;
@@ -13,8 +14,9 @@ use std::path::Path;
 
 /// With no time, no name and no system. tar, gzip and Python each state one of them.
 const GZIP_HEADER: &[u8] = b"\x1f\x8b\x08\0\0\0\0\0\0\xff";
-/// What a zip file with no comment ends with, and how long that record is.
-const ZIP_END: (&[u8], u64) = (b"PK\x05\x06", 22);
+/// The "end of central directory" record, which a zip file with no comment ends with.
+const ZIP_END_SIGNATURE: &[u8] = b"PK\x05\x06";
+const ZIP_END_BYTES: u64 = 22;
 
 fn is_lock(member: &str) -> bool {
     member
@@ -34,73 +36,71 @@ fn open_archive(path: &Path) -> Option<GzDecoder<BufReader<File>>> {
         .strip_suffix(".tar.gz")
         .filter(|stem| stem.contains('+'))?;
     let mut file = BufReader::new(File::open(path).ok()?);
-    let mut tar = tar::Archive::new(
-        file.fill_buf()
-            .ok()?
-            .starts_with(GZIP_HEADER)
-            .then(|| GzDecoder::new(file))?,
-    );
-    let is_named_so = tar.entries().ok()?.next()?.ok()?.path().ok()? == Path::new(stem);
+    if !file.fill_buf().ok()?.starts_with(GZIP_HEADER) {
+        return None;
+    }
+    let mut tar = tar::Archive::new(GzDecoder::new(file));
+    let is_named_so = {
+        let first = tar.entries().ok()?.next()?.ok()?;
+        first.path().ok()? == Path::new(stem)
+    };
     is_named_so.then(|| tar.into_inner())
 }
 
 /// It reads only the start of an archive, or the list of a wheel's members.
 pub(super) fn is_packed_by_us(path: &Path) -> bool {
-    let has_lock = || {
-        open_zip(path, &"")
-            .is_ok_and(|wheel| wheel.file_names().flatten().any(|name| is_lock(&name)))
-    };
-    path.is_file()
-        && if is_wheel(path) {
-            has_lock()
-        } else {
-            open_archive(path).is_some()
-        }
+    if !path.is_file() {
+        return false;
+    }
+    if !is_wheel(path) {
+        return open_archive(path).is_some();
+    }
+    open_zip(path, &"").is_ok_and(|wheel| wheel.file_names().flatten().any(|name| is_lock(&name)))
 }
 
 /// Whether dcuforge packed it, and no program has changed it since.
 pub fn is_as_we_packed_it(path: &Path) -> bool {
-    is_packed_by_us(path)
-        && if is_wheel(path) {
-            check_wheel(path)
-        } else {
-            check_archive(path)
-        }
-        .is_some()
+    let check = if is_wheel(path) {
+        check_wheel
+    } else {
+        check_archive
+    };
+    is_packed_by_us(path) && check(path).is_some()
 }
 
 fn check_archive(path: &Path) -> Option<()> {
     let mut contents = open_archive(path)?;
     io::copy(&mut contents, &mut io::sink()).ok()?;
-    contents
-        .into_inner()
-        .fill_buf()
-        .ok()?
-        .is_empty()
-        .then_some(())
+    let mut file = contents.into_inner();
+    let trailing = file.fill_buf().ok()?;
+    trailing.is_empty().then_some(())
 }
 
 /// Ours has no times, and ends with a RECORD that is true of all other members.
 fn check_wheel(path: &Path) -> Option<()> {
-    let (file, mut signature) = (File::open(path).ok()?, [0; 4]);
-    file.read_exact_at(
-        &mut signature,
-        file.metadata().ok()?.len().checked_sub(ZIP_END.1)?,
-    )
-    .ok()?;
-    let mut wheel = open_zip(path, &"")
-        .ok()
-        .filter(|_| signature == ZIP_END.0)?;
+    let file = File::open(path).ok()?;
+    let end_record = file.metadata().ok()?.len().checked_sub(ZIP_END_BYTES)?;
+    let mut signature = [0; 4];
+    file.read_exact_at(&mut signature, end_record).ok()?;
+    if signature != ZIP_END_SIGNATURE {
+        return None;
+    }
+    let mut wheel = open_zip(path, &"").ok()?;
     let last = wheel.len().checked_sub(1)?;
     let record = io::read_to_string(wheel.by_index(last).ok()?).ok()?;
     let hashes: HashSet<_> = record
         .lines()
         .filter_map(|line| line.rsplit(',').nth(1)?.strip_prefix("sha256="))
         .collect();
-    (0..last).try_for_each(|index| {
-        let (mut member, mut hashing) = (wheel.by_index(index).ok()?, Hashing::new(io::sink()));
+    for index in 0..last {
+        let mut member = wheel.by_index(index).ok()?;
+        let mut hashing = Hashing::new(io::sink());
         io::copy(&mut member, &mut hashing).ok()?;
-        let is_listed = hashes.contains(BASE64_URL_SAFE_NO_PAD.encode(hashing.finish()).as_str());
-        (is_listed && member.last_modified() == Some(zip::DateTime::default())).then_some(())
-    })
+        let hash = BASE64_URL_SAFE_NO_PAD.encode(hashing.finish());
+        let has_no_time = member.last_modified() == Some(zip::DateTime::default());
+        if !hashes.contains(hash.as_str()) || !has_no_time {
+            return None;
+        }
+    }
+    Some(())
 }

@@ -2,7 +2,7 @@
 
 use crate::error::{Cause, Error, Result};
 use crate::system::scratch::{cached_json, publish_copy, save_json};
-use crate::system::{digest, folders};
+use crate::system::{digest, folders, name_of};
 use serde::{Serialize, de::DeserializeOwned};
 use std::path::{Path, PathBuf};
 
@@ -18,8 +18,9 @@ fn name_path(request: &impl Serialize) -> PathBuf {
 
 /// A damaged entry counts as absent, so it is fetched again.
 pub fn by_hash(sha256: &str) -> Option<PathBuf> {
-    Some(content_path(sha256))
-        .filter(|path| path.is_file() && digest::of_file(path).is_ok_and(|it| it == sha256))
+    let path = content_path(sha256);
+    let is_intact = path.is_file() && digest::of_file(&path).is_ok_and(|it| it == sha256);
+    is_intact.then_some(path)
 }
 
 pub fn recall<T: DeserializeOwned>(request: &impl Serialize) -> Option<T> {
@@ -42,15 +43,15 @@ pub fn add_content(file: &Path) -> Result<PathBuf> {
 
 pub fn add(request: &impl Serialize, file: &Path) -> Result<PathBuf> {
     let path = add_content(file)?;
-    remember(
-        request,
-        &path.file_name().unwrap_or_default().to_string_lossy(),
-    )?;
+    remember(request, &name_of(&path))?;
     Ok(path)
 }
 
 pub fn not_fetched(what: &dyn std::fmt::Display) -> Error {
     Error::environment(format!("--offline was given, and the cache lacks {what}"))
         .because(Cause::NotFetched(what.to_string()))
-        .hint("run `dcuforge fetch` with the same arguments where there is a network, or bring a `dcuforge bundle`.")
+        .hint(
+            "run `dcuforge fetch` with the same arguments where there is a network, or bring a \
+             `dcuforge bundle`.",
+        )
 }

@@ -5,7 +5,7 @@ use super::copy::{Copier, Omitted};
 use super::{git, history, text_of, unpack};
 use crate::data;
 use crate::error::{Error, Result};
-use crate::model::{ExtraSource, Histories, Origin, Patch, Recipe, Source, stays_inside};
+use crate::model::{ExtraSource, Histories, Origin, Patch, Recipe, stays_inside};
 use crate::system::{digest, scratch::Scratch, tarball::Tarball};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -60,10 +60,9 @@ impl Tree {
 
     /// An archive's single top folder is the tree.
     pub(super) fn of_archive(archive: &Path, origin: &Origin) -> Result<Self> {
-        let scratch = Scratch::new()?;
-        let mut root = scratch.join("tree");
-        unpack(archive, &root, origin)?;
-        let top: Vec<_> = fs_err::read_dir(&root)?
+        let mut tree = Self::empty()?;
+        unpack(archive, &tree.root, origin)?;
+        let top: Vec<_> = fs_err::read_dir(&tree.root)?
             .flatten()
             .filter(|it| it.file_name() != "__MACOSX")
             .take(2)
@@ -71,21 +70,16 @@ impl Tree {
         if let [only] = &top[..]
             && only.file_type()?.is_dir()
         {
-            root = only.path();
+            tree.root = only.path();
         }
-        let mut histories = Histories::new();
+        let histories = tree.root.join(git::HISTORIES);
         if matches!(origin, Origin::Git { .. })
-            && let Ok(json) = std::fs::read(root.join(git::HISTORIES))
+            && let Ok(json) = std::fs::read(&histories)
         {
-            histories = serde_json::from_slice(&json).map_err(std::io::Error::from)?;
-            fs_err::remove_file(root.join(git::HISTORIES))?;
+            tree.histories = serde_json::from_slice(&json).map_err(std::io::Error::from)?;
+            fs_err::remove_file(histories)?;
         }
-        Ok(Self {
-            scratch,
-            root,
-            histories,
-            extras: Vec::new(),
-        })
+        Ok(tree)
     }
 
     fn empty() -> Result<Self> {
@@ -112,16 +106,16 @@ impl Tree {
         };
         let tree = Self::empty()?;
         let files = data::RECIPES.shipped_folder(folder).ok_or_else(lacking)?;
-        files
-            .iter()
-            .try_for_each(|(name, contents)| tree.add(name.as_ref(), contents))?;
+        for (name, contents) in &files {
+            tree.add(name.as_ref(), contents)?;
+        }
         Ok(tree)
     }
 
-    /// The rest of its folder may be a whole home.
+    /// The file and the headers that it includes. The rest of its folder may be a whole home.
     pub(super) fn of_file(file: &Path) -> Result<Self> {
-        let include = regex::Regex::new(r#"(?m)^\s*#\s*include\s*"([^"]+)""#).expect("valid");
-        let (tree, folder) = (Self::empty()?, file.parent().unwrap_or(file));
+        let tree = Self::empty()?;
+        let folder = file.parent().unwrap_or(file);
         let mut budget = unpack::Budget::new(&file.display());
         let mut pending = vec![PathBuf::from(file.file_name().unwrap_or_default())];
         while let Some(name) = pending.pop() {
@@ -131,20 +125,10 @@ impl Tree {
             }
             budget.spend(&name, fs_err::metadata(&path)?.len())?;
             tree.add(&name, &fs_err::read(&path)?)?;
-            for found in include
-                .captures_iter(&text_of(&path).unwrap_or_default())
-                .filter(|it| stays_inside(&it[1]))
-            {
-                let places = [
-                    name.with_file_name(&found[1]),
-                    found[1].into(),
-                    Path::new("include").join(&found[1]),
-                ];
-                pending.extend(
-                    places
-                        .into_iter()
-                        .find(|place| folder.join(place).is_file()),
-                );
+            let text = text_of(&path).unwrap_or_default();
+            for header in includes::included(text.as_bytes()).filter(|it| it.is_quoted) {
+                let header = String::from_utf8_lossy(header.name);
+                pending.extend(find_header(&header, &name, folder));
             }
         }
         Ok(tree)
@@ -152,51 +136,29 @@ impl Tree {
 
     pub(super) fn graft(&mut self, extra: &ExtraSource, other: Self) -> Result<()> {
         let place = self.root.join(&extra.folder);
-        if place
-            .ancestors()
-            .take_while(|it| *it != self.root)
-            .any(|it| it.is_symlink() || it.is_file())
-        {
-            return Err(
-                Error::usage(format!("`{}` is no folder in the source", extra.folder))
-                    .hint("give the extra source another `folder`."),
-            );
+        let mut on_the_way = place.ancestors().take_while(|it| *it != self.root);
+        if on_the_way.any(|it| it.is_symlink() || it.is_file()) {
+            let message = format!("`{}` is no folder in the source", extra.folder);
+            return Err(Error::usage(message).hint("give the extra source another `folder`."));
         }
         fs_err::create_dir_all(&place)?;
         fs_err::remove_dir_all(&place)?;
-        let pinned = other
-            .pinned_origin(&extra.source.origin)
-            .map(|origin| Source {
-                origin,
-                ..extra.source.clone()
-            });
-        self.extras.extend(pinned.map(|source| ExtraSource {
-            source,
-            ..extra.clone()
-        }));
-        Ok(fs_err::rename(
-            other
-                .root
-                .join(extra.source.subdirectory.as_deref().unwrap_or("")),
-            place,
-        )?)
+        if let Some(origin) = other.pinned_origin(&extra.source.origin) {
+            let mut pinned = extra.clone();
+            pinned.source.origin = origin;
+            self.extras.push(pinned);
+        }
+        let subdirectory = extra.source.subdirectory.as_deref().unwrap_or("");
+        Ok(fs_err::rename(other.root.join(subdirectory), place)?)
     }
 
     pub(super) fn copy_of(folder: &Path, omitted: &Omitted) -> Result<Self> {
-        let scratch = Scratch::new()?;
-        let root = scratch.join("tree");
-        Copier::copy(folder, &root, omitted)?;
-        let histories = if history::is_asked_for(&root) {
-            history::read(folder)
-        } else {
-            Histories::new()
-        };
-        Ok(Self {
-            scratch,
-            root,
-            histories,
-            extras: Vec::new(),
-        })
+        let mut tree = Self::empty()?;
+        Copier::copy(folder, &tree.root, omitted)?;
+        if history::is_asked_for(&tree.root) {
+            tree.histories = history::read(folder);
+        }
+        Ok(tree)
     }
 
     /// The files that they change become the newest, all with one time.
@@ -205,12 +167,16 @@ impl Tree {
             return Ok(());
         }
         let before = times_in(&self.root)?;
-        patches.iter().try_for_each(|patch| self.apply(patch))?;
+        for patch in patches {
+            self.apply(patch)?;
+        }
         let newest = *before.values().max().unwrap_or(&UNIX_EPOCH) + Duration::from_secs(1);
-        let mut changed = times_in(&self.root)?
-            .into_iter()
-            .filter(|(file, time)| before.get(file) != Some(time));
-        Ok(changed.try_for_each(|(file, _)| set_time(&file, newest))?)
+        for (file, time) in times_in(&self.root)? {
+            if before.get(&file) != Some(&time) {
+                set_time(&file, newest)?;
+            }
+        }
+        Ok(())
     }
 
     fn apply(&self, patch: &Patch) -> Result<()> {
@@ -233,4 +199,19 @@ impl Tree {
         }
         Ok(())
     }
+}
+
+/// Both `includer` and the result are relative to `folder`.
+fn find_header(header: &str, includer: &Path, folder: &Path) -> Option<PathBuf> {
+    if !stays_inside(header) {
+        return None;
+    }
+    let places = [
+        includer.with_file_name(header),
+        header.into(),
+        Path::new("include").join(header),
+    ];
+    places
+        .into_iter()
+        .find(|place| folder.join(place).is_file())
 }

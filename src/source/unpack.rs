@@ -45,6 +45,11 @@ impl Budget {
         .unless_disk_full()
     }
 
+    /// Blames the archive for an error of its reader.
+    fn checked<T>(&self, result: std::result::Result<T, impl Display>) -> Result<T> {
+        result.map_err(|error| self.damaged(&error))
+    }
+
     pub fn spend(&mut self, path: &Path, bytes: u64) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         self.entries += 1;
@@ -96,27 +101,25 @@ pub fn unpack(archive: &Path, into: &Path, label: &dyn Display) -> Result<()> {
         [0x1f, 0x8b, ..] => unpacker.tar(flate2::bufread::MultiGzDecoder::new(file)),
         [b'B', b'Z', b'h', ..] => unpacker.tar(bzip2::bufread::MultiBzDecoder::new(file)),
         [0xfd, b'7', b'z', ..] => unpacker.tar(lzma_rust2::XzReader::new(file, true)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => unpacker.tar(
-            ruzstd::decoding::StreamingDecoder::new(file)
-                .map_err(|error| unpacker.budget.damaged(&error))?,
-        ),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => match ruzstd::decoding::StreamingDecoder::new(file) {
+            Ok(decoder) => unpacker.tar(decoder),
+            Err(error) => Err(unpacker.budget.damaged(&error)),
+        },
         _ => unpacker.tar(file),
     }
 }
 
 type Zip = zip::ZipArchive<BufReader<fs_err::File>>;
 
-/// A zip file states its sizes up front, so one that is too large is refused before anything is expanded.
+/// A zip file states its sizes up front, so one that is too large is refused before anything is
+/// expanded.
 pub fn open_zip(path: &Path, label: &dyn Display) -> Result<Zip> {
     let mut budget = Budget::new(label);
-    let mut zip = zip::ZipArchive::new(BufReader::new(fs_err::File::open(path)?))
-        .map_err(|error| budget.damaged(&error))?;
+    let file = BufReader::new(fs_err::File::open(path)?);
+    let mut zip = budget.checked(zip::ZipArchive::new(file))?;
     for index in 0..zip.len() {
-        let size = zip
-            .by_index_raw(index)
-            .map_err(|error| budget.damaged(&error))?
-            .size();
-        budget.spend(Path::new(""), size)?;
+        let entry = budget.checked(zip.by_index_raw(index))?;
+        budget.spend(Path::new(""), entry.size())?;
     }
     if budget.bytes > ANY_RATIO_BYTES
         && budget.bytes / MAX_ZIP_RATIO > fs_err::metadata(path)?.len()
@@ -132,21 +135,13 @@ pub fn open_zip(path: &Path, label: &dyn Display) -> Result<Zip> {
 impl Unpacker<'_> {
     fn tar(&mut self, reader: impl Read) -> Result<()> {
         let mut archive = tar::Archive::new(reader);
-        for entry in archive
-            .entries()
-            .map_err(|error| self.budget.damaged(&error))?
-        {
-            let mut entry = entry.map_err(|error| self.budget.damaged(&error))?;
-            let name = entry
-                .path()
-                .map_err(|error| self.budget.damaged(&error))?
-                .into_owned();
-            let link = entry
-                .link_name()
-                .map_err(|error| self.budget.damaged(&error))?
-                .unwrap_or_default()
-                .into_owned();
-            let (size, mode) = (entry.size(), entry.header().mode().unwrap_or(0));
+        for entry in self.budget.checked(archive.entries())? {
+            let mut entry = self.budget.checked(entry)?;
+            let name = self.budget.checked(entry.path())?.into_owned();
+            let link = self.budget.checked(entry.link_name())?;
+            let link = link.unwrap_or_default().into_owned();
+            let size = entry.size();
+            let mode = entry.header().mode().unwrap_or(0);
             let time = entry.header().mtime().unwrap_or(0);
             let member = match entry.header().entry_type() {
                 EntryType::Directory => Member::Folder,
@@ -167,16 +162,10 @@ impl Unpacker<'_> {
 
     fn zip(&mut self, mut archive: Zip) -> Result<()> {
         for index in 0..archive.len() {
-            let mut entry = archive
-                .by_index(index)
-                .map_err(|error| self.budget.damaged(&error))?;
-            let name = PathBuf::from(
-                entry
-                    .name()
-                    .map_err(|error| self.budget.damaged(&error))?
-                    .replace('\\', "/"),
-            );
-            let (size, mode) = (entry.size(), entry.unix_mode().unwrap_or(0));
+            let mut entry = self.budget.checked(archive.by_index(index))?;
+            let name = PathBuf::from(self.budget.checked(entry.name())?.replace('\\', "/"));
+            let size = entry.size();
+            let mode = entry.unix_mode().unwrap_or(0);
             let time = entry.last_modified().map_or(0, |it| {
                 u64::from(it.datepart()) << 16 | u64::from(it.timepart())
             });
@@ -184,7 +173,7 @@ impl Unpacker<'_> {
                 Member::Folder
             } else if entry.is_symlink() {
                 let link = io::read_to_string((&mut entry).take(MAX_LINK_BYTES));
-                Member::Symlink(link.map_err(|error| self.budget.damaged(&error))?.into())
+                Member::Symlink(self.budget.checked(link)?.into())
             } else {
                 Member::File {
                     contents: &mut entry,
@@ -198,7 +187,7 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    /// Where a member goes. No folder on the way may be a link, since a link could lead anywhere.
+    /// Where a member goes. No folder on the way may be a link, since that could lead anywhere.
     fn place(&self, name: &Path) -> Result<PathBuf> {
         let mut path = self.root.to_path_buf();
         for part in name.components() {
@@ -220,14 +209,11 @@ impl Unpacker<'_> {
     }
 
     fn write(&mut self, name: &Path, member: Member) -> Result<()> {
-        self.budget.spend(
-            name,
-            if let Member::File { size, .. } = member {
-                size
-            } else {
-                0
-            },
-        )?;
+        let size = match member {
+            Member::File { size, .. } => size,
+            _ => 0,
+        };
+        self.budget.spend(name, size)?;
         let path = self.place(name)?;
         let original = match &member {
             Member::Symlink(link) if leaves_root(name, link) => return Err(self.escapes(name)),
@@ -250,31 +236,30 @@ impl Unpacker<'_> {
                     size,
                     mode,
                     time,
-                } => {
-                    // One byte more, so that a zip member is read to its end and its checksum is compared.
-                    if io::copy(
-                        &mut contents.take(size + 1),
-                        &mut fs_err::File::create(&path)?,
-                    )? != size
-                    {
-                        return Err(io::ErrorKind::UnexpectedEof.into());
-                    }
-                    super::ages::set_time(
-                        &path,
-                        UNIX_EPOCH + Duration::from_secs(time.min(u32::MAX.into())),
-                    )?;
-                    fs_err::set_permissions(
-                        &path,
-                        PermissionsExt::from_mode(if mode & 0o100 == 0 { 0o644 } else { 0o755 }),
-                    )
-                }
+                } => write_file(&path, contents, size, mode, time),
             }
         };
         write().map_err(|error| Error::reading(error, |error| self.budget.damaged(&error)))
     }
 }
 
-/// `..` may only lead a link's text: after a name, which may be a link too, it could climb anywhere.
+fn write_file(path: &Path, contents: impl Read, size: u64, mode: u32, time: u64) -> io::Result<()> {
+    // One byte more, so that a zip member is read to its end and its checksum is compared.
+    let written = io::copy(
+        &mut contents.take(size + 1),
+        &mut fs_err::File::create(path)?,
+    )?;
+    if written != size {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let seconds = time.min(u32::MAX.into());
+    super::ages::set_time(path, UNIX_EPOCH + Duration::from_secs(seconds))?;
+    let is_executable = mode & 0o100 != 0;
+    let mode = if is_executable { 0o755 } else { 0o644 };
+    fs_err::set_permissions(path, PermissionsExt::from_mode(mode))
+}
+
+/// `..` may only lead a link's text: after a name, which may be a link, it could climb anywhere.
 fn leaves_root(name: &Path, link: &Path) -> bool {
     let depth = name
         .components()

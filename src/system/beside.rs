@@ -12,6 +12,8 @@ impl Beside {
 
 impl Drop for Beside {
     fn drop(&mut self) {
-        let _ = self.0.take().map(JoinHandle::join);
+        if let Some(thread) = self.0.take() {
+            let _ = thread.join();
+        }
     }
 }

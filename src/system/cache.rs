@@ -1,9 +1,10 @@
-//! The parts of what dcuforge stores. Their folders may be ones that the user keeps other things in.
+//! The parts of what dcuforge stores. The user may keep other things in their folders too.
 
-use super::folders;
 use super::scratch::{cached_json, remove_tree, size_of};
+use super::{entries_of, folders};
 use crate::error::Result;
 use regex::Regex;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -60,22 +61,16 @@ fn is_named_by_its_hash(path: &Path) -> bool {
 
 /// A build's logs begin with one of these, and have nothing else beside them.
 fn is_logs_of_a_build(folder: &Path) -> bool {
-    let mut files = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    ["setup.log", "attempt-1.log", "install.log"]
-        .iter()
-        .any(|first| folder.join(first).is_file())
-        && files.all(|file| {
-            file.path()
-                .extension()
-                .is_some_and(|ending| ending == "log")
-        })
+    let first_logs = ["setup.log", "attempt-1.log", "install.log"];
+    let is_log = |file: DirEntry| file.path().extension().is_some_and(|it| it == "log");
+    first_logs.iter().any(|it| folder.join(it).is_file()) && entries_of(folder).all(is_log)
 }
 
 /// What of a part is worth keeping.
 pub struct Limits {
     pub bytes: u64,
     pub age: Duration,
-    /// Counts only for entries older than a day: a matrix's report points to the logs of all its builds.
+    /// Counts only for entries older than a day: a matrix's report points to all its builds' logs.
     pub count: usize,
 }
 
@@ -141,18 +136,17 @@ impl Part {
     }
 
     pub fn entries(self) -> Vec<PathBuf> {
-        let of_place = |place: Place| {
+        let mut paths = Vec::new();
+        for place in self.places() {
             let names = Regex::new(place.names).expect("valid");
-            let entries = std::fs::read_dir(self.root().join(place.folder))
-                .into_iter()
-                .flatten()
-                .flatten();
-            let named = entries.filter(move |it| names.is_match(&it.file_name().to_string_lossy()));
-            named
-                .map(|entry| entry.path())
-                .filter(move |path| (place.has_our_contents)(path))
-        };
-        self.places().into_iter().flat_map(of_place).collect()
+            for entry in entries_of(&self.root().join(place.folder)) {
+                let has_our_name = names.is_match(&entry.file_name().to_string_lossy());
+                if has_our_name && (place.has_our_contents)(&entry.path()) {
+                    paths.push(entry.path());
+                }
+            }
+        }
+        paths
     }
 
     /// Removes all but the entries that were changed last.
@@ -173,7 +167,8 @@ impl Part {
         let mut bytes = 0;
         for (newer, (age, path)) in entries.into_iter().enumerate() {
             bytes += size_of(&path);
-            if bytes > limits.bytes || age > limits.age || newer >= limits.count && age > DAY {
+            let is_surplus = newer >= limits.count && age > DAY;
+            if bytes > limits.bytes || age > limits.age || is_surplus {
                 let _ = remove_entry(&path);
             }
         }
@@ -181,9 +176,10 @@ impl Part {
 }
 
 pub fn remove_entry(path: &Path) -> Result<()> {
-    Ok(if path.is_dir() {
-        remove_tree(path)
+    if path.is_dir() {
+        remove_tree(path)?;
     } else {
-        fs_err::remove_file(path)
-    }?)
+        fs_err::remove_file(path)?;
+    }
+    Ok(())
 }

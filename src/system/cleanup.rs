@@ -1,4 +1,4 @@
-//! Undoes containers, processes and temporary files: at the end of a scope, or at once on a signal.
+//! Undoes containers, processes and temporary files: at the end of a scope, or on a signal.
 
 use super::ASYNC;
 use crate::error::Result;
@@ -19,7 +19,8 @@ const FORWARDED: [Signal; 6] = [
     Signal::USR1,
     Signal::USR2,
 ];
-/// The others that end a process, but for those of a crash. A batch system sends some of them as a limit draws near.
+/// The others that end a process, but for those of a crash. A batch system sends some of them as a
+/// limit draws near.
 const ENDING: [Signal; 10] = [
     Signal::XCPU,
     Signal::XFSZ,
@@ -36,9 +37,10 @@ const REAL_TIME: std::ops::RangeInclusive<i32> = 34..=64;
 
 type Undo = Box<dyn FnOnce() + Send>;
 
-/// The signal handler takes this lock and never gives it back, so nothing is made after it has begun.
+/// The signal handler takes this lock for good, so nothing is made after it has begun.
 static PENDING: Mutex<BTreeMap<u64, Undo>> = Mutex::new(BTreeMap::new());
-/// Held while a guard undoes its own, which may take long and must hold up no other thread but the handler's.
+/// Held while a guard undoes its own, which may take long and must hold up no other thread but the
+/// handler's.
 static UNDOING: RwLock<()> = RwLock::new(());
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 static IS_CTRL_C: AtomicBool = AtomicBool::new(false);
@@ -78,15 +80,12 @@ pub struct Armed(u64);
 /// For what should outlive an error, a lost login and SIGTERM, but not the user's change of mind.
 pub fn on_ctrl_c(undo: impl FnOnce() + Send + 'static) -> Armed {
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-    pending().insert(
-        id,
-        Box::new(|| {
-            IS_CTRL_C
-                .load(Ordering::SeqCst)
-                .then(undo)
-                .unwrap_or_default()
-        }),
-    );
+    let undo_on_ctrl_c = || {
+        if IS_CTRL_C.load(Ordering::SeqCst) {
+            undo();
+        }
+    };
+    pending().insert(id, Box::new(undo_on_ctrl_c));
     Armed(id)
 }
 
@@ -107,15 +106,18 @@ pub fn halt_if_interrupted() {
     drop(pending());
 }
 
-/// Under nohup, a lost login must end nothing. A script's `&` ignores SIGINT, and the script may still send it.
-fn heeded(signals: impl IntoIterator<Item = i32>) -> impl Iterator<Item = i32> {
+/// Leaves out the signals that the process was started to ignore: under nohup, a lost login must
+/// end nothing. But a script's `&` ignores SIGINT, and the script may still send it.
+fn not_ignored(signals: impl IntoIterator<Item = i32>) -> impl Iterator<Item = i32> {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask
+        .and_then(|hex| u64::from_str_radix(hex.trim(), 16).ok())
+        .unwrap_or(0);
+    let is_ignored = move |number: i32| mask & (1 << (number - 1)) != 0;
     signals
         .into_iter()
-        .filter(move |it| is_interrupt(*it) || ignored.unwrap_or(0) >> (it - 1) & 1 == 0)
+        .filter(move |it| is_interrupt(*it) || !is_ignored(*it))
 }
 
 fn is_interrupt(number: i32) -> bool {
@@ -124,25 +126,20 @@ fn is_interrupt(number: i32) -> bool {
         .contains(&number)
 }
 
-/// On a signal that would end the process, undoes everything, newest first, and exits. Later signals change nothing.
+/// On a signal that would end the process, undoes everything, newest first, and exits. Later
+/// signals change nothing.
 pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> {
-    let (_runtime, (sender, ending)) = (ASYNC.enter(), std::sync::mpsc::channel());
-    for number in heeded(
-        FORWARDED
-            .into_iter()
-            .chain(ENDING)
-            .map(Signal::as_raw)
-            .chain(REAL_TIME),
-    ) {
+    let _runtime = ASYNC.enter();
+    let (sender, ending) = std::sync::mpsc::channel();
+    let named = FORWARDED.into_iter().chain(ENDING).map(Signal::as_raw);
+    for number in not_ignored(named.chain(REAL_TIME)) {
         let mut arrivals = match signal(SignalKind::from_raw(number)) {
             // The C library or an emulator may keep one for itself.
             Err(_) if REAL_TIME.contains(&number) => continue,
             arrivals => arrivals?,
         };
-        let (sender, is_forwarded) = (
-            sender.clone(),
-            FORWARDED.map(Signal::as_raw).contains(&number),
-        );
+        let sender = sender.clone();
+        let is_forwarded = FORWARDED.map(Signal::as_raw).contains(&number);
         ASYNC.spawn(async move {
             while arrivals.recv().await.is_some() {
                 if !(is_forwarded && IS_FORWARDING.load(Ordering::SeqCst)) {
@@ -175,9 +172,11 @@ pub struct Forwarding(#[expect(dead_code, reason = "it ends its tasks when dropp
 impl Forwarding {
     /// `send` is given each signal's number.
     pub fn to(send: impl Fn(i32) + Clone + Send + 'static) -> Result<Self> {
-        let (_runtime, mut tasks) = (ASYNC.enter(), JoinSet::new());
-        for number in heeded(FORWARDED.map(Signal::as_raw)) {
-            let (mut arrivals, send) = (signal(SignalKind::from_raw(number))?, send.clone());
+        let _runtime = ASYNC.enter();
+        let mut tasks = JoinSet::new();
+        for number in not_ignored(FORWARDED.map(Signal::as_raw)) {
+            let mut arrivals = signal(SignalKind::from_raw(number))?;
+            let send = send.clone();
             tasks.spawn(async move {
                 while arrivals.recv().await.is_some() {
                     send(number);

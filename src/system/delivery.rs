@@ -1,4 +1,5 @@
-//! The one way into a user's folder. It replaces only what dcuforge wrote, and what has not changed since.
+//! The one way into a user's folder. It replaces only what dcuforge wrote, and what has not
+//! changed since.
 
 use super::digest;
 use super::scratch::{HIDDEN_PREFIX, Scratch, cached_json, publish, publish_copy, save_json};
@@ -49,18 +50,19 @@ pub fn not_ours(file: &Path) -> Error {
 
 /// Whether `new` has all that `old` has: it is the same, or `old` was cut short.
 fn begins_with(new: &Path, old: &Path) -> Result<bool> {
-    let (mut new, mut old) = (
-        fs_err::File::open(new)?,
-        BufReader::with_capacity(1 << 16, fs_err::File::open(old)?),
-    );
-    let mut same = Vec::new();
+    let mut new = fs_err::File::open(new)?;
+    let mut old = BufReader::with_capacity(1 << 16, fs_err::File::open(old)?);
+    let mut of_new = Vec::new();
     loop {
-        let chunk = old.fill_buf()?;
-        same.resize(chunk.len(), 0);
-        if chunk.is_empty() || new.read_exact(&mut same).is_err() || same != chunk {
-            return Ok(chunk.is_empty());
+        let of_old = old.fill_buf()?;
+        if of_old.is_empty() {
+            return Ok(true);
         }
-        old.consume(same.len());
+        of_new.resize(of_old.len(), 0);
+        if new.read_exact(&mut of_new).is_err() || of_new != of_old {
+            return Ok(false);
+        }
+        old.consume(of_new.len());
     }
 }
 
@@ -77,7 +79,8 @@ pub fn deliver(new: &Path, target: &Path, owner: impl FnOnce() -> Owner) -> Resu
         Owner::Unproven => Some(set_aside(target)?),
         Owner::Dcuforge => None,
     };
-    publish_copy(new, target).map(|()| Delivery::Made { set_aside })
+    publish_copy(new, target)?;
+    Ok(Delivery::Made { set_aside })
 }
 
 /// Named by its contents, so that it never replaces another.
@@ -102,8 +105,8 @@ pub fn as_file<T>(bytes: &[u8], deliver: impl FnOnce(&Path) -> Result<T>) -> Res
 
 /// The hashes of the files in a folder that cannot show by themselves that dcuforge wrote them.
 ///
-/// It lies in that folder, so it outlives the cache and moves with the files. Each file has an entry of its own,
-/// since several builds may write at once.
+/// It lies in that folder, so it outlives the cache and moves with the files. Each file has an
+/// entry of its own, since several builds may write at once.
 pub struct Ledger(PathBuf);
 
 impl Ledger {
@@ -155,20 +158,16 @@ impl Ledger {
         if owner == Owner::User || target.is_symlink() {
             return Ok(Delivery::Refused);
         }
-        // Until the new file is there, the entry holds for both. A kill then leaves neither a stranger.
+        // Until the new file is there, the entry holds for both, so a kill leaves neither unlisted.
         let hash = digest::of_file(new)?;
-        let earlier = digest::of_file(target)
-            .ok()
-            .filter(|_| owner == Owner::Dcuforge);
-        self.note(
-            target,
-            [Some(hash.clone()), earlier]
-                .into_iter()
-                .flatten()
-                .collect(),
-        )?;
+        let mut both = vec![hash.clone()];
+        if owner == Owner::Dcuforge {
+            both.extend(digest::of_file(target).ok());
+        }
+        self.note(target, both)?;
         let delivery = deliver(new, target, || owner)?;
-        self.note(target, vec![hash]).map(|()| delivery)
+        self.note(target, vec![hash])?;
+        Ok(delivery)
     }
 
     fn note(&self, file: &Path, hashes: Vec<String>) -> Result<()> {
@@ -200,10 +199,8 @@ fn only_what_is_ours_and_unchanged_is_replaced() {
     else {
         panic!("nothing was kept")
     };
-    assert_eq!(
-        (text(&kept), text(&target)),
-        ("theirs".into(), "one".into())
-    );
+    assert_eq!(text(&kept), "theirs");
+    assert_eq!(text(&target), "one");
     assert!(matches!(
         put("two", Owner::User),
         Delivery::Made { set_aside: None }

@@ -8,12 +8,11 @@ pub fn home() -> PathBuf {
 }
 
 fn chosen(own: &str, standard: &str, in_home: &str) -> PathBuf {
-    let default = || {
-        variable(standard)
-            .map_or_else(|| home().join(in_home), PathBuf::from)
-            .join("dcuforge")
+    let folder = match (variable(own), variable(standard)) {
+        (Some(own), _) => PathBuf::from(own),
+        (None, Some(standard)) => PathBuf::from(standard).join("dcuforge"),
+        (None, None) => home().join(in_home).join("dcuforge"),
     };
-    let folder = variable(own).map_or_else(default, PathBuf::from);
     std::path::absolute(&folder).unwrap_or(folder)
 }
 

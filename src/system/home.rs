@@ -6,7 +6,7 @@ use super::cache::Part;
 use super::moving::{move_tree, while_writable};
 use super::scratch::{HIDDEN_PREFIX, cached_json, remove_tree, save_json, sweep_inside};
 use super::turn::Turn;
-use super::{digest, file_name};
+use super::{digest, file_name, name_of};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use std::os::unix::fs::symlink;
@@ -43,19 +43,12 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
         .collect()
 }
 
-fn name_of(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
-}
-
 fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
 /// The path itself, or else with a number.
-fn free(path: PathBuf) -> PathBuf {
+fn unused_path(path: PathBuf) -> PathBuf {
     let numbered = (2..).map(|number| path.with_added_extension(number.to_string()));
     std::iter::once(path.clone())
         .chain(numbered)
@@ -69,7 +62,9 @@ fn project_of(environment: &Path) -> Option<PathBuf> {
 
 /// The home that version 0.2 left in an environment.
 pub fn old_home_in(environment: &Path) -> Option<PathBuf> {
-    Some(environment.join(HOME)).filter(|home| home.symlink_metadata().is_ok_and(|it| it.is_dir()))
+    let home = environment.join(HOME);
+    let is_folder = home.symlink_metadata().is_ok_and(|it| it.is_dir());
+    is_folder.then_some(home)
 }
 
 /// Such as the checkouts of `pip install -e git+URL`, which users edit.
@@ -78,11 +73,8 @@ fn users_files_in(environment: &Path) -> Result<Vec<PathBuf>> {
     let python = environment.join("python");
     for (folder, known) in [(environment, &OF_ENVIRONMENT[..]), (&python, &OF_PYTHON)] {
         let is_ours = |name: &str| known.contains(&name) || name.starts_with(HIDDEN_PREFIX);
-        files.extend(
-            entries(folder)?
-                .into_iter()
-                .filter(|path| !is_ours(&name_of(path))),
-        );
+        let found = entries(folder)?.into_iter();
+        files.extend(found.filter(|path| !is_ours(&name_of(path))));
     }
     Ok(files)
 }
@@ -91,15 +83,17 @@ fn users_files_in(environment: &Path) -> Result<Vec<PathBuf>> {
 pub fn empty_environment(environment: &Path, progress: &dyn Progress) -> Result<()> {
     let environment = &fs_err::canonicalize(environment)?;
     let files = users_files_in(environment)?;
-    let has_any = !files.is_empty() || old_home_in(environment).is_some();
-    let Some(project) = project_of(environment).filter(|_| has_any) else {
+    if files.is_empty() && old_home_in(environment).is_none() {
+        return Ok(());
+    }
+    let Some(project) = project_of(environment) else {
         return Ok(());
     };
     let home = Home::open(&project, progress)?;
     let target = home.join(format!("from-environment-{}", &name_of(environment)[..8]));
     for file in &files {
         while_writable(&[&home], || Ok(fs_err::create_dir_all(&target)?))?;
-        let moved = free(target.join(file.file_name().unwrap_or_default()));
+        let moved = unused_path(target.join(file.file_name().unwrap_or_default()));
         move_tree(file, &moved, home.parent().unwrap_or(&home))
             .map_err(|it| not_moved(file, it))?;
         progress.note(&format!("{} is now {}", file.display(), moved.display()));
@@ -175,9 +169,10 @@ impl Home {
         }
         progress.stage("moving the home out of the cache");
         let home = self.path();
-        let target = match is_taken(&home) {
-            true => free(home.join(format!("earlier-home-{name}"))),
-            false => home.clone(),
+        let target = if is_taken(&home) {
+            unused_path(home.join(format!("earlier-home-{name}")))
+        } else {
+            home.clone()
         };
         move_tree(old, &target, &self.parent)?;
         // What pip has installed in the environment may name the old path.
@@ -206,10 +201,8 @@ fn lift_free_names(earlier: &Path, home: &Path) -> Result<()> {
         while_writable(&[home, earlier, &entry], || {
             // A relative link must go on meaning an entry of its own home.
             if entry.is_symlink() {
-                return Ok(symlink(
-                    entry.strip_prefix(home).unwrap_or(&entry),
-                    &lifted,
-                )?);
+                let relative = entry.strip_prefix(home).unwrap_or(&entry);
+                return Ok(symlink(relative, &lifted)?);
             }
             fs_err::rename(&entry, &lifted)?;
             Ok(symlink(Path::new("..").join(name), &entry)?)

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Once;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 const KEPT: Limits = Limits {
     bytes: 1 << 30,
@@ -28,10 +28,8 @@ impl Logs {
     /// Nothing is written before the first log is opened.
     pub fn of_build(recipe: &str) -> Self {
         // Builds of one recipe may start at once, in one process or on several nodes.
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        let (now, unique) = (now.as_millis(), RandomState::new().hash_one(()) % 1_000_000);
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let unique = RandomState::new().hash_one(()) % 1_000_000;
         Self {
             folder: Part::Logs.folder().join(format!("{recipe}-{now}-{unique}")),
         }

@@ -17,10 +17,13 @@ pub mod turn;
 
 pub use beside::Beside;
 
+use std::fs::DirEntry;
+use std::path::Path;
 use std::sync::LazyLock;
 use tokio::runtime::{Builder, Runtime};
 
-/// The pipeline is plain sequential code; only the engine's client and the signal handler are asynchronous.
+/// The pipeline is plain sequential code; only the engine's client and the signal handler are
+/// asynchronous.
 pub static ASYNC: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_multi_thread()
         .worker_threads(1)
@@ -29,7 +32,8 @@ pub static ASYNC: LazyLock<Runtime> = LazyLock::new(|| {
         .expect("the system can start a thread")
 });
 
-/// A static glibc would load the host's name-service modules, which belong to another glibc and crash it.
+/// A static glibc would load the host's name-service modules, which belong to another glibc and
+/// crash it.
 pub fn use_builtin_name_services() {
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
     {
@@ -46,16 +50,25 @@ pub fn use_builtin_name_services() {
 
 /// As much of a name or a version as suits a file's name and a shell.
 pub fn file_name(text: &str) -> String {
-    let plain = text.replace(
-        |it: char| !it.is_alphanumeric() && !"._-+~".contains(it),
-        "_",
-    );
+    let is_allowed = |it: char| it.is_alphanumeric() || "._-+~".contains(it);
+    let plain = text.replace(|it| !is_allowed(it), "_");
     let plain = &plain[..plain.floor_char_boundary(100)];
     if plain.starts_with(char::is_alphanumeric) {
         plain.into()
     } else {
         format!("0{plain}")
     }
+}
+
+/// The last component of a path, or nothing.
+pub fn name_of(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into()
+}
+
+/// What can be read of a folder. One that is missing has no entries.
+pub fn entries_of(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// In bytes.
@@ -66,13 +79,8 @@ pub fn free_memory() -> Option<u64> {
             .lines()
             .find_map(|line| line.strip_prefix(name)?.trim().strip_suffix(" kB"))
     };
-    Some(
-        field("MemAvailable:")
-            .or_else(|| field("MemFree:"))?
-            .parse::<u64>()
-            .ok()?
-            << 10,
-    )
+    let kibibytes = field("MemAvailable:").or_else(|| field("MemFree:"))?;
+    Some(kibibytes.parse::<u64>().ok()? << 10)
 }
 
 /// A variable's value, unless it is unset or empty.

@@ -1,4 +1,5 @@
-//! Moves a user's file or folder, also to another disk. At every moment one of the two places has all of it.
+//! Moves a user's file or folder, also to another disk. At every moment one of the two places has
+//! all of it.
 
 use super::process;
 use super::scratch::Scratch;
@@ -23,9 +24,9 @@ pub fn while_writable<T>(paths: &[&Path], work: impl FnOnce() -> Result<T>) -> R
         }
     }
     let outcome = work();
-    unlocked
-        .into_iter()
-        .try_for_each(|(folder, before)| folder.set_permissions(before))?;
+    for (folder, before) in unlocked {
+        folder.set_permissions(before)?;
+    }
     outcome
 }
 
@@ -83,7 +84,8 @@ pub fn move_tree(from: &Path, to: &Path, staging: &Path) -> Result<()> {
             return Ok(());
         }
     }
-    let (leaving, arriving) = (Scratch::inside(parent_of(from))?, Scratch::inside(staging)?);
+    let leaving = Scratch::inside(parent_of(from))?;
+    let arriving = Scratch::inside(staging)?;
     copy(from, &arriving.join("copy"))?;
     redirect_links(&arriving.join("copy"), from, to)?;
     rename(&arriving.join("copy"), to)?;

@@ -33,26 +33,19 @@ static PIP: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
     let listing = ask("python3", &["-m", "pip", "config", "list"]).unwrap_or_default();
     let mut settings = BTreeMap::new();
     for section in ["global.", "install.", "download."] {
-        for (key, value) in listing
+        let lines = listing
             .lines()
-            .filter_map(|line| line.strip_prefix(section)?.split_once('='))
-        {
-            settings.insert(
-                key.to_string(),
-                value
-                    .trim_matches('\'')
-                    .replace("\\n", " ")
-                    .trim()
-                    .to_string(),
-            );
+            .filter_map(|line| line.strip_prefix(section));
+        for (key, quoted) in lines.filter_map(|line| line.split_once('=')) {
+            let value = quoted.trim_matches('\'').replace("\\n", " ");
+            settings.insert(key.to_string(), value.trim().to_string());
         }
     }
-    settings.extend(
-        PIP_KEYS
-            .iter()
-            .chain(&HOSTS_PIP_KEYS)
-            .filter_map(|key| Some((key.to_string(), variable(&pip_name(key))?))),
-    );
+    for key in PIP_KEYS.iter().chain(&HOSTS_PIP_KEYS) {
+        if let Some(value) = variable(&pip_name(key)) {
+            settings.insert(key.to_string(), value);
+        }
+    }
     note_secrets_of(&settings);
     settings
 });
@@ -66,11 +59,8 @@ pub fn adopt_pip_settings(settings: BTreeMap<String, String>) {
 }
 
 fn note_secrets_of(settings: &BTreeMap<String, String>) {
-    redaction::note_environment(
-        settings
-            .iter()
-            .map(|(key, value)| (pip_name(key), value.clone())),
-    );
+    let as_variable = |(key, value): (&String, &String)| (pip_name(key), value.clone());
+    redaction::note_environment(settings.iter().map(as_variable));
 }
 
 pub fn pip_name(key: &str) -> String {
@@ -78,11 +68,8 @@ pub fn pip_name(key: &str) -> String {
 }
 
 pub fn pip_setting(key: &str) -> Option<&'static str> {
-    ADOPTED
-        .get()
-        .unwrap_or_else(|| &PIP)
-        .get(key)
-        .map(String::as_str)
+    let settings = ADOPTED.get().unwrap_or_else(|| &PIP);
+    settings.get(key).map(String::as_str)
 }
 
 pub fn is_pip_flag_on(key: &str) -> bool {
@@ -93,14 +80,14 @@ pub fn is_pip_flag_on(key: &str) -> bool {
 
 /// The path that a word of `find-links` or `constraint` stands for, unless it is on a server.
 pub fn local_path(word: &str) -> Option<PathBuf> {
-    match Url::parse(word) {
-        Ok(url) => url.to_file_path().ok().filter(|_| url.scheme() == "file"),
-        Err(_) => std::path::absolute(
-            word.strip_prefix("~/")
-                .map_or(word.into(), |it| folders::home().join(it)),
-        )
-        .ok(),
+    if let Ok(url) = Url::parse(word) {
+        return url.to_file_path().ok().filter(|_| url.scheme() == "file");
     }
+    let path = match word.strip_prefix("~/") {
+        Some(in_home) => folders::home().join(in_home),
+        None => word.into(),
+    };
+    std::path::absolute(path).ok()
 }
 
 /// Whether pip is told to take this server's certificate unseen.
@@ -115,15 +102,15 @@ pub fn is_trusted(url: &Url) -> bool {
 pub fn with_netrc_login(url: &Url) -> Url {
     static NETRC: LazyLock<Option<netrc::Netrc>> = LazyLock::new(|| netrc::Netrc::new().ok());
     let mut url = url.clone();
-    let known = NETRC
-        .as_ref()
-        .zip(url.host_str())
-        .and_then(|(netrc, host)| netrc.hosts.get(host));
-    if let Some(entry) = known.filter(|_| url.username().is_empty()) {
+    if let Some(netrc) = &*NETRC
+        && url.username().is_empty()
+        && let Some(entry) = url.host_str().and_then(|host| netrc.hosts.get(host))
+    {
         redaction::note_secret(&entry.password);
         let [login, password] = [&entry.login, &entry.password]
             .map(|it| utf8_percent_encode(it, NON_ALPHANUMERIC).to_string());
-        let _ = (url.set_username(&login), url.set_password(Some(&password)));
+        let _ = url.set_username(&login);
+        let _ = url.set_password(Some(&password));
     }
     url
 }
@@ -131,39 +118,29 @@ pub fn with_netrc_login(url: &Url) -> Url {
 /// The netrc itself stays on the host: it has the logins for other servers too.
 fn pip_setting_for_step(key: &str) -> Option<String> {
     let with_login = |word: &str| {
-        let changed = Url::parse(word)
-            .ok()
-            .map(|url| (with_netrc_login(&url), url))
-            .filter(|(new, old)| new != old);
-        changed.map_or(word.to_string(), |(new, _)| new.into())
+        if let Ok(url) = Url::parse(word) {
+            let changed = with_netrc_login(&url);
+            if changed != url {
+                return changed.into();
+            }
+        }
+        word.to_string()
     };
     let value = pip_setting(key)?;
-    Some(if key.ends_with("index-url") {
-        value
-            .split(' ')
-            .map(with_login)
-            .collect::<Vec<_>>()
-            .join(" ")
-    } else {
-        value.into()
-    })
+    if !key.ends_with("index-url") {
+        return Some(value.into());
+    }
+    let indexes: Vec<_> = value.split(' ').map(with_login).collect();
+    Some(indexes.join(" "))
 }
 
 /// The index that pip names in its help: its own default, or the one configured where it runs.
 pub fn index_in_pip_help(help: &str) -> Option<String> {
-    let unwrapped: String = help
-        .split_once("--index-url")?
-        .1
-        .split_whitespace()
-        .collect();
-    Some(
-        unwrapped
-            .split_once("(default")?
-            .1
-            .split_once(')')?
-            .0
-            .to_string(),
-    )
+    let (_, of_option) = help.split_once("--index-url")?;
+    let unwrapped: String = of_option.split_whitespace().collect();
+    let (_, from_default) = unwrapped.split_once("(default")?;
+    let (default, _) = from_default.split_once(')')?;
+    Some(default.into())
 }
 
 /// Whether a variable is one of those that only networked steps get.
@@ -192,9 +169,9 @@ pub fn apt_mirror() -> Option<AptMirror> {
             .find_map(|line| line.strip_prefix(name))
             .map(|it| it.trim_matches('"'))
     };
-    let (distribution, codename) = (field("ID=")?, field("VERSION_CODENAME=")?);
-    let filter = format!("Release: {codename}");
-    let format = [
+    let distribution = field("ID=")?;
+    let filter = format!("Release: {}", field("VERSION_CODENAME=")?);
+    let args = [
         "indextargets",
         "--no-release-info",
         "--format",
@@ -202,7 +179,7 @@ pub fn apt_mirror() -> Option<AptMirror> {
         &filter,
         "Component: main",
     ];
-    let sources = ask("apt-get", &format)?;
+    let sources = ask("apt-get", &args)?;
     let web = || {
         sources
             .lines()
@@ -218,29 +195,22 @@ pub fn apt_mirror() -> Option<AptMirror> {
     })
 }
 
+/// `name` is that of the variable, such as `http_proxy`.
+fn apt_proxy(name: &str) -> Option<String> {
+    let key = format!("Acquire::{}::Proxy", name.strip_suffix("_proxy")?);
+    let assignment = ask("apt-config", &["shell", "PROXY", &key])?;
+    let proxy = assignment.trim().strip_prefix("PROXY=")?.trim_matches('\'');
+    proxy.contains("://").then(|| proxy.into())
+}
+
 /// Proxy variables in both spellings, with apt's proxy where none is set.
 pub fn proxies() -> BTreeMap<String, String> {
     let mut env = BTreeMap::new();
     for name in PROXY_VARIABLES {
-        let from_apt = || {
-            let key = format!("Acquire::{}::Proxy", name.strip_suffix("_proxy")?);
-            let said = ask("apt-config", &["shell", "PROXY", &key])?;
-            Some(
-                said.trim()
-                    .strip_prefix("PROXY=")?
-                    .trim_matches('\'')
-                    .to_string(),
-            )
-            .filter(|it| it.contains("://"))
-        };
-        if let Some(value) = variable(name)
-            .or_else(|| variable(&name.to_uppercase()))
-            .or_else(from_apt)
-        {
-            env.extend([
-                (name.to_uppercase(), value.clone()),
-                (name.to_string(), value),
-            ]);
+        let of_variable = variable(name).or_else(|| variable(&name.to_uppercase()));
+        if let Some(value) = of_variable.or_else(|| apt_proxy(name)) {
+            env.insert(name.to_uppercase(), value.clone());
+            env.insert(name.to_string(), value);
         }
     }
     env
@@ -249,14 +219,14 @@ pub fn proxies() -> BTreeMap<String, String> {
 /// The variables of a networked step.
 pub fn variables() -> BTreeMap<String, String> {
     let mut env = proxies();
-    env.extend(
-        PIP_KEYS
-            .iter()
-            .filter_map(|key| Some((pip_name(key), pip_setting_for_step(key)?))),
-    );
-    env.extend(
-        variable("CONDA_CHANNEL_ALIAS").map(|alias| ("CONDA_CHANNEL_ALIAS".to_string(), alias)),
-    );
+    for key in PIP_KEYS {
+        if let Some(value) = pip_setting_for_step(key) {
+            env.insert(pip_name(key), value);
+        }
+    }
+    if let Some(alias) = variable("CONDA_CHANNEL_ALIAS") {
+        env.insert("CONDA_CHANNEL_ALIAS".into(), alias);
+    }
     if let Some(mirror) = apt_mirror() {
         env.insert("DCUFORGE_APT_DISTRIBUTION".into(), mirror.distribution);
         env.insert("DCUFORGE_APT_MIRROR".into(), mirror.address);
@@ -266,36 +236,27 @@ pub fn variables() -> BTreeMap<String, String> {
 
 /// Every certificate that a program on this host is told to trust, as PEM.
 pub fn certificates() -> Vec<u8> {
-    let named = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"]
-        .into_iter()
-        .filter_map(variable);
-    let mut paths: Vec<_> = named
-        .chain(
-            pip_setting("cert")
-                .into_iter()
-                .chain(SYSTEM_BUNDLES)
-                .map(String::from),
-        )
-        .collect();
+    let variables = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
+    let mut paths: Vec<_> = variables.into_iter().filter_map(variable).collect();
+    paths.extend(pip_setting("cert").map(String::from));
+    paths.extend(SYSTEM_BUNDLES.map(String::from));
     paths.sort();
     paths.dedup();
-    paths
-        .iter()
-        .filter_map(|path| std::fs::read(path).ok())
-        .collect::<Vec<_>>()
-        .join(&b'\n')
+    let bundles: Vec<_> = paths.iter().flat_map(std::fs::read).collect();
+    bundles.join(&b'\n')
 }
 
 /// The files of a networked step.
 pub fn files() -> Files {
     let in_home = [".mambarc", ".condarc"].map(|name| folders::home().join(name));
-    let condarc = variable("CONDARC")
+    let mut places = variable("CONDARC")
         .map(PathBuf::from)
         .into_iter()
-        .chain(in_home)
-        .find_map(|it| std::fs::read(it).ok());
+        .chain(in_home);
     let mut files = Files::from([("certificates.pem".into(), certificates())]);
-    files.extend(condarc.map(|bytes| ("condarc".into(), bytes)));
+    if let Some(condarc) = places.find_map(|it| std::fs::read(it).ok()) {
+        files.insert("condarc".into(), condarc);
+    }
     files
 }
 

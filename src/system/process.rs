@@ -40,10 +40,10 @@ pub fn ask(program: &str, args: &[&str]) -> Option<String> {
         .stdin(Stdio::null())
         .output()
         .ok()?;
-    output
-        .status
-        .success()
-        .then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+    if !output.status.success() {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// A command for `run`.
@@ -127,10 +127,14 @@ pub fn interact(command: &mut Command) -> Result<i32> {
     let has_ended = Arc::new(AtomicBool::new(false));
     let (mut child, _hangup) = guarded(|| {
         let child = command.spawn()?;
-        let (process, has_ended) = (Pid::from_child(&child), has_ended.clone());
-        Ok((child, move || {
-            _ = has_ended.load(Ordering::SeqCst) || kill_process(process, Signal::HUP).is_ok()
-        }))
+        let process = Pid::from_child(&child);
+        let has_ended = has_ended.clone();
+        let hang_up = move || {
+            if !has_ended.load(Ordering::SeqCst) {
+                let _ = kill_process(process, Signal::HUP);
+            }
+        };
+        Ok((child, hang_up))
     })?;
     let status = child.wait()?;
     has_ended.store(true, Ordering::SeqCst);
@@ -146,7 +150,11 @@ pub fn run(command: &mut Command, timeout: Option<Duration>, sink: Sink) -> Resu
     forward(child.stderr.take(), Stream::Err, sender);
     // Closing the input ends what the program left running, and with that the output.
     let lifeline = child.stdin.take();
-    let waiter = std::thread::spawn(move || child.wait().inspect(|_| drop(lifeline)));
+    let waiter = std::thread::spawn(move || {
+        let status = child.wait();
+        drop(lifeline);
+        status
+    });
     loop {
         match chunks.recv_timeout(deadline.left()?) {
             Ok((stream, chunk)) => sink(stream, &chunk)?,
@@ -194,7 +202,8 @@ pub struct Outcome {
     pub tail: String,
 }
 
-/// Runs something and hands on its output line by line, without secrets, whatever the size of the chunks.
+/// Runs something and hands on its output line by line, without secrets, whatever the size of the
+/// chunks.
 pub fn by_line(
     run: impl FnOnce(Sink) -> Result<i32>,
     mut each: impl FnMut(Stream, &str) -> Result<()>,

@@ -1,7 +1,7 @@
 //! Temporary folders, and files that appear whole or not at all.
 
 use super::cleanup::{Guard, guarded};
-use super::digest;
+use super::{digest, entries_of};
 use crate::error::Result;
 use serde::{Serialize, de::DeserializeOwned};
 use std::fs::{DirEntry, File};
@@ -22,7 +22,7 @@ const CONTENTS: &str = "in";
 pub struct Scratch {
     path: PathBuf,
     _removal: Guard,
-    /// Tells other processes that the folder is in use. The system lets go of it when this one dies.
+    /// Tells other processes that the folder is in use. The system releases it when this one dies.
     _lock: File,
 }
 
@@ -31,7 +31,7 @@ fn is_abandoned(folder: &Path) -> bool {
     File::open(folder).is_ok_and(|folder| folder.try_lock().is_ok())
 }
 
-/// The marker states its folder's name, so a copy that the user keeps under another is not taken for ours.
+/// The marker states its folder's name, so a copy that the user keeps under another is not ours.
 fn is_marked(entry: &DirEntry) -> bool {
     std::fs::read(entry.path().join(MARKER))
         .is_ok_and(|name| name == entry.file_name().as_encoded_bytes())
@@ -40,12 +40,10 @@ fn is_marked(entry: &DirEntry) -> bool {
 /// Removes what killed processes left.
 fn sweep(parent: &Path, prefix: &str) {
     let is_old = |entry: &DirEntry| {
-        entry
-            .metadata()
-            .and_then(|it| it.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > EXPIRY))
+        let modified = entry.metadata().and_then(|it| it.modified());
+        modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > EXPIRY))
     };
-    for entry in std::fs::read_dir(parent).into_iter().flatten().flatten() {
+    for entry in entries_of(parent) {
         let is_ours = entry.file_name().to_string_lossy().starts_with(prefix) && is_marked(&entry);
         if is_ours && is_old(&entry) && is_abandoned(&entry.path()) {
             let _ = remove_tree(&entry.path());
@@ -60,18 +58,21 @@ pub fn sweep_inside(parent: &Path) {
 
 /// Also where a folder in it is read-only.
 pub fn remove_tree(folder: &Path) -> io::Result<()> {
-    std::fs::remove_dir_all(folder).or_else(|_| {
-        let unlocked = |entry: &walkdir::DirEntry| {
-            entry.file_type().is_dir()
-                && std::fs::set_permissions(entry.path(), PermissionsExt::from_mode(0o700)).is_ok()
-        };
-        walkdir::WalkDir::new(folder)
-            .follow_root_links(false)
-            .into_iter()
-            .filter_entry(unlocked)
-            .for_each(drop);
-        fs_err::remove_dir_all(folder)
-    })
+    if std::fs::remove_dir_all(folder).is_ok() {
+        return Ok(());
+    }
+    let mut entries = walkdir::WalkDir::new(folder)
+        .follow_root_links(false)
+        .into_iter();
+    while let Some(entry) = entries.next() {
+        if let Ok(entry) = entry
+            && entry.file_type().is_dir()
+            && std::fs::set_permissions(entry.path(), PermissionsExt::from_mode(0o700)).is_err()
+        {
+            entries.skip_current_dir();
+        }
+    }
+    fs_err::remove_dir_all(folder)
 }
 
 /// The room that a file or folder takes on the disk.
@@ -111,10 +112,8 @@ impl Scratch {
 
     fn within(parent: &Path, prefix: &str) -> Result<Self> {
         let mut scratch = Self::made_by(parent, |parent| {
-            Ok(tempfile::Builder::new()
-                .prefix(prefix)
-                .tempdir_in(parent)?
-                .keep())
+            let folder = tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?;
+            Ok(folder.keep())
         })?;
         scratch.path.push(CONTENTS);
         fs_err::create_dir(&scratch.path)?;
@@ -130,35 +129,30 @@ impl Scratch {
         let mut is_taken = false;
         let made = Self::made_by(parent, |parent| {
             let path = parent.join(name);
-            let created = std::fs::DirBuilder::new().mode(0o700).create(&path);
-            is_taken = created
-                .as_ref()
-                .is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists);
-            created.map_err(|error| {
-                io::Error::new(
-                    error.kind(),
-                    format!("cannot create {}: {error}", path.display()),
-                )
-            })?;
-            Ok(path)
+            let Err(error) = std::fs::DirBuilder::new().mode(0o700).create(&path) else {
+                return Ok(path);
+            };
+            is_taken = error.kind() == io::ErrorKind::AlreadyExists;
+            let message = format!("cannot create {}: {error}", path.display());
+            Err(io::Error::new(error.kind(), message))
         });
         if is_taken { Ok(None) } else { made.map(Some) }
     }
 
     /// As `at`, but waits while another of this user's builds has the folder.
     pub fn once_free(parent: &Path, name: &str, on_waiting: impl FnOnce()) -> Result<Option<Self>> {
-        let (mut on_waiting, mut unmarked) = (Some(on_waiting), 0);
+        let mut on_waiting = Some(on_waiting);
+        let mut unmarked = 0;
         // A folder has no marker for a moment, as it comes and as it goes.
         while unmarked < 3 {
             if let Some(made) = Self::at(parent, name)? {
                 return Ok(Some(made));
             }
-            unmarked = if parent.join(name).join(MARKER).exists() {
-                0
-            } else {
-                unmarked + 1
-            };
-            on_waiting.take().into_iter().for_each(|tell| tell());
+            let is_marked = parent.join(name).join(MARKER).exists();
+            unmarked = if is_marked { 0 } else { unmarked + 1 };
+            if let Some(tell) = on_waiting.take() {
+                tell();
+            }
             std::thread::sleep(Duration::from_secs(1));
         }
         Ok(None)
@@ -168,17 +162,21 @@ impl Scratch {
         fs_err::create_dir_all(parent)?;
         let (path, _removal) = guarded(|| {
             let path = make(fs_err::canonicalize(parent)?)?;
+            let made = path.clone();
             // After a signal the main thread may still be writing here, so one try may not do.
-            Ok((path.clone(), move || {
-                _ = (0..5).any(|_| remove_tree(&path).is_ok())
-            }))
+            let remove = move || {
+                for _ in 0..5 {
+                    if remove_tree(&path).is_ok() {
+                        break;
+                    }
+                }
+            };
+            Ok((made, remove))
         })?;
         let _lock = File::open(&path)?;
         let _ = _lock.try_lock();
-        fs_err::write(
-            path.join(MARKER),
-            path.file_name().unwrap_or_default().as_encoded_bytes(),
-        )?;
+        let name = path.file_name().unwrap_or_default();
+        fs_err::write(path.join(MARKER), name.as_encoded_bytes())?;
         Ok(Self {
             path,
             _removal,
@@ -218,9 +216,10 @@ pub fn save_json(target: &Path, value: &impl Serialize) -> Result<()> {
 /// A cache entry that is missing or damaged is simply made again.
 pub fn cached_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let text = std::fs::read_to_string(path).ok()?;
-    let (json, _) = text
-        .split_once('\n')
-        .filter(|(json, stated)| digest::key(json) == *stated)?;
+    let (json, stated_digest) = text.split_once('\n')?;
+    if digest::key(&json) != stated_digest {
+        return None;
+    }
     serde_json::from_str(json).ok()
 }
 
@@ -241,16 +240,14 @@ mod tests {
         let folder = |name: &str, marker: Option<&str>| {
             let path = parent.path().join(name);
             std::fs::create_dir(&path).unwrap();
-            marker
-                .into_iter()
-                .for_each(|text| std::fs::write(path.join(MARKER), text).unwrap());
+            if let Some(text) = marker {
+                std::fs::write(path.join(MARKER), text).unwrap();
+            }
             age(&path);
             path
         };
-        let (notes, copy) = (
-            folder(".dcuforge-notes", None),
-            folder(".dcuforge-copy", Some(".dcuforge-killed")),
-        );
+        let notes = folder(".dcuforge-notes", None);
+        let copy = folder(".dcuforge-copy", Some(".dcuforge-killed"));
         let in_use = Scratch::inside(parent.path()).unwrap();
         age(in_use.path().parent().unwrap());
         let killed = folder(".dcuforge-killed", Some(".dcuforge-killed"));

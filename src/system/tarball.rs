@@ -35,11 +35,8 @@ impl<'a> Tarball<'a> {
 
     pub fn add_files(&mut self, files: &Files) -> Result<()> {
         for (name, bytes) in files {
-            self.0.append_data(
-                &mut header(EntryType::Regular, false, bytes.len() as u64),
-                name,
-                &bytes[..],
-            )?;
+            let mut header = header(EntryType::Regular, false, bytes.len() as u64);
+            self.0.append_data(&mut header, name, &bytes[..])?;
         }
         Ok(())
     }
@@ -50,9 +47,8 @@ impl<'a> Tarball<'a> {
     }
 
     pub fn add_link(&mut self, name: &Path, target: &Path) -> Result<()> {
-        Ok(self
-            .0
-            .append_link(&mut header(EntryType::Symlink, true, 0), name, target)?)
+        let mut header = header(EntryType::Symlink, true, 0);
+        Ok(self.0.append_link(&mut header, name, target)?)
     }
 
     /// Adds one file, link or empty folder. Sockets and devices are left out.
@@ -63,11 +59,8 @@ impl<'a> Tarball<'a> {
     fn add_ranked_path(&mut self, name: &Path, path: &Path, rank: u64) -> Result<()> {
         let metadata = fs_err::symlink_metadata(path)?;
         if metadata.is_dir() {
-            self.0.append_data(
-                &mut header(EntryType::Directory, true, 0),
-                name,
-                io::empty(),
-            )?;
+            let mut header = header(EntryType::Directory, true, 0);
+            self.0.append_data(&mut header, name, io::empty())?;
         } else if metadata.is_symlink() {
             self.add_link(name, &fs_err::read_link(path)?)?;
         } else if metadata.is_file() {
@@ -97,11 +90,8 @@ impl<'a> Tarball<'a> {
                 .path()
                 .strip_prefix(root)
                 .map_err(|error| Error::environment(error.to_string()))?;
-            self.add_ranked_path(
-                &Path::new(name).join(relative),
-                entry.path(),
-                *ranks.get(relative).unwrap_or(&0),
-            )?;
+            let rank = *ranks.get(relative).unwrap_or(&0);
+            self.add_ranked_path(&Path::new(name).join(relative), entry.path(), rank)?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Lets one process of this machine at a time do a piece of work, whatever its user and its cache folder.
+//! A lock across the processes of this machine, whatever their users and their cache folders.
 
 use super::digest;
 use serde::Serialize;
@@ -15,13 +15,15 @@ pub struct Turn(
 impl Turn {
     /// Where the system allows no such socket, the work may be done twice, which only costs time.
     pub fn take(work: &impl Serialize, on_waiting: impl FnOnce()) -> Self {
-        let (name, mut on_waiting) = (format!("dcuforge-{}", digest::key(work)), Some(on_waiting));
+        let name = format!("dcuforge-{}", digest::key(work));
+        let mut on_waiting = Some(on_waiting);
         loop {
-            match SocketAddr::from_abstract_name(&name)
-                .and_then(|address| UnixDatagram::bind_addr(&address))
-            {
+            let address = SocketAddr::from_abstract_name(&name);
+            match address.and_then(|address| UnixDatagram::bind_addr(&address)) {
                 Err(error) if error.kind() == ErrorKind::AddrInUse => {
-                    on_waiting.take().into_iter().for_each(|tell| tell())
+                    if let Some(tell) = on_waiting.take() {
+                        tell();
+                    }
                 }
                 bound => return Self(bound.ok()),
             }
