@@ -10,9 +10,7 @@ pub fn put(root: &Path, tar: &Path) -> Result<()> {
 
 pub fn get(root: &Path, folder: &str, tar: &Path) -> Result<()> {
     let mut tarball = Tarball::create(tar)?;
-    tarball.add_tree(
-        folder.rsplit('/').next().unwrap_or(folder),
-        &root.join(folder),
-    )?;
+    let name = folder.rsplit('/').next().unwrap_or(folder);
+    tarball.add_tree(name, &root.join(folder))?;
     tarball.finish()
 }

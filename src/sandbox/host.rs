@@ -26,6 +26,23 @@ fn taken(parent: &Path) -> Error {
         .hint("if another build is using it, wait; otherwise name another --work-dir.")
 }
 
+fn folder_for(paths: Paths) -> Result<Scratch> {
+    match paths {
+        Paths::Any => Scratch::new(),
+        Paths::Usual => Scratch::at(&std::env::temp_dir(), FOLDER)?.map_or_else(Scratch::new, Ok),
+        Paths::Within(parent) => Scratch::at(parent, FOLDER)?.ok_or_else(|| taken(parent)),
+        Paths::InTurn(named, progress) => {
+            let parent = &named.map_or_else(std::env::temp_dir, Path::to_path_buf);
+            let waiting = format!("waiting for {}", parent.join(FOLDER).display());
+            match Scratch::once_free(parent, FOLDER, || progress.stage(&waiting))? {
+                Some(folder) => Ok(folder),
+                None if named.is_some() => Err(taken(parent)),
+                None => Scratch::new(),
+            }
+        }
+    }
+}
+
 impl Engine for HostEngine {
     fn name(&self) -> EngineName {
         EngineName::Host
@@ -40,52 +57,25 @@ impl Engine for HostEngine {
     }
 
     fn start(&self, needs: &Needs) -> Result<Box<dyn Sandbox>> {
-        let mounts = needs.visit.iter().flat_map(|visit| &visit.mounts);
+        let mut mounts = needs.visit.iter().flat_map(|visit| &visit.mounts);
         let is_moved = |mount: &&Mount| {
             Path::new(&mount.inside).canonicalize().ok() != mount.on_host.canonicalize().ok()
         };
-        if let Some(mount) = mounts
-            .into_iter()
-            .find(|mount| mount.is_read_only || is_moved(mount))
-        {
+        if let Some(mount) = mounts.find(|mount| mount.is_read_only || is_moved(mount)) {
             return Err(Error::usage(format!(
                 "--engine host cannot move or protect {}",
                 mount.on_host.display()
             ))
             .hint("drop that --mount: the command sees every folder where it is."));
         }
-        let folder = match needs.paths {
-            Paths::Any => Scratch::new()?,
-            Paths::Usual => {
-                Scratch::at(&std::env::temp_dir(), FOLDER)?.map_or_else(Scratch::new, Ok)?
-            }
-            Paths::Within(parent) => Scratch::at(parent, FOLDER)?.ok_or_else(|| taken(parent))?,
-            Paths::InTurn(named, progress) => {
-                let parent = &named.map_or_else(std::env::temp_dir, Path::to_path_buf);
-                let waiting =
-                    || progress.stage(&format!("waiting for {}", parent.join(FOLDER).display()));
-                let instead = || {
-                    if named.is_some() {
-                        Err(taken(parent))
-                    } else {
-                        Scratch::new()
-                    }
-                };
-                Scratch::once_free(parent, FOLDER, waiting)?.map_or_else(instead, Ok)?
-            }
+        let folder = folder_for(needs.paths)?;
+        let path = folder.path();
+        let Some(root) = path.to_str().filter(|it| !it.contains(':')) else {
+            let message = format!("{} cannot be part of a search path", path.display());
+            let hint = "set TMPDIR or --work-dir to a folder whose name is UTF-8 and has no colon.";
+            return Err(Error::environment(message).hint(hint));
         };
-        let root = folder
-            .path()
-            .to_str()
-            .filter(|path| !path.contains(':'))
-            .map(String::from)
-            .ok_or_else(|| {
-                Error::environment(format!(
-                    "{} cannot be part of a search path",
-                    folder.path().display()
-                ))
-                .hint("set TMPDIR or --work-dir to a folder whose name is UTF-8 and has no colon.")
-            })?;
+        let root = root.to_string();
         let cache = needs.cache.and_then(Path::to_str).map(String::from);
         Ok(Box::new(HostSandbox {
             folder,
@@ -102,10 +92,10 @@ impl HostSandbox {
         if command.exact_env {
             child.env_clear();
         }
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| network::is_setting(&name.to_string_lossy()))
-        {
-            child.env_remove(name);
+        for (name, _) in std::env::vars_os() {
+            if network::is_setting(&name.to_string_lossy()) {
+                child.env_remove(name);
+            }
         }
         child
             .args(&command.argv[1..])

@@ -18,13 +18,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// The sandbox's root under every engine that has containers, since paths end up in the libraries.
+/// The sandbox's root under every engine that has containers, since paths end up in libraries.
 const CONTAINER_ROOT: &str = "/dcuforge";
 const CONTAINER_CACHE: &str = "/dcuforge-cache";
 const CONTAINER_READ_ONLY: &str = "/dcuforge-read-only";
 pub const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
 pub const SHARED_MEMORY_FOLDER: &str = "/dev/shm";
-/// The folders of the root that the launcher, the hook and the emulator write to from within a user's command.
+/// The folders of the root that the launcher, the hook and the emulator write to from within a
+/// user's command.
 const WORK_FOLDERS: [&str; 9] = [
     "emulator-reports",
     "openmp",
@@ -74,10 +75,7 @@ impl std::fmt::Display for EngineName {
 
 /// Where a container has a folder of `Needs::read_only`. It is the same on every machine.
 fn read_only_in_container(folder: &Path) -> String {
-    format!(
-        "{CONTAINER_READ_ONLY}/{}",
-        folder.file_name().unwrap_or_default().to_string_lossy()
-    )
+    format!("{CONTAINER_READ_ONLY}/{}", crate::system::name_of(folder))
 }
 
 /// The first engine with images that works, and can use `image`.
@@ -104,7 +102,7 @@ pub trait Engine: Send + Sync {
     fn name(&self) -> EngineName;
     /// Its name and version, for people.
     fn description(&self) -> String;
-    /// None if sandboxes use the machine's own software; then they cannot install OS packages either.
+    /// None if sandboxes use the machine's own software; then they cannot install OS packages.
     fn images(&self) -> Option<&dyn Images>;
     fn start(&self, needs: &Needs) -> Result<Box<dyn Sandbox>>;
 
@@ -157,7 +155,7 @@ pub trait Images {
     fn folder(&self) -> Option<PathBuf>;
 }
 
-/// Where the sandbox's root is, for an engine that cannot fix its paths. They end up in the libraries.
+/// Where the sandbox's root is, for an engine that cannot fix its paths. They end up in libraries.
 #[derive(Clone, Copy, Default)]
 pub enum Paths<'a> {
     #[default]
@@ -169,7 +167,7 @@ pub enum Paths<'a> {
     InTurn(Option<&'a Path>, &'a dyn Progress),
 }
 
-/// What the steps do to the image's own folders, which not every engine lets them write to for free.
+/// What the steps do to the image's own folders, which not every engine makes writable for free.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Changes {
     #[default]
@@ -217,7 +215,7 @@ pub struct Visit {
     pub setup_mounts: Vec<Mount>,
     /// The size of a /dev/shm of its own, where the engine can make one.
     pub shared_memory: Option<u64>,
-    /// Whether scripts other than the toolchain's are sourced first. They may change the image's files.
+    /// Whether scripts other than the toolchain's are sourced first. They may change the image.
     pub has_scripts: bool,
     /// Whether the command may change all of the root, as a build's steps do.
     pub may_build: bool,
@@ -265,8 +263,8 @@ pub trait Sandbox: Send + Sync {
 
     fn put(&self, tar: &Path) -> Result<()>;
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32>;
-    /// Runs the command of the sandbox's `Visit` as the user, with dcuforge's own input, output and terminal.
-    /// In a container it can save only in the mounts, among which are `more`.
+    /// Runs the command of the sandbox's `Visit` as the user, with dcuforge's own input, output
+    /// and terminal. In a container it can save only in the mounts, among which are `more`.
     fn visit(&self, command: &Command, more: &[Mount]) -> Result<i32>;
     /// Writes a folder to a tar file, under its last name.
     fn get(&self, folder: &str, tar: &Path) -> Result<()>;

@@ -12,10 +12,8 @@ const DEFAULT_REGISTRY_KEY: &str = "/v1/";
 
 /// The registry that an image's name begins with.
 pub fn host_of(image: &str) -> Option<&str> {
-    image
-        .split_once('/')
-        .map(|it| it.0)
-        .filter(|first| first.contains(['.', ':']) || *first == "localhost")
+    let (first, _) = image.split_once('/')?;
+    (first.contains(['.', ':']) || first == "localhost").then_some(first)
 }
 
 /// From Docker's configuration and its helpers, or else Podman's.
@@ -54,11 +52,12 @@ pub fn with_retries(
     let is_refused = Regex::new(r"(?i)unauthorized|no basic auth|denied|authentication required")
         .expect("valid");
     let advised = |error: Error| {
-        let advice = match is_refused.is_match(&error.message) {
-            true => format!("check the name, and run `docker login {}`.", host_of(image).unwrap_or("")),
-            false => "check the name and the network. Offline, bring the image over with `dcuforge bundle \
-                      --with-image`, or with `docker save` and `docker load`."
-                .into(),
+        let advice = if is_refused.is_match(&error.message) {
+            let host = host_of(image).unwrap_or("");
+            &format!("check the name, and run `docker login {host}`.")
+        } else {
+            "check the name and the network. Offline, bring the image over with `dcuforge bundle \
+             --with-image`, or with `docker save` and `docker load`."
         };
         error.hint(advice).unless_disk_full()
     };

@@ -28,28 +28,18 @@ pub struct Container {
 }
 
 fn mount(engine: &Apptainer, from: &Path, to: &str, read_only: bool) -> [String; 2] {
+    let from = from.to_string_lossy();
+    let suits_bind = !from.contains([',', ':']) && !to.contains([',', ':']);
     // Singularity has `--mount` only from 3.9 on, and only that takes every path.
-    if !format!("{}{to}", from.display()).contains([',', ':'])
-        || engine.version.starts_with("singularity 3")
-    {
-        return [
-            "--bind".into(),
-            format!(
-                "{}:{to}{}",
-                from.display(),
-                if read_only { ":ro" } else { "" }
-            ),
-        ];
+    if suits_bind || engine.version.starts_with("singularity 3") {
+        let access = if read_only { ":ro" } else { "" };
+        return ["--bind".into(), format!("{from}:{to}{access}")];
     }
     // The value is a line of CSV.
-    let [source, to] = [&*from.to_string_lossy(), to].map(|path| path.replace('"', "\"\""));
-    [
-        "--mount".into(),
-        format!(
-            "type=bind,\"src={source}\",\"dst={to}\"{}",
-            if read_only { ",ro" } else { "" }
-        ),
-    ]
+    let [from, to] = [&*from, to].map(|path| path.replace('"', "\"\""));
+    let access = if read_only { ",ro" } else { "" };
+    let value = format!("type=bind,\"src={from}\",\"dst={to}\"{access}");
+    ["--mount".into(), value]
 }
 
 fn mount_all<'a>(engine: &Apptainer, mounts: impl IntoIterator<Item = &'a Mount>) -> Vec<String> {
@@ -61,65 +51,54 @@ fn mount_all<'a>(engine: &Apptainer, mounts: impl IntoIterator<Item = &'a Mount>
 
 impl Container {
     pub fn start(engine: &Apptainer, needs: &Needs) -> Result<Self> {
-        let scratch = if needs.changes == Changes::Everything {
-            Scratch::inside(&images::store())
-        } else {
-            Scratch::new()
-        }?;
-        ["root", "work", "overlay"]
-            .iter()
-            .try_for_each(|name| fs_err::create_dir(scratch.join(name)))?;
-        let text = |name| scratch.join(name).to_string_lossy().into_owned();
+        let scratch = match needs.changes {
+            Changes::Everything => Scratch::inside(&images::store())?,
+            _ => Scratch::new()?,
+        };
+        for name in ["root", "work", "overlay"] {
+            fs_err::create_dir(scratch.join(name))?;
+        }
         let mut flags = ["--containall", "--cleanenv", "--pwd", CONTAINER_ROOT]
             .map(String::from)
             .to_vec();
         // Without it, /tmp holds 64 MB.
-        flags.extend(["--workdir".into(), text("work")]);
-        flags.extend(
-            needs
-                .cache
-                .into_iter()
-                .flat_map(|cache| mount(engine, cache, CONTAINER_CACHE, false)),
-        );
+        let work = scratch.join("work").to_string_lossy().into_owned();
+        flags.extend(["--workdir".into(), work]);
+        if let Some(cache) = needs.cache {
+            flags.extend(mount(engine, cache, CONTAINER_CACHE, false));
+        }
         for folder in needs.read_only {
             flags.extend(mount(engine, folder, &read_only_in_container(folder), true));
         }
-        let mut step_flags = mount_all(
-            engine,
-            needs.visit.iter().flat_map(|visit| &visit.setup_mounts),
-        );
+        let mut step_flags = match needs.visit {
+            Some(visit) => mount_all(engine, &visit.setup_mounts),
+            None => Vec::new(),
+        };
         if let Some(devices) = needs.devices {
-            if devices
-                .nodes
-                .iter()
-                .any(|node| node.on_host != Path::new(&node.inside))
-            {
-                return Err(Error::usage(
-                    "Apptainer passes only the nodes of the real /dev to a container",
-                )
-                .hint("unset DCUFORGE_HOST_ROOT, or add --no-card-test."));
+            for node in &devices.nodes {
+                if node.on_host != Path::new(&node.inside) {
+                    let message = "Apptainer passes only the nodes of the real /dev to a container";
+                    let hint = "unset DCUFORGE_HOST_ROOT, or add --no-card-test.";
+                    return Err(Error::usage(message).hint(hint));
+                }
+                step_flags.extend(["--bind".into(), node.inside.clone()]);
             }
-            step_flags.extend(
-                devices
-                    .nodes
-                    .iter()
-                    .flat_map(|node| ["--bind".into(), node.inside.clone()]),
-            );
-            flags.extend(
-                devices
-                    .hyhal
-                    .iter()
-                    .flat_map(|hyhal| mount(engine, hyhal, "/opt/hyhal", true)),
-            );
+            if let Some(hyhal) = &devices.hyhal {
+                flags.extend(mount(engine, hyhal, "/opt/hyhal", true));
+            }
         }
         if needs.network {
             flags.extend(mount(engine, Path::new("/etc/hosts"), "/etc/hosts", true));
         }
         let is_root = rustix::process::geteuid().is_root();
-        // A root that is itself confined lacks it, and Apptainer would refuse to start.
-        flags.extend(is_root.then(|| "--drop-caps=CAP_SYS_RESOURCE".into()));
-        let as_root = needs.changes != Changes::Nothing && !is_root;
-        flags.extend(as_root.then(|| "--fakeroot".into()));
+        if is_root {
+            // A root that is itself confined lacks it, and Apptainer would refuse to start.
+            flags.push("--drop-caps=CAP_SYS_RESOURCE".into());
+        }
+        let uses_fakeroot = needs.changes != Changes::Nothing && !is_root;
+        if uses_fakeroot {
+            flags.push("--fakeroot".into());
+        }
 
         let mut container = Self {
             engine: engine.clone(),
@@ -133,9 +112,11 @@ impl Container {
             _overlay_removal: None,
             scratch,
         };
-        container.settle(!needs.network)?;
+        container.adapt_to_installation(!needs.network)?;
+        if uses_fakeroot {
+            container._overlay_removal = Some(container.remove_as_root()?);
+        }
         if needs.changes != Changes::Nothing {
-            container._overlay_removal = as_root.then(|| container.remove_as_root()).transpose()?;
             container.make_writable(needs.changes)?;
         }
         Ok(container)
@@ -145,14 +126,9 @@ impl Container {
     fn make_writable(&mut self, changes: Changes) -> Result<()> {
         let folder = self.scratch.join("overlay");
         if changes == Changes::Everything {
-            must(
-                process::command("cp")
-                    .arg("-aT")
-                    .arg(self.image.canonicalize()?)
-                    .arg(&folder),
-                "copy an image",
-                &|_| {},
-            )?;
+            let mut copy = process::command("cp");
+            copy.arg("-aT").arg(self.image.canonicalize()?).arg(&folder);
+            must(&mut copy, "copy an image", &|_| {})?;
             // Without an overlay, what is mounted needs a place.
             fs_err::create_dir_all(folder.join(&CONTAINER_ROOT[1..]))?;
             for name in ["hosts", "resolv.conf"] {
@@ -166,32 +142,26 @@ impl Container {
         } else {
             self.has_overlay = true;
         }
-        self.try_out().map_err(|error| {
-            error.hint("installing needs Apptainer's --fakeroot and --overlay. Without them, bring a ready image.")
-        })
+        let hint = "installing needs Apptainer's --fakeroot and --overlay. Without them, bring a \
+                    ready image.";
+        self.try_out().map_err(|error| error.hint(hint))
     }
 
     fn try_out(&self) -> Result<()> {
         let mut command = self.engine.command();
-        must(
-            self.arguments(&mut command, &self.flags_of_step())
-                .arg("true"),
-            "start a container",
-            &|_| {},
-        )
+        self.arguments(&mut command, &self.flags_of_step())
+            .arg("true");
+        must(&mut command, "start a container", &|_| {})
     }
 
     /// Finds out what this installation allows: a network of its own, and mounting a SIF file.
-    fn settle(&mut self, cuts_network: bool) -> Result<()> {
+    fn adapt_to_installation(&mut self, cuts_network: bool) -> Result<()> {
         if cuts_network {
             self.flags.extend(["--net".into(), "--network=none".into()]);
         }
         let mut started = self.try_out();
-        if started
-            .as_ref()
-            .is_err_and(|error| error.message.contains("network"))
-            && cuts_network
-        {
+        let is_about_network = |error: &Error| error.message.contains("network");
+        if cuts_network && started.as_ref().is_err_and(is_about_network) {
             self.flags.truncate(self.flags.len() - 2);
             started = self.try_out();
         }
@@ -202,68 +172,51 @@ impl Container {
         started
     }
 
-    /// What a step made as a pretended root may belong to users whose files the real user cannot remove.
+    /// What a step made under fakeroot may belong to users whose files the real user cannot remove.
     fn remove_as_root(&self) -> Result<Guard> {
         let mut command = self.program();
         command.args(["--silent", "exec", "--containall", "--fakeroot"]);
-        command
-            .args(mount(
-                &self.engine,
-                self.scratch.path(),
-                CONTAINER_ROOT,
-                false,
-            ))
-            .arg(&self.image);
+        let scratch = mount(&self.engine, self.scratch.path(), CONTAINER_ROOT, false);
+        command.args(scratch).arg(&self.image);
         command.args(["find", CONTAINER_ROOT, "-mindepth", "1", "-delete"]);
-        Ok(guarded(|| Ok(((), move || _ = command.output())))?.1)
+        let remove = move || _ = command.output();
+        let ((), guard) = guarded(|| Ok(((), remove)))?;
+        Ok(guard)
     }
 
     fn mount_of(&self, name: &str, read_only: bool) -> [String; 2] {
-        mount(
-            &self.engine,
-            &self.scratch.join("root").join(name),
-            &self.path(name),
-            read_only,
-        )
+        let on_host = self.scratch.join("root").join(name);
+        mount(&self.engine, &on_host, &self.path(name), read_only)
     }
 
     fn overlay(&self, access: &str) -> Option<String> {
-        self.has_overlay.then(|| {
-            format!(
-                "--overlay={}{access}",
-                self.scratch.join("overlay").display()
-            )
-        })
+        let folder = self.scratch.join("overlay");
+        self.has_overlay
+            .then(|| format!("--overlay={}{access}", folder.display()))
     }
 
     fn flags_of_step(&self) -> Vec<String> {
-        self.mount_of("", false)
-            .into_iter()
-            .chain(self.overlay(""))
-            .chain(self.step_flags.clone())
-            .collect()
+        let mut flags = self.mount_of("", false).to_vec();
+        flags.extend(self.overlay(""));
+        flags.extend_from_slice(&self.step_flags);
+        flags
     }
 
     fn flags_of_visit(&self, visit: &Visit, more: &[Mount]) -> Result<Vec<String>> {
         // --containall would give it a home, a /dev and a /dev/shm in memory.
         let mut flags = ["--no-home", "--bind", "/dev"].map(String::from).to_vec();
-        flags.extend(
-            self.mount_of("", !visit.may_build)
-                .into_iter()
-                .chain(self.overlay(":ro")),
-        );
+        flags.extend(self.mount_of("", !visit.may_build));
+        flags.extend(self.overlay(":ro"));
         for name in visit.work_folders() {
             fs_err::create_dir_all(self.scratch.join("root").join(name))?;
             flags.extend(self.mount_of(name, false));
         }
-        let with_dev = Mount::of(SHARED_MEMORY_FOLDER.as_ref());
+        // It has come with /dev.
+        let shared_memory = Mount::of(SHARED_MEMORY_FOLDER.as_ref());
+        let mounts = visit.mounts.iter().chain(more);
         flags.extend(mount_all(
             &self.engine,
-            visit
-                .mounts
-                .iter()
-                .chain(more)
-                .filter(|it| **it != with_dev),
+            mounts.filter(|it| **it != shared_memory),
         ));
         Ok(flags)
     }
@@ -285,8 +238,9 @@ impl Container {
             .prepared(std::process::Command::new(&self.engine.program))
     }
 
-    /// Variables go through a file: Apptainer's `--env` evaluates them, and anyone can list arguments.
-    fn whole(
+    /// Variables go through a file: Apptainer's `--env` evaluates them, and anyone can list
+    /// arguments.
+    fn command_line(
         &self,
         mut program: std::process::Command,
         flags: &[String],
@@ -335,24 +289,20 @@ impl Sandbox for Container {
     }
 
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32> {
-        process::run(
-            &mut self.whole(self.engine.command(), &self.flags_of_step(), command)?,
-            self.timeout,
-            sink,
-        )
+        let flags = self.flags_of_step();
+        let mut program = self.command_line(self.engine.command(), &flags, command)?;
+        process::run(&mut program, self.timeout, sink)
     }
 
     fn visit(&self, command: &Command, more: &[Mount]) -> Result<i32> {
-        let flags = self.flags_of_visit(
-            self.visit.as_ref().expect("it was started for a visit"),
-            more,
-        )?;
+        let visit = self.visit.as_ref().expect("it was started for a visit");
+        let flags = self.flags_of_visit(visit, more)?;
         let mut program = self.program();
         // Set for other work, it would let writes succeed that go with the container.
         program
             .env_remove("APPTAINER_WRITABLE_TMPFS")
             .env_remove("SINGULARITY_WRITABLE_TMPFS");
-        process::interact(&mut self.whole(program, &flags, command)?)
+        process::interact(&mut self.command_line(program, &flags, command)?)
     }
 
     fn get(&self, name: &str, tar: &Path) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Apptainer keeps no named images, so each is a folder here. A folder runs where a SIF file cannot be mounted.
+//! Apptainer keeps no named images, so each is a folder here. A folder runs where a SIF file
+//! cannot be mounted.
 
 use super::{Apptainer, must};
 use crate::error::{Error, Result};
@@ -6,7 +7,7 @@ use crate::progress::Progress;
 use crate::sandbox::{Command, Image, ImageFormat, Images, Sandbox, registry};
 use crate::system::process::{self, Stream};
 use crate::system::scratch::{Scratch, remove_tree, size_of};
-use crate::system::{digest, folders, variable};
+use crate::system::{digest, entries_of, folders, name_of, variable};
 use docker_credential::DockerCredential;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use std::io::Write;
@@ -54,11 +55,11 @@ fn stamp(path: &Path, depth: usize) -> String {
         .sort_by_file_name()
         .into_iter()
         .flatten();
-    entries
-        .filter_map(|entry| entry.metadata().ok())
-        .fold(String::new(), |key, file| {
-            digest::key(&(key, file.size(), file.mtime(), file.mtime_nsec()))
-        })
+    let mut key = String::new();
+    for file in entries.filter_map(|entry| entry.metadata().ok()) {
+        key = digest::key(&(key, file.size(), file.mtime(), file.mtime_nsec()));
+    }
+    key
 }
 
 /// Has `fill` make a root, and gives it the name once it is whole.
@@ -86,13 +87,8 @@ impl Apptainer {
     pub(super) fn unpacked(&self, sif: &Path) -> Result<PathBuf> {
         let name = format!("dcuforge/unpacked:{}", stamp(sif, 0));
         if !stored(&name).is_dir() {
-            self.convert(
-                &mut self.command(),
-                &[],
-                &sif.to_string_lossy(),
-                &name,
-                &|_| {},
-            )?;
+            let from = sif.to_string_lossy();
+            self.convert(&mut self.command(), &[], &from, &name, &|_| {})?;
         }
         Ok(stored(&name))
     }
@@ -123,17 +119,18 @@ impl Apptainer {
 
 impl Images for Apptainer {
     fn list(&self) -> Result<Vec<Image>> {
-        let entries = std::fs::read_dir(store()).into_iter().flatten().flatten();
-        let images = entries
-            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-            .map(|entry| Image {
-                name: percent_decode_str(&entry.file_name().to_string_lossy())
-                    .decode_utf8_lossy()
-                    .into(),
-                id: stamp(&entry.path(), 1),
-                bytes: None,
-            });
-        Ok(images.collect())
+        let mut images = Vec::new();
+        for entry in entries_of(&store()) {
+            let escaped = name_of(&entry.path());
+            if !escaped.starts_with('.') {
+                images.push(Image {
+                    name: percent_decode_str(&escaped).decode_utf8_lossy().into(),
+                    id: stamp(&entry.path(), 1),
+                    bytes: None,
+                });
+            }
+        }
+        Ok(images)
     }
 
     fn size_of(&self, image: &Image) -> u64 {
@@ -142,19 +139,16 @@ impl Images for Apptainer {
 
     fn id_of(&self, name: &str) -> Result<Option<String>> {
         let path = self.path_of(name);
-        match (path.exists(), is_path(name)) {
-            // A user's folder may change at any depth; ours never do.
-            (true, true) => Ok(Some(format!(
-                "{}#{}",
-                path.display(),
-                stamp(&path, usize::MAX)
-            ))),
-            (true, false) => Ok(Some(format!("{name}#{}", stamp(&path, 1)))),
-            (false, true) => {
-                Err(Error::usage(format!("there is no image at {name}")).hint("check the path."))
-            }
-            (false, false) => Ok(None),
+        if !is_path(name) {
+            return Ok(path.exists().then(|| format!("{name}#{}", stamp(&path, 1))));
         }
+        if !path.exists() {
+            let message = format!("there is no image at {name}");
+            return Err(Error::usage(message).hint("check the path."));
+        }
+        // A user's folder may change at any depth; ours never do.
+        let stamp = stamp(&path, usize::MAX);
+        Ok(Some(format!("{}#{stamp}", path.display())))
     }
 
     fn pull(&self, name: &str, progress: &dyn Progress) -> Result<()> {
@@ -191,23 +185,15 @@ impl Images for Apptainer {
                 // The address has no way to quote a colon.
                 let mut command = self.command();
                 command.current_dir(tar.parent().unwrap_or(tar));
-                let from = format!(
-                    "docker-archive:{}",
-                    tar.file_name().unwrap_or_default().to_string_lossy()
-                );
+                let from = format!("docker-archive:{}", name_of(tar));
                 self.convert(&mut command, &["--disable-cache"], &from, name, &|_| {})
             }
             ImageFormat::Root => add(name, |root| {
                 fs_err::create_dir(root)?;
                 let mut command = process::command("tar");
                 command
-                    .args([
-                        "-x",
-                        "--no-same-owner",
-                        "--exclude=./dev/*",
-                        "--force-local",
-                        "-f",
-                    ])
+                    .args(["-x", "--no-same-owner", "--exclude=./dev/*"])
+                    .args(["--force-local", "-f"])
                     .arg(tar);
                 must(command.current_dir(root), "unpack an image", &|_| {})
             }),
@@ -215,24 +201,22 @@ impl Images for Apptainer {
     }
 
     fn portable_name(&self, name: &str) -> String {
-        match is_own_kind_of_image(name) {
-            true => format!("dcuforge/unpacked:{}", stamp(&self.path_of(name), 1)),
-            false => name.into(),
+        if !is_own_kind_of_image(name) {
+            return name.into();
         }
+        format!("dcuforge/unpacked:{}", stamp(&self.path_of(name), 1))
     }
 
     fn export(&self, name: &str, tar: &mut dyn Write) -> Result<ImageFormat> {
         let path = self.path_of(name);
         let mut builder = tar::Builder::new(tar);
         builder.follow_symlinks(false);
-        builder.append_dir_all(
-            ".",
-            if path.is_file() {
-                self.unpacked(&path)?
-            } else {
-                path.canonicalize()?
-            },
-        )?;
+        let root = if path.is_file() {
+            self.unpacked(&path)?
+        } else {
+            path.canonicalize()?
+        };
+        builder.append_dir_all(".", root)?;
         builder.finish()?;
         Ok(ImageFormat::Root)
     }

@@ -1,4 +1,5 @@
-//! Apptainer and Singularity, through their programs. Each command is a container of its own, over the same folders.
+//! Apptainer and Singularity, through their programs. Each command is a container of its own, over
+//! the same folders.
 
 mod container;
 mod images;
@@ -25,18 +26,19 @@ impl Apptainer {
                 .find_map(process::find_program)
         };
         let advice = format!(
-            "load its module, name the program in DCUFORGE_APPTAINER, or install conda-forge's `apptainer`. \
-             {NO_CONTAINER_HINT}"
+            "load its module, name the program in DCUFORGE_APPTAINER, or install conda-forge's \
+             `apptainer`. {NO_CONTAINER_HINT}"
         );
         let program = variable("DCUFORGE_APPTAINER")
             .map(PathBuf::from)
             .or_else(on_path);
-        let program =
-            program.ok_or_else(|| Error::environment("Apptainer is not on PATH").hint(&advice))?;
-        let version =
-            process::ask(&program.to_string_lossy(), &["--version"]).ok_or_else(|| {
-                Error::environment(format!("{} does not run", program.display())).hint(&advice)
-            })?;
+        let Some(program) = program else {
+            return Err(Error::environment("Apptainer is not on PATH").hint(advice));
+        };
+        let Some(version) = process::ask(&program.to_string_lossy(), &["--version"]) else {
+            let message = format!("{} does not run", program.display());
+            return Err(Error::environment(message).hint(advice));
+        };
         Ok(Self {
             program: std::path::absolute(program)?,
             version: version.trim().replace(" version", ""),
@@ -47,10 +49,8 @@ impl Apptainer {
     fn prepared(&self, mut command: Command) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let folders = std::env::split_paths(&path).chain(self.program.parent().map(PathBuf::from));
-        command.env(
-            "PATH",
-            std::env::join_paths(folders).unwrap_or_else(|_| path.clone()),
-        );
+        let extended = std::env::join_paths(folders).unwrap_or_else(|_| path.clone());
+        command.env("PATH", extended);
         command
     }
 
@@ -59,7 +59,7 @@ impl Apptainer {
     }
 }
 
-/// Runs a program, and makes its last words the error.
+/// Runs a program, and makes its last lines the error.
 fn must(command: &mut Command, doing: &str, each_line: &dyn Fn(&str)) -> Result<()> {
     let show = |_, line: &str| {
         each_line(line);
@@ -69,9 +69,10 @@ fn must(command: &mut Command, doing: &str, each_line: &dyn Fn(&str)) -> Result<
     if outcome.code == 0 {
         return Ok(());
     }
-    Err(Error::environment(format!("the engine could not {doing}\n{}", outcome.tail))
-        .hint("check it with `apptainer exec IMAGE true`. Without root it needs user namespaces, or a setuid install.")
-        .unless_disk_full())
+    let message = format!("the engine could not {doing}\n{}", outcome.tail);
+    let hint = "check it with `apptainer exec IMAGE true`. Without root it needs user namespaces, \
+                or a setuid install.";
+    Err(Error::environment(message).hint(hint).unless_disk_full())
 }
 
 impl Engine for Apptainer {

@@ -48,7 +48,8 @@ impl DockerEngine {
                 .hint(format!("install the package `podman`. {NO_CONTAINER_HINT}")));
         }
         let folder = Scratch::for_sockets()?;
-        let (socket, log) = (folder.join("podman.sock"), folder.join("log"));
+        let socket = folder.join("podman.sock");
+        let log = folder.join("log");
         let address = format!("unix://{}", socket.display());
         let mut command = process::command("podman");
         command
@@ -56,7 +57,7 @@ impl DockerEngine {
             .stderr(std::fs::File::create(&log)?);
         // Podman says so only in a field that Docker's API lacks.
         let is_rootless = !rustix::process::geteuid().is_root();
-        if let Some(config) = is_rootless.then(podman_config::keeping_groups).flatten() {
+        if is_rootless && let Some(config) = podman_config::keeping_groups() {
             fs_err::write(folder.join("containers.conf"), config)?;
             command.env("CONTAINERS_CONF", folder.join("containers.conf"));
         }
@@ -64,11 +65,12 @@ impl DockerEngine {
         let started = Instant::now();
         while UnixStream::connect(&socket).is_err() {
             if process.has_ended() || started.elapsed() > CONNECT_TIMEOUT {
-                let said = String::from_utf8_lossy(&fs_err::read(&log)?)
-                    .trim()
-                    .to_string();
-                return Err(Error::environment(format!("Podman does not start: {said}")).hint(
-                    "check it with `podman info`. Without root it needs lines for you in /etc/subuid and /etc/subgid.",
+                let said = fs_err::read(&log)?;
+                let said = String::from_utf8_lossy(&said);
+                let message = format!("Podman does not start: {}", said.trim());
+                return Err(Error::environment(message).hint(
+                    "check it with `podman info`. Without root it needs lines for you in \
+                     /etc/subuid and /etc/subgid.",
                 ));
             }
             std::thread::sleep(Duration::from_millis(20));
@@ -85,7 +87,8 @@ impl DockerEngine {
     }
 
     fn at(address: &str, name: EngineName, advice: &str) -> Result<Self> {
-        let (expected, shown) = (format!("{name:?}"), UrlText::from(address));
+        let expected = format!("{name:?}");
+        let shown = UrlText::from(address);
         let unreachable = |why: &dyn std::fmt::Display| {
             Error::environment(format!("no {expected} engine answers at {shown}: {why}"))
                 .hint(format!("{advice} {NO_CONTAINER_HINT}"))
@@ -93,13 +96,13 @@ impl DockerEngine {
         // The client hides why a socket would not open.
         match address.strip_prefix("unix://").map(UnixStream::connect) {
             Some(Err(error)) if error.kind() == ErrorKind::PermissionDenied => {
-                return Err(Error::environment(format!(
-                    "no permission to use the {expected} engine at {address}"
-                ))
-                .because(Cause::NoPermission)
-                .hint(format!(
+                let message = format!("no permission to use the {expected} engine at {address}");
+                let hint = format!(
                     "run `sudo usermod -aG docker $USER`, then log in again. {NO_CONTAINER_HINT}"
-                )));
+                );
+                return Err(Error::environment(message)
+                    .because(Cause::NoPermission)
+                    .hint(hint));
             }
             Some(Err(error)) => return Err(unreachable(&error)),
             _ => {}
@@ -113,21 +116,16 @@ impl DockerEngine {
             Ok::<_, bollard::errors::Error>((client, version, info))
         };
         let (client, version, info) = ASYNC.block_on(ask).map_err(|error| unreachable(&error))?;
-        tracing::debug!(address = %shown, api = %client.client_version(), "connected to the engine");
+        let api = client.client_version();
+        tracing::debug!(address = %shown, %api, "connected to the engine");
+        let components = version.components.unwrap_or_default();
+        let security_options = info.security_options.unwrap_or_default();
         Ok(Self {
             name,
             client: client.with_timeout(REQUEST_TIMEOUT),
-            is_podman: version
-                .components
-                .iter()
-                .flatten()
-                .any(|part| part.name.contains("Podman")),
+            is_podman: components.iter().any(|part| part.name.contains("Podman")),
             version: version.version.unwrap_or_default(),
-            is_rootless: info
-                .security_options
-                .iter()
-                .flatten()
-                .any(|option| option.contains("rootless")),
+            is_rootless: security_options.iter().any(|it| it.contains("rootless")),
             remote: (!address.starts_with("unix://")).then(|| shown.to_string()),
             storage: info.docker_root_dir,
             _service: None,
@@ -137,27 +135,14 @@ impl DockerEngine {
 
 /// The address of the context that `docker context use` chose.
 fn context_address() -> Option<String> {
-    let chosen = || {
-        Some(
-            registry::docker_config()?["currentContext"]
-                .as_str()?
-                .to_string(),
-        )
+    let of_config = || {
+        let config = registry::docker_config()?;
+        config["currentContext"].as_str().map(String::from)
     };
-    variable("DOCKER_CONTEXT")
-        .or_else(chosen)
-        .filter(|name| name != "default")?;
-    Some(
-        process::ask(
-            "docker",
-            &[
-                "context",
-                "inspect",
-                "--format",
-                "{{.Endpoints.docker.Host}}",
-            ],
-        )?
-        .trim()
-        .into(),
-    )
+    if variable("DOCKER_CONTEXT").or_else(of_config)? == "default" {
+        return None;
+    }
+    let template = "{{.Endpoints.docker.Host}}";
+    let address = process::ask("docker", &["context", "inspect", "--format", template])?;
+    Some(address.trim().into())
 }

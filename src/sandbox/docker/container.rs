@@ -2,7 +2,7 @@
 
 use super::sealed::Sealed;
 use super::settings::LABEL;
-use super::{DockerEngine, call, chunks_of, engine_error, terminal};
+use super::{CHECK_ENGINE_HINT, DockerEngine, call, chunks_of, engine_error, terminal};
 use crate::error::{Cause, Error, Result};
 use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Command, Mount, Needs, Sandbox};
 use crate::system::ASYNC;
@@ -19,7 +19,7 @@ use bollard::query_parameters::{
 use futures_util::StreamExt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 use tokio::io::AsyncWriteExt;
 
 const EXIT_KILLED: i32 = 137;
@@ -41,18 +41,18 @@ impl Container {
         if engine.remote.is_some() {
             return Self::with_cache_as(MountType::VOLUME, engine, needs);
         }
-        // An engine whose socket is lent to a container, or whose root a file server squashes, cannot see our folders.
-        Self::with_cache_as(MountType::BIND, engine, needs).or_else(|error| {
-            let mut caches = needs
-                .read_only
-                .iter()
-                .map(PathBuf::as_path)
-                .chain(needs.cache);
-            match caches.any(|cache| error.message.contains(&*cache.to_string_lossy())) {
-                true => Self::with_cache_as(MountType::VOLUME, engine, needs),
-                false => Err(error),
-            }
-        })
+        let error = match Self::with_cache_as(MountType::BIND, engine, needs) {
+            Ok(container) => return Ok(container),
+            Err(error) => error,
+        };
+        // An engine whose socket is mounted into a container, or whose root a file server squashes,
+        // cannot see our folders.
+        let read_only = needs.read_only.iter().map(PathBuf::as_path);
+        let mut caches = read_only.chain(needs.cache);
+        if caches.any(|cache| error.message.contains(&*cache.to_string_lossy())) {
+            return Self::with_cache_as(MountType::VOLUME, engine, needs);
+        }
+        Err(error)
     }
 
     fn with_cache_as(mount: MountType, engine: &DockerEngine, needs: &Needs) -> Result<Self> {
@@ -87,11 +87,8 @@ impl Container {
             ..Default::default()
         };
         let (id, _removal) = guarded(|| {
-            let id = call(
-                "create a container",
-                client.create_container(Some(options), settings),
-            )?
-            .id;
+            let request = client.create_container(Some(options), settings);
+            let id = call("create a container", request)?.id;
             let client = client.clone();
             Ok((id.clone(), move || remove(&client, &id)))
         })?;
@@ -101,10 +98,8 @@ impl Container {
             stream: true,
             ..Default::default()
         };
-        let mut lifeline = call(
-            "attach to a container",
-            client.attach_container(&id, Some(attach)),
-        )?;
+        let request = client.attach_container(&id, Some(attach));
+        let mut lifeline = call("attach to a container", request)?;
         ASYNC.spawn(async move {
             while lifeline.input.write_all(b"\n").await.is_ok() {
                 tokio::time::sleep(HEARTBEAT).await;
@@ -139,20 +134,16 @@ impl Container {
         let assignments = command
             .env
             .iter()
-            .map(|(name, value)| format!("{name}={value}"))
-            .collect();
-        let (cmd, env) = match command.exact_env {
-            true => (
-                [
-                    vec!["env".into(), "-i".into()],
-                    assignments,
-                    command.argv.clone(),
-                ]
-                .concat(),
-                None,
-            ),
-            false => (command.argv.clone(), Some(assignments)),
-        };
+            .map(|(name, value)| format!("{name}={value}"));
+        let mut cmd = Vec::new();
+        let mut env = None;
+        if command.exact_env {
+            cmd.extend(["env".into(), "-i".into()]);
+            cmd.extend(assignments);
+        } else {
+            env = Some(assignments.collect());
+        }
+        cmd.extend_from_slice(&command.argv);
         let config = ExecConfig {
             cmd: Some(cmd),
             env,
@@ -167,8 +158,9 @@ impl Container {
     fn exit_code(&self, exec: &str) -> Result<i32> {
         halt_if_interrupted();
         let vanished = || {
-            Error::environment("the container ended, or the connection to the engine was lost, in the middle of a step")
-                .hint("check the engine with `docker info` or `podman info`, then run the same command again.")
+            let message = "the container ended, or the connection to the engine was lost, in the \
+                           middle of a step";
+            Error::environment(message).hint(CHECK_ENGINE_HINT)
         };
         for _ in 0..1500 {
             let state = ASYNC
@@ -176,12 +168,10 @@ impl Container {
                 .map_err(|_| vanished())?;
             if let (Some(false), Some(code)) = (state.running, state.exit_code) {
                 // The same code as for a compiler that ran out of memory.
-                let is_gone = code as i32 == EXIT_KILLED && !self.is_alive();
-                return if is_gone {
-                    Err(vanished())
-                } else {
-                    Ok(code as i32)
-                };
+                if code as i32 == EXIT_KILLED && !self.is_alive() {
+                    return Err(vanished());
+                }
+                return Ok(code as i32);
             }
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -196,9 +186,7 @@ impl Container {
 }
 
 fn now() -> Duration {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default()
+    UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 /// If this fails, the container still ends and goes when its input closes.
@@ -213,7 +201,7 @@ fn remove(client: &Docker, id: &str) {
     });
 }
 
-/// A client killed between creating a container and starting it leaves one that never ends by itself.
+/// A client killed between creating a container and starting it leaves one that never ends.
 fn remove_unstarted(client: &Docker, now: i64) {
     let filters = [("label", LABEL), ("status", "created")]
         .map(|(key, value)| (key.into(), vec![value.into()]));
@@ -222,24 +210,14 @@ fn remove_unstarted(client: &Docker, now: i64) {
         filters: Some(filters.into()),
         ..Default::default()
     };
-    for container in ASYNC
-        .block_on(client.list_containers(Some(options)))
-        .unwrap_or_default()
-    {
-        let name = container
-            .labels
-            .unwrap_or_default()
-            .remove(LABEL)
-            .unwrap_or_default();
-        let is_ours = container
-            .names
-            .unwrap_or_default()
-            .contains(&format!("/{name}"));
-        if is_ours
-            && container
-                .created
-                .is_some_and(|created| now - created > UNSTARTED_EXPIRY_SECONDS)
-        {
+    let containers = ASYNC.block_on(client.list_containers(Some(options)));
+    for container in containers.unwrap_or_default() {
+        let mut labels = container.labels.unwrap_or_default();
+        let name = labels.remove(LABEL).unwrap_or_default();
+        let names = container.names.unwrap_or_default();
+        let is_ours = names.contains(&format!("/{name}"));
+        let age = container.created.map_or(0, |created| now - created);
+        if is_ours && age > UNSTARTED_EXPIRY_SECONDS {
             remove(client, &name);
         }
     }
@@ -264,24 +242,22 @@ impl Sandbox for Container {
             ..Default::default()
         };
         let body = bollard::body_try_stream(chunks_of(tar)?);
-        call(
-            "copy files in",
-            self.client
-                .upload_to_container(&self.id, Some(options), body),
-        )
+        let request = self
+            .client
+            .upload_to_container(&self.id, Some(options), body);
+        call("copy files in", request)
     }
 
     fn exec(&self, command: &Command, sink: Sink) -> Result<i32> {
         let exec = self.create_exec(command, ExecConfig::default())?;
         let deadline = Deadline::after(self.timeout);
-        if let StartExecResults::Attached { mut output, .. } =
-            call("run a step", self.client.start_exec(&exec, None))?
-        {
-            while let Some(chunk) = ASYNC.block_on(async {
-                tokio::time::timeout(deadline.left()?, output.next())
-                    .await
-                    .map_err(|_| deadline.passed())
-            })? {
+        let started = call("run a step", self.client.start_exec(&exec, None))?;
+        if let StartExecResults::Attached { mut output, .. } = started {
+            let mut next_chunk = async || {
+                let in_time = tokio::time::timeout(deadline.left()?, output.next()).await;
+                in_time.map_err(|_| deadline.passed())
+            };
+            while let Some(chunk) = ASYNC.block_on(next_chunk())? {
                 match chunk.map_err(|error| engine_error("pass on a step's output", error))? {
                     LogOutput::StdErr { message } => sink(Stream::Err, &message)?,
                     other => sink(Stream::Out, other.as_ref())?,
@@ -294,10 +270,8 @@ impl Sandbox for Container {
     fn visit(&self, command: &Command, more: &[Mount]) -> Result<i32> {
         let sealed = self.sealed.as_ref().expect("it was started for a visit");
         if let Some(user) = &sealed.user {
-            self.exec(
-                &Command::new(["chown", "-hR", user, CONTAINER_ROOT]),
-                &mut |_, _| Ok(()),
-            )?;
+            let chown = Command::new(["chown", "-hR", user, CONTAINER_ROOT]);
+            self.exec(&chown, &mut |_, _| Ok(()))?;
         }
         let (settings, _image_removal) = sealed.settings(&self.client, &self.id, more)?;
         let twin = Self::launch(&self.client, settings)?;

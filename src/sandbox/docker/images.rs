@@ -49,51 +49,48 @@ fn credentials(image: &str) -> Option<DockerCredentials> {
 /// Sums the layers' progress, so that a pull takes a line for each percent and not for each packet.
 #[derive(Default)]
 struct PullProgress {
-    layers: BTreeMap<(String, String), (i64, i64)>,
+    /// The bytes that are done and those in all, by status and then by layer.
+    layers: BTreeMap<String, BTreeMap<String, (i64, i64)>>,
+    /// The status and the percentage of the last line.
     last: Option<(String, i64)>,
 }
 
 impl PullProgress {
     fn line(&mut self, info: CreateImageInfo) -> Option<String> {
-        let (layer, status) = (info.id.unwrap_or_default(), info.status?);
+        let layer = info.id.unwrap_or_default();
+        let status = info.status?;
         let Some(bytes) = info.progress_detail.and_then(|it| it.current.zip(it.total)) else {
             return Some(format!("{layer} {status}").trim().into());
         };
-        self.layers.insert((status.clone(), layer), bytes);
-        let alike = self
-            .layers
-            .iter()
-            .filter(|((other, _), _)| *other == status);
-        let (done, total) = alike.fold((0, 0), |sums, (_, bytes)| {
-            (sums.0 + bytes.0, sums.1 + bytes.1)
-        });
-        let now = Some((status.clone(), (done * 100).checked_div(total)?));
-        let is_news = std::mem::replace(&mut self.last, now.clone()) != now;
-        is_news.then(|| {
-            format!(
-                "{status}: {} of {}",
-                ByteSize(done as u64),
-                ByteSize(total as u64)
-            )
-        })
+        let layers = self.layers.entry(status.clone()).or_default();
+        layers.insert(layer, bytes);
+        let done: i64 = layers.values().map(|(done, _)| done).sum();
+        let total: i64 = layers.values().map(|(_, total)| total).sum();
+        let percent = (done * 100).checked_div(total)?;
+        let now = Some((status.clone(), percent));
+        if self.last == now {
+            return None;
+        }
+        self.last = now;
+        let [done, total] = [done, total].map(|bytes| ByteSize(bytes as u64));
+        Some(format!("{status}: {done} of {total}"))
     }
 }
 
 impl Images for DockerEngine {
     fn list(&self) -> Result<Vec<Image>> {
-        let images = call(
-            "list its images",
-            self.client.list_images(None::<ListImagesOptions>),
-        )?;
-        let named = images
-            .iter()
-            .flat_map(|image| image.repo_tags.iter().map(move |name| (name, image)));
-        let image = |(name, image): (&String, &bollard::models::ImageSummary)| Image {
-            name: name.clone(),
-            id: image.id.clone(),
-            bytes: u64::try_from(image.size).ok(),
-        };
-        Ok(named.map(image).collect())
+        let request = self.client.list_images(None::<ListImagesOptions>);
+        let mut images = Vec::new();
+        for image in call("list its images", request)? {
+            for name in image.repo_tags {
+                images.push(Image {
+                    name,
+                    id: image.id.clone(),
+                    bytes: u64::try_from(image.size).ok(),
+                });
+            }
+        }
+        Ok(images)
     }
 
     fn id_of(&self, name: &str) -> Result<Option<String>> {
@@ -102,11 +99,8 @@ impl Images for DockerEngine {
                 "`docker images` lists them. A SIF file or a folder needs --engine apptainer.",
             )
         };
-        if !name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"._-/:@".contains(&byte))
-            || name.is_empty()
-        {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-/:@".contains(&byte);
+        if name.is_empty() || !name.bytes().all(is_allowed) {
             return Err(malformed());
         }
         match ASYNC.block_on(self.client.inspect_image(name)) {
@@ -134,7 +128,9 @@ impl Images for DockerEngine {
                 .client
                 .create_image(Some(options), None, credentials(name))
                 .try_for_each(|info| {
-                    shown.line(info).inspect(|line| progress.output(line));
+                    if let Some(line) = shown.line(info) {
+                        progress.output(&line);
+                    }
                     std::future::ready(Ok(()))
                 });
             call(&format!("pull {name}"), pull)
@@ -161,11 +157,8 @@ impl Images for DockerEngine {
                     tag,
                     ..Default::default()
                 };
-                let import = self.client.create_image(
-                    Some(options),
-                    Some(bollard::body_try_stream(chunks)),
-                    None,
-                );
+                let body = bollard::body_try_stream(chunks);
+                let import = self.client.create_image(Some(options), Some(body), None);
                 call("import an image", import.try_collect::<Vec<_>>()).map(drop)
             }
         }
@@ -202,29 +195,21 @@ impl Images for DockerEngine {
             working_dir: Some("/".into()),
             ..Default::default()
         };
-        call(
-            "save an image",
-            self.client.commit_container(options, config),
-        )
-        .map(drop)
+        let request = self.client.commit_container(options, config);
+        call("save an image", request).map(drop)
     }
 
     fn tag(&self, image: &str, name: &str) -> Result<()> {
         let (repo, tag) = split(name);
-        call(
-            "tag an image",
-            self.client
-                .tag_image(image, Some(TagImageOptions { repo, tag })),
-        )
+        let options = TagImageOptions { repo, tag };
+        call("tag an image", self.client.tag_image(image, Some(options)))
     }
 
     fn remove(&self, name: &str) -> Result<()> {
-        call(
-            &format!("remove {name}"),
-            self.client
-                .remove_image(name, None::<RemoveImageOptions>, None),
-        )
-        .map(drop)
+        let request = self
+            .client
+            .remove_image(name, None::<RemoveImageOptions>, None);
+        call(&format!("remove {name}"), request).map(drop)
     }
 
     fn folder(&self) -> Option<PathBuf> {

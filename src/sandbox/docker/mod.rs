@@ -1,4 +1,5 @@
-//! Docker and Podman, through their API. Sources and outputs travel by tar, so the engine may be remote.
+//! Docker and Podman, through their API. Sources and outputs travel by tar, so the engine may be
+//! remote.
 
 mod connect;
 mod container;
@@ -15,6 +16,9 @@ use bollard::Docker;
 use bollard::errors::Error as ApiError;
 use bollard::query_parameters::RemoveVolumeOptions;
 use std::path::Path;
+
+const CHECK_ENGINE_HINT: &str =
+    "check the engine with `docker info` or `podman info`, then run the same command again.";
 
 pub struct DockerEngine {
     /// What was asked for: Docker's address may lead to a Podman.
@@ -36,16 +40,14 @@ impl Engine for DockerEngine {
 
     fn description(&self) -> String {
         let name = if self.is_podman { "Podman" } else { "Docker" };
-        let place = self
-            .remote
-            .as_ref()
-            .map(|address| format!(" at {address}"))
-            .unwrap_or_default();
-        format!(
-            "{name} {}{}{place}",
-            self.version,
-            if self.is_rootless { ", rootless" } else { "" }
-        )
+        let mut description = format!("{name} {}", self.version);
+        if self.is_rootless {
+            description += ", rootless";
+        }
+        if let Some(address) = &self.remote {
+            description += &format!(" at {address}");
+        }
+        description
     }
 
     fn images(&self) -> Option<&dyn Images> {
@@ -61,10 +63,11 @@ impl Engine for DockerEngine {
     }
 
     fn remove_cache(&self, folder: &Path) {
-        let _ = ASYNC.block_on(
-            self.client
-                .remove_volume(&settings::volume_for(folder), None::<RemoveVolumeOptions>),
-        );
+        let volume = settings::volume_for(folder);
+        let request = self
+            .client
+            .remove_volume(&volume, None::<RemoveVolumeOptions>);
+        let _ = ASYNC.block_on(request);
     }
 }
 

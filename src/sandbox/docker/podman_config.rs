@@ -1,10 +1,11 @@
 //! The configuration of a rootless Podman service of our own.
 //!
-//! Before Podman 5 its API drops a container's annotations, so the one for the card's groups must be a default.
-//! Podman 4.3 has no variable that adds a file, only one that replaces all. So the user's are merged, as Podman would.
+//! Before Podman 5 its API drops a container's annotations, so the one for the card's groups must
+//! be a default. Podman 4.3 has no variable that adds a file, only one that replaces all. So the
+//! user's are merged, as Podman would.
 
 use super::settings::KEEPS_GROUPS;
-use crate::system::{folders, variable};
+use crate::system::{entries_of, folders, variable};
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
@@ -17,11 +18,7 @@ fn users_files() -> Vec<PathBuf> {
         variable("XDG_CONFIG_HOME").map_or_else(|| folders::home().join(".config"), PathBuf::from);
     let mut files = vec![PathBuf::from("/usr/share/containers/containers.conf")];
     for folder in [Path::new("/etc/containers"), &own.join("containers")] {
-        let parts = std::fs::read_dir(folder.join("containers.conf.d"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut parts: Vec<_> = parts
+        let mut parts: Vec<_> = entries_of(&folder.join("containers.conf.d"))
             .map(|it| it.path())
             .filter(|it| it.extension().is_some_and(|it| it == "conf"))
             .collect();
@@ -60,11 +57,7 @@ fn with_annotation(texts: impl Iterator<Item = String>) -> Option<String> {
 
 /// None if a file of the user's is malformed. Podman then says so itself.
 pub fn keeping_groups() -> Option<String> {
-    with_annotation(
-        users_files()
-            .into_iter()
-            .filter_map(|path| std::fs::read_to_string(path).ok()),
-    )
+    with_annotation(users_files().into_iter().flat_map(std::fs::read_to_string))
 }
 
 #[test]

@@ -52,7 +52,8 @@ fn host_of(settings: &mut ContainerCreateBody) -> &mut HostConfig {
 }
 
 impl Sealed {
-    /// Gives the first container, which has the settings `first`, its mounts and the volumes that the two share.
+    /// Gives the first container, which has the settings `first`, its mounts and the volumes that
+    /// the two share.
     pub fn beside(
         first: &mut ContainerCreateBody,
         engine: &DockerEngine,
@@ -60,21 +61,18 @@ impl Sealed {
         visit: &Visit,
     ) -> Self {
         let mut settings = first.clone();
-        visit
-            .setup_mounts
-            .iter()
-            .for_each(|mount| bind(mount, engine.is_podman, host_of(first)));
-        visit
-            .mounts
-            .iter()
-            .for_each(|mount| bind(mount, engine.is_podman, host_of(&mut settings)));
-        host_of(&mut settings).readonly_rootfs = Some(true);
+        for mount in &visit.setup_mounts {
+            bind(mount, engine.is_podman, host_of(first));
+        }
+        let host = host_of(&mut settings);
+        for mount in &visit.mounts {
+            bind(mount, engine.is_podman, host);
+        }
+        host.readonly_rootfs = Some(true);
         if visit.shared_memory.is_none() && !has_mount(visit, SHARED_MEMORY_FOLDER) {
             // Then there is no /dev/shm at all.
-            (
-                host_of(&mut settings).ipc_mode,
-                host_of(&mut settings).shm_size,
-            ) = (Some("none".into()), None);
+            host.ipc_mode = Some("none".into());
+            host.shm_size = None;
         }
         // Podman would give a read-only container a tmpfs at each of these.
         let covered = TEMPORARY_FOLDERS.into_iter().chain(["/run"]);
@@ -88,16 +86,14 @@ impl Sealed {
             .chain([CONTAINER_ROOT])
             .map(String::from)
             .chain(writable.clone());
-        writable.extend(visit.may_build.then(|| CONTAINER_ROOT.into()));
-        host_of(first)
-            .mounts
-            .get_or_insert_default()
-            .extend(shared.map(volume));
-        first
-            .cmd
-            .iter_mut()
-            .flat_map(|words| words.last_mut())
-            .for_each(|script| *script += LINGER);
+        if visit.may_build {
+            writable.push(CONTAINER_ROOT.into());
+        }
+        let mounts = host_of(first).mounts.get_or_insert_default();
+        mounts.extend(shared.map(volume));
+        if let Some(script) = first.cmd.as_mut().and_then(|words| words.last_mut()) {
+            *script += LINGER;
+        }
 
         let needs_commit = needs.changes != Changes::Nothing || visit.has_scripts;
         Self {
@@ -118,12 +114,11 @@ impl Sealed {
     ) -> Result<(ContainerCreateBody, Option<Guard>)> {
         let mut settings = self.settings.clone();
         let host = host_of(&mut settings);
-        more.iter()
-            .for_each(|mount| bind(mount, self.is_podman, host));
-        let found = call(
-            "look at a container",
-            client.inspect_container(first, None::<InspectContainerOptions>),
-        )?;
+        for mount in more {
+            bind(mount, self.is_podman, host);
+        }
+        let request = client.inspect_container(first, None::<InspectContainerOptions>);
+        let found = call("look at a container", request)?;
         let mounts = host.mounts.get_or_insert_default();
         // Among them is each VOLUME of the image, which would otherwise be a new and writable one.
         for shared in found.mounts.unwrap_or_default() {
@@ -132,10 +127,9 @@ impl Sealed {
             else {
                 continue;
             };
-            if !mounts
-                .iter()
-                .any(|it| it.target.as_deref().map(Path::new) == Some(Path::new(&target)))
-            {
+            let is_there =
+                |it: &Mount| it.target.as_deref().map(Path::new) == Some(Path::new(&target));
+            if !mounts.iter().any(is_there) {
                 let read_only = Some(!self.writable.contains(&target));
                 mounts.push(Mount {
                     source: Some(name),
@@ -149,20 +143,12 @@ impl Sealed {
         host.readonly_paths =
             usual.map(|usual| [usual, vec!["/dev".into(), "/dev/mqueue".into()]].concat());
 
-        let Some((image, removal)) = self
-            .needs_commit
-            .then(|| commit(client, first))
-            .transpose()?
-        else {
+        if !self.needs_commit {
             return Ok((settings, None));
-        };
-        Ok((
-            ContainerCreateBody {
-                image: Some(image),
-                ..settings
-            },
-            Some(removal),
-        ))
+        }
+        let (image, removal) = commit(client, first)?;
+        settings.image = Some(image);
+        Ok((settings, Some(removal)))
     }
 }
 
@@ -179,19 +165,17 @@ fn commit(client: &Docker, container: &str) -> Result<(String, Guard)> {
     };
     // Only once it is saved can a signal's handler remove it.
     guarded(|| {
-        call(
-            "save an image",
-            client.commit_container(options, ContainerConfig::default()),
-        )?;
-        let (client, options) = (
-            client.clone(),
-            RemoveImageOptions {
+        let request = client.commit_container(options, ContainerConfig::default());
+        call("save an image", request)?;
+        let client = client.clone();
+        let image = name.clone();
+        let remove = move || {
+            let options = RemoveImageOptions {
                 noprune: true,
                 ..Default::default()
-            },
-        );
-        Ok((name.clone(), move || {
-            _ = ASYNC.block_on(client.remove_image(&name, Some(options), None))
-        }))
+            };
+            let _ = ASYNC.block_on(client.remove_image(&name, Some(options), None));
+        };
+        Ok((image, remove))
     })
 }

@@ -7,21 +7,17 @@ use crate::system::digest;
 use bollard::models::{ContainerCreateBody, DeviceMapping, HostConfig, Mount, MountType};
 use std::path::Path;
 
-/// Holds the container's name: images pass labels on, so the label alone does not make a container ours.
+/// Holds the container's name: images pass labels on, so the label alone does not make it ours.
 pub const LABEL: &str = "dcuforge.container";
 pub const KEEPS_GROUPS: &str = "run.oci.keep_original_groups";
 const SHARED_MEMORY: i64 = 16 << 30;
 
 /// Stands in for a cache folder that the engine cannot see.
 pub fn volume_for(cache: &Path) -> String {
-    let machine = rustix::system::uname()
-        .nodename()
-        .to_string_lossy()
-        .into_owned();
-    format!(
-        "dcuforge-cache-{}",
-        digest::key(&(machine, cache.to_string_lossy()))
-    )
+    let system = rustix::system::uname();
+    let machine = system.nodename().to_string_lossy();
+    let key = digest::key(&(machine, cache.to_string_lossy()));
+    format!("dcuforge-cache-{key}")
 }
 
 fn caches_of(needs: &Needs) -> Vec<sandbox::Mount> {
@@ -51,10 +47,8 @@ fn volume_in_place_of(cache: &sandbox::Mount) -> Mount {
 }
 
 pub fn bind(mount: &sandbox::Mount, is_podman: bool, host: &mut HostConfig) {
-    let (source, target) = (
-        mount.on_host.to_string_lossy().into_owned(),
-        mount.inside.clone(),
-    );
+    let source = mount.on_host.to_string_lossy().into_owned();
+    let target = mount.inside.clone();
     // Podman reads a mount as a line of CSV, so there a comma or a quote needs the older form.
     if is_podman && format!("{source}{target}").contains([',', '"']) {
         let access = if mount.is_read_only { "ro" } else { "rw" };
@@ -62,12 +56,11 @@ pub fn bind(mount: &sandbox::Mount, is_podman: bool, host: &mut HostConfig) {
             .get_or_insert_default()
             .push(format!("{source}:{target}:{access}"));
     } else {
-        let (source, target, read_only) = (Some(source), Some(target), Some(mount.is_read_only));
         let bind = Mount {
             typ: Some(MountType::BIND),
-            source,
-            target,
-            read_only,
+            source: Some(source),
+            target: Some(target),
+            read_only: Some(mount.is_read_only),
             ..Default::default()
         };
         host.mounts.get_or_insert_default().push(bind);
@@ -90,38 +83,31 @@ impl DockerEngine {
             .map(|devices| self.passthrough(devices))
             .unwrap_or_default();
         for cache in caches_of(needs) {
-            match cache_mount {
-                MountType::BIND => bind(&cache, self.is_podman, &mut host),
-                _ => host
-                    .mounts
-                    .get_or_insert_default()
-                    .push(volume_in_place_of(&cache)),
+            if cache_mount == MountType::BIND {
+                bind(&cache, self.is_podman, &mut host);
+            } else {
+                let mounts = host.mounts.get_or_insert_default();
+                mounts.push(volume_in_place_of(&cache));
             }
         }
-        needs
-            .visit
-            .into_iter()
-            .for_each(|visit| self.open_to(visit, &mut host));
-        // SELinux would keep the container out of what is mounted, and relabelling would change the user's folders.
-        host.security_opt
-            .get_or_insert_default()
-            .push("label=disable".into());
-        if !self.is_podman && refuses_clone3(&self.version) {
-            host.security_opt
-                .get_or_insert_default()
-                .push("seccomp=unconfined".into());
+        if let Some(visit) = needs.visit {
+            self.open_to(visit, &mut host);
         }
+        let security_options = host.security_opt.get_or_insert_default();
+        // SELinux would keep the container out of what is mounted, and relabelling would change
+        // the user's folders.
+        security_options.push("label=disable".into());
+        if !self.is_podman && refuses_clone3(&self.version) {
+            security_options.push("seccomp=unconfined".into());
+        }
+        let watchdog = ["bash", "-c", include_str!("../../../runtime/watchdog.sh")];
         let memory = needs.memory.map(|bytes| bytes as i64);
         ContainerCreateBody {
             image: needs.image.map(String::from),
             // Vendors' entrypoints look for devices, and fail without them.
             // This one does no harm in an image that is made of the container.
             entrypoint: Some(vec!["env".into()]),
-            cmd: Some(
-                ["bash", "-c", include_str!("../../../runtime/watchdog.sh")]
-                    .map(String::from)
-                    .into(),
-            ),
+            cmd: Some(watchdog.map(String::from).into()),
             user: Some("0:0".into()),
             working_dir: Some(CONTAINER_ROOT.into()),
             open_stdin: Some(true),
@@ -139,20 +125,20 @@ impl DockerEngine {
 
     fn open_to(&self, visit: &Visit, host: &mut HostConfig) {
         host.shm_size = visit.shared_memory.map(|bytes| bytes as i64);
-        let groups = rustix::process::getgroups()
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|_| !self.is_rootless);
-        host.group_add
-            .get_or_insert_default()
-            .extend(groups.map(|group| group.as_raw().to_string()));
+        let added = host.group_add.get_or_insert_default();
+        if !self.is_rootless {
+            let groups = rustix::process::getgroups().unwrap_or_default();
+            added.extend(groups.iter().map(|group| group.as_raw().to_string()));
+        }
     }
 
     /// As `UID:GID`. None where the container's root is the user already.
     pub(super) fn user(&self) -> Option<String> {
         let (user, group) = (rustix::process::getuid(), rustix::process::getgid());
-        (!self.is_rootless && !user.is_root())
-            .then(|| format!("{}:{}", user.as_raw(), group.as_raw()))
+        if self.is_rootless || user.is_root() {
+            return None;
+        }
+        Some(format!("{}:{}", user.as_raw(), group.as_raw()))
     }
 
     fn passthrough(&self, devices: &Devices) -> HostConfig {
@@ -169,19 +155,17 @@ impl DockerEngine {
             ..Default::default()
         });
         // Without root, a number inside is another group outside; crun can keep the user's own.
-        let groups = devices
-            .groups
-            .iter()
-            .filter(|_| !self.is_rootless)
-            .map(u32::to_string)
-            .collect();
-        let keeps_groups = self
-            .is_rootless
-            .then(|| [(KEEPS_GROUPS.into(), "1".into())].into());
+        let mut groups = Vec::new();
+        let mut annotations = None;
+        if self.is_rootless {
+            annotations = Some([(KEEPS_GROUPS.into(), "1".into())].into());
+        } else {
+            groups.extend(devices.groups.iter().map(u32::to_string));
+        }
         HostConfig {
             devices: Some(nodes.collect()),
             group_add: Some(groups),
-            annotations: keeps_groups,
+            annotations,
             mounts: Some(driver.collect()),
             shm_size: Some(SHARED_MEMORY),
             ..Default::default()

@@ -25,26 +25,22 @@ fn raw_mode() -> Result<Guard> {
         let mut raw = before.clone();
         raw.make_raw();
         tcsetattr(io::stdin(), OptionalActions::Now, &raw).map_err(io::Error::from)?;
-        Ok(((), move || {
-            _ = tcsetattr(io::stdin(), OptionalActions::Now, &before)
-        }))
+        let restore = move || _ = tcsetattr(io::stdin(), OptionalActions::Now, &before);
+        Ok(((), restore))
     };
-    Ok(guarded(make)?.1)
+    let ((), guard) = guarded(make)?;
+    Ok(guard)
 }
 
 async fn follow_size(client: Docker, exec: String) -> Option<()> {
     let mut changes = signal(SignalKind::window_change()).ok()?;
     loop {
         let size = tcgetwinsize(io::stdout()).ok()?;
-        let _ = client
-            .resize_exec(
-                &exec,
-                ResizeExecOptions {
-                    h: size.ws_row.into(),
-                    w: size.ws_col.into(),
-                },
-            )
-            .await;
+        let options = ResizeExecOptions {
+            h: size.ws_row.into(),
+            w: size.ws_col.into(),
+        };
+        let _ = client.resize_exec(&exec, options).await;
         changes.recv().await?;
     }
 }
@@ -66,9 +62,10 @@ pub fn join(client: &Docker, exec: &str) -> Result<()> {
     while let Some(chunk) = ASYNC.block_on(output.next()) {
         match chunk.map_err(|error| engine_error("pass on the shell's output", error))? {
             LogOutput::StdErr { message } => io::stderr().write_all(&message)?,
-            other => io::stdout()
-                .write_all(other.as_ref())
-                .and_then(|()| io::stdout().flush())?,
+            other => {
+                io::stdout().write_all(other.as_ref())?;
+                io::stdout().flush()?;
+            }
         }
     }
     Ok(())
