@@ -36,16 +36,17 @@ impl Reader {
                 name == "platform" && situation.get(name).is_some_and(|it| it != value)
             };
             if !facts.iter().any(contradicts) {
-                facts
-                    .into_iter()
-                    .for_each(|(name, value)| situation.add(name, value));
+                for (name, value) in facts {
+                    situation.add(name, value);
+                }
             }
         }
         situation
     }
 }
 
-/// Gives a finding its situation, and the advice of the first case that holds in it. `known` wins over its error.
+/// Gives a finding its situation, and the advice of the first case that holds in it. `known` wins
+/// over its error.
 pub fn advise(rules: &Rules, finding: &mut Finding, known: &Situation) {
     let Some(kind) = rules.kind(&finding.kind) else {
         return;

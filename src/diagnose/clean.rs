@@ -26,17 +26,22 @@ static PREFIXES: LazyLock<Regex> = LazyLock::new(|| {
         &format!(r"\[{time}\]:?|{time}:?(?:\s|$)|\[\s*[0-9]+(?:\.[0-9]+s?|s)\]"),
         // GitHub's job and step columns, and its markers; GitLab's stream marker.
         &format!(r"[^\t]+\t[^\t]+\t{time}|##\[[a-z]+\]|[0-9]{{2}}[OE][ +]"),
-        // docker build, with and without the step's number; Compose; Cloud Build.
-        r#"#[0-9]+(?:\s|$)|[0-9]+\.[0-9]{1,3}(?:\s|$)|[a-z][\w.-]*[-_][0-9]+\s+\||Step #[0-9]+(?: - "[^"]*")?:"#,
-        // torchrun, Ray, srun, MSBuild, pytest, uv -v, CMake Tools.
-        r"\[(?:rank|default)[0-9]+\]:|\([\w:. ]+ pid=[0-9]+[^)]*\)|[0-9]+:\s|[0-9]+>|E {2}|DEBUG\s|\[(?:build|cmake)\]",
+        // docker build, with and without the step's number.
+        r"#[0-9]+(?:\s|$)|[0-9]+\.[0-9]{1,3}(?:\s|$)",
+        // Compose, and Cloud Build.
+        r#"[a-z][\w.-]*[-_][0-9]+\s+\||Step #[0-9]+(?: - "[^"]*")?:"#,
+        // torchrun, and Ray.
+        r"\[(?:rank|default)[0-9]+\]:|\([\w:. ]+ pid=[0-9]+[^)]*\)",
+        // srun, MSBuild, pytest, uv -v, CMake Tools.
+        r"[0-9]+:\s|[0-9]+>|E {2}|DEBUG\s|\[(?:build|cmake)\]",
     ];
     Regex::new(&format!("^(?:{})+", forms.join("|"))).expect("valid")
 });
 
 pub fn clean(line: &str) -> Cow<'_, str> {
     fn bare(line: &str) -> &str {
-        line[PREFIXES.find(line).map_or(0, |prefix| prefix.end())..].trim_end()
+        let start = PREFIXES.find(line).map_or(0, |prefix| prefix.end());
+        line[start..].trim_end()
     }
     match ESCAPES.replace_all(line, "") {
         Cow::Borrowed(line) => bare(line).into(),

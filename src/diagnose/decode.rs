@@ -60,9 +60,9 @@ pub fn decode<'a>(
         .filter(|byte| matches!(byte, 0..=6 | 0x0e..=0x1a | 0x1c..=0x1f))
         .count();
     if controls > 16 && controls * 25 > start.len() {
-        return Err(Error::usage(format!("{label} is a binary file, not a log")).hint(
-            "give the text that the build printed. For UTF-16 with no byte-order mark, add --encoding utf-16le.",
-        ));
+        let hint = "give the text that the build printed. For UTF-16 with no byte-order mark, add \
+                    --encoding utf-16le.";
+        return Err(Error::usage(format!("{label} is a binary file, not a log")).hint(hint));
     }
     Ok(Text {
         decoded,

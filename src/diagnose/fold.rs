@@ -4,7 +4,7 @@ use super::parse::{Record, Severity};
 use super::tally::Tally;
 use crate::error::Class;
 use crate::model::{Finding, Shortfall};
-use crate::rules::{Cascade, Kind, OTHER, Role, Rules, Signature};
+use crate::rules::{Cascade, Kind, OTHER, Pattern, Role, Rules, Signature};
 use std::collections::{BTreeMap, VecDeque};
 
 const MAX_CONTEXT_BYTES: usize = 16 << 10;
@@ -55,20 +55,14 @@ impl<'a> Fold<'a> {
 
     fn best_match(&self, record: &Record) -> Option<(&'a Kind, &'a Signature)> {
         let context = std::cell::LazyCell::new(|| context_of(record));
+        let is_in_context = |pattern: &Pattern| pattern.is_match(&context);
+        let is_in_warnings =
+            |pattern: &Pattern| self.warnings.iter().any(|it| pattern.is_match(it));
         let fits = |(_, signature): &(&Kind, &Signature)| {
             (signature.in_warning || record.severity != Severity::Warning)
-                && signature
-                    .context
-                    .as_ref()
-                    .is_none_or(|it| it.is_match(&context))
-                && signature
-                    .after
-                    .as_ref()
-                    .is_none_or(|it| self.warnings.iter().any(|warning| it.is_match(warning)))
-                && !signature
-                    .unless
-                    .as_ref()
-                    .is_some_and(|it| it.is_match(&context))
+                && signature.context.as_ref().is_none_or(is_in_context)
+                && signature.after.as_ref().is_none_or(is_in_warnings)
+                && !signature.unless.as_ref().is_some_and(is_in_context)
         };
         let precedence = |(_, signature): &(&Kind, &Signature)| match signature.role {
             Role::Harmless => (3, signature.rank),
@@ -82,6 +76,23 @@ impl<'a> Fold<'a> {
             .max_by_key(precedence)
     }
 
+    /// A terminal may have wrapped the line, even in the middle of a word.
+    fn best_match_unwrapped(&self, record: &Record) -> Option<(&'a Kind, &'a Signature)> {
+        let next = record.next_line.as_ref()?;
+        let may_be_wrapped = record.severity == Severity::Error
+            && record.text.len() >= NARROWEST_TERMINAL
+            && record.place.is_some();
+        if !may_be_wrapped {
+            return None;
+        }
+        let joined = Record {
+            text: format!("{}{next}", record.text),
+            ..record.clone()
+        };
+        self.best_match(&joined)
+            .filter(|(_, signature)| signature.role == Role::Cause)
+    }
+
     pub fn add(&mut self, record: Record) {
         if record.severity == Severity::Warning {
             self.warnings.truncate(KEPT_WARNINGS - 1);
@@ -90,20 +101,9 @@ impl<'a> Fold<'a> {
             }
             self.warnings.push_front(record.text.clone());
         }
-        let mut best = self.best_match(&record);
-        // A terminal may have wrapped the line, even in the middle of a word.
-        if let (None, Severity::Error, Some(next)) = (best, record.severity, &record.next_line)
-            && record.text.len() >= NARROWEST_TERMINAL
-            && record.place.is_some()
-        {
-            let joined = Record {
-                text: format!("{}{next}", record.text),
-                ..record.clone()
-            };
-            best = self
-                .best_match(&joined)
-                .filter(|(_, signature)| signature.role == Role::Cause);
-        }
+        let best = self
+            .best_match(&record)
+            .or_else(|| self.best_match_unwrapped(&record));
         // The driver's errors have no place, and the compiler's have one.
         let cause = self.cascade.as_ref().filter(|it| {
             record.severity == Severity::Error && it.place.is_some() == record.place.is_some()
@@ -114,37 +114,20 @@ impl<'a> Fold<'a> {
         if record.severity == Severity::Boundary {
             self.cascade = None;
         }
-        match (
-            best.map(|(kind, signature)| (signature.role, kind, signature)),
-            cascade,
-        ) {
+        let follows_from = |cause: &Kind, kind: &Kind, signature: &Signature| {
+            let is_covered =
+                signature.rank < 0 || follows_correction || cause.cascades == Some(Cascade::All);
+            kind.name != cause.name && !kind.stops && is_covered
+        };
+        let best = best.map(|(kind, signature)| (signature.role, kind, signature));
+        match (best, cascade) {
             (Some((Role::Cause, kind, signature)), Some(cause))
-                if kind.name != cause.name
-                    && !kind.stops
-                    && (signature.rank < 0
-                        || follows_correction
-                        || cause.cascades == Some(Cascade::All)) =>
+                if follows_from(cause, kind, signature) =>
             {
-                self.tally(&cause.name).add(&record, || None, false);
+                self.tally(&cause.name).add_follow_up(&record);
             }
-            (Some((Role::Hint, kind, _)), _) => self.tally(&kind.name).add(&record, || None, true),
-            (Some((Role::Cause, kind, signature)), _) => {
-                self.tally(&kind.name).is_certain = true;
-                self.tally(&kind.name).add(
-                    &record,
-                    || signature.pattern.name_in(&record.text),
-                    true,
-                );
-                // A traceback or a tool's complaint is no compile, and has no errors that follow from it.
-                if kind.cascades.is_some() && record.message_start > 0 {
-                    let was_corrected = record.text.contains("; did you mean");
-                    self.cascade = Some(Cause {
-                        kind,
-                        place: record.place,
-                        was_corrected,
-                    });
-                }
-            }
+            (Some((Role::Hint, kind, _)), _) => self.tally(&kind.name).add(&record, || None),
+            (Some((Role::Cause, kind, signature)), _) => self.add_cause(record, kind, signature),
             (Some((Role::Consequence, ..)), _) => {
                 self.cascade = None;
                 self.consequence.get_or_insert(record);
@@ -154,17 +137,31 @@ impl<'a> Fold<'a> {
                 self.tallies
                     .retain(|kind, tally| *kind != OTHER && tally.has_error);
             }
-            (None, Some(cause)) => self.tally(&cause.name).add(&record, || None, false),
+            (None, Some(cause)) => self.tally(&cause.name).add_follow_up(&record),
             (None, None) if record.severity == Severity::Error => {
-                self.tally(OTHER).add(&record, || None, true)
+                self.tally(OTHER).add(&record, || None)
             }
             _ => {}
         }
     }
 
+    fn add_cause(&mut self, record: Record, kind: &'a Kind, signature: &Signature) {
+        let tally = self.tally(&kind.name);
+        tally.is_certain = true;
+        tally.add(&record, || signature.pattern.name_in(&record.text));
+        // A traceback or a tool's complaint is no compile, and has no errors that follow from it.
+        if kind.cascades.is_some() && record.message_start > 0 {
+            self.cascade = Some(Cause {
+                kind,
+                was_corrected: record.text.contains("; did you mean"),
+                place: record.place,
+            });
+        }
+    }
+
     pub fn add_shortfall(&mut self, record: &Record, shortfall: &Shortfall) {
-        self.tally(shortfall.rule_and_check().0)
-            .add_shortfall(record, shortfall);
+        let (rule, _) = shortfall.rule_and_check();
+        self.tally(rule).add_shortfall(record, shortfall);
     }
 
     fn tally(&mut self, kind: &'a str) -> &mut Tally {
@@ -172,23 +169,21 @@ impl<'a> Fold<'a> {
     }
 
     pub fn finish(mut self) -> Vec<Finding> {
-        if let (true, Some(record)) = (self.tallies.is_empty(), &self.consequence) {
-            self.tallies
-                .entry(OTHER)
-                .or_default()
-                .add(record, || None, true);
+        if self.tallies.is_empty()
+            && let Some(record) = self.consequence.take()
+        {
+            self.tally(OTHER).add(&record, || None);
         }
         if self.tallies.values().any(|tally| tally.is_certain) {
             self.tallies
                 .retain(|kind, tally| tally.is_certain || *kind == OTHER);
         }
-        let tallies = self
-            .tallies
-            .into_iter()
-            .filter_map(|(name, tally)| Some((self.rules.kind(name)?, tally)));
-        let mut findings: Vec<_> = tallies
-            .map(|(kind, tally)| (kind, tally.into_finding(kind, self.rules.language)))
-            .collect();
+        let mut findings = Vec::new();
+        for (name, tally) in self.tallies {
+            if let Some(kind) = self.rules.kind(name) {
+                findings.push((kind, tally.into_finding(kind, self.rules.language)));
+            }
+        }
         // A full disk or a killed compiler breaks whatever was running, and may be reported last.
         findings.sort_by_key(|(kind, finding)| {
             (

@@ -29,8 +29,8 @@ impl Line {
     }
 }
 
-/// What a carriage return wrote over is handed on too, under the same line number. But in a log that begins with no
-/// line feed at all, those returns are the ends of its lines.
+/// What a carriage return wrote over is handed on too, under the same line number. But in a log
+/// that begins with no line feed at all, those returns are the ends of its lines.
 pub fn for_each(mut log: impl Read, mut each: impl FnMut(u64, &str)) -> io::Result<()> {
     let mut start = Vec::new();
     log.by_ref()
@@ -54,11 +54,15 @@ pub fn for_each(mut log: impl Read, mut each: impl FnMut(u64, &str)) -> io::Resu
             if !(line.head.is_empty() && after_return) {
                 line.emit(number, &mut each);
             }
-            number += u64::from(if counts_returns {
-                is_return || !after_return || end > start
+            let is_end_of_crlf = !is_return && after_return && end == start;
+            let ends_line = if counts_returns {
+                !is_end_of_crlf
             } else {
                 !is_return
-            });
+            };
+            if ends_line {
+                number += 1;
+            }
             after_return = is_return;
             start = end + 1;
         }

@@ -22,7 +22,8 @@ pub fn diagnose(rules: &Rules, log: impl Read) -> io::Result<Vec<Finding>> {
     diagnose_audited(rules, log, &[])
 }
 
-/// For a log that holds dcuforge's own shortfalls, each at the line given. They count whatever their words are.
+/// For a log that holds dcuforge's own shortfalls, each at the line given. They count whatever
+/// their words are.
 pub fn diagnose_audited(
     rules: &Rules,
     log: impl Read,
@@ -43,10 +44,11 @@ pub fn diagnose_audited(
         parser.feed(*line, &clean::clean(&shortfall.log_line()), add);
         parser.finish(add);
     }
-    let (mut findings, situation) = (fold.finish(), reader.finish());
-    findings
-        .iter_mut()
-        .for_each(|finding| advise(rules, finding, &situation));
+    let situation = reader.finish();
+    let mut findings = fold.finish();
+    for finding in &mut findings {
+        advise(rules, finding, &situation);
+    }
     Ok(findings)
 }
 

@@ -1,4 +1,5 @@
-//! Groups clean lines into records: a diagnostic with its include chain, notes and excerpt, or a plain line.
+//! Groups clean lines into records: a diagnostic with its include chain, notes and excerpt, or a
+//! plain line.
 
 use super::clean::normalized;
 use regex::Regex;
@@ -11,34 +12,55 @@ const MAX_CHAIN: usize = 200;
 const MAX_TRAILING_LINES: u32 = 6;
 const MAX_CMAKE_LINES: u32 = 30;
 
-const ERROR_WORDS: &str = "(?:fatal |catastrophic |internal compiler |Command line )?error|致命错误|严重错误|错误|嚴重錯誤|錯誤|\
-    (?:schwerwiegender )?Fehler|erreur(?: fatale)?|error fatal|erro(?: fatal)?|errore(?: fatale)?|(?:致命的)?エラー|\
-    (?:심각한 )?오류|(?:фатальная |критическая )?ошибка|błąd(?: krytyczny)?";
-const WARNING_WORDS: &str = "warning|WARNING|Warning|警告|Warnung|avertissement|attention|aviso|경고|предупреждение|ostrzeżenie";
-const NOTE_WORDS: &str = "note|remark|附注|附註|注意|Anmerkung|nota|備考|참고|замечание";
+const ERROR_WORDS: &str = "(?:fatal |catastrophic |internal compiler |Command line )?error|\
+    致命错误|严重错误|错误|嚴重錯誤|錯誤|\
+    (?:schwerwiegender )?Fehler|erreur(?: fatale)?|error fatal|erro(?: fatal)?|errore(?: fatale)?|\
+    (?:致命的)?エラー|(?:심각한 )?오류|\
+    (?:фатальная |критическая )?ошибка|błąd(?: krytyczny)?";
+const WARNING_WORDS: &str = "warning|WARNING|Warning|警告|Warnung|avertissement|attention|aviso|\
+    경고|предупреждение|ostrzeżenie";
+const NOTE_WORDS: &str = "note|remark|附注|附註|注意|Anmerkung|nota|\
+    備考|참고|замечание";
 
 macro_rules! patterns {
     ($($name:ident = $pattern:expr;)*) => {
-        $(static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new(&$pattern).expect("valid"));)*
+        $(static $name: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(&$pattern).expect("valid"));)*
     };
 }
 
 patterns! {
-    SEVERITY = format!(
-        r"(?:^|: ?|\] )(?:(?<error>{ERROR_WORDS})|(?<warning>{WARNING_WORDS})|{NOTE_WORDS})(?: [A-Z]+[0-9]+| #[0-9]+(?:-D)?)? ?:(?: |$)"
-    );
+    SEVERITY = [
+        r"(?:^|: ?|\] )",
+        &format!("(?:(?<error>{ERROR_WORDS})|(?<warning>{WARNING_WORDS})|{NOTE_WORDS})"),
+        r"(?: [A-Z]+[0-9]+| #[0-9]+(?:-D)?)? ?:(?: |$)",
+    ].concat();
     PLACE = r"^(.+?)(?::([0-9]+)(?::[0-9]+)?|\(([0-9]+)(?:,[0-9]+)?\))[: ]*$";
-    TOOL_WARNING = r"^(?:CMake (?:Deprecation )?Warning|DEPRECATION:|W: |\[?WARN(?:ING)?[\] :]|\[?W[0-9 ]{4})|[A-Za-z]Warning: |\[WARNING\]";
-    TOOL_ERROR = concat!(
-        r"^(?:CMake Error|(?:ERROR|Error|FATAL|fatal|E): [^0-9]|[A-Za-z]*[A-Z][A-Za-z]* (?:error|ERROR): [^0-9]|",
-        r"(?:[A-Za-z0-9_]+\.)*(?:[A-Z][A-Za-z]*(?:Error|Exception)|Exception)(?:: |$))|: (?:command )?not found$"
+    TOOL_WARNING = concat!(
+        r"^(?:CMake (?:Deprecation )?Warning|DEPRECATION:|W: |\[?WARN(?:ING)?[\] :]|\[?W[0-9 ]{4})",
+        r"|[A-Za-z]Warning: |\[WARNING\]"
     );
-    INCLUDED = r"^(?:In file included from|在包含自|在檔案包含自|(?<outer>from|从)) (?<file>.+?):[0-9]+(?::[0-9]+)?(?: 的文件中)?[:,，] ?$";
-    LEAD_IN = r": (?:In (?:instantiation|substitution|function|member|lambda|constructor|static member)| +required (?:from|by))";
+    TOOL_ERROR = concat!(
+        r"^(?:CMake Error|(?:ERROR|Error|FATAL|fatal|E): [^0-9]",
+        r"|[A-Za-z]*[A-Z][A-Za-z]* (?:error|ERROR): [^0-9]",
+        r"|(?:[A-Za-z0-9_]+\.)*(?:[A-Z][A-Za-z]*(?:Error|Exception)|Exception)(?:: |$))",
+        r"|: (?:command )?not found$"
+    );
+    INCLUDED = concat!(
+        r"^(?:In file included from|在包含自|在檔案包含自|(?<outer>from|从)) ",
+        r"(?<file>.+?):[0-9]+(?::[0-9]+)?(?: 的文件中)?[:,，] ?$"
+    );
+    LEAD_IN = concat!(
+        r": (?:In (?:instantiation|substitution|function|member|lambda|constructor|static member)",
+        r"| +required (?:from|by))"
+    );
     EXCERPT = r"^(?:(?:[0-9]+|\+\+\+) ?)?\|(?: |$)";
     CARET = r"^[~ ]*\^[~^ ]*$";
     FRAME = r"^File '.*', line [0-9]+";
-    BOUNDARY = r"^(?:FAILED: |Traceback \(|compilation terminated|g?make(?:\[[0-9]+\])?: |ninja: )|^[0-9]+ .*errors? (?:generated|detected)";
+    BOUNDARY = concat!(
+        r"^(?:FAILED: |Traceback \(|compilation terminated|g?make(?:\[[0-9]+\])?: |ninja: )",
+        r"|^[0-9]+ .*errors? (?:generated|detected)"
+    );
     PROGRESS = r"^\[ *[0-9]+(?:/[0-9]+|%)\]|[0-9]%(?:[| ]|$)|[━█]";
     CMAKE_END = r"^(?:-- |Call Stack |CMake (?:Error|Warning))";
 }
@@ -73,6 +95,17 @@ pub struct Record {
     pub next_line: Option<String>,
 }
 
+impl Record {
+    fn plain(line: u64, shown: &str, text: String) -> Self {
+        Self {
+            line,
+            shown: shown.into(),
+            text,
+            ..Self::default()
+        }
+    }
+}
+
 type Emit<'a> = &'a mut dyn FnMut(Record);
 
 #[derive(Default)]
@@ -95,8 +128,21 @@ fn append(detail: &mut String, separator: char, text: &str) {
     }
 }
 
-/// The severity (None for a note), where the place ends, and where the message begins.
-fn classify(text: &str) -> Option<(Option<Severity>, usize, usize)> {
+fn flush(pending: &mut Option<Record>, emit: Emit) {
+    if let Some(record) = pending.take() {
+        emit(record);
+    }
+}
+
+/// What makes a line a diagnostic, such as `: error: `.
+struct Label {
+    /// None for a note.
+    severity: Option<Severity>,
+    place_end: usize,
+    message_start: usize,
+}
+
+fn classify(text: &str) -> Option<Label> {
     let marker = SEVERITY
         .find(text)
         .and_then(|found| SEVERITY.captures_at(text, found.start()));
@@ -104,24 +150,38 @@ fn classify(text: &str) -> Option<(Option<Severity>, usize, usize)> {
         .as_ref()
         .map_or(text.len(), |it| it.get_match().start());
     // What comes first on the line decides: a warning may quote an error.
-    if TOOL_WARNING
-        .find(text)
-        .is_some_and(|found| found.start() < start)
-    {
-        return Some((Some(Severity::Warning), 0, 0));
-    }
-    if TOOL_ERROR
-        .find(text)
-        .is_some_and(|found| found.start() < start)
-    {
-        return Some((Some(Severity::Error), 0, 0));
+    for (pattern, severity) in [
+        (&TOOL_WARNING, Severity::Warning),
+        (&TOOL_ERROR, Severity::Error),
+    ] {
+        if pattern.find(text).is_some_and(|it| it.start() < start) {
+            return Some(Label {
+                severity: Some(severity),
+                place_end: 0,
+                message_start: 0,
+            });
+        }
     }
     let marker = marker?;
-    let severity = marker
-        .name("error")
-        .map(|_| Severity::Error)
-        .or(marker.name("warning").map(|_| Severity::Warning));
-    Some((severity, start, marker.get_match().end()))
+    let severity = if marker.name("error").is_some() {
+        Some(Severity::Error)
+    } else if marker.name("warning").is_some() {
+        Some(Severity::Warning)
+    } else {
+        None
+    };
+    Some(Label {
+        severity,
+        place_end: start,
+        message_start: marker.get_match().end(),
+    })
+}
+
+/// The file and the line in `a.cpp:3:9` or `a.cpp(3,9)`.
+fn place_in(text: &str) -> Option<(String, u64)> {
+    let place = PLACE.captures(text)?;
+    let line = place.get(2).or(place.get(3))?.as_str().parse().ok()?;
+    Some((place[1].into(), line))
 }
 
 impl Parser {
@@ -137,26 +197,20 @@ impl Parser {
         let text = normalized(shown);
         // Progress may come in the middle of anything, and interrupts nothing.
         if PROGRESS.is_match(&text) && !EXCERPT.is_match(&text) && classify(&text).is_none() {
-            return emit(Record {
-                line,
-                shown: shown.into(),
-                text: text.into(),
-                ..Record::default()
-            });
+            return emit(Record::plain(line, shown, text.into()));
         }
         let after_frame = std::mem::take(&mut self.expects_python_source);
         if CARET.is_match(&text) {
             self.held = None;
             return;
         }
-        self.held.take().map(&mut *emit);
+        flush(&mut self.held, emit);
         if EXCERPT.is_match(&text) {
             return self.add_detail(&text);
         }
-        if let Some(included) = INCLUDED
-            .is_match(&text)
-            .then(|| INCLUDED.captures(&text))
-            .flatten()
+        // Testing is far quicker than capturing, and most lines do not match.
+        if INCLUDED.is_match(&text)
+            && let Some(included) = INCLUDED.captures(&text)
         {
             // clang lists the outermost file first, gcc last.
             let at = if included.name("outer").is_some() {
@@ -169,50 +223,34 @@ impl Parser {
             }
             return;
         }
-        let record = Record {
-            line,
-            shown: shown.into(),
-            text: text.into(),
-            ..Record::default()
-        };
-        match classify(&record.text) {
-            Some((Some(severity), place_end, message_start)) => self.begin(
-                Record {
-                    severity,
-                    message_start,
-                    ..record
-                },
-                place_end,
-                emit,
-            ),
-            Some((None, ..)) => {
+        let mut record = Record::plain(line, shown, text.into());
+        if let Some(label) = classify(&record.text) {
+            let Some(severity) = label.severity else {
                 self.chain.clear();
-                self.add_detail(&record.text);
-            }
-            None if LEAD_IN.is_match(&record.text) => append(&mut self.lead_in, '\n', &record.text),
-            None if FRAME.is_match(&record.text) => {
-                self.open.take().map(&mut *emit);
-                self.expects_python_source = true;
-                append(&mut self.lead_in, '\n', &record.text);
-            }
-            None if after_frame
-                && !BOUNDARY.is_match(&record.text)
-                && record.text.contains(['(', '=']) =>
-            {
-                append(&mut self.lead_in, '\n', &record.text)
-            }
-            None => self.plain(record, emit),
+                return self.add_detail(&record.text);
+            };
+            record.severity = severity;
+            record.message_start = label.message_start;
+            record.place = place_in(&record.text[..label.place_end]);
+            return self.begin(record, emit);
+        }
+        let is_python_source =
+            after_frame && !BOUNDARY.is_match(&record.text) && record.text.contains(['(', '=']);
+        if LEAD_IN.is_match(&record.text) {
+            append(&mut self.lead_in, '\n', &record.text);
+        } else if FRAME.is_match(&record.text) {
+            flush(&mut self.open, emit);
+            self.expects_python_source = true;
+            append(&mut self.lead_in, '\n', &record.text);
+        } else if is_python_source {
+            append(&mut self.lead_in, '\n', &record.text);
+        } else {
+            self.plain(record, emit);
         }
     }
 
-    fn begin(&mut self, mut record: Record, place_end: usize, emit: Emit) {
-        self.open.take().map(&mut *emit);
-        record.place = PLACE.captures(&record.text[..place_end]).and_then(|place| {
-            Some((
-                place[1].to_string(),
-                place.get(2).or(place.get(3))?.as_str().parse().ok()?,
-            ))
-        });
+    fn begin(&mut self, mut record: Record, emit: Emit) {
+        flush(&mut self.open, emit);
         record.chain = std::mem::take(&mut self.chain);
         record.detail = std::mem::take(&mut self.lead_in);
         self.expects_python_source =
@@ -239,9 +277,10 @@ impl Parser {
         self.trailing_lines += 1;
         if let Some(open) = &mut self.open {
             let is_cmake = open.text.starts_with("CMake ");
-            let goes_on = match is_cmake {
-                true => self.trailing_lines <= MAX_CMAKE_LINES && !CMAKE_END.is_match(&record.text),
-                false => open.message_start == open.text.len(),
+            let goes_on = if is_cmake {
+                self.trailing_lines <= MAX_CMAKE_LINES && !CMAKE_END.is_match(&record.text)
+            } else {
+                open.message_start == open.text.len()
             };
             if goes_on {
                 append(&mut open.text, ' ', &record.text);
@@ -255,15 +294,15 @@ impl Parser {
             }
             append(&mut open.detail, '\n', &record.text);
             if is_cmake || self.trailing_lines >= MAX_TRAILING_LINES {
-                self.open.take().map(&mut *emit);
+                flush(&mut self.open, emit);
             }
         }
         self.held = Some(record);
     }
 
     pub fn finish(&mut self, emit: Emit) {
-        self.open.take().map(&mut *emit);
-        self.held.take().map(&mut *emit);
+        flush(&mut self.open, emit);
+        flush(&mut self.held, emit);
         self.chain.clear();
         self.lead_in.clear();
     }

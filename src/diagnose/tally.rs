@@ -27,18 +27,40 @@ pub struct Tally {
 fn id_of(record: &Record) -> String {
     let message = &record.text[record.message_start..];
     let message = &message[..message.floor_char_boundary(MAX_MESSAGE_CHARS)];
-    match &record.place {
-        Some((file, line)) => format!(
-            "{}:{line}: {message}",
-            file.rsplit(['/', '\\']).next().unwrap_or(file)
-        ),
-        None => message.to_string(),
-    }
+    let Some((file, line)) = &record.place else {
+        return message.into();
+    };
+    let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
+    format!("{name}:{line}: {message}")
 }
 
 impl Tally {
-    /// An error that is not `direct` only follows from the others.
-    pub fn add(&mut self, record: &Record, name: impl FnOnce() -> Option<String>, direct: bool) {
+    /// `name` gives what the error is about, such as a missing header.
+    pub fn add(&mut self, record: &Record, name: impl FnOnce() -> Option<String>) {
+        let Some(id) = self.count(record) else { return };
+        if self.finding.sightings.len() >= MAX_SIGHTINGS {
+            return;
+        }
+        self.finding.sightings.push(Sighting {
+            id,
+            context: context_of(record),
+            shortfall: None,
+        });
+        if let Some(name) = name() {
+            let name: String = name.chars().take(MAX_NAME_CHARS).collect();
+            if !self.names.contains(&name) {
+                self.names.push(name);
+            }
+        }
+    }
+
+    /// For an error that only follows from the others.
+    pub fn add_follow_up(&mut self, record: &Record) {
+        self.count(record);
+    }
+
+    /// Returns the error's id, unless it is a repeat.
+    fn count(&mut self, record: &Record) -> Option<String> {
         self.has_error |= record.severity != Severity::Plain;
         let id = id_of(record);
         let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&id);
@@ -48,54 +70,39 @@ impl Tally {
             !self.seen.contains(&hash)
         };
         if !is_new {
-            return;
+            return None;
         }
         let finding = &mut self.finding;
         finding.count += 1;
         if finding.count == 1 || record.line < finding.line {
             finding.line = record.line;
             finding.message = record.shown.chars().take(MAX_MESSAGE_CHARS).collect();
-            finding.include_chain = record
-                .chain
-                .iter()
-                .chain(record.place.as_ref().map(|it| &it.0))
-                .cloned()
-                .collect();
+            finding.include_chain.clone_from(&record.chain);
+            if let Some((file, _)) = &record.place {
+                finding.include_chain.push(file.clone());
+            }
         }
-        if direct && finding.sightings.len() < MAX_SIGHTINGS {
-            finding.sightings.push(Sighting {
-                id,
-                context: context_of(record),
-                shortfall: None,
-            });
-            let name = name().map(|name| name.chars().take(MAX_NAME_CHARS).collect::<String>());
-            self.names
-                .extend(name.filter(|name| !self.names.contains(name)));
-        }
+        Some(id)
     }
 
     /// A signature may have counted its line already.
     pub fn add_shortfall(&mut self, record: &Record, shortfall: &Shortfall) {
         self.is_certain = true;
-        self.add(record, || Some(shortfall.target.clone()), true);
+        self.add(record, || Some(shortfall.target.clone()));
         let id = id_of(record);
-        if let Some(sighting) = self
-            .finding
-            .sightings
-            .iter_mut()
-            .find(|sighting| sighting.id == id)
-        {
+        let sightings = &mut self.finding.sightings;
+        if let Some(sighting) = sightings.iter_mut().find(|it| it.id == id) {
             sighting.shortfall = Some(shortfall.clone());
         }
     }
 
     pub fn into_finding(self, kind: &Kind, language: Language) -> Finding {
         let names = match &self.names[..] {
-            few @ ([] | [_] | [_, _] | [_, _, _]) => few.join(", "),
-            [first, rest @ ..] => language.pick(
+            [first, rest @ ..] if rest.len() > 2 => language.pick(
                 format!("{first} and {} more", rest.len()),
                 format!("{first} 等 {} 个", rest.len() + 1),
             ),
+            few => few.join(", "),
         };
         Finding {
             kind: kind.name.clone(),

@@ -41,14 +41,13 @@ fn every_signature_explains_its_sample() {
 
 #[test]
 fn every_case_is_chosen_for_its_sample_in_both_languages() {
-    let (chinese, mut wrong) = (Rules::load(Language::Zh).unwrap(), Vec::new());
+    let chinese = Rules::load(Language::Zh).unwrap();
+    let mut wrong = Vec::new();
     for (kind, translated) in RULES.kinds.iter().zip(&chinese.kinds) {
-        for (case, in_chinese) in kind
-            .cases
-            .iter()
-            .zip(&translated.cases)
-            .filter(|it| !it.0.sample.is_empty())
-        {
+        for (case, in_chinese) in kind.cases.iter().zip(&translated.cases) {
+            if case.sample.is_empty() {
+                continue;
+            }
             for (rules, case) in [(&*RULES, case), (&chinese, in_chinese)] {
                 let found = diagnose_text(rules, &case.sample)
                     .into_iter()
@@ -93,7 +92,8 @@ fn carriage_returns_alone_end_lines() {
     );
 }
 
-/// Cut down from what hipcc prints for header-shims/rocm-thrust/proof.hip; the third error is written.
+/// Cut down from what hipcc prints for header-shims/rocm-thrust/proof.hip; the third error is
+/// written.
 const CASCADE: &str = include_str!("cascade.log");
 
 fn samples() -> Vec<&'static str> {
@@ -107,10 +107,8 @@ fn samples() -> Vec<&'static str> {
 }
 
 fn from_bytes(log: &[u8]) -> crate::error::Result<Vec<Finding>> {
-    Ok(diagnose(
-        &RULES,
-        decode(log, encoding_rs::UTF_8, "the log")?,
-    )?)
+    let text = decode(log, encoding_rs::UTF_8, "the log")?;
+    Ok(diagnose(&RULES, text)?)
 }
 
 #[test]
@@ -130,7 +128,8 @@ fn a_cascade_is_one_finding_with_its_chain() {
 
 #[test]
 fn gcc_lists_its_chain_the_other_way_round() {
-    let log = "In file included from b.h:1,\n                 from a.cpp:2:\nc.h:3:1: fatal error: cuda.h: No such file or directory";
+    let log = "In file included from b.h:1,\n                 from a.cpp:2:\n\
+               c.h:3:1: fatal error: cuda.h: No such file or directory";
     assert_eq!(
         diagnose_text(&RULES, log)[0].include_chain,
         ["a.cpp", "b.h", "c.h"]
@@ -146,11 +145,13 @@ fn a_kind_is_known_in_every_compilers_wording() {
         ),
         (
             "cuda-header-missing",
-            "a.cpp:1:10: schwerwiegender Fehler: cublas_v2.h: Datei oder Verzeichnis nicht gefunden",
+            "a.cpp:1:10: schwerwiegender Fehler: cublas_v2.h: Datei oder Verzeichnis nicht \
+             gefunden",
         ),
         (
             "rocm-header-missing",
-            r"C:\x\a.cpp(3): fatal error C1083: Cannot open include file: 'hip/hip_runtime.h': No such file",
+            "C:\\x\\a.cpp(3): fatal error C1083: Cannot open include file: 'hip/hip_runtime.h': \
+             No such file",
         ),
         (
             "dependency-header-missing",
@@ -178,11 +179,13 @@ fn a_kind_is_known_in_every_compilers_wording() {
         ),
         (
             "atomic-overload",
-            "a.cu(4): error: no instance of overloaded function \"atomicAdd\" matches the argument list",
+            "a.cu(4): error: no instance of overloaded function \"atomicAdd\" matches the \
+             argument list",
         ),
         (
             "cuda-header-missing",
-            "C:\\projects\\lab\\extensions\\ops\\a.cpp(3): fatal error C1083: Cannot open incl\nude file: 'cuda.h'",
+            "C:\\projects\\lab\\extensions\\ops\\a.cpp(3): fatal error C1083: Cannot open incl\n\
+             ude file: 'cuda.h'",
         ),
         (
             "half-conversion-disabled",
@@ -190,11 +193,13 @@ fn a_kind_is_known_in_every_compilers_wording() {
         ),
         (
             "extension-fell-back",
-            "a.py:3: UserWarning: Failed to load custom C++ ops.\nNameError: name '_C' is not defined",
+            "a.py:3: UserWarning: Failed to load custom C++ ops.\n\
+             NameError: name '_C' is not defined",
         ),
         (
             "python-env-drift",
-            "Setting up PyTorch plugin \"a\"... Failed!\nRuntimeError: Ninja is required to load C++",
+            "Setting up PyTorch plugin \"a\"... Failed!\n\
+             RuntimeError: Ninja is required to load C++",
         ),
         (
             "other",
@@ -222,14 +227,17 @@ fn what_only_quotes_or_resembles_an_error_is_none() {
     for log in [
         "a.cpp:3:9: warning: unused variable\n  puts(\"No space left on device\");\n        ^",
         "a.cpp:3:9: warning: unused variable\n    3 |   puts(\"error: invalid device function\");",
-        "x.py:13: UserWarning: Failed to load: libtorch_cuda.so: cannot open shared object file\n  warn(f\"Error: {e}\")",
-        "CMake Warning at a.txt:1 (find_package):\n  Could not find a package configuration file provided by \"MKL\"",
+        "x.py:13: UserWarning: Failed to load: libtorch_cuda.so: cannot open shared object \
+         file\n  warn(f\"Error: {e}\")",
+        "CMake Warning at a.txt:1 (find_package):\n  Could not find a package configuration file \
+         provided by \"MKL\"",
         "-- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)",
         "g++ -Werror=return-type -c error.cpp -o error.o\nmax error: 1.2e-07\nerror: 0.0001",
         "objdump: libm.a: file format not recognized",
         "/usr/bin/ld: cannot find -laio\nSuccessfully built tiny",
         "ERROR: could not read the cache\nSuccessfully built tiny",
-        "get hyhal driver version error!\nfatal: not a git repository (or any of the parent directories): .git",
+        "get hyhal driver version error!\n\
+         fatal: not a git repository (or any of the parent directories): .git",
     ] {
         assert_eq!(kinds(log), [""; 0], "{log}");
     }
@@ -293,18 +301,13 @@ fn forms() -> impl Strategy<Value = Form> {
 
 fn saved(log: &str, form: &Form) -> Vec<u8> {
     let dress = |line: &str| {
-        let line = match form.colour {
-            true => format!(
-                "\x1b[1m{}\x1b[m\x1b[K",
-                line.replace("error:", "\x1b[0;1;31merror:\x1b[0m")
-            ),
-            false => line.into(),
-        };
-        format!(
-            "{}{line}{}",
-            form.prefixes.concat(),
-            if form.crlf { "\r\n" } else { "\n" }
-        )
+        let mut line = line.to_string();
+        if form.colour {
+            let red = line.replace("error:", "\x1b[0;1;31merror:\x1b[0m");
+            line = format!("\x1b[1m{red}\x1b[m\x1b[K");
+        }
+        let ending = if form.crlf { "\r\n" } else { "\n" };
+        format!("{}{line}{ending}", form.prefixes.concat())
     };
     let text: String = log.lines().map(dress).collect();
     let marked = format!("\u{feff}{text}");
@@ -325,22 +328,36 @@ fn shown(findings: Vec<Finding>) -> serde_json::Value {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(906), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1500,
+        rng_seed: RngSeed::Fixed(906),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn the_form_of_a_log_changes_no_finding(log in select(samples()), form in forms()) {
-        prop_assert_eq!(shown(from_bytes(&saved(log, &form)).unwrap()), shown(diagnose_text(&RULES, log)));
+        let of_saved = from_bytes(&saved(log, &form)).unwrap();
+        prop_assert_eq!(shown(of_saved), shown(diagnose_text(&RULES, log)));
     }
 
     #[test]
-    fn ninjas_lines_and_cut_off_ends_change_no_kind(log in select(samples()), start in 0..60_usize, end in 0..60_usize) {
-        let noise = "[3/9] /opt/dtk/bin/hipcc -I/usr/include -Werror=format -c other.hip -o other.o\n";
-        let framed = format!("{}{noise}{}\n{noise}{}", &noise[start..], log.trim_end().replace('\n', &format!("\n{noise}")), &noise[..end]);
+    fn ninjas_lines_and_cut_off_ends_change_no_kind(
+        log in select(samples()),
+        start in 0..60_usize,
+        end in 0..60_usize,
+    ) {
+        let noise =
+            "[3/9] /opt/dtk/bin/hipcc -I/usr/include -Werror=format -c other.hip -o other.o\n";
+        let interleaved = log.trim_end().replace('\n', &format!("\n{noise}"));
+        let framed = format!("{}{noise}{interleaved}\n{noise}{}", &noise[start..], &noise[..end]);
         prop_assert_eq!(kinds(&framed), kinds(log));
     }
 
     #[test]
-    fn no_bytes_make_the_reader_panic(pieces in vec((select(samples()), any::<[Index; 2]>(), vec(any::<u8>(), 0..8)), 0..8)) {
+    fn no_bytes_make_the_reader_panic(
+        pieces in vec((select(samples()), any::<[Index; 2]>(), vec(any::<u8>(), 0..8)), 0..8),
+    ) {
         let mut log = Vec::new();
         for (sample, [from, to], bytes) in pieces {
             let rest = &sample.as_bytes()[from.index(sample.len())..];

@@ -52,7 +52,8 @@ pub fn cards() -> Result<Vec<Cards>> {
     let mut cards = Vec::new();
     for file in data::CARDS.files()?.values() {
         let mut maker: Maker = file.parse()?;
-        let (own, maker) = (std::mem::take(&mut maker.card), Rc::new(maker));
+        let own = std::mem::take(&mut maker.card);
+        let maker = Rc::new(maker);
         cards.extend(own.into_iter().map(|cards| Cards {
             maker: maker.clone(),
             ..cards
@@ -62,14 +63,14 @@ pub fn cards() -> Result<Vec<Cards>> {
 }
 
 pub fn relatives() -> Result<BTreeMap<String, String>> {
-    let pairs = cards()?
-        .into_iter()
-        .filter_map(|cards| Some((cards.target, cards.relative?)));
-    pairs
-        .map(|(target, relative)| {
-            Ok((Target::of_arch(&target)?.id, Target::of_arch(&relative)?.id))
-        })
-        .collect()
+    let mut relatives = BTreeMap::new();
+    for cards in cards()? {
+        if let Some(relative) = &cards.relative {
+            let target = Target::of_arch(&cards.target)?;
+            relatives.insert(target.id, Target::of_arch(relative)?.id);
+        }
+    }
+    Ok(relatives)
 }
 
 impl Cards {
@@ -101,22 +102,17 @@ pub fn target_of_card(name: &str) -> Result<Target> {
         return Target::of_arch(name);
     }
     let cards = cards()?;
-    let all = || {
-        cards
-            .iter()
-            .flat_map(|cards| cards.names.iter().map(move |name| (name, cards)))
-    };
-    match all().find(|(known, _)| comparable(known) == comparable(name)) {
-        Some((card, cards)) => Ok(cards.as_target(Some(card))),
-        None => {
-            let error = Error::unknown("card", name, all().map(|(name, _)| name.as_str()));
-            let hint = format!(
-                "{} For another card, give --arch gfxNNN.",
-                error.hint.as_deref().unwrap_or("")
-            );
-            Err(error.hint(hint))
+    for cards in &cards {
+        let mut names = cards.names.iter();
+        if let Some(card) = names.find(|it| comparable(it) == comparable(name)) {
+            return Ok(cards.as_target(Some(card)));
         }
     }
+    let known = cards.iter().flat_map(|cards| &cards.names);
+    let error = Error::unknown("card", name, known.map(String::as_str));
+    let usual = error.hint.as_deref().unwrap_or("");
+    let hint = format!("{usual} For another card, give --arch gfxNNN.");
+    Err(error.hint(hint))
 }
 
 /// A target that no card file lists is taken to have the wider, more dangerous wavefront.

@@ -3,11 +3,11 @@
 use super::{Cards, cards};
 use crate::error::Result;
 use crate::model::Target;
-use crate::system::{process, variable};
+use crate::system::{entries_of, process, variable};
 use regex::Regex;
 use std::path::{Path, PathBuf};
 
-/// Displays, co-processors and accelerators. Hygon's CPUs have other PCI functions of the same vendor.
+/// Displays, co-processors and accelerators. Hygon's CPUs have other PCI functions of that vendor.
 const CARD_CLASSES: [&str; 3] = ["03", "0b40", "12"];
 
 pub struct Found {
@@ -23,12 +23,7 @@ fn text(path: PathBuf) -> Option<String> {
 
 /// Numbered entries come in the order of their numbers.
 fn entries(folder: PathBuf) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|it| it.path())
-        .collect();
+    let mut paths: Vec<_> = entries_of(&folder).map(|it| it.path()).collect();
     paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
     paths
 }
@@ -61,19 +56,16 @@ impl Table {
 
     fn by_version(&self, vendor: &str, version: u32) -> Option<Target> {
         let id = spelt(version / 10000, version / 100 % 100, version % 100);
-        let listed = self
-            .0
-            .iter()
-            .find(|cards| cards.kfd_version == Some(version));
+        let listed = self.0.iter().find(|it| it.kfd_version == Some(version));
         let known = listed.or_else(|| self.of_vendor(vendor).find(|cards| cards.target == id));
+        if let Some(cards) = known {
+            return Some(cards.as_target(None));
+        }
         // A maker that numbers some cards in its own way may do so for an unknown one too.
-        let is_spelt = version > 0
-            && self
-                .of_vendor(vendor)
-                .all(|cards| cards.kfd_version.is_none());
-        known
-            .map(|cards| cards.as_target(None))
-            .or_else(|| Target::of_arch(&id).ok().filter(|_| is_spelt))
+        if version == 0 || self.of_vendor(vendor).any(|it| it.kfd_version.is_some()) {
+            return None;
+        }
+        Target::of_arch(&id).ok()
     }
 
     fn in_topology(&self, root: &Path) -> Vec<Found> {
@@ -81,16 +73,20 @@ impl Table {
             let properties = text(node.join("properties"))?;
             let number = |key: &str| {
                 let mut pairs = properties.lines().filter_map(|line| line.split_once(' '));
-                pairs
-                    .find(|pair| pair.0 == key)
-                    .and_then(|pair| pair.1.trim().parse::<u32>().ok())
-                    .unwrap_or(0)
+                let value = pairs
+                    .find(|(name, _)| *name == key)
+                    .map_or("", |(_, value)| value);
+                value.trim().parse::<u32>().unwrap_or(0)
             };
+            // A CPU is a node too.
+            if number("simd_count") == 0 {
+                return None;
+            }
             let [vendor, device] =
                 ["vendor_id", "device_id"].map(|key| format!("{:04x}", number(key)));
             let by_version = || self.by_version(&vendor, number("gfx_target_version"));
             let target = self.by_pci(&vendor, &device).or_else(by_version);
-            (number("simd_count") > 0).then(|| Found {
+            Some(Found {
                 target,
                 pci: Some(format!("{vendor}:{device}")),
             })
@@ -104,16 +100,14 @@ impl Table {
     fn on_bus(&self, root: &Path) -> Vec<Found> {
         let of_device = |folder: PathBuf| {
             let field = |name: &str| {
-                Some(
-                    text(folder.join(name))?
-                        .trim_start_matches("0x")
-                        .to_string(),
-                )
+                let value = text(folder.join(name))?;
+                Some(value.trim_start_matches("0x").to_string())
             };
             let (vendor, device, class) = (field("vendor")?, field("device")?, field("class")?);
-            self.of_vendor(&vendor)
-                .next()
-                .filter(|_| CARD_CLASSES.iter().any(|start| class.starts_with(start)))?;
+            let is_known_vendor = self.of_vendor(&vendor).next().is_some();
+            if !is_known_vendor || !CARD_CLASSES.iter().any(|start| class.starts_with(start)) {
+                return None;
+            }
             Some(Found {
                 target: self.by_pci(&vendor, &device),
                 pci: Some(format!("{vendor}:{device}")),
@@ -139,12 +133,11 @@ impl Table {
                 .0
                 .iter()
                 .find(|it| it.target == id && it.maker.vendor.as_deref() == Some(vendor));
-            Some(Found {
-                target: known
-                    .map(|it| it.as_target(None))
-                    .or_else(|| Target::of_arch(id).ok()),
-                pci: None,
-            })
+            let target = match known {
+                Some(cards) => Some(cards.as_target(None)),
+                None => Target::of_arch(id).ok(),
+            };
+            Some(Found { target, pci: None })
         };
         listing.split("\nAgent ").filter_map(of_agent).collect()
     }
@@ -183,11 +176,12 @@ pub fn detect(root: &Path) -> Result<Vec<Found>> {
             found = listed;
         }
     }
-    if let Some(pretended) = overridden() {
-        let targets = found.iter_mut().flat_map(|card| &mut card.target);
-        targets
-            .filter(|it| it.vendor.as_deref() != Some("hygon"))
-            .for_each(|it| it.id = pretended.id.clone());
+    if let Some(overriding) = overridden() {
+        for target in found.iter_mut().filter_map(|card| card.target.as_mut()) {
+            if target.vendor.as_deref() != Some("hygon") {
+                target.id = overriding.id.clone();
+            }
+        }
     }
     Ok(found)
 }

@@ -1,6 +1,7 @@
 //! What a step needs of the host to use a card.
 
 use crate::model::Env;
+use crate::system::entries_of;
 use std::collections::BTreeSet;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -38,10 +39,7 @@ impl Devices {
 
     /// None on a host with no card.
     pub fn find(host_root: &Path) -> Option<Self> {
-        let dri = std::fs::read_dir(host_root.join("dev/dri"))
-            .into_iter()
-            .flatten()
-            .flatten();
+        let dri = entries_of(&host_root.join("dev/dri"));
         let mut names = BTreeSet::from(["dev/kfd".to_string(), "dev/mkfd".to_string()]);
         names.extend(dri.map(|entry| format!("dev/dri/{}", entry.file_name().to_string_lossy())));
         let env = CARD_VARIABLES
@@ -55,10 +53,8 @@ impl Devices {
         };
         for name in names {
             let on_host = host_root.join(&name);
-            if let Some(metadata) = on_host
-                .metadata()
-                .ok()
-                .filter(|it| it.file_type().is_char_device())
+            if let Ok(metadata) = on_host.metadata()
+                && metadata.file_type().is_char_device()
             {
                 devices.groups.insert(metadata.gid());
                 devices.nodes.push(Node {
@@ -67,10 +63,7 @@ impl Devices {
                 });
             }
         }
-        devices
-            .nodes
-            .iter()
-            .any(|node| node.inside == "/dev/kfd")
-            .then_some(devices)
+        let has_driver = devices.nodes.iter().any(|node| node.inside == "/dev/kfd");
+        has_driver.then_some(devices)
     }
 }

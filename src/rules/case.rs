@@ -46,51 +46,39 @@ impl Case {
     /// None if it does not hold, or its text needs a fact that is unknown.
     pub fn advice_in(&self, situation: &Situation) -> Option<String> {
         let fact = |name: &str| situation.get(name).unwrap_or("");
-        if self
-            .unless
-            .iter()
-            .any(|(name, pattern)| pattern.is_match(fact(name)))
-        {
+        let mut exclusions = self.unless.iter();
+        if exclusions.any(|(name, pattern)| pattern.is_match(fact(name))) {
             return None;
         }
         let mut caught = BTreeMap::new();
         for (name, pattern) in &self.when {
-            caught.extend(
-                pattern
-                    .groups_in(fact(name))?
-                    .into_iter()
-                    .map(|(name, it)| (name.trim_end_matches('_'), it)),
-            );
+            for (group, text) in pattern.groups_in(fact(name))? {
+                caught.insert(group.trim_end_matches('_'), text);
+            }
         }
         let value = |name: &str| caught.get(name).map(String::as_str).or(situation.get(name));
         let is_known = |found: Captures| value(&found[1]).is_some() || found.get(2).is_some();
-        let filled = |(at, part): (usize, &str)| {
-            let text = |found: &Captures| {
-                value(&found[1]).map_or_else(|| found[2].into(), |it| as_text(it, at % 2 == 1))
+        if !PLACEHOLDER.captures_iter(&self.cure).all(is_known) {
+            return None;
+        }
+        let mut parts = Vec::new();
+        for (at, part) in self.cure.split('`').enumerate() {
+            let is_in_command = at % 2 == 1;
+            let filling = |found: &Captures| match value(&found[1]) {
+                Some(value) => as_text(value, is_in_command),
+                None => found[2].into(),
             };
-            PLACEHOLDER.replace_all(part, text).into_owned()
-        };
-        let parts = || {
-            self.cure
-                .split('`')
-                .enumerate()
-                .map(filled)
-                .collect::<Vec<_>>()
-                .join("`")
-        };
-        PLACEHOLDER
-            .captures_iter(&self.cure)
-            .all(is_known)
-            .then(parts)
+            parts.push(PLACEHOLDER.replace_all(part, filling));
+        }
+        Some(parts.join("`"))
     }
 
     /// With no log to fill it in.
     pub fn in_general(&self) -> String {
-        let stand_in = |found: &Captures| {
-            found
-                .get(2)
-                .map_or_else(|| found[1].to_uppercase(), |it| it.as_str().into())
+        let filling = |found: &Captures| match found.get(2) {
+            Some(default) => default.as_str().into(),
+            None => found[1].to_uppercase(),
         };
-        PLACEHOLDER.replace_all(&self.cure, stand_in).into()
+        PLACEHOLDER.replace_all(&self.cure, filling).into()
     }
 }

@@ -1,6 +1,6 @@
 //! The tables in rules/tables: how a log, an error or another fact tells a fact.
 
-use super::{Pattern, set_of};
+use super::{Pattern, filled, matches_in, set_of};
 use crate::data;
 use crate::error::Result;
 use crate::model::Situation;
@@ -26,24 +26,15 @@ impl Clue {
     /// None if it does not match.
     pub fn facts_in(&self, text: &str) -> Option<Vec<(String, String)>> {
         let groups = self.pattern.groups_in(text)?;
-        let filled = |value: &String| {
-            groups.iter().fold(value.clone(), |value, (name, caught)| {
-                value.replace(&format!("${{{name}}}"), caught)
-            })
-        };
-        // Two groups cannot have one name, so the second ends in `_`.
-        let caught = groups
-            .iter()
-            .map(|(name, caught)| (name.trim_end_matches('_').into(), caught.clone()));
-        Some(
-            caught
-                .chain(
-                    self.set
-                        .iter()
-                        .map(|(name, value)| (name.clone(), filled(value))),
-                )
-                .collect(),
-        )
+        let mut facts = Vec::new();
+        for (name, caught) in &groups {
+            // Two groups cannot have one name, so the second ends in `_`.
+            facts.push((name.trim_end_matches('_').into(), caught.clone()));
+        }
+        for (name, template) in &self.set {
+            facts.push((name.clone(), filled(template, &groups)));
+        }
+        Some(facts)
     }
 }
 
@@ -61,10 +52,8 @@ fn table(name: &str) -> Result<Vec<Clue>> {
         clue: Vec<Clue>,
     }
     let path = format!("tables/{name}.toml");
-    let file = TomlFile::new(
-        format!("rules/{path}"),
-        data::RULES.shipped_file(&path).unwrap_or_default(),
-    )?;
+    let bytes = data::RULES.shipped_file(&path).unwrap_or_default();
+    let file = TomlFile::new(format!("rules/{path}"), bytes)?;
     Ok(file.parse::<Table>()?.clue)
 }
 
@@ -80,14 +69,7 @@ impl Clues {
 
     /// Those that match a line, each with its place in the table.
     pub fn in_line(&self, line: &str) -> impl Iterator<Item = (usize, &Clue)> {
-        let matches = self
-            .patterns
-            .is_match(line.as_bytes())
-            .then(|| self.patterns.matches(line.as_bytes()));
-        matches
-            .into_iter()
-            .flatten()
-            .map(|at| (at, &self.of_lines[at]))
+        matches_in(&self.patterns, line).map(|at| (at, &self.of_lines[at]))
     }
 
     pub fn add_what_follows(&self, situation: &mut Situation) {
@@ -95,10 +77,9 @@ impl Clues {
             let facts = situation
                 .get(&clue.from)
                 .and_then(|text| clue.facts_in(text));
-            facts
-                .into_iter()
-                .flatten()
-                .for_each(|(name, value)| situation.add(name, value));
+            for (name, value) in facts.unwrap_or_default() {
+                situation.add(name, value);
+            }
         }
     }
 }

@@ -101,14 +101,11 @@ pub enum Role {
 
 impl Kind {
     pub fn cause_naming(&self, names: &str) -> String {
-        self.cause.replace(
-            " ({names})",
-            &if names.is_empty() {
-                String::new()
-            } else {
-                format!(" ({names})")
-            },
-        )
+        let listed = match names {
+            "" => String::new(),
+            names => format!(" ({names})"),
+        };
+        self.cause.replace(" ({names})", &listed)
     }
 }
 

@@ -1,4 +1,5 @@
-//! The failure kinds of rules/ and the shims of header-shims/: how each shows in a log, what it means, what to try.
+//! The failure kinds of rules/ and the shims of header-shims/: how each shows in a log, what it
+//! means, and what to try.
 
 mod case;
 mod clue;
@@ -65,24 +66,18 @@ impl Rules {
                     shortfall: None,
                     holds: None,
                 };
-                named(&mut kinds, &repairs.kind, &format!("the shim {name}"))?
-                    .remedies
-                    .insert(0, remedy);
+                let kind = named(&mut kinds, &repairs.kind, &format!("the shim {name}"))?;
+                kind.remedies.insert(0, remedy);
             }
         }
-        let places_of = |(at, kind): (usize, &Kind)| {
-            (0..kind.signatures.len()).map(move |signature| (at, signature))
-        };
-        let places = kinds.iter().enumerate().flat_map(places_of).collect();
+        let mut places = Vec::new();
+        for (at, kind) in kinds.iter().enumerate() {
+            places.extend((0..kind.signatures.len()).map(|signature| (at, signature)));
+        }
         let signatures = || kinds.iter().flat_map(|kind| &kind.signatures);
-        let (patterns, of_warnings) = (
-            set_of(signatures().map(|it| &it.pattern))?,
-            set_of(
-                signatures()
-                    .filter(|it| it.in_warning)
-                    .map(|it| &it.pattern),
-            )?,
-        );
+        let patterns = set_of(signatures().map(|it| &it.pattern))?;
+        let in_warnings = signatures().filter(|it| it.in_warning);
+        let of_warnings = set_of(in_warnings.map(|it| &it.pattern))?;
         let clues: LazyLock<_> =
             LazyLock::new(|| Clues::shipped().expect("the shipped tables are tested"));
         Ok(Self {
@@ -106,15 +101,28 @@ impl Rules {
 
     /// The signatures whose pattern matches the line.
     pub fn matching(&self, line: &str) -> impl Iterator<Item = (&Kind, &Signature)> {
-        let matches = self
-            .patterns
-            .is_match(line.as_bytes())
-            .then(|| self.patterns.matches(line.as_bytes()));
-        matches.into_iter().flatten().map(|index| {
+        matches_in(&self.patterns, line).map(|index| {
             let (kind, signature) = self.places[index];
             (&self.kinds[kind], &self.kinds[kind].signatures[signature])
         })
     }
+}
+
+/// The places in the set of the patterns that match the line.
+fn matches_in(set: &RegexSet, line: &str) -> impl Iterator<Item = usize> + use<> {
+    // Most lines match none, and that is far quicker to tell.
+    let has_any = set.is_match(line.as_bytes());
+    let matches = has_any.then(|| set.matches(line.as_bytes()));
+    matches.into_iter().flatten()
+}
+
+/// With each group's text in the place of its `${name}`.
+fn filled(template: &str, groups: &[(&str, String)]) -> String {
+    let mut text = template.to_string();
+    for (name, caught) in groups {
+        text = text.replace(&format!("${{{name}}}"), caught);
+    }
+    text
 }
 
 fn set_of<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Result<RegexSet> {
@@ -131,7 +139,8 @@ fn set_of<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Result<RegexSet> {
 }
 
 fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<Kind>> {
-    let (mut kinds, mut extensions) = (Vec::new(), Vec::new());
+    let mut kinds = Vec::new();
+    let mut extensions = Vec::new();
     for (name, file) in data::RULES.files()? {
         let mut kind: Kind = file.parse()?;
         kind.name = name;
@@ -139,17 +148,12 @@ fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<
             if let Fix::Shim(shim) = &remedy.fix
                 && !shims.contains_key(shim)
             {
-                return Err(
-                    Error::unknown("shim", shim, shims.keys().map(String::as_str))
-                        .within(&file.label),
-                );
+                let error = Error::unknown("shim", shim, shims.keys().map(String::as_str));
+                return Err(error.within(&file.label));
             }
         }
-        if let (Language::Zh, Some(text)) = (language, kind.zh.take()) {
-            (kind.cause, kind.check, kind.cure) = (text.cause, text.check, text.cure);
-        }
-        for case in kind.cases.iter_mut().filter(|_| language == Language::Zh) {
-            case.cure = case.zh.take().unwrap_or_else(|| case.cure.clone());
+        if language == Language::Zh {
+            translate(&mut kind);
         }
         match kind.extends.take() {
             Some(base) => extensions.push((base, kind, file.label)),
@@ -169,6 +173,20 @@ fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<
         kind.remedies.splice(0..0, extension.remedies);
     }
     Ok(kinds)
+}
+
+/// Puts the Chinese texts that it has in the place of the English ones.
+fn translate(kind: &mut Kind) {
+    if let Some(translation) = kind.zh.take() {
+        kind.cause = translation.cause;
+        kind.check = translation.check;
+        kind.cure = translation.cure;
+    }
+    for case in &mut kind.cases {
+        if let Some(translation) = case.zh.take() {
+            case.cure = translation;
+        }
+    }
 }
 
 fn named<'a>(kinds: &'a mut [Kind], name: &str, asker: &str) -> Result<&'a mut Kind> {

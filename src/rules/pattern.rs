@@ -12,7 +12,7 @@ static PHRASES: LazyLock<BTreeMap<String, Vec<(String, String)>>> =
 #[derive(Clone, Debug)]
 pub struct Pattern {
     text: String,
-    /// Most of the rules' patterns are not used in a run, and compiling all would slow every command.
+    /// Most patterns are not used in a run, and compiling all would slow every command.
     compiled: OnceLock<Regex>,
 }
 
@@ -22,6 +22,20 @@ fn builder(text: &str) -> RegexBuilder {
     builder
 }
 
+/// Where the brace closes that was opened before `text`.
+fn closing_brace(text: &str) -> Option<usize> {
+    let mut depth = 1;
+    for (at, character) in text.char_indices() {
+        match character {
+            '{' => depth += 1,
+            '}' if depth == 1 => return Some(at),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
 fn expand(pattern: &str) -> Result<String, String> {
     let mut expanded = pattern.to_string();
     let mut groups = 0..;
@@ -29,11 +43,7 @@ fn expand(pattern: &str) -> Result<String, String> {
         let opening = format!("{{{phrase}:");
         while let Some(start) = expanded.find(&opening) {
             let inner = start + opening.len();
-            let mut depth = 1;
-            let length = expanded[inner..].find(|character| {
-                depth += i32::from(character == '{') - i32::from(character == '}');
-                depth == 0
-            });
+            let length = closing_brace(&expanded[inner..]);
             let end = inner + length.ok_or(format!("`{opening}` is not closed"))?;
             let subject = &expanded[inner..end];
             if subject.contains(&opening) {
@@ -51,16 +61,12 @@ fn expand(pattern: &str) -> Result<String, String> {
 
 impl Pattern {
     fn checked(text: String) -> Result<Self, String> {
-        // Only a counted repetition can make it far larger than its text, and only compiling shows that.
-        if text.split('{').skip(1).any(|inside| {
-            inside
-                .trim_start()
-                .starts_with(|it: char| it.is_ascii_digit())
-        }) {
-            let compiled = builder(&text)
-                .build()
-                .map_err(|error| error.to_string())?
-                .into();
+        // Only a counted repetition can make it far larger than its text, and only compiling shows
+        // that.
+        let is_count = |it: &str| it.trim_start().starts_with(|it: char| it.is_ascii_digit());
+        if text.split('{').skip(1).any(is_count) {
+            let regex = builder(&text).build().map_err(|error| error.to_string())?;
+            let compiled = OnceLock::from(regex);
             return Ok(Self { text, compiled });
         }
         let mut parser = regex_syntax::ParserBuilder::new()
@@ -94,33 +100,20 @@ impl Pattern {
     /// Each named group with what it caught; None if the pattern does not match.
     pub fn groups_in(&self, text: &str) -> Option<Vec<(&str, String)>> {
         let captures = self.regex().captures(text.as_bytes())?;
-        let caught = |name| {
-            Some((
-                name,
-                String::from_utf8_lossy(captures.name(name)?.as_bytes()).into(),
-            ))
-        };
-        Some(
-            self.regex()
-                .capture_names()
-                .flatten()
-                .filter_map(caught)
-                .collect(),
-        )
+        let mut groups = Vec::new();
+        for name in self.regex().capture_names().flatten() {
+            if let Some(caught) = captures.name(name) {
+                groups.push((name, String::from_utf8_lossy(caught.as_bytes()).into()));
+            }
+        }
+        Some(groups)
     }
 
     /// What a group whose name begins with `name` caught.
     pub fn name_in(&self, text: &str) -> Option<String> {
-        let captures = self.regex().captures(text.as_bytes())?;
-        let mut groups = self
-            .regex()
-            .capture_names()
-            .flatten()
-            .filter(|group| group.starts_with("name"));
-        Some(
-            String::from_utf8_lossy(groups.find_map(|group| captures.name(group))?.as_bytes())
-                .into(),
-        )
+        let mut groups = self.groups_in(text)?.into_iter();
+        let (_, caught) = groups.find(|(group, _)| group.starts_with("name"))?;
+        Some(caught)
     }
 }
 

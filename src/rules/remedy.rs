@@ -45,11 +45,7 @@ impl Remedy {
     /// Its fix for an error, with the values filled in. None if it is for others.
     pub fn fix_for(&self, sighting: &Sighting) -> Option<Fix> {
         let groups = self.values_for(sighting)?;
-        let filled = |text: &String| {
-            groups.iter().fold(text.clone(), |text, (name, caught)| {
-                text.replace(&format!("${{{name}}}"), caught)
-            })
-        };
+        let filled = |template: &String| super::filled(template, &groups);
         // Never a package's name: what a log names may be a stranger's package.
         Some(match &self.fix {
             Fix::Env { name, value } => Fix::Env {

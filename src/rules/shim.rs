@@ -51,30 +51,19 @@ pub(super) struct Repairs {
 pub fn shims() -> Result<BTreeMap<String, ShimFile>> {
     let mut shims = BTreeMap::new();
     for (name, entry) in data::SHIMS.entries()? {
-        let shim: ShimFile = entry.manifest("shim.toml")?.parse()?;
+        let mut shim: ShimFile = entry.manifest("shim.toml")?.parse()?;
         let text = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
         let headers = entry
             .files
             .iter()
             .filter_map(|(path, bytes)| Some((path.strip_prefix("include/")?.into(), text(bytes))));
-        shims.insert(
-            name,
-            ShimFile {
-                headers: headers.collect(),
-                ..shim
-            },
-        );
+        shim.headers = headers.collect();
+        shims.insert(name, shim);
     }
     for (name, shim) in &shims {
-        if let Some(missing) = shim
-            .requires
-            .iter()
-            .find(|required| !shims.contains_key(*required))
-        {
-            return Err(
-                Error::unknown("shim", missing, shims.keys().map(String::as_str))
-                    .within(&format!("the shim {name}")),
-            );
+        if let Some(missing) = shim.requires.iter().find(|it| !shims.contains_key(*it)) {
+            let error = Error::unknown("shim", missing, shims.keys().map(String::as_str));
+            return Err(error.within(&format!("the shim {name}")));
         }
     }
     Ok(shims)
@@ -93,11 +82,10 @@ pub fn proofs() -> Result<Vec<Proof>> {
         entry
             .files
             .retain(|path, _| path.to_lowercase().starts_with("proof."));
-        proofs.extend(manifest.proof.map(|step| Proof {
-            shim,
-            step,
-            files: entry.files,
-        }));
+        if let Some(step) = manifest.proof {
+            let files = entry.files;
+            proofs.push(Proof { shim, step, files });
+        }
     }
     Ok(proofs)
 }
