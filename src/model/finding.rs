@@ -33,12 +33,13 @@ pub struct Sighting {
 }
 
 impl Finding {
-    /// The include chain without its inner steps: the user's file, the header that led astray, and where to.
+    /// The include chain without its inner steps: the user's file, the header that led astray, and
+    /// where to.
     pub fn short_chain(&self) -> Vec<&str> {
+        /// The `include` folder that an absolute path lies in.
         fn library(path: &str) -> Option<&str> {
-            path.rfind("/include/")
-                .filter(|_| path.starts_with('/'))
-                .map(|at| &path[..at + "/include/".len()])
+            let end = path.rfind("/include/")? + "/include/".len();
+            path.starts_with('/').then(|| &path[..end])
         }
         let chain: Vec<&str> = self.include_chain.iter().map(String::as_str).collect();
         let [first, .., last] = chain[..] else {
@@ -48,12 +49,12 @@ impl Finding {
             .iter()
             .position(|file| library(file).is_some() && library(file) == library(last));
         let entry = entry.filter(|at| *at > 0).unwrap_or(chain.len() - 1);
-        let before = chain[entry - 1];
-        let before = (entry > 1).then(|| &before[library(before).map_or(0, str::len)..]);
-        [first]
-            .into_iter()
-            .chain(before)
-            .chain([chain[entry]])
-            .collect()
+        let mut short = vec![first];
+        if entry > 1 {
+            let includer = chain[entry - 1];
+            short.push(&includer[library(includer).map_or(0, str::len)..]);
+        }
+        short.push(chain[entry]);
+        short
     }
 }

@@ -1,4 +1,5 @@
-//! A fault that someone has traced, and found to do no harm on a card. docs/reference/emulator.md explains the keys.
+//! A fault that someone has traced, and found to do no harm on a card.
+//! docs/reference/emulator.md explains the keys.
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ pub struct KnownFault {
     pub why: String,
 }
 
-/// The kinds after which a kernel goes on, as emulator/report.rs names them.
+/// The kinds after which a kernel goes on, as the emulator's reports name them.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Kind {
@@ -31,17 +32,12 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let reason = |error: regex::Error| {
-            error
-                .to_string()
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .replace("error: ", "")
-        };
-        Regex::new(&text)
-            .map(Self)
-            .map_err(|error| format!("this is no regular expression: {}", reason(error)))
+        Regex::new(&text).map(Self).map_err(|error| {
+            let explanation = error.to_string();
+            let last_line = explanation.lines().last().unwrap_or_default();
+            let reason = last_line.replace("error: ", "");
+            format!("this is no regular expression: {reason}")
+        })
     }
 }
 

@@ -186,7 +186,8 @@ impl Report {
     }
 
     pub fn fail(&mut self, error: Error) {
-        (self.status, self.error) = (Status::Failed, Some(error));
+        self.status = Status::Failed;
+        self.error = Some(error);
         self.artifacts.clear();
     }
 
@@ -217,11 +218,9 @@ impl Report {
         self.checks
             .retain(|own| !test.checks.iter().any(|later| later.name == own.name));
         self.checks.extend(test.checks);
-        self.attempts.extend(
-            test.attempts
-                .into_iter()
-                .filter(|attempt| !attempt.findings.is_empty()),
-        );
+        let attempts = test.attempts.into_iter();
+        self.attempts
+            .extend(attempts.filter(|it| !it.findings.is_empty()));
         self.seconds += test.seconds;
         test.error.map_or(Ok(()), Err)
     }
@@ -235,7 +234,8 @@ impl Report {
     pub fn finish(&mut self, outcome: crate::error::Result<()>) {
         self.seconds = seconds_since(self.started);
         if let Err(error) = outcome {
-            (self.status, self.error) = (Status::Failed, Some(error));
+            self.status = Status::Failed;
+            self.error = Some(error);
         }
     }
 }

@@ -20,7 +20,8 @@ pub enum ShortfallKind {
     OptionOff,
     /// A library asks for one, and newer systems will not load it.
     ExecutableStack,
-    /// A library names a function of torch's as clang 18 and later do, and torch has it under the older name.
+    /// A library names a function of torch's as clang 18 and later do, and torch has it under the
+    /// older name.
     NewerMangling,
 }
 

@@ -1,4 +1,5 @@
-//! What is known of the machine and of the parties to a failure. rules/tables says how each fact is read.
+//! What is known of the machine and of the parties to a failure. rules/tables says how each fact
+//! is read.
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -30,10 +31,9 @@ impl Situation {
     }
 
     pub fn add_all(&mut self, other: &Self) {
-        other
-            .0
-            .iter()
-            .for_each(|(name, value)| self.add(name.clone(), value.clone()));
+        for (name, value) in &other.0 {
+            self.add(name.clone(), value.clone());
+        }
     }
 
     pub fn shown(&self) -> impl Iterator<Item = (&'static str, &str)> {

@@ -1,7 +1,7 @@
 //! Tells which variables, and which parts of a URL, are secret.
 
 use super::HIDDEN;
-use regex::Regex;
+use regex::{Captures, Regex};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -21,9 +21,10 @@ pub fn is_secret_name(name: &str) -> bool {
     });
     // As MAX_TOKENS and KEY_TYPE are.
     static DESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i-u)^(max|min|num)_|tokeniz|_(d?type|size|bits|bytes|len|length|dim|count|width|limit|t)$",
-        )
+        pattern(concat!(
+            r"(?i-u)^(max|min|num)_|tokeniz",
+            r"|_(d?type|size|bits|bytes|len|length|dim|count|width|limit|t)$"
+        ))
     });
     TELLS_OF_ONE.is_match(name) && !DESCRIBES.is_match(name)
 }
@@ -55,61 +56,58 @@ pub fn urls_in(text: &str) -> impl Iterator<Item = FoundUrl> {
     // The second form of a login is for a password with a slash that nobody has escaped.
     static URL: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r#"(?:(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?:(?<login>[^/\s"]+|[^/\s"@:\[]+:\d*[^/\s"@\d][^\s"@]*)@)?|/)"#,
+            r"(?:(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://",
+            r#"(?:(?<login>[^/\s"]+|[^/\s"@:\[]+:\d*[^/\s"@\d][^\s"@]*)@)?|/)"#,
             r#"(?<path>[^\s"'`<>\\?#]*)(?<query>\?[^\s"'`<>\\#]*)?"#
         ))
     });
+    let may_have_one = text.contains("://") || text.contains('?');
+    let found = may_have_one.then(|| URL.captures_iter(text));
+    found.into_iter().flatten().filter_map(url_of)
+}
+
+fn url_of(parts: Captures) -> Option<FoundUrl> {
     static CONDA_TOKEN: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"conda[^/]*(?:/[^/]+)*?/t/([^/]+)/"));
-    let may_have_one = text.contains("://") || text.contains('?');
-    let found = may_have_one
-        .then(|| URL.captures_iter(text))
-        .into_iter()
-        .flatten();
-    found.filter_map(|parts| {
-        let (scheme, path) = (
-            parts.name("scheme").map(|it| it.as_str()),
-            parts.name("path")?,
-        );
-        let is_bare_user =
-            |login: &str| scheme.is_some_and(|it| it.ends_with("ssh")) && !login.contains(':');
-        let login = parts
-            .name("login")
-            .filter(|login| !is_bare_user(login.as_str()));
-        let query = parts
-            .name("query")
-            .filter(|query| scheme.is_some() || query.as_str().contains('='));
+    let scheme = parts.name("scheme").map(|it| it.as_str());
+    let path = parts.name("path")?;
+    let is_ssh = scheme.is_some_and(|it| it.ends_with("ssh"));
+    let login = parts
+        .name("login")
+        .filter(|it| !is_ssh || it.as_str().contains(':'));
+    let query = parts
+        .name("query")
+        .filter(|query| scheme.is_some() || query.as_str().contains('='));
 
-        let password_of = |login: &str| {
-            login
-                .split_once(':')
-                .map(|it| it.1.to_string())
-                .filter(|it| !it.is_empty())
-        };
-        let has_secret = |login: &str| {
-            is_literal(&password_of(login).unwrap_or(login.trim_end_matches(':').into()))
-        };
-        let mut secrets = Vec::from_iter(
-            login
-                .filter(|it| has_secret(it.as_str()))
-                .map(|it| it.range()),
-        );
-        let token = scheme.and_then(|_| CONDA_TOKEN.captures(path.as_str())?.get(1));
-        let token = token.filter(|it| is_literal(it.as_str()));
-        secrets.extend(token.map(|it| path.start() + it.start()..path.start() + it.end()));
-        secrets.extend(
-            query
-                .into_iter()
-                .flat_map(|it| secrets_of_query(it.as_str(), it.start())),
-        );
-        let (login, query) = (login.map(|it| it.range()), query.map(|it| it.range()));
-        Some(FoundUrl {
-            whole: parts.get(0)?.range(),
-            login,
-            query,
-            secrets,
-        })
+    let mut secrets = Vec::new();
+    if let Some(login) = login
+        && is_literal(secret_of_login(login.as_str()))
+    {
+        secrets.push(login.range());
+    }
+    if scheme.is_some()
+        && let Some(token) = CONDA_TOKEN.captures(path.as_str()).and_then(|it| it.get(1))
+        && is_literal(token.as_str())
+    {
+        secrets.push(path.start() + token.start()..path.start() + token.end());
+    }
+    if let Some(query) = query {
+        secrets.extend(secrets_of_query(query.as_str(), query.start()));
+    }
+    Some(FoundUrl {
+        whole: parts.get_match().range(),
+        login: login.map(|it| it.range()),
+        query: query.map(|it| it.range()),
+        secrets,
     })
+}
+
+/// The password. Where there is none, the user's name is a token.
+fn secret_of_login(login: &str) -> &str {
+    match login.split_once(':') {
+        Some((_, password)) if !password.is_empty() => password,
+        _ => login.trim_end_matches(':'),
+    }
 }
 
 /// Servers give their tokens any name, so each value that is long enough is one.
@@ -126,13 +124,17 @@ fn secrets_of_query(query: &str, start: usize) -> impl Iterator<Item = Range<usi
     })
 }
 
-/// The values in `API_TOKEN=…`, `--password …`, a header and curl's login. In code, `KEY` and `token` mean other things.
+/// The values in `API_TOKEN=…`, `--password …`, a header and curl's login. In code, `KEY` and
+/// `token` mean other things.
 pub fn assigned_secrets_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
         let leads = [
             r"(?:TOKEN|SECRET|PASSWORD|PASSWD|(?:API|ACCESS|SECRET)_?KEY) ?= ?",
             r"(?:-token|-password|-secret|api-key)=",
-            r"--(?:[a-z]+[-_])*(?:token|password|passwd|secret|(?:api|access|secret)[-_]?key)(?:=| +)",
+            concat!(
+                r"--(?:[a-z]+[-_])*",
+                r"(?:token|password|passwd|secret|(?:api|access|secret)[-_]?key)(?:=| +)"
+            ),
             r"Bearer |(?i-u:authorization: (?:basic|token) |(?:-token|api-key): )",
             r#"(?<login> (?:-u|--user) ?["']?[^\s:"']+:)"#,
         ];
@@ -172,16 +174,9 @@ pub fn suspected_values_in(text: &str) -> impl Iterator<Item = &str> {
     // Without a bound, many names on one line would take quadratic time.
     let after = |end: usize| &text[end..text.floor_char_boundary(end + 4096)];
     let values = names.filter_map(move |found| VALUE.captures(after(found.get(0)?.end())));
-    values.filter_map(|value| {
-        Some(
-            value
-                .iter()
-                .skip(1)
-                .flatten()
-                .next()?
-                .as_str()
-                .trim_end_matches(['}', ' ']),
-        )
+    values.filter_map(|forms| {
+        let value = forms.iter().skip(1).flatten().next()?;
+        Some(value.as_str().trim_end_matches(['}', ' ']))
     })
 }
 
@@ -191,7 +186,8 @@ pub fn replace_ranges(
     ranges: impl IntoIterator<Item = Range<usize>>,
     mut replacement: impl FnMut(&str) -> String,
 ) -> String {
-    let (mut changed, mut copied) = (String::new(), 0);
+    let mut changed = String::new();
+    let mut copied = 0;
     for range in ranges {
         changed += &text[copied..range.start];
         changed += &replacement(&text[range.clone()]);
@@ -200,11 +196,14 @@ pub fn replace_ranges(
     changed + &text[copied..]
 }
 
+pub fn with_url_secrets_hidden(text: &str) -> String {
+    let secrets = urls_in(text).flat_map(|url| url.secrets);
+    replace_ranges(text, secrets, |_| HIDDEN.into())
+}
+
 /// With `***` for each secret that its form gives away.
 pub fn with_evident_secrets_hidden(text: &str) -> String {
-    let text = replace_ranges(text, urls_in(text).flat_map(|url| url.secrets), |_| {
-        HIDDEN.into()
-    });
+    let text = with_url_secrets_hidden(text);
     replace_ranges(&text, assigned_secrets_in(&text), |_| HIDDEN.into())
 }
 

@@ -1,4 +1,5 @@
-//! The secrets that this process has been given. Other programs get them whole, and may print them in any form.
+//! The secrets that this process has been given. Other programs get them whole, and may print them
+//! in any form.
 
 pub mod finding;
 
@@ -11,7 +12,8 @@ use std::sync::{PoisonError, RwLock};
 /// What stands in a secret's place.
 pub const HIDDEN: &str = "***";
 
-/// From this length on a value is no plain word, so it is hidden even where nothing says that it is a secret.
+/// From this length on a value is no plain word, so it is hidden even where nothing says that it is
+/// a secret.
 const OPAQUE: usize = 12;
 
 /// The longest first, since one may hold another.
@@ -32,15 +34,17 @@ pub fn note_secret(secret: &str) {
     }
 }
 
-/// A user's name is a part of paths too, and a query's value may be a branch. Those stay, away from their URL.
+/// A user's name is a part of paths too, and a query's value may be a branch. Those stay, away from
+/// their URL.
 pub fn note_urls_in(text: &str) {
     for url in finding::urls_in(text) {
         for range in url.secrets {
-            let (is_login, secret) = (url.login.as_ref() == Some(&range), &text[range]);
-            let (user, password) = secret
-                .split_once(':')
-                .filter(|_| is_login)
-                .unwrap_or((secret, ""));
+            let is_login = url.login.as_ref() == Some(&range);
+            let secret = &text[range];
+            let (user, password) = match secret.split_once(':') {
+                Some(parts) if is_login => parts,
+                _ => (secret, ""),
+            };
             note_secret(password);
             if user.len() >= OPAQUE {
                 note_secret(user);
@@ -56,29 +60,31 @@ pub fn note_variable(name: &str, value: &str) {
     }
 }
 
-/// For dcuforge's own environment, which programs on the host inherit. It has many a `KEY_FILE` and `AUTH_MODE`.
+/// For dcuforge's own environment, which programs on the host inherit. It has many a `KEY_FILE` and
+/// `AUTH_MODE`.
 pub fn note_environment(variables: impl Iterator<Item = (String, String)>) {
     for (name, value) in variables.filter(|(_, value)| !value.starts_with('/')) {
         // A proxy's address may lack its scheme.
         let is_proxy = name.to_lowercase().ends_with("_proxy") && !value.contains("://");
-        note_urls_in(&if is_proxy {
-            format!("http://{value}")
+        if is_proxy {
+            note_urls_in(&format!("http://{value}"));
         } else {
-            value.clone()
-        });
-        let is_evident = finding::assigned_secrets_in(&format!("{name}={value}"))
-            .next()
-            .is_some();
+            note_urls_in(&value);
+        }
+        let assignment = format!("{name}={value}");
+        let is_evident = finding::assigned_secrets_in(&assignment).next().is_some();
         if is_secret_name(&name) && (is_evident || value.len() >= OPAQUE) {
             note_secret(&value);
         }
     }
 }
 
-/// For a file or a command line that an error is about to quote, since it could not be read into the types.
+/// For a file or a command line that an error is about to quote, since it could not be parsed.
 pub fn note_malformed(text: &str) {
     note_urls_in(text);
-    finding::suspected_values_in(text).for_each(note_secret);
+    for value in finding::suspected_values_in(text) {
+        note_secret(value);
+    }
 }
 
 /// For text that has no type to guard it: what another program printed, or an error's words.

@@ -1,4 +1,5 @@
-//! Static package indexes (PEP 503, with PEP 658's metadata), one for each toolchain and set of targets.
+//! Static package indexes (PEP 503, with PEP 658's metadata), one for each toolchain and set of
+//! targets.
 
 use crate::artifact::{Inspection, inspect};
 use crate::error::{Error, Result};
@@ -34,7 +35,8 @@ struct Listed {
     requires_python: Option<String>,
 }
 
-/// pip tells wheels apart by tags, which name neither toolchain nor card; so whatever it cannot see goes in the path.
+/// pip tells wheels apart by tags, which name neither toolchain nor card; so whatever it cannot see
+/// goes in the path.
 fn flavour(inspection: &Inspection) -> Result<String> {
     if let Some(lock) = inspection.lock()? {
         return Ok(lock.toolchain.local_version(&lock.targets));
@@ -68,24 +70,16 @@ fn listed(folder: &Path, path: &Path, allow_compile_only: bool) -> Result<Listed
     }
     let project = inspection.field("Name").map(|name| normalized_name(&name));
     let is_name = |name: &String| {
-        !name.is_empty()
-            && name
-                .chars()
-                .all(|it| it.is_ascii_alphanumeric() || it == '-')
+        let is_allowed = |it: char| it.is_ascii_alphanumeric() || it == '-';
+        !name.is_empty() && name.chars().all(is_allowed)
     };
-    let project = project.filter(is_name).ok_or_else(|| {
-        Error::usage(format!(
-            "{} has no valid name in its METADATA",
-            path.display()
-        ))
-        .hint("move it out of the folder.")
-    })?;
+    let Some(project) = project.filter(is_name) else {
+        let message = format!("{} has no valid name in its METADATA", path.display());
+        return Err(Error::usage(message).hint("move it out of the folder."));
+    };
+    let relative = path.strip_prefix(folder).unwrap_or(path);
     Ok(Listed {
-        path: path
-            .strip_prefix(folder)
-            .unwrap_or(path)
-            .to_string_lossy()
-            .into(),
+        path: relative.to_string_lossy().into(),
         flavour: flavour(&inspection)?,
         project,
         requires_python: inspection.field("Requires-Python"),
@@ -112,19 +106,19 @@ fn owner_by_mark(page: &Path) -> Owner {
 /// The pages that an earlier run wrote under `root`. It is an error if any other is there.
 fn earlier_pages(ledger: &Ledger, root: &Path) -> Result<BTreeSet<PathBuf>> {
     let mut pages = BTreeSet::new();
-    for entry in walkdir::WalkDir::new(root)
-        .min_depth(1)
-        .into_iter()
-        .flatten()
-    {
-        let (path, is_page) = (entry.path(), entry.file_name() == "index.html");
+    let entries = walkdir::WalkDir::new(root).min_depth(1).into_iter();
+    for entry in entries.flatten() {
+        let path = entry.path();
         let leads_elsewhere = entry.path_is_symlink() && path.is_dir();
-        if leads_elsewhere
-            || is_page && ledger.owner(path).unwrap_or_else(|| owner_by_mark(path)) == Owner::User
-        {
+        if leads_elsewhere {
             return Err(not_ours(path));
         }
-        pages.extend(is_page.then(|| path.into()));
+        if entry.file_name() == "index.html" {
+            if ledger.owner(path).unwrap_or_else(|| owner_by_mark(path)) == Owner::User {
+                return Err(not_ours(path));
+            }
+            pages.insert(path.into());
+        }
     }
     Ok(pages)
 }
@@ -138,15 +132,12 @@ fn write_page(
         .into_iter()
         .map(|link| format!("{link}<br>\n"))
         .collect();
-    let head = format!(
-        r#"<meta charset="utf-8"><meta name="pypi:repository-version" content="1.0">{MARK}<title>Wheels</title>"#
-    );
+    let version = r#"<meta name="pypi:repository-version" content="1.0">"#;
+    let head = format!(r#"<meta charset="utf-8">{version}{MARK}<title>Wheels</title>"#);
     let page = folder.join("index.html");
     let text = format!("<!DOCTYPE html>\n<html><head>{head}</head><body>\n{links}</body></html>\n");
-    as_file(text.as_bytes(), |new| {
-        ledger.deliver(new, &page, || owner_by_mark(&page))
-    })?
-    .or_error(&page)?;
+    let deliver = |new: &Path| ledger.deliver(new, &page, || owner_by_mark(&page));
+    as_file(text.as_bytes(), deliver)?.or_error(&page)?;
     Ok(page)
 }
 
@@ -161,19 +152,16 @@ pub fn address_of(path: &str) -> String {
 
 fn wheel_link(folder: &Path, wheel: &Listed) -> Result<String> {
     let metadata = folder.join(format!("{}.metadata", wheel.path));
-    as_file(&wheel.metadata, |new| {
-        Ledger::of(folder).deliver(new, &metadata, || Owner::Unproven)
-    })?
-    .or_error(&metadata)?;
-    let (hash, metadata) = (
-        digest::of_file(&folder.join(&wheel.path))?,
-        digest::of_file(&metadata)?,
-    );
+    let deliver = |new: &Path| Ledger::of(folder).deliver(new, &metadata, || Owner::Unproven);
+    as_file(&wheel.metadata, deliver)?.or_error(&metadata)?;
+    let hash = digest::of_file(&folder.join(&wheel.path))?;
+    let metadata = digest::of_file(&metadata)?;
     let python = wheel
         .requires_python
         .as_ref()
         .map(|it| format!(r#" data-requires-python="{}""#, escaped(it)));
-    // Under the attribute's older name, pip 22.3 to 23.1 would read the metadata, and refuse a name with `_` in it.
+    // Under the attribute's older name, pip 22.3 to 23.1 would read the metadata, and refuse a name
+    // with `_` in it.
     Ok(format!(
         r#"<a href="../../../{}#sha256={hash}"{} data-core-metadata="sha256={metadata}">{}</a>"#,
         address_of(&wheel.path),
@@ -182,37 +170,39 @@ fn wheel_link(folder: &Path, wheel: &Listed) -> Result<String> {
     ))
 }
 
-pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>> {
+fn wheels_in(folder: &Path, allow_compile_only: bool) -> Result<Vec<Listed>> {
     let mut wheels = Vec::new();
-    // Wheels wait for their card test in a hidden folder. macOS leaves a file `._NAME` beside each that it copies.
+    // Wheels wait for their card test in a hidden folder. macOS leaves a file `._NAME` beside each
+    // that it copies.
     let is_hidden = |name: &str| name.starts_with(".dcuforge") || name.starts_with("._");
     let is_shown =
         |it: &walkdir::DirEntry| it.depth() == 0 || !is_hidden(&it.file_name().to_string_lossy());
-    for entry in walkdir::WalkDir::new(folder)
+    let entries = walkdir::WalkDir::new(folder)
         .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_shown)
-    {
+        .into_iter();
+    for entry in entries.filter_entry(is_shown) {
         let entry = entry?;
         if entry.path().extension().is_some_and(|it| it == "whl") && entry.path().is_file() {
             wheels.push(listed(folder, entry.path(), allow_compile_only)?);
         }
     }
+    Ok(wheels)
+}
+
+pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>> {
+    let wheels = wheels_in(folder, allow_compile_only)?;
     if wheels.is_empty() {
         return Err(Error::usage(format!("{} holds no wheel", folder.display()))
             .hint("name the folder that `build --out` wrote to."));
     }
-    let (root, ledger) = (folder.join(FOLDER), &Ledger::of(folder));
+    let root = folder.join(FOLDER);
+    let ledger = &Ledger::of(folder);
     let mut stale = earlier_pages(ledger, &root)?;
 
     let mut flavours: BTreeMap<&str, BTreeMap<&str, Vec<&Listed>>> = BTreeMap::new();
     for wheel in &wheels {
-        flavours
-            .entry(&wheel.flavour)
-            .or_default()
-            .entry(&wheel.project)
-            .or_default()
-            .push(wheel);
+        let projects = flavours.entry(&wheel.flavour).or_default();
+        projects.entry(&wheel.project).or_default().push(wheel);
     }
     let mut indexes = Vec::new();
     for (flavour, projects) in &flavours {
@@ -221,17 +211,12 @@ pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>
                 .iter()
                 .map(|wheel| wheel_link(folder, wheel))
                 .collect::<Result<Vec<_>>>()?;
-            stale.remove(&write_page(
-                ledger,
-                &root.join(flavour).join(project),
-                links,
-            )?);
+            let page = write_page(ledger, &root.join(flavour).join(project), links)?;
+            stale.remove(&page);
         }
-        stale.remove(&write_page(
-            ledger,
-            &root.join(flavour),
-            projects.keys().map(folder_link),
-        )?);
+        let links = projects.keys().map(folder_link);
+        let page = write_page(ledger, &root.join(flavour), links)?;
+        stale.remove(&page);
         let wheels = projects
             .values()
             .flatten()
@@ -243,15 +228,16 @@ pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>
             wheels,
         });
     }
-    stale.remove(&write_page(
-        ledger,
-        &root,
-        flavours.keys().map(folder_link),
-    )?);
+    let page = write_page(ledger, &root, flavours.keys().map(folder_link))?;
+    stale.remove(&page);
     for page in stale {
         fs_err::remove_file(&page)?;
         // Folders go only once they are empty.
-        let _ = page.ancestors().skip(1).try_for_each(std::fs::remove_dir);
+        for folder in page.ancestors().skip(1) {
+            if std::fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
     }
     Ok(indexes)
 }

@@ -53,29 +53,28 @@ struct Context<'a> {
 }
 
 fn rows(plan: &Plan) -> Vec<(&str, Vec<Square>)> {
-    let at: HashMap<_, _> = plan
-        .cells
-        .iter()
-        .enumerate()
-        .map(|(index, it)| ((it.recipe, it.setup, it.column), index))
-        .collect();
-    let row = |recipe: usize| {
+    let mut builds = HashMap::new();
+    for (index, cell) in plan.cells.iter().enumerate() {
+        builds.insert((cell.recipe, cell.setup, cell.column), index);
+    }
+    let mut rows = Vec::new();
+    for recipe in 0..plan.recipes.len() {
         let square = |setup, column, span| Square {
-            build: at.get(&(recipe, setup, column)).copied(),
+            build: builds.get(&(recipe, setup, column)).copied(),
             span,
         };
-        let of_setup = |setup| match plan.recipes[recipe].ignores_targets {
-            true => vec![square(setup, None, plan.columns.len())],
-            false => (0..plan.columns.len())
-                .map(|column| square(setup, Some(column), 1))
-                .collect(),
-        };
-        (
-            plan.labels[recipe].as_str(),
-            (0..plan.setups.len()).flat_map(of_setup).collect(),
-        )
-    };
-    (0..plan.recipes.len()).map(row).collect()
+        let columns = plan.columns.len();
+        let mut squares = Vec::new();
+        for setup in 0..plan.setups.len() {
+            if plan.recipes[recipe].ignores_targets {
+                squares.push(square(setup, None, columns));
+            } else {
+                squares.extend((0..columns).map(|column| square(setup, Some(column), 1)));
+            }
+        }
+        rows.push((plan.labels[recipe].as_str(), squares));
+    }
+    rows
 }
 
 /// For a folder with no ledger.
@@ -93,27 +92,24 @@ fn owner_by_mark(page: &Path) -> Owner {
 
 impl Pages {
     pub fn must_be_ours(out: &Path) -> Result<()> {
-        let is_users = |page: &Path| {
-            Ledger::of(out)
-                .owner(page)
-                .unwrap_or_else(|| owner_by_mark(page))
-                == Owner::User
-        };
-        let mut pages = TEMPLATES.iter().map(|(name, _)| out.join(name));
-        pages
-            .find(|page| page.exists() && is_users(page))
-            .map_or(Ok(()), |page| Err(not_ours(&page)))
+        let ledger = Ledger::of(out);
+        for (name, _) in TEMPLATES {
+            let page = out.join(name);
+            let owner = || ledger.owner(&page).unwrap_or_else(|| owner_by_mark(&page));
+            if page.exists() && owner() == Owner::User {
+                return Err(not_ours(&page));
+            }
+        }
+        Ok(())
     }
 
     pub fn write(plan: &Plan, records: &[Record]) -> Result<Self> {
         let out = &plan.options.out;
         let link = |path: &str| {
-            let inside = Path::new(path)
-                .strip_prefix(out)
-                .unwrap_or(path.as_ref())
-                .display()
-                .to_string();
-            (inside.clone(), address_of(&inside))
+            let relative = Path::new(path).strip_prefix(out).unwrap_or(path.as_ref());
+            let relative = relative.display().to_string();
+            let address = address_of(&relative);
+            (relative, address)
         };
         let builds = plan.cells.iter().zip(records).map(|(cell, record)| Build {
             name: &cell.name,
@@ -153,7 +149,8 @@ impl Pages {
             // The name's ending has all values escaped.
             let text =
                 minijinja::Environment::new().render_named_str(name, template, Serde(&context));
-            let (text, path) = (text.map_err(std::io::Error::other)?, out.join(name));
+            let text = text.map_err(std::io::Error::other)?;
+            let path = out.join(name);
             let deliver = |new: &Path| Ledger::of(out).deliver(new, &path, || owner_by_mark(&path));
             as_file(unprintable.replace_all(&text, "").as_bytes(), deliver)?.or_error(&path)?;
             Result::Ok(path)

@@ -1,4 +1,5 @@
-//! Stores a recipe's text with a mark such as `***HF_TOKEN***` for each secret, and puts the secrets back.
+//! Stores a recipe's text with a mark such as `***HF_TOKEN***` for each secret, and puts the
+//! secrets back.
 
 use super::{Variables, with_secrets_exposed};
 use crate::error::{Error, Result};
@@ -26,14 +27,16 @@ fn mark_of(name: &str) -> String {
     format!("{HIDDEN}{name}{HIDDEN}")
 }
 
-/// Those of one build. Another recipe's never count, or the bytes would depend on what is built beside it.
+/// Those of one build. Another recipe's never count, or the bytes would depend on what is built
+/// beside it.
 #[derive(Default, Deserialize)]
 pub struct Secrets {
     by_name: Env,
     /// The recipe's values that the user's replace.
     #[serde(skip)]
     overridden: Env,
-    /// A part of the generated names, so that two recipes of one bundle are never given each other's secrets.
+    /// A part of the generated names, so that two recipes of one bundle are never given each
+    /// other's secrets.
     #[serde(skip)]
     owner: String,
 }
@@ -46,8 +49,16 @@ fn with_strings<T: Serialize + DeserializeOwned>(
     fn walk(value: &mut Value, change: &mut dyn FnMut(&str) -> String) {
         match value {
             Value::String(text) => *text = change(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| walk(item, change)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| walk(field, change)),
+            Value::Array(items) => {
+                for item in items {
+                    walk(item, change);
+                }
+            }
+            Value::Object(fields) => {
+                for field in fields.values_mut() {
+                    walk(field, change);
+                }
+            }
             _ => {}
         }
     }
@@ -66,9 +77,11 @@ fn with_strings<T: Serialize + DeserializeOwned>(
 fn replace_values<'a>(text: &str, values: impl Iterator<Item = (&'a String, String)>) -> String {
     let mut values: Vec<_> = values.filter(|(value, _)| text.contains(*value)).collect();
     values.sort_by_key(|(value, _)| Reverse(value.len()));
-    values.into_iter().fold(text.into(), |text, (value, mark)| {
-        text.replace(value, &mark)
-    })
+    let mut text = text.to_string();
+    for (value, mark) in values {
+        text = text.replace(value, &mark);
+    }
+    text
 }
 
 impl Secrets {
@@ -78,8 +91,8 @@ impl Secrets {
             env.retain(|name, value| is_secret_variable(name, value));
             env
         };
-        let (by_name, mut overridden) =
-            (secret(&of_recipe.overridden_by(of_user)), secret(of_recipe));
+        let by_name = secret(&of_recipe.overridden_by(of_user));
+        let mut overridden = secret(of_recipe);
         overridden.retain(|_, value| !by_name.values().any(|known| known == value));
         Self {
             by_name,
@@ -97,10 +110,8 @@ impl Secrets {
     }
 
     pub(super) fn name_after(&mut self, recipe: &str) {
-        self.owner = recipe
-            .replace(|it: char| !it.is_ascii_alphanumeric(), "_")
-            .to_uppercase()
-            + "_";
+        let plain = recipe.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+        self.owner = format!("{}_", plain.to_uppercase());
     }
 
     /// For a process that is to undo the marks. `Secrets` is deserialized from it.
@@ -155,11 +166,9 @@ impl Secrets {
     }
 
     fn unmarked(&self, text: &str) -> String {
-        let value_of = |mark: &regex::Captures| {
-            self.by_name
-                .get(&mark[1])
-                .map_or(&mark[0], |it| it)
-                .to_string()
+        let value_of = |mark: &regex::Captures| match self.by_name.get(&mark[1]) {
+            Some(value) => value.clone(),
+            None => mark[0].to_string(),
         };
         MARK.replace_all(text, value_of).into_owned()
     }
@@ -177,33 +186,32 @@ impl Secrets {
     /// For what is only read. A secret with no name of its own becomes `***`.
     pub fn public(&self, text: &str) -> String {
         let text = self.with_variables_marked(text);
+        let overridden = self.overridden.iter();
         let text = replace_values(
             &text,
-            self.overridden
-                .iter()
-                .map(|(name, value)| (value, mark_of(name))),
+            overridden.map(|(name, value)| (value, mark_of(name))),
         );
         finding::with_evident_secrets_hidden(&text)
     }
 
     pub fn public_variables(&self, variables: &Variables) -> Env {
-        let public = |(name, value): (&String, &String)| {
-            let value = if is_secret_variable(name, value) {
+        let mut public = Env::new();
+        for (name, value) in variables.exposed() {
+            if is_generated_name(name) {
+                continue;
+            }
+            let shown = if is_secret_variable(name, value) {
                 HIDDEN.into()
             } else {
                 self.public(value)
             };
-            (name.clone(), value)
-        };
-        variables
-            .exposed()
-            .iter()
-            .filter(|(name, _)| !is_generated_name(name))
-            .map(public)
-            .collect()
+            public.insert(name.clone(), shown);
+        }
+        public
     }
 
-    /// TOML's escapes may spell a secret otherwise. Then the file is written anew, without its comments.
+    /// TOML's escapes may spell a secret otherwise. Then the file is written anew, without its
+    /// comments.
     pub fn public_recipe_file(&self, text: &str) -> String {
         let public = self.public(text);
         let of_table =
@@ -222,11 +230,13 @@ impl Secrets {
             .captures_iter(&json)
             .map(|mark| mark[1].to_string())
             .filter(|name| is_secret_name(name));
-        let is_hidden = |name: &str, value: &str| match value {
-            HIDDEN => is_secret_name(name),
-            _ => ["://***@", "=***", "/t/***/"]
-                .iter()
-                .any(|it| MARK.replace_all(value, "").contains(it)),
+        let is_hidden = |name: &str, value: &str| {
+            if value == HIDDEN {
+                return is_secret_name(name);
+            }
+            let without_marks = MARK.replace_all(value, "");
+            let hidden_parts = ["://***@", "=***", "/t/***/"];
+            hidden_parts.iter().any(|it| without_marks.contains(it))
         };
         let hidden = variables
             .exposed()

@@ -1,8 +1,9 @@
 //! Keeps logins and tokens out of all that dcuforge prints and stores.
 //!
-//! `UrlText` and `Variables` hold what users give. Printed or serialized, they leave their secrets out; only `exposed`
-//! has them. They also note those secrets, so that `redaction` can take them out of what other programs say.
-//! `Secrets` does the same for a recipe's free text, with marks that can be undone.
+//! `UrlText` and `Variables` hold what users give. Printed or serialized, they leave their secrets
+//! out; only `exposed` has them. They also note those secrets, so that `redaction` can take them
+//! out of what other programs say. `Secrets` does the same for a recipe's free text, with marks
+//! that can be undone.
 
 mod marks;
 mod recipe;
@@ -19,7 +20,8 @@ thread_local! {
     static IS_EXPOSING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// For a digest, which must change when a secret does. What `serialize` gives must never be printed or stored as it is.
+/// For a digest, which must change when a secret does. What `serialize` gives must never be printed
+/// or stored as it is.
 pub fn with_secrets_exposed<T>(serialize: impl FnOnce() -> T) -> T {
     let before = IS_EXPOSING.replace(true);
     let serialized = serialize();

@@ -15,7 +15,8 @@ struct Commands {
     patches: Vec<Patch>,
     fixes: BTreeSet<Fix>,
     os_packages: Vec<String>,
-    // The keys are walked in the order of their names. A lock has none of these, so they must get the last numbers.
+    // The keys are walked in the order of their names. A lock has none of these, so they must get
+    // the last numbers.
     tests: (Vec<String>, Vec<OwnCheck>, Option<String>),
 }
 
@@ -94,7 +95,8 @@ impl Recipe {
         Secrets::missing_from(&self.commands(), &self.env)
     }
 
-    /// With the user's values in the place of its marks. One that stayed would be run as if it were the secret.
+    /// With the user's values in the place of its marks. One that stayed would be run as if it were
+    /// the secret.
     pub fn made_whole(self, given: &Variables) -> Result<Self> {
         let missing = self.missing_secrets();
         if missing.is_empty() {
@@ -109,21 +111,15 @@ impl Recipe {
                 .iter()
                 .map(|name| format!("--env {name}=VALUE"))
                 .collect();
-            return Err(Error::usage(format!(
-                "{} was stored without its secrets: {}",
-                self.name,
-                lacking.join(", ")
-            ))
-            .hint(format!(
-                "add {}. If the build has no use for one, give it an empty value.",
-                flags.join(" ")
-            )));
+            let (lacking, flags) = (lacking.join(", "), flags.join(" "));
+            let message = format!("{} was stored without its secrets: {lacking}", self.name);
+            let hint =
+                format!("add {flags}. If the build has no use for one, give it an empty value.");
+            return Err(Error::usage(message).hint(hint));
         }
         let secrets = Secrets::given(given);
-        let (commands, env) = (
-            secrets.reveal(&self.commands())?,
-            secrets.reveal(&self.env)?,
-        );
+        let commands = secrets.reveal(&self.commands())?;
+        let env = secrets.reveal(&self.env)?;
         Ok(Self {
             env,
             ..self.with_commands(commands)

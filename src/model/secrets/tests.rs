@@ -93,10 +93,8 @@ fn a_url_is_printed_and_stored_without_its_secrets() {
         ),
     ] {
         let url = UrlText::from(given);
-        assert_eq!(
-            (url.to_string(), format!("{url:?}")),
-            (printed.into(), format!("{printed:?}"))
-        );
+        assert_eq!(url.to_string(), printed);
+        assert_eq!(format!("{url:?}"), format!("{printed:?}"));
         assert_eq!(serde_json::to_value(&url).unwrap(), stored);
         assert_eq!(
             with_secrets_exposed(|| serde_json::to_value(&url)).unwrap(),
@@ -107,10 +105,8 @@ fn a_url_is_printed_and_stored_without_its_secrets() {
 
 #[test]
 fn what_a_program_says_loses_the_secrets_that_it_was_given() {
-    let _ = (
-        UrlText::from("https://someone:pass%2Fof-url@host.test/"),
-        variables(&[("A_KEY", "line-one\nline-two")]),
-    );
+    let _ = UrlText::from("https://someone:pass%2Fof-url@host.test/");
+    let _ = variables(&[("A_KEY", "line-one\nline-two")]);
     for (said, shown) in [
         (
             "/home/someone: bad password pass/of-url",
@@ -144,7 +140,8 @@ fn each_secret_goes_back_to_its_place() {
     let of_user = variables(&[("A_TOKEN", "first-one"), ("B_KEY", "first-one-too")]);
     let steps = [
         "echo '***' first-one-too first-one of-the-lab 131072 int64_t",
-        "get 'http://li:pw@h/a' \"http://li:$A_TOKEN@h/b\" http://li:first-one@h/c http://li:pw@h/a",
+        "get 'http://li:pw@h/a' \"http://li:$A_TOKEN@h/b\" http://li:first-one@h/c \
+         http://li:pw@h/a",
     ]
     .map(String::from);
     let mut secrets = Secrets::among(&of_recipe, &of_user);
@@ -155,7 +152,8 @@ fn each_secret_goes_back_to_its_place() {
     );
     assert_eq!(
         stored[1],
-        "get '***DCUFORGE_SECRET_2***' \"http://li:$A_TOKEN@h/b\" http://li:***A_TOKEN***@h/c ***DCUFORGE_SECRET_2***"
+        "get '***DCUFORGE_SECRET_2***' \"http://li:$A_TOKEN@h/b\" http://li:***A_TOKEN***@h/c \
+         ***DCUFORGE_SECRET_2***"
     );
     assert_eq!(secrets.reveal(&stored).unwrap(), steps);
     let missing = Secrets::missing_from(

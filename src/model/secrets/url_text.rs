@@ -1,8 +1,8 @@
 //! A URL, or a text such as a requirement that may hold one.
 
 use super::IS_EXPOSING;
-use crate::redaction::finding::{replace_ranges, urls_in};
-use crate::redaction::{HIDDEN, note_urls_in, redacted};
+use crate::redaction::finding::{replace_ranges, urls_in, with_url_secrets_hidden};
+use crate::redaction::{note_urls_in, redacted};
 use serde::{Deserialize, Serialize, Serializer};
 use std::fmt;
 
@@ -17,26 +17,23 @@ impl UrlText {
         &self.0
     }
 
-    /// With no login, and no query, which may be a signature. Someone else can fetch it with a netrc of their own.
+    /// With no login, and no query, which may be a signature. Someone else can fetch it with a
+    /// netrc of their own.
     pub fn public(&self) -> String {
-        let private_parts = urls_in(&self.0).flat_map(|url| {
-            // ssh needs its user.
-            let is_ssh = self.0[url.whole]
-                .split(':')
-                .next()
-                .is_some_and(|scheme| scheme.ends_with("ssh"));
-            let login = url
-                .login
-                .map(|login| match self.0[login.clone()].find(':') {
-                    Some(colon) if is_ssh => login.start + colon..login.end,
-                    _ => login.start..login.end + 1,
+        let mut private_parts = Vec::new();
+        for url in urls_in(&self.0) {
+            let scheme = self.0[url.whole].split(':').next().unwrap_or("");
+            if let Some(login) = url.login {
+                private_parts.push(match self.0[login.clone()].find(':') {
+                    // ssh needs its user.
+                    Some(colon) if scheme.ends_with("ssh") => login.start + colon..login.end,
+                    _ => login.start..login.end + "@".len(),
                 });
-            login.into_iter().chain(url.query)
-        });
+            }
+            private_parts.extend(url.query);
+        }
         let bare = replace_ranges(&self.0, private_parts, |_| String::new());
-        replace_ranges(&bare, urls_in(&bare).flat_map(|url| url.secrets), |_| {
-            HIDDEN.into()
-        })
+        with_url_secrets_hidden(&bare)
     }
 }
 

@@ -27,31 +27,28 @@ impl Variables {
 
 impl From<Env> for Variables {
     fn from(env: Env) -> Self {
-        env.iter()
-            .for_each(|(name, value)| note_variable(name, value));
-        Self(env)
+        env.into_iter().collect()
     }
 }
 
 impl FromIterator<(String, String)> for Variables {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
-        // One that a later one replaces is no less secret.
-        Self(
-            pairs
-                .into_iter()
-                .inspect(|(name, value)| note_variable(name, value))
-                .collect(),
-        )
+        let mut env = Env::new();
+        for (name, value) in pairs {
+            // One that a later one replaces is no less secret.
+            note_variable(&name, &value);
+            env.insert(name, value);
+        }
+        Self(env)
     }
 }
 
 impl Serialize for Variables {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match IS_EXPOSING.get() {
-            true => self.0.serialize(serializer),
-            false => Secrets::among(self, &Self::default())
-                .public_variables(self)
-                .serialize(serializer),
+        if IS_EXPOSING.get() {
+            return self.0.serialize(serializer);
         }
+        let secrets = Secrets::among(self, &Self::default());
+        secrets.public_variables(self).serialize(serializer)
     }
 }

@@ -32,16 +32,10 @@ impl Fingerprint {
 
     /// Whether it has that release or a later one.
     pub fn has_glibc(&self, (major, minor): (u32, u32)) -> bool {
-        let release = self
-            .glibc
-            .as_deref()
-            .and_then(|it| it.rsplit(' ').next())
-            .unwrap_or("");
-        release
-            .split('.')
-            .map_while(|part| part.parse().ok())
-            .collect::<Vec<u32>>()
-            >= vec![major, minor]
+        let glibc = self.glibc.as_deref().unwrap_or("");
+        let release = glibc.rsplit(' ').next().unwrap_or("");
+        let numbers: Vec<u32> = release.split('.').map_while(|it| it.parse().ok()).collect();
+        numbers >= vec![major, minor]
     }
 
     pub fn torch_folder(&self) -> &str {
@@ -52,24 +46,18 @@ impl Fingerprint {
     pub fn versions(&self) -> [(&'static str, String); 4] {
         let [hip, setuptools, glibc] =
             [&self.hip, &self.setuptools, &self.glibc].map(|it| it.as_deref().unwrap_or("none"));
-        let origin = self
-            .compile_only
-            .as_deref()
-            .map_or(format!("{} {}", self.vendor, self.release), String::from);
+        let origin = match &self.compile_only {
+            Some(name) => name.clone(),
+            None => format!("{} {}", self.vendor, self.release),
+        };
+        let Self { python, torch, .. } = self;
+        let packages = format!("{python}, torch {torch}, setuptools {setuptools}");
+        let host_compiler = self.host_compiler.join("; ");
         [
             ("toolchain", format!("{origin}, HIP {hip}")),
             ("hipcc", self.hipcc.join("; ")),
-            (
-                "python",
-                format!(
-                    "{}, torch {}, setuptools {setuptools}",
-                    self.python, self.torch
-                ),
-            ),
-            (
-                "host",
-                format!("{}; {glibc}", self.host_compiler.join("; ")),
-            ),
+            ("python", packages),
+            ("host", format!("{host_compiler}; {glibc}")),
         ]
     }
 
@@ -89,18 +77,12 @@ impl Fingerprint {
             .compile_only
             .clone()
             .unwrap_or_else(|| format!("{}{}", self.vendor, self.release));
-        let warning = self
-            .compile_only
-            .as_ref()
-            .filter(|_| uses_hip)
-            .map(|_| "compileonly");
-        local_version_of(
-            [&toolchain, &torch]
-                .into_iter()
-                .chain(targets)
-                .map(String::as_str)
-                .chain(warning),
-        )
+        let mut parts = vec![toolchain.as_str(), &torch];
+        parts.extend(targets.iter().map(String::as_str));
+        if self.compile_only.is_some() && uses_hip {
+            parts.push("compileonly");
+        }
+        local_version_of(parts.into_iter())
     }
 }
 

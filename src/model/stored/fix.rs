@@ -30,7 +30,8 @@ pub enum Fix {
 }
 
 impl Fix {
-    /// Whether it changes what setup.py does before any compile, so that no trial on one file can judge it.
+    /// Whether it changes what setup.py does before any compile, so that no trial on one file can
+    /// judge it.
     pub fn needs_attempt(&self) -> bool {
         matches!(self, Self::Untranslated(_))
     }
@@ -43,23 +44,13 @@ impl Fix {
     pub fn patterns(&self) -> Vec<[&str; 2]> {
         match self {
             Self::Edit(edit) => vec![[&edit.files, ""], [&edit.find, &edit.replace]],
-            Self::Flags(FlagChange {
-                drop,
-                drop_with_value,
-                replace,
-                ..
-            }) => {
-                let dropped = drop
-                    .iter()
-                    .chain(drop_with_value)
-                    .map(|pattern| [pattern.as_str(), ""]);
-                dropped
-                    .chain(
-                        replace
-                            .iter()
-                            .map(|(pattern, new)| [pattern.as_str(), new.as_str()]),
-                    )
-                    .collect()
+            Self::Flags(change) => {
+                let dropped = change.drop.iter().chain(&change.drop_with_value);
+                let mut patterns: Vec<_> = dropped.map(|it| [it.as_str(), ""]).collect();
+                for (pattern, replacement) in &change.replace {
+                    patterns.push([pattern, replacement]);
+                }
+                patterns
             }
             _ => Vec::new(),
         }
@@ -93,27 +84,27 @@ impl fmt::Display for Fix {
             Self::Untranslated(folder) => write!(out, "leave {folder} untranslated"),
             Self::Jobs(Jobs::Half) => out.write_str("half the jobs"),
             Self::Jobs(Jobs::One) => out.write_str("one job at a time"),
-            Self::Flags(FlagChange {
-                name: Some(name), ..
-            }) => out.write_str(name),
-            Self::Flags(FlagChange {
-                add,
-                drop,
-                drop_with_value,
-                replace,
-                ..
-            }) => {
-                let (dropped, replaced) = (
-                    [&drop[..], drop_with_value].concat(),
-                    replace.keys().cloned().collect(),
-                );
-                let changes = [("drop", &dropped), ("replace", &replaced), ("add", add)];
-                let changes = changes.into_iter().filter(|(_, flags)| !flags.is_empty());
-                let changes: Vec<_> = changes
-                    .map(|(verb, flags)| format!("{verb} {}", flags.join(" ")))
-                    .collect();
-                out.write_str(&redacted(&changes.join(", ")))
-            }
+            Self::Flags(change) => match &change.name {
+                Some(name) => out.write_str(name),
+                None => out.write_str(&redacted(&in_words(change))),
+            },
         }
     }
+}
+
+/// As in `drop -a -b, add -c`.
+fn in_words(change: &FlagChange) -> String {
+    let dropped = [&change.drop[..], &change.drop_with_value].concat();
+    let replaced: Vec<_> = change.replace.keys().cloned().collect();
+    let mut clauses = Vec::new();
+    for (verb, flags) in [
+        ("drop", &dropped),
+        ("replace", &replaced),
+        ("add", &change.add),
+    ] {
+        if !flags.is_empty() {
+            clauses.push(format!("{verb} {}", flags.join(" ")));
+        }
+    }
+    clauses.join(", ")
 }

@@ -40,7 +40,8 @@ pub struct Lock {
     pub needs: Vec<LockedNeed>,
 }
 
-/// The dcuforge that wrote a lock. A rebuild copies this, or no other version could give the same bytes.
+/// The dcuforge that wrote a lock. A rebuild copies this, or no other version could give the same
+/// bytes.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Maker {
     #[serde(rename = "dcuforge")]
@@ -135,14 +136,11 @@ impl Lock {
             Error::usage(format!("its lock is damaged: {error}")).hint("get the file again.")
         };
         let value: serde_json::Value = serde_json::from_slice(bytes).map_err(damaged)?;
-        if value["format"]
-            .as_u64()
-            .is_some_and(|format| format > Self::FORMAT.into())
+        if let Some(format) = value["format"].as_u64()
+            && format > Self::FORMAT.into()
         {
-            return Err(
-                Error::usage(format!("its lock has format {}", value["format"]))
-                    .hint("use a newer dcuforge."),
-            );
+            let message = format!("its lock has format {format}");
+            return Err(Error::usage(message).hint("use a newer dcuforge."));
         }
         serde_json::from_value(value).map_err(damaged)
     }
@@ -155,26 +153,20 @@ impl Lock {
     /// Puts the values that the user gives back in the places from which they were kept out.
     pub fn reveal(&mut self, given: &Variables) -> Result<()> {
         let mut hidden = given.exposed().clone();
-        hidden.retain(|name, _| self.missing_secrets().contains(name));
-        if let ([name], true) = (
-            &Vec::from_iter(hidden.keys())[..],
-            self.maker.version.starts_with("0.1."),
-        ) {
+        let missing = self.missing_secrets();
+        hidden.retain(|name, _| missing.contains(name));
+        if self.maker.version.starts_with("0.1.")
+            && let [name] = Vec::from_iter(hidden.keys())[..]
+        {
             self.name_marks(name);
         }
         let secrets = Secrets::given(&hidden.clone().into());
-        (self.recipe, self.patches) = (
-            secrets.reveal(&self.recipe)?,
-            secrets.reveal(&self.patches)?,
-        );
-        (self.fixes, self.env_scripts) = (
-            secrets.reveal(&self.fixes)?,
-            secrets.reveal(&self.env_scripts)?,
-        );
-        (self.packages.os, self.env) = (
-            secrets.reveal(&self.packages.os)?,
-            secrets.reveal(&self.env)?,
-        );
+        self.recipe = secrets.reveal(&self.recipe)?;
+        self.patches = secrets.reveal(&self.patches)?;
+        self.fixes = secrets.reveal(&self.fixes)?;
+        self.env_scripts = secrets.reveal(&self.env_scripts)?;
+        self.packages.os = secrets.reveal(&self.packages.os)?;
+        self.env = secrets.reveal(&self.env)?;
         self.env.extend(hidden);
         Ok(())
     }
@@ -189,12 +181,8 @@ impl Lock {
             ..
         } = &mut self.recipe;
         let words = scripts.iter_mut().chain(&mut self.env_scripts).flatten();
-        for text in words
-            .chain(text)
-            .chain(steps)
-            .chain(args)
-            .chain(self.env.values_mut())
-        {
+        let commands = words.chain(text).chain(steps).chain(args);
+        for text in commands.chain(self.env.values_mut()) {
             *text = text.replace(HIDDEN, &format!("{HIDDEN}{name}{HIDDEN}"));
         }
     }
@@ -224,12 +212,11 @@ impl Lock {
             &self.packages.os,
         );
         let mut missing = Secrets::missing_from(&commands, &self.env.clone().into());
-        missing.extend(
-            self.env
-                .iter()
-                .filter(|(_, value)| *value == HIDDEN)
-                .map(|(name, _)| name.clone()),
-        );
+        for (name, value) in &self.env {
+            if value == HIDDEN {
+                missing.insert(name.clone());
+            }
+        }
         missing
     }
 }

@@ -1,7 +1,8 @@
 //! Format 1 of the lock, and the values that rules and bundles store as it does.
 //!
-//! These types are what users' files hold: a name here is a key there. Add only fields that have a default and are left
-//! out when they have it, or an old wheel would not rebuild. tests/released has files that must keep their bytes.
+//! These types are what users' files hold: a name here is a key there. Add only fields that have a
+//! default and are left out when they have it, or an old wheel would not rebuild. tests/released
+//! has files that must keep their bytes.
 
 mod fingerprint;
 mod fix;

@@ -53,9 +53,10 @@ impl Origin {
         static PIN: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"^([a-z0-9][a-z0-9.+-]*) *==? *([0-9][A-Za-z0-9.+~:-]*)$").expect("valid")
         });
-        let parts = PIN
-            .captures(pin)
-            .filter(|_| component.as_deref().is_none_or(Self::is_debian_component))?;
+        if !component.as_deref().is_none_or(Self::is_debian_component) {
+            return None;
+        }
+        let parts = PIN.captures(pin)?;
         Some(Self::Debian {
             name: parts[1].into(),
             version: parts[2].into(),
@@ -153,7 +154,8 @@ fn is_commit(reference: &str) -> bool {
 pub struct Patch {
     pub name: String,
     pub text: String,
-    /// Set if the file is not UTF-8, as with comments in GBK. Each character of `text` then stands for a byte.
+    /// Set if the file is not UTF-8, as with comments in GBK. Each character of `text` then stands
+    /// for a byte.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_bytes: bool,
 }

@@ -1,4 +1,5 @@
-//! What a project's pins say of the toolchain that they were made with, and where that is not this one.
+//! What a project's pins say of the toolchain that they were made with, and where that is not
+//! this one.
 
 use super::line::Package;
 use crate::model::Fingerprint;
@@ -31,21 +32,15 @@ fn dtk_of(version: &str) -> Option<String> {
     static RELEASE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)dtk(\d\d)\.?(\d\d)(?:\.?(\d)\b)?").expect("valid"));
     let parts = RELEASE.captures(version)?;
-    Some(
-        parts
-            .iter()
-            .skip(1)
-            .flatten()
-            .map(|it| it.as_str())
-            .collect::<Vec<_>>()
-            .join("."),
-    )
+    let numbers = parts.iter().skip(1).flatten();
+    let numbers: Vec<_> = numbers.map(|it| it.as_str()).collect();
+    Some(numbers.join("."))
 }
 
 /// For each value, the packages that have it.
 type Holders = BTreeMap<String, BTreeSet<String>>;
 
-/// What the pins are held against.
+/// What the pins are compared with.
 pub struct Supplied {
     pub fingerprint: Fingerprint,
     /// By normalized name.
@@ -153,11 +148,8 @@ impl Claims {
         let own_dtk = toolchain
             .dtk()
             .and_then(|release| dtk_of(&format!("dtk{release}")));
-        if !releases.is_empty()
-            && !own_dtk
-                .as_ref()
-                .is_some_and(|own| self.dtk.contains_key(own))
-        {
+        let has_own = own_dtk.as_ref().is_some_and(|it| self.dtk.contains_key(it));
+        if !releases.is_empty() && !has_own {
             let own = own_dtk.map_or("is no DTK".into(), |release| format!("has DTK {release}"));
             found.push(format!(
                 "the requirements are for {}, and the toolchain {own}",
@@ -175,12 +167,11 @@ impl Claims {
                 "the requirements pin {name} {pinned}, and the toolchain has {own}"
             ));
         }
-        let own_tag = format!(
-            "cp{}",
-            toolchain.python.split('.').take(2).collect::<String>()
-        );
+        let major_and_minor: String = toolchain.python.split('.').take(2).collect();
+        let own_tag = format!("cp{major_and_minor}");
         for (tag, holders) in self.python_tags.iter().filter(|(tag, _)| **tag != own_tag) {
-            let (holders, python) = (named(holders), tag.replacen("cp3", "3.", 1));
+            let holders = named(holders);
+            let python = tag.replacen("cp3", "3.", 1);
             found.push(format!(
                 "the wheels of {holders} are for Python {python}, and the toolchain has {}",
                 toolchain.python
@@ -202,22 +193,19 @@ fn a_local_version_tells_whose_build_it_is() {
         assert!(is_vendors(version) && !is_cudas(version));
         assert_eq!(dtk_of(version).as_deref(), dtk);
     }
-    assert!(
-        is_cudas("2.1.2+pt21cu118") && !is_vendors("2.1.2+pt21cu118") && !is_vendors("1.0+dash")
-    );
+    assert!(is_cudas("2.1.2+pt21cu118"));
+    assert!(!is_vendors("2.1.2+pt21cu118"));
+    assert!(!is_vendors("1.0+dash"));
 }
 
 #[test]
-fn a_range_is_held_against_the_release() {
-    assert!(allows(">=2.1", "2.1.0a0+git3ac") && allows("(>=1.8, <=2.1.0)", "2.1.0.post100"));
-    assert!(
-        allows(">=2.1.0.post1", "2.1.0.post2")
-            && !allows("==2.1.2", "2.1.0")
-            && !allows(">2.1.0", "2.1.0.post2")
-    );
-    assert!(
-        !allows("<2.1.0+rocm5.4.2", "2.1.0")
-            && !allows("~=1.13", "2.1.0")
-            && !allows(">=two", "2.1.0")
-    );
+fn a_range_is_compared_with_the_release() {
+    assert!(allows(">=2.1", "2.1.0a0+git3ac"));
+    assert!(allows("(>=1.8, <=2.1.0)", "2.1.0.post100"));
+    assert!(allows(">=2.1.0.post1", "2.1.0.post2"));
+    assert!(!allows("==2.1.2", "2.1.0"));
+    assert!(!allows(">2.1.0", "2.1.0.post2"));
+    assert!(!allows("<2.1.0+rocm5.4.2", "2.1.0"));
+    assert!(!allows("~=1.13", "2.1.0"));
+    assert!(!allows(">=two", "2.1.0"));
 }

@@ -7,7 +7,8 @@ use regex::Regex;
 use serde::Deserialize;
 use std::sync::LazyLock;
 
-/// `[channel::]name[=version[=build]][[key=value, …]]`, with spaces or comparisons in place of the first sign.
+/// `[channel::]name[=version[=build]][[key=value, …]]`, with spaces or comparisons in place of
+/// the first sign.
 static SPECIFICATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"^(?:(?<channel>\S+)::)?(?<name>[\w.-]+)\s*",
@@ -69,12 +70,8 @@ impl CondaPackage {
                 .captures_iter(keys)
                 .find(|key| key[1] == *name)
                 .and_then(|key| key.get(2));
-            Some(
-                in_brackets
-                    .or(parts.name(name))?
-                    .as_str()
-                    .replace([' ', '"', '\''], ""),
-            )
+            let value = in_brackets.or(parts.name(name))?;
+            Some(value.as_str().replace([' ', '"', '\''], ""))
         };
         Some(Self {
             as_written: text.into(),
@@ -90,8 +87,11 @@ impl CondaPackage {
 /// Returns conda's own packages, and the lines of the `pip:` list.
 pub(super) fn read(file: &TomlFile) -> Result<(Vec<CondaPackage>, Vec<String>)> {
     let refuse = |why: &dyn std::fmt::Display| {
-        Error::usage(format!("{} is no environment file of conda's: {why}", file.label))
-            .hint("it must have a list `dependencies:`, as `conda env export` writes. Indent with spaces, not tabs.")
+        let message = format!("{} is no environment file of conda's: {why}", file.label);
+        Error::usage(message).hint(
+            "it must have a list `dependencies:`, as `conda env export` writes. Indent with \
+             spaces, not tabs.",
+        )
     };
     let environment: Environment =
         serde_norway::from_str(&file.text).map_err(|error| refuse(&error))?;
@@ -101,7 +101,8 @@ pub(super) fn read(file: &TomlFile) -> Result<(Vec<CondaPackage>, Vec<String>)> 
     {
         return Err(refuse(&"it lists no dependencies"));
     }
-    let (mut packages, mut pip_lines) = (Vec::new(), Vec::new());
+    let mut packages = Vec::new();
+    let mut pip_lines = Vec::new();
     for entry in environment.dependencies.unwrap_or_default() {
         match entry {
             Entry::Pip { pip } => pip_lines.extend(pip.unwrap_or_default()),

@@ -1,4 +1,5 @@
-//! Says conda's packages in pip's words, where both the name and the pin are known to mean the same.
+//! Translates conda's packages into pip's requirements, where both the name and the pin are known
+//! to mean the same.
 
 use super::conda::CondaPackage;
 use super::files::Requirements;
@@ -25,14 +26,12 @@ fn known_name<'a>(
         .build
         .as_ref()
         .is_some_and(|it| !it.contains('*') && !it.contains("py"));
-    let is_namesake = *name == package.name && is_other_build;
-    known.filter(|_| {
-        !is_namesake
-            && package
-                .channel
-                .as_ref()
-                .is_none_or(|it| names.knows_channel(it))
-    })
+    let is_other_project = *name == package.name && is_other_build;
+    let channel = package.channel.as_deref();
+    if is_other_project || channel.is_some_and(|it| !names.knows_channel(it)) {
+        return None;
+    }
+    known
 }
 
 /// Those are listed, and never downloaded.
@@ -42,12 +41,10 @@ fn is_set_aside(name: &str, kinds: &Kinds) -> bool {
 
 /// One comparison of conda's. Empty if it allows all.
 fn specifier(written: &str) -> String {
-    let (sign, version) = written.split_at(
-        written
-            .find(|it| !"<>=!~".contains(it))
-            .unwrap_or(written.len()),
-    );
-    let (stem, has_star) = (version.trim_end_matches(['*', '.']), version.ends_with('*'));
+    let version = written.trim_start_matches(['<', '>', '=', '!', '~']);
+    let sign = &written[..written.len() - version.len()];
+    let stem = version.trim_end_matches(['*', '.']);
+    let has_star = version.ends_with('*');
     let is_release = stem.split('.').all(|part| part.parse::<u64>().is_ok());
     match sign {
         "" | "=" | "==" if stem.is_empty() => String::new(),
@@ -59,7 +56,7 @@ fn specifier(written: &str) -> String {
     }
 }
 
-/// None where pip has no words for them. It has no "or" either, so only the last alternative is taken.
+/// None where pip cannot express them. It has no "or", so only the last alternative is taken.
 fn specifiers(versions: &str) -> Option<String> {
     let last = versions.rsplit('|').next().unwrap_or(versions);
     let parts: Vec<_> = last
@@ -67,13 +64,16 @@ fn specifiers(versions: &str) -> Option<String> {
         .map(specifier)
         .filter(|it| !it.is_empty())
         .collect();
-    Some(parts.join(",")).filter(|all| all.parse::<VersionSpecifiers>().is_ok())
+    let joined = parts.join(",");
+    let is_valid = joined.parse::<VersionSpecifiers>().is_ok();
+    is_valid.then_some(joined)
 }
 
 /// conda installs first. pip then keeps that version, unless its own line asks for another.
 fn join_pips_line(line: &mut Line, package: &CondaPackage, pin: &str, others: &mut Others) {
     let requirement = Requirement::of(line.text.exposed());
-    let (what, own) = (requirement.what.to_string(), requirement.package());
+    let what = requirement.what.to_string();
+    let own = requirement.package();
     if own.specifiers.is_empty() && own.place.is_none() {
         line.pin(&what, pin);
     } else if own.specifiers != pin {
@@ -96,7 +96,8 @@ pub(super) fn translate(
     let names = CondaNames::shipped()?;
     let name_of = |line: &Line| Requirement::of(line.text.exposed()).package().name;
     let of_pip: HashMap<_, _> = files.lines.iter().map(name_of).zip(0..).collect();
-    let (mut lines, mut places) = (Vec::<Line>::new(), HashMap::new());
+    let mut lines = Vec::<Line>::new();
+    let mut places = HashMap::new();
     for package in &files.of_conda {
         let as_written = package.as_written.to_string();
         if kinds.cuda_of_conda.holds(&package.name) {
@@ -104,10 +105,8 @@ pub(super) fn translate(
             continue;
         }
         if package.name == "python" {
-            others.claims.pin(
-                "python",
-                &specifiers(&package.versions).unwrap_or(package.versions.clone()),
-            );
+            let pin = specifiers(&package.versions).unwrap_or(package.versions.clone());
+            others.claims.pin("python", &pin);
         }
         let Some(name) = known_name(package, &names, kinds) else {
             others.for_conda.push(as_written);
@@ -134,15 +133,12 @@ pub(super) fn translate(
                 line.pin(&what, &pin);
             }
             _ => {
-                let line = Line::new(&format!("{name}{pin}"), &package.file);
-                let as_written = if is_set_aside(name, kinds) {
-                    &package.as_written
-                } else {
-                    &line.as_written
+                let mut line = Line::new(&format!("{name}{pin}"), &package.file);
+                if is_set_aside(name, kinds) {
+                    line.as_written = package.as_written.clone();
                 }
-                .clone();
                 places.insert(name, lines.len());
-                lines.push(Line { as_written, ..line });
+                lines.push(line);
             }
         }
     }
@@ -159,10 +155,8 @@ mod tests {
     fn translated(entries: &[&str]) -> (String, String, usize) {
         let file = tempfile::NamedTempFile::with_suffix(".yml").unwrap();
         std::fs::write(&file, format!("dependencies:\n- {}", entries.join("\n- "))).unwrap();
-        let (mut files, mut others) = (
-            Requirements::read(&[ListFile::named(file.path())]).unwrap(),
-            Others::default(),
-        );
+        let mut files = Requirements::read(&[ListFile::named(file.path())]).unwrap();
+        let mut others = Others::default();
         translate(&mut files, &Kinds::shipped().unwrap(), &mut others).unwrap();
         let lines: Vec<_> = files.lines.iter().map(|line| line.text.exposed()).collect();
         (

@@ -1,11 +1,12 @@
-//! Reads the files in which projects list their requirements, and the options that bear on all their lines.
+//! Reads the files in which projects list their requirements, and the options that bear on all
+//! their lines.
 
 use super::conda::{self, CondaPackage};
 use super::line::Line;
 use super::pyproject;
 use crate::error::{Error, Result};
 use crate::source::{Format, Indexes};
-use crate::system::{network, variable};
+use crate::system::{entries_of, network, variable};
 use crate::toml_file::TomlFile;
 use regex::{Captures, Regex};
 use std::path::{Path, PathBuf};
@@ -24,8 +25,11 @@ static NOISE: LazyLock<Regex> =
 static VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([A-Z0-9_]+)\}").expect("valid"));
 static OPTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:^|\s)(-[rci]|--(?:requirement|constraint|(?:extra-)?index-url))[= ]*(\S.*?)(?:\s+(-.*))?$")
-        .expect("valid")
+    Regex::new(concat!(
+        r"(?:^|\s)(-[rci]|--(?:requirement|constraint|(?:extra-)?index-url))",
+        r"[= ]*(\S.*?)(?:\s+(-.*))?$"
+    ))
+    .expect("valid")
 });
 static SEARCH_OPTION: LazyLock<Regex> = LazyLock::new(|| {
     let with_value =
@@ -56,12 +60,8 @@ enum Dialect {
 }
 
 fn dialect_of(path: &Path) -> Dialect {
-    match path
-        .extension()
-        .unwrap_or_default()
-        .to_ascii_lowercase()
-        .to_str()
-    {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    match extension.to_str() {
         Some("yml" | "yaml") => Dialect::Conda,
         Some("toml") => Dialect::Pyproject,
         _ => Dialect::Pip,
@@ -79,29 +79,24 @@ impl ListFile {
     /// Whether a word of the command line names such a file, and no source or recipe.
     pub fn is_meant_by(what: &str) -> bool {
         let name = what.rsplit('/').next().unwrap_or(what).to_lowercase();
-        !what.contains("://")
-            && (name == "pyproject.toml"
-                || [".txt", ".yml", ".yaml"]
-                    .iter()
-                    .any(|it| name.ends_with(it)))
+        let has_ending = [".txt", ".yml", ".yaml"]
+            .iter()
+            .any(|it| name.ends_with(it));
+        !what.contains("://") && (name == "pyproject.toml" || has_ending)
     }
 
     /// Those at the top of a project.
     pub fn all_in(folder: &Path) -> Vec<Self> {
-        let paths = std::fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        let rank = |path: &Path| {
-            USUAL_NAMES.iter().position(|it| {
-                path.file_name()
-                    .is_some_and(|name| name.eq_ignore_ascii_case(it))
-            })
-        };
-        let mut ranked: Vec<_> = paths
-            .filter_map(|path| Some((rank(&path)?, path)))
-            .collect();
+        let mut ranked = Vec::new();
+        for entry in entries_of(folder) {
+            let name = entry.file_name();
+            if let Some(rank) = USUAL_NAMES
+                .iter()
+                .position(|it| name.eq_ignore_ascii_case(it))
+            {
+                ranked.push((rank, entry.path()));
+            }
+        }
         ranked.sort();
         ranked
             .into_iter()
@@ -133,17 +128,17 @@ fn as_utf8(bytes: Vec<u8>) -> Vec<u8> {
     let stated = comment
         .captures(&bytes)
         .and_then(|found| encoding_rs::Encoding::for_label(&found[1]));
-    stated
-        .map(|encoding| encoding.decode(&bytes).0.into_owned().into())
-        .unwrap_or(bytes)
+    let Some(encoding) = stated else { return bytes };
+    let (text, ..) = encoding.decode(&bytes);
+    text.into_owned().into()
 }
 
 impl Requirements {
     pub fn read(files: &[ListFile]) -> Result<Self> {
         let mut all = Self::default();
-        files
-            .iter()
-            .try_for_each(|file| all.add_file(&file.path, file, false))?;
+        for file in files {
+            all.add_file(&file.path, file, false)?;
+        }
         let of_pip = network::pip_setting("constraint")
             .unwrap_or("")
             .split_whitespace();
@@ -154,10 +149,8 @@ impl Requirements {
     }
 
     fn add_file(&mut self, path: &Path, named: &ListFile, are_constraints: bool) -> Result<()> {
-        let file = TomlFile::new(
-            path.display().to_string(),
-            &as_utf8(TomlFile::bytes_of(path)?),
-        )?;
+        let bytes = as_utf8(TomlFile::bytes_of(path)?);
+        let file = TomlFile::new(path.display().to_string(), &bytes)?;
         let reading = (fs_err::canonicalize(path)?, are_constraints);
         if self.read.contains(&reading) {
             return Ok(());
@@ -186,12 +179,14 @@ impl Requirements {
                 (pip_lines.join("\n"), in_own_folder())
             }
         };
-        if text.lines().any(|line| {
+        let has_hash = |line: &str| {
             line.split('#')
                 .next()
                 .is_some_and(|it| it.contains("--hash"))
-        }) {
-            let why = "pip takes hashes for all packages or for none, and those that are built here have none";
+        };
+        if text.lines().any(has_hash) {
+            let why = "pip takes hashes for all packages or for none, and those that are built \
+                       here have none";
             self.warnings.push(format!(
                 "the hashes in {} are not checked: {why}",
                 file.label
@@ -200,24 +195,20 @@ impl Requirements {
         for written in text.lines() {
             let as_written = NOISE.replace_all(written, "").trim().to_string();
             let value = |found: &Captures| variable(&found[1]).unwrap_or_else(|| found[0].into());
-            let (text, as_written) = (
-                VARIABLE.replace_all(&as_written, value).as_ref().into(),
-                as_written.as_str().into(),
-            );
             let mut line = Line {
-                text,
-                as_written,
+                text: VARIABLE.replace_all(&as_written, value).as_ref().into(),
+                as_written: as_written.into(),
                 asker: named.path.display().to_string(),
                 base: named.base.clone(),
             };
             self.take_search_options(&mut line, path);
-            if !line.text.exposed().is_empty() && !self.follow(&line, path, &named)? {
-                if are_constraints {
-                    &mut self.constraints
-                } else {
-                    &mut self.lines
-                }
-                .push(line);
+            if line.text.exposed().is_empty() || self.follow(&line, path, &named)? {
+                continue;
+            }
+            if are_constraints {
+                self.constraints.push(line);
+            } else {
+                self.lines.push(line);
             }
         }
         Ok(())
@@ -233,11 +224,8 @@ impl Requirements {
             let value = found
                 .name("value")
                 .map_or("", |it| it.as_str().trim_matches(['"', '\'']));
-            match found
-                .name("flag")
-                .or(found.name("option"))
-                .map_or("", |it| it.as_str())
-            {
+            let option = found.name("flag").or(found.name("option"));
+            match option.map_or("", |it| it.as_str()) {
                 "--no-index" => indexes.no_index = true,
                 "--pre" => indexes.pre = true,
                 "--only-binary" => indexes.formats.push((Format::OnlyBinary, value.into())),
@@ -248,9 +236,8 @@ impl Requirements {
                     if path.with_file_name("").join(value).exists() {
                         line.base = path.with_file_name("");
                     }
-                    indexes
-                        .links
-                        .push(line.base.join(value).display().to_string().into());
+                    let folder = line.base.join(value);
+                    indexes.links.push(folder.display().to_string().into());
                 }
             }
         }
@@ -258,9 +245,11 @@ impl Requirements {
 
     /// Returns whether the line stands for nothing but another file's requirements.
     fn follow(&mut self, line: &Line, path: &Path, named: &ListFile) -> Result<bool> {
-        let mut rest = Some(line.text.exposed()).filter(|it| {
-            it.starts_with('-') && !it.starts_with("- ") && !line.has_unset_variable()
-        });
+        let text = line.text.exposed();
+        if !text.starts_with('-') || text.starts_with("- ") || line.has_unset_variable() {
+            return Ok(false);
+        }
+        let mut rest = Some(text);
         while let Some(option) = rest.and_then(|it| OPTION.captures(it)) {
             let value = option[2].trim_matches(['"', '\'']);
             // Older conda asked for `-r file:requirements.txt`.
@@ -269,15 +258,15 @@ impl Requirements {
                 .join(value.strip_prefix("file:").unwrap_or(value));
             match &option[1] {
                 "-r" | "--requirement" => {
-                    return self.add_file(&other, named, false).map(|()| true);
+                    self.add_file(&other, named, false)?;
+                    return Ok(true);
                 }
                 "-c" | "--constraint" if value.contains("://") => {}
                 "-c" | "--constraint" => self.add_file(&other, named, true)?,
-                "--extra-index-url" => self
-                    .indexes
-                    .get_or_insert_default()
-                    .extra
-                    .push(value.into()),
+                "--extra-index-url" => {
+                    let indexes = self.indexes.get_or_insert_default();
+                    indexes.extra.push(value.into());
+                }
                 _ => self.indexes.get_or_insert_default().main = Some(value.into()),
             }
             rest = option.get(3).map(|it| it.as_str());

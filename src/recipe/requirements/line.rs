@@ -46,18 +46,14 @@ impl Line {
 
     /// Adds specifiers to `what`, which is the line's name with those that it has.
     pub(super) fn pin(&mut self, what: &str, specifiers: &str) {
-        if !what.ends_with(specifiers) {
-            let comma = if what.contains(['<', '>', '=']) {
-                ","
-            } else {
-                ""
-            };
-            let pinned = |text: &UrlText| {
-                text.exposed()
-                    .replacen(what, &format!("{what}{comma}{specifiers}"), 1)
-                    .into()
-            };
-            (self.text, self.as_written) = (pinned(&self.text), pinned(&self.as_written));
+        if what.ends_with(specifiers) {
+            return;
+        }
+        let has_some = what.contains(['<', '>', '=']);
+        let comma = if has_some { "," } else { "" };
+        let pinned = format!("{what}{comma}{specifiers}");
+        for text in [&mut self.text, &mut self.as_written] {
+            *text = text.exposed().replacen(what, &pinned, 1).into();
         }
     }
 }
@@ -92,15 +88,15 @@ impl<'a> Requirement<'a> {
         let rest = whole
             .trim_start_matches("--editable")
             .trim_start_matches("-e");
-        let (is_editable, line) = (rest.len() < whole.len(), rest.trim_matches([' ', '=']));
+        let is_editable = rest.len() < whole.len();
+        let line = rest.trim_matches([' ', '=']);
         let options_start = line
             .find(" --")
             .or_else(|| line.find(" -C"))
             .unwrap_or(line.len());
         let (line, options) = line.split_at(options_start);
-        let parts = line
-            .split_once(if line.contains("://") { "; " } else { ";" })
-            .or_else(|| line.split_once(" ;"));
+        let separator = if line.contains("://") { "; " } else { ";" };
+        let parts = line.split_once(separator).or_else(|| line.split_once(" ;"));
         let (what, marker) = parts.map_or((line, None), |(before, after)| (before, Some(after)));
         Self {
             what: what.trim(),
@@ -136,28 +132,23 @@ impl<'a> Requirement<'a> {
         let named = NAMED
             .captures(self.what)
             .filter(|_| !self.is_editable || self.what.contains(" @"));
-        let part = |at: usize| {
-            named
-                .as_ref()
-                .and_then(|parts| parts.get(at))
-                .map(|it| it.as_str())
+        let part = |at: usize| Some(named.as_ref()?.get(at)?.as_str());
+        let place = if named.is_some() {
+            part(3)
+        } else {
+            Some(self.what)
         };
-        let place = part(3).or(named.is_none().then_some(self.what));
-        let file = percent_decode_str(
-            place
-                .unwrap_or(self.what)
-                .split(['#', '?'])
-                .next()
-                .unwrap_or(""),
-        );
+        let address = place.unwrap_or(self.what);
+        let file = percent_decode_str(address.split(['#', '?']).next().unwrap_or(""));
         if let Some(wheel) = WHEEL.captures(&file.decode_utf8_lossy()) {
+            let (_, [name, version, python_tag, abi_tag]) = wheel.extract();
+            let is_for_one_python = python_tag.starts_with("cp") && abi_tag != "abi3";
             return Package {
-                name: normalized_name(&wheel[1]),
-                version: Some(wheel[2].into()),
-                place: place.or(Some(self.what)),
+                name: normalized_name(name),
+                version: Some(version.into()),
+                place: Some(address),
                 is_wheel: true,
-                python_tag: (wheel[3].starts_with("cp") && wheel[4] != *"abi3")
-                    .then(|| wheel[3].into()),
+                python_tag: is_for_one_python.then(|| python_tag.into()),
                 specifiers: "",
             };
         }
@@ -183,25 +174,20 @@ impl<'a> Requirement<'a> {
 
 /// A path or an address, and the extras in brackets after it.
 pub fn without_extras(what: &str) -> (&str, Vec<String>) {
-    match what
-        .strip_suffix(']')
-        .and_then(|it| it.rsplit_once('['))
-        .filter(|_| !Path::new(what).exists())
-    {
-        Some((place, extras)) => (
-            place,
-            extras
-                .split(',')
-                .map(|it| normalized_name(it.trim()))
-                .collect(),
-        ),
-        None => (what, Vec::new()),
+    let bracketed = what.strip_suffix(']').and_then(|it| it.rsplit_once('['));
+    match bracketed {
+        Some((place, extras)) if !Path::new(what).exists() => {
+            let extras = extras.split(',').map(|it| normalized_name(it.trim()));
+            (place, extras.collect())
+        }
+        _ => (what, Vec::new()),
     }
 }
 
 /// A place as `resolve` takes it: a real address, or the whole path of something that is there.
 pub(super) fn located(place: &str, base: &Path) -> Result<String> {
     let (address, fragment) = place.split_at(place.find('#').unwrap_or(place.len()));
+    let is_local_git = address.starts_with("git+") && !address.contains(':');
     let path = match address.strip_prefix("file:") {
         Some(local) => {
             let encoded = local
@@ -210,26 +196,19 @@ pub(super) fn located(place: &str, base: &Path) -> Result<String> {
                 .unwrap_or(local);
             percent_decode_str(encoded).decode_utf8_lossy()
         }
-        None if ADDRESS.is_match(address)
-            || address.starts_with("git+") && !address.contains(':') =>
-        {
-            return Ok(place.into());
-        }
+        None if ADDRESS.is_match(address) || is_local_git => return Ok(place.into()),
         None => address.into(),
     };
     let path = std::path::absolute(base.join(".").join(&*path))?;
     if is_empty_folder(&path) {
-        return Err(
-            Error::usage(format!("the folder {} is empty", path.display()))
-                .hint("if it is a submodule, run `git submodule update --init --recursive`."),
-        );
+        let message = format!("the folder {} is empty", path.display());
+        let hint = "if it is a submodule, run `git submodule update --init --recursive`.";
+        return Err(Error::usage(message).hint(hint));
     }
     if !path.exists() {
-        return Err(
-            Error::usage("this is no requirement, no address and no path that exists").hint(
-                "write NAME==VERSION, a path or a URL. conda's files must end in .yml or .yaml.",
-            ),
-        );
+        let message = "this is no requirement, no address and no path that exists";
+        let hint = "write NAME==VERSION, a path or a URL. conda's files must end in .yml or .yaml.";
+        return Err(Error::usage(message).hint(hint));
     }
     Ok(format!("{}{fragment}", path.display()))
 }
@@ -246,14 +225,10 @@ fn a_wheels_file_name_tells_its_package() {
             place,
             ..
         } = Requirement::of(line).package();
-        assert_eq!(
-            (&*name, version.as_deref()),
-            ("flash-attn", Some("2.6.1+das.dtk2504"))
-        );
-        assert_eq!(
-            (python_tag.as_deref(), place),
-            (Some("cp310"), Some(address))
-        );
+        assert_eq!(name, "flash-attn");
+        assert_eq!(version.as_deref(), Some("2.6.1+das.dtk2504"));
+        assert_eq!(python_tag.as_deref(), Some("cp310"));
+        assert_eq!(place, Some(address));
     }
     assert_eq!(
         Requirement::of("ops-1-cp38-abi3-linux_x86_64.whl")

@@ -51,10 +51,10 @@ pub fn holds(marker: &str, python: AskPython) -> Result<bool> {
     ]
     .iter()
     .any(|it| marker.contains(it));
-    Ok(match names_version.then(python).transpose()?.flatten() {
-        Some(python) => holds_for(&python),
-        None => (7..30).any(|minor| holds_for(&Version::new([3, minor, 0]))),
-    })
+    if names_version && let Some(python) = python()? {
+        return Ok(holds_for(&python));
+    }
+    Ok((7..30).any(|minor| holds_for(&Version::new([3, minor, 0]))))
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! Sorts a project's requirements: what to build, what pip must not touch, what exists for CUDA alone, and the rest.
+//! Sorts a project's requirements: what to build, what pip must not touch, what exists for CUDA
+//! alone, and the rest.
 
 mod claims;
 mod conda;
@@ -32,7 +33,7 @@ use std::collections::{BTreeMap, HashSet};
 pub struct Wanted {
     pub files: Vec<ListFile>,
     pub lines: Vec<Line>,
-    /// The versions in the user's environment, by normalized name. One that suits is not built again.
+    /// The versions in the user's environment, by normalized name. One that suits is not built.
     pub installed: BTreeMap<String, String>,
     /// The normalized names of the packages that are built anyway.
     pub provided: HashSet<String>,
@@ -49,18 +50,11 @@ struct Sorter<'a> {
 
 impl Sorter<'_> {
     /// A line's own versions, and those of the constraints on its name.
-    fn allowed_versions(
-        &self,
-        Package {
-            name, specifiers, ..
-        }: &Package,
-    ) -> Result<VersionSpecifiers> {
-        let mut all = vec![*specifiers];
-        for constraint in self
-            .constraints
-            .iter()
-            .map(|line| Requirement::of(line.text.exposed()))
-        {
+    fn allowed_versions(&self, package: &Package) -> Result<VersionSpecifiers> {
+        let name = &package.name;
+        let mut all = vec![package.specifiers];
+        for line in self.constraints {
+            let constraint = Requirement::of(line.text.exposed());
             let package = constraint.package();
             if package.name == *name && constraint.applies(self.python)? {
                 all.push(package.specifiers);
@@ -83,9 +77,9 @@ impl Sorter<'_> {
                 .parse::<Version>()
                 .is_ok_and(|it| wanted.contains(&it))
         };
-        if self.wanted.installed.get(name).is_some_and(suits)
-            || own.is_none() && self.kinds.without_kernels.holds(name)
-        {
+        let is_installed = self.wanted.installed.get(name).is_some_and(suits);
+        let has_no_kernels = own.is_none() && self.kinds.without_kernels.holds(name);
+        if is_installed || has_no_kernels {
             return Ok(Vec::new());
         }
         let search = Search::of(self.fetcher);
@@ -93,38 +87,27 @@ impl Sorter<'_> {
             return Ok(Vec::new());
         }
         // With no index, the recipe's archive may be missing where a wheel is at hand.
-        let is_at_hand =
-            |recipe: &&Recipe| !search.has_no_index() || self.fetcher.has_fetched(&recipe.source);
         if let Some(recipe) = own
-            .filter(is_at_hand)
-            .filter(|recipe| recipe.version.as_ref().is_none_or(suits))
+            && (!search.has_no_index() || self.fetcher.has_fetched(&recipe.source))
+            && recipe.version.as_ref().is_none_or(suits)
         {
             return Ok(vec![recipe.clone()]);
         }
-        let newest = self.fetcher.newest_release(name, wanted, None)?;
+        let mut newest = self.fetcher.newest_release(name, wanted, None)?;
+        let is_pure = newest.release.as_ref().is_some_and(|it| it.has_pure_wheel);
         // What is pure today is pip's under any Python, so the toolchain need not be asked.
-        if own.is_none()
-            && newest
-                .release
-                .as_ref()
-                .is_some_and(|release| release.has_pure_wheel)
-        {
+        if own.is_none() && is_pure {
             return Ok(Vec::new());
         }
-        let release = match newest
-            .depends_on_python
-            .then(self.python)
-            .transpose()?
-            .flatten()
+        if newest.depends_on_python
+            && let Some(python) = (self.python)()?
         {
-            Some(python) => {
-                self.fetcher
-                    .newest_release(name, wanted, Some(&python))?
-                    .release
-            }
-            None => newest.release,
-        };
-        let Some(release) = release.filter(|it| own.is_some() || !it.has_pure_wheel) else {
+            newest = self.fetcher.newest_release(name, wanted, Some(&python))?;
+        }
+        let Some(release) = newest
+            .release
+            .filter(|it| own.is_some() || !it.has_pure_wheel)
+        else {
             return Ok(Vec::new());
         };
         let recipe = resolve(&format!("{name}=={}", release.version))?;
@@ -133,25 +116,24 @@ impl Sorter<'_> {
         } else {
             discover::gpu_projects(&recipe, self.fetcher)?
         };
-        // The build does not know the file's indexes, and finds the archive in the store by its hash.
-        for recipe in found.iter_mut().filter(|_| self.fetcher.indexes.is_some()) {
-            recipe.source = self.fetcher.pinned(&recipe.source)?;
+        // The build does not know the file's indexes, and finds the stored archive by its hash.
+        if self.fetcher.indexes.is_some() {
+            for recipe in &mut found {
+                recipe.source = self.fetcher.pinned(&recipe.source)?;
+            }
         }
         Ok(found)
     }
 
     /// Returns the line's GPU extensions. If it has none, it is put in one of the lists.
     fn sort(&self, line: &Line, others: &mut Others) -> Result<Vec<Recipe>> {
-        let (requirement, shown) = (
-            Requirement::of(line.text.exposed()),
-            line.as_written.to_string(),
-        );
+        let requirement = Requirement::of(line.text.exposed());
+        let shown = line.as_written.to_string();
         let is_pips = requirement.what.starts_with('-') || line.has_unset_variable();
         let Some(build_args) = requirement.build_args().filter(|_| !is_pips) else {
-            others
-                .to_install
-                .lines
-                .extend(option_for_pip(line).map(UrlText::from));
+            if let Some(option) = option_for_pip(line) {
+                others.to_install.lines.push(option.into());
+            }
             others.for_pip.push(shown);
             return Ok(Vec::new());
         };
@@ -169,16 +151,12 @@ impl Sorter<'_> {
             Some(place) => self.at_place(place, package.is_wheel, &requirement, line, others)?,
             None => {
                 let recipes = self.in_index(&package.name, &self.allowed_versions(&package)?)?;
-                // The same release is installed, or the index has it, whoever built the one that was pinned.
-                let local_part = package
-                    .version
-                    .as_ref()
-                    .and_then(|it| it.get(it.find('+')?..))
-                    .unwrap_or("");
-                (
-                    recipes,
-                    Some(line.text.exposed().replacen(local_part, "", 1)),
-                )
+                // The same release is installed, or the index has it, whoever built the one that
+                // was pinned.
+                let version = package.version.as_deref().unwrap_or("");
+                let local_part = version.find('+').map_or("", |plus| &version[plus..]);
+                let for_pip = line.text.exposed().replacen(local_part, "", 1);
+                (recipes, Some(for_pip))
             }
         };
         if recipes.is_empty() {
@@ -191,18 +169,19 @@ impl Sorter<'_> {
         Ok(recipes)
     }
 
-    /// Lists what the index would give in a build for CUDA, or does not have. Returns whether it is such a package.
+    /// Lists what the index would give in a build for CUDA, or does not have. Returns whether it is
+    /// such a package.
     fn set_aside(&self, package: &Package, line: &Line, others: &mut Others) -> bool {
         let version = package.version.as_deref().unwrap_or("");
+        let is_cuda_only = package.place.is_none() && self.kinds.cuda_only.holds(&package.name);
+        let is_cuda_wheel = package.is_wheel && claims::is_cudas(version);
         let list = if self.kinds.toolchain.holds(&package.name) {
             others.claims.pin_package(package);
             others.to_install.expected.push(package.name.clone());
             &mut others.from_toolchain
         } else if is_vendors(version) {
-            match package
-                .place
-                .map(|place| (place, located(place, &line.base)))
-            {
+            let places = package.place.map(|it| (it, located(it, &line.base)));
+            match places {
                 Some((place, Ok(address))) if address == place && !place.starts_with('/') => {
                     others.to_install.lines.push(line.text.clone())
                 }
@@ -210,9 +189,7 @@ impl Sorter<'_> {
                 _ => others.to_install.expected.push(package.name.clone()),
             }
             &mut others.from_vendor
-        } else if package.place.is_none() && self.kinds.cuda_only.holds(&package.name)
-            || package.is_wheel && claims::is_cudas(version)
-        {
+        } else if is_cuda_only || is_cuda_wheel {
             &mut others.cuda_only
         } else {
             return false;
@@ -236,7 +213,7 @@ impl Sorter<'_> {
             Err(_) if is_wheel => line.base.join(bare).display().to_string(),
             place => place?,
         };
-        let is_local = place.starts_with('/') || is_wheel && !place.contains("://");
+        let is_local = place.starts_with('/') || (is_wheel && !place.contains("://"));
         if is_wheel && is_local {
             others.to_install.wheels.push(place.into());
             return Ok((Vec::new(), None));
@@ -252,40 +229,33 @@ impl Sorter<'_> {
                 requirement.is_editable && matches!(recipe.source.origin, Origin::Folder(_));
         }
         let (path, fragment) = place.split_at(place.find('#').unwrap_or(place.len()));
-        // As an address, since pip parts an option's value at spaces.
-        let address = url::Url::from_file_path(path)
-            .ok()
-            .filter(|_| is_local)
-            .map(|url| match &extras[..] {
-                [] => format!("{url}{fragment}"),
-                _ => format!("{path}[{}]", extras.join(",")),
-            });
         let editable = if requirement.is_editable { "-e " } else { "" };
-        Ok((
-            recipes,
-            Some(address.map_or_else(
-                || line.text.exposed().to_string(),
-                |address| format!("{editable}{address}"),
-            )),
-        ))
+        let for_pip = match url::Url::from_file_path(path) {
+            // As an address, since pip parts an option's value at spaces.
+            Ok(url) if is_local && extras.is_empty() => format!("{editable}{url}{fragment}"),
+            Ok(_) if is_local => format!("{editable}{path}[{}]", extras.join(",")),
+            _ => line.text.exposed().to_string(),
+        };
+        Ok((recipes, Some(for_pip)))
     }
 }
 
 /// None for a file of constraints, whose lines pip gets by themselves.
 fn option_for_pip(line: &Line) -> Option<String> {
     let option = Regex::new(r"^(-[cf]|--constraint|--find-links)[= ]*([^:]+)$").expect("valid");
-    match option
-        .captures(line.text.exposed())
-        .filter(|_| !line.has_unset_variable())
-    {
-        Some(parts) if parts[1].contains("-c") => None,
-        Some(parts) => {
-            let folder = std::path::absolute(line.base.join(&parts[2])).ok()?;
-            Some(format!("-f {}", url::Url::from_file_path(folder).ok()?))
-        }
-        // The hashes are gone, and the toolchain's packages would have none.
-        None => Some(line.text.exposed().to_string()).filter(|it| it != "--require-hashes"),
+    let text = line.text.exposed();
+    // The hashes are gone, and the toolchain's packages would have none.
+    if text == "--require-hashes" {
+        return None;
     }
+    let Some(parts) = option.captures(text).filter(|_| !line.has_unset_variable()) else {
+        return Some(text.into());
+    };
+    if parts[1].contains("-c") {
+        return None;
+    }
+    let folder = std::path::absolute(line.base.join(&parts[2])).ok()?;
+    Some(format!("-f {}", url::Url::from_file_path(folder).ok()?))
 }
 
 pub fn read(
@@ -293,11 +263,9 @@ pub fn read(
     fetcher: &Fetcher,
     python: AskPython,
 ) -> Result<(Vec<Recipe>, Others)> {
-    let (python, mut files, kinds) = (
-        LazyCell::new(python),
-        Requirements::read(&wanted.files)?,
-        Kinds::shipped()?,
-    );
+    let python = LazyCell::new(python);
+    let mut files = Requirements::read(&wanted.files)?;
+    let kinds = Kinds::shipped()?;
     let mut others = Others {
         warnings: std::mem::take(&mut files.warnings),
         ..Others::default()
@@ -317,11 +285,8 @@ pub fn read(
     let mut recipes = Vec::new();
     for line in files.lines.iter().chain(&wanted.lines) {
         let place = format!("{}: {}", line.asker, line.as_written);
-        recipes.extend(
-            sorter
-                .sort(line, &mut others)
-                .map_err(|error| error.within(&place))?,
-        );
+        let sorted = sorter.sort(line, &mut others);
+        recipes.extend(sorted.map_err(|error| error.within(&place))?);
     }
     for line in &files.constraints {
         let requirement = Requirement::of(line.text.exposed());

@@ -40,23 +40,23 @@ pub struct ToInstall {
 
 fn add_new<T: Clone + Eq + Hash>(list: &mut Vec<T>, more: Vec<T>) {
     let mut seen: HashSet<_> = list.iter().cloned().collect();
-    list.extend(more.into_iter().filter(|it| seen.insert(it.clone())));
+    for item in more {
+        if seen.insert(item.clone()) {
+            list.push(item);
+        }
+    }
 }
 
 impl Others {
     pub fn take_in(&mut self, more: Self) {
+        add_new(&mut self.cuda_only, more.cuda_only);
+        add_new(&mut self.from_toolchain, more.from_toolchain);
+        add_new(&mut self.from_vendor, more.from_vendor);
+        add_new(&mut self.for_conda, more.for_conda);
+        add_new(&mut self.for_pip, more.for_pip);
+        add_new(&mut self.warnings, more.warnings);
         let (own, others) = (&mut self.to_install, more.to_install);
-        for (list, lines) in [
-            (&mut self.cuda_only, more.cuda_only),
-            (&mut self.from_toolchain, more.from_toolchain),
-            (&mut self.from_vendor, more.from_vendor),
-            (&mut self.for_conda, more.for_conda),
-            (&mut self.for_pip, more.for_pip),
-            (&mut self.warnings, more.warnings),
-            (&mut own.expected, others.expected),
-        ] {
-            add_new(list, lines);
-        }
+        add_new(&mut own.expected, others.expected);
         add_new(&mut own.lines, others.lines);
         add_new(&mut own.constraints, others.constraints);
     }

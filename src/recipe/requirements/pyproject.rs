@@ -14,12 +14,11 @@ fn at<'a>(table: &'a Table, path: &str) -> Option<&'a Value> {
 
 /// One text, or a list of them.
 fn texts(value: Option<&Value>) -> Vec<&str> {
-    let listed = value.and_then(Value::as_array).into_iter().flatten();
-    value
-        .into_iter()
-        .chain(listed)
-        .filter_map(Value::as_str)
-        .collect()
+    match value {
+        Some(Value::String(text)) => vec![text],
+        Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
+        _ => Vec::new(),
+    }
 }
 
 pub(super) fn lines_of(file: &TomlFile, warnings: &mut Vec<String>) -> Result<Vec<String>> {
@@ -31,25 +30,23 @@ pub(super) fn lines_of(file: &TomlFile, warnings: &mut Vec<String>) -> Result<Ve
         .into_iter()
         .map(String::from)
         .collect();
-    lines.extend(
-        texts(at(&table, "tool.setuptools.dynamic.dependencies.file"))
-            .iter()
-            .map(|it| format!("-r {it}")),
-    );
+    for listing in texts(at(&table, "tool.setuptools.dynamic.dependencies.file")) {
+        lines.push(format!("-r {listing}"));
+    }
     // Beside the standard list, Poetry's only says where to get them.
-    let of_poetry = at(&table, "tool.poetry.dependencies")
-        .and_then(Value::as_table)
-        .filter(|_| lines.is_empty());
-    let packages = of_poetry
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| *name != "python");
-    for (name, value) in packages {
+    if !lines.is_empty() {
+        return Ok(lines);
+    }
+    let Some(Value::Table(of_poetry)) = at(&table, "tool.poetry.dependencies") else {
+        return Ok(lines);
+    };
+    for (name, value) in of_poetry.iter().filter(|(name, _)| *name != "python") {
         // A list has other versions for other Pythons or platforms.
-        for variant in value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
-        {
+        let variants = match value {
+            Value::Array(variants) => variants.as_slice(),
+            only => std::slice::from_ref(only),
+        };
+        for variant in variants {
             lines.extend(poetry_line(name, variant, warnings));
         }
     }
@@ -92,13 +89,10 @@ fn poetry_line(name: &str, value: &Value, warnings: &mut Vec<String>) -> Option<
             taken
         }
     };
-    let platform = text("platform").map(|it| format!("sys_platform == '{it}'"));
-    let markers: Vec<_> = text("markers")
-        .map(String::from)
-        .into_iter()
-        .chain(text("python").map(python_marker))
-        .chain(platform)
-        .collect();
+    let mut markers = Vec::new();
+    markers.extend(text("markers").map(String::from));
+    markers.extend(text("python").map(python_marker));
+    markers.extend(text("platform").map(|it| format!("sys_platform == '{it}'")));
     Some(match &markers[..] {
         [] => what,
         [marker] => format!("{what} ; {marker}"),
@@ -114,25 +108,19 @@ fn python_marker(versions: &str) -> String {
         } else {
             "python_version"
         };
-        format!(
-            "{variable} {} '{version}'",
-            &specifier[..specifier.len() - version.len()]
-        )
+        let sign = &specifier[..specifier.len() - version.len()];
+        format!("{variable} {sign} '{version}'")
     };
-    let all_of = |range: &str| match poetry_versions(range) {
-        specifiers if specifiers.is_empty() => "python_version >= '3'".into(),
-        specifiers => specifiers
-            .into_iter()
-            .map(comparison)
-            .collect::<Vec<_>>()
-            .join(" and "),
-    };
-    versions
-        .split('|')
-        .filter(|it| !it.is_empty())
-        .map(all_of)
-        .collect::<Vec<_>>()
-        .join(" or ")
+    let mut alternatives = Vec::new();
+    for range in versions.split('|').filter(|it| !it.is_empty()) {
+        let all: Vec<_> = poetry_versions(range).into_iter().map(comparison).collect();
+        if all.is_empty() {
+            alternatives.push("python_version >= '3'".into());
+        } else {
+            alternatives.push(all.join(" and "));
+        }
+    }
+    alternatives.join(" or ")
 }
 
 /// What is no version stays as it is, and is refused with its line.
@@ -190,13 +178,11 @@ fn poetrys_ranges_are_said_in_pips_words() {
 #[test]
 fn none_of_poetrys_pins_is_dropped_in_silence() {
     let text = "[tool.poetry.dependencies]\na = '^1 || ^2'\n\
-        b = [{ version = '<=1.9', python = '>=3.6,<3.8' }, { version = '^2.0', python = '>=3.8.1', platform = 'linux' }]";
+        b = [{ version = '<=1.9', python = '>=3.6,<3.8' }, \
+             { version = '^2.0', python = '>=3.8.1', platform = 'linux' }]";
     let mut warnings = Vec::new();
-    let lines = lines_of(
-        &TomlFile::new("pyproject.toml".into(), text.as_bytes()).unwrap(),
-        &mut warnings,
-    )
-    .unwrap();
+    let file = TomlFile::new("pyproject.toml".into(), text.as_bytes()).unwrap();
+    let lines = lines_of(&file, &mut warnings).unwrap();
     let expected = [
         "a>=2,<3",
         "b<=1.9 ; python_version >= '3.6' and python_version < '3.8'",
