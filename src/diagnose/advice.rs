@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 /// The facts of each clue's first line, by the clue's place in its table.
 #[derive(Default)]
-pub struct Reader(BTreeMap<usize, Seen>);
+pub struct FactReader(BTreeMap<usize, Seen>);
 
 struct Seen {
     rank: i32,
@@ -15,7 +15,7 @@ struct Seen {
     facts: Vec<(String, String)>,
 }
 
-impl Reader {
+impl FactReader {
     pub fn read(&mut self, rules: &Rules, line: u64, text: &str) {
         for (at, clue) in rules.clues.in_line(text) {
             self.0.entry(at).or_insert_with(|| Seen {

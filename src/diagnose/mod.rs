@@ -31,7 +31,7 @@ pub fn diagnose_audited(
 ) -> io::Result<Vec<Finding>> {
     let mut fold = fold::Fold::new(rules);
     let mut parser = parse::Parser::default();
-    let mut reader = advice::Reader::default();
+    let mut reader = advice::FactReader::default();
     lines::for_each(log, |number, line| {
         let line = clean::clean(line);
         reader.read(rules, number, &clean::normalized(&line));

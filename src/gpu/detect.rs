@@ -28,7 +28,7 @@ fn entries(folder: PathBuf) -> Vec<PathBuf> {
     paths
 }
 
-fn spelt(major: u32, minor: u32, step: u32) -> String {
+fn gfx_name(major: u32, minor: u32, step: u32) -> String {
     format!("gfx{major}{minor:x}{step:x}")
 }
 
@@ -55,7 +55,7 @@ impl Table {
     }
 
     fn by_version(&self, vendor: &str, version: u32) -> Option<Target> {
-        let id = spelt(version / 10000, version / 100 % 100, version % 100);
+        let id = gfx_name(version / 10000, version / 100 % 100, version % 100);
         let listed = self.0.iter().find(|it| it.kfd_version == Some(version));
         let known = listed.or_else(|| self.of_vendor(vendor).find(|cards| cards.target == id));
         if let Some(cards) = known {
@@ -161,7 +161,7 @@ fn overridden() -> Option<Target> {
     let [major, minor, step] = numbers[..] else {
         return None;
     };
-    Target::of_arch(&spelt(major, minor, step)).ok()
+    Target::of_arch(&gfx_name(major, minor, step)).ok()
 }
 
 pub fn detect(root: &Path) -> Result<Vec<Found>> {

@@ -9,7 +9,8 @@ pub struct Resolution {
     /// A digest of the files that the indexes had for them.
     pub offers: Option<String>,
     /// The files that came from pip's local `find-links`, each with a stamp.
-    pub lent: Vec<(String, String)>,
+    #[serde(rename = "lent")]
+    pub local_files: Vec<(String, String)>,
     /// For what cannot be asked about: until when it counts, in seconds since 1970.
     pub until: Option<u64>,
 }

@@ -13,20 +13,20 @@ fn pattern(text: &str) -> Regex {
 }
 
 pub fn is_secret_name(name: &str) -> bool {
-    static TELLS_OF_ONE: LazyLock<Regex> = LazyLock::new(|| {
+    static SECRET_WORD: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i-u)token|secret|passw|passphrase|credential|authorization|bearer|cookie|webhook",
             r"|(api|access|private|licen[sc]e)key|(^|[_-])(key|auth|pass|pwd|pat|jwt)([_-]|$)"
         ))
     });
     // As MAX_TOKENS and KEY_TYPE are.
-    static DESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
+    static SIZE_OR_TYPE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i-u)^(max|min|num)_|tokeniz",
             r"|_(d?type|size|bits|bytes|len|length|dim|count|width|limit|t)$"
         ))
     });
-    TELLS_OF_ONE.is_match(name) && !DESCRIBES.is_match(name)
+    SECRET_WORD.is_match(name) && !SIZE_OR_TYPE.is_match(name)
 }
 
 /// False for a variable's name, as in `${TOKEN}`, and for what is hidden already.

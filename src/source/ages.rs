@@ -23,7 +23,7 @@ const COMPILED: [&[u8]; 6] = [
     b"CPCH",
 ];
 
-static GOES_BY_TIMES: LazyLock<Regex> = LazyLock::new(|| {
+static TIMESTAMP_DRIVEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(^|/)((gnu)?makefile[^/]*|sconstruct)$|\.(mk|mak|ninja|pyx)$").expect("valid")
 });
 static SCRIPT: LazyLock<Regex> =
@@ -68,7 +68,7 @@ fn compares_times(name: &str, file: &Path) -> bool {
     let says_so = || {
         SCRIPT.is_match(name) && text_of(file).is_some_and(|text| COMPARES_TIMES.is_match(&text))
     };
-    !is_of_docs && (GOES_BY_TIMES.is_match(name) || says_so())
+    !is_of_docs && (TIMESTAMP_DRIVEN.is_match(name) || says_so())
 }
 
 impl Ages {

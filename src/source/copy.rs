@@ -66,7 +66,7 @@ impl Copier<'_> {
             while let Some(entry) = entries.next().transpose()? {
                 let mut target = to.clone();
                 target.extend(entry.path().strip_prefix(&from).unwrap_or(entry.path()));
-                if Some(entry.path()) == root.parent() || !copier.takes(&entry, &target) {
+                if Some(entry.path()) == root.parent() || !copier.should_copy(&entry, &target) {
                     if entry.file_type().is_dir() {
                         entries.skip_current_dir();
                     }
@@ -89,7 +89,7 @@ impl Copier<'_> {
         Ok(())
     }
 
-    fn takes(&mut self, entry: &walkdir::DirEntry, target: &Path) -> bool {
+    fn should_copy(&mut self, entry: &walkdir::DirEntry, target: &Path) -> bool {
         let path = entry.path();
         self.ledgers.retain(|(depth, _)| *depth < entry.depth());
         if entry.file_type().is_dir() && path.join(OWN_FOLDER).exists() {

@@ -52,7 +52,7 @@ pub fn archive(
     let checkout = Scratch::new()?;
     let show = |line: &str| fetcher.progress.output(line);
     let git = |args: &[&str]| run(checkout.path(), args, fetcher.timeout, &show);
-    let must = |args: &[&str], class: Class, what: &str, hint: &str| match git(args)? {
+    let checked = |args: &[&str], class: Class, what: &str, hint: &str| match git(args)? {
         Outcome { code: 0, .. } => Ok(()),
         Outcome { tail, .. } => Err(Error::new(class, format!("{what} {url}\n{tail}"))
             .hint(hint)
@@ -60,7 +60,7 @@ pub fn archive(
     };
     let hint = "check the address, the network and your git login. With a checkout at hand, pass \
                 --source DIR.";
-    let fetch = |args: &[&str]| must(args, Class::Environment, "cannot fetch", hint);
+    let fetch = |args: &[&str]| checked(args, Class::Environment, "cannot fetch", hint);
     fetch(&["init", "-q"])?;
     fetch(&["remote", "add", "origin", url.exposed()])?;
     let mut wanted = "FETCH_HEAD";
@@ -73,7 +73,7 @@ pub fn archive(
         }
     }
     let missing = format!("there is no branch, tag or commit `{reference}` in");
-    must(
+    checked(
         &["checkout", "-q", wanted, "--"],
         Class::Usage,
         &missing,
@@ -96,7 +96,7 @@ pub fn archive(
             "--recursive",
         ];
         let what = "cannot fetch the submodules of";
-        must(&update, Class::Environment, what, hint)?;
+        checked(&update, Class::Environment, what, hint)?;
     }
     let commit = history::ask_git(checkout.path(), &["rev-parse", "HEAD"])
         .ok_or_else(|| Error::environment(format!("git names no commit for {url}")).hint(hint))?;

@@ -2,7 +2,7 @@
 //! the host.
 
 use super::Fetcher;
-use super::indexes::{Place, Search};
+use super::indexes::{Location, Search};
 use crate::error::{Error, Result};
 use crate::model::normalized_name;
 use crate::system::{network, process};
@@ -74,9 +74,13 @@ impl File {
 }
 
 /// The links of a page, or the files of a folder, each with its attributes.
-fn links_at(place: &Place, project: &str, fetcher: &Fetcher) -> Result<Vec<(Url, Attributes)>> {
-    let address = place.address_for(project)?;
-    if !place.is_index
+fn links_at(
+    location: &Location,
+    project: &str,
+    fetcher: &Fetcher,
+) -> Result<Vec<(Url, Attributes)>> {
+    let address = location.address_for(project)?;
+    if !location.is_index
         && let Ok(folder) = address.to_file_path()
         && folder.is_dir()
     {
@@ -88,7 +92,7 @@ fn links_at(place: &Place, project: &str, fetcher: &Fetcher) -> Result<Vec<(Url,
     if endings.iter().any(|it| address.path().ends_with(it)) {
         return Ok(vec![(address, Attributes::new())]);
     }
-    let Some((page, base)) = place.page(&address, fetcher.progress)? else {
+    let Some((page, base)) = location.page(&address, fetcher.progress)? else {
         return Ok(Vec::new());
     };
     let with_url = |link: Attributes| {
@@ -98,8 +102,8 @@ fn links_at(place: &Place, project: &str, fetcher: &Fetcher) -> Result<Vec<(Url,
     Ok(links_in(&page).filter_map(with_url).collect())
 }
 
-/// Looks in one place after the other until a file `is_enough`. As for pip, one that fails matters
-/// only if the others have nothing that is wanted.
+/// Looks in one location after the other until a file `is_enough`. As for pip, one that fails
+/// matters only if the others have nothing that is wanted.
 fn files_of(
     name: &str,
     is_wanted: impl Fn(&File) -> bool,
@@ -126,8 +130,8 @@ fn files_of(
     };
     let mut files = Vec::new();
     let mut failure = None;
-    for place in Search::of(fetcher).places(|| main_index(fetcher))? {
-        match links_at(&place, &project, fetcher) {
+    for location in Search::of(fetcher).locations(|| main_index(fetcher))? {
+        match links_at(&location, &project, fetcher) {
             Ok(links) => files.extend(links.into_iter().filter_map(of_link)),
             Err(error) => failure = failure.or(Some(error)),
         }

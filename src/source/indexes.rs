@@ -40,7 +40,7 @@ pub struct Indexes {
 
 impl Indexes {
     /// Whether another project of one name may be found with it than without.
-    pub(super) fn names_one(&self) -> bool {
+    pub(super) fn names_an_index(&self) -> bool {
         self.main.is_some() || !self.extra.is_empty()
     }
 
@@ -69,13 +69,13 @@ impl Indexes {
 }
 
 /// An index, or a folder or a page of `find-links`.
-pub(super) struct Place<'a> {
+pub(super) struct Location<'a> {
     address: UrlText,
     pub is_index: bool,
     of_file: Option<&'a Indexes>,
 }
 
-impl Place<'_> {
+impl Location<'_> {
     pub fn address_for(&self, project: &str) -> Result<Url> {
         let address = self.address.exposed();
         if self.is_index {
@@ -164,39 +164,39 @@ impl<'a> Search<'a> {
     }
 
     /// `main_index` is the configured one.
-    pub(super) fn places(
+    pub(super) fn locations(
         &self,
         main_index: impl FnOnce() -> Result<String>,
-    ) -> Result<Vec<Place<'a>>> {
-        let of_settings = |address, is_index| Place {
+    ) -> Result<Vec<Location<'a>>> {
+        let of_settings = |address, is_index| Location {
             address,
             is_index,
             of_file: None,
         };
-        let of_file = |address: &UrlText, is_index| Place {
+        let of_file = |address: &UrlText, is_index| Location {
             address: address.clone(),
             is_index,
             of_file: self.0,
         };
-        let mut places: Vec<_> = configured("find-links")
+        let mut locations: Vec<_> = configured("find-links")
             .map(|it| of_settings(it, false))
             .collect();
         if let Some(file) = self.0 {
-            places.extend(file.links.iter().map(|it| of_file(it, false)));
+            locations.extend(file.links.iter().map(|it| of_file(it, false)));
         }
         if self.has_no_index() {
-            return Ok(places);
+            return Ok(locations);
         }
         match self.0.and_then(|file| file.main.as_ref()) {
-            Some(main) => places.push(of_file(main, true)),
+            Some(main) => locations.push(of_file(main, true)),
             None => {
-                places.push(of_settings(main_index()?.into(), true));
-                places.extend(configured("extra-index-url").map(|it| of_settings(it, true)));
+                locations.push(of_settings(main_index()?.into(), true));
+                locations.extend(configured("extra-index-url").map(|it| of_settings(it, true)));
             }
         }
         if let Some(file) = self.0 {
-            places.extend(file.extra.iter().map(|it| of_file(it, true)));
+            locations.extend(file.extra.iter().map(|it| of_file(it, true)));
         }
-        Ok(places)
+        Ok(locations)
     }
 }

@@ -102,9 +102,11 @@ impl<'a> Fetcher<'a> {
     }
 
     /// For the store: another index may have another project of that name.
-    fn within_indexes(&self, name: &str) -> String {
+    fn qualified_name(&self, name: &str) -> String {
         match self.indexes {
-            Some(indexes) if indexes.names_one() => format!("{name} in {}", digest::key(indexes)),
+            Some(indexes) if indexes.names_an_index() => {
+                format!("{name} in {}", digest::key(indexes))
+            }
             _ => name.into(),
         }
     }
@@ -116,7 +118,7 @@ impl<'a> Fetcher<'a> {
         wanted: &VersionSpecifiers,
         python: Option<&Version>,
     ) -> Result<index::Newest> {
-        let project = self.within_indexes(name);
+        let project = self.qualified_name(name);
         let store_key = |subject: &str| {
             let subject = match python {
                 Some(python) => format!("{subject} for {python}"),
@@ -193,7 +195,7 @@ impl<'a> Fetcher<'a> {
             remote => Tree::of_archive(&self.stored(source)?, remote)?,
         };
         for extra in extras {
-            tree.graft(extra, self.assembled(&extra.source, &[], &[], omitted)?)?;
+            tree.add_extra_source(extra, self.assembled(&extra.source, &[], &[], omitted)?)?;
         }
         tree.apply_all(patches)?;
         if let Some(folder) = &source.subdirectory
@@ -212,7 +214,7 @@ impl<'a> Fetcher<'a> {
             .unwrap_or_else(std::sync::PoisonError::into_inner);
         let known_as = &match origin {
             Origin::Index { name, version } => Origin::Index {
-                name: self.within_indexes(name),
+                name: self.qualified_name(name),
                 version: version.clone(),
             },
             other => other.clone(),

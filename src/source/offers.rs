@@ -121,11 +121,11 @@ impl Resolution {
         };
         // Asking apt takes a container and its whole list of packages.
         let cannot_be_asked = has_os_packages || (!open.is_empty() && offers.is_none());
-        let lent = local_links()
+        let used = local_links()
             .into_iter()
             .filter(|file| files.contains(&name_of(file)));
         Self {
-            lent: lent
+            local_files: used
                 .map(|file| (file.display().to_string(), stamp_of(&file)))
                 .collect(),
             until: cannot_be_asked.then(|| now() + DAY.as_secs()),
@@ -154,7 +154,7 @@ impl Resolution {
         };
         if offline {
             Standing::Holds
-        } else if self.lent.iter().any(is_replaced) || has_other_offers() {
+        } else if self.local_files.iter().any(is_replaced) || has_other_offers() {
             Standing::Changed
         } else if self.until.is_some_and(|until| until < now()) {
             Standing::Expired

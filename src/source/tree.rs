@@ -134,7 +134,7 @@ impl Tree {
         Ok(tree)
     }
 
-    pub(super) fn graft(&mut self, extra: &ExtraSource, other: Self) -> Result<()> {
+    pub(super) fn add_extra_source(&mut self, extra: &ExtraSource, other: Self) -> Result<()> {
         let place = self.root.join(&extra.folder);
         let mut on_the_way = place.ancestors().take_while(|it| *it != self.root);
         if on_the_way.any(|it| it.is_symlink() || it.is_file()) {
@@ -214,4 +214,27 @@ fn find_header(header: &str, includer: &Path, folder: &Path) -> Option<PathBuf> 
     places
         .into_iter()
         .find(|place| folder.join(place).is_file())
+}
+
+#[test]
+fn a_single_file_comes_with_the_headers_that_it_names_in_quotes() {
+    let folder = tempfile::tempdir().unwrap();
+    fs_err::create_dir(folder.path().join("include")).unwrap();
+    let main = "#include \"a.h\"\n/* why */ #include \\\n\"b.h\"\n\
+                #include <system.h>\n// #include \"old.h\"\n";
+    let files = [
+        ("main.cu", main, true),
+        ("a.h", "#include \"a.h\"", true),
+        ("include/b.h", "#include \"c.h\"", true),
+        ("include/c.h", "", true),
+        ("system.h", "", false),
+        ("old.h", "", false),
+    ];
+    for (name, text, _) in files {
+        fs_err::write(folder.path().join(name), text).unwrap();
+    }
+    let tree = Tree::of_file(&folder.path().join("main.cu")).unwrap();
+    for (name, _, is_copied) in files {
+        assert_eq!(tree.root().join(name).exists(), is_copied, "{name}");
+    }
 }

@@ -39,7 +39,7 @@ struct Place {
 }
 
 /// For a name that only dcuforge gives.
-fn whatever(_: &Path) -> bool {
+fn any_contents(_: &Path) -> bool {
     true
 }
 
@@ -99,7 +99,7 @@ impl Part {
             has_our_contents,
         };
         match self {
-            Self::Compiled => vec![place("compiled", COMPILED, whatever)],
+            Self::Compiled => vec![place("compiled", COMPILED, any_contents)],
             Self::Results => vec![place("results", KEY, is_result)],
             Self::Downloads => vec![
                 place("store/sha256", "^[0-9a-f]{64}$", is_named_by_its_hash),
@@ -111,7 +111,7 @@ impl Part {
                 r"-[0-9a-f]{20}(\.failed)?\.json$",
                 is_saved_json,
             )],
-            Self::Emulator => vec![place("emulator", EMULATOR, whatever)],
+            Self::Emulator => vec![place("emulator", EMULATOR, any_contents)],
             Self::Environments => vec![place("environments", KEY, is_of_a_project)],
             Self::Logs => vec![place("logs", r"-\d{13}-\d+$", is_logs_of_a_build)],
             Self::Homes => vec![place("homes", "-[0-9a-f]{20}$", is_of_a_project)],

@@ -122,7 +122,7 @@ impl Home {
         sweep_inside(&home.parent);
         for environment in home.environments_with_old_homes()? {
             let old = environment.join(HOME);
-            let outcome = home.take_in(&old, &name_of(&environment)[..8], progress);
+            let outcome = home.migrate(&old, &name_of(&environment)[..8], progress);
             // Another machine that shares these folders may have been quicker.
             if old_home_in(&environment).is_some() {
                 outcome.map_err(|error| not_moved(&old, error))?;
@@ -163,7 +163,7 @@ impl Home {
     }
 
     /// The old home becomes the home, or else a folder in it.
-    fn take_in(&self, old: &Path, name: &str, progress: &dyn Progress) -> Result<()> {
+    fn migrate(&self, old: &Path, name: &str, progress: &dyn Progress) -> Result<()> {
         if entries(old)?.is_empty() {
             return Ok(remove_tree(old)?);
         }

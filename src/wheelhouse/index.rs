@@ -29,7 +29,7 @@ pub struct Index {
 struct Listed {
     /// From the folder of wheels.
     path: String,
-    flavour: String,
+    variant: String,
     project: String,
     metadata: Vec<u8>,
     requires_python: Option<String>,
@@ -37,7 +37,7 @@ struct Listed {
 
 /// pip tells wheels apart by tags, which name neither toolchain nor card; so whatever it cannot see
 /// goes in the path.
-fn flavour(inspection: &Inspection) -> Result<String> {
+fn variant(inspection: &Inspection) -> Result<String> {
     if let Some(lock) = inspection.lock()? {
         return Ok(lock.toolchain.local_version(&lock.targets));
     }
@@ -80,7 +80,7 @@ fn listed(folder: &Path, path: &Path, allow_compile_only: bool) -> Result<Listed
     let relative = path.strip_prefix(folder).unwrap_or(path);
     Ok(Listed {
         path: relative.to_string_lossy().into(),
-        flavour: flavour(&inspection)?,
+        variant: variant(&inspection)?,
         project,
         requires_python: inspection.field("Requires-Python"),
         metadata: inspection.metadata.unwrap_or_default(),
@@ -199,23 +199,23 @@ pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>
     let ledger = &Ledger::of(folder);
     let mut stale = earlier_pages(ledger, &root)?;
 
-    let mut flavours: BTreeMap<&str, BTreeMap<&str, Vec<&Listed>>> = BTreeMap::new();
+    let mut variants: BTreeMap<&str, BTreeMap<&str, Vec<&Listed>>> = BTreeMap::new();
     for wheel in &wheels {
-        let projects = flavours.entry(&wheel.flavour).or_default();
+        let projects = variants.entry(&wheel.variant).or_default();
         projects.entry(&wheel.project).or_default().push(wheel);
     }
     let mut indexes = Vec::new();
-    for (flavour, projects) in &flavours {
+    for (variant, projects) in &variants {
         for (project, wheels) in projects {
             let links = wheels
                 .iter()
                 .map(|wheel| wheel_link(folder, wheel))
                 .collect::<Result<Vec<_>>>()?;
-            let page = write_page(ledger, &root.join(flavour).join(project), links)?;
+            let page = write_page(ledger, &root.join(variant).join(project), links)?;
             stale.remove(&page);
         }
         let links = projects.keys().map(folder_link);
-        let page = write_page(ledger, &root.join(flavour), links)?;
+        let page = write_page(ledger, &root.join(variant), links)?;
         stale.remove(&page);
         let wheels = projects
             .values()
@@ -223,12 +223,12 @@ pub fn write_index(folder: &Path, allow_compile_only: bool) -> Result<Vec<Index>
             .map(|wheel| wheel.path.clone())
             .collect();
         indexes.push(Index {
-            name: flavour.to_string(),
-            path: std::path::absolute(root.join(flavour))?,
+            name: variant.to_string(),
+            path: std::path::absolute(root.join(variant))?,
             wheels,
         });
     }
-    let page = write_page(ledger, &root, flavours.keys().map(folder_link))?;
+    let page = write_page(ledger, &root, variants.keys().map(folder_link))?;
     stale.remove(&page);
     for page in stale {
         fs_err::remove_file(&page)?;

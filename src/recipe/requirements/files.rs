@@ -20,7 +20,7 @@ const USUAL_NAMES: [&str; 4] = [
     "environment.yaml",
 ];
 
-static NOISE: LazyLock<Regex> =
+static COMMENT_OR_HASH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(^|\s)#.*|\s--hash[= ]\S+").expect("valid"));
 static VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([A-Z0-9_]+)\}").expect("valid"));
@@ -193,7 +193,7 @@ impl Requirements {
             ));
         }
         for written in text.lines() {
-            let as_written = NOISE.replace_all(written, "").trim().to_string();
+            let as_written = COMMENT_OR_HASH.replace_all(written, "").trim().to_string();
             let value = |found: &Captures| variable(&found[1]).unwrap_or_else(|| found[0].into());
             let mut line = Line {
                 text: VARIABLE.replace_all(&as_written, value).as_ref().into(),

@@ -1,6 +1,6 @@
 //! The folders and flags that a sandbox's commands share.
 
-use super::{Apptainer, images, must};
+use super::{Apptainer, images, run_checked};
 use crate::error::{Error, Result};
 use crate::sandbox::{
     CONTAINER_CACHE, CONTAINER_ROOT, Changes, Command, Mount, Needs, SHARED_MEMORY_FOLDER, Sandbox,
@@ -128,7 +128,7 @@ impl Container {
         if changes == Changes::Everything {
             let mut copy = process::command("cp");
             copy.arg("-aT").arg(self.image.canonicalize()?).arg(&folder);
-            must(&mut copy, "copy an image", &|_| {})?;
+            run_checked(&mut copy, "copy an image", &|_| {})?;
             // Without an overlay, what is mounted needs a place.
             fs_err::create_dir_all(folder.join(&CONTAINER_ROOT[1..]))?;
             for name in ["hosts", "resolv.conf"] {
@@ -144,14 +144,14 @@ impl Container {
         }
         let hint = "installing needs Apptainer's --fakeroot and --overlay. Without them, bring a \
                     ready image.";
-        self.try_out().map_err(|error| error.hint(hint))
+        self.check_start().map_err(|error| error.hint(hint))
     }
 
-    fn try_out(&self) -> Result<()> {
+    fn check_start(&self) -> Result<()> {
         let mut command = self.engine.command();
         self.arguments(&mut command, &self.flags_of_step())
             .arg("true");
-        must(&mut command, "start a container", &|_| {})
+        run_checked(&mut command, "start a container", &|_| {})
     }
 
     /// Finds out what this installation allows: a network of its own, and mounting a SIF file.
@@ -159,15 +159,15 @@ impl Container {
         if cuts_network {
             self.flags.extend(["--net".into(), "--network=none".into()]);
         }
-        let mut started = self.try_out();
+        let mut started = self.check_start();
         let is_about_network = |error: &Error| error.message.contains("network");
         if cuts_network && started.as_ref().is_err_and(is_about_network) {
             self.flags.truncate(self.flags.len() - 2);
-            started = self.try_out();
+            started = self.check_start();
         }
         if started.is_err() && self.image.is_file() {
             self.image = self.engine.unpacked(&self.image)?;
-            started = self.try_out();
+            started = self.check_start();
         }
         started
     }

@@ -1,7 +1,7 @@
 //! Apptainer keeps no named images, so each is a folder here. A folder runs where a SIF file
 //! cannot be mounted.
 
-use super::{Apptainer, must};
+use super::{Apptainer, run_checked};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::sandbox::{Command, Image, ImageFormat, Images, Sandbox, registry};
@@ -112,7 +112,7 @@ impl Apptainer {
                 .args(flags)
                 .arg(root)
                 .arg(from);
-            must(command, &format!("get {from}"), each_line)
+            run_checked(command, &format!("get {from}"), each_line)
         })
     }
 }
@@ -195,7 +195,7 @@ impl Images for Apptainer {
                     .args(["-x", "--no-same-owner", "--exclude=./dev/*"])
                     .args(["--force-local", "-f"])
                     .arg(tar);
-                must(command.current_dir(root), "unpack an image", &|_| {})
+                run_checked(command.current_dir(root), "unpack an image", &|_| {})
             }),
         }
     }

@@ -60,7 +60,7 @@ impl Apptainer {
 }
 
 /// Runs a program, and makes its last lines the error.
-fn must(command: &mut Command, doing: &str, each_line: &dyn Fn(&str)) -> Result<()> {
+fn run_checked(command: &mut Command, doing: &str, each_line: &dyn Fn(&str)) -> Result<()> {
     let show = |_, line: &str| {
         each_line(line);
         Ok(())

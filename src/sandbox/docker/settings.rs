@@ -91,7 +91,7 @@ impl DockerEngine {
             }
         }
         if let Some(visit) = needs.visit {
-            self.open_to(visit, &mut host);
+            self.apply_visit(visit, &mut host);
         }
         let security_options = host.security_opt.get_or_insert_default();
         // SELinux would keep the container out of what is mounted, and relabelling would change
@@ -123,7 +123,7 @@ impl DockerEngine {
         }
     }
 
-    fn open_to(&self, visit: &Visit, host: &mut HostConfig) {
+    fn apply_visit(&self, visit: &Visit, host: &mut HostConfig) {
         host.shm_size = visit.shared_memory.map(|bytes| bytes as i64);
         let added = host.group_add.get_or_insert_default();
         if !self.is_rootless {
