@@ -1,5 +1,5 @@
-// HIP's header, and then CUDA's half functions. HIP 5 ignores the rounding mode in most of its
-// conversions.
+// HIP's header, and then CUDA's half functions.
+// HIP 5 ignores the rounding mode in most of its conversions.
 #pragma once
 #pragma GCC system_header
 #include <hip/hip_version.h>
@@ -12,8 +12,8 @@
 #if HIP_VERSION_MAJOR >= 6
 #include_next <hip/hip_fp16.h>
 #else
-// There a pair's x and y are integers, so `float(pair.x)` would give its bits. HIP's type gets
-// another name.
+// There a pair's x and y are integers, so `float(pair.x)` would give its bits.
+// HIP's type gets another name.
 #define __half2 dcuforge_hips_half2
 #define half2 dcuforge_hips_half2_alias
 #include_next <hip/hip_fp16.h>
@@ -51,11 +51,12 @@ using half2 = __half2;
 
 #ifndef __HIP_NO_HALF_OPERATORS__
 #include <dcuforge/cuda/operators.h>
+// clang-format off: it takes all from here to the next semicolon for one declaration.
 // HIP's hold for a NaN.
 DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half, <=, __hle)
 DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half, >=, __hge)
 #if HIP_VERSION_MAJOR < 6
-    DCUFORGE_OPERATORS(__half2, 2, __hb, __float2half2_rn(1))
+DCUFORGE_OPERATORS(__half2, 2, __hb, __float2half2_rn(1))
 #else
 // HIP's hold if they do for one half of the pair.
 DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half2, !=, __hbneu2)
@@ -74,7 +75,8 @@ DCUFORGE_WINS DCUFORGE_COMPARING_OPERATOR(__half2, >=, __hbge2)
 #define CUDART_ONE_FP16 __ushort_as_half(0x3c00)
 #endif
 
-        using nv_half = __half;
+using nv_half = __half;
+// clang-format on
 using __nv_half = __half;
 using nv_half2 = __half2;
 using __nv_half2 = __half2;

@@ -1,5 +1,5 @@
-// hipCUB, and the parts of CUB in which a warp has 32 lanes. The source's own uses are renamed to
-// those.
+// hipCUB, and the parts of CUB in which a warp has 32 lanes.
+// The source's own uses are renamed to those.
 #pragma once
 #pragma GCC system_header
 #include_next <hipcub/hipcub.hpp>

@@ -1,5 +1,5 @@
-// Floating-point operations that round once, in any mode, and that the compiler never fuses with a
-// neighbour.
+// Floating-point operations that round once, in any mode,
+// and that the compiler never fuses with a neighbour.
 #pragma once
 #include <dcuforge/cuda/conversions.h>
 
@@ -16,8 +16,8 @@ DCUFORGE_ANYWHERE double add_exactly(double& sum, double term) {
   return (before - (sum - added)) + (term - added);
 }
 
-// The exact sign of `left * right + addend - result`, for finite operands. `result` is that sum,
-// rounded.
+// The exact sign of `left * right + addend - result`, for finite operands.
+// `result` is that sum, rounded.
 DCUFORGE_ANYWHERE int excess_of(float left, float right, float addend, float result) {
   DCUFORGE_UNFUSED
   double sum = double(left) * right;
@@ -29,8 +29,8 @@ DCUFORGE_ANYWHERE int excess_of(double left, double right, double addend, double
   DCUFORGE_UNFUSED
   if (__builtin_isinf(result)) return compared(0.0, result);
   if (left == 0 || right == 0) return compared(addend, result);
-  // The product is brought near 1, so that no part of it underflows. Of a term that is far away,
-  // only the sign counts.
+  // The product is brought near 1, so that no part of it underflows.
+  // Of a term that is far away, only the sign counts.
   int left_exponent, right_exponent;
   left = __builtin_frexp(left, &left_exponent);
   right = __builtin_frexp(right, &right_exponent);
@@ -40,8 +40,8 @@ DCUFORGE_ANYWHERE int excess_of(double left, double right, double addend, double
     exponent -= left_exponent + right_exponent;
     return __builtin_ldexp(fraction, exponent < -300 ? -300 : exponent > 300 ? 300 : exponent);
   };
-  // The parts never overlap, and grow in size. So the last one that is not zero has the sign of the
-  // whole.
+  // The parts never overlap, and grow in size.
+  // So the last one that is not zero has the sign of the whole.
   double parts[4] = {__builtin_fma(left, right, -(left * right)), left * right, scaled(addend),
                      -scaled(result)};
   for (int term = 2; term < 4; ++term) {
@@ -105,8 +105,8 @@ DCUFORGE_DEVICE Float square_root(Float value, Rounding mode = rn) {
   return directed(result, -excess_of(result, result, -value, Float(0)), mode);
 }
 
-// 16-bit floats round only to nearest. A float has so many more bits that a sum or product may pass
-// through one.
+// 16-bit floats round only to nearest.
+// A float has so many more bits that a sum or product may pass through one.
 DCUFORGE_ANYWHERE _Float16 sum(_Float16 left, _Float16 right, Rounding = rn) {
   DCUFORGE_UNFUSED
   return left + right;

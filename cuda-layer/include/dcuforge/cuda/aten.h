@@ -50,8 +50,8 @@ DCUFORGE_DEVICE Value WarpReduce(Value value, const Operation& operation) {
   return value;
 }
 
-// The last parameter says how ATen is to number the threads. Their order in the block suits each of
-// its choices.
+// The last parameter says how ATen is to number the threads.
+// Their order in the block suits each of its choices.
 template <class Value, class Operation, class = void>
 DCUFORGE_DEVICE Value BlockReduce(Value value, const Operation& operation, const Value& identity,
                                   Value* shared) {

@@ -1,5 +1,5 @@
-// What all of the layer's headers build on. They are C++14, with the parts of C++17 that compilers
-// allow there.
+// What all of the layer's headers build on.
+// They are C++14, with the parts of C++17 that compilers allow there.
 #pragma once
 #pragma GCC system_header
 #include <cstddef>
@@ -9,16 +9,16 @@
 #ifdef __HIPCC__
 #define DCUFORGE_DEVICE __device__ inline
 #define DCUFORGE_ANYWHERE __host__ __device__ inline
-// Of two functions with the same parameters, clang calls the one that has this. So ours stand
-// beside HIP's, and win.
+// Of two functions with the same parameters, clang calls the one that has this.
+// So ours stand beside HIP's, and win.
 #define DCUFORGE_WINS __attribute__((enable_if(true, "")))
 #else
 #define DCUFORGE_ANYWHERE inline
 #define DCUFORGE_WINS
 #endif
 
-// Stops the build at this line, but only if the line ends up in GPU code: an unused function may
-// hold anything.
+// Stops the build at this line, but only if the line ends up in GPU code:
+// an unused function may hold anything.
 #define DCUFORGE_REFUSED(reason) __attribute__((error("cannot keep CUDA's meaning: " reason)))
 #define DCUFORGE_STOP_ANYWHERE(id, reason)                                         \
   ({                                                                               \

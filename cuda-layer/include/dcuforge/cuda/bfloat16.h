@@ -1,6 +1,6 @@
-// Stands for cuda_bf16.h. HIP 5's type has no conversions and no operators, and its header links
-// only once. The source's own uses of these names get the prefix, so HIP's header may be read as
-// well.
+// Stands for cuda_bf16.h.
+// HIP 5's type has no conversions and no operators, and its header links only once.
+// The source's own uses of these names get the prefix, so HIP's header may be read as well.
 #pragma once
 #pragma GCC system_header
 #include <hip/hip_vector_types.h>

@@ -1,12 +1,12 @@
-// What cuda_port/ puts into branches and loops in which threads meet or wait.
+// What cuda_port/ puts into divergent branches and spin-wait loops.
 #pragma once
 #include <dcuforge/cuda/lanes.h>
 
 namespace dcuforge::layer {
 
-// For a branch with the same meeting on both sides, where the source does not tell whether it parts
-// the threads. CUDA would bring them together, and a wavefront cannot. So the kernel ends here, and
-// never goes on to a wrong result.
+// For a branch with the same warp collective or barrier on both sides, where the source does
+// not tell whether it parts the threads. CUDA would bring them together, and a wavefront cannot.
+// So the kernel ends here, and never goes on to a wrong result.
 template <class Value, class Choice = Plain<Value>>
 DCUFORGE_ANYWHERE Choice same_in_lanes(unsigned mask, Value value) {
   const Choice choice = value;
@@ -26,8 +26,8 @@ DCUFORGE_ANYWHERE Choice same_in_wavefront(Value value) {
   return choice;
 }
 
-// A loop with this condition keeps all lanes until the last is done. So the compiler cannot move a
-// lock's release out.
+// A loop with this condition keeps all lanes until the last is done.
+// So the compiler cannot move a lock's release out.
 DCUFORGE_ANYWHERE bool in_any_lane(bool holds) {
 #ifdef __HIP_DEVICE_COMPILE__
   return __any(holds);

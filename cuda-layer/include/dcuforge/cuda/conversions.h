@@ -1,7 +1,7 @@
 // Conversions between number formats, in IEEE 754's four rounding modes.
 //
-// The hardware stays in its mode "nearest". Another mode takes that result, and steps to a
-// neighbour if the exact value lies on the wrong side.
+// The hardware stays in its mode "nearest". Another mode takes that result,
+// and steps to a neighbour if the exact value lies on the wrong side.
 #pragma once
 #include <dcuforge/cuda/base.h>
 
@@ -69,8 +69,8 @@ DCUFORGE_ANYWHERE Float directed(Float to_nearest, int excess, Rounding mode) {
   return bit_cast<Float>(bits);
 }
 
-// An inexact value gets its last bit set. Rounding that again, to fewer bits, gives what one
-// rounding would.
+// An inexact value gets its last bit set.
+// Rounding that again, to fewer bits, gives what one rounding would.
 DCUFORGE_ANYWHERE float to_odd(float to_nearest, int excess) {
   return bit_cast<float>(bits_of(directed(to_nearest, excess, rz)) | (excess != 0));
 }
@@ -93,8 +93,8 @@ DCUFORGE_ANYWHERE Float whole(Float value, Rounding mode) {
 template <class Integer, class Float>
 DCUFORGE_ANYWHERE Integer to_integer(Float value, Rounding mode) {
   using Limits = std::numeric_limits<Integer>;
-  // What PTX specifies for a NaN: the top bit alone where either side has 64 bits, and otherwise
-  // zero.
+  // What PTX specifies for a NaN: the top bit alone where either side has 64 bits,
+  // and otherwise zero.
   const Integer for_nan =
       sizeof(Integer) == 8 || sizeof(Float) == 8 ? Integer(1ull << (8 * sizeof(Integer) - 1)) : 0;
   const Float rounded = whole(value, mode);

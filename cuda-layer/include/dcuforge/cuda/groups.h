@@ -1,5 +1,5 @@
-// Stands for cooperative_groups.h and the headers below it. The source's own uses name this
-// namespace.
+// Stands for cooperative_groups.h and the headers below it.
+// The source's own uses name this namespace.
 #pragma once
 #pragma GCC system_header
 #ifdef __HIPCC__

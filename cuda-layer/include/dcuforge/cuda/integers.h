@@ -51,8 +51,8 @@ DCUFORGE_DEVICE unsigned halves_by_bytes(Left left, Right right, unsigned total,
   return total;
 }
 
-// CUDA's min and max take mixed signs and floats, and convert as the operator `<` does. HIP's would
-// cut both to int.
+// CUDA's min and max take mixed signs and floats, and convert as the operator `<` does.
+// HIP's would cut both to int.
 template <class Left, class Right, class Common = decltype(Plain<Left>() + Plain<Right>())>
 using Compared =
     If<std::is_arithmetic<Plain<Left>>::value && std::is_arithmetic<Plain<Right>>::value &&

@@ -1,7 +1,7 @@
 // Warps of 32 lanes: each half of a wavefront is one.
 //
-// All active lanes of a wavefront run an instruction together. So a mask is needed only to say
-// whose values count.
+// All active lanes of a wavefront run an instruction together.
+// So a mask is needed only to say whose values count.
 #pragma once
 #include <dcuforge/cuda/base.h>
 
@@ -22,8 +22,8 @@ DCUFORGE_DEVICE unsigned rank_in_block() {
 }
 DCUFORGE_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
 
-// This warp's part of a mask for the wavefront. The count stops at 32, and takes one instruction
-// less than the lane.
+// This warp's part of a mask for the wavefront.
+// The count stops at 32, and takes one instruction less than the lane.
 DCUFORGE_DEVICE unsigned own_half(unsigned long long bits) {
   return bits >> (__builtin_amdgcn_mbcnt_lo(all_lanes, 0) & 32);
 }
@@ -67,8 +67,8 @@ struct Source {
   bool is_in_range;
 };
 
-// As PTX defines `shfl`: `bounds` has the last lane in bits 0 to 4, and the mask of the segment in
-// bits 8 to 12.
+// As PTX defines `shfl`: `bounds` has the last lane in bits 0 to 4,
+// and the mask of the segment in bits 8 to 12.
 DCUFORGE_DEVICE Source source_of(Shuffle way, unsigned operand, unsigned bounds) {
   const int own = wave_lane(), step = operand & 31, segment = (bounds >> 8 & 31) | 32;
   const int first = own & segment, last = first | (bounds & 31 & ~segment);
@@ -98,8 +98,8 @@ DCUFORGE_DEVICE Value shuffled(Shuffle way, Value value, unsigned operand, int w
   return from_wave_lane(value, source_of(way, operand, bounds).wave_lane);
 }
 
-// The active lanes of the wavefront whose value has the same bits. Each round settles one of the
-// values.
+// The active lanes of the wavefront whose value has the same bits.
+// Each round settles one of the values.
 template <class Value>
 DCUFORGE_DEVICE unsigned long long wave_lanes_matching(Value value) {
   int words[(sizeof(Value) + 3) / 4] = {};

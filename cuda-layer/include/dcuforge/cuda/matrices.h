@@ -1,9 +1,9 @@
-// A warp's matrix product, on ordinary arithmetic, with the operands spread over the lanes as
-// tensor cores have them.
+// A warp's matrix product, on ordinary arithmetic,
+// with the operands spread over the lanes as tensor cores have them.
 //
-// The lanes form 8 groups of 4. Each has a row of every 8 of A, a column of every 8 of B, and that
-// row of the result. A group's lanes share out the row or column by words, and the result by pairs
-// of columns.
+// The lanes form 8 groups of 4. Each has a row of every 8 of A, a column of every 8 of B,
+// and that row of the result.
+// A group's lanes share out the row or column by words, and the result by pairs of columns.
 #pragma once
 #include <dcuforge/cuda/arithmetic.h>
 #include <dcuforge/cuda/integers.h>

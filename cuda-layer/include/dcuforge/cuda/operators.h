@@ -1,21 +1,23 @@
 // The operators of a 16-bit float or of a pair, in terms of its intrinsics.
 #pragma once
 
+// clang-format off: it takes `Type&` after `operator sign` for an expression.
 #define DCUFORGE_ARITHMETIC_OPERATOR(Type, sign, function)                    \
   DCUFORGE_ANYWHERE Type operator sign(const Type& left, const Type& right) { \
     return function(left, right);                                             \
   }                                                                           \
-  DCUFORGE_ANYWHERE Type& operator sign##=(Type & left, const Type & right) { \
+  DCUFORGE_ANYWHERE Type& operator sign##=(Type& left, const Type& right) {   \
     return left = function(left, right);                                      \
   }
 
 #define DCUFORGE_STEP_OPERATOR(Type, sign, function, one)                                      \
-  DCUFORGE_ANYWHERE Type& operator sign(Type & value) { return value = function(value, one); } \
+  DCUFORGE_ANYWHERE Type& operator sign(Type& value) { return value = function(value, one); }  \
   DCUFORGE_ANYWHERE Type operator sign(Type& value, int) {                                     \
     const Type old = value;                                                                    \
     sign value;                                                                                \
     return old;                                                                                \
   }
+// clang-format on
 
 #define DCUFORGE_COMPARING_OPERATOR(Type, sign, function)                     \
   DCUFORGE_ANYWHERE bool operator sign(const Type& left, const Type& right) { \

@@ -1,5 +1,5 @@
-// The forms of runtime calls that only CUDA's C++ has: typed pointers, kernels as they are, and
-// default arguments.
+// The forms of runtime calls that only CUDA's C++ has: typed pointers, kernels as they are,
+// and default arguments.
 #pragma once
 #include <dcuforge/cuda/base.h>
 

@@ -163,8 +163,9 @@ DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO
   DCUFORGE_PAIR(__h##name##2, (DCUFORGE_TWO left, DCUFORGE_TWO right),                      \
                 DCUFORGE_ROUNDED(__h##name(left.x, right.x)),                               \
                 DCUFORGE_ROUNDED(__h##name(left.y, right.y)))
+// clang-format off: it takes `x < y || x > y` for a template.
 DCUFORGE_COMPARISON(eq, x == y)
-DCUFORGE_COMPARISON(ne, x<y || x> y)
+DCUFORGE_COMPARISON(ne, x < y || x > y)
 DCUFORGE_COMPARISON(lt, x < y)
 DCUFORGE_COMPARISON(le, x <= y)
 DCUFORGE_COMPARISON(gt, x > y)
@@ -175,6 +176,7 @@ DCUFORGE_COMPARISON(ltu, !(x >= y))
 DCUFORGE_COMPARISON(leu, !(x > y))
 DCUFORGE_COMPARISON(gtu, !(x <= y))
 DCUFORGE_COMPARISON(geu, !(x < y))
+// clang-format on
 
 DCUFORGE_FUNCTION bool __hisnan(DCUFORGE_ONE x) { return dcuforge::layer::is_nan(DCUFORGE_IN(x)); }
 DCUFORGE_PAIR(__hisnan2, (DCUFORGE_TWO pair), DCUFORGE_ROUNDED(__hisnan(pair.x)),

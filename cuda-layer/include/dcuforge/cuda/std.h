@@ -1,5 +1,5 @@
-// Stands for libcu++'s headers. clang runs the host library's constexpr functions on the GPU, so
-// most is that library.
+// Stands for libcu++'s headers. clang runs the host library's constexpr functions on the GPU,
+// so most is that library.
 #pragma once
 #pragma GCC system_header
 #include <algorithm>

@@ -1,5 +1,5 @@
-// CUDA's warp intrinsics. The source's own uses are renamed to these, so HIP's libraries keep their
-// 64 lanes.
+// CUDA's warp intrinsics.
+// The source's own uses are renamed to these, so HIP's libraries keep their 64 lanes.
 #pragma once
 #include <dcuforge/cuda/lanes.h>
 
@@ -68,13 +68,15 @@ DCUFORGE_DEVICE unsigned dcuforge__match_all_sync(unsigned mask, Value value, in
     return dcuforge::layer::reduced(mask, value,                                             \
                                     [](Integer x, Integer y) -> Integer { return result; }); \
   }
+// clang-format off: it takes `x & y` for a reference.
 DCUFORGE_REDUCTION(add, unsigned, x + y)
 DCUFORGE_REDUCTION(add, int, unsigned(x) + y)
 DCUFORGE_REDUCTION(min, unsigned, x < y ? x : y)
 DCUFORGE_REDUCTION(min, int, x < y ? x : y)
 DCUFORGE_REDUCTION(max, unsigned, x > y ? x : y)
 DCUFORGE_REDUCTION(max, int, x > y ? x : y)
-DCUFORGE_REDUCTION(and, unsigned, x& y)
+DCUFORGE_REDUCTION(and, unsigned, x & y)
 DCUFORGE_REDUCTION(or, unsigned, x | y)
 DCUFORGE_REDUCTION(xor, unsigned, x ^ y)
+// clang-format on
 #undef DCUFORGE_REDUCTION

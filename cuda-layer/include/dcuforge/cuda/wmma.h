@@ -1,5 +1,5 @@
-// Stands for mma.h. A fragment has as many elements as in CUDA, and a 16 x 16 accumulator has them
-// in the same order.
+// Stands for mma.h.
+// A fragment has as many elements as in CUDA, and a 16 x 16 accumulator has them in the same order.
 #pragma once
 #pragma GCC system_header
 #ifdef __HIPCC__
@@ -68,10 +68,10 @@ struct fragment {
 
   static constexpr bool is_sum = std::is_same<Use, accumulator>::value,
                         is_left = std::is_same<Use, matrix_a>::value;
-  static constexpr int distinct = (is_sum    ? Rows * Columns
-                                   : is_left ? Rows * Depth
-                                             : Depth * Columns) /
-                                  32;
+  // clang-format off: it would leave the divisor on a line of its own.
+  static constexpr int distinct =
+      (is_sum ? Rows * Columns : is_left ? Rows * Depth : Depth * Columns) / 32;
+  // clang-format on
   // CUDA repeats the halves of an operand until there are 16.
   static constexpr int num_elements = !is_sum && std::is_same<Kind, __half>::value ? 16 : distinct;
   static constexpr int num_storage_elements = num_elements;

@@ -1,5 +1,5 @@
-// A ROCm torch calls its devices "cuda", so these are the masquerading classes, as hipify would
-// choose.
+// A ROCm torch calls its devices "cuda", so these are the masquerading classes,
+// as hipify would choose.
 #pragma once
 #include <ATen/hip/Exceptions.h>
 #include <ATen/hip/HIPContext.h>

@@ -1,6 +1,6 @@
-// From here on these names are spelt differently, so the project's definitions no longer collide
-// with HIP's. A call goes to the project's where one fits exactly, and through the template to
-// HIP's otherwise.
+// From here on these names are spelt differently,
+// so the project's definitions no longer collide with HIP's.
+// A call goes to the project's where one fits exactly, and through the template to HIP's otherwise.
 #pragma once
 #ifdef __HIPCC__
 #include <dcuforge/atomics_missing.h>

@@ -1,5 +1,5 @@
-// Atomics that CUDA has and HIP 5 lacks. They are templates, so HIP's or the project's own win over
-// them.
+// Atomics that CUDA has and HIP 5 lacks.
+// They are templates, so HIP's or the project's own win over them.
 #pragma once
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
@@ -16,8 +16,8 @@ using if_one_of =
                             T>::type;
 
 // Replaces a value of 16 or 32 bits by change(value), and returns the old one.
-// The hardware swaps whole words, so a 16-bit value shares its word with a neighbour that must not
-// change.
+// The hardware swaps whole words, so a 16-bit value shares its word with a neighbour that
+// must not change.
 template <class T, class Change>
 __device__ inline T update(T* address, Change change) {
   const size_t offset = reinterpret_cast<size_t>(address) & 2;

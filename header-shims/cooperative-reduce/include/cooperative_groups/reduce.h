@@ -12,13 +12,15 @@ namespace cooperative_groups {
   struct name {                                                \
     __device__ T operator()(T a, T b) const { return result; } \
   };
+// clang-format off: it takes `a & b` for a reference.
 DCUFORGE_OPERATOR(plus, a + b)
 // Despite their names, CUDA's `less` and `greater` return a value, not a truth.
 DCUFORGE_OPERATOR(less, b < a ? b : a)
 DCUFORGE_OPERATOR(greater, a < b ? b : a)
-DCUFORGE_OPERATOR(bit_and, a& b)
+DCUFORGE_OPERATOR(bit_and, a & b)
 DCUFORGE_OPERATOR(bit_or, a | b)
 DCUFORGE_OPERATOR(bit_xor, a ^ b)
+// clang-format on
 #undef DCUFORGE_OPERATOR
 
 // Every thread of the tile gets the result.

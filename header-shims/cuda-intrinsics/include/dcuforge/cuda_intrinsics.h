@@ -25,8 +25,8 @@ __device__ inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
   return sum;
 }
 
-// CUDA documents these as hints for speed that do not change a program's meaning, so plain accesses
-// will do.
+// CUDA documents these as hints for speed that do not change a program's meaning,
+// so plain accesses will do.
 #define DCUFORGE_LOAD(name)                    \
   template <class T>                           \
   __device__ inline T name(const T* address) { \

@@ -1,7 +1,9 @@
 // A project that defines one of these again only gets a warning, and its own meaning.
 #pragma once
-#if __has_include( \
-    <hip/hip_runtime_api.h>) && (defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_HCC__))
+// clang-format off: it cannot break this condition.
+#if __has_include(<hip/hip_runtime_api.h>) && \
+    (defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_HCC__))
+// clang-format on
 #include <hip/hip_runtime_api.h>
 #endif
 

@@ -1,6 +1,6 @@
-// std::clamp and std::array's [] call these even with assertions off, and GCC declares them for the
-// host alone. They must be declared before the library's templates, which clang reads ahead of any
-// forced include.
+// std::clamp and std::array's [] call these even with assertions off,
+// and GCC declares them for the host alone. They must be declared before the library's templates,
+// which clang reads ahead of any forced include.
 #include_next <bits/c++config.h>
 
 #if defined(__HIP__) && !defined(DCUFORGE_GLIBCXX_ASSERT)

@@ -1,5 +1,5 @@
-// What old sources use of THC, even those that had it through ATen's headers. Its tensors are left
-// out.
+// What old sources use of THC, even those that had it through ATen's headers.
+// Its tensors are left out.
 #pragma once
 #if defined(__cplusplus) && __has_include(<c10/hip/HIPException.h>) && \
     (defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_HCC__))

@@ -1,6 +1,6 @@
 // HIP 6.2 and later have the *_sync intrinsics as templates that reject a 32-bit mask.
-// These overloads are more specialised, so they take such calls, and leave those with a 64-bit mask
-// to HIP.
+// These overloads are more specialised, so they take such calls,
+// and leave those with a 64-bit mask to HIP.
 #pragma once
 #ifdef __HIPCC__
 #include <dcuforge/warp_sync.h>

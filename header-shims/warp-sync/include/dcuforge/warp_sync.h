@@ -3,8 +3,8 @@
 // With 32, a 64-lane wavefront acts as two of CUDA's warps. With 64, a warp is the whole wavefront,
 // as code that loops over warpSize expects. No one width is right for both kinds of code.
 //
-// Each function takes its mask by a conversion, or is a template, so HIP's or the project's own
-// wins over it.
+// Each function takes its mask by a conversion, or is a template,
+// so HIP's or the project's own wins over it.
 #pragma once
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>

@@ -15,13 +15,15 @@ namespace dcuforge_groups {
       return atomic.atomic_operation(value);                               \
     }                                                                      \
   };
+// clang-format off: it takes `x & y` for a reference.
 DCUFORGE_OPERATOR(plus, x + y, fetch_add)
 // Despite their names, these two return a value and not a truth.
 DCUFORGE_OPERATOR(less, y < x ? y : x, fetch_min)
 DCUFORGE_OPERATOR(greater, x < y ? y : x, fetch_max)
-DCUFORGE_OPERATOR(bit_and, x& y, fetch_and)
+DCUFORGE_OPERATOR(bit_and, x & y, fetch_and)
 DCUFORGE_OPERATOR(bit_or, x | y, fetch_or)
 DCUFORGE_OPERATOR(bit_xor, x ^ y, fetch_xor)
+// clang-format on
 #undef DCUFORGE_OPERATOR
 
 namespace details {

@@ -1,5 +1,5 @@
-// What translated PTX calls. cuda_port/ptx/instructions.txt says which instruction becomes which
-// call.
+// What translated PTX calls.
+// cuda_port/ptx/instructions.txt says which instruction becomes which call.
 #pragma once
 #include <dcuforge/cuda/ptx/floats.h>
 #include <dcuforge/cuda/ptx/integers.h>

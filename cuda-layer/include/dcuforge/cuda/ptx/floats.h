@@ -1,5 +1,5 @@
-// PTX's floating-point instructions, beyond what arithmetic.h has. An approximate one is at least
-// as close as PTX asks.
+// PTX's floating-point instructions, beyond what arithmetic.h has.
+// An approximate one is at least as close as PTX asks.
 #pragma once
 #include <dcuforge/cuda/matrices.h>
 

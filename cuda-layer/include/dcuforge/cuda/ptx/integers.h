@@ -31,8 +31,8 @@ DCUFORGE_DEVICE long long product_of_24(Integer left, Integer right) {
   return static_cast<long long>(part_of<Integer, 24>(left, 0)) * part_of<Integer, 24>(right, 0);
 }
 
-// Division by zero gives all ones, as on the card. C++ leaves that undefined, and the least integer
-// by -1 too.
+// Division by zero gives all ones, as on the card.
+// C++ leaves that undefined, and the least integer by -1 too.
 template <class Integer>
 DCUFORGE_DEVICE Integer divided(Integer dividend, Integer divisor) {
   if (divisor == 0) return Integer(-1);
@@ -69,8 +69,8 @@ DCUFORGE_DEVICE Word<sizeof(Integer)> low_bits(unsigned count) {
   return ~shifted_left<Word<sizeof(Integer)>>(-1, count);
 }
 
-// PTX wants a field's start and length below 256. Past that, the card takes their low byte for a
-// word alone.
+// PTX wants a field's start and length below 256.
+// Past that, the card takes their low byte for a word alone.
 template <class Integer>
 DCUFORGE_DEVICE unsigned for_field(unsigned number) {
   return sizeof(Integer) == 4 ? number & 255 : number;
@@ -93,8 +93,8 @@ DCUFORGE_DEVICE Bits with_bit_field(Bits field, Bits into, unsigned start, unsig
   return (into & ~mask) | (shifted_left(field, start) & mask);
 }
 
-// The highest bit that differs from the sign, or the shift that would bring it to the top. All ones
-// if there is none.
+// The highest bit that differs from the sign, or the shift that would bring it to the top.
+// All ones if there is none.
 template <class Integer>
 DCUFORGE_DEVICE unsigned highest_bit(Integer value, bool as_shift) {
   const Word<sizeof(Integer)> bits = value < 0 ? ~value : value;

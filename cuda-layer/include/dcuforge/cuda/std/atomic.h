@@ -1,5 +1,5 @@
-// cuda::atomic and cuda::atomic_ref. Each works for the whole system, which includes any scope that
-// it names.
+// cuda::atomic and cuda::atomic_ref.
+// Each works for the whole system, which includes any scope that it names.
 #pragma once
 #include <dcuforge/cuda/atomics.h>
 

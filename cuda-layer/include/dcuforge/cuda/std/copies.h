@@ -1,5 +1,5 @@
-// cuda::barrier and cuda::pipeline, for a whole block, and the copies that they wait for. A copy is
-// made at once.
+// cuda::barrier and cuda::pipeline, for a whole block, and the copies that they wait for.
+// A copy is made at once.
 #pragma once
 #include <dcuforge/cuda/groups/blocks.h>
 #include <dcuforge/cuda/memory.h>
