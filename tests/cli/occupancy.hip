@@ -1,4 +1,4 @@
-// Kernels that are bound by each of the things that bound occupancy. They need no header, so any clang takes them.
+// A kernel for each thing that bounds occupancy. They need no header, so any clang takes them.
 #define GLOBAL __attribute__((global))
 #define BOUND(threads) __attribute__((amdgpu_flat_work_group_size(1, threads)))
 #define LANE __builtin_amdgcn_workitem_id_x()

@@ -15,7 +15,8 @@ KERNEL(torch_half_shuffles) {
 KERNEL(tile_reduction) {
   const auto tile = cg::tiled_partition<32>(cg::this_thread_block());
   const int mine = threadIdx.x;
-  out[threadIdx.x] = cg::reduce(tile, mine, cg::plus<int>()) * 1000 + cg::reduce(tile, mine, cg::less<int>());
+  out[threadIdx.x] =
+      cg::reduce(tile, mine, cg::plus<int>()) * 1000 + cg::reduce(tile, mine, cg::less<int>());
 }
 
 KERNEL(signed_dot) { out[threadIdx.x] = __dp4a(int(0xff020380), int(0x05000100 + threadIdx.x), 7); }
@@ -24,7 +25,8 @@ KERNEL(unsigned_dot) { out[threadIdx.x] = __dp4a(0xff020380u, 0x05000100u + thre
 KERNEL(half_extremes) {
   const __half2 a = __floats2half2_rn(threadIdx.x, NAN), b = __floats2half2_rn(50, 9);
   const __half2 most = __hmax2(a, b), least = __hmin2(a, b);
-  out[threadIdx.x] = int(__low2float(most)) * 10000 + int(__low2float(least)) * 100 + int(__high2float(most));
+  out[threadIdx.x] =
+      int(__low2float(most)) * 10000 + int(__low2float(least)) * 100 + int(__high2float(most));
 }
 
 KERNEL(half_tanh) {

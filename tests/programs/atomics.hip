@@ -16,18 +16,22 @@ __device__ void contest(long long* out, Contend contend, Read read) {
 }
 
 KERNEL(neighbouring_halves) {
-  contest<__half>(out, [](__half* pair) { atomicAdd(pair + threadIdx.x % 2, __float2half(1 + threadIdx.x % 2)); },
-                  [](__half* pair) { return __half2float(pair[0]) * 1000 + __half2float(pair[1]); });
+  contest<__half>(
+      out,
+      [](__half* pair) { atomicAdd(pair + threadIdx.x % 2, __float2half(1 + threadIdx.x % 2)); },
+      [](__half* pair) { return __half2float(pair[0]) * 1000 + __half2float(pair[1]); });
 }
 
 KERNEL(half_pair) {
-  contest<__half2>(out, [](__half2* pair) { atomicAdd(pair, __floats2half2_rn(1, 2)); },
-                   [](__half2* pair) { return __low2float(*pair) * 1000 + __high2float(*pair); });
+  contest<__half2>(
+      out, [](__half2* pair) { atomicAdd(pair, __floats2half2_rn(1, 2)); },
+      [](__half2* pair) { return __low2float(*pair) * 1000 + __high2float(*pair); });
 }
 
 KERNEL(bfloat) {
-  contest<__hip_bfloat16>(out, [](__hip_bfloat16* pair) { atomicAdd(pair + 1, __float2bfloat16(1)); },
-                          [](__hip_bfloat16* pair) { return __bfloat162float(pair[1]); });
+  contest<__hip_bfloat16>(
+      out, [](__hip_bfloat16* pair) { atomicAdd(pair + 1, __float2bfloat16(1)); },
+      [](__hip_bfloat16* pair) { return __bfloat162float(pair[1]); });
 }
 
 // Each old value is returned once, so together they set every bit.
@@ -44,9 +48,11 @@ KERNEL(old_values) {
 
 KERNEL(one_winner) {
   const auto claim = [](unsigned short* cells) {
-    if (atomicCAS(cells + 1, 0, threadIdx.x + 1) == 0) atomicAdd_block(reinterpret_cast<int*>(cells) + 1, 1);
+    if (atomicCAS(cells + 1, 0, threadIdx.x + 1) == 0)
+      atomicAdd_block(reinterpret_cast<int*>(cells) + 1, 1);
   };
-  contest<unsigned short>(out, claim, [](unsigned short* cells) { return cells[0] * 1000 + cells[2]; });
+  contest<unsigned short>(out, claim,
+                          [](unsigned short* cells) { return cells[0] * 1000 + cells[2]; });
 }
 
 // The project's own, which compares magnitudes and so can be told from HIP's.
@@ -55,7 +61,9 @@ __device__ float atomicMax(float* address, float value) {
 }
 
 KERNEL(own_maximum) {
-  contest<float>(out, [](float* cell) { atomicMax(cell, -float(threadIdx.x)); }, [](float* cell) { return *cell; });
+  contest<float>(
+      out, [](float* cell) { atomicMax(cell, -float(threadIdx.x)); },
+      [](float* cell) { return *cell; });
 }
 
 int main() {

@@ -12,7 +12,9 @@ constexpr int threads = 128;
 template <class Expected>
 void check(const char* name, void (*kernel)(long long*), Expected expected) {
   long long* results;
-  if (hipMallocManaged(&results, threads * sizeof *results) || hipMemset(results, 0, threads * sizeof *results)) abort();
+  if (hipMallocManaged(&results, threads * sizeof *results) ||
+      hipMemset(results, 0, threads * sizeof *results))
+    abort();
   hipLaunchKernelGGL(kernel, 1, threads, 0, 0, results);
   if (hipDeviceSynchronize()) abort();
   for (int thread = 0; thread < threads; thread++) {

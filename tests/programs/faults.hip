@@ -1,6 +1,6 @@
-// One fault of each kind, chosen by the argument. A comment marks the line that the report must name.
+// One fault of each kind, chosen by the argument. A comment marks the line to be reported.
+// clang-format off: tests name lines of this file.
 #include <hip/hip_runtime.h>
-
 #include <cassert>
 #include <cstdlib>
 #include <string>
@@ -76,7 +76,8 @@ int main(int, char** args) {
   if (kind == "trap") doubtful<<<1, 1>>>(x);
   if (kind == "instruction") exotic<<<1, 1>>>();
   if (hipGraph_t graph; kind == "call") (void)hipGraphCreate(&graph, 0);
-  if (hipModule_t module; kind == "corrupt-code") (void)hipModuleLoadData(&module, "\177ELF and no more");
+  if (hipModule_t module; kind == "corrupt-code")
+    (void)hipModuleLoadData(&module, "\177ELF and no more");
   printf("went on\n");
   return args[2] ? atoi(args[2]) : 0;
 }

@@ -1,4 +1,5 @@
-// Each iteration of an OpenMP loop runs once, whatever its type, schedule and length. `lastprivate` has the last.
+// Each iteration of an OpenMP loop runs once, whatever its type, schedule and length.
+// `lastprivate` has the last.
 #include <cuda_runtime.h>
 
 #include <cstdint>
@@ -31,7 +32,8 @@ int wrong_in(Index count) {
 extern "C" int wrong_loops() {
   int wrong = 0;
   for (int count = 0; count < 30; count++) {
-    wrong += wrong_in<int32_t>(count) + wrong_in<uint32_t>(count) + wrong_in<int64_t>(count) + wrong_in<uint64_t>(count);
+    wrong += wrong_in<int32_t>(count) + wrong_in<uint32_t>(count) + wrong_in<int64_t>(count) +
+             wrong_in<uint64_t>(count);
   }
   return wrong;
 }

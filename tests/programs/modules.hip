@@ -1,4 +1,5 @@
-// Loads its own kernel a second time, as a module, and runs it on two cards. `hipcc --genco` makes that module of this file.
+// Loads its own kernel a second time, as a module, and runs it on two cards.
+// `hipcc --genco` makes that module of this file.
 #include <hip/hip_runtime.h>
 
 extern "C" {
@@ -34,7 +35,8 @@ int main(int, char** args) {
   MUST(hipMemcpyHtoD(variable, &amount, bytes));
   MUST(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
   MUST(hipDeviceSynchronize());
-  printf("module: %d %s\n", *sum, hipGetErrorName(hipModuleGetFunction(&function, module, "twice")));
+  printf("module: %d %s\n", *sum,
+         hipGetErrorName(hipModuleGetFunction(&function, module, "twice")));
   MUST(hipModuleUnload(module));
   puts(hipGetErrorName(hipSetDevice(2)));
 }

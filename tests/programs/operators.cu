@@ -8,7 +8,8 @@
 template <int WIDTH>
 __global__ void sum_warps(float* values) {
   float sum = values[threadIdx.x];
-  for (int distance = WIDTH / 2; distance > 0; distance /= 2) sum += __shfl_xor(sum, distance, WIDTH);
+  for (int distance = WIDTH / 2; distance > 0; distance /= 2)
+    sum += __shfl_xor(sum, distance, WIDTH);
   values[threadIdx.x] = sum;
 }
 
@@ -22,7 +23,8 @@ __global__ void fill(float* values, float value) { values[threadIdx.x] = value; 
 template <int WIDTH>
 void sum(at::Tensor values) {
   const at::cuda::CUDAGuard on_its_card(values.device());
-  sum_warps<WIDTH><<<1, values.numel(), 0, at::cuda::getCurrentCUDAStream()>>>(values.data_ptr<float>());
+  sum_warps<WIDTH>
+      <<<1, values.numel(), 0, at::cuda::getCurrentCUDAStream()>>>(values.data_ptr<float>());
 }
 
 template <class Word>
@@ -33,11 +35,13 @@ void swap(at::Tensor halves) {
 // It has no guard.
 void fill_with_seed(at::Tensor values, int64_t more) {
   auto* generator = at::cuda::detail::getDefaultCUDAGenerator().get<at::CUDAGeneratorImpl>();
-  fill<<<1, values.numel() + more>>>(values.data_ptr<float>(), generator->philox_cuda_state(4).seed_.val);
+  fill<<<1, values.numel() + more>>>(values.data_ptr<float>(),
+                                     generator->philox_cuda_state(4).seed_.val);
 }
 
 TORCH_LIBRARY(tiny, library) {
   library.def("sum_32", sum<32>).def("sum_64", sum<64>).def("fill_with_seed", fill_with_seed);
   library.def("swap", swap<unsigned short>).def("swap_low_byte", swap<unsigned char>);
-  library.def("only_on_cpu(Tensor values) -> ()").impl("only_on_cpu", c10::kCPU, [](const at::Tensor&) {});
+  library.def("only_on_cpu(Tensor values) -> ()")
+      .impl("only_on_cpu", c10::kCPU, [](const at::Tensor&) {});
 }

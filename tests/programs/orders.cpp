@@ -1,4 +1,5 @@
-// What the standards leave to the compiler and its OpenMP runtime, and programs count on all the same.
+// What the standards leave to the compiler and its OpenMP runtime,
+// and programs count on all the same.
 #include <omp.h>
 
 #include <cstdio>

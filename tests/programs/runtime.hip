@@ -1,4 +1,5 @@
-// What a program asks of HIP's runtime and of the code that a compiler makes. Each line that it prints is known.
+// What a program asks of HIP's runtime and of the code that a compiler makes.
+// Each line that it prints is known.
 #include <hip/hip_runtime.h>
 #include <hip/hip_cooperative_groups.h>
 
@@ -16,7 +17,9 @@ __global__ void reverse(int* x) {
   x[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
 }
 
-__device__ __noinline__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __noinline__ int fibonacci(int n) {
+  return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 
 __global__ void on_the_stack(int* x) {
   volatile short values[40];
@@ -32,7 +35,9 @@ __global__ void whole_grid(int* x) {
 }
 
 __global__ void say(const char* word, double x) {
-  if (threadIdx.x == 65) printf("%s %5.3f %lld%% %#x %.6f %.6f\n", word, x / 3, -1ll << 40, +threadIdx.x, sin(x), logf(x));
+  if (threadIdx.x == 65)
+    printf("%s %5.3f %lld%% %#x %.6f %.6f\n", word, x / 3, -1ll << 40, +threadIdx.x, sin(x),
+           logf(x));
 }
 
 #define MUST(call) \

@@ -17,7 +17,8 @@ cudaTextureObject_t texture_of(Element* memory, int count, cudaTextureReadMode m
   return texture;
 }
 
-__global__ void fetch(float* out, cudaTextureObject_t floats, cudaTextureObject_t shorts, cudaTextureObject_t bytes) {
+__global__ void fetch(float* out, cudaTextureObject_t floats, cudaTextureObject_t shorts,
+                      cudaTextureObject_t bytes) {
   int i = threadIdx.x;
   out[3 * i] = tex1Dfetch<float4>(floats, i).w;
   out[3 * i + 1] = tex1Dfetch<short2>(shorts, i).y;
@@ -30,9 +31,11 @@ int main() {
   short2* shorts;
   unsigned char* bytes;
   float* out;
-  cudaMallocManaged(&floats, 4096), cudaMallocManaged(&shorts, 4096), cudaMallocManaged(&bytes, 4096);
+  cudaMallocManaged(&floats, 4096), cudaMallocManaged(&shorts, 4096),
+      cudaMallocManaged(&bytes, 4096);
   cudaMallocManaged(&out, 4096);
-  for (int i = 0; i < BEYOND; i++) floats[i].w = i + 0.5f, shorts[i].y = -1000 * i - 1, bytes[i] = 100 + 50 * i;
+  for (int i = 0; i < BEYOND; i++)
+    floats[i].w = i + 0.5f, shorts[i].y = -1000 * i - 1, bytes[i] = 100 + 50 * i;
   fetch<<<1, BEYOND>>>(out, texture_of(floats, COUNT, cudaReadModeElementType),
                        texture_of(shorts, COUNT, cudaReadModeElementType),
                        texture_of(bytes, COUNT, cudaReadModeNormalizedFloat));

@@ -19,13 +19,15 @@ Bits votes(int thread, bool (*predicate)(int)) {
 
 KERNEL(reduction) {
   float total = threadIdx.x;
-  for (int offset = W / 2; offset > 0; offset /= 2) total += __shfl_down_sync(everyone, total, offset);
+  for (int offset = W / 2; offset > 0; offset /= 2)
+    total += __shfl_down_sync(everyone, total, offset);
   if (threadIdx.x % W == 0) out[threadIdx.x] = total;
 }
 
 KERNEL(butterfly) {
   double total = threadIdx.x * 4294967297.0;
-  for (int flipped = W / 2; flipped > 0; flipped /= 2) total += __shfl_xor_sync(everyone, total, flipped);
+  for (int flipped = W / 2; flipped > 0; flipped /= 2)
+    total += __shfl_xor_sync(everyone, total, flipped);
   out[threadIdx.x] = total;
 }
 
@@ -38,12 +40,20 @@ KERNEL(scan) {
   out[threadIdx.x] = total;
 }
 
-KERNEL(edges) { out[threadIdx.x] = __shfl_up_sync(everyone, threadIdx.x + 0, 1) * 1000 + __shfl_down_sync(everyone, threadIdx.x + 0, 1); }
+KERNEL(edges) {
+  out[threadIdx.x] = __shfl_up_sync(everyone, threadIdx.x + 0, 1) * 1000 +
+                     __shfl_down_sync(everyone, threadIdx.x + 0, 1);
+}
 KERNEL(broadcast) { out[threadIdx.x] = __shfl_sync(everyone, int(threadIdx.x), 3); }
 KERNEL(broadcast_in_eights) { out[threadIdx.x] = __shfl_sync(everyone, int(threadIdx.x), 10, 8); }
 KERNEL(ballot) { out[threadIdx.x] = Bits(__ballot_sync(everyone, threadIdx.x % 7 == 0)); }
-KERNEL(masked_ballot) { out[threadIdx.x] = threadIdx.x % W < 4 ? Bits(__ballot_sync(threadIdx.x & 2 ? 12u : 3u, 1)) : 0; }
-KERNEL(any_and_all) { out[threadIdx.x] = 2 * !!__any_sync(everyone, threadIdx.x == 40) + !!__all_sync(everyone, threadIdx.x != 70); }
+KERNEL(masked_ballot) {
+  out[threadIdx.x] = threadIdx.x % W < 4 ? Bits(__ballot_sync(threadIdx.x & 2 ? 12u : 3u, 1)) : 0;
+}
+KERNEL(any_and_all) {
+  out[threadIdx.x] =
+      2 * !!__any_sync(everyone, threadIdx.x == 40) + !!__all_sync(everyone, threadIdx.x != 70);
+}
 
 KERNEL(active) {
   if (threadIdx.x % 3 == 0) out[threadIdx.x] = Bits(__activemask());

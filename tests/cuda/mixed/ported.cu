@@ -10,7 +10,8 @@ constexpr int kWarpSize = 32;
 
 __global__ void ported_kernel(int* out) {
   int total = 1;
-  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) total += SHUFFLE_DOWN(total, distance);
+  for (int distance = kWarpSize / 2; distance > 0; distance /= 2)
+    total += SHUFFLE_DOWN(total, distance);
   if (threadIdx.x == 0) out[6] = warpSize, out[7] = total;
 }
 

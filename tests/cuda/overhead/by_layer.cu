@@ -3,7 +3,8 @@
 
 extern "C" __global__ void layer_reduction(unsigned* words) {
   unsigned total = words[threadIdx.x];
-  for (int distance = warpSize / 2; distance > 0; distance /= 2) total += __shfl_down_sync(0xffffffff, total, distance);
+  for (int distance = warpSize / 2; distance > 0; distance /= 2)
+    total += __shfl_down_sync(0xffffffff, total, distance);
   words[threadIdx.x] = total;
 }
 
@@ -12,6 +13,7 @@ extern "C" __global__ void layer_vote(unsigned* words) {
 }
 
 extern "C" __global__ void layer_scan(unsigned* words) {
-  const auto tile = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+  const auto tile =
+      cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
   words[threadIdx.x] = cooperative_groups::inclusive_scan(tile, words[threadIdx.x]);
 }

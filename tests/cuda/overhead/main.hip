@@ -30,6 +30,7 @@ int main() {
   for (const auto& pair : kernels) {
     for (unsigned at = 0; at < 512; ++at) words[at] = at % 256 * 2654435761u >> 9;
     for (int side = 0; side < 2; ++side) pair[side]<<<1, 256>>>(words + side * 256);
-    if (hipDeviceSynchronize() != hipSuccess || memcmp(words, words + 256, 256 * sizeof *words)) return 1;
+    if (hipDeviceSynchronize() != hipSuccess || memcmp(words, words + 256, 256 * sizeof *words))
+      return 1;
   }
 }

@@ -4,7 +4,9 @@
 #include "probe.h"
 
 struct Largest {
-  __device__ unsigned operator()(unsigned left, unsigned right) const { return left > right ? left : right; }
+  __device__ unsigned operator()(unsigned left, unsigned right) const {
+    return left > right ? left : right;
+  }
 };
 struct Ascending {
   __device__ bool operator()(unsigned left, unsigned right) const { return left < right; }
@@ -40,14 +42,16 @@ PROBE(cub_warps) {
   cub::WarpExchange<unsigned, 2>(for_exchange[warp]).BlockedToStriped(items, items);
   SEE(items[0]), SEE(items[1]);
   __shared__ cub::WarpStore<unsigned, 2, cub::WARP_STORE_STRIPED>::TempStorage for_store[4];
-  cub::WarpStore<unsigned, 2, cub::WARP_STORE_STRIPED>(for_store[warp]).Store(block_words() + warp * 64, items);
+  cub::WarpStore<unsigned, 2, cub::WARP_STORE_STRIPED>(for_store[warp])
+      .Store(block_words() + warp * 64, items);
   __syncwarp();
   __shared__ cub::WarpLoad<unsigned, 2>::TempStorage for_load[4];
   cub::WarpLoad<unsigned, 2>(for_load[warp]).Load(block_words() + warp * 64, items);
   SEE(items[0]), SEE(items[1]);
 
   SEE(cub::ShuffleUp<32>(a, 2, 4, 0xffffffff)), SEE(cub::ShuffleDown<16>(la, 3, 12, 0xffffffff));
-  SEE(cub::ShuffleIndex<32>(a, 7, 0xffffffff)), SEE(cub::WarpMask<8>(rank % 32 / 8)), SEE(cub::WarpMask<32>(0));
+  SEE(cub::ShuffleIndex<32>(a, 7, 0xffffffff)), SEE(cub::WarpMask<8>(rank % 32 / 8)),
+      SEE(cub::WarpMask<32>(0));
 }
 
 PROBE(cub_blocks) {
@@ -55,7 +59,8 @@ PROBE(cub_blocks) {
   __shared__ BlockReduce<unsigned, 128>::TempStorage for_reduce;
   __shared__ BlockScan<unsigned, 128>::TempStorage for_scan;
   __shared__ WarpReduce<unsigned>::TempStorage for_warps[4];
-  const unsigned of_warp = __shfl_sync(0xffffffff, WarpReduce<unsigned>(for_warps[rank / 32]).Sum(a), 0);
+  const unsigned of_warp =
+      __shfl_sync(0xffffffff, WarpReduce<unsigned>(for_warps[rank / 32]).Sum(a), 0);
   SEE(BlockReduce<unsigned, 128>(for_reduce).Sum(of_warp + c) * (rank == 0));
   unsigned before;
   BlockScan<unsigned, 128>(for_scan).ExclusiveSum(of_warp + c, before);

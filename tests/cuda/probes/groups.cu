@@ -25,24 +25,31 @@ struct Skewed {
   __device__ unsigned operator()(unsigned left, unsigned right) const { return left * 3 + right; }
 };
 
-#define COLLECTIVES(group)                                                                                            \
-  SEE(group.size()), SEE(group.num_threads()), SEE(group.thread_rank()), SEE(group.meta_group_rank()),                \
-      SEE(group.meta_group_size());                                                                                   \
-  SEE(group.shfl(la, c % group.size())), SEE(group.shfl_up(a, 2)), SEE(group.shfl_down(dx, 3));                       \
-  SEE(group.any(c == 7)), SEE(group.all(c != 7)), SEE(group.ballot(c & 2)), SEE(group.match_any(c & 3));              \
-  SEE(group.match_all(b, is_same)), SEE(is_same);                                                                     \
-  SEE(cg::reduce(group, a, cg::plus<unsigned>())), SEE(cg::reduce(group, int(c), cg::less<int>()));                   \
-  SEE(cg::reduce(group, la, cg::greater<u64>())), SEE(cg::reduce(group, a | 0x55, cg::bit_and<unsigned>()));          \
-  SEE(cg::reduce(group, c& a, cg::bit_or<unsigned>())), SEE(cg::reduce(group, c, cg::bit_xor<unsigned>()));           \
-  SEE(cg::reduce(group, float(c & 0xffffff), cg::plus<float>())), SEE(cg::reduce(group, a, Skewed()));                \
-  SEE(cg::inclusive_scan(group, a)), SEE(cg::exclusive_scan(group, la)), SEE(cg::inclusive_scan(group, a, Skewed())); \
-  SEE(cg::exclusive_scan(group, int(c), cg::greater<int>())), SEE(cg::inclusive_scan(group, float(c & 0xffffff)));    \
+#define COLLECTIVES(group)                                                                      \
+  SEE(group.size()), SEE(group.num_threads()), SEE(group.thread_rank()),                        \
+      SEE(group.meta_group_rank()), SEE(group.meta_group_size());                               \
+  SEE(group.shfl(la, c % group.size())), SEE(group.shfl_up(a, 2)), SEE(group.shfl_down(dx, 3)); \
+  SEE(group.any(c == 7)), SEE(group.all(c != 7)), SEE(group.ballot(c & 2)),                     \
+      SEE(group.match_any(c & 3));                                                              \
+  SEE(group.match_all(b, is_same)), SEE(is_same);                                               \
+  SEE(cg::reduce(group, a, cg::plus<unsigned>())),                                              \
+      SEE(cg::reduce(group, int(c), cg::less<int>()));                                          \
+  SEE(cg::reduce(group, la, cg::greater<u64>())),                                               \
+      SEE(cg::reduce(group, a | 0x55, cg::bit_and<unsigned>()));                                \
+  SEE(cg::reduce(group, c& a, cg::bit_or<unsigned>())),                                         \
+      SEE(cg::reduce(group, c, cg::bit_xor<unsigned>()));                                       \
+  SEE(cg::reduce(group, float(c & 0xffffff), cg::plus<float>())),                               \
+      SEE(cg::reduce(group, a, Skewed()));                                                      \
+  SEE(cg::inclusive_scan(group, a)), SEE(cg::exclusive_scan(group, la)),                        \
+      SEE(cg::inclusive_scan(group, a, Skewed()));                                              \
+  SEE(cg::exclusive_scan(group, int(c), cg::greater<int>())),                                   \
+      SEE(cg::inclusive_scan(group, float(c & 0xffffff)));                                      \
   SEE(cg::invoke_one_broadcast(group, [&] { return blockIdx.x * 3; }))
 
 PROBE_IN(tiles, dim3(16, 8), false) {
   const cg::thread_block block = cg::this_thread_block();
-  SEE(block.size()), SEE(block.thread_rank()), SEE(block.group_index().x), SEE(block.thread_index().y),
-      SEE(block.dim_threads().y);
+  SEE(block.size()), SEE(block.thread_rank()), SEE(block.group_index().x),
+      SEE(block.thread_index().y), SEE(block.dim_threads().y);
   int is_same;
   const cg::thread_block_tile<32> warp = cg::tiled_partition<32>(block);
   const auto eighth = cg::tiled_partition<4>(warp);
@@ -50,7 +57,8 @@ PROBE_IN(tiles, dim3(16, 8), false) {
   COLLECTIVES(warp);
   COLLECTIVES(eighth);
   COLLECTIVES(half);
-  SEE(warp.shfl_xor(a, 5)), SEE(eighth.shfl_xor(a, 3)), SEE(half.shfl(a, c)), SEE(cg::this_thread().size());
+  SEE(warp.shfl_xor(a, 5)), SEE(eighth.shfl_xor(a, 3)), SEE(half.shfl(a, c)),
+      SEE(cg::this_thread().size());
 
   const cg::thread_group any = block, part = cg::tiled_partition(any, 8);
   SEE(any.size()), SEE(part.size()), SEE(part.thread_rank());
@@ -80,7 +88,8 @@ PROBE(partitions) {
   unsigned size = 0, place = 0, sum = 0;
   if (c & 1) {
     const cg::coalesced_group active = cg::coalesced_threads();
-    size = active.size(), place = active.thread_rank(), sum = cg::reduce(active, a, cg::plus<unsigned>());
+    size = active.size(), place = active.thread_rank(),
+    sum = cg::reduce(active, a, cg::plus<unsigned>());
   }
   SEE(size), SEE(place), SEE(sum);
 }
@@ -89,8 +98,10 @@ PROBE_IN(grid_groups, dim3(128), true) {
   const cg::grid_group grid = cg::this_grid();
   *own_words() = a + c;
   grid.sync();
-  SEE(grid.is_valid()), SEE(grid.size()), SEE(grid.thread_rank()), SEE(grid.block_rank()), SEE(grid.num_blocks());
-  SEE(grid.dim_blocks().x), SEE(grid.block_index().x), SEE(results->scratch[(THREADS - 1 - thread) * 16]);
+  SEE(grid.is_valid()), SEE(grid.size()), SEE(grid.thread_rank()), SEE(grid.block_rank()),
+      SEE(grid.num_blocks());
+  SEE(grid.dim_blocks().x), SEE(grid.block_index().x),
+      SEE(results->scratch[(THREADS - 1 - thread) * 16]);
 }
 
 PROBE(group_updates) {
@@ -116,7 +127,8 @@ PROBE(copies) {
   block.sync();
 
   cg::memcpy_async(block, staged[0], source, 512 * sizeof(unsigned));
-  cg::memcpy_async(block, reinterpret_cast<char*>(staged[1]), reinterpret_cast<const char*>(source) + 1, 517);
+  cg::memcpy_async(block, reinterpret_cast<char*>(staged[1]),
+                   reinterpret_cast<const char*>(source) + 1, 517);
   cg::wait(block);
   SEE(staged[0][511 - rank]), SEE(staged[1][127 - rank]);
   cg::sync(block);
@@ -168,25 +180,30 @@ PROBE(libcudacxx) {
   cs::array<unsigned, 3> three = {a, b, c};
   cs::swap(three[0], three.at(2));
   const cs::span<unsigned> all(three.data(), 3);
-  SEE(all.front()), SEE(all.subspan(1).back()), SEE(all.size_bytes()), SEE(cs::exchange(three[1], 4)), SEE(all[1]);
-  SEE(cs::get<1>(cs::make_tuple(a, x))), SEE(cs::make_pair(a, la).second), SEE(cs::numeric_limits<short>::min());
-  SEE(cs::popcount(la)), SEE(cs::countl_zero(a)), SEE(cs::countl_zero(u16(a))), SEE(cs::countr_zero(la)),
-      SEE(cs::countl_one(a));
+  SEE(all.front()), SEE(all.subspan(1).back()), SEE(all.size_bytes()),
+      SEE(cs::exchange(three[1], 4)), SEE(all[1]);
+  SEE(cs::get<1>(cs::make_tuple(a, x))), SEE(cs::make_pair(a, la).second),
+      SEE(cs::numeric_limits<short>::min());
+  SEE(cs::popcount(la)), SEE(cs::countl_zero(a)), SEE(cs::countl_zero(u16(a))),
+      SEE(cs::countr_zero(la)), SEE(cs::countl_one(a));
   SEE(cs::countr_one(a)), SEE(cs::has_single_bit(a)), SEE(cs::bit_width(a)), SEE(cs::bit_floor(a)),
       SEE(cs::bit_ceil(a >> 1));
   SEE(cs::rotl(a, int(b % 100) - 50)), SEE(cs::rotr(la, int(b % 100))), SEE(cs::byteswap(a)),
       SEE(cs::bit_cast<unsigned>(x));
-  SEE(cuda::ceil_div(a, b | 1)), SEE(cuda::round_up(a >> 8, b % 9 + 1)), SEE(cuda::round_down(a, b | 1));
+  SEE(cuda::ceil_div(a, b | 1)), SEE(cuda::round_up(a >> 8, b % 9 + 1)),
+      SEE(cuda::round_down(a, b | 1));
 
   cuda::atomic_ref<unsigned, cuda::thread_scope_device> word(own_words()[0]);
   word.store(a, cuda::memory_order_release);
   SEE(word.fetch_add(b, cs::memory_order_relaxed)), SEE(word.fetch_sub(c)), SEE(word.fetch_xor(a)),
       SEE(word.fetch_or(b));
-  SEE(word.fetch_and(~c)), SEE(word.fetch_max(c)), SEE(word.fetch_min(b)), SEE(++word), SEE(word--), SEE(word += a);
+  SEE(word.fetch_and(~c)), SEE(word.fetch_max(c)), SEE(word.fetch_min(b)), SEE(++word), SEE(word--),
+      SEE(word += a);
   unsigned expected = b;
   SEE(word.exchange(a)), SEE(word.compare_exchange_strong(expected, c)), SEE(expected),
       SEE(word.load(cuda::memory_order_acquire));
-  cuda::atomic_ref<float, cuda::thread_scope_block> number(reinterpret_cast<float&>(own_words()[1]));
+  cuda::atomic_ref<float, cuda::thread_scope_block> number(
+      reinterpret_cast<float&>(own_words()[1]));
   number = float(a & 0xff);
   SEE(number.fetch_add(0.5f)), SEE(number.fetch_max(float(b & 0xff))), SEE(number.load());
 

@@ -1,4 +1,5 @@
-// Runs each probe, and prints a digest of each expression's values. With an argument it prints all the values.
+// Runs each probe, and prints a digest of each expression's values.
+// With an argument it prints all the values.
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -19,20 +20,21 @@ static std::map<std::string, Launch>& launches() {
   return all;
 }
 
-Registered::Registered(const char* name, void (*kernel)(const Operands*, Results*), dim3 block, bool is_cooperative) {
+Registered::Registered(const char* name, void (*kernel)(const Operands*, Results*), dim3 block,
+                       bool is_cooperative) {
   launches()[name] = {kernel, block, is_cooperative};
 }
 
-const unsigned WORDS[32] = {0,          1,          2,          3,          7,          8,          16,
-                            31,         32,         33,         63,         64,         0x7f,       0x80,
-                            0xff,       0x100,      0x7fff,     0x8000,     0xffff,     0x800000,   0x1000001,
-                            0x7f807f80, 0x80008000, 0x7fff8001, 0x807f01ff, 0x7fffffff, 0x80000000, 0x80000001,
-                            0xffff0000, 0xffffff80, 0xfffffffe, 0xffffffff};
-const unsigned FLOATS[32] = {0,          0x80000000, 1,          0x807fffff, 0x00800000, 0x33000000, 0x33800001,
-                             0x387fe000, 0x3e99999a, 0x3f000000, 0xbf000000, 0x3f7fffff, 0x3f800000, 0xbf800000,
-                             0x3f801000, 0x3f808000, 0x3fc00000, 0xc0200000, 0x40400000, 0x43e80000, 0x477fefff,
-                             0x477ff000, 0x4effffff, 0x4f000000, 0xcf000001, 0x4f800000, 0x5f000000, 0x7f7fffff,
-                             0xff7fffff, 0x7f800000, 0xff800000, 0x7fc00000};
+const unsigned WORDS[32] = {
+    0,          1,          2,          3,          7,          8,          16,         31,
+    32,         33,         63,         64,         0x7f,       0x80,       0xff,       0x100,
+    0x7fff,     0x8000,     0xffff,     0x800000,   0x1000001,  0x7f807f80, 0x80008000, 0x7fff8001,
+    0x807f01ff, 0x7fffffff, 0x80000000, 0x80000001, 0xffff0000, 0xffffff80, 0xfffffffe, 0xffffffff};
+const unsigned FLOATS[32] = {
+    0,          0x80000000, 1,          0x807fffff, 0x00800000, 0x33000000, 0x33800001, 0x387fe000,
+    0x3e99999a, 0x3f000000, 0xbf000000, 0x3f7fffff, 0x3f800000, 0xbf800000, 0x3f801000, 0x3f808000,
+    0x3fc00000, 0xc0200000, 0x40400000, 0x43e80000, 0x477fefff, 0x477ff000, 0x4effffff, 0x4f000000,
+    0xcf000001, 0x4f800000, 0x5f000000, 0x7f7fffff, 0xff7fffff, 0x7f800000, 0xff800000, 0x7fc00000};
 const u64 DOUBLES[12] = {1,
                          0x800fffffffffffff,
                          0x0010000000000000,
@@ -45,9 +47,10 @@ const u64 DOUBLES[12] = {1,
                          0x47effffff0000000,
                          0x7fefffffffffffff,
                          0xffefffffffffffff};
-const u16 HALVES[32] = {0,      0x8000, 1,      0x8001, 0x03ff, 0x0400, 0x8400, 0x1000, 0x1400, 0x34cd, 0x3800,
-                        0xb800, 0x3bff, 0x3c00, 0xbc00, 0x3c01, 0x3e00, 0xbe00, 0x4000, 0x4100, 0xc100, 0x4200,
-                        0x57f8, 0x5c00, 0xd808, 0x6801, 0x7800, 0x7bff, 0xfbff, 0x7c00, 0xfc00, 0x7e00};
+const u16 HALVES[32] = {0,      0x8000, 1,      0x8001, 0x03ff, 0x0400, 0x8400, 0x1000,
+                        0x1400, 0x34cd, 0x3800, 0xb800, 0x3bff, 0x3c00, 0xbc00, 0x3c01,
+                        0x3e00, 0xbe00, 0x4000, 0x4100, 0xc100, 0x4200, 0x57f8, 0x5c00,
+                        0xd808, 0x6801, 0x7800, 0x7bff, 0xfbff, 0x7c00, 0xfc00, 0x7e00};
 const float MILD[NEAR_VALUES] = {0,      -0.0f, INFINITY, -INFINITY, NAN,    1, -1,   0.5f,
                                  0.001f, -0.3f, 1.5f,     2.25f,     -2.75f, 3, 0.9f, 2};
 
@@ -65,7 +68,8 @@ static To cast(From from) {
 }
 
 // `edge` is an index into the tables, or negative for random values of sizes that interact.
-static void fill(int edge, unsigned& word, u64& wide, float& single, double& twice, u16& half, u16& bfloat) {
+static void fill(int edge, unsigned& word, u64& wide, float& single, double& twice, u16& half,
+                 u16& bfloat) {
   const u64 bits = random_bits();
   if (edge < 0) {
     word = bits, wide = random_bits() >> (bits >> 60), half = bits >> 20 & 0xcfff | 0x0800;
@@ -98,7 +102,8 @@ __global__ void copy_names(const Results* results, char* names) {
   if (threadIdx.x >= results->slots) return;
   const char* name = results->names[threadIdx.x];
   int length = 0;
-  for (; length < NAME_BYTES - 1 && name[length]; ++length) names[threadIdx.x * NAME_BYTES + length] = name[length];
+  for (; length < NAME_BYTES - 1 && name[length]; ++length)
+    names[threadIdx.x * NAME_BYTES + length] = name[length];
   names[threadIdx.x * NAME_BYTES + length] = 0;
 }
 
@@ -114,7 +119,8 @@ static void print(const char* name, const u64* values, float tolerance, bool pri
     for (int at = 0; at < THREADS; ++at) std::printf("%llx ", values[at]);
   } else {
     u64 digest = 0;
-    for (int at = 0; at < THREADS; ++at) digest = (digest ^ digest >> 31 ^ values[at]) * 0x9e3779b97f4a7c15 + 1;
+    for (int at = 0; at < THREADS; ++at)
+      digest = (digest ^ digest >> 31 ^ values[at]) * 0x9e3779b97f4a7c15 + 1;
     std::printf("%016llx", digest);
   }
   std::printf("\n");
@@ -135,17 +141,21 @@ int main(int count, char**) {
   Operands* operands;
   Results* on_card;
   char* names_on_card;
-  if (cudaMalloc(&operands, THREADS * sizeof(Operands)) != cudaSuccess || !print_warp_sizes()) return 1;
-  if (cudaMalloc(&on_card, sizeof results) != cudaSuccess || cudaMalloc(&names_on_card, sizeof names) != cudaSuccess)
+  if (cudaMalloc(&operands, THREADS * sizeof(Operands)) != cudaSuccess || !print_warp_sizes())
     return 1;
-  (void)cudaMemcpy(operands, all_operands().data(), THREADS * sizeof(Operands), cudaMemcpyHostToDevice);
+  if (cudaMalloc(&on_card, sizeof results) != cudaSuccess ||
+      cudaMalloc(&names_on_card, sizeof names) != cudaSuccess)
+    return 1;
+  (void)cudaMemcpy(operands, all_operands().data(), THREADS * sizeof(Operands),
+                   cudaMemcpyHostToDevice);
   for (const auto& [name, launch] : launches()) {
     void* arguments[] = {&operands, &on_card};
     const void* kernel = reinterpret_cast<const void*>(launch.kernel);
     (void)cudaMemset(on_card, 0, sizeof results);
-    const auto status = launch.is_cooperative
-                            ? cudaLaunchCooperativeKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0)
-                            : cudaLaunchKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0);
+    const auto status =
+        launch.is_cooperative
+            ? cudaLaunchCooperativeKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0)
+            : cudaLaunchKernel(kernel, THREADS / 128, launch.block, arguments, 0, 0);
     copy_names<<<1, MOST_SLOTS>>>(on_card, names_on_card);
     if (status != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess)
       return std::printf("%s failed\n", name.c_str());

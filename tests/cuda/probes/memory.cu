@@ -7,8 +7,8 @@ PROBE(memory_functions) {
   __stcg(reinterpret_cast<float4*>(words + 4), make_float4(x, y, z, 1));
   SEE(__ldg(words + 12)), SEE(__ldca(words + 1)), SEE(__ldcs(words + 2)), SEE(__ldcg(words + 3)),
       SEE(__ldcv(reinterpret_cast<u64*>(words)));
-  SEE(__ldcg(reinterpret_cast<float4*>(words + 4)).z), SEE(__ldcv(reinterpret_cast<signed char*>(words))),
-      SEE(__ldlu(words + 2));
+  SEE(__ldcg(reinterpret_cast<float4*>(words + 4)).z),
+      SEE(__ldcv(reinterpret_cast<signed char*>(words))), SEE(__ldlu(words + 2));
 
   __shared__ unsigned shared[128];
   shared[rank] = c;
@@ -22,22 +22,27 @@ PROBE(memory_functions) {
   SEE(__isShared(anywhere)), SEE(__isGlobal(anywhere)), SEE(__isLocal(anywhere));
 }
 
-#define SCOPES(name, ...) SEE(name(__VA_ARGS__)), SEE(name##_block(__VA_ARGS__)), SEE(name##_system(__VA_ARGS__))
+#define SCOPES(name, ...) \
+  SEE(name(__VA_ARGS__)), SEE(name##_block(__VA_ARGS__)), SEE(name##_system(__VA_ARGS__))
 
 PROBE(atomics) {
   unsigned* const word = own_words();
   int* const number = reinterpret_cast<int*>(word + 1);
   long long* const wide = reinterpret_cast<long long*>(word + 2);
   float* const single = reinterpret_cast<float*>(word + 4);
-  SCOPES(atomicExch, word, a), SCOPES(atomicAdd, word, b), SCOPES(atomicSub, word, c), SCOPES(atomicXor, word, a);
-  SCOPES(atomicInc, word, b), SCOPES(atomicDec, word, c), SCOPES(atomicOr, word, a), SCOPES(atomicAnd, word, b);
-  SCOPES(atomicCAS, word, a, c), SCOPES(atomicMax, number, int(a)), SCOPES(atomicMin, number, int(b)), SEE(*word),
-      SEE(*number);
-  SEE(atomicOr(wide, (long long)la)), SEE(atomicXor(wide, (long long)lb)), SEE(atomicAnd(wide, (long long)lc));
+  SCOPES(atomicExch, word, a), SCOPES(atomicAdd, word, b), SCOPES(atomicSub, word, c),
+      SCOPES(atomicXor, word, a);
+  SCOPES(atomicInc, word, b), SCOPES(atomicDec, word, c), SCOPES(atomicOr, word, a),
+      SCOPES(atomicAnd, word, b);
+  SCOPES(atomicCAS, word, a, c), SCOPES(atomicMax, number, int(a)),
+      SCOPES(atomicMin, number, int(b)), SEE(*word), SEE(*number);
+  SEE(atomicOr(wide, (long long)la)), SEE(atomicXor(wide, (long long)lb)),
+      SEE(atomicAnd(wide, (long long)lc));
   SEE(atomicMin(wide, (long long)la)), SEE(atomicMax(wide, (long long)lb)), SEE(*wide);
   SCOPES(atomicAdd, single, float(a & 0xfff));
   SEE(atomicAdd(reinterpret_cast<float2*>(single), make_float2(1, b & 0xff)).x);
-  SEE(atomicAdd(reinterpret_cast<float4*>(single), make_float4(1, 2, 3, c & 0xff)).y), SEE(single[3]);
+  SEE(atomicAdd(reinterpret_cast<float4*>(single), make_float4(1, 2, 3, c & 0xff)).y),
+      SEE(single[3]);
   *word = a;
   SEE(atomicCAS(reinterpret_cast<u16*>(word) + 1, u16(b >> 16), u16(c))), SEE(*word);
 }

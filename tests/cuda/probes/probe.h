@@ -1,4 +1,5 @@
-// A probe is a kernel whose threads each get their own operands, and report the value of many expressions.
+// A probe is a kernel whose threads each get their own operands,
+// and report the value of many expressions.
 // The first 1,024 threads have every pair of 32 edge values. The rest have random ones.
 #pragma once
 #include <cuda_runtime.h>
@@ -34,9 +35,15 @@ struct Results {
 __device__ inline u64 as_half(u16 bits) { return (bits & 0x7fff) > 0x7c00 ? 0x7fff : bits; }
 __device__ inline u64 as_bfloat(u16 bits) { return (bits & 0x7fff) > 0x7f80 ? 0x7fff : bits; }
 __device__ inline u64 as_halves(unsigned bits) { return as_half(bits) | as_half(bits >> 16) << 16; }
-__device__ inline u64 as_bfloats(unsigned bits) { return as_bfloat(bits) | as_bfloat(bits >> 16) << 16; }
-__device__ inline u64 recorded(float value) { return value != value ? 0x7fffffff : __float_as_uint(value); }
-__device__ inline u64 recorded(double value) { return value != value ? ~0ull : __double_as_longlong(value); }
+__device__ inline u64 as_bfloats(unsigned bits) {
+  return as_bfloat(bits) | as_bfloat(bits >> 16) << 16;
+}
+__device__ inline u64 recorded(float value) {
+  return value != value ? 0x7fffffff : __float_as_uint(value);
+}
+__device__ inline u64 recorded(double value) {
+  return value != value ? ~0ull : __double_as_longlong(value);
+}
 // A signed result is extended, so its type counts too.
 template <class Integer, class = std::enable_if_t<std::is_integral<Integer>::value>>
 __device__ u64 recorded(Integer value) {
@@ -73,7 +80,8 @@ __global__ void probe_kernel(const Operands* operands, Results* results) {
 }
 
 struct Registered {
-  Registered(const char* name, void (*kernel)(const Operands*, Results*), dim3 block, bool is_cooperative);
+  Registered(const char* name, void (*kernel)(const Operands*, Results*), dim3 block,
+             bool is_cooperative);
 };
 
 #define PROBE_IN(name, block, is_cooperative)                                            \

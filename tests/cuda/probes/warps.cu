@@ -7,7 +7,8 @@ constexpr unsigned FULL = 0xffffffff;
 
 #define SHUFFLES(value, operand, width)                                                            \
   SEE(__shfl_sync(FULL, value, operand, width)), SEE(__shfl_up_sync(FULL, value, operand, width)), \
-      SEE(__shfl_down_sync(FULL, value, operand, width)), SEE(__shfl_xor_sync(FULL, value, operand, width))
+      SEE(__shfl_down_sync(FULL, value, operand, width)),                                          \
+      SEE(__shfl_xor_sync(FULL, value, operand, width))
 #define REDUCTIONS(mask)                                                                         \
   __reduce_add_sync(mask, a) + 3 * __reduce_min_sync(mask, c) + 5 * __reduce_max_sync(mask, c) + \
       7u * __reduce_add_sync(mask, int(a)) + 11u * __reduce_min_sync(mask, int(c)) +             \
@@ -25,26 +26,30 @@ PROBE_IN(warp_functions, dim3(8, 4, 4), false) {
       SHUFFLES(thread, 16, warpSize);
   SHUFFLES(la, 3, 32), SHUFFLES(x, 5, 8), SHUFFLES(dx, 17, 32), SEE(__shfl_sync(FULL, thread, -1)),
       SEE(__shfl_down_sync(FULL, short(a), 2));
-  SEE(__shfl_xor_sync(FULL, threadIdx.x, 1)), SEE(__half_as_ushort(__shfl_up_sync(FULL, __ushort_as_half(ha), 1)));
+  SEE(__shfl_xor_sync(FULL, threadIdx.x, 1)),
+      SEE(__half_as_ushort(__shfl_up_sync(FULL, __ushort_as_half(ha), 1)));
   SEE(__ballot_sync(FULL, c & 1)), SEE(__any_sync(FULL, b == 7)), SEE(__all_sync(FULL, b & 1)),
       SEE(__uni_sync(FULL, (a | b) & 1));
-  SEE(__match_any_sync(FULL, c & 3)), SEE(__match_any_sync(FULL, lc >> 61 << 40)), SEE(__match_any_sync(FULL, z));
+  SEE(__match_any_sync(FULL, c & 3)), SEE(__match_any_sync(FULL, lc >> 61 << 40)),
+      SEE(__match_any_sync(FULL, z));
   int is_same;
   SEE(__match_all_sync(FULL, b, &is_same)), SEE(is_same), SEE(__match_all_sync(FULL, dy, &is_same)),
       SEE(REDUCTIONS(FULL));
 
-  const unsigned odd = __ballot_sync(FULL, c & 1), side = c & 1 ? odd : ~odd, quarter = 0xffu << (rank & 24);
+  const unsigned odd = __ballot_sync(FULL, c & 1), side = c & 1 ? odd : ~odd,
+                 quarter = 0xffu << (rank & 24);
   SEE(REDUCTIONS(side)), SEE(REDUCTIONS(quarter)), SEE(__ballot_sync(quarter, c & 2)),
       SEE(__match_any_sync(side, a & 1));
-  SEE(__all_sync(side, c & 1)), SEE(__match_all_sync(side, c & 1, &is_same)), SEE(c & 1 ? __activemask() : 0);
+  SEE(__all_sync(side, c & 1)), SEE(__match_all_sync(side, c & 1, &is_same)),
+      SEE(c & 1 ? __activemask() : 0);
   SEE(c & 1 ? __shfl_sync(odd, a, __ffs(odd) - 1) : __shfl_sync(~odd, b, 31 - __clz(~odd)));
 }
 
 // The last warp has 16 lanes, and shares its wavefront with none.
 PROBE_IN(partial_warp, dim3(80), false) {
   const unsigned members = __ballot_sync(FULL, 1);
-  SEE(members), SEE(REDUCTIONS(members)), SEE(__syncthreads_count(c & 1)), SEE(__syncthreads_or(a == 3)),
-      SEE(__syncthreads_and(b));
+  SEE(members), SEE(REDUCTIONS(members)), SEE(__syncthreads_count(c & 1)),
+      SEE(__syncthreads_or(a == 3)), SEE(__syncthreads_and(b));
 }
 
 PROBE(warps_in_branches) {
@@ -61,7 +66,8 @@ PROBE(warps_in_branches) {
     value = __shfl_down_sync(0xffffffff, c, 2);
   }
   SEE(value);
-  for (unsigned round = 0; round <= rank / 32; ++round) value += __shfl_xor_sync(0xffffffff, value, 1 << round);
+  for (unsigned round = 0; round <= rank / 32; ++round)
+    value += __shfl_xor_sync(0xffffffff, value, 1 << round);
   SEE(value);
 
   // Only a run can tell that this is the same for a whole warp.
@@ -72,8 +78,11 @@ PROBE(warps_in_branches) {
   }
   SEE(value);
   switch (__shfl_sync(0xffffffff, c, 3) % 3) {
-    case 0: value = __ballot_sync(0xffffffff, a & 2); break;
-    default: value = __ballot_sync(0xffffffff, c & 2);
+    case 0:
+      value = __ballot_sync(0xffffffff, a & 2);
+      break;
+    default:
+      value = __ballot_sync(0xffffffff, c & 2);
   }
   SEE(value);
 }

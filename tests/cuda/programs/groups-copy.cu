@@ -25,7 +25,8 @@ __global__ void kernel(const unsigned* in, unsigned* out) {
   OUT(1) = sum(tiled_partition(block, 16), room + block.thread_rank() / 16 * 16, in[threadIdx.x]);
   auto eight = tiled_partition<8>(warp);
   OUT(2) = eight.meta_group_rank() * 100 + eight.meta_group_size();
-  OUT(3) = cooperative_groups::reduce(eight, in[threadIdx.x], [](unsigned a, unsigned b) { return a ^ b; });
+  OUT(3) = cooperative_groups::reduce(eight, in[threadIdx.x],
+                                      [](unsigned a, unsigned b) { return a ^ b; });
   auto side = binary_partition(warp, in[threadIdx.x] & 4);
   OUT(4) = cooperative_groups::exclusive_scan(side, in[threadIdx.x] & 255) + side.size() * 65536;
   if (in[threadIdx.x] % 3) {

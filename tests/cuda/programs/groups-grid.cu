@@ -31,7 +31,8 @@ int main() {
   cudaMemcpyToSymbol(factor, &three, sizeof three);
   for (int i = 0; i < 4 * threads; ++i) values[i] = i;
   void* arguments[] = {&values, &copy, &rounds};
-  cudaError_t status = cudaLaunchCooperativeKernel((void*)rotate, dim3(4), dim3(threads), arguments, threads * sizeof(int));
+  cudaError_t status = cudaLaunchCooperativeKernel((void*)rotate, dim3(4), dim3(threads), arguments,
+                                                   threads * sizeof(int));
   cudaDeviceSynchronize();
   unsigned count;
   cudaMemcpyFromSymbol(&count, finished, sizeof count);

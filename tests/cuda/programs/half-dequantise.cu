@@ -2,7 +2,8 @@
 #include <cuda_fp16.h>
 #include <cuda_bf16.h>
 #include <cstdint>
-template <int table> __device__ inline uint32_t lop3(uint32_t a, uint32_t b, uint32_t c) {
+template <int table>
+__device__ inline uint32_t lop3(uint32_t a, uint32_t b, uint32_t c) {
   uint32_t d;
   asm volatile("lop3.b32 %0, %1, %2, %3, %4;\n" : "=r"(d) : "r"(a), "r"(b), "r"(c), "n"(table));
   return d;
@@ -10,10 +11,15 @@ template <int table> __device__ inline uint32_t lop3(uint32_t a, uint32_t b, uin
 #define BITS(x) (*reinterpret_cast<uint32_t*>(&(x)))
 __global__ void kernel(const unsigned* in, unsigned* out) {
   const uint32_t q = in[threadIdx.x];
-  uint32_t h[2] = {lop3<(0xf0 & 0xcc) | 0xaa>(q, 0x000f000f, 0x64006400), lop3<0xea>(q, 0x00f000f0, 0x64006400)};
+  // clang-format off: it takes the angle brackets for comparisons.
+  uint32_t h[2] = {lop3<(0xf0 & 0xcc) | 0xaa>(q, 0x000f000f, 0x64006400),
+                   lop3<0xea>(q, 0x00f000f0, 0x64006400)};
+  // clang-format on
   static constexpr uint32_t TOP = 0x64006400, SIXTEENTH = 0x2c002c00, MINUS_64 = 0xd400d400;
   asm volatile("sub.f16x2 %0, %1, %2;\n" : "=r"(h[0]) : "r"(h[0]), "r"(TOP));
-  asm volatile("fma.rn.f16x2 %0, %1, %2, %3;\n" : "=r"(h[1]) : "r"(h[1]), "r"(SIXTEENTH), "r"(MINUS_64));
+  asm volatile("fma.rn.f16x2 %0, %1, %2, %3;\n"
+               : "=r"(h[1])
+               : "r"(h[1]), "r"(SIXTEENTH), "r"(MINUS_64));
   half2 a = *reinterpret_cast<half2*>(h), b = reinterpret_cast<half2*>(h)[1];
   half2 c = __hfma2(a, b, __half2half2(__int2half_rn(3))) + a * b;
   OUT(0) = BITS(c);
@@ -37,5 +43,6 @@ __global__ void kernel(const unsigned* in, unsigned* out) {
   OUT(6) = __half_as_ushort(total) << 16 | __bfloat16_as_ushort(other);
   half x = a.x > b.x ? a.x : -b.x;
   x *= CUDART_ONE_FP16;
-  OUT(7) = static_cast<__half_raw>(x).x + __half_as_ushort(__hmin(x, CUDART_MAX_NORMAL_FP16)) + __bfloat16_as_ushort(CUDART_INF_BF16);
+  OUT(7) = static_cast<__half_raw>(x).x + __half_as_ushort(__hmin(x, CUDART_MAX_NORMAL_FP16)) +
+           __bfloat16_as_ushort(CUDART_INF_BF16);
 }

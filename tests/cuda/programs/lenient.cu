@@ -1,4 +1,5 @@
-// What nvcc lets pass and C++ does not: reading one type as another, a missing return, and a variable that is not set.
+// What nvcc lets pass and C++ does not: reading one type as another, a missing return,
+// and a variable that is not set.
 #include "case.h"
 #include <cooperative_groups.h>
 

@@ -19,7 +19,8 @@ __global__ void kernel(const unsigned* in, unsigned* out) {
   for (int done = 0, fetched = 0; done < 6; ++done) {
     for (; fetched < 6 && fetched < done + 2; ++fetched) {
       pipeline.producer_acquire();
-      cuda::memcpy_async(block, staged[fetched % 2], in + fetched * 128, cuda::aligned_size_t<16>(512), pipeline);
+      cuda::memcpy_async(block, staged[fetched % 2], in + fetched * 128,
+                         cuda::aligned_size_t<16>(512), pipeline);
       pipeline.producer_commit();
     }
     pipeline.consumer_wait();
@@ -29,9 +30,13 @@ __global__ void kernel(const unsigned* in, unsigned* out) {
   OUT(0) = total;
   __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
   __shared__ int most;
-  if (block.thread_rank() == 0) { init(&barrier, block.size()); most = cuda::std::numeric_limits<int>::min(); }
+  if (block.thread_rank() == 0) {
+    init(&barrier, block.size());
+    most = cuda::std::numeric_limits<int>::min();
+  }
   block.sync();
-  cuda::atomic_ref<int, cuda::thread_scope_block>(most).fetch_max(in[threadIdx.x], cuda::std::memory_order_relaxed);
+  cuda::atomic_ref<int, cuda::thread_scope_block>(most).fetch_max(in[threadIdx.x],
+                                                                  cuda::std::memory_order_relaxed);
   cuda::memcpy_async(&staged[0][threadIdx.x], in + 900 - threadIdx.x, sizeof(unsigned), barrier);
   auto token = barrier.arrive();
   total += 1;

@@ -5,8 +5,16 @@ __device__ int aggregated(int* counter) {
   if (lane == leader) base = atomicAdd(counter, __popc(peers));
   return __shfl_sync(peers, base, leader) + __popc(peers & ((1 << lane) - 1));
 }
-__device__ void fold(volatile unsigned* s, int t) { s[t] += s[t + 32]; __syncwarp(); 
-  for (int d = 16; d; d /= 2) { unsigned v = s[t] + s[t + d]; __syncwarp(); s[t] = v; __syncwarp(); } }
+__device__ void fold(volatile unsigned* s, int t) {
+  s[t] += s[t + 32];
+  __syncwarp();
+  for (int d = 16; d; d /= 2) {
+    unsigned v = s[t] + s[t + d];
+    __syncwarp();
+    s[t] = v;
+    __syncwarp();
+  }
+}
 __global__ void kernel(const unsigned* in, unsigned* out) {
   __shared__ int counters[4][8];
   __shared__ unsigned s[128];

@@ -7,7 +7,9 @@ __global__ void kernel(const unsigned* in, unsigned* out) {
   __shared__ __align__(32) float c[32][32];
   __shared__ __align__(32) signed char i8[512];
   __shared__ __align__(32) int sums[4][256];
-  for (int i = threadIdx.x; i < 512; i += 128) a[i / 16][i % 16] = int(in[i] % 9) - 4, b[i / 16][i % 16] = __float2half(in[i + 512] % 5 * 0.5f), i8[i] = in[i];
+  for (int i = threadIdx.x; i < 512; i += 128)
+    a[i / 16][i % 16] = int(in[i] % 9) - 4,
+                  b[i / 16][i % 16] = __float2half(in[i + 512] % 5 * 0.5f), i8[i] = in[i];
   __syncthreads();
   const int warp = threadIdx.x / warpSize;
   wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> left;
@@ -28,5 +30,6 @@ __global__ void kernel(const unsigned* in, unsigned* out) {
   if (warp & 1) wmma::mma_sync(is, il, ir, is);
   wmma::store_matrix_sync(sums[warp], is, 32, wmma::mem_col_major);
   __syncthreads();
-  for (int i = 0; i < 8; ++i) OUT(i) = __float_as_uint((&c[0][0])[threadIdx.x * 8 + i]) ^ (&sums[0][0])[threadIdx.x * 8 + i];
+  for (int i = 0; i < 8; ++i)
+    OUT(i) = __float_as_uint((&c[0][0])[threadIdx.x * 8 + i]) ^ (&sums[0][0])[threadIdx.x * 8 + i];
 }

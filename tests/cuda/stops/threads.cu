@@ -24,7 +24,7 @@ __global__ void waits_on_an_atomic(int* flag) {
 }
 
 __global__ void named_barrier(int* out) {
-  asm volatile("bar.sync 1, 64;");  // stops: named or split barrier
+  asm volatile("bar.sync 1, 64;");     // stops: named or split barrier
   asm volatile("bar.arrive 2, 128;");  // stops: named or split barrier
 }
 

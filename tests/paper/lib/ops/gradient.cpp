@@ -13,7 +13,8 @@ static PyObject* gradient(PyObject*, PyObject* args) {
   float* errors = (float*)THCudaMalloc(state, count * sizeof(float));
   difference((float*)guess, (float*)y, errors, count, THCState_getCurrentStream(state));
   THCudaCheck(cudaGetLastError());
-  THCudaBlas_Sgemm(state, 't', 'n', 1, 1, count, 1.0f / count, errors, count, (float*)x, count, 0, (float*)out, 1);
+  THCudaBlas_Sgemm(state, 't', 'n', 1, 1, count, 1.0f / count, errors, count, (float*)x, count, 0,
+                   (float*)out, 1);
   THCudaFree(state, errors);
   Py_RETURN_NONE;
 }
