@@ -45,10 +45,13 @@ fn load_translates_a_copy_and_names_the_users_lines() {
     let bench = Bench::with_emulator();
     bench.write(
         "my ops/cuda/size.cuh",
-        "\u{feff}#include <cuda_runtime.h>\r\ninline cudaError_t wait() { return cudaDeviceSynchronize(); }\r\n",
+        "\u{feff}#include <cuda_runtime.h>\r\n\
+         inline cudaError_t wait() { return cudaDeviceSynchronize(); }\r\n",
     );
     let kernel = |last: &str| {
-        let head = "// hipify adds a line before this one.\n#include \"cuda/size.cuh\"\n__global__ void put(int* x) { x[1] = 0; }";
+        let head = "// hipify adds a line before this one.\n\
+            #include \"cuda/size.cuh\"\n\
+            __global__ void put(int* x) { x[1] = 0; }";
         let call =
             "extern \"C\" int go() { int* x; cudaMalloc(&x, 4); put<<<1, 1>>>(x); return wait()";
         bench.write("my ops/put.cu", format!("{head}\n{call}{last}; }}\n"));
@@ -86,9 +89,13 @@ print(ctypes.CDLL(os.environ['TORCH_EXTENSIONS_DIR'] + '/put/put.so').go())";
 #[test]
 fn pip_install_mends_a_project_and_a_later_run_imports_it() {
     let bench = Bench::new();
-    let needing_one = "float most = FLT_MAX;\n__global__ void low(float* x) { *x = __shfl_down_sync(~0u, *x, 16); }\n";
+    let needing_one = "float most = FLT_MAX;\n\
+        __global__ void low(float* x) { *x = __shfl_down_sync(~0u, *x, 16); }\n";
     bench.extension(&[("kernel.cu", &format!("{KERNEL}{needing_one}"))]);
-    bench.shell("sed -i 's/^setup(/import torch; assert torch.cuda.is_available()\\nsetup(install_requires=[\"torch\"],/' tiny/setup.py");
+    bench.shell(
+        "sed -i 's/^setup(/import torch; assert torch.cuda.is_available()\\n\
+         setup(install_requires=[\"torch\"],/' tiny/setup.py",
+    );
     let said = run(&bench, &["--offline"], "pip install ./tiny")
         .expect(0)
         .stderr;
@@ -102,7 +109,8 @@ fn pip_install_mends_a_project_and_a_later_run_imports_it() {
         ""
     );
 
-    let program = "import glob, torch, tiny; print(torch.__file__, torch.cuda.is_available(), len(glob.glob(tiny.__path__[0] + '/*.so')))";
+    let program = "import glob, torch, tiny; print(torch.__file__, torch.cuda.is_available(), \
+        len(glob.glob(tiny.__path__[0] + '/*.so')))";
     let later = run(
         &bench,
         &[],
@@ -114,7 +122,8 @@ fn pip_install_mends_a_project_and_a_later_run_imports_it() {
         "/opt/conda/lib/python3.8/site-packages/torch/__init__.py False 1\n"
     );
     assert!(later.stderr.contains("conflict"), "{}", later.stderr);
-    let developed = "pip uninstall -qy tiny; (cd tiny; python setup.py -q develop >&2); cd /; python -c 'import tiny; print(tiny.__file__)'";
+    let developed = "pip uninstall -qy tiny; (cd tiny; python setup.py -q develop >&2); cd /; \
+        python -c 'import tiny; print(tiny.__file__)'";
     assert_eq!(
         run(&bench, &["--offline"], developed)
             .expect(0)
@@ -134,9 +143,10 @@ fn a_command_has_the_folder_its_input_the_card_and_what_with_names() {
     let outside = Bench::bare();
     outside.write("data", "rows\n");
     let mount = format!("{}:/data:ro", outside.text_path(""));
-    let script =
-        "cat - /data/data; touch /data/new || echo $0 > made; test -c /dev/kfd; df -k /dev/shm | grep -q ' 102400 '
-        python -c 'import tiny, six, urllib.request as it; print(it.AbstractHTTPHandler.do_open.__name__)'; exit 7";
+    let script = "cat - /data/data; touch /data/new || echo $0 > made; test -c /dev/kfd; \
+        df -k /dev/shm | grep -q ' 102400 '
+        python -c 'import tiny, six, urllib.request as it; \
+            print(it.AbstractHTTPHandler.do_open.__name__)'; exit 7";
     let flags = [
         "--with",
         "tiny",
@@ -254,11 +264,13 @@ fn on_the_host_and_as_another_user_hipcc_is_repaired_and_the_files_are_that_user
     );
     assert_eq!(bench.in_image(&[], &on_host).expect(0).stdout, "5\n");
 
-    let as_user = "[ $(id -u) != 0 ] || user=\"setpriv --reuid 54321 --regid 54321 --groups $(stat -c %g /var/run/docker.sock)\"";
+    let as_user = "[ $(id -u) != 0 ] || \
+        user=\"setpriv --reuid 54321 --regid 54321 --groups $(stat -c %g /var/run/docker.sock)\"";
     let flags = flags.replace("run", "run --toolchain open");
     let script = format!(
         "cp {BINARY} .; chmod 777 work; cd work; {as_user}
-        $user env HOME=$PWD ../dcuforge {flags} || echo $?; $user bash -c 'find . ! -uid $(id -u) -type f'"
+        $user env HOME=$PWD ../dcuforge {flags} || echo $?; \
+            $user bash -c 'find . ! -uid $(id -u) -type f'"
     );
     let is_root = rustix::process::getuid().is_root();
     assert_eq!(

@@ -1,4 +1,5 @@
-//! Unchanged CUDA source gives what an NVIDIA card gave, on the emulated card, or stops at its line. See tests/cuda.
+//! Unchanged CUDA source gives what an NVIDIA card gave, on the emulated card,
+//! or stops at its line. See tests/cuda.
 
 use crate::support::recorded::{assert_probes_agree, assert_programs_agree};
 use crate::support::*;
@@ -36,7 +37,13 @@ fn what_cannot_keep_its_meaning_stops_at_its_line() {
     let steps = "for file in *.cu; do hipcc -O2 -c $file || true; done; exit 1";
     bench.write(
         "stops.toml",
-        format!("format = 1\nname = 'stops'\nartifact = 'archive'\nsource.path = 'stops'\nbuild.steps = ['{steps}']"),
+        format!(
+            "format = 1\n\
+             name = 'stops'\n\
+             artifact = 'archive'\n\
+             source.path = 'stops'\n\
+             build.steps = ['{steps}']"
+        ),
     );
     let run = bench
         .build("stops.toml", &[])
@@ -78,7 +85,8 @@ fn a_branch_that_only_a_run_can_judge_traps_before_a_wrong_result() {
           if (threadIdx.x < limit) __shfl_xor_sync(0xffffffff, 1, 16);
           else __shfl_xor_sync(0xffffffff, 2, 16);
         }
-        int main(int, char** words) { swap<<<1, 64>>>(atoi(words[1])); return cudaDeviceSynchronize() != cudaSuccess; }";
+        int main(int, char** words) { swap<<<1, 64>>>(atoi(words[1])); \
+            return cudaDeviceSynchronize() != cudaSuccess; }";
     bench.write("swap.cu", program);
     bench.emulate("swap.cu", &["--", "32"]).expect(0);
     let parted = bench.emulate("swap.cu", &["--", "16"]).expect(1);
@@ -123,7 +131,11 @@ fn clangs_own_functions_for_ptx_registers_count_32_lanes() {
     );
     bench.write(
         "a.cu",
-        format!("#include <cstdio>\n{kernel}\nint main() {{ tell<<<1, 64>>>(); cudaDeviceSynchronize(); }}"),
+        format!(
+            "#include <cstdio>\n\
+             {kernel}\n\
+             int main() {{ tell<<<1, 64>>>(); cudaDeviceSynchronize(); }}"
+        ),
     );
     assert_eq!(bench.emulate("a.cu", &[]).expect(0).stdout, "5 31 32 37\n");
 }
@@ -140,12 +152,21 @@ fn lock_of(bench: &Bench, run: &Run) -> Value {
 #[test]
 fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
     let bench = Bench::with_emulator();
-    let header = "__device__ inline unsigned lane() {\n  unsigned id;\n  asm(\"mov.u32 %0, %%laneid;\"\n      : \"=r\"(id));\n  return id;\n}\n";
+    let header = concat!(
+        "__device__ inline unsigned lane() {\n",
+        "  unsigned id;\n",
+        "  asm(\"mov.u32 %0, %%laneid;\"\n",
+        "      : \"=r\"(id));\n",
+        "  return id;\n",
+        "}\n",
+    );
     bench.write(
         "widths/lane.cuh",
         format!("\u{feff}{}", header.replace('\n', "\r\n")),
     );
-    let kernel = "#include \"lane.cuh\"\n__global__ void tell() { if (threadIdx.x == 40) printf(\"%u %d\\n\", lane(), warpSize); }\n";
+    let kernel = "#include \"lane.cuh\"\n\
+        __global__ void tell() { \
+            if (threadIdx.x == 40) printf(\"%u %d\\n\", lane(), warpSize); }\n";
     bench.write(
         "widths/tell.in",
         format!("{kernel}void launch() {{ tell<<<1, 64>>>(); }}\n"),

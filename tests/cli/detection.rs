@@ -17,7 +17,11 @@ fn add_card(bench: &Bench, vendor: u32, device: u32, version: u32) {
     bench.write(
         &format!("{nodes}/{}/properties", bench.files_in(nodes).len()),
         format!(
-            "cpu_cores_count 0\nsimd_count 240\ngfx_target_version {version}\nvendor_id {vendor}\ndevice_id {device}\n"
+            "cpu_cores_count 0\n\
+             simd_count 240\n\
+             gfx_target_version {version}\n\
+             vendor_id {vendor}\n\
+             device_id {device}\n"
         ),
     );
 }
@@ -107,7 +111,11 @@ fn without_a_driver_the_bus_tells_and_rocminfo_names_what_no_table_has() {
     bench
         .run(&["build", "torch-scatter"])
         .refused(2, &["1d94:5fff", "--arch"]);
-    let listing = "hygon module is loaded\n*******\nAgent 1\n  Name: Hygon C86\n*******\nAgent 2\n  Name: ZIFANG
+    let listing = "hygon module is loaded\n\
+        *******\n\
+        Agent 1\n  Name: Hygon C86\n\
+        *******\n\
+        Agent 2\n  Name: ZIFANG
   Vendor Name: HYGON\n    ISA 1\n      Name: amdgcn-amd-amdhsa--gfx906:sramecc+:xnack-\n";
     bench.write(
         "host/opt/dtk/bin/rocminfo",

@@ -29,7 +29,8 @@ fn a_wheels_kernels_are_tested_and_each_planted_fault_fails() {
 
     let withheld =
         build("one-past").refused(1, &["the check `emulated` failed, so no wheel was written"]);
-    let fault = "out-of-bounds: a write of 4 bytes at offset 20 of an allocation of 20 bytes in fill(float*, float)";
+    let fault = "out-of-bounds: a write of 4 bytes at offset 20 of an allocation of 20 bytes \
+        in fill(float*, float)";
     assert!(
         withheld.check("emulated")["detail"]
             .as_str()
@@ -106,14 +107,18 @@ fn a_wheels_kernels_are_tested_and_each_planted_fault_fails() {
 #[test]
 fn a_suite_brings_its_packages_and_is_left_out_where_they_cannot_be_had() {
     let bench = Bench::with_emulator();
-    let program = "#include <hip/hip_runtime.h>\n__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); }\n";
+    let program = "#include <hip/hip_runtime.h>\n\
+        __global__ void idle() {}\n\
+        int main() { idle<<<1, 1>>>(); }\n";
     bench.write("idle/idle.hip", program);
     bench.write(
         "more/cases/twice.py",
         "import os, six\nos.system('idle; idle')\n",
     );
     let head = "format = 1\nname = 'idle'\nartifact = 'archive'\nsource.path = 'idle'";
-    let suite = "source = { path = 'more', subdirectory = 'cases' }\npython = ['six==1.16.0']\nrun = 'python twice.py'";
+    let suite = "source = { path = 'more', subdirectory = 'cases' }\n\
+        python = ['six==1.16.0']\n\
+        run = 'python twice.py'";
     bench.write(
         "idle.toml",
         format!("{head}\ntest.card = ['cd /; idle']\n[test.suite]\n{suite}"),

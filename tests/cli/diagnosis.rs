@@ -92,7 +92,8 @@ fn what_is_no_log_is_named() {
 #[test]
 fn a_report_for_a_forum_hides_homes_and_tokens() {
     let bench = without_engine();
-    let private = "fatal: unable to access 'https://li:hunter2@git.example.org/a?token=abc123': ``` hf_abcdefghijklmnopqrstuv";
+    let private = "fatal: unable to access 'https://li:hunter2@git.example.org/a?token=abc123': \
+        ``` hf_abcdefghijklmnopqrstuv";
     bench.write(
         "build.log",
         format!("In file included from /public/home/li/x.hip:1:\n{LOG}{private}"),
@@ -159,11 +160,16 @@ fn the_docs_pages_are_what_explain_prints() {
 #[test]
 fn a_users_rules_add_a_kind_or_extend_one() {
     let bench = without_engine();
-    let licence = "\u{feff}format = 1\r\ncause = 'No licence ({names}).'\r\n[[signature]]\r\npattern = 'no seat for (?<name>\\w+)'\r\n";
+    let licence = "\u{feff}format = 1\r\n\
+        cause = 'No licence ({names}).'\r\n\
+        [[signature]]\r\n\
+        pattern = 'no seat for (?<name>\\w+)'\r\n";
     bench.write("config/rules/Licence.TOML", licence);
     bench.write(
         "config/rules/ours.toml",
-        "format = 1\nextends = 'cuda-header-missing'\nsignature = [{ pattern = '{missing:lab\\.h}' }]",
+        "format = 1\n\
+         extends = 'cuda-header-missing'\n\
+         signature = [{ pattern = '{missing:lab\\.h}' }]",
     );
     bench.write(
         "build.log",
@@ -191,7 +197,8 @@ fn a_users_rules_add_a_kind_or_extend_one() {
 #[test]
 fn the_situation_is_shown_and_chooses_the_advice() {
     let bench = without_engine();
-    let log = "torch.__version__ = 2.4.1+das.opt2.dtk2504\n  File \"/v/lib/python3.10/site-packages/torch/__init__.py\", line 1
+    let log = "torch.__version__ = 2.4.1+das.opt2.dtk2504\n  \
+        File \"/v/lib/python3.10/site-packages/torch/__init__.py\", line 1
         OSError: libmpi.so.40: cannot open shared object file: No such file or directory\n";
     bench.write("run.log", log);
     let answer = bench
@@ -199,8 +206,12 @@ fn the_situation_is_shown_and_chooses_the_advice() {
         .expect(0)
         .json();
     let expected = serde_json::json!({
-        "platform": "dtk", "platform_version": "2504", "torch": "2.4.1+das.opt2.dtk2504", "python": "3.10",
-        "library": "libmpi.so.40", "owner": "mpi",
+        "platform": "dtk",
+        "platform_version": "2504",
+        "torch": "2.4.1+das.opt2.dtk2504",
+        "python": "3.10",
+        "library": "libmpi.so.40",
+        "owner": "mpi",
     });
     assert_eq!(answer["situation"], expected);
     let said = bench.run(&["diagnose", "run.log"]).expect(0).stdout;
@@ -216,7 +227,8 @@ fn the_situation_is_shown_and_chooses_the_advice() {
 fn an_environment_says_where_a_library_lies_and_is_not_imported() {
     let bench = without_engine();
     bench.shell(
-        "python3 -m venv --without-pip env; site=$(echo env/lib/*/site-packages); mkdir -p $site/torch/lib $site/mpi/lib
+        "python3 -m venv --without-pip env; site=$(echo env/lib/*/site-packages); \
+         mkdir -p $site/torch/lib $site/mpi/lib
         echo \"__version__ = '2.4.1+rocm6.1'\nhip: str = '6.1'\" > $site/torch/version.py
         echo 'open(\"imported\", \"w\")' > $site/torch/__init__.py
         echo 'int rank(void) { return 0; }' | cc -xc - -shared -o $site/mpi/lib/libmpi.so.99

@@ -17,7 +17,8 @@ fn emulate(bench: Bench, program: &str, flags: &str, faults: &[Fault]) -> String
         bench.write(&path, text.replace(right, wrong));
     }
     let steps = format!(
-        "shims=(header-shims/*/include); export CPATH=$(IFS=:; echo \"${{shims[*]}}\"); mkdir -p $PREFIX/bin
+        "shims=(header-shims/*/include); export CPATH=$(IFS=:; echo \"${{shims[*]}}\"); \
+         mkdir -p $PREFIX/bin
         hipcc -O2 -w -std=c++17 -I{torch}/include {flags} {program} -o $PREFIX/bin/checks"
     );
     let head = "format = 1\nname = 'checks'\nartifact = 'archive'\nsource.path = 'programs'";

@@ -51,7 +51,12 @@ fn two_first_builds_make_an_image_once_and_it_serves_offline_after_an_upgrade() 
     let name = format!("test-{}", std::process::id());
     let with_toolchain = |last_step: &str| {
         let bench = Bench::new();
-        let make = "[make]\ndebian = 'trixie'\nbase-image = ''\nonline = 'first.sh'\noffline = 'last.sh'\ntargets = []";
+        let make = "[make]\n\
+            debian = 'trixie'\n\
+            base-image = ''\n\
+            online = 'first.sh'\n\
+            offline = 'last.sh'\n\
+            targets = []";
         for (file, text) in [
             ("toolchain.toml", &*format!("format = 1\n{make}")),
             ("first.sh", "sleep 3"),
@@ -124,10 +129,13 @@ fn the_open_image_is_as_harsh_as_a_vendors_and_keeps_no_setting() {
         "a.hip",
         "#include <hip/hip_runtime.h>\n#ifdef HONOURED\n#error\n#endif\n",
     );
-    let script = "test -L /opt/dtk; test -d /opt/dtk/hip/include/hip; test -z \"$(command -v ninja ccache)\"
+    let script = "test -L /opt/dtk; test -d /opt/dtk/hip/include/hip; \
+        test -z \"$(command -v ninja ccache)\"
         if (set -u; . /opt/dtk/env.sh) 2>/dev/null; then exit 1; fi
-        HIPCC_COMPILE_FLAGS_APPEND=-DHONOURED HIP_CLANG_PATH=/nowhere /opt/dtk/bin/hipcc --offload-arch=gfx906 -c a.hip
-        cat /etc/apt/sources.list 2>/dev/null || true; ls -A /dcuforge; env | grep -iE 'proxy|pip_|ssl|mirror' || true";
+        HIPCC_COMPILE_FLAGS_APPEND=-DHONOURED HIP_CLANG_PATH=/nowhere /opt/dtk/bin/hipcc \
+            --offload-arch=gfx906 -c a.hip
+        cat /etc/apt/sources.list 2>/dev/null || true; ls -A /dcuforge; \
+            env | grep -iE 'proxy|pip_|ssl|mirror' || true";
     assert_eq!(bench.in_image(&[], script).expect(0).stdout, "");
     assert!(
         !bench
@@ -184,7 +192,8 @@ fn a_full_disk_leaves_no_partial_wheel() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", KERNEL)]);
     bench.shell("head -c 300000 /dev/urandom | base64 | sed 's/^/#/' > tiny/tiny/large.py");
-    let script = "dcuforge build tiny --gpu Z100L --engine host --out /small || code=$?; ls -A /small; exit $code";
+    let script = "dcuforge build tiny --gpu Z100L --engine host --out /small || code=$?; \
+        ls -A /small; exit $code";
     let run = bench
         .in_image(&["--tmpfs", "/small:size=64k,mode=1777"], script)
         .refused(3, &["the disk is full"]);
@@ -207,7 +216,8 @@ fn a_socket_without_permission_is_told_from_a_missing_one() {
     let mut bench = Bench::new();
     let _socket = std::os::unix::net::UnixListener::bind(bench.path("engine.sock")).unwrap();
     bench.shell("chmod 600 engine.sock");
-    let script = "DOCKER_HOST=unix://$PWD/engine.sock dcuforge build torch-scatter --gpu Z100L --toolchain open";
+    let script = "DOCKER_HOST=unix://$PWD/engine.sock dcuforge build torch-scatter --gpu Z100L \
+        --toolchain open";
     bench
         .in_image(&["--user", "54321"], script)
         .refused(3, &["no permission", "usermod"]);

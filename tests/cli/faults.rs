@@ -12,7 +12,8 @@ fn small_recipe(bench: &Bench) {
         "#include <hip/hip_runtime.h>\n#include \"stall.h\"\n__global__ void k() {}\n",
     );
     bench.compile_recipe(
-        "if [ -n \"$STALL\" ]; then mkfifo stall.h; (exec 3>stall.h; echo stalled; sleep 600) & else touch stall.h; fi
+        "if [ -n \"$STALL\" ]; then mkfifo stall.h; \
+         (exec 3>stall.h; echo stalled; sleep 600) & else touch stall.h; fi
         $HIPCC a.hip",
     );
     bench.write(
@@ -86,7 +87,8 @@ fn a_step_that_hangs_is_stopped_at_the_timeout() {
 fn compilers_that_the_memory_limit_kills_are_run_fewer_at_a_time() {
     let bench = Bench::new();
     // Each takes g++ about 180 MB.
-    let greedy = "#include <regex>\nbool matches(const char* text) { return std::regex_match(text, std::regex(text)); }";
+    let greedy = "#include <regex>\n\
+        bool matches(const char* text) { return std::regex_match(text, std::regex(text)); }";
     ["tiny/a.cpp", "tiny/b.cpp", "tiny/c.cpp"]
         .iter()
         .for_each(|name| bench.write(name, greedy));

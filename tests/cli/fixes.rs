@@ -1,4 +1,5 @@
-//! Each fix, proven by a small source that fails on the real compiler with its kind and passes with it.
+//! Each fix, proven by a small source that fails on the real compiler with its kind
+//! and passes with it.
 
 use crate::support::*;
 
@@ -103,8 +104,10 @@ fn all_shims_compile_together_and_on_sources_that_need_none() {
         KERNEL.replace("cuda_runtime", "hip/hip_runtime"),
     );
     bench.shell(&format!(
-        "echo 'int answer(void) {{ return 42; }}' | tee tiny/plain.c > tiny/plain.cpp; mkdir tiny/proofs
-        for shim in {CHECKOUT}/header-shims/*; do cp $shim/proof.* tiny/proofs/$(basename $shim).hip; done
+        "echo 'int answer(void) {{ return 42; }}' | tee tiny/plain.c > tiny/plain.cpp; \
+         mkdir tiny/proofs
+        for shim in {CHECKOUT}/header-shims/*; do \
+            cp $shim/proof.* tiny/proofs/$(basename $shim).hip; done
         printf '\\nbuild.shims = %s' '{:?}' >> tiny.toml",
         shim_names()
     ));
@@ -138,8 +141,8 @@ const EMPTY_KERNEL: (&str, &str) = (
 
 #[test]
 fn nvccs_options() {
-    let flags = "--use_fast_math --expt-relaxed-constexpr -gencode arch=compute_70,code=sm_70 -Xptxas -v --threads 4 \
-        -diag-suppress 20012,186 -Xcompiler -DKEPT --fmad=false";
+    let flags = "--use_fast_math --expt-relaxed-constexpr -gencode arch=compute_70,code=sm_70 \
+        -Xptxas -v --threads 4 -diag-suppress 20012,186 -Xcompiler -DKEPT --fmad=false";
     let source = "#if !defined(KEPT) || defined(__FAST_MATH__)\n#error\n#endif\n";
     proven(
         &[("a.hip", source)],
@@ -166,7 +169,9 @@ fn a_low_standard_is_raised_and_a_high_one_kept() {
 
 #[test]
 fn half_operators() {
-    let source = "#include <hip/hip_runtime.h>\n#include <hip/hip_fp16.h>\n__global__ void add(__half* x) { x[0] = x[1] + x[2]; }\n";
+    let source = "#include <hip/hip_runtime.h>\n\
+        #include <hip/hip_fp16.h>\n\
+        __global__ void add(__half* x) { x[0] = x[1] + x[2]; }\n";
     let steps = "$HIPCC -D__HIP_NO_HALF_OPERATORS__=1 -D__HIP_NO_HALF_CONVERSIONS__=1 a.hip";
     proven(
         &[("a.hip", source)],
@@ -211,7 +216,8 @@ fn the_toolchains_own_headers_and_libraries() {
 
 #[test]
 fn a_gcc_without_headers_hides_the_standard_library() {
-    let steps = "mkdir -p /usr/lib/gcc/x86_64-linux-gnu/99; touch /usr/lib/gcc/x86_64-linux-gnu/99/crtbegin.o; $HIPCC a.hip";
+    let steps = "mkdir -p /usr/lib/gcc/x86_64-linux-gnu/99; \
+        touch /usr/lib/gcc/x86_64-linux-gnu/99/crtbegin.o; $HIPCC a.hip";
     proven(
         &[EMPTY_KERNEL],
         steps,
@@ -234,7 +240,8 @@ fn a_target_left_to_detection() {
 #[test]
 fn dispatch_on_a_tensors_type() {
     // torch 2.1's own macro still takes .type(), so this one stands in for torch 2.6's.
-    let source = "#include <ATen/core/TensorBody.h>\n#define AT_DISPATCH_STRICT(TYPE, NAME) at::ScalarType chosen = TYPE\n\
+    let source = "#include <ATen/core/TensorBody.h>\n\
+        #define AT_DISPATCH_STRICT(TYPE, NAME) at::ScalarType chosen = TYPE\n\
         void run(const at::Tensor& input) { AT_DISPATCH_STRICT(input.type(), \"run\"); }\n";
     let fix = "edit .type() to .scalar_type() in AT_DISPATCH";
     let run = proven(
@@ -296,7 +303,8 @@ fn a_setup_py_that_wants_its_own_switch() {
 fn fewer_jobs_after_a_compiler_is_killed() {
     let bench = Bench::new();
     bench.write("tiny/a.cpp", "#include \"/tmp/slow\"\n");
-    // The real compiler blocks on a pipe and is killed there, as the kernel would kill it for memory.
+    // The real compiler blocks on a pipe and is killed there,
+    // as the kernel would kill it for memory.
     bench.compile_recipe(
         "if [ $MAX_JOBS -gt 2 ]; then
             mkfifo /tmp/slow
@@ -341,7 +349,8 @@ fn five_faults_in_one_extension() {
 #[test]
 fn inline_ptx_stops_at_once() {
     let bench = Bench::new();
-    let ptx = "__global__ void load(long* p, float* x) { *x = FLT_MAX; asm(\"prefetch.global.L2 [%0];\" :: \"l\"(p)); }\n";
+    let ptx = "__global__ void load(long* p, float* x) { *x = FLT_MAX; \
+        asm(\"prefetch.global.L2 [%0];\" :: \"l\"(p)); }\n";
     bench.write("tiny/a.hip", format!("{}{ptx}", EMPTY_KERNEL.1));
     bench.compile_recipe("$HIPCC a.hip");
     let run = bench
@@ -374,9 +383,11 @@ fn a_users_shim_joins_by_being_in_the_folder() {
 #[test]
 fn a_sources_own_vector_operators_win_over_hips_complex_ones() {
     let source = "#include <hip/hip_runtime.h>\n#include <hip/hip_complex.h>
-        inline __host__ __device__ float2 operator*(float2 a, float2 b) { return make_float2(a.x * b.x, a.y * b.y); }
+        inline __host__ __device__ float2 operator*(float2 a, float2 b) { \
+            return make_float2(a.x * b.x, a.y * b.y); }
         inline __host__ __device__ void operator+=(float3 &a, float3 b) { a.x += b.x; }
-        inline __host__ __device__ float3 operator/(float3 a, float3 b) { return make_float3(a.x / b.x, 0, 0); }
+        inline __host__ __device__ float3 operator/(float3 a, float3 b) { \
+            return make_float3(a.x / b.x, 0, 0); }
         int main() {
           float3 sum = make_float3(1, 1, 1);
           sum += sum / sum;
@@ -431,7 +442,8 @@ fn a_library_with_an_executable_stack() {
         "int puts(const char*); int greet(void) { return puts(\"\"); }",
     );
     bench.write("tiny/tiny/__init__.py", "");
-    let setup = "import setuptools\nsetuptools.setup(name='tiny', packages=['tiny'], package_data={'tiny': ['*.so']})";
+    let setup = "import setuptools\n\
+        setuptools.setup(name='tiny', packages=['tiny'], package_data={'tiny': ['*.so']})";
     bench.write("tiny/setup.py", setup);
     assert_repaired(
         &bench,
@@ -443,7 +455,8 @@ fn a_library_with_an_executable_stack() {
 #[test]
 fn a_function_of_torchs_that_clang_19_names_otherwise() {
     let bench = Bench::bare().with_toolchain(HIP_6);
-    let reader = "#include <ATen/core/TensorBase.h>\nauto values(const at::TensorBase& x) { return x.const_data_ptr<float>(); }";
+    let reader = "#include <ATen/core/TensorBase.h>\n\
+        auto values(const at::TensorBase& x) { return x.const_data_ptr<float>(); }";
     bench.extension(&[("kernel.cu", &format!("{reader}\n{KERNEL}"))]);
     bench.recipe("");
     assert_repaired(

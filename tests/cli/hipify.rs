@@ -9,7 +9,9 @@ fn log(run: &Run) -> String {
 #[test]
 fn spaced_launches_and_skipped_headers_are_mended_and_shown_as_a_diff() {
     let bench = Bench::new();
-    let launch = "#include \"wait.inl\"\n#include <vector>\nstd::vector<std::vector<std::vector<int> > > nested;
+    let launch = "#include \"wait.inl\"\n\
+        #include <vector>\n\
+        std::vector<std::vector<std::vector<int> > > nested;
 void run(float* x) { twice << <1, 64 >> > (x); wait(); }\n";
     let setup = include_str!("../support/setup.py").replace("\"*.cu\"", "\"cuda/*.cu\"");
     let wait = "inline void wait() { (void)cudaDeviceSynchronize(); }\n";
@@ -50,7 +52,9 @@ fn a_bundled_library_that_knows_hip_is_left_alone() {
 #[test]
 fn files_that_get_one_name_or_were_saved_on_windows_build() {
     let bench = Bench::new();
-    let host = "\u{feff}#include <cuda_runtime.h>\r\nint device_side();\r\nint host_side() { return device_side(); }\r\n";
+    let host = "\u{feff}#include <cuda_runtime.h>\r\n\
+        int device_side();\r\n\
+        int host_side() { return device_side(); }\r\n";
     bench.extension(&[("ops.cpp", host)]);
     // A comment in GBK.
     bench.write(

@@ -5,8 +5,10 @@ use crate::support::*;
 use sha2::{Digest, Sha256};
 use std::os::unix::fs::MetadataExt;
 
-const FILL: &str = "mkdir -p runs/1 frozen; echo weights > runs/1/model.pt; ln runs/1/model.pt hard; mkfifo pipe
-    ln -s runs/1 relative; ln -s $PWD/runs/1/model.pt frozen/absolute; ln -s /nowhere broken; touch $'\\xff' .hidden
+const FILL: &str = "mkdir -p runs/1 frozen; echo weights > runs/1/model.pt; \
+    ln runs/1/model.pt hard; mkfifo pipe
+    ln -s runs/1 relative; ln -s $PWD/runs/1/model.pt frozen/absolute; ln -s /nowhere broken; \
+        touch $'\\xff' .hidden
     chmod 751 hard; chmod 555 frozen; touch -d 2020-01-01 hard";
 const LIST: &str =
     "find . -mindepth 1 -printf '%p %y %m %n\\n' | grep -av ' d ' | sort; stat -c '%a' frozen
@@ -79,7 +81,8 @@ fn clean_moves_an_old_home_whole_on_one_disk_and_to_another_without_root() {
             "{said}"
         );
 
-        let home = "cd dcuforge/homes/project-*; ls -A >&2; test $(ls -A | wc -l) = 2; cd home; chmod u+w .";
+        let home = "cd dcuforge/homes/project-*; ls -A >&2; test $(ls -A | wc -l) = 2; cd home; \
+            chmod u+w .";
         let after = shell(
             &data,
             &format!("{home}; grep -q edit from-*/src/tool/a.py; rm -r from-*; {LIST}"),

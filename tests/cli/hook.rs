@@ -1,4 +1,5 @@
-//! What reaches the compilers from a setup.py and from the user, whichever torch and setuptools are between.
+//! What reaches the compilers from a setup.py and from the user,
+//! whichever torch and setuptools are between.
 
 use crate::support::releases::*;
 use crate::support::*;
@@ -20,7 +21,8 @@ fn where_it_cannot_attach_the_build_is_plain_and_says_so() {
     bench.extension(&[("kernel.cu", KERNEL)]);
     let torch = bench.torch_folder();
     let renamed = format!(
-        "sed -i s/_filter_build_errors/_renamed/ {torch}/../setuptools/_distutils/command/build_ext.py"
+        "sed -i s/_filter_build_errors/_renamed/ \
+         {torch}/../setuptools/_distutils/command/build_ext.py"
     );
     bench.recipe(&format!(
         "[build]\nsteps = ['{renamed}', 'python setup.py bdist_wheel']"

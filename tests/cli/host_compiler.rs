@@ -19,7 +19,8 @@ const CLANG: [&str; 2] = ["--host-compiler", "clang"];
 #[test]
 fn the_default_build_is_the_program_that_setup_py_builds() {
     let bench = Bench::new();
-    let prints = "import ctypes, glob, torch\nctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0]).print_orders()";
+    let prints = "import ctypes, glob, torch\n\
+        ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0]).print_orders()";
     bench.extension(&[
         ("kernel.cu", KERNEL),
         ("orders.cpp", ORDERS),
@@ -30,8 +31,10 @@ fn the_default_build_is_the_program_that_setup_py_builds() {
         .build("tiny", &["--env", "TINY_CXX=-fopenmp"])
         .expect(0);
     assert!(unasked.lock().get("host_compiler").is_none());
-    let script = ". /opt/dtk/env.sh; python -m zipfile -e dist/*.whl ours; (cd ours; python -c 'import tiny')
-        echo ---; cd tiny; PYTORCH_ROCM_ARCH=gfx906 TINY_CXX=-fopenmp python setup.py build_ext --inplace >&2
+    let script = ". /opt/dtk/env.sh; python -m zipfile -e dist/*.whl ours; \
+        (cd ours; python -c 'import tiny')
+        echo ---; cd tiny; \
+            PYTORCH_ROCM_ARCH=gfx906 TINY_CXX=-fopenmp python setup.py build_ext --inplace >&2
         python -c 'import tiny'";
     let printed = bench.in_image(&[], script).expect(0).stdout;
     let (ours, of_setup_py) = printed.split_once("---\n").unwrap();
@@ -59,7 +62,8 @@ fn debug_information_is_kept_where_the_project_asks_for_it() {
     let bench = Bench::new();
     bench.write("tiny/a.cpp", "int host;\n");
     bench.compile_recipe(
-        "$CXX -g -c a.cpp -o pythons.o; $CXX -c a.cpp -g -o projects.o; CFLAGS=-g $CXX -g -c a.cpp -o users.o
+        "$CXX -g -c a.cpp -o pythons.o; $CXX -c a.cpp -g -o projects.o; \
+         CFLAGS=-g $CXX -g -c a.cpp -o users.o
         test \"$(grep -l debug_info *.o | xargs)\" = 'projects.o users.o'",
     );
     bench.build("tiny.toml", &CLANG).expect(0);
@@ -70,11 +74,14 @@ fn bindings_with_other_includes_share_torchs_header_and_pybind11s_core() {
     let bench = Bench::new();
     let module = "struct Pair { int sum(int a, int b) { return a + b; } };
         PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) {
-          module.def(\"twice\", [](at::Tensor x) { TORCH_CHECK(x.dim() == 1, \"no vector\"); return x * 2; });
+          module.def(\"twice\", [](at::Tensor x) { \
+              TORCH_CHECK(x.dim() == 1, \"no vector\"); return x * 2; });
           module.def(\"call\", [](py::function callback) { return callback(); });
           py::class_<Pair>(module, \"Pair\").def(py::init<>()).def(\"sum\", &Pair::sum);
         }\n";
-    let check = "import torch, unittest\nfrom . import _ops\nrefused = unittest.TestCase().assertRaisesRegex
+    let check = "import torch, unittest\n\
+        from . import _ops\n\
+        refused = unittest.TestCase().assertRaisesRegex
 assert _ops.twice(torch.ones(2)).tolist() == [2, 2] and _ops.Pair().sum(2, 3) == 5
 refused(RuntimeError, 'no vector', _ops.twice, torch.ones(2, 2))
 refused(TypeError, 'incompatible function arguments', _ops.twice, 'text')
@@ -115,7 +122,9 @@ fn clang_keeps_openmp_on_torchs_threads() {
         at::parallel_for(0, 99, 1, [&](int64_t, int64_t) { seen[at::get_thread_num()] = 1; });
         for (int it : seen) count += it; return count; }";
     let reduction = "extern \"C\" int sum() { int total = 0;
-        _Pragma(\"omp parallel for reduction(+ : total)\") for (int i = 0; i < 100; i++) total += i;\nreturn total; }";
+        _Pragma(\"omp parallel for reduction(+ : total)\") \
+        for (int i = 0; i < 100; i++) total += i;\n\
+        return total; }";
     let check = "import ctypes, glob, torch\nops = ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0])
 torch.set_num_threads(3)\nassert (ops.threads(), ops.sum(), ops.wrong_loops()) == (3, 4950, 0)";
     let name = "const char* compiler = __VERSION__;";
@@ -126,7 +135,13 @@ torch.set_num_threads(3)\nassert (ops.threads(), ops.sum(), ops.wrong_loops()) =
         ("tiny/__init__.py", check),
     ]);
     bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
-    bench.recipe("[build]\nenv.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\nenv.TINY_NVCC = '-fopenmp'\n[test]\nimport = ['tiny']");
+    bench.recipe(
+        "[build]\n\
+         env.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\n\
+         env.TINY_NVCC = '-fopenmp'\n\
+         [test]\n\
+         import = ['tiny']",
+    );
     let run = bench.build("tiny.toml", &CLANG).expect(0);
     assert!(
         run.libraries()
@@ -149,9 +164,11 @@ fn an_openmp_region_shares_two_hundred_variables() {
     let (declared, doubled, added) = (each("int v# = #;"), each("v# *= 2;"), each(" + v#"));
     let wide = format!(
         "#include <omp.h>\n{NAMING_COMPILER}extern \"C\" int sum() {{ {declared}
-        _Pragma(\"omp parallel\") if (omp_get_thread_num() == 0) {{ {doubled} }}\nreturn 0 {added}; }}"
+        _Pragma(\"omp parallel\") if (omp_get_thread_num() == 0) {{ {doubled} }}\n\
+        return 0 {added}; }}"
     );
-    let check = "import ctypes, glob, torch\nassert ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0]).sum() == 200 * 201";
+    let check = "import ctypes, glob, torch\n\
+        assert ctypes.CDLL(glob.glob(__path__[0] + '/*.so')[0]).sum() == 200 * 201";
     bench.extension(&[
         ("kernel.cu", KERNEL),
         ("host.cpp", &wide),

@@ -98,13 +98,15 @@ fn pip_23_0_takes_a_name_with_an_underscore_from_our_index() {
     let bench = Bench::new();
     bench.compile_recipe("");
     bench.shell(
-        "sed -i \"s/name='tiny'/name='tiny_ops'/\" tiny/setup.py; python3 -m pip install -q --target old pip==23.0.1",
+        "sed -i \"s/name='tiny'/name='tiny_ops'/\" tiny/setup.py; \
+         python3 -m pip install -q --target old pip==23.0.1",
     );
     bench.build("tiny.toml", &[]).expect(0);
     bench
         .run(&["index", "dist", "--allow-compile-only"])
         .expect(0);
-    let script = "PYTHONPATH=old python -m pip install --target installed --index-url file://$(ls -d $PWD/dist/simple/*/) tiny-ops";
+    let script = "PYTHONPATH=old python -m pip install --target installed \
+        --index-url file://$(ls -d $PWD/dist/simple/*/) tiny-ops";
     assert!(
         bench
             .in_image(&[], script)

@@ -6,7 +6,12 @@ use crate::support::*;
 fn the_config_file_gives_defaults_that_flags_replace() {
     let bench = Bench::new();
     bench.compile_recipe("");
-    let config = "\u{feff}format = 1\r\ngpu = ['z100l']\r\ntoolchain = 'open'\r\njobs = 3\r\nenv = { LAB = 'a b' }\r\nout = 'x'\r\n";
+    let config = "\u{feff}format = 1\r\n\
+        gpu = ['z100l']\r\n\
+        toolchain = 'open'\r\n\
+        jobs = 3\r\n\
+        env = { LAB = 'a b' }\r\n\
+        out = 'x'\r\n";
     bench.write("config/config.toml", config);
     let show = ["--", "printenv", "PYTORCH_ROCM_ARCH", "MAX_JOBS", "LAB"];
     assert_eq!(
@@ -111,14 +116,18 @@ fn a_build_prunes_logs_that_are_old_or_many() {
     bench.archive_recipe("tiny", "");
     bench.shell(
         "log() { mkdir -p cache/logs/$1; touch cache/logs/$1/$2; touch -d \"$3\" cache/logs/$1; }
-        log old-1700000000000-1 attempt-1.log '31 days ago'; log mine-1700000000000-1 loss.log '31 days ago'
+        log old-1700000000000-1 attempt-1.log '31 days ago'; \
+            log mine-1700000000000-1 loss.log '31 days ago'
         log kept-1700000000000-1 attempt-1.log '29 days ago'",
     );
     let names = || bench.shell("ls cache/logs | cut -d- -f1 | uniq -c | xargs");
     bench.build("tiny.toml", &[]).expect(0);
     assert_eq!(names(), "1 kept 1 mine 1 tiny");
 
-    bench.shell("for n in $(seq 205); do mkdir cache/logs/new-1700000000000-$n; touch $_/attempt-1.log; done");
+    bench.shell(
+        "for n in $(seq 205); do mkdir cache/logs/new-1700000000000-$n; \
+         touch $_/attempt-1.log; done",
+    );
     bench.build("tiny.toml", &[]).expect(0);
     assert_eq!(
         names(),
@@ -134,7 +143,8 @@ fn completions_complete_and_the_man_page_has_every_command() {
         "completions",
         bench.run(&["completions", "bash"]).expect(0).stdout,
     );
-    let complete = "set +e; . completions; COMP_WORDS=(dcuforge build --eng); COMP_CWORD=2; _dcuforge dcuforge --eng build";
+    let complete = "set +e; . completions; COMP_WORDS=(dcuforge build --eng); COMP_CWORD=2; \
+        _dcuforge dcuforge --eng build";
     assert_eq!(
         bench.shell(&format!("{complete}; echo $COMPREPLY")),
         "--engine"

@@ -43,21 +43,26 @@ fn it_agrees_with_readelf_the_bundler_and_the_remarks() {
     let bench = Bench::new();
     bench.write("a.hip", include_str!("occupancy.hip"));
     let script = format!(
-        "hipcc='/opt/dtk/bin/hipcc -w -fPIC -include hip/hip_runtime.h'; PATH=/usr/lib/llvm-17/bin:$PATH
+        "hipcc='/opt/dtk/bin/hipcc -w -fPIC -include hip/hip_runtime.h'; \
+         PATH=/usr/lib/llvm-17/bin:$PATH
         for version in 3 4 5; do
             $hipcc -mcode-object-version=$version {0} -c a.hip -o $version.o
             llvm-objcopy -O binary --only-section=.hip_fatbin $version.o $version.bundle
-            for id in $(clang-offload-bundler --list --type=o --input=$version.bundle | grep amdgcn); do
-                clang-offload-bundler --unbundle --type=o --input=$version.bundle --targets=$id --output=$version-${{id##*--}}.co
+            for id in $(clang-offload-bundler --list --type=o --input=$version.bundle | \
+                grep amdgcn); do
+                clang-offload-bundler --unbundle --type=o --input=$version.bundle --targets=$id \
+                    --output=$version-${{id##*--}}.co
                 llvm-readelf --notes $version-${{id##*--}}.co > $version-${{id##*--}}.notes
             done
         done
         for target in {1}; do
-            /opt/dtk/bin/hipcc -nogpuinc --offload-arch=$target --cuda-device-only -Rpass-analysis=kernel-resource-usage \
-                -c a.hip -o /dev/null 2> $target.remarks
+            /opt/dtk/bin/hipcc -nogpuinc --offload-arch=$target --cuda-device-only \
+                -Rpass-analysis=kernel-resource-usage -c a.hip -o /dev/null 2> $target.remarks
         done
         llvm-objcopy --prefix-symbols=second_ 5.o second.o; ld -r 4.o second.o -o both.o",
-        TARGETS.map(|target| format!("--offload-arch={target}")).join(" "),
+        TARGETS
+            .map(|target| format!("--offload-arch={target}"))
+            .join(" "),
         TARGETS.join(" "),
     );
     bench.in_image(&[], &script).expect(0);
@@ -130,8 +135,9 @@ fn it_reads_what_a_newer_llvm_makes() {
     let bench = Bench::new();
     bench.write("a.hip", include_str!("occupancy.hip"));
     bench.shell(
-        "clang-19 -x hip -O2 -w -nogpuinc -nogpulib --cuda-device-only --offload-compress -mcode-object-version=6 \
-            -mllvm -amdgpu-force-generic-version=1 --offload-arch=gfx1201 --offload-arch=gfx9-generic -c a.hip -o new.bundle
+        "clang-19 -x hip -O2 -w -nogpuinc -nogpulib --cuda-device-only --offload-compress \
+         -mcode-object-version=6 -mllvm -amdgpu-force-generic-version=1 --offload-arch=gfx1201 \
+         --offload-arch=gfx9-generic -c a.hip -o new.bundle
         test $(head -c 4 new.bundle) = CCOB",
     );
     let answer = inspected(&bench, "new.bundle");
@@ -170,7 +176,8 @@ fn it_tells_whether_a_wheel_suits_a_card_and_the_build_reports_its_problems() {
     let bench = Bench::new();
     let setup = include_str!("../support/setup.py")
         .replace(r#"["-s"]"#, r#"["-Wl,-rpath," + os.path.abspath("build")]"#);
-    let calls_torch = "#include <c10/util/Exception.h>\nvoid fail(const std::string& why) { TORCH_CHECK(false, why); }\n";
+    let calls_torch = "#include <c10/util/Exception.h>\n\
+        void fail(const std::string& why) { TORCH_CHECK(false, why); }\n";
     bench.extension(&[
         ("kernel.cu", KERNEL),
         ("host.cpp", calls_torch),
@@ -223,8 +230,10 @@ fn it_tells_whether_a_wheel_suits_a_card_and_the_build_reports_its_problems() {
     assert_eq!(answer["libraries"][0]["cxx11_abi"], true);
 
     // The same wheel, as if DTK and another Python had built it.
-    let script = "python -m wheel unpack dist/*.whl -d as-dtk; cd as-dtk; sed -i s/cp38/cp310/g */*/WHEEL
-        patchelf --replace-needed libamdhip64.so.5 libgalaxyhip.so.5 */tiny/*.so; python -m wheel pack *; mv *.whl ../dtk.whl";
+    let script = "python -m wheel unpack dist/*.whl -d as-dtk; cd as-dtk; \
+        sed -i s/cp38/cp310/g */*/WHEEL
+        patchelf --replace-needed libamdhip64.so.5 libgalaxyhip.so.5 */tiny/*.so; \
+            python -m wheel pack *; mv *.whl ../dtk.whl";
     bench.in_image(&[], script).expect(0);
     assert!(
         bench
@@ -254,7 +263,8 @@ fn it_tells_whether_a_wheel_suits_a_card_and_the_build_reports_its_problems() {
 fn what_is_cut_off_or_expands_without_end_is_refused() {
     let bench = Bench::bare();
     bench.shell(&format!(
-        "head -c 5000 {BINARY} > cut.so; touch empty; echo text > text; head -c 9000 /dev/urandom > noise
+        "head -c 5000 {BINARY} > cut.so; touch empty; echo text > text; \
+         head -c 9000 /dev/urandom > noise
         python3 -m zipfile -c whole.whl noise; head -c 4000 whole.whl > cut.whl"
     ));
     let whole = std::fs::read(bench.path("whole.whl")).unwrap();

@@ -8,8 +8,10 @@ use crate::support::*;
 use serde_json::{Value, json};
 
 /// `state` prints a digest of Python's files.
-const PRELUDE: &str = "export PIP_INDEX_URL=file://$PWD/simple DCUFORGE_CACHE_DIR=$PWD/cache PYTHONDONTWRITEBYTECODE=1
-    state() { find \"$@\" -printf '%p %y' '(' -type f -printf ' %s %T@' , -true -printf '\\n' ')' | sort | sha256sum; }";
+const PRELUDE: &str = "export PIP_INDEX_URL=file://$PWD/simple DCUFORGE_CACHE_DIR=$PWD/cache \
+    PYTHONDONTWRITEBYTECODE=1
+    state() { find \"$@\" -printf '%p %y' '(' -type f -printf ' %s %T@' , \
+        -true -printf '\\n' ')' | sort | sha256sum; }";
 
 fn as_user(bench: &Bench, script: &str) -> Run {
     bench
@@ -17,7 +19,8 @@ fn as_user(bench: &Bench, script: &str) -> Run {
         .expect(0)
 }
 
-/// In a virtual environment of the image's Python and pip. prelude.sh has the functions that a script may use.
+/// In a virtual environment of the image's Python and pip.
+/// prelude.sh has the functions that a script may use.
 fn in_venv(bench: &Bench, script: &str) -> Run {
     in_venv_of(bench, "/opt/conda", script)
 }
@@ -84,8 +87,10 @@ fn a_papers_repository_is_installed_and_trains_with_the_torch_that_was_there() {
         "raise SystemExit('the torch of the index')",
     );
     bench.shell(&format!(
-        "cp -r {CHECKOUT}/tests/paper .; mv paper/submodules/scale .; cd scale; git init -q; git add .; git commit -qm a
-        cd ../paper; git init -q; git -c protocol.file.allow=always submodule -q add ../scale submodules/scale"
+        "cp -r {CHECKOUT}/tests/paper .; mv paper/submodules/scale .; cd scale; git init -q; \
+         git add .; git commit -qm a
+        cd ../paper; git init -q; \
+            git -c protocol.file.allow=always submodule -q add ../scale submodules/scale"
     ));
     let torch = bench.torch_folder();
     let run = as_user(
@@ -154,7 +159,8 @@ fn a_failure_or_ctrl_c_leaves_the_environment_as_it_was() {
             same() {{ echo $? $([ \"$before\" = \"$(state /tmp/mine)\" ] && echo same); }}
             dcuforge install fresh greedy >&2 || same
             dcuforge install {crashing} >&2 || same
-            dcuforge install {slow} >&2 & until [ -e /tmp/importing ]; do kill -0 $!; sleep 0.1; done
+            dcuforge install {slow} >&2 & \
+                until [ -e /tmp/importing ]; do kill -0 $!; sleep 0.1; done
             kill $!; wait $! || same
             python -m pip list --local --format=freeze 2>/dev/null"
         ),
@@ -189,7 +195,8 @@ fn an_editable_install_follows_the_checkout_and_a_wheel_for_another_card_is_refu
         .to_string();
     bench.publish("helper", "1.0", &[], "");
     bench.write("tiny/lib/__init__.py", "");
-    let more = "packages=['tiny', 'other'], package_dir={'other': 'lib'}, extras_require={'all': ['helper'], 'no': ['absent']},
+    let more = "packages=['tiny', 'other'], package_dir={'other': 'lib'}, \
+        extras_require={'all': ['helper'], 'no': ['absent']},
         install_requires=['torch==1.12.1'],";
     bench.write(
         "tiny/setup.py",
@@ -202,11 +209,14 @@ fn an_editable_install_follows_the_checkout_and_a_wheel_for_another_card_is_refu
         &bench,
         &format!(
             "dcuforge install {wheel} --arch gfx90a >&2 || echo $?
-            before=$(state tiny); dcuforge install -e tiny 'helper>1' --gpu Z100L >&2 || test \"$before\" = \"$(state tiny)\"
+            before=$(state tiny); dcuforge install -e tiny 'helper>1' --gpu Z100L >&2 || \
+                test \"$before\" = \"$(state tiny)\"
             dcuforge install -e 'tiny[all]' --gpu Z100L >&2
-            echo 'WORD = \"edited\"' | tee tiny/tiny/__init__.py > tiny/lib/__init__.py; here=$PWD; cd /
+            echo 'WORD = \"edited\"' | tee tiny/tiny/__init__.py > tiny/lib/__init__.py; \
+                here=$PWD; cd /
             python -c 'import helper, other, tiny; print(tiny.WORD, other.WORD)'
-            ls $here/tiny/tiny/*.so | wc -l; python -m pip show tiny | grep -c \"Editable project location: $here/tiny\"
+            ls $here/tiny/tiny/*.so | wc -l; \
+                python -m pip show tiny | grep -c \"Editable project location: $here/tiny\"
             python -m pip uninstall -qy tiny >&2; python -c 'import other' 2>/dev/null || echo gone"
         ),
     );
@@ -227,7 +237,8 @@ fn without_root_packages_go_to_the_users_own_folder_where_run_finds_them() {
         "export PIP_INDEX_URL=file://$PWD/simple HOME=/tmp/home; mkdir $HOME
         PIP_TARGET=/tmp/elsewhere dcuforge install helper >&2 || echo $?
         dcuforge install {crashing} >&2 || ls -A $HOME
-        dcuforge install helper >&2; cd; dcuforge run --engine host -- python -c 'import helper; print(helper.WORD)'"
+        dcuforge install helper >&2; cd; dcuforge run --engine host -- \
+            python -c 'import helper; print(helper.WORD)'"
     );
     let run = bench.in_image(&["--user", "4321"], &script).expect(0);
     assert_eq!(run.stdout, "2\n.cache\nfound\n", "{}", run.stderr);

@@ -6,7 +6,8 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
 /// Compiles for as long as anyone waits, so a client that did not stop it would never exit.
-const ENDLESS: &str = "constexpr long spin() { long n = 0; for (;;) n += n >= 0; }\nstatic_assert(spin() > 0, \"\");\n";
+const ENDLESS: &str = "constexpr long spin() { long n = 0; for (;;) n += n >= 0; }\n\
+    static_assert(spin() > 0, \"\");\n";
 const NO_LIMIT: &str = "TINY_NVCC=-fconstexpr-steps=2147483647";
 
 fn in_mid_compile(bench: &Bench) -> Child {
@@ -63,7 +64,8 @@ fn on_the_host_no_compiler_outlives_the_client_and_its_folders_expire() {
         done
         touch -d yesterday /tmp/dcuforge-scratch-*
         echo > tiny/setup.py
-        dcuforge build tiny --gpu Z100L --engine host > log 2>&1 || find /tmp -maxdepth 1 -name dcuforge -o -name 'dcuforge-scratch-*'"
+        dcuforge build tiny --gpu Z100L --engine host > log 2>&1 || \
+            find /tmp -maxdepth 1 -name dcuforge -o -name 'dcuforge-scratch-*'"
     );
     assert_eq!(
         bench.in_image(&["--init"], &script).expect(0).stdout,

@@ -30,7 +30,10 @@ fn recipe_for(bench: &Bench, requirements: &str) -> String {
 fn a_mirror_may_need_trusted_host_and_netrc() {
     let mut bench = Bench::bare();
     publish(&bench, &["1.0"]);
-    bench.shell("openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mirror -keyout server.key -out server.pem 2>&1");
+    bench.shell(
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mirror -keyout server.key \
+         -out server.pem 2>&1",
+    );
     let server = Server::start(|port| {
         let mut command = std::process::Command::new("python3");
         command

@@ -105,7 +105,8 @@ fn a_makefile_gets_the_target_that_was_asked_for() {
 #[test]
 fn the_copied_rocblas_sample_has_its_header_repaired_and_its_allocator_named() {
     let bench = Bench::new();
-    let sample = "#include \"rocblas.h\"\nint main() {\n  rocblas_handle handle;\n  rocblas_create_handle(&handle);
+    let sample = "#include \"rocblas.h\"\n\
+        int main() {\n  rocblas_handle handle;\n  rocblas_create_handle(&handle);
   void* data;\n  rocblas_malloc(&data, 4);\n  rocblas_free(data);\n}\n";
     bench.write("sample.cpp", sample);
     let run = bench.build("sample.cpp", &[]).expect(1);
@@ -135,18 +136,25 @@ fn a_recipe_finds_what_it_needs_first_and_needs_no_card() {
     bench.write("headers/zlib.h", "int answer(void);\n");
     bench.write(
         "42.patch",
-        "--- a/z.c\n+++ b/z.c\n@@ -1 +1 @@\n-int answer(void) { return 41; }\n+int answer(void) { return 42; }\n",
+        "--- a/z.c\n\
+         +++ b/z.c\n\
+         @@ -1 +1 @@\n\
+         -int answer(void) { return 41; }\n\
+         +int answer(void) { return 42; }\n",
     );
     let library = "name = 'z'\nsource = { path = 'z', patches = ['42.patch'] }
         extra-source = [{ path = 'headers', folder = 'include' }]
-        build.steps = ['mkdir -p $PREFIX/lib; cp -r include $PREFIX; $CC -shared z.c -o $PREFIX/lib/libz.so']";
+        build.steps = ['mkdir -p $PREFIX/lib; cp -r include $PREFIX; \
+            $CC -shared z.c -o $PREFIX/lib/libz.so']";
     bench.write("z.toml", format!("{head}{library}"));
     bench.write(
         "user/main.c",
         "#include <stdio.h>\n#include <zlib.h>\nint main(void) { printf(\"%d\\n\", answer()); }\n",
     );
-    let program =
-        "name = 'user'\nneeds = ['z.toml']\nsource.path = 'user'\ntest.check = [{ name = 'sum', run = 'user' }]
+    let program = "name = 'user'\n\
+        needs = ['z.toml']\n\
+        source.path = 'user'\n\
+        test.check = [{ name = 'sum', run = 'user' }]
         build.steps = ['mkdir -p $PREFIX/bin; $CC main.c -lz -o $PREFIX/bin/user']";
     bench.write("user.toml", format!("{head}{program}"));
     let builds = bench
@@ -176,9 +184,10 @@ fn a_rocblas_library_tells_tuned_from_fallback_and_none_and_names_a_true_relativ
     bench.write("empty.hip", "");
     bench.shell(&format!(
         "mkdir -p rocm/lib/rocblas/library; cp {CHECKOUT}/tests/cli/occupancy.hip some.hip
-        make() {{ clang-19 -x hip -O1 -nogpuinc -nogpulib --cuda-device-only --no-gpu-bundle-output --offload-arch=$1 $2.hip \
-            -o rocm/lib/rocblas/library/$3; }}
-        make gfx1030 some TensileLibrary_gfx1030.co; make gfx906 some Kernels.so-000-gfx906-xnack-.hsaco
+        make() {{ clang-19 -x hip -O1 -nogpuinc -nogpulib --cuda-device-only \
+            --no-gpu-bundle-output --offload-arch=$1 $2.hip -o rocm/lib/rocblas/library/$3; }}
+        make gfx1030 some TensileLibrary_gfx1030.co; \
+            make gfx906 some Kernels.so-000-gfx906-xnack-.hsaco
         make gfx908 empty TensileLibrary_gfx908.co"
     ));
     let report = bench.run(&["inspect", "rocm", "--json"]).expect(0).json();

@@ -128,8 +128,10 @@ fn stored_bundle(bench: &Bench, change: impl Fn(String) -> String) {
         "parts/source/setup.py",
         "import setuptools\nsetuptools.setup(name='tiny', version='1', py_modules=[])\n",
     );
-    let hash =
-        bench.shell("cd parts; mkdir -p sources; tar cf sources/0.tar source; sha256sum sources/0.tar | cut -c-64");
+    let hash = bench.shell(
+        "cd parts; mkdir -p sources; tar cf sources/0.tar source; \
+         sha256sum sources/0.tar | cut -c-64",
+    );
     bench.write(
         "parts/manifest.json",
         change(include_str!("bundle-format-1.json").replace("HASH", &hash)),
@@ -152,7 +154,10 @@ fn a_bundle_of_format_1_still_builds_and_a_damaged_one_is_refused() {
         "gfx906"
     );
 
-    bench.shell("head -c 3000 old.bundle > cut; sed s/py_modules/py_moduleZ/ old.bundle > source; sed s/gfx906/gfx908/ old.bundle > manifest");
+    bench.shell(
+        "head -c 3000 old.bundle > cut; sed s/py_modules/py_moduleZ/ old.bundle > source; \
+         sed s/gfx906/gfx908/ old.bundle > manifest",
+    );
     for (file, word) in [
         ("cut", "ends before"),
         ("source", "sources/0.tar has the wrong hash"),

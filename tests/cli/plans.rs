@@ -1,4 +1,5 @@
-//! What is planned is what is built: `--dry-run`, the names of bundles, and results that met a card.
+//! What is planned is what is built: `--dry-run`, the names of bundles,
+//! and results that met a card.
 
 use crate::support::*;
 use serde_json::{Value, json};
@@ -86,8 +87,11 @@ fn a_card_of_another_target_does_not_count_as_met() {
     bench.stand_in_devices();
     bench.compile_recipe("");
     bench.shell("printf \"\\ntest.card = ['true']\" >> tiny.toml");
-    bench
-        .write("w.toml", "format = 1\nmatrix = { recipes = ['tiny.toml'], toolchains = ['open'], cards = ['gfx906'] }");
+    bench.write(
+        "w.toml",
+        "format = 1\n\
+         matrix = { recipes = ['tiny.toml'], toolchains = ['open'], cards = ['gfx906'] }",
+    );
     let beside_card = |version: u32, what: &[&str]| {
         let properties =
             format!("simd_count 240\ngfx_target_version {version}\nvendor_id 4098\ndevice_id 1\n");

@@ -1,9 +1,11 @@
-//! Sources with no recipe: whole projects, their versions and requirements, `--inplace`, `--python` and `init`.
+//! Sources with no recipe: whole projects, their versions and requirements, `--inplace`,
+//! `--python` and `init`.
 
 use crate::support::*;
 use serde_json::json;
 
-/// Writes a project of one extension in `folder`. `more` are further arguments of `setup`, and `head` precedes it.
+/// Writes a project of one extension in `folder`.
+/// `more` are further arguments of `setup`, and `head` precedes it.
 fn project(bench: &Bench, folder: &str, name: &str, head: &str, more: &str) {
     bench.write(&format!("{folder}/kernel.cu"), KERNEL);
     bench.write(&format!("{folder}/{name}/__init__.py"), "");
@@ -12,7 +14,8 @@ fn project(bench: &Bench, folder: &str, name: &str, head: &str, more: &str) {
         format!(
             "import os, subprocess, sys, setuptools, torch\nfrom torch.utils.cpp_extension import *
 extensions = [CUDAExtension('{name}._ops', ['kernel.cu'])]\n{head}
-setuptools.setup(name='{name}', packages=['{name}'], ext_modules=extensions, cmdclass={{'build_ext': BuildExtension}}, {more})"
+setuptools.setup(name='{name}', packages=['{name}'], ext_modules=extensions, \
+        cmdclass={{'build_ext': BuildExtension}}, {more})"
         ),
     );
 }
@@ -29,9 +32,11 @@ fn field(run: &Run, key: &str) -> Vec<String> {
 #[test]
 fn a_repository_with_a_submodule_builds_from_its_url_and_in_place() {
     let bench = Bench::new();
-    let by_git = "commit = subprocess.check_output(['git', 'rev-parse', '--short', 'HEAD'], text=True).strip()
+    let by_git = "commit = subprocess.check_output(['git', 'rev-parse', '--short', 'HEAD'], \
+        text=True).strip()
 assert os.path.exists('.git') and os.path.exists('../../README')
-open('inner/version.py', 'w').write('built = True'); open('inner/tracked.py', 'w').write('changed = True')";
+open('inner/version.py', 'w').write('built = True'); \
+        open('inner/tracked.py', 'w').write('changed = True')";
     project(&bench, "inner", "inner", by_git, "version='1+' + commit");
     bench.write("inner/inner/tracked.py", "");
     project(
@@ -49,7 +54,8 @@ open('inner/version.py', 'w').write('built = True'); open('inner/tracked.py', 'w
     );
     let commit = bench.shell(
         "(cd inner; git init -q; git add .; git commit -qm one; git rev-parse --short HEAD)
-        cd repo; touch README; git init -q; git -c protocol.file.allow=always submodule -q add ../inner ops/inner
+        cd repo; touch README; git init -q; \
+            git -c protocol.file.allow=always submodule -q add ../inner ops/inner
         git add .; git commit -qm one; git tag v2.5; git commit -qm two --allow-empty",
     );
     let run = bench
@@ -102,9 +108,11 @@ fn a_setup_py_gets_an_answer_to_whatever_it_asks() {
     let bench = Bench::new();
     let asks = "import urllib.request, urllib.error
 run = lambda *words: subprocess.check_output(words, text=True)
-assert torch.has_cuda and torch.backends.cuda.is_built() and torch.cuda.get_arch_list() == ['gfx906']
+assert torch.has_cuda and torch.backends.cuda.is_built() \
+        and torch.cuda.get_arch_list() == ['gfx906']
 assert torch.cuda.get_device_properties(torch.cuda.current_device()).gcnArchName == 'gfx906'
-assert 'release 11.8' in run('nvcc', '-V') == run(os.environ['CUDA_HOME'] + '/bin/nvcc', '--version')
+assert 'release 11.8' in run('nvcc', '-V') \
+        == run(os.environ['CUDA_HOME'] + '/bin/nvcc', '--version')
 assert 'Wavefront Size: 64' in run('rocminfo') and run('rocm_agent_enumerator') == 'gfx906\\n'
 run('git', 'submodule', 'update', '--init')
 try: urllib.request.urlopen('http://127.0.0.1:9/tiny.whl')
@@ -115,7 +123,11 @@ major = int(torch.version.cuda.split('.')[0])
 if os.getenv('TINY_WITH_OPS', 'FALSE') == 'TRUE' and not os.getenv('TINY_BUILD_NO_CUDA'): pass
 else: extensions = []";
     project(&bench, "tiny", "tiny", asks, "version='1'");
-    bench.write("tiny/pyproject.toml", "\u{feff}[build-system]\r\nrequires = ['six', 'setuptools>=999', 'numpy>=2', 'torch', 'absent; os_name==\"nt\"']");
+    bench.write(
+        "tiny/pyproject.toml",
+        "\u{feff}[build-system]\r\n\
+         requires = ['six', 'setuptools>=999', 'numpy>=2', 'torch', 'absent; os_name==\"nt\"']",
+    );
     let run = bench
         .build(
             "tiny",
@@ -180,7 +192,8 @@ fn a_prebuilt_library_is_no_build() {
         .expect(0);
     bench.write(
         "tiny/setup.py",
-        "import setuptools\nsetuptools.setup(name='tiny', version='1', py_modules=[], data_files=[('', ['a.so'])])",
+        "import setuptools\n\
+         setuptools.setup(name='tiny', version='1', py_modules=[], data_files=[('', ['a.so'])])",
     );
     bench.build("tiny", &[]).refused(1, &["prebuilt library"]);
 }
@@ -189,7 +202,10 @@ fn a_prebuilt_library_is_no_build() {
 fn index(bench: &mut Bench) {
     bench.extension(&[("kernel.cu", KERNEL)]);
     bench.write("pure/setup.py", "");
-    bench.shell("for name in tiny pure; do mkdir -p simple/$name; tar czf simple/$name/$name-1.0.tar.gz $name; done");
+    bench.shell(
+        "for name in tiny pure; do mkdir -p simple/$name; \
+         tar czf simple/$name/$name-1.0.tar.gz $name; done",
+    );
     for (name, file) in [
         ("tiny", "tiny-1.0.tar.gz"),
         ("pure", "pure-1.0.tar.gz"),
@@ -214,7 +230,11 @@ fn a_requirements_file_is_sorted_and_its_gpu_extensions_are_built() {
         "more/base.txt",
         "-r ../requirements.txt\nPure>=0.5,<2\nnvidia_cudnn_cu12==9\ntorch==2.1.0+cu118\n",
     );
-    let lines = "\u{feff}# Ours\r\n-r more/base.txt\r\nTiny[all]==1.0.0+cu118 \\\r\n  --hash=sha256:00  # built\r\nbinary\r\npywin32; sys_platform == 'win32'\r\n";
+    let lines = "\u{feff}# Ours\r\n\
+        -r more/base.txt\r\n\
+        Tiny[all]==1.0.0+cu118 \\\r\n  --hash=sha256:00  # built\r\n\
+        binary\r\n\
+        pywin32; sys_platform == 'win32'\r\n";
     bench.write("requirements.txt", lines);
     let run = bench
         .run(&[&["build", "-r", "requirements.txt", "--json"], &OPEN[..]].concat())
@@ -224,8 +244,8 @@ fn a_requirements_file_is_sorted_and_its_gpu_extensions_are_built() {
         "cuda_only": ["nvidia_cudnn_cu12==9"],
         "from_toolchain": ["torch==2.1.0+cu118"],
         "for_pip": ["Pure>=0.5,<2", "binary", "pywin32; sys_platform == 'win32'"],
-        "warnings": ["the hashes in requirements.txt are not checked: pip takes hashes for all packages or for none, \
-            and those that are built here have none"],
+        "warnings": ["the hashes in requirements.txt are not checked: pip takes hashes for all \
+            packages or for none, and those that are built here have none"],
     });
     assert_eq!(run.json()["requirements"], expected);
     bench
@@ -238,8 +258,10 @@ fn requirements_get_the_release_that_pip_would_take_for_the_toolchains_python() 
     let mut bench = Bench::new();
     index(&mut bench);
     bench.shell("cd simple/tiny; for n in 2 3 4; do cp tiny-1.0.tar.gz tiny-$n.0.tar.gz; done");
-    let links = "<a href='tiny-1.0.tar.gz'>1</a><A data-requires-python='&gt;=3.7,<3.9' HREF='tiny-2.0.tar.gz'>2</A>
-        <a href=\"tiny-3.0.tar.gz\" data-requires-python=\"&gt;=3.9\">3</a><a href=\"tiny-4.0.tar.gz\" data-yanked>4</a>";
+    let links = "<a href='tiny-1.0.tar.gz'>1</a>\
+        <A data-requires-python='&gt;=3.7,<3.9' HREF='tiny-2.0.tar.gz'>2</A>
+        <a href=\"tiny-3.0.tar.gz\" data-requires-python=\"&gt;=3.9\">3</a>\
+        <a href=\"tiny-4.0.tar.gz\" data-yanked>4</a>";
     bench.write("simple/tiny/index.html", links);
     for (line, pin) in [
         ("tiny", "tiny==2.0"),
@@ -250,7 +272,8 @@ fn requirements_get_the_release_that_pip_would_take_for_the_toolchains_python() 
             "tiny==1.0",
         ),
         (
-            "tiny==1.0; python_version < '3.9' --hash=sha256:00\ntiny==3.0; python_version >= '3.9'",
+            "tiny==1.0; python_version < '3.9' --hash=sha256:00\n\
+             tiny==3.0; python_version >= '3.9'",
             "tiny==1.0",
         ),
         ("tiny; platform_machine == 'arm64'", ""),
@@ -297,12 +320,22 @@ fn init_keeps_every_key_and_brings_the_patches_along() {
         .for_each(|(path, text)| bench.write(path, text));
     bench.write("new/b.patch", "mine");
     let recipe = format!(
-        "format = 1\nname = 'all'\nversion = '1'\ndescription = 'd'\nartifact = 'archive'\ngpu-code = false\nneeds = ['pocl']
-        source = {{ git = '{}', ref = '{commit}', submodules = false, subdirectory = '.', patches = ['fixes/a.patch', '../up.patch', 'b.patch'] }}
-        extra-source = [{{ folder = 'x', git = 'https://host.test/x', ref = 'v1', submodules = false }}]
+        "format = 1\n\
+         name = 'all'\n\
+         version = '1'\n\
+         description = 'd'\n\
+         artifact = 'archive'\n\
+         gpu-code = false\n\
+         needs = ['pocl']
+        source = {{ git = '{}', ref = '{commit}', submodules = false, subdirectory = '.', \
+            patches = ['fixes/a.patch', '../up.patch', 'b.patch'] }}
+        extra-source = [{{ folder = 'x', git = 'https://host.test/x', ref = 'v1', \
+            submodules = false }}]
         packages = {{ os = ['make'], python = ['six'] }}
-        build = {{ scripts = [['/a.sh', '-b']], env = {{ A = 'b' }}, shims = ['thc'], steps = ['true'] }}
-        test = {{ import = ['a'], card = ['b'], doctor = true, check = [{{ name = 'c', run = 'd' }}] }}",
+        build = {{ scripts = [['/a.sh', '-b']], env = {{ A = 'b' }}, shims = ['thc'], \
+            steps = ['true'] }}
+        test = {{ import = ['a'], card = ['b'], doctor = true, \
+            check = [{{ name = 'c', run = 'd' }}] }}",
         bench.text_path("old/repo")
     );
     bench.write("old/all.toml", &recipe);
@@ -365,7 +398,8 @@ fn init_writes_a_pinned_recipe_that_dcuforge_and_its_schema_take() {
         "{CHECKOUT}/target/tools/bin/check-jsonschema --schemafile dcuforge-recipe.schema.json"
     );
     bench.shell(&format!(
-        "{check} tiny.toml {CHECKOUT}/recipes/*.toml; echo 'step = []' >> tiny.toml; ! {check} tiny.toml"
+        "{check} tiny.toml {CHECKOUT}/recipes/*.toml; echo 'step = []' >> tiny.toml; \
+         ! {check} tiny.toml"
     ));
 }
 
@@ -374,7 +408,8 @@ fn python_builds_for_that_interpreter_and_names_its_pip() {
     let bench = Bench::new();
     bench.compile_recipe("python -c 'import sys; assert sys.prefix.endswith(\"my env\")'");
     let script = "python -m venv --without-pip --system-site-packages 'my env'
-        dcuforge build tiny.toml --gpu Z100L --python 'my env/bin/python' | tail -1 | tee command | bash
+        dcuforge build tiny.toml --gpu Z100L --python 'my env/bin/python' | tail -1 | \
+            tee command | bash
         ls 'my env'/lib/*/site-packages; cat command";
     let said = bench.in_image(&[], script).expect(0).stdout;
     assert!(

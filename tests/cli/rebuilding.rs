@@ -19,7 +19,8 @@ fn rebuild(bench: &Bench, built: &Run, more: &[&str]) -> Run {
 #[test]
 fn it_works_in_the_folder_of_the_build_and_gets_its_secrets_back() {
     let bench = Bench::new();
-    let env = "build.env = { KEY_TYPE = 'int64_t', API_TOKEN = 'first-one', SIGNING_KEY = 'second-one', BOTH = 'first-one,second-one' }";
+    let env = "build.env = { KEY_TYPE = 'int64_t', API_TOKEN = 'first-one', \
+        SIGNING_KEY = 'second-one', BOTH = 'first-one,second-one' }";
     bench.steps_recipe(
         "echo '***' $KEY_TYPE int64_t $BOTH second-one first-one | sha256sum > $PREFIX/sum",
         env,
@@ -87,7 +88,10 @@ fn a_patch_may_have_comments_in_gbk() {
     assert_eq!(built.mark(), "new");
     rebuild(&bench, &built, &[]).expect(0);
 
-    bench.shell("cd dist; tar xf *.tar.gz; rm *.tar.gz; echo { > $(find . -name dcuforge-lock.json); tar czf ../broken.tar.gz *");
+    bench.shell(
+        "cd dist; tar xf *.tar.gz; rm *.tar.gz; echo { > $(find . -name dcuforge-lock.json); \
+         tar czf ../broken.tar.gz *",
+    );
     assert!(
         bench
             .run(&["inspect", "broken.tar.gz"])

@@ -1,4 +1,5 @@
-//! The two promises: programs written against a release keep working, and what users stored with it opens whole.
+//! The two promises: programs written against a release keep working,
+//! and what users stored with it opens whole.
 
 use crate::support::interface::{as_text, observe};
 use crate::support::*;
@@ -99,7 +100,8 @@ fn an_artifact_of_another_version_rebuilds_identically() {
     let archive = bench.build("tiny.toml", &[]).expect(0).wheel();
     // Packed by another program it differs, but its rebuild is the artifact of version 0.0.1.
     bench.shell(&format!(
-        "tar xf {}; sed -i 's/\"dcuforge\": .*/\"dcuforge\": \"0.0.1\",/' tiny-*/share/dcuforge/tiny/*.json; tar czf edited.tar.gz tiny-*",
+        "tar xf {}; sed -i 's/\"dcuforge\": .*/\"dcuforge\": \"0.0.1\",/' \
+         tiny-*/share/dcuforge/tiny/*.json; tar czf edited.tar.gz tiny-*",
         archive.display()
     ));
     bench

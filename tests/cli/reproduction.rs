@@ -22,7 +22,10 @@ fn folder_user_engine_and_order_change_no_byte_and_rebuild_confirms_it() {
         "{KERNEL}const char* built = __DATE__ __TIME__;\n__device__ float most = FLT_MAX;\n"
     );
     bench.extension(&[("kernel.cu", &kernel), ("setup.py", &unsorted)]);
-    bench.shell("for name in d b a c; do echo \"const char* $name() { return __TIME__; }\" > tiny/$name.cpp; done");
+    bench.shell(
+        "for name in d b a c; do \
+         echo \"const char* $name() { return __TIME__; }\" > tiny/$name.cpp; done",
+    );
     let first = bench
         .build("tiny", &["--env", "LAB_TOKEN=hunter22"])
         .expect(0);
@@ -41,7 +44,8 @@ fn folder_user_engine_and_order_change_no_byte_and_rebuild_confirms_it() {
 
     // A tmpfs lists files in the order they were made, unlike the engine's disk.
     let script = "umask 077; cp -r tiny /tmp/elsewhere
-        dcuforge build /tmp/elsewhere --gpu Z100L --engine host --work-dir / --out /tmp/out --jobs 1 --env LAB_TOKEN=different --json";
+        dcuforge build /tmp/elsewhere --gpu Z100L --engine host --work-dir / --out /tmp/out \
+            --jobs 1 --env LAB_TOKEN=different --json";
     bench.shell("chmod -R a+rX tiny");
     let script = format!(
         "chmod 777 /; setpriv --reuid 54321 --regid 54321 --clear-groups bash -ec '{script}'"
@@ -95,7 +99,9 @@ fn folder_user_engine_and_order_change_no_byte_and_rebuild_confirms_it() {
 fn a_random_number_is_reported_with_its_place() {
     let bench = Bench::new();
     bench.compile_recipe("");
-    let setup = "import random, setuptools\nopen('stamp.py', 'w').write(str(random.random()))\nsetuptools.setup(name='tiny', version='1', py_modules=['stamp'])";
+    let setup = "import random, setuptools\n\
+        open('stamp.py', 'w').write(str(random.random()))\n\
+        setuptools.setup(name='tiny', version='1', py_modules=['stamp'])";
     bench.write("tiny/setup.py", setup);
     let build = bench.build("tiny.toml", &[]).expect(0);
     assert_eq!(build.report()["warnings"][0]["places"][0]["line"], 2);

@@ -31,8 +31,17 @@ fn an_environment_file_is_read_however_it_was_saved() {
     let bench = with_empty_index();
     bench.extension(&[("kernel.cu", KERNEL)]);
     bench.write("envs/more.txt", "einops\n");
-    let text = "name: paper\nchannels:\n- pytorch\ndependencies:\n- python=3.8  # 注释\n- pytorch::pytorch=2.1.0\n\
-        - cudatoolkit=11.6\n- tqdm=4.66\n- einops=0.1\n- pytorch-scatter\n- pip:\n  - -e ../tiny\n  - -r file:more.txt\n";
+    let text = "name: paper\n\
+        channels:\n\
+        - pytorch\n\
+        dependencies:\n\
+        - python=3.8  # 注释\n\
+        - pytorch::pytorch=2.1.0\n\
+        - cudatoolkit=11.6\n\
+        - tqdm=4.66\n\
+        - einops=0.1\n\
+        - pytorch-scatter\n\
+        - pip:\n  - -e ../tiny\n  - -r file:more.txt\n";
     bench.write("envs/environment.yml", text);
     bench.write(
         "envs/Environment.YAML",
@@ -68,7 +77,12 @@ fn an_unknown_name_of_condas_is_never_looked_up_and_no_pin_goes_unsaid() {
             format!("<a href='{name}-1.0.tar.gz'>{name}-1.0.tar.gz</a>"),
         );
     }
-    let text = "dependencies:\n- automake\n- yasm=1.0\n- gmpy2=2.1.0rc1\n- python=3.11\n- pip:\n  - torch<2.1.0+rocm5.4.2\n  - -c pins.txt\n";
+    let text = "dependencies:\n\
+        - automake\n\
+        - yasm=1.0\n\
+        - gmpy2=2.1.0rc1\n\
+        - python=3.11\n\
+        - pip:\n  - torch<2.1.0+rocm5.4.2\n  - -c pins.txt\n";
     bench.write("environment.yml", text);
     bench.write("pins.txt", "numpy<1.20\ntqdm==4.66.1 --hash=sha256:00\n");
     let others = &planned(&bench, "environment.yml").expect(0).json()["requirements"];

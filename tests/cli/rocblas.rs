@@ -160,8 +160,10 @@ fn a_checkout_is_built_again_to_the_byte_and_what_cannot_be_built_is_named() {
         "Cijk_Ailk_Bljk_SB.yaml",
     );
     bench.shell(&format!(
-        "mkdir mine; tar -xf cache/store/sha256/613bc543* -C mine --strip-components=1 --wildcards --no-wildcards-match-slash \
-            '*/CMakeLists.txt' '*/{logic}/hip/*{kept}' '*/{logic}/navi33/*{kept}'"
+        "mkdir mine; \
+         tar -xf cache/store/sha256/613bc543* -C mine --strip-components=1 --wildcards \
+         --no-wildcards-match-slash '*/CMakeLists.txt' '*/{logic}/hip/*{kept}' \
+         '*/{logic}/navi33/*{kept}'"
     ));
     let own = |cards: &[&str], more: &[&str]| {
         build(&bench, cards, &[&["--source", "mine"], more].concat())
@@ -189,7 +191,8 @@ fn a_checkout_is_built_again_to_the_byte_and_what_cannot_be_built_is_named() {
         .expect(0);
     assert!(again.stdout.contains("identical"), "{}", again.stdout);
 
-    // With its result gone, a build is where an interrupted one would be. It makes only the entry that is damaged.
+    // With its result gone, a build is where an interrupted one would be.
+    // It makes only the entry that is damaged.
     let entries = "find cache/compiled/*/steps-* -type f -exec sha256sum {} + | sort";
     let before = bench.shell(entries);
     bench.shell("rm -r cache/results; truncate -s 100 cache/compiled/*/steps-*/*");

@@ -36,8 +36,12 @@ fn streams_events_globals_calls_printf_and_cooperative_launches() {
     let run = Bench::new()
         .emulate(&format!("{CHECKOUT}/tests/programs/runtime.hip"), &[])
         .expect(0);
-    let expected = "globals 1650005 1\ndynamic LDS 199 0\ncalls 89 55\ncooperative 190\n\
-                    printf 0.667 -1099511627776% 0x41 0.909297 0.693147\nhipErrorInvalidConfiguration\n";
+    let expected = "globals 1650005 1\n\
+        dynamic LDS 199 0\n\
+        calls 89 55\n\
+        cooperative 190\n\
+        printf 0.667 -1099511627776% 0x41 0.909297 0.693147\n\
+        hipErrorInvalidConfiguration\n";
     assert_eq!(run.stdout, expected);
 }
 
@@ -55,7 +59,11 @@ fn each_card_and_each_module_has_variables_of_its_own() {
         "modules.toml",
         format!("{head}\nbuild.steps = ['''{steps}''']"),
     );
-    let expected = "card 0: 101 2\ncard 1: 101 4\ncard 0: 102 8\nmodule: 14 hipErrorNotFound\nhipErrorInvalidDevice\n";
+    let expected = "card 0: 101 2\n\
+        card 1: 101 4\n\
+        card 0: 102 8\n\
+        module: 14 hipErrorNotFound\n\
+        hipErrorInvalidDevice\n";
     assert_eq!(
         bench
             .emulate("modules.toml", &["--emulator-cards", "2"])
@@ -157,7 +165,10 @@ fn a_user_may_list_known_faults_and_a_mistake_there_shows_before_the_run() {
     );
     let listing = |pattern: &str| {
         let entry = format!(
-            "[[fault]]\r\nkinds = ['out-of-bounds']\r\nfound-in = '{pattern}'\r\nwhy = 'It is spare.'"
+            "[[fault]]\r\n\
+             kinds = ['out-of-bounds']\r\n\
+             found-in = '{pattern}'\r\n\
+             why = 'It is spare.'"
         );
         bench.write(
             "config/known-faults/Lab.TOML",
@@ -298,7 +309,8 @@ fn the_doctors_programs_run_emulated_and_sgemm_on_the_real_rocblas() {
 fn a_sample_of_debians_rocrand_tests_passes() {
     let bench = Bench::new();
     bench.shell(&format!(
-        "cp -r {CHECKOUT}/tests/debian .; {CHECKOUT}/tests/debian/fetch.sh librocrand1 librocrand1-tests"
+        "cp -r {CHECKOUT}/tests/debian .; \
+         {CHECKOUT}/tests/debian/fetch.sh librocrand1 librocrand1-tests"
     ));
     let script = "dcuforge run debian/driver.toml --engine host --emulate \
                   --env LD_LIBRARY_PATH=$PWD/root/usr/lib/x86_64-linux-gnu \

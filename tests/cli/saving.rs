@@ -9,7 +9,8 @@ use std::os::unix::net::UnixStream;
 use std::process::Stdio;
 
 /// Copies input.txt, or else the word `none`, to each path, and prints those that worked.
-const COPIER: &str = "#!/bin/bash\nfor to; do { cat input.txt || echo none; } >\"$to\" && echo \"$to\"; done; exit 4";
+const COPIER: &str = "#!/bin/bash\n\
+    for to; do { cat input.txt || echo none; } >\"$to\" && echo \"$to\"; done; exit 4";
 
 fn run_in(bench: &Bench, folder: &str, args: &[&str]) -> Run {
     std::fs::create_dir_all(bench.path(folder)).unwrap();
@@ -137,9 +138,12 @@ fn with_packages_scripts_and_a_volume_no_save_vanishes_and_the_home_is_the_same(
         "echo weights > ~/model.pt",
     ];
     run_in(&bench, "", &first).expect(0);
-    let layers = "RUN mkdir /models; touch /models/base; echo touch /opt/by-script > /opt/setup.sh\nVOLUME /models";
+    let layers = "RUN mkdir /models; touch /models/base; \
+        echo touch /opt/by-script > /opt/setup.sh\n\
+        VOLUME /models";
     let image = Derived::new(&bench, "volume", layers);
-    let check = "grep -q weights ~/model.pt; ls /models/base /opt/by-script >&2; hello >&2; python -c 'import six'";
+    let check = "grep -q weights ~/model.pt; ls /models/base /opt/by-script >&2; hello >&2; \
+        python -c 'import six'";
     let flags = [
         "--image",
         &image.0,
@@ -241,7 +245,8 @@ fn a_shell_has_the_folders_home_and_loses_nothing_outside_its_copy() {
     let bench = Bench::new();
     bench.archive_recipe("tiny", "");
     let folders = assert_none_vanishes(|command| {
-        let script = "dcuforge-steps; test -f $PREFIX/tiny; echo typed > ~/notes; cd; \"$@\" | grep -v ^/dcuforge/";
+        let script = "dcuforge-steps; test -f $PREFIX/tiny; echo typed > ~/notes; cd; \
+            \"$@\" | grep -v ^/dcuforge/";
         let rest = ["--", "bash", "-ec", script, "bash"];
         bench
             .run(&[&["shell", "tiny.toml"], &OPEN[..], &rest, command].concat())
@@ -269,7 +274,8 @@ fn on_the_host_a_command_a_program_and_a_shell_have_the_users_tmpdir() {
     let script = "run() { dcuforge run --gpu Z100L --engine host \"$@\"; }
         run -- bash -c 'echo ${TMPDIR-unset}'; export TMPDIR=$PWD/scratch
         run -- bash -c 'cat $TMPDIR/staged > $TMPDIR/model.pt'; run --emulate save.cu
-        dcuforge shell tiny.toml --engine host -- bash -c 'echo typed > $TMPDIR/typed'; cat scratch/*";
+        dcuforge shell tiny.toml --engine host -- bash -c 'echo typed > $TMPDIR/typed'; \
+            cat scratch/*";
     assert_eq!(
         bench.in_image(&[], script).expect(0).stdout,
         "unset\ncells\nrows\nrows\ntyped\n"

@@ -1,4 +1,5 @@
-//! A marker is planted in every input that can hold a secret, and looked for in all that is printed or stored.
+//! A marker is planted in every input that can hold a secret,
+//! and looked for in all that is printed or stored.
 
 use crate::support::*;
 use std::io::{Cursor, Read};
@@ -71,7 +72,8 @@ fn discreet(bench: &Bench, line: &str, code: i32) -> Run {
     run
 }
 
-/// Writes `in/p.toml`, whose steps print their secrets and leave only their hash. Returns the server's address.
+/// Writes `in/p.toml`, whose steps print their secrets and leave only their hash.
+/// Returns the server's address.
 fn planted_recipe(bench: &mut Bench, last_step: &str) -> String {
     let server = format!("http://{LOGIN}@{}", bench.serve(LOGIN));
     let wheel = bench.publish("dep", "1.0", &[], "");
@@ -81,6 +83,10 @@ fn planted_recipe(bench: &mut Bench, last_step: &str) -> String {
         "config/config.toml",
         "format = 1\nenv = { LAB_PASSWORD = 'planted-in-config', HF_TOKEN = 'planted-in-env' }",
     );
+    let env = "{ HF_TOKEN = 'planted-overridden', OWN_KEY = 'planted-in-recipe', \
+        MIRROR = 'https://planted-as-user@h.test/' }";
+    let hash_secrets = "echo $HF_TOKEN $OWN_KEY $MIRROR $LAB_PASSWORD \
+        ftp://li:planted-in-step@h.test/ | tee /dev/stderr | sha256sum > $PREFIX/sum";
     let recipe = format!(
         r#"format = 1
         # From {server}/in-a-comment?key=planted-in-comment
@@ -90,10 +96,10 @@ fn planted_recipe(bench: &mut Bench, last_step: &str) -> String {
         source.url = '{server}/p.tar.gz?signature=planted-in-query'
         packages.python = ['dep @ {server}/{wheel}?X-Sig=planted-in-requirement']
         build.host-flags = ['-DAPI_TOKEN=planted-in-flag']
-        build.env = {{ HF_TOKEN = 'planted-overridden', OWN_KEY = 'planted-in-recipe', MIRROR = 'https://planted-as-user@h.test/' }}
+        build.env = {env}
         build.steps = [
             'python -c "import dep"',
-            'echo $HF_TOKEN $OWN_KEY $MIRROR $LAB_PASSWORD ftp://li:planted-in-step@h.test/ | tee /dev/stderr | sha256sum > $PREFIX/sum',
+            '{hash_secrets}',
             '{last_step}',
         ]
         [[extra-source]]
@@ -111,7 +117,8 @@ const FLAGS: &str = "--toolchain open -v";
 fn the_search_finds_a_marker_however_it_is_packed() {
     let bench = Bench::bare();
     bench.shell(
-        "yes planted-here | head -99 > a; python3 -m zipfile -c a.whl a; tar cf a.tar a.whl; tar czf a.tgz a.tar",
+        "yes planted-here | head -99 > a; python3 -m zipfile -c a.whl a; tar cf a.tar a.whl; \
+         tar czf a.tgz a.tar",
     );
     assert!(markers_in(&std::fs::read(bench.path("a.tgz")).unwrap()).len() >= 99);
 }
@@ -154,8 +161,10 @@ fn a_build_keeps_them_out_and_a_bundle_takes_them_back() {
         ],
     );
     let given = [
-        "OWN_KEY=planted-in-recipe MIRROR=https://planted-as-user@h.test/ LAB_PASSWORD=planted-in-config",
-        "HF_TOKEN=planted-in-env DCUFORGE_SECRET_P_1=planted-in-flag DCUFORGE_SECRET_P_2=ftp://li:planted-in-step@h.test/",
+        "OWN_KEY=planted-in-recipe MIRROR=https://planted-as-user@h.test/ \
+         LAB_PASSWORD=planted-in-config",
+        "HF_TOKEN=planted-in-env DCUFORGE_SECRET_P_1=planted-in-flag \
+         DCUFORGE_SECRET_P_2=ftp://li:planted-in-step@h.test/",
     ];
     let given = given.join(" ").replace(' ', " --env ");
     discreet(
@@ -165,7 +174,8 @@ fn a_build_keeps_them_out_and_a_bundle_takes_them_back() {
     );
     let sum =
         |folder: &str| bench.shell(&format!("tar xzOf {folder}/*.tar.gz --wildcards '*/sum'"));
-    let said = "planted-in-env planted-in-recipe https://planted-as-user@h.test/ planted-in-config ftp://li:planted-in-step@h.test/";
+    let said = "planted-in-env planted-in-recipe https://planted-as-user@h.test/ planted-in-config \
+        ftp://li:planted-in-step@h.test/";
     let expected = bench.shell(&format!("echo {said} | sha256sum"));
     assert_eq!([sum("dist"), sum("again")], [expected.as_str(); 2]);
     assert_none_stored(&bench);
@@ -229,13 +239,15 @@ fn an_error_quotes_none() {
         ),
         (
             format!(
-                "build in/p --python-package dep@{server}/absent-1-py3-none-any.whl?s=planted-in-query"
+                "build in/p \
+                 --python-package dep@{server}/absent-1-py3-none-any.whl?s=planted-in-query"
             ),
             2,
         ),
         (
             format!(
-                "build in/p.toml --python-package other@{server}/other-1-py3-none-any.whl?s=planted-in-query"
+                "build in/p.toml \
+                 --python-package other@{server}/other-1-py3-none-any.whl?s=planted-in-query"
             ),
             3,
         ),

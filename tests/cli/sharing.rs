@@ -1,4 +1,5 @@
-//! Packages share only what dcuforge made from the toolchain's files, and none can write what another will read.
+//! Packages share only what dcuforge made from the toolchain's files,
+//! and none can write what another will read.
 
 use crate::support::*;
 use serde_json::json;
@@ -8,7 +9,8 @@ const LIGHT: &str = "#include <ATen/core/Reduction.h>\nint sum = at::Reduction::
 
 /// Appends to every file of the cache that the sandbox has, and leaves one more in every folder.
 const SCRIBBLE: &str = "for path in $(find /dcuforge-* $CACHE); do
-    if [ -d $path ]; then echo SCRIBBLED > $path/new; else echo SCRIBBLED >> $path; fi 2>/dev/null || true
+    if [ -d $path ]; then echo SCRIBBLED > $path/new; \
+        else echo SCRIBBLED >> $path; fi 2>/dev/null || true
 done";
 
 fn package(bench: &Bench, folder: &str, steps: &str) -> String {
@@ -177,7 +179,8 @@ fn a_command_and_an_emulated_test_can_write_neither_the_emulator_nor_shared_head
 fn by_default_gcc_reads_torchs_header_precompiled_and_gives_the_plain_object() {
     let bench = Bench::new();
     let binding = "#include <torch/extension.h>
-        PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) { module.def(\"twice\", [](at::Tensor x) { return x * 2; }); }";
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) { \
+            module.def(\"twice\", [](at::Tensor x) { return x * 2; }); }";
     bench.extension(&[("kernel.cu", KERNEL), ("binding.cpp", binding)]);
     bench.shell("sed -i 's/\"-s\"//' tiny/setup.py");
     let quick = bench.build("tiny", &[]).expect(0);

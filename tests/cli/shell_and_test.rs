@@ -39,7 +39,8 @@ fn a_shell_reads_its_input_with_and_without_a_terminal() {
     let shell = format!("{BINARY} shell -q tiny.toml {}", OPEN.join(" "));
     let typed = "echo 'test -t 0; echo terminal=$?; ls setup.py; exit'";
     let script = format!(
-        "export DCUFORGE_CACHE_DIR=cache XDG_DATA_HOME=$PWD/data; {typed} | {shell}; {typed} | script -qec '{shell}' /dev/null"
+        "export DCUFORGE_CACHE_DIR=cache XDG_DATA_HOME=$PWD/data; {typed} | {shell}; \
+         {typed} | script -qec '{shell}' /dev/null"
     );
     let said = bench.shell(&script);
     assert!(

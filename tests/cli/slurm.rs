@@ -1,4 +1,5 @@
-//! `--slurm`, with programs in Slurm's place that run each job at once. tests/cluster has the real one.
+//! `--slurm`, with programs in Slurm's place that run each job at once.
+//! tests/cluster has the real one.
 
 use crate::support::*;
 
@@ -25,7 +26,8 @@ fn of_two_results_with_one_computed_name_the_second_is_refused_and_the_first_sta
     );
     for name in ["one", "two"] {
         let setup = format!(
-            "import setuptools\nsetuptools.setup(name='sa' + 'me', version='1', py_modules=['{name}'])"
+            "import setuptools\n\
+             setuptools.setup(name='sa' + 'me', version='1', py_modules=['{name}'])"
         );
         bench.write(&format!("{name}/setup.py"), setup);
         bench.write(&format!("{name}/{name}.py"), "");

@@ -87,7 +87,10 @@ fn an_archive_that_escapes_or_is_damaged_is_refused() {
             .refused(2, &["escapes its folder"]);
         assert!(!bench.path("escaped").exists());
     }
-    bench.shell("head -c 100000 /dev/urandom > noise; tar cz noise | head -c 5000 > cut.tar.gz; tar czf no-project.tar.gz noise");
+    bench.shell(
+        "head -c 100000 /dev/urandom > noise; tar cz noise | head -c 5000 > cut.tar.gz; \
+         tar czf no-project.tar.gz noise",
+    );
     bench.build("cut.tar.gz", &[]).refused(2, &["damaged"]);
     bench
         .build("no-project.tar.gz", &[])

@@ -15,7 +15,12 @@ fn objects(run: &Run) -> Value {
 /// A project whose wheel holds the objects of its files, which `steps` compiles.
 fn objects_recipe(bench: &Bench, steps: &str) {
     bench.compile_recipe(steps);
-    bench.write("tiny/setup.py", "import glob, setuptools\nsetuptools.setup(name='tiny', version='1', py_modules=[], data_files=[('', glob.glob('*.o'))])");
+    bench.write(
+        "tiny/setup.py",
+        "import glob, setuptools\n\
+         setuptools.setup(name='tiny', version='1', py_modules=[], \
+         data_files=[('', glob.glob('*.o'))])",
+    );
 }
 
 fn object(run: &Run, name: &str) -> Vec<u8> {
@@ -35,7 +40,11 @@ fn gpu_code(bench: &Bench, object: &[u8]) -> Vec<u8> {
 #[test]
 fn an_object_is_reused_until_something_that_it_depends_on_changes() {
     let bench = Bench::new();
-    let source = "#include <word.h>\n#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\nconst char* said = WORD FLAG;\n";
+    let source = "#include <word.h>\n\
+        #if __has_include(<extra.h>)\n\
+        #include <extra.h>\n\
+        #endif\n\
+        const char* said = WORD FLAG;\n";
     ["tiny/a.hip", "tiny/b.cpp"]
         .iter()
         .for_each(|name| bench.write(name, source));
@@ -43,7 +52,8 @@ fn an_object_is_reused_until_something_that_it_depends_on_changes() {
     bench.write("tiny/late/word.h", "#define WORD \"first\"\n");
     objects_recipe(
         &bench,
-        "F=\"-Iearly -Ilate -DFLAG=\\\"$FLAG\\\"\"; $HIPCC $F a.hip; $CXX $F -c b.cpp; $CXX -c other.cpp",
+        "F=\"-Iearly -Ilate -DFLAG=\\\"$FLAG\\\"\"; $HIPCC $F a.hip; $CXX $F -c b.cpp; \
+         $CXX -c other.cpp",
     );
     let expect = |flags: &[&str], word: &str, counts: Value| {
         let run = bench.build("tiny.toml", flags).expect(0);
@@ -60,7 +70,8 @@ fn an_object_is_reused_until_something_that_it_depends_on_changes() {
     bench.write("tiny/early/word.h", "#define WORD \"shadow\"\n");
     expect(&[], "shadow", json!([1, 2, 0]));
 
-    // A shim that no file looks for touches none; one that a file only probes for touches that file.
+    // A shim that no file looks for touches none;
+    // one that a file only probes for touches that file.
     bench.write("config/header-shims/lab/shim.toml", "format = 1");
     bench.write("config/header-shims/lab/include/unused.h", "");
     bench.shell("printf \"\\nbuild.shims = ['lab']\" >> tiny.toml");
@@ -84,7 +95,8 @@ fn a_header_of_the_hosts_toolchain_may_change_between_builds() {
     bench.write("tiny/a.cpp", "#include <lab.h>\nconst char* said = WORD;\n");
     objects_recipe(&bench, "$CXX -c a.cpp");
     let script = "mkdir /tmp/early /tmp/late; export CPATH=/tmp/early:/tmp/late
-        build() { dcuforge build tiny.toml --gpu Z100L --engine host --json -q 2>/dev/null | grep -E '\"(status|reused)' | xargs; }
+        build() { dcuforge build tiny.toml --gpu Z100L --engine host --json -q 2>/dev/null | \
+            grep -E '\"(status|reused)' | xargs; }
         echo '#define WORD \"a\"' > /tmp/late/lab.h; build; build
         echo '#define WORD \"b\"' > /tmp/early/lab.h; build";
     let said = bench.in_image(&[], script).expect(0).stdout;
@@ -120,12 +132,19 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     // The lightest of torch's headers that is precompiled.
     let kernel = |head: &str, name: &str| {
         format!(
-            "{head}\n#include <ATen/core/Reduction.h>\n__global__ void {name}(float* x) {{ assert(*x); *x = at::Reduction::Sum; }}\n"
+            "{head}\n\
+             #include <ATen/core/Reduction.h>\n\
+             __global__ void {name}(float* x) {{ assert(*x); *x = at::Reduction::Sum; }}\n"
         )
     };
     bench.write(
         "tiny/own.h",
-        "#pragma once\n#ifdef _WIN32\n#include <windows.h>\n#endif\n#define LAB_API\n#include <hip/hip_runtime.h>\n",
+        "#pragma once\n\
+         #ifdef _WIN32\n\
+         #include <windows.h>\n\
+         #endif\n\
+         #define LAB_API\n\
+         #include <hip/hip_runtime.h>\n",
     );
     bench.write("tiny/a.hip", kernel("#include \"own.h\"", "a"));
     bench.write(
@@ -145,7 +164,8 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     );
     objects_recipe(
         &bench,
-        "for name in a b c d; do $HIPCC --offload-arch=gfx90a $TORCH -DTORCH_EXTENSION_NAME=$name $name.hip; done",
+        "for name in a b c d; do \
+         $HIPCC --offload-arch=gfx90a $TORCH -DTORCH_EXTENSION_NAME=$name $name.hip; done",
     );
     let first = bench.build("tiny.toml", &[]).expect(0);
     assert_eq!(objects(&first), json!([0, 4, 2]));
@@ -168,8 +188,11 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
     );
 
     let members = first.members();
-    bench.shell("rm -r cache/compiled/package-* cache/results
-        find cache -name '*.pch' | while read -r file; do printf XXXX | dd of=$file bs=1 seek=500000 conv=notrunc; done");
+    bench.shell(
+        "rm -r cache/compiled/package-* cache/results
+        find cache -name '*.pch' | while read -r file; do \
+            printf XXXX | dd of=$file bs=1 seek=500000 conv=notrunc; done",
+    );
     let after_damage = bench.build("tiny.toml", &[]).expect(0);
     assert!(objects(&after_damage) == json!([0, 4, 2]) && after_damage.members() == members);
 
@@ -185,7 +208,8 @@ fn precompiled_headers_are_shared_give_the_plain_objects_and_stand_back_from_a_m
 #[test]
 fn a_failure_ends_the_compiles_that_come_after_it() {
     let bench = Bench::new();
-    let endless = "constexpr long spin() { long n = 0; for (;;) n += n >= 0; }\nstatic_assert(spin() > 0, \"\");\n";
+    let endless = "constexpr long spin() { long n = 0; for (;;) n += n >= 0; }\n\
+        static_assert(spin() > 0, \"\");\n";
     bench.extension(&[
         ("a.cpp", "int host;"),
         ("b.cu", "int broken = lenght;"),

@@ -1,4 +1,5 @@
-//! No old output, cached object, remembered fix or resolved package wins over what the source says now.
+//! No old output, cached object, remembered fix or resolved package wins over what the
+//! source says now.
 
 use crate::support::marks::{prints_version, rule_for};
 use crate::support::*;
@@ -32,7 +33,10 @@ fn make_sees_which_file_is_newer_in_a_folder_an_archive_and_a_bundle() {
     bench.shell("touch -d '2 days ago' p/input; touch -d '1 day ago' p/made");
     let current = bench.build("p.toml", &[]).expect(0);
     assert_eq!(current.mark(), "made");
-    bench.shell("touch -d '9 days ago' p/Makefile; touch -d '8 days ago' p/input; touch -d '7 days ago' p/made");
+    bench.shell(
+        "touch -d '9 days ago' p/Makefile; touch -d '8 days ago' p/input; \
+         touch -d '7 days ago' p/made",
+    );
     assert_eq!(
         bench.build("p.toml", &[]).expect(0).report()["artifacts"],
         current.report()["artifacts"]
@@ -84,7 +88,8 @@ fn what_a_compiler_left_in_the_checkout_is_made_again() {
 #[test]
 fn a_header_counts_behind_the_projects_precompiled_one_and_outside_the_tree() {
     let forced = "$CXX -x c++-header all.h; $CXX -include all.h -c main.cpp -o $PREFIX/main.o";
-    let included = "mkdir pch; $CXX -x c++-header all.h -o pch/all.h.gch; $CXX -Ipch -I. -c other.cpp -o $PREFIX/other.o";
+    let included = "mkdir pch; $CXX -x c++-header all.h -o pch/all.h.gch; \
+        $CXX -Ipch -I. -c other.cpp -o $PREFIX/other.o";
     let outside =
         "cp -a all.h /tmp/copy.h; $CXX -include /tmp/copy.h -c main.cpp -o $PREFIX/outside.o";
     let bench = Bench::new();
@@ -102,8 +107,8 @@ fn on_the_host_a_header_counts_whose_size_and_time_stay() {
     let bench = Bench::new();
     bench.steps_recipe("$CXX -include /tmp/lab.h -c main.cpp -o $PREFIX/main.o", "");
     bench.write("p/main.cpp", PRINTS_VALUE);
-    let script =
-        "for mark in 32 64; do echo \"#define VALUE \\\"MARK=$mark\\\"\" > /tmp/lab.h; touch -d 2020-02-02 /tmp/lab.h
+    let script = "for mark in 32 64; do echo \"#define VALUE \\\"MARK=$mark\\\"\" > /tmp/lab.h; \
+        touch -d 2020-02-02 /tmp/lab.h
         dcuforge build p.toml --engine host --json -q > report; done; cat report";
     assert_eq!(bench.in_image(&[], script).expect(0).mark(), "64");
 }
@@ -183,7 +188,8 @@ fn in_a_users_command_new_headers_and_embedded_files_count_in_every_mounted_fold
     bench.write("outside/value.h", value("first"));
     bench.write("outside/data", "MARK=old");
     let marks = || {
-        let script = "$CXX -I../outside -c main.cpp; $CXX -c embeds.cpp; grep -aho 'MARK=[a-z]*' *.o | xargs";
+        let script = "$CXX -I../outside -c main.cpp; $CXX -c embeds.cpp; \
+            grep -aho 'MARK=[a-z]*' *.o | xargs";
         let outside = bench.text_path("outside");
         let mut command = bench.command(
             &[
@@ -213,7 +219,10 @@ fn a_killed_compiler_lowers_the_jobs_of_one_build_only() {
     let bench = Bench::new();
     let killed = "echo 'g++: fatal error: Killed signal terminated program cc1plus'; exit 1";
     bench.steps_recipe(
-        &format!("if [ -e busy ] && [ $MAX_JOBS -gt 4 ]; then {killed}; fi; echo MARK=$MAX_JOBS > $PREFIX/jobs"),
+        &format!(
+            "if [ -e busy ] && [ $MAX_JOBS -gt 4 ]; then {killed}; fi; \
+             echo MARK=$MAX_JOBS > $PREFIX/jobs"
+        ),
         "",
     );
     bench.write("p/busy", "");
@@ -235,7 +244,8 @@ fn a_withdrawn_edit_leaves_no_trace_and_a_broken_one_names_its_rule() {
     bench.write("p/main.cpp", USES_WIDTH);
     let edit = |files: &str| {
         let useless = format!(
-            "{{ name = 'useless', files = '{files}', find = 'int main', replace = 'int spoilt = lenght, main' }}"
+            "{{ name = 'useless', files = '{files}', find = 'int main', \
+             replace = 'int spoilt = lenght, main' }}"
         );
         let fixes = format!("fix.edit = {useless}\n[[remedy]]\nfix.flags.add = ['-Dlab_width=64']");
         bench.write("config/rules/lab.toml", rule_for("lab_width", &fixes));

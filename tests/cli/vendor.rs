@@ -116,7 +116,10 @@ fn the_drivers_libraries_come_from_the_root_or_else_from_the_host() {
     lacking
         .build(&bench, "tiny", &[])
         .refused(3, &["librocm_smi64.so.2"]);
-    bench.shell("mkdir -p host/opt/hyhal/lib; cc -shared -xc /dev/null -o host/opt/hyhal/lib/librocm_smi64.so.2");
+    bench.shell(
+        "mkdir -p host/opt/hyhal/lib; \
+         cc -shared -xc /dev/null -o host/opt/hyhal/lib/librocm_smi64.so.2",
+    );
     assert!(
         lacking
             .build(&bench, "tiny", &[])
@@ -133,8 +136,9 @@ fn the_drivers_libraries_come_from_the_root_or_else_from_the_host() {
 #[test]
 fn a_rocm_of_python_packages_is_the_root() {
     let bench = Bench::new();
-    let steps = "RUN root=/opt/conda/lib/python3.8/site-packages/_rocm_sdk_devel; cp -a /opt/dtk/. $root; \
-        touch $root/__init__.py; rm /opt/dtk/env.sh; ln -s /bin/false /usr/local/bin/hipcc";
+    let steps = "RUN root=/opt/conda/lib/python3.8/site-packages/_rocm_sdk_devel; \
+        cp -a /opt/dtk/. $root; touch $root/__init__.py; rm /opt/dtk/env.sh; \
+        ln -s /bin/false /usr/local/bin/hipcc";
     let image = Derived::new(&bench, "packaged", steps);
     bench.extension(&[("kernel.cu", KERNEL)]);
     let members = image.build(&bench, "tiny", &[]).expect(0).members();

@@ -42,9 +42,16 @@ fn a_matrix_goes_on_after_a_failure_and_then_builds_only_what_is_missing_or_chan
     );
     write_recipe(&bench, "later", &format!("needs = ['broken.toml']\n{base}"));
     bench.extension(&[("kernel.cu", KERNEL)]);
-    let matrix = "\u{feff}format = 1\r\n[matrix]\r\nrecipes = ['later.toml', 'spiller.toml', '../tiny']\r
+    let matrix = "\u{feff}format = 1\r\n\
+        [matrix]\r\n\
+        recipes = ['later.toml', 'spiller.toml', '../tiny']\r
         toolchains = ['OPEN']\r\ncards = ['z100l', 'Z100', 'gfx90a']\r
-        [[exclude]]\r\nrecipe = 'Later'\r\ncard = 'gfx90a'\r\n[[exclude]]\r\nrecipe = '../tiny'\r\ncard = 'Z100'\r\n";
+        [[exclude]]\r\n\
+        recipe = 'Later'\r\n\
+        card = 'gfx90a'\r\n\
+        [[exclude]]\r\n\
+        recipe = '../tiny'\r\n\
+        card = 'Z100'\r\n";
     bench.write("house/Wheelhouse.TOML", matrix);
     let build = |more: &[&str]| {
         bench.run(
@@ -82,7 +89,8 @@ fn a_matrix_goes_on_after_a_failure_and_then_builds_only_what_is_missing_or_chan
         "{page}"
     );
     let junit = "import xml.etree.ElementTree as E; r = E.parse('dist/junit.xml'); \
-        print(len(r.findall('.//testcase')), len(r.findall('.//failure')), '<script>' in r.find('.//failure').text)";
+        print(len(r.findall('.//testcase')), len(r.findall('.//failure')), \
+        '<script>' in r.find('.//failure').text)";
     assert_eq!(bench.shell(&format!("python3 -c \"{junit}\"")), "6 2 True");
 
     // Neither the cache nor the folder's place is needed to know what is done.
@@ -161,8 +169,10 @@ fn a_dry_run_needs_no_engine_and_shows_which_jobs_ask_for_a_card() {
         &format!("unix://{}", bench.text_path("absent.sock")),
     );
     let matrix = "format = 1\ntoolchain.lab.modules = ['dtk/25.04']
-        matrix = { recipes = ['torch-scatter', 'torch-scatter==2.0.9'], toolchains = ['lab'], cards = ['Z100L', 'K100_AI'] }
-        slurm = { time = '2h', partition = 'cpu', card.z100l = { partition = 'dcu', gres = 'dcu:1' } }";
+        matrix = { recipes = ['torch-scatter', 'torch-scatter==2.0.9'], toolchains = ['lab'], \
+            cards = ['Z100L', 'K100_AI'] }
+        slurm = { time = '2h', partition = 'cpu', \
+            card.z100l = { partition = 'dcu', gres = 'dcu:1' } }";
     bench.write("w.toml", matrix);
     let plan = |more: &[&str]| {
         bench
@@ -174,7 +184,8 @@ fn a_dry_run_needs_no_engine_and_shows_which_jobs_ask_for_a_card() {
     for line in [
         "build  torch-scatter==2.0.9 · lab · gfx928",
         "the builds of torch-scatter==2.1.2 (1) --partition=cpu --time=120 --mem=8192M\n",
-        "the card tests of torch-scatter==2.1.2 (1) --partition=dcu --time=120 --mem=8192M --gres=dcu:1\n",
+        "the card tests of torch-scatter==2.1.2 (1) --partition=dcu --time=120 --mem=8192M \
+         --gres=dcu:1\n",
         "4 to build, 0 to keep",
     ] {
         assert!(shown.contains(line), "{line}\n{shown}");
@@ -229,7 +240,8 @@ fn a_faulty_matrix_is_refused_at_its_line() {
         ("recipes = ['clinfo']".into(), &["[matrix]"]),
         (
             format!(
-                "{tables}matrix = {{ recipes = {versions:?}, toolchains = {many:?}, cards = ['Z100L'] }}"
+                "{tables}matrix = {{ recipes = {versions:?}, toolchains = {many:?}, \
+                 cards = ['Z100L'] }}"
             ),
             &["limit of 100000"],
         ),

@@ -25,7 +25,8 @@ fn the_wheel_installs_by_the_printed_command_and_has_code_for_every_target() {
     );
     let install = run.stdout.lines().last().unwrap();
     let script = format!(
-        "{install} -q --target site; python -m wheel unpack 'my wheels'/*.whl -d /tmp; pip list --path site"
+        "{install} -q --target site; python -m wheel unpack 'my wheels'/*.whl -d /tmp; \
+         pip list --path site"
     );
     assert!(
         bench
@@ -89,7 +90,9 @@ fn a_library_that_does_not_load_is_a_failure() {
 #[test]
 fn the_pool_takes_device_files_first_and_gives_each_extension_its_own_objects() {
     let bench = Bench::new();
-    let shared = "#define TEXT(x) #x\n#define NAME(x) TEXT(x)\nconst char* name() { return \"built for \" NAME(TORCH_EXTENSION_NAME); }\n";
+    let shared = "#define TEXT(x) #x\n\
+        #define NAME(x) TEXT(x)\n\
+        const char* name() { return \"built for \" NAME(TORCH_EXTENSION_NAME); }\n";
     bench.extension(&[
         ("kernel.cu", KERNEL),
         ("shared.cpp", shared),

@@ -51,8 +51,10 @@ fn apptainer_makes_the_open_toolchain_and_installs_packages_without_root() {
 fn the_release_wheel_installs_without_rust_and_its_static_binary_builds() {
     let mut bench = Bench::new();
     bench.shell(&format!(
-        "{CHECKOUT}/scripts/release; export PATH=/usr/bin:/bin; test -z \"$(command -v cargo rustc)\"
-        python3 -m venv fresh; fresh/bin/pip install -q --no-index --find-links {CHECKOUT}/target/dist dcuforge"
+        "{CHECKOUT}/scripts/release; export PATH=/usr/bin:/bin; \
+         test -z \"$(command -v cargo rustc)\"
+        python3 -m venv fresh; \
+            fresh/bin/pip install -q --no-index --find-links {CHECKOUT}/target/dist dcuforge"
     ));
     bench.binary = bench.path("fresh/bin/dcuforge");
     bench.set("PATH", "/usr/bin:/bin");
@@ -160,12 +162,15 @@ fn pip_installs_the_checkout_by_its_git_url() {
 #[test]
 fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
     let (packaged, mut from_git) = (installed_from_package(""), installed_from_git(""));
-    // The second user reaches the engine through the socket's group, with another umask and job count.
+    // The second user reaches the engine through the socket's group,
+    // with another umask and job count.
     from_git.write(
         "as-another-user",
         format!(
-            "#!/bin/sh\numask 077\nexec setpriv --reuid 54321 --regid 54321 --groups $(stat -c %g /var/run/docker.sock) \
-             env HOME=$PWD {} \"$@\" --jobs 3\n",
+            "#!/bin/sh\n\
+             umask 077\n\
+             exec setpriv --reuid 54321 --regid 54321 \
+             --groups $(stat -c %g /var/run/docker.sock) env HOME=$PWD {} \"$@\" --jobs 3\n",
             from_git.binary.display()
         ),
     );
@@ -192,7 +197,8 @@ fn what_the_released_commit_builds_is_rebuilt_and_its_cache_opens() {
     let today = Bench::new();
     let mut released = Bench::bare();
     released.shell(&format!(
-        "mkdir -p {CHECKOUT}/target/released; cd {CHECKOUT}/target/released; git -C {CHECKOUT} archive 853dab4 | tar x
+        "mkdir -p {CHECKOUT}/target/released; cd {CHECKOUT}/target/released; \
+         git -C {CHECKOUT} archive 853dab4 | tar x
         cargo build --locked --quiet"
     ));
     released.binary = format!("{CHECKOUT}/target/released/target/debug/dcuforge").into();
@@ -231,7 +237,8 @@ fn the_open_toolchain_is_made_from_a_base_image_on_a_host_without_micromamba() {
     let mut bench = Bench::new();
     let name = format!("test-{}", std::process::id());
     bench.shell(&format!(
-        "mkdir -p config/containers shadow; cp -r {CHECKOUT}/containers/open config/containers/{name}
+        "mkdir -p config/containers shadow; \
+         cp -r {CHECKOUT}/containers/open config/containers/{name}
         printf '#!/bin/sh\\nexit 1\\n' > shadow/micromamba; chmod +x shadow/micromamba"
     ));
     bench.set(
@@ -358,7 +365,9 @@ mod warm_equals_cold {
     use crate::support::sequences::{Sequence, seed};
 
     macro_rules! sequences {
-        ($($name:ident: $project:literal, $on_host:literal, $offset:literal, $steps:literal;)*) => {$(
+        ($(
+            $name:ident: $project:literal, $on_host:literal, $offset:literal, $steps:literal;
+        )*) => {$(
             #[test]
             fn $name() {
                 Sequence::new($project, $on_host, seed() + $offset).run($steps);

@@ -1,4 +1,5 @@
-//! All that a program may rely on, read off a binary: commands, flags, JSON keys with their types, and exit codes.
+//! All that a program may rely on, read off a binary:
+//! commands, flags, JSON keys with their types, and exit codes.
 
 use super::{Bench, KERNEL, OPEN_IMAGE};
 use regex::Regex;
@@ -67,7 +68,8 @@ fn add_keys(path: String, value: &Value, seen: &mut BTreeSet<String>) {
 }
 
 fn write_inputs(bench: &Bench) {
-    let shuffle = "__global__ void sum(float* x) { *x += __shfl_down_sync(~0u, *x, warpSize / 2) + threadIdx.x % 32; }";
+    let shuffle = "__global__ void sum(float* x) { \
+        *x += __shfl_down_sync(~0u, *x, warpSize / 2) + threadIdx.x % 32; }";
     let for_a_warning = "const char* changed = __TIMESTAMP__;";
     bench.extension(&[("kernel.cu", &format!("{KERNEL}{shuffle}\n{for_a_warning}"))]);
     bench.archive_recipe("base", "test.card = ['true']");
@@ -76,7 +78,14 @@ fn write_inputs(bench: &Bench) {
     bench.shell(
         "sed -i 's/cp README/cp absent/' broken.toml; cp -r base fork; echo changed > fork/README",
     );
-    bench.write("w.toml", format!("format = 1\ntoolchain.lab.image = '{OPEN_IMAGE}'\nmatrix = {{ recipes = ['app.toml', 'broken.toml'], toolchains = ['lab'] }}"));
+    bench.write(
+        "w.toml",
+        format!(
+            "format = 1\n\
+             toolchain.lab.image = '{OPEN_IMAGE}'\n\
+             matrix = {{ recipes = ['app.toml', 'broken.toml'], toolchains = ['lab'] }}"
+        ),
+    );
     bench.write("requirements.txt", "torch\nnvidia-cublas-cu12\n--pre\n");
     bench.write(
         "build.log",

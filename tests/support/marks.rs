@@ -9,7 +9,12 @@ pub fn rule_for(name: &str, remedy: &str) -> String {
     let sample = format!("a.hip:3:1: error: use of undeclared identifier '{name}'");
     let head = "format = 1\ncause = 'It is not defined.'\ncheck = 'Look.'\ncure = 'Define it.'";
     format!(
-        "{head}\n[[signature]]\npattern = '{{undeclared:{name}}}'\nsample = \"{sample}\"\n[[remedy]]\n{remedy}\n"
+        "{head}\n\
+         [[signature]]\n\
+         pattern = '{{undeclared:{name}}}'\n\
+         sample = \"{sample}\"\n\
+         [[remedy]]\n\
+         {remedy}\n"
     )
 }
 

@@ -66,7 +66,8 @@ impl Bench {
 
     /// Has the open toolchain's image made first, once.
     pub fn new() -> Self {
-        // What nearly every test would make again is handed on: the probes' answers, and the object of KERNEL.
+        // What nearly every test would make again is handed on: the probes' answers,
+        // and the object of KERNEL.
         static SEEDS: LazyLock<[Files; 2]> = LazyLock::new(|| {
             let bench = Bench::bare();
             bench.extension(&[("kernel.cu", KERNEL)]);
@@ -185,7 +186,8 @@ impl Bench {
         format!("{packages}-packages/torch")
     }
 
-    /// Writes `tiny.toml` for a project whose steps compile by hand, which is quicker than importing torch.
+    /// Writes `tiny.toml` for a project whose steps compile by hand,
+    /// which is quicker than importing torch.
     pub fn compile_recipe(&self, steps: &str) {
         self.write(
             "tiny/setup.py",
@@ -193,19 +195,32 @@ impl Bench {
         );
         let torch = self.torch_folder() + "/include";
         let steps = format!(
-            "HIPCC='hipcc --offload-arch=gfx906 -c' TORCH='-std=c++17 -I{torch}'\n{steps}\npython setup.py -q bdist_wheel"
+            "HIPCC='hipcc --offload-arch=gfx906 -c' TORCH='-std=c++17 -I{torch}'\n\
+             {steps}\n\
+             python setup.py -q bdist_wheel"
         );
         self.write(
             "tiny.toml",
-            format!("format = 1\nname = 'tiny'\ngpu-code = false\nsource.path = 'tiny'\nbuild.steps = ['''{steps}''']"),
+            format!(
+                "format = 1\n\
+                 name = 'tiny'\n\
+                 gpu-code = false\n\
+                 source.path = 'tiny'\n\
+                 build.steps = ['''{steps}''']"
+            ),
         );
     }
 
-    /// Writes `NAME.toml` and its source, for an archive that needs no compiler: the quickest build there is.
+    /// Writes `NAME.toml` and its source, for an archive that needs no compiler:
+    /// the quickest build there is.
     pub fn archive_recipe(&self, name: &str, rest: &str) {
         self.write(&format!("{name}/README"), name);
         let head = format!(
-            "format = 1\nname = '{name}'\nsource.path = '{name}'\nartifact = 'archive'\ngpu-code = false"
+            "format = 1\n\
+             name = '{name}'\n\
+             source.path = '{name}'\n\
+             artifact = 'archive'\n\
+             gpu-code = false"
         );
         self.write(
             &format!("{name}.toml"),

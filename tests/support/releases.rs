@@ -1,6 +1,8 @@
-//! The hook against what changes under it: a torch release's own `cpp_extension.py` and hipify, setuptools and pip.
+//! The hook against what changes under it: a torch release's own `cpp_extension.py` and hipify,
+//! setuptools and pip.
 //!
-//! Those files replace the ones of an open toolchain's torch. The compiler is real, and reads none of torch's headers.
+//! Those files replace the ones of an open toolchain's torch.
+//! The compiler is real, and reads none of torch's headers.
 
 use super::{Bench, KERNEL};
 
@@ -59,9 +61,11 @@ pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) {
     };
     // Those files are the same in every wheel, and the one for macOS is the smallest.
     bench.shell(&format!(
-        "python3 -m pip download -q --no-deps --platform macosx_14_0_arm64 --python-version {python} torch=={torch}
+        "python3 -m pip download -q --no-deps --platform macosx_14_0_arm64 \
+         --python-version {python} torch=={torch}
         python3 -m zipfile -e torch-*.whl whole; mkdir -p tiny/release; cd whole/torch/utils
-        cp -r cpp_extension.py _cpp_extension_versioner.py hipify $(ls file_baton.py _filelock.py) ../../../tiny/release"
+        cp -r cpp_extension.py _cpp_extension_versioner.py hipify $(ls file_baton.py _filelock.py) \
+            ../../../tiny/release"
     ));
     let needs_a_repair = "__global__ void most(float* x) { *x = FLT_MAX + warpSize; }";
     bench.extension(&[

@@ -84,8 +84,15 @@ impl Sequence {
     fn source(&self) -> String {
         let if_needed = |fix, text| if self.needs.contains(fix) { text } else { "" };
         [
-            "#include \"all.h\"\n#include \"own.h\"\n#include \"gen.h\"\n#define QUOTE(x) #x\n#define TEXT(x) QUOTE(x)\n",
-            &format!("const char* marks[] = {{\"MARK=source{}\", HEADER, GENERATED, PRECOMPILED}};\n", self.values["source"]),
+            "#include \"all.h\"\n\
+             #include \"own.h\"\n\
+             #include \"gen.h\"\n\
+             #define QUOTE(x) #x\n\
+             #define TEXT(x) QUOTE(x)\n",
+            &format!(
+                "const char* marks[] = {{\"MARK=source{}\", HEADER, GENERATED, PRECOMPILED}};\n",
+                self.values["source"]
+            ),
             "const char* flag = \"MARK=flag\" TEXT(LAB_FLAG);\n",
             "#ifdef lab_width\nconst char* rule = \"MARK=rule\" TEXT(lab_width);\n#endif\n",
             "#ifdef LAB_SHIM\nconst char* shim = LAB_SHIM;\n#endif\n",
@@ -265,7 +272,8 @@ impl Sequence {
     fn users_files(&self) -> String {
         let ours = "-name dist -o -name '.dcuforge*' -o -name '*.so'";
         self.bench.shell(&format!(
-            "find p config \\( {ours} \\) -prune -o -type f -printf '%T@ ' -exec sha256sum {{}} \\; | sort"
+            "find p config \\( {ours} \\) -prune -o -type f -printf '%T@ ' \
+             -exec sha256sum {{}} \\; | sort"
         ))
     }
 
@@ -296,8 +304,12 @@ impl Sequence {
                 self.values["source"]
             ));
         }
-        // It keeps what the toolchain has said of itself, and the downloads. The tests of packages cover those.
-        self.bench.shell("rm -rf cold; mkdir cold; for part in probes store; do [ ! -d cache/$part ] || cp -al cache/$part cold; done");
+        // It keeps what the toolchain has said of itself, and the downloads.
+        // The tests of packages cover those.
+        self.bench.shell(
+            "rm -rf cold; mkdir cold; for part in probes store; do \
+             [ ! -d cache/$part ] || cp -al cache/$part cold; done",
+        );
         let cold = self.build("cold", &self.arguments("cold/out"));
         let hash = |run: &Run| run.report()["artifacts"][0]["sha256"].clone();
         assert_eq!(hash(&warm), hash(&cold), "{story}");

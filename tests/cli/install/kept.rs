@@ -62,7 +62,8 @@ fn no_other_package_overwrites_removes_shadows_or_joins_the_files_of_a_kept_one(
         ),
     );
     let reasons = [
-        "nightly would overwrite /tmp/mine/lib/python3.8/site-packages/triton/__init__.py, a file of triton",
+        "nightly would overwrite /tmp/mine/lib/python3.8/site-packages/triton/__init__.py, \
+         a file of triton",
         "replacing sharing would remove",
         "more.py into the folder of vllm",
         "ahead would shadow torch",
@@ -143,7 +144,8 @@ fn neither_a_setup_py_nor_a_wheel_that_changes_after_the_trial_reaches_a_kept_pa
     );
     let script = format!(
         "unpack {torch}; export PIP_NO_BUILD_ISOLATION=0
-        for name in calling patching; do echo ./$name > requirements.txt; try -r requirements.txt; done
+        for name in calling patching; do echo ./$name > requirements.txt; \
+            try -r requirements.txt; done
         paused_at $SITE/early/__init__.py dcuforge install {early} changing
         cp later.whl {changing}; resume; wait $job || verdict $?"
     );

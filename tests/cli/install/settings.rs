@@ -54,7 +54,8 @@ fn indexes_and_constraints_choose_the_release() {
         format!("[global]\nindex-url = file://{main}\nextra-index-url = file://{extra}"),
     );
     let script = "unset PIP_INDEX_URL
-        PIP_CONFIG_FILE=$PWD/pip.conf PIP_CONSTRAINT=limits.txt try helper other; python -c 'import helper, other'
+        PIP_CONFIG_FILE=$PWD/pip.conf PIP_CONSTRAINT=limits.txt try helper other; \
+            python -c 'import helper, other'
         PIP_NO_INDEX=1 PIP_NO_DEPS=1 try simple/lonely/*.whl";
     assert_printed(
         &with_small_torch(&bench, script),
@@ -70,12 +71,17 @@ fn a_setting_that_moves_files_is_followed_or_refused() {
     let crashing = bench.publish("crashing", "1", &["helper"], "import os; os.abort()");
     let script = format!(
         "PIP_PREFIX=/tmp/elsewhere try helper
-        printf '[install]\\ntarget = /tmp/elsewhere' > /tmp/mine/pip.conf; try helper; test ! -e /tmp/elsewhere
+        printf '[install]\\ntarget = /tmp/elsewhere' > /tmp/mine/pip.conf; try helper; \
+            test ! -e /tmp/elsewhere
         printf '[install]\\nuser = yes' > /tmp/mine/pip.conf
         try {crashing}; test ! -e ~/.local/lib
         try helper; python -c 'import helper'"
     );
-    let printed = "2 same\n2 same\n1 same\n0 same\n/tmp/.local/lib/python3.8/site-packages/helper/__init__.py\n";
+    let printed = "2 same\n\
+        2 same\n\
+        1 same\n\
+        0 same\n\
+        /tmp/.local/lib/python3.8/site-packages/helper/__init__.py\n";
     assert_printed(
         &with_small_torch(&bench, &script),
         printed,
@@ -90,7 +96,8 @@ fn a_killed_install_leaves_no_login_in_any_file() {
     let script = "python -m http.server -b 127.0.0.1 8123 >/dev/null 2>&1 &
         until (: </dev/tcp/127.0.0.1/8123) 2>/dev/null; do sleep 0.05; done
         export WORD=planted-marker; export PIP_INDEX_URL=http://me:$WORD@127.0.0.1:8123/simple
-        echo 'helper @ http://me:${WORD}@127.0.0.1:8123/simple/helper/helper-1-py3-none-any.whl' > requirements.txt
+        echo 'helper @ http://me:${WORD}@127.0.0.1:8123/simple/helper/helper-1-py3-none-any.whl' \
+            > requirements.txt
         paused_at $SITE/helper/__init__.py dcuforge install -v -r requirements.txt; end_job KILL
         test -s $SITE/.dcuforge-install/journal; grep -rl $WORD /tmp . || true";
     let run = with_small_torch(&bench, script);

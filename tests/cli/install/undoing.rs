@@ -58,7 +58,8 @@ fn the_next_install_undoes_a_killed_one_and_spares_what_the_user_did_since() {
 /// Version 0.2 kept its journal in memory, so it left what a killed pip leaves.
 #[test]
 fn an_upgrade_that_was_killed_with_no_journal_can_be_run_again() {
-    let script = "upgrade python -m pip; end_job KILL; dcuforge install big==2 >&2; release; cat $SITE/~ig/last.py";
+    let script = "upgrade python -m pip; end_job KILL; dcuforge install big==2 >&2; release; \
+        cat $SITE/~ig/last.py";
     assert_printed(
         &with_two_releases(&Bench::new(), script),
         "137 changed\n2\nV = 1",
