@@ -1,7 +1,8 @@
-"""Makes one compile of CUDA source keep CUDA's meaning. docs/concepts/cuda-layer.md says what that covers.
+"""Makes one compile of CUDA source keep CUDA's meaning.
 
-A lock holds this package, and the launcher of any later release runs it. So `port` and the keys of its request and of
-its answer never change, and nothing here imports from runtime/.
+docs/concepts/cuda-layer.md says what that covers.
+
+The launcher calls `port`, and nothing here imports from the launcher.
 """
 
 from typing import Any, Callable, Dict, List, Optional
@@ -9,8 +10,8 @@ from typing import Any, Callable, Dict, List, Optional
 from . import dialect, expansion, guards, names
 from .unit import Unit
 
-# Takes the text of each own file and the names of all other headers. Returns what the preprocessor makes of them,
-# for the device, with those headers empty.
+# Takes the text of each own file and the names of all other headers.
+# Returns what the preprocessor makes of them, for the device, with those headers empty.
 Preprocess = Callable[[Dict[str, str], List[str]], str]
 
 
@@ -18,9 +19,10 @@ def port(request: Dict[str, Any], preprocess: Preprocess) -> Optional[Dict[str, 
     """None for a source that is to be compiled as it is.
 
     The request has:
-      files        the source, then its own headers: each one's `path`, its `original` from before hipify, the `name` of
-                   each of those for messages (`name`, `original_name`), and the paths that its `includes` may mean.
-                   `is_left_alone` marks one that a fix keeps from hipify, as a library that needs no translating
+      files        the source, then its own headers: each one's `path`, its `original` from before
+                   hipify, the `name` of each of those for messages (`name`, `original_name`), and
+                   the paths that its `includes` may mean. `is_left_alone` marks one that a fix
+                   keeps from hipify, as a library that needs no translating
       is_hip       whether hipcc compiles it
       has_noundef  whether hipcc takes arguments to be set, and has a switch for that
       flags        the compiler's arguments

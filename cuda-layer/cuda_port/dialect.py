@@ -10,20 +10,29 @@ from .unit import File, Unit, includes_of, read
 HIP_MACRO = re.compile(
     r"\b\w*(?:ROCM|AMDGCN|(?<![A-Z])(?:HIP|HIPCC|HCC|DCU|DTK)(?![A-Z]))\w*|\b__gfx\w+"
 )
-CROSSES_LANES = r"\b__(?:shfl|ballot|activemask|syncwarp|lane_id|match_a|reduce_\w+_sync|(?:any|all)(?:_sync)?\s*\()"
-NAMES_WIDTH = r"(?i:warp_?(?:size|width|threads|sz|bits|shift)|per_?warp|wave(?:front)?_?size|full_?(?:warp_?)?mask)"
+CROSSES_LANES = (
+    r"\b__(?:shfl|ballot|activemask|syncwarp|lane_id|match_a"
+    r"|reduce_\w+_sync|(?:any|all)(?:_sync)?\s*\()"
+)
+NAMES_WIDTH = (
+    r"(?i:warp_?(?:size|width|threads|sz|bits|shift)|per_?warp"
+    r"|wave(?:front)?_?size|full_?(?:warp_?)?mask)"
+)
 ABOUT_LANES = re.compile(
     rf"{CROSSES_LANES}|{NAMES_WIDTH}|(?i:\b\w*(?:warp|wave|lanes)\w*[\s=({{]+64)"
 )
 USES_LANES = re.compile(
-    rf"{CROSSES_LANES}|(?i:warp_?size)|\b(?:tiled_partition|coalesced_threads|Warp(?:Reduce|Scan))\b"
+    rf"{CROSSES_LANES}|(?i:warp_?size)"
+    r"|\b(?:tiled_partition|coalesced_threads|Warp(?:Reduce|Scan))\b"
 )
 CONSTANT = re.compile(r"(\w+)[ \t=({]+(32|64)u?\b")
 # None of these can be meant for a warp of 32 lanes.
 WRITTEN_FOR_64 = re.compile(
-    r"(?i:\b\w*(?:warp|wave(?:front)?)_?size_*[ \t=({]+64u?\b)|(?i:#\s*define\s+(?:warp|wave)\s+\(?64\b)"
+    r"(?i:\b\w*(?:warp|wave(?:front)?)_?size_*[ \t=({]+64u?\b)"
+    r"|(?i:#\s*define\s+(?:warp|wave)\s+\(?64\b)"
     r"|\b\w*WAVEFRONT_SIZE\w*|\b__builtin_amdgcn_\w+|\b__lane_id\b|__(?:popc|ffs)ll\s*\(\s*__ballot"
-    r"|__shfl(?:_down|_xor|_up)?\s*\([^;()]*,\s*64\s*\)|__shfl_(?:down|xor)\s*\([^;(),]*,\s*32\s*[,)]"
+    r"|__shfl(?:_down|_xor|_up)?\s*\([^;()]*,\s*64\s*\)"
+    r"|__shfl_(?:down|xor)\s*\([^;(),]*,\s*32\s*[,)]"
     r"|=\s*32\s*;[^;]*;[^)]*(?:>>=\s*1|/=\s*2)\s*\)[^;]*__shfl_(?:down|xor)\s*\("
 )
 FLAG_FOR_64 = re.compile(r"(?i)(?:-D)?\w*(?:warp|wave)\w*=64")
@@ -64,7 +73,7 @@ def always_included(file: File) -> List[str]:
 
 
 def is_written_for_hip(unit: Unit) -> bool:
-    """Whether it reads one of HIP's headers under no condition, so that nvcc could not compile it."""
+    """Whether it reads one of HIP's headers under no condition, which nvcc could not compile."""
     pending, seen = [unit.source], {unit.source}
     while pending:
         for name in always_included(pending.pop()):

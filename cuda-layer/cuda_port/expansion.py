@@ -1,16 +1,19 @@
-"""What can be translated only once macros are expanded. Each line that changes is written back, expanded."""
+"""What can be translated only once macros are expanded.
+
+Each line that changes is written back, expanded.
+"""
 
 import re
 from typing import Callable, Dict, Iterator, List
 
-from . import limits, meetings, splice, waits
+from . import collectives, limits, spin_waits, splice
 from .functions import device_functions
 from .text import DIRECTIVE, edited
 from .tokens import Tokens
 from .unit import File, Unit
 
 ASM = r"\b(?:asm|__asm|__asm__)\b"
-WANTED = re.compile("|".join([ASM, limits.WORDS, meetings.WORDS, waits.WORDS]))
+WANTED = re.compile("|".join([ASM, limits.WORDS, collectives.WORDS, spin_waits.WORDS]))
 
 
 def preprocessed(unit: Unit, preprocess: Callable[[Dict[str, str], List[str]], str]) -> Tokens:
@@ -41,9 +44,9 @@ def translate(
 ) -> None:
     has_asm = unit.has(ASM)
     checks_threads = lanes == 32 and not unit.env.get("DCUFORGE_TRUST_SYNC")
-    may_wait = unit.has(waits.WORDS) and unit.has(r"\b(while|for)\b")
-    may_meet_apart = unit.has(meetings.WORDS) and unit.has(r"\b(if|switch)\b|\?")
-    if not (has_asm or unit.has(limits.WORDS) or checks_threads and (may_wait or may_meet_apart)):
+    may_spin = unit.has(spin_waits.WORDS) and unit.has(r"\b(while|for)\b")
+    may_diverge = unit.has(collectives.WORDS) and unit.has(r"\b(if|switch)\b|\?")
+    if not (has_asm or unit.has(limits.WORDS) or checks_threads and (may_spin or may_diverge)):
         return
     tokens = preprocessed(unit, preprocess)
     if has_asm:
@@ -54,8 +57,8 @@ def translate(
     limits.refuse(tokens, lanes)
     if checks_threads:
         functions = device_functions(tokens)
-        meetings.check(tokens, functions)
-        waits.check(tokens, functions)
+        collectives.check(tokens, functions)
+        spin_waits.check(tokens, functions)
     before = [file.text for file in unit.files]
     splice.write_back(unit, tokens)
     unit.diff += [part for file, text in zip(unit.files, before) for part in diff_of(file, text)]

@@ -1,4 +1,7 @@
-"""The functions that run on the GPU, with their branches, loops and assignments. Nothing here knows a type."""
+"""The functions that run on the GPU, with their branches, loops and assignments.
+
+Nothing here knows a type.
+"""
 
 import re
 from typing import Iterator, List, NamedTuple, Optional, Set, Tuple

@@ -1,7 +1,10 @@
-"""Gives `__CUDA_ARCH__` a value. HIP leaves it undefined, which would take the branches for the oldest cards, or none.
+"""Gives `__CUDA_ARCH__` a value.
 
-The value is 900, as a card of compute capability 9.0 has it and as the DCU's properties say. Another is taken if that
-shows more of the kernels, or avoids what cannot be translated and loses no code.
+HIP leaves it undefined, which would take the branches for the oldest cards, or none.
+
+The value is 900, as a card of compute capability 9.0 has it and as the DCU's properties say.
+Another is taken if that shows more of the kernels,
+or avoids what cannot be translated and loses no code.
 """
 
 import bisect
@@ -25,14 +28,17 @@ VERSIONS = {
     "__CUDACC_VER_MINOR__": "0",
 }
 UNTRANSLATABLE = re.compile(
-    r"wgmma|tcgen05|mbarrier|cluster|\.bulk|(?i:tensor_?map)|_fp[468]|setmaxnreg|multimem|cuda::ptx|fence\.proxy|st\.async"
+    r"wgmma|tcgen05|mbarrier|cluster|\.bulk|(?i:tensor_?map)|_fp[468]"
+    r"|setmaxnreg|multimem|cuda::ptx|fence\.proxy|st\.async"
     r"|cudaGridDep|cudaTriggerProg|\bmma\.sp|m8n8k4[\w.]*f16|wmma\.|bar\w*\.arrive|cutlass|cute::"
 )
 TRAP = re.compile(
-    r'\b__trap\b|\bassert\s*\(\s*(?:false|0|!\s*")|\basm\b[\w\s]*\(\s*"\s*(?:trap|brkpt)|#\s*error|NO_DEVICE_CODE'
+    r'\b__trap\b|\bassert\s*\(\s*(?:false|0|!\s*")|\basm\b[\w\s]*\(\s*"\s*(?:trap|brkpt)'
+    r"|#\s*error|NO_DEVICE_CODE"
 )
 IDLE = re.compile(
-    r"\b(?:__trap|(?:static_)?assert|printf|\w*UNUSED\w*|\w*ASSERT\w*|if)\s*\((?:[^()]|\([^()]*\))*\)|\(void\)\s*\w+"
+    r"\b(?:__trap|(?:static_)?assert|printf|\w*UNUSED\w*|\w*ASSERT\w*|if)"
+    r"\s*\((?:[^()]|\([^()]*\))*\)|\(void\)\s*\w+"
     r'|\basm\b[\w\s]*\(\s*"\s*(?:trap|brkpt)[^"]*"\s*\)|\breturn\s*;|\bNO_DEVICE_CODE\b|[;{}\s]'
 )
 DECLARATION = re.compile(r"(?:\b[\w:]+(?:<[^;]*>)?[\s*&]+)+\w+[\s\[\]\w]*(?:=[^;]*)?;")
@@ -113,7 +119,10 @@ class Guard:
         return next(branch for branch in self.branches if holds(branch.condition, macros, unknown))
 
     def is_in_gpu_code(self) -> bool:
-        """A macro may hide `__device__`. But the host has no use for a test of anything but versions."""
+        """A macro may hide `__device__`.
+
+        But the host has no use for a test of anything but versions.
+        """
         tests_only_versions = set(NAME.findall(self.chain.conditions)) <= {"defined", *VERSIONS}
         return bool(
             self.function
@@ -260,7 +269,8 @@ def rename(
 
 def settle(unit: Unit) -> None:
     guards = Guards(unit.files)
-    # Branches for a newer toolkit may need what HIP lacks. So they are taken only if GPU code would miss them.
+    # Branches for a newer toolkit may need what HIP lacks.
+    # So they are taken only if GPU code would miss them.
     without, with_versions = (
         guards.outcome(GENERATIONS[0], has_versions) for has_versions in (False, True)
     )

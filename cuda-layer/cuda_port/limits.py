@@ -15,9 +15,14 @@ REFUSED = {
     ),
 }
 REFUSED_WITH_32_LANES = {
-    r"(\w+DirectWarpStriped|BlockedToWarpStriped|WarpStripedToBlocked) [(<]": "hipCUB stripes this over 64 lanes",
+    r"(\w+DirectWarpStriped|BlockedToWarpStriped|WarpStripedToBlocked) [(<]": (
+        "hipCUB stripes this over 64 lanes"
+    ),
 }
-WORDS = r"cluster|this_multi_grid|[tT]ensorMap|_semaphore\b|\blatch\b|WarpStriped|MaxDynamicSharedMemorySize"
+WORDS = (
+    r"cluster|this_multi_grid|[tT]ensorMap|_semaphore\b|\blatch\b"
+    r"|WarpStriped|MaxDynamicSharedMemorySize"
+)
 IS_OF_INTEREST = re.compile(rf"{WORDS}|^cuda$")
 
 

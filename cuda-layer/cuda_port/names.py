@@ -43,8 +43,12 @@ BFLOAT16_NAMES: Table = [
 # nvcc takes `alignas` among the specifiers, and clang only before them.
 SPECIFIERS = r"\b(?:(?:static|extern|const|volatile|__shared__|__device__|__constant__)[ \t]+)+"
 SYNTAX: Table = [(rf"({SPECIFIERS})(alignas[ \t]*\((?:[^()\n]|\([^()\n]*\))*\))", r"\2 \1")]
-# Under `#if __clang__`, a source reads PTX's registers with clang's own functions for NVIDIA's cards.
-READS_REGISTER = '[] { unsigned value; asm volatile("mov.u32 %0, REGISTER;" : "=r"(value)); return int(value); }()'
+# Under `#if __clang__`, a source reads PTX's registers with clang's own functions
+# for NVIDIA's cards.
+READS_REGISTER = (
+    '[] { unsigned value; asm volatile("mov.u32 %0, REGISTER;" : "=r"(value)); '
+    "return int(value); }()"
+)
 CLANGS_REGISTERS: Table = [
     (rf"\b__nvvm_read_ptx_sreg_{name}\s*\(\s*\)", READS_REGISTER.replace("REGISTER", register))
     for name, register in [
@@ -142,7 +146,9 @@ def classes_with_own_warp_size(code: str) -> Iterator[range]:
 
 
 def warp_sizes(file: File) -> List[Edit]:
-    """A member of that name is something else: the runtime's, which host.h sets, or the project's own."""
+    """A member of that name is something else: the runtime's, which host.h sets,
+    or the project's own.
+    """
     uses = [match.span(1) for match in WARP_SIZE.finditer(file.code) if match[1]]
     classes = list(classes_with_own_warp_size(file.code)) if uses else []
     return [

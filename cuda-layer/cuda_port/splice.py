@@ -1,4 +1,7 @@
-"""Puts the preprocessor's lines, once changed, in the place of a file's own. Comments and directives stay."""
+"""Puts the preprocessor's lines, once changed, in the place of a file's own.
+
+Comments and directives stay.
+"""
 
 import re
 from collections import defaultdict
@@ -36,7 +39,10 @@ class Splicer:
         return self.code[self.starts[number - 1] : self.starts[number]]
 
     def unclosed(self, number: int) -> int:
-        """How many more parentheses the line leaves open than its expansion does. Those are of a macro's use."""
+        """How many more parentheses the line leaves open than its expansion does.
+
+        Those are of a macro's use.
+        """
         expanded = min(self.expansions.get(number) or [Expansion("", "")]).before
         return depth_of(self.line(number)) - depth_of(masked(expanded))
 

@@ -19,7 +19,10 @@ Edit = Tuple[int, int, str]
 
 
 def masked(text: str, keeps_literals: bool = False) -> str:
-    """Blanks comments and the inside of literals, and keeps each offset. A line break in either becomes a form feed."""
+    """Blanks comments and the inside of literals, and keeps each offset.
+
+    A line break in either becomes a form feed.
+    """
 
     def blank(part: str) -> str:
         return "\f".join(" " * len(line) for line in part.split("\n"))

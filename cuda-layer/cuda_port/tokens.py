@@ -9,7 +9,8 @@ from .text import LITERAL
 
 LINE_MARK = re.compile(r'(?m)^# (\d+) "((?:[^"\\]|\\.)*)".*\n')
 TOKEN = re.compile(
-    rf"(\s*)(?:(?:(?<=\n)|\A)#pragma(?P<pragma>[^\n]*)|(?:u8|[uUL])?(?:{LITERAL})|\.?\d(?:[eEpP][-+]|['\w.])*|[\w$]+"
+    rf"(\s*)(?:(?:(?<=\n)|\A)#pragma(?P<pragma>[^\n]*)|(?:u8|[uUL])?(?:{LITERAL})"
+    r"|\.?\d(?:[eEpP][-+]|['\w.])*|[\w$]+"
     r"|::|->|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S)",
     re.S,
 )

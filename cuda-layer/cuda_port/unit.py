@@ -16,7 +16,8 @@ AS_LENIENT_AS_NVCC = [
     "-fno-strict-aliasing",
     "-fno-strict-return",
 ]
-# A shuffle may pass a variable that only the sending lane has set. clang would conclude that every lane is that one.
+# A shuffle may pass a variable that only the sending lane has set.
+# clang would conclude that every lane is that one.
 ALLOWS_UNSET_ARGUMENTS = ["-Xclang", "-no-enable-noundef-analysis"]
 STANDARD = re.compile(r"--?std=(?:c|gnu)\+\+(\w+)")
 
@@ -103,7 +104,8 @@ class Unit:
         self.root: str = request["root"]
         self.lenient_flags = AS_LENIENT_AS_NVCC + ALLOWS_UNSET_ARGUMENTS * request["has_noundef"]
         self.more_flags: List[str] = []
-        # For the report: the places of translated PTX and of matrix products, and the first as a diff.
+        # For the report: the places of translated PTX and of matrix products,
+        # and the first as a diff.
         self.ptx: List[Dict[str, Any]] = []
         self.matrices: List[Dict[str, Any]] = []
         self.diff: List[str] = []
@@ -116,7 +118,7 @@ class Unit:
         return any(re.search(pattern, file.original) for file in self.files)
 
     def texts(self) -> Dict[str, str]:
-        """A message about a changed file names the user's own, where its author can see the cause."""
+        """A message about a changed file names the user's own, where its author sees the cause."""
         is_users = {file: file.is_changed or file is self.source for file in self.files}
         return {
             file.path: file.named(file.original_name if is_users[file] else file.name)

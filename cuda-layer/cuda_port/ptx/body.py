@@ -45,7 +45,9 @@ def variable_of(name: str, number: int) -> str:
 
 
 class Body:
-    """`lasting` has the registers that earlier statements left declared, and gets those that this one leaves."""
+    """`lasting` has the registers that earlier statements left declared,
+    and gets those that this one leaves.
+    """
 
     def __init__(
         self, operands: Dict[str, Register], lasting: List[Dict[str, Register]], first_number: int
@@ -107,7 +109,8 @@ class Body:
                     and variable_of("".join(item.operands), 0) in self.labels
                 ):
                     raise Refused(
-                        "a thread waits here for another, which may be in its own wavefront and then cannot run"
+                        "a thread waits here for another, "
+                        "which may be in its own wavefront and then cannot run"
                     )
                 self.add_instruction(item, carry)
             elif isinstance(item, Declaration):

@@ -52,7 +52,10 @@ def load(instruction: Instruction, registers: Registers) -> str:
         elements_of(instruction.operands[0]),
         registers.address(instruction.operands[1], space),
     )
-    value = f"ptx::load<{vector_type(instruction, len(results))}>({', '.join(filter(None, [address, order]))})"
+    value = (
+        f"ptx::load<{vector_type(instruction, len(results))}>"
+        f"({', '.join(filter(None, [address, order]))})"
+    )
     written = (registers.write(it, f"ptx_loaded.elements[{at}]") for at, it in enumerate(results))
     return f"{{ const auto ptx_loaded = {value}; {' '.join(written)} }}"
 
@@ -62,7 +65,10 @@ def store(instruction: Instruction, registers: Registers) -> str:
     address, sources = instruction.operands
     values = [registers.read(it, instruction.types[0]) for it in elements_of(sources)]
     vector = f"{vector_type(instruction, len(values))}{{{{{', '.join(values)}}}}}"
-    return f"ptx::store({', '.join(filter(None, [registers.address(address, space), vector, order]))});"
+    return (
+        "ptx::store("
+        f"{', '.join(filter(None, [registers.address(address, space), vector, order]))});"
+    )
 
 
 def updated(
@@ -92,7 +98,10 @@ def updated(
 
 
 def atomic(instruction: Instruction, registers: Registers) -> str:
-    """`atom`, and `red`, which has no result. A vector's elements are changed one by one, as PTX allows."""
+    """`atom`, and `red`, which has no result.
+
+    A vector's elements are changed one by one, as PTX allows.
+    """
     space, order, (own,) = (
         space_of(instruction),
         order_of(instruction) or "__ATOMIC_RELAXED",

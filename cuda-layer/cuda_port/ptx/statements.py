@@ -87,7 +87,9 @@ def carries_over(items: List[Item]) -> bool:
 
 
 class Bound(NamedTuple):
-    """A statement's operands as registers, with the C++ that fills them and that which hands them back."""
+    """A statement's operands as registers,
+    with the C++ that fills them and that which hands them back.
+    """
 
     registers: Dict[str, Register]
     before: List[str]

@@ -12,7 +12,8 @@ DECLARATION = re.compile(r"\.reg\s*\.(\w+)\s+(.*)", re.S)
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
 # AMD's and x86's mnemonics have no dot.
 LOOKS_LIKE_PTX = re.compile(
-    r"[\s{]*(?:\.reg|\.pragma|@|[a-z]\w*\.[a-zA-Z]|(?:trap|exit|brkpt)\s*;|[\w$%=]+:\s+\w+\.\w|\}\s*$)"
+    r"[\s{]*(?:\.reg|\.pragma|@|[a-z]\w*\.[a-zA-Z]|(?:trap|exit|brkpt)\s*;"
+    r"|[\w$%=]+:\s+\w+\.\w|\}\s*$)"
 )
 MAX_REGISTERS = 1024
 
@@ -38,7 +39,10 @@ class Instruction:
         self.modifiers: Set[str] = {word for word in words if not TYPE.fullmatch(word)}
 
     def take(self, *choices: str) -> Optional[str]:
-        """The one of these modifiers that it has. Each must be taken, or the instruction is refused."""
+        """The one of these modifiers that it has.
+
+        Each must be taken, or the instruction is refused.
+        """
         found = next((choice for choice in choices if choice in self.modifiers), None)
         self.modifiers.discard(found or "")
         return found

@@ -51,7 +51,10 @@ def mov(instruction: Instruction, registers: Registers) -> str:
 
 
 def truths(instruction: Instruction, registers: Registers, own: str) -> List[str]:
-    """The comparison, combined with a predicate. Then its negation; or for a pair, that of the upper halves."""
+    """The comparison, combined with a predicate.
+
+    Then its negation; or for a pair, that of the upper halves.
+    """
     test, logic, flushes = (
         instruction.take(*COMPARISONS),
         instruction.take(*LOGIC),
@@ -136,9 +139,15 @@ def cvt(instruction: Instruction, registers: Registers) -> str:
     def converted(value: str) -> str:
         value = f"ptx::flushed({value})" if "ftz" in modifiers and own == "f32" else value
         if one in FRACTIONS:
-            return f"ptx::to_byte_float<{FRACTIONS[one]}>({finished(f'ptx::widened({value})', modifiers & {'relu'})})"
+            return (
+                f"ptx::to_byte_float<{FRACTIONS[one]}>"
+                f"({finished(f'ptx::widened({value})', modifiers & {'relu'})})"
+            )
         if one not in FLOATS and own not in FLOATS:
-            return f"{'ptx::clamped' if 'sat' in modifiers else 'static_cast'}<{cpp_type(one)}>({value})"
+            return (
+                f"{'ptx::clamped' if 'sat' in modifiers else 'static_cast'}"
+                f"<{cpp_type(one)}>({value})"
+            )
         if one not in FLOATS:
             return f"ptx::converted<{cpp_type(one)}>({value}, {mode})"
         if one == "tf32":

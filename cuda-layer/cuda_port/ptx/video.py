@@ -1,4 +1,7 @@
-"""The video instructions, which work on parts of words. Their merging forms and the SIMD selectors are refused."""
+"""The video instructions, which work on parts of words.
+
+Their merging forms and the SIMD selectors are refused.
+"""
 
 import re
 
@@ -22,7 +25,10 @@ PARTS = {
 
 def part(word: str, type_name: str, bits: int, index: int) -> str:
     """As a number that is wide enough for any sum of two."""
-    return f"static_cast<long long>(static_cast<{PARTS[bits][type_name == 's32']}>({word} >> {bits * index}))"
+    return (
+        f"static_cast<long long>(static_cast<{PARTS[bits][type_name == 's32']}>"
+        f"({word} >> {bits * index}))"
+    )
 
 
 def selected(registers: Registers, operand: str, type_name: str) -> str:

@@ -42,12 +42,18 @@ def match_all(instruction: Instruction, registers: Registers) -> str:
 
 def elect(instruction: Instruction, registers: Registers) -> str:
     instruction.take("sync")
-    leader = f"unsigned(__builtin_ctz({registers.read(instruction.operands[1], 'b32')} & ptx::active_lanes()))"
+    leader = (
+        f"unsigned(__builtin_ctz({registers.read(instruction.operands[1], 'b32')} "
+        "& ptx::active_lanes()))"
+    )
     return registers.write_all(results_of(instruction), [leader, f"{leader} == ptx::lane()"])
 
 
 def barrier(instruction: Instruction, registers: Registers) -> str:
-    """The GPU has one barrier, for the whole block. One for 32 threads is for a warp, whose lanes run in step."""
+    """The GPU has one barrier, for the whole block.
+
+    One for 32 threads is for a warp, whose lanes run in step.
+    """
     instruction.modifiers -= {"cta", "aligned"}
     operands, reduction = (
         instruction.operands,
@@ -130,7 +136,10 @@ def multiply(instruction: Instruction, registers: Registers) -> str:
         for name, values in arrays.items()
     ]
     lines.append(f"{cpp_type(total)} ptx_sums[] = {{{', '.join(sums)}}};")
-    options = f"ptx::{dot_of(instruction, left, right)}(), {str(bool(instruction.take('satfinite'))).lower()}"
+    options = (
+        f"ptx::{dot_of(instruction, left, right)}(), "
+        f"{str(bool(instruction.take('satfinite'))).lower()}"
+    )
     lines.append(
         f"ptx::multiply_matrices<{rows}, 1, {steps}>(ptx_sums, ptx_left, ptx_right, {options});"
     )

@@ -1,7 +1,8 @@
-"""Finds loops in which a thread waits for another.
+"""Finds spin locks and spin-waits: loops in which a thread waits for another.
 
-While a lane of a wavefront is in a loop, the lanes that have left or skipped it stand still. If the awaited thread is
-one of those, the loop never ends. Two forms can be made safe, provably. At any other the build stops.
+While a lane of a wavefront is in a loop, the lanes that have left or skipped it stand still.
+If the awaited thread is one of those, the loop never ends. Two forms can be made safe, provably.
+At any other the build stops.
 """
 
 import re
@@ -161,7 +162,7 @@ class Watcher:
         return [read for read in reads if not read.operands & moving]
 
     def releases_within(self, loop: Loop, awaited: List[Read]) -> bool:
-        """Whether each round tries a lock, and the thread that gets it gives it back in that round."""
+        """Whether each round tries a lock, and the thread that gets it frees it in that round."""
         tokens, read = self.tokens, awaited[0]
         later = (
             at
@@ -188,7 +189,10 @@ class Watcher:
         tokens = self.tokens
         condition = f"bool({tokens.text(loop.condition)})"
         first = "true" if tokens[loop.whole.start] == "do" else condition
-        head = f"for (bool dcuforge_goes_on = {first}; ::dcuforge::layer::in_any_lane(dcuforge_goes_on); "
+        head = (
+            f"for (bool dcuforge_goes_on = {first}; "
+            "::dcuforge::layer::in_any_lane(dcuforge_goes_on); "
+        )
         head += (
             f"dcuforge_goes_on = dcuforge_goes_on && {condition}) if (!dcuforge_goes_on) {{}} else "
         )
@@ -196,7 +200,8 @@ class Watcher:
         tokens.replace(range(loop.body.stop, loop.whole.stop), "")
 
     def start_before_barrier(self, loop: Loop) -> List[If]:
-        """The branches around a loop that keeps no other lane from work before the next barrier, the outermost last.
+        """The branches around a loop that keeps no other lane from work before the next barrier,
+        the outermost last.
 
         The loop itself is the first. Empty if it may keep one.
         """

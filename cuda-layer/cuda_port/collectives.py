@@ -1,8 +1,8 @@
-"""Finds threads that are to meet from the two sides of a branch.
+"""Finds warp collectives and barriers that threads reach from both sides of a divergent branch.
 
-CUDA lets a shuffle in one branch pair with one in the other. A wavefront runs one side after the other, and has a
-single barrier for the whole block. Where the source shows that the branch parts such threads, the build stops. Where it
-does not tell, the kernel checks, and traps.
+CUDA lets a shuffle in one branch pair with one in the other. A wavefront runs one side after the
+other, and has a single barrier for the whole block. Where the source shows that the branch parts
+such threads, the build stops. Where it does not tell, the kernel checks, and traps.
 """
 
 import re
@@ -26,11 +26,19 @@ IN_PTX = re.compile(
 )
 OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
 
-ON_TWO_SIDES = " are to meet at {} from both sides of this branch, and a wavefront runs one side after the other"
-PART_OF_BLOCK = "this branch lets only some threads arrive at {}, and the GPU has no barrier for a part of a block"
+ON_TWO_SIDES = (
+    " are to meet at {} from both sides of this branch, "
+    "and a wavefront runs one side after the other"
+)
+PART_OF_BLOCK = (
+    "this branch lets only some threads arrive at {}, "
+    "and the GPU has no barrier for a part of a block"
+)
 
 
-class Meeting(NamedTuple):
+class Collective(NamedTuple):
+    """A warp collective, or a barrier."""
+
     # What the threads do. Only the same instruction pairs with one elsewhere.
     kind: str
     # C++ for the lanes that take part; None for the whole block.
@@ -40,7 +48,7 @@ class Meeting(NamedTuple):
 class Finder:
     def __init__(self, tokens: Tokens, functions: List[Function]) -> None:
         self.tokens = tokens
-        self.of_calls: Dict[str, Set[Meeting]] = {}
+        self.of_calls: Dict[str, Set[Collective]] = {}
         # A function's callees stand before it.
         for function in functions:
             for name, body in [
@@ -52,31 +60,31 @@ class Finder:
                 }
                 self.of_calls.setdefault(name, set()).update(found)
 
-    def of_group(self, function: Function, name: str, kind: str) -> Optional[Meeting]:
+    def of_group(self, function: Function, name: str, kind: str) -> Optional[Collective]:
         text = self.tokens.spelt(function.whole)
         name = re.escape(name)
         if kind.startswith("arrive") or re.search(
             rf"\bthread_block (?:const )?(?:& )?{name} |\b{name} = [\w: ]*this_thread_block", text
         ):
-            return Meeting("barrier", None) if "sync" in kind or "arrive" in kind else None
+            return Collective("barrier", None) if "sync" in kind or "arrive" in kind else None
         tile = re.search(
             rf"_tile < (\w+)[^>]*> (?:& )?{name} |\b{name} = [\w: ]*tiled_partition < (\w+) >", text
         )
         if tile and (tile[1] or tile[2]) == "32":
-            return Meeting(kind, ALL_LANES)
+            return Collective(kind, ALL_LANES)
         return (
-            Meeting(kind, f"{name}.lanes()")
+            Collective(kind, f"{name}.lanes()")
             if tile and not re.search(rf"\b{name} \. lanes", text)
             else None
         )
 
-    def at(self, function: Function, at: int) -> Iterator[Meeting]:
+    def at(self, function: Function, at: int) -> Iterator[Collective]:
         tokens, word = self.tokens, self.tokens[at]
         instruction = IN_PTX.search(word) if word[0] == '"' else None
         if instruction and re.match(r"bar(rier)?\.(cta|sync)", instruction[1]):
-            yield from [Meeting("barrier", None)] if "," not in word else []
+            yield from [Collective("barrier", None)] if "," not in word else []
         elif instruction and re.search(r"(?i)0xf{8}|-1", word):
-            yield Meeting(instruction[1], ALL_LANES)
+            yield Collective(instruction[1], ALL_LANES)
         if tokens[at + 1] not in ("(", "<"):
             return
         first = (
@@ -85,11 +93,11 @@ class Finder:
             else ""
         )
         if word.startswith("__syncthreads"):
-            yield Meeting("barrier", None)
+            yield Collective("barrier", None)
         elif WITH_MASK.fullmatch(word):
-            yield Meeting(word, ALL_LANES if FULL_MASK.fullmatch(first) or not first else first)
+            yield Collective(word, ALL_LANES if FULL_MASK.fullmatch(first) or not first else first)
         elif word.startswith("dcuforge_WARP_"):
-            yield Meeting(word, ALL_LANES)
+            yield Collective(word, ALL_LANES)
         elif tokens[at - 1] in (".", "->") and OF_GROUP.fullmatch(word):
             yield from filter(None, [self.of_group(function, tokens[at - 2], word)])
         elif ON_GROUP.fullmatch(word) and word not in self.of_calls:
@@ -97,8 +105,8 @@ class Finder:
         else:
             yield from self.of_calls.get(word, [])
 
-    def within(self, function: Function, span: range) -> List[Tuple[int, Meeting]]:
-        return [(at, meeting) for at in span for meeting in self.at(function, at)]
+    def within(self, function: Function, span: range) -> List[Tuple[int, Collective]]:
+        return [(at, collective) for at in span for collective in self.at(function, at)]
 
 
 def are_opposite(one: str, other: str) -> bool:
@@ -139,18 +147,18 @@ def forks(function: Function) -> Iterator[If]:
 
 
 def check_fork(
-    function: Function, fork: If, meetings: List[Tuple[int, Meeting]], spreads: Spreads
+    function: Function, fork: If, collectives: List[Tuple[int, Collective]], spreads: Spreads
 ) -> None:
     tokens = function.tokens
-    on_first_side = {meeting for at, meeting in meetings if at in fork.then}
+    on_first_side = {collective for at, collective in collectives if at in fork.then}
     set_inside = {
         it.name for side in (fork.then, fork.otherwise) for it in function.assignments(side)
     }
     spread, guarded = spreads.of(fork.condition), set()
-    for at, meeting in (
-        (at, it) for at, it in meetings if at in fork.otherwise and it in on_first_side
+    for at, collective in (
+        (at, it) for at, it in collectives if at in fork.otherwise and it in on_first_side
     ):
-        mask = meeting.mask
+        mask = collective.mask
         is_of_its_side = mask and (
             "activemask" in mask or set_inside.intersection(re.findall(r"\w+", mask))
         )
@@ -179,7 +187,9 @@ def check_fork(
 
 
 def stop_in(tokens: Tokens, fork: If, at: int, reason: str) -> None:
-    """The condition is the one place that takes an expression, however the meeting at `at` is written."""
+    """The condition is the one place that takes an expression,
+    however the collective at `at` is written.
+    """
     stop = stops.if_compiled(reason.format(f"line {tokens.lines[at].number}"))
     tokens.surround(tokens.split(fork.condition, ";")[-1], f"({stop}, ", ")")
 
@@ -187,13 +197,13 @@ def stop_in(tokens: Tokens, fork: If, at: int, reason: str) -> None:
 def check(tokens: Tokens, functions: List[Function]) -> None:
     finder = Finder(tokens, functions)
     for function in functions:
-        meetings = finder.within(function, function.body)
-        if not meetings:
+        collectives = finder.within(function, function.body)
+        if not collectives:
             continue
         spreads = Spreads(function)
-        for fork in forks(function) if len(meetings) > 1 else []:
-            check_fork(function, fork, meetings, spreads)
-        arrivals = [at for at, _ in meetings if tokens[at].startswith("arrive")]
+        for fork in forks(function) if len(collectives) > 1 else []:
+            check_fork(function, fork, collectives, spreads)
+        arrivals = [at for at, _ in collectives if tokens[at].startswith("arrive")]
         for fork in (
             it for it in function.ifs() if arrivals and spreads.of(it.condition) >= Spread.SOME
         ):
