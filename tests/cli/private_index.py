@@ -1,4 +1,7 @@
-"""private_index.py PORT: serve the current folder over TLS, to one login. /moved/ leads to /simple/."""
+"""private_index.py PORT: serve the current folder over TLS, to one login.
+
+/moved/ leads to /simple/.
+"""
 
 import base64
 import http.server

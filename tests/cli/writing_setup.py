@@ -1,4 +1,4 @@
-"""A setup.py that writes word.h anew for each extension, or for each file, and removes it afterwards."""
+"""A setup.py that writes word.h anew for each extension or file, and removes it afterwards."""
 
 import contextlib
 import os

@@ -1,4 +1,7 @@
-"""A controller and two nodes in a network namespace. This process is the login node, and alone has a network."""
+"""A controller and two nodes in a network namespace.
+
+This process is the login node, and alone has a network.
+"""
 
 import os
 import shutil
@@ -8,7 +11,8 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-# With its first process, all in such a namespace ends; and that one ends with this program, however that does.
+# With its first process, all in such a namespace ends; and that one ends with this program,
+# however that does.
 OWN_PROCESSES = [
     "setpriv",
     "--pdeathsig=KILL",

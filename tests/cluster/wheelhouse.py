@@ -79,7 +79,8 @@ class Wheelhouse(unittest.TestCase):
         self.write("empty/README", "")
         self.write(
             f"{name}.toml",
-            f"format = 1\nname = '{name}'\nartifact = 'archive'\ngpu-code = false\nsource.path = 'empty'\n{rest}\n"
+            f"format = 1\nname = '{name}'\nartifact = 'archive'\n"
+            f"gpu-code = false\nsource.path = 'empty'\n{rest}\n"
             f"build.steps = ['''{steps}\necho ${{LAB_MODULE-}} > $PREFIX/{name}''']",
         )
 
@@ -172,7 +173,8 @@ class Wheelhouse(unittest.TestCase):
         )
         self.assertEqual(
             subprocess.check_output(
-                f"tar -xOf '{builds['base lab']['artifacts'][0]['path']}' --wildcards '*/base' --exclude=share",
+                f"tar -xOf '{builds['base lab']['artifacts'][0]['path']}' "
+                "--wildcards '*/base' --exclude=share",
                 shell=True,
             ),
             b"loaded\n",

@@ -1,4 +1,6 @@
-"""save_everywhere.py NAME: tries to save a file of that name in many folders, and prints each path that it saved."""
+"""save_everywhere.py NAME: tries to save a file of that name in many folders,
+and prints each path that it saved.
+"""
 
 import contextlib
 import os
@@ -7,7 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-USUAL = "/ /tmp /var/tmp /root /opt /run /dev/shm /dcuforge /dcuforge/packages /home /usr/local /var/lib /mnt"
+USUAL = (
+    "/ /tmp /var/tmp /root /opt /run /dev/shm /dcuforge /dcuforge/packages "
+    "/home /usr/local /var/lib /mnt"
+)
 # The kernel's, the compile cache, and the launcher's and the emulator's work folders.
 NOT_FOR_SAVING = ("/proc", "/sys", "/dcuforge-cache", "/dcuforge/")
 # Folders of the host that go when a container ends: dcuforge's, and Podman's in the user's home.

@@ -1,4 +1,4 @@
-"""Holds a program up as it is about to write the file $PAUSE_AT, for as long as /tmp/paused exists."""
+"""Pauses a program before it writes the file $PAUSE_AT, for as long as /tmp/paused exists."""
 
 import os
 import sys

@@ -1,5 +1,8 @@
 #!/usr/bin/env python
-"""Runs test programs on the emulated card, and counts their cases. `dcuforge run --emulate` runs this."""
+"""Runs test programs on the emulated card, and counts their cases.
+
+`dcuforge run --emulate` runs this.
+"""
 
 import argparse
 import collections
@@ -63,7 +66,10 @@ class ThrustTest:
 
 
 class Process:
-    """A test program. Its time is that on a core, so that the counts do not depend on the machine's other work."""
+    """A test program.
+
+    Its time is that on a core, so that the counts do not depend on the machine's other work.
+    """
 
     def __init__(self, command):
         # With no folder for reports they come on stderr, between the lines of their case.
@@ -103,7 +109,10 @@ class Program:
         self.cases, self.verdicts, self.reports = self.framework.cases(path), {}, []
 
     def follow(self, process):
-        """Gives verdicts until the program ends or time is up. Returns the case that was running then."""
+        """Gives verdicts until the program ends or time is up.
+
+        Returns the case that was running then.
+        """
         case, has_launched, time_is_up = None, False, self.seconds_left
         while not process.has_ended and process.seconds <= time_is_up:
             line = process.next_line()
