@@ -1,4 +1,7 @@
-"""bench_plan.py DCUFORGE: print how much longer 1,000 cells take to plan than 100, for three shapes of matrix."""
+"""bench_plan.py DCUFORGE: print how much longer 1,000 cells take to plan than 100.
+
+It tries three shapes of matrix.
+"""
 
 import json
 import os
@@ -15,7 +18,10 @@ MOST = 15
 
 
 def write_matrix(folder: Path, recipes: int, toolchains: int, cards: int) -> None:
-    """Recipes need each other in chains of five, and each has an exclusion, which leaves out one further card."""
+    """Recipes need each other in chains of five.
+
+    Each has an exclusion, which leaves out one further card.
+    """
     (folder / "recipes").mkdir()
     lines = ["format = 1"]
     for number in range(recipes):
@@ -24,11 +30,13 @@ def write_matrix(folder: Path, recipes: int, toolchains: int, cards: int) -> Non
         (folder / f"recipes/r{number}.toml").write_text(text)
         lines.append(f"[[exclude]]\nrecipe = 'r{number}'\ncard = 'gfx900'")
     lines += [f"[toolchain.t{number}]\nimage = 'dtk:{number}'" for number in range(toolchains)]
-    lines += ["[matrix]", f"recipes = {[f'r{number}' for number in range(recipes)]}"]
-    lines += [
-        f"toolchains = {[f't{number}' for number in range(toolchains)]}",
-        f"cards = {[*CARDS[:cards], 'gfx900']}",
-    ]
+    axes = {
+        "recipes": [f"r{number}" for number in range(recipes)],
+        "toolchains": [f"t{number}" for number in range(toolchains)],
+        "cards": [*CARDS[:cards], "gfx900"],
+    }
+    lines.append("[matrix]")
+    lines += [f"{axis} = {names}" for axis, names in axes.items()]
     (folder / "matrix.toml").write_text("\n".join(lines))
 
 
@@ -36,12 +44,11 @@ def seconds(recipes: int, toolchains: int, cards: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         write_matrix(Path(folder), recipes, toolchains, cards)
         command = [sys.argv[1], "build", "matrix.toml", "--dry-run", "--slurm", "--json"]
+        env = {**os.environ, "DCUFORGE_CONFIG_DIR": folder}
         times = []
         for _ in range(RUNS):
             started = time.perf_counter()
-            answer = subprocess.check_output(
-                command, cwd=folder, env={**os.environ, "DCUFORGE_CONFIG_DIR": folder}
-            )
+            answer = subprocess.check_output(command, cwd=folder, env=env)
             times.append(time.perf_counter() - started)
         assert len(json.loads(answer)["plan"]) == recipes * toolchains * cards
         return statistics.median(times)
@@ -53,10 +60,10 @@ def main() -> None:
     for few, many in shapes:
         short, long = seconds(*few), seconds(*many)
         ratios.append(long / short)
-        print(
-            f"recipes, toolchains, cards {few} {short * 1000:.0f} ms, {many} {long * 1000:.0f} ms: {ratios[-1]:.1f}×"
-        )
-    sys.exit(f"over {MOST}×" if max(ratios) > MOST else 0)
+        times = f"{few} {short * 1000:.0f} ms, {many} {long * 1000:.0f} ms"
+        print(f"recipes, toolchains, cards {times}: {ratios[-1]:.1f}×")
+    if max(ratios) > MOST:
+        sys.exit(f"over {MOST}×")
 
 
 main()

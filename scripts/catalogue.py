@@ -1,4 +1,7 @@
-"""catalogue.py DCUFORGE [NAME...] [-- FLAGS...]: build and test shipped recipes, for docs/reference/catalogue.md."""
+"""catalogue.py DCUFORGE [NAME...] [-- FLAGS...]: build and test shipped recipes.
+
+It writes their rows in docs/reference/catalogue.md.
+"""
 
 import json
 import re
@@ -23,7 +26,9 @@ NEEDING_A_PORT = ["grouped-gemm==0.3.0"]
 
 def dcuforge(*args: str) -> Any:
     answer = subprocess.run([sys.argv[1], "-q", *args, "--json"], stdout=subprocess.PIPE).stdout
-    return json.loads(answer) if answer else sys.exit(2)
+    if not answer:
+        sys.exit(2)
+    return json.loads(answer)
 
 
 def reason(build: Any) -> str:
@@ -32,16 +37,18 @@ def reason(build: Any) -> str:
         for it in build["warnings"]
         if it["kind"] == "needs-port"
     ]
-    return (
-        "needs a port: " + "; ".join(ports)
-        if ports
-        else "failed: " + build["error"]["message"].splitlines()[0]
-    )
+    if ports:
+        return "needs a port: " + "; ".join(ports)
+    first_line = build["error"]["message"].splitlines()[0]
+    return f"failed: {first_line}"
 
 
 def emulated(wheel: str, flags: List[str]) -> str:
     """Each part of a recipe's tests ends with its count, which -v shows."""
-    engine = flags[flags.index("--engine") :][:2] if "--engine" in flags else []
+    engine = []
+    if "--engine" in flags:
+        at = flags.index("--engine")
+        engine = flags[at : at + 2]
     ran = subprocess.run(
         [sys.argv[1], "-v", "test", wheel, "--emulate", "--json", *engine],
         capture_output=True,
@@ -54,23 +61,36 @@ def emulated(wheel: str, flags: List[str]) -> str:
 
 def keep_libraries(wheel: str) -> None:
     with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(
-            LIBRARIES / Path(wheel).stem,
-            [name for name in archive.namelist() if name.endswith(".so")],
-        )
+        libraries = [name for name in archive.namelist() if name.endswith(".so")]
+        archive.extractall(LIBRARIES / Path(wheel).stem, libraries)
 
 
 def row(what: str, toolchain: str, flags: List[str]) -> str:
     with tempfile.TemporaryDirectory() as out:
-        build = dcuforge(
-            "build", what, "--arch", "gfx906", "--toolchain", toolchain, "--out", out, *flags
-        )["builds"][0]
-        fixes, result = "", build["error"] and reason(build)
-        if not result:
+        options = ["--arch", "gfx906", "--toolchain", toolchain, "--out", out]
+        build = dcuforge("build", what, *options, *flags)["builds"][0]
+        if build["error"]:
+            fixes = ""
+            result = reason(build)
+        else:
             wheel = build["artifacts"][0]["path"]
-            fixes, result = ", ".join(build["fixes"]) or "none", emulated(wheel, flags)
+            fixes = ", ".join(build["fixes"]) or "none"
+            result = emulated(wheel, flags)
             keep_libraries(wheel)
-    return f"| {build['recipe']} {build['version'].partition('+')[0]} | {toolchain} | {fixes} | {result} |\n"
+    version = build["version"].partition("+")[0]
+    return f"| {build['recipe']} {version} | {toolchain} | {fixes} | {result} |\n"
+
+
+def write_row(new: str) -> None:
+    """It replaces the row of the same recipe and toolchain. Those that need a port come last."""
+    head, _, table = PAGE.read_text().partition(RULE)
+    rows = {}
+    for line in [*table.splitlines(keepends=True), new]:
+        recipe = line.split()[1]
+        toolchain = line.split("|")[2]
+        rows[recipe, toolchain] = line
+    in_order = sorted(rows.values(), key=lambda line: ("needs a port" in line, line))
+    PAGE.write_text(head + RULE + "".join(in_order))
 
 
 def wheel_recipes() -> List[str]:
@@ -84,19 +104,17 @@ def wheel_recipes() -> List[str]:
 def main(args: List[str]) -> None:
     split = [*args, "--"].index("--")
     names = args[:split] or [*wheel_recipes(), *NEEDING_A_PORT]
+    flags = args[split + 1 :]
     failed = []
     for name in names:
-        for toolchain in OPEN_TOOLCHAINS if name in ON_EVERY_TOOLCHAIN else ["open"]:
-            new = row(name, toolchain, [*OPEN_TOOLCHAINS[toolchain], *args[split + 1 :]])
-            failed += [name] if "| pass: " not in new and name not in NEEDING_A_PORT else []
-            head, _, table = PAGE.read_text().partition(RULE)
-            rows = {(it.split()[1], it.split("|")[2]): it for it in [*table.splitlines(True), new]}
-            PAGE.write_text(
-                head
-                + RULE
-                + "".join(sorted(rows.values(), key=lambda it: ("needs a port" in it, it)))
-            )
-    sys.exit(f"failed: {' '.join(failed)}" if failed else 0)
+        toolchains = list(OPEN_TOOLCHAINS) if name in ON_EVERY_TOOLCHAIN else ["open"]
+        for toolchain in toolchains:
+            new = row(name, toolchain, [*OPEN_TOOLCHAINS[toolchain], *flags])
+            if "| pass: " not in new and name not in NEEDING_A_PORT:
+                failed.append(name)
+            write_row(new)
+    if failed:
+        sys.exit(f"failed: {' '.join(failed)}")
 
 
 main(sys.argv[2:])

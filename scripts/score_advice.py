@@ -1,5 +1,6 @@
-"""score_advice.py DCUFORGE FOLDER: how often `diagnose` names the right kind, and leads to the recorded cure.
+"""score_advice.py DCUFORGE FOLDER: score `diagnose` on labelled logs.
 
+It counts how often the kind is right, and how often the advice leads to the recorded cure.
 docs/internals/benchmarks.md describes the folder.
 """
 
@@ -15,7 +16,8 @@ def first_finding(dcuforge: str, log: Path) -> Dict[str, Any]:
     answer = subprocess.run(
         [dcuforge, "diagnose", "--json", "--lang", "en", str(log)], capture_output=True, check=True
     )
-    return dict([*json.loads(answer.stdout)["findings"], {"kind": "none", "fix": ""}][0])
+    findings: List[Dict[str, Any]] = json.loads(answer.stdout)["findings"]
+    return findings[0] if findings else {"kind": "none", "fix": ""}
 
 
 def says(pattern: Optional[str], advice: str) -> bool:
@@ -23,11 +25,8 @@ def says(pattern: Optional[str], advice: str) -> bool:
 
 
 def main(dcuforge: str, folder: Path) -> None:
-    labels = [
-        json.loads(line)
-        for line in (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()
-        if line
-    ]
+    lines = (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()
+    labels = [json.loads(line) for line in lines if line]
     scores: Dict[str, List[bool]] = {
         "right kind": [],
         "leads to the cure": [],
@@ -44,9 +43,8 @@ def main(dcuforge: str, folder: Path) -> None:
         if label["leads"]:
             scores["leads to the cure"].append(says(label["leads"], found["fix"]))
     for name, results in scores.items():
-        print(
-            f"{name}: {sum(results)} of {len(results)} ({sum(results) / max(len(results), 1):.0%})"
-        )
+        share = sum(results) / max(len(results), 1)
+        print(f"{name}: {sum(results)} of {len(results)} ({share:.0%})")
 
 
 main(sys.argv[1], Path(sys.argv[2]))

@@ -1,6 +1,7 @@
-"""time_builds.py DCUFORGE TOOLS [PACKAGE...]: time whole builds with default flags against `setup.py` with ninja.
+"""time_builds.py DCUFORGE TOOLS [PACKAGE...]: time whole builds against `setup.py` with ninja.
 
-TOOLS has ninja and ccache. It also checks that all builds of a source give one wheel, with the GPU code of `--plain`.
+The builds have default flags. TOOLS has ninja and ccache.
+It also checks that all builds of a source give one wheel, with the GPU code of `--plain`.
 """
 
 import json
@@ -71,16 +72,8 @@ def with_ninja(source: str) -> float:
     mounts = [f"-v{folder}:/{name}:ro" for name, folder in folders.items()]
     Path("ccache").mkdir(exist_ok=True)
     user = ["--user", f"{os.getuid()}:{os.getgid()}", f"-v{Path.cwd()}/ccache:/ccache"]
-    command = [
-        "docker",
-        "run",
-        "--rm",
-        *mounts,
-        *user,
-        "dcuforge/open:latest",
-        "bash",
-        "/bench/with_ninja.sh",
-    ]
+    script = ["bash", "/bench/with_ninja.sh"]
+    command = ["docker", "run", "--rm", *mounts, *user, "dcuforge/open:latest", *script]
     started = time.monotonic()
     result = subprocess.run(command, capture_output=True, errors="replace")
     if result.returncode != 0:
@@ -96,9 +89,9 @@ def fetched_source(name: str) -> str:
         capture_output=True,
     )
     recipe = (CHECKOUT / f"recipes/{name}.toml").read_text()
-    with tarfile.open(
-        next(path for path in Path("fetched/store/sha256").iterdir() if path.name in recipe)
-    ) as archive:
+    downloads = Path("fetched/store/sha256").iterdir()
+    download = next(path for path in downloads if path.name in recipe)
+    with tarfile.open(download) as archive:
         archive.extractall(f"{name}-source")
     return str(next(Path(f"{name}-source").iterdir()))
 
@@ -121,10 +114,8 @@ def check_bytes(builds: List[Build], plain: Build) -> None:
 
 def show(case: str, own: Build, baseline: float) -> Build:
     ratio = baseline / own.seconds
-    print(
-        f"| {case} | {own.seconds:.1f} s | {baseline:.1f} s | {ratio:.1f} | {own.megabytes:.0f} MB |",
-        flush=True,
-    )
+    times = f"{own.seconds:.1f} s | {baseline:.1f} s"
+    print(f"| {case} | {times} | {ratio:.1f} | {own.megabytes:.0f} MB |", flush=True)
     return own
 
 
@@ -143,7 +134,8 @@ def torch_scatter() -> None:
     Path("repaired.toml").write_text(
         recipe.replace("[build]\n", '[build]\nshims = ["half-intrinsics"]\n')
     )
-    repaired, baseline = ["repaired.toml", "--source", source], with_ninja(source)
+    repaired = ["repaired.toml", "--source", source]
+    baseline = with_ninja(source)
     builds = [
         show("torch-scatter, warm", build(warm_cache("scatter-warm"), *repaired), baseline),
         show("torch-scatter, empty caches", build("scatter-empty", *repaired), baseline),
@@ -152,21 +144,15 @@ def torch_scatter() -> None:
         kernels.write(
             '\nstatic_assert(true, "an edit that ccache sees, and that changes no byte");\n'
         )
-    builds.append(
-        show(
-            "torch-scatter, one kernel file edited",
-            build("scatter-warm", *repaired),
-            with_ninja(source),
-        )
-    )
+    edited = build("scatter-warm", *repaired)
+    builds.append(show("torch-scatter, one kernel file edited", edited, with_ninja(source)))
     check_bytes(builds, build("fetched", *repaired, "--plain", "--jobs", "2"))
 
 
 def mmcv() -> None:
     source = fetched_source("mmcv")
-    show(
-        "mmcv, warm", build(warm_cache("mmcv-warm"), "mmcv", "--source", source), with_ninja(source)
-    )
+    warm = build(warm_cache("mmcv-warm"), "mmcv", "--source", source)
+    show("mmcv, warm", warm, with_ninja(source))
 
 
 PACKAGES = {"small": small, "torch-scatter": torch_scatter, "mmcv": mmcv}

@@ -19,21 +19,21 @@ class Way(NamedTuple):
     is_checked: bool
 
 
-CORE, ONE, TWO, CHECKED = (
-    Way("core", 1, False),
-    Way("card", 1, False),
-    Way("card", 2, False),
-    Way("card", 2, True),
-)
+CORE = Way("core", threads=1, is_checked=False)
+ONE = Way("card", threads=1, is_checked=False)
+TWO = Way("card", threads=2, is_checked=False)
+CHECKED = Way("card", threads=2, is_checked=True)
 
 
 def timed(job: str, way: Way) -> Tuple[float, bytes]:
-    settings = {"THREADS": str(way.threads), "SANITIZE": str(way.is_checked).lower()}
-    env = {**os.environ, **{f"DCUFORGE_EMULATOR_{name}": value for name, value in settings.items()}}
+    env = {
+        **os.environ,
+        "DCUFORGE_EMULATOR_THREADS": str(way.threads),
+        "DCUFORGE_EMULATOR_SANITIZE": str(way.is_checked).lower(),
+    }
+    command = [str(Path(__file__).with_name("jobs")), job, way.place, str(TURNS[job])]
     started = time.monotonic()
-    checksum = subprocess.check_output(
-        [str(Path(__file__).with_name("jobs")), job, way.place, str(TURNS[job])], env=env
-    )
+    checksum = subprocess.check_output(command, env=env)
     return time.monotonic() - started, checksum
 
 

@@ -1,4 +1,4 @@
-"""Assembles the kernels that Tensile writes for one processor, for each processor that is to have them."""
+"""Assembles one processor's kernels from Tensile for each processor that is to have them."""
 
 import contextlib
 import hashlib
@@ -22,7 +22,7 @@ def run(command: List[str], doing: str) -> None:
 
 
 class Cache(NamedTuple):
-    """Keeps each object as soon as it is made, so that an interrupted build goes on where it was."""
+    """Keeps each object as soon as it is made, so that an interrupted build can resume."""
 
     # Empty with the caches off.
     folder: str
@@ -30,10 +30,8 @@ class Cache(NamedTuple):
     inputs: str
 
     def entry(self, path: Path) -> Path:
-        return Path(
-            self.folder,
-            hashlib.sha256(f"{self.inputs} {path.relative_to(OBJECTS)}".encode()).hexdigest(),
-        )
+        key = f"{self.inputs} {path.relative_to(OBJECTS)}"
+        return Path(self.folder, hashlib.sha256(key.encode()).hexdigest())
 
     def restore(self, path: Path) -> bool:
         if not self.folder:
@@ -55,19 +53,18 @@ class Cache(NamedTuple):
 
 class Assembler(NamedTuple):
     # By the processor that kernels are tuned for, those that get them.
-    heirs: Dict[str, List[str]]
+    recipients: Dict[str, List[str]]
     cache: Cache
 
     def make_objects(
         self, writer: Any, kernel: Any, tuned_for: str, write_assembly: Callable[[], str]
     ) -> None:
         name = writer.getKernelFileBase(kernel)
-        objects = {
-            processor: OBJECTS / processor / f"{name}.o" for processor in self.heirs[tuned_for]
-        }
-        lacking = {
-            processor: path for processor, path in objects.items() if not self.cache.restore(path)
-        }
+        lacking = {}
+        for processor in self.recipients[tuned_for]:
+            path = OBJECTS / processor / f"{name}.o"
+            if not self.cache.restore(path):
+                lacking[processor] = path
         if not lacking:
             return
         source = Path(write_assembly())
@@ -83,16 +80,10 @@ class Assembler(NamedTuple):
 
 def link(processor: str, library: Path) -> None:
     objects = sorted((OBJECTS / processor).glob("*.o"))
-    if objects:
-        listing = OBJECTS / f"{processor}.list"
-        listing.write_text("".join(f'"{path}"\n' for path in objects))
-        output = library / f"TensileLibrary_{processor}.co"
-        command = [
-            os.environ["DCUFORGE_CLANG"],
-            "-target",
-            "amdgcn-amd-amdhsa",
-            "-o",
-            str(output),
-            f"@{listing}",
-        ]
-        run(command, f"link the tuned kernels for {processor}")
+    if not objects:
+        return
+    listing = OBJECTS / f"{processor}.list"
+    listing.write_text("".join(f'"{path}"\n' for path in objects))
+    output = library / f"TensileLibrary_{processor}.co"
+    clang = [os.environ["DCUFORGE_CLANG"], "-target", "amdgcn-amd-amdhsa"]
+    run([*clang, "-o", str(output), f"@{listing}"], f"link the tuned kernels for {processor}")

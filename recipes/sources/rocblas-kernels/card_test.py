@@ -1,4 +1,7 @@
-"""Runs rocblas-multiply on the archive's kernels: first as librocblas picks them, and then on the fallbacks alone."""
+"""Runs rocblas-multiply on the archive's kernels.
+
+First librocblas picks among them all, and then among the fallbacks alone.
+"""
 
 import json
 import os
@@ -17,7 +20,10 @@ TELLS_KERNELS = {"TENSILE_DB": "0x40"}
 
 
 def multiply(library: Path, families: List[str]) -> Tuple[int, int]:
-    """Returns how many different kernels ran: those in assembly, which only tuned logic has, and those in HIP."""
+    """Returns how many different kernels ran, in assembly and in HIP.
+
+    Only tuned logic has kernels in assembly.
+    """
     env = {**os.environ, **TELLS_KERNELS, "ROCBLAS_TENSILE_LIBPATH": str(library)}
     result = subprocess.run(
         ["rocblas-multiply", *families], env=env, stdout=subprocess.PIPE, errors="replace"
@@ -40,7 +46,8 @@ def copy_fallbacks(folder: Path) -> None:
 
 
 def main() -> None:
-    origin = next(iter(json.loads((LIBRARY / "origins.json").read_text())["targets"].values()))
+    origins = json.loads((LIBRARY / "origins.json").read_text())["targets"]
+    origin = next(iter(origins.values()))
     families = [*origin["tuned"], *origin["fallback"]]
     tuned, _ = multiply(LIBRARY, families)
     with tempfile.TemporaryDirectory() as folder:

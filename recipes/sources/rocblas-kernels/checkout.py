@@ -1,4 +1,4 @@
-"""Finds rocBLAS and its Tensile in the source, and holds their releases against the toolchain's rocBLAS."""
+"""Finds rocBLAS and its Tensile in the source, and checks that they suit the toolchain."""
 
 import os
 import re
@@ -12,7 +12,8 @@ LOGIC = "library/src/blas3/Tensile/Logic/asm_full"
 ROCBLAS_PLACES = [".", "projects/rocblas"]
 DEBIANS = "debian-tensile"
 TENSILE_PLACES = ["tensile", "shared/tensile", "Tensile", DEBIANS]
-# An older librocblas reads no index but TensileLibrary.dat, and so cannot be kept from another card's kernels.
+# An older librocblas reads no index but TensileLibrary.dat,
+# and so cannot be kept from another card's kernels.
 OLDEST_RELEASE = [2, 45]
 
 
@@ -33,9 +34,9 @@ def refuse(message: str) -> NoReturn:
 
 
 def first_match(pattern: str, path: Path) -> Optional[str]:
-    found = path.is_file() and re.search(
-        pattern, path.read_text(encoding="utf-8", errors="replace")
-    )
+    if not path.is_file():
+        return None
+    found = re.search(pattern, path.read_text(encoding="utf-8", errors="replace"))
     return found[1] if found else None
 
 
@@ -49,22 +50,21 @@ def find_tensile(rocblas: Path, release: str) -> Path:
         r"(?:TENSILE_VERSION|find_package\(\s*Tensile)\s+(\d[\d.]*)", rocblas / "CMakeLists.txt"
     )
     # Only the first counts: the user's own must not give way to Debian's.
-    place = next(
-        place for place in map(Path, TENSILE_PLACES) if (place / "Tensile/__init__.py").is_file()
-    )
+    places = [Path(name) for name in TENSILE_PLACES]
+    place = next(it for it in places if (it / "Tensile/__init__.py").is_file())
     version = first_match(r'__version__\s*=\s*"([\d.]+)"', place / "Tensile/__init__.py")
-    found = (
-        f"Debian's Tensile {version}"
-        if place.name == DEBIANS
-        else f"the Tensile {version} in {place}/"
-    )
+    if place.name == DEBIANS:
+        found = f"Debian's Tensile {version}"
+    else:
+        found = f"the Tensile {version} in {place}/"
     if wanted and version and series(version) == series(wanted):
         print(f"dcuforge-stage: rocBLAS {release}, with {found}", flush=True)
         return place.absolute()
     commit = first_match(r"(\w+)", rocblas / "tensile_tag.txt")
+    at_commit = f", at the commit {commit}" if commit else ""
     refuse(
         f"rocBLAS {release} needs Tensile {wanted}, not {found}. "
-        f"Clone Tensile into its folder `tensile`{f', at the commit {commit}' if commit else ''}."
+        f"Clone Tensile into its folder `tensile`{at_commit}."
     )
 
 
@@ -74,7 +74,8 @@ def find() -> Checkout:
         if release and (place / LOGIC).is_dir():
             if series(release) < OLDEST_RELEASE:
                 refuse(
-                    f"rocBLAS {release} is too old. Use a toolchain and a source of ROCm 5.3 or later."
+                    f"rocBLAS {release} is too old. "
+                    "Use a toolchain and a source of ROCm 5.3 or later."
                 )
             must_suit_toolchain(release)
             return Checkout(release, (place / LOGIC).absolute(), find_tensile(place, release))
@@ -84,20 +85,14 @@ def find() -> Checkout:
 def toolchains_release() -> str:
     question = "#include <rocblas/internal/rocblas-version.h>\n"
     question += "release ROCBLAS_VERSION_MAJOR ROCBLAS_VERSION_MINOR ROCBLAS_VERSION_PATCH\n"
-    command = [
-        os.environ["DCUFORGE_CLANG"],
-        "-E",
-        "-P",
-        "-x",
-        "c",
-        f"-I{os.environ['ROCM_PATH']}/include",
-        "-",
-    ]
+    include = f"-I{os.environ['ROCM_PATH']}/include"
+    command = [os.environ["DCUFORGE_CLANG"], "-E", "-P", "-x", "c", include, "-"]
     answer = subprocess.run(command, input=question, capture_output=True, text=True).stdout
     found = re.search(r"release (\d+) (\d+) (\d+)", answer)
     if not found:
         stop(
-            "the toolchain has no rocblas-version.h, so its release is unknown. Add rocBLAS's development package."
+            "the toolchain has no rocblas-version.h, so its release is unknown. "
+            "Add rocBLAS's development package."
         )
     return ".".join(found.groups())
 
@@ -107,5 +102,6 @@ def must_suit_toolchain(release: str) -> None:
     installed = toolchains_release()
     if series(installed) != series(release):
         stop(
-            f"the toolchain has rocBLAS {installed}, which cannot use the kernels of rocBLAS {release}"
+            f"the toolchain has rocBLAS {installed}, "
+            f"which cannot use the kernels of rocBLAS {release}"
         )

@@ -1,7 +1,6 @@
 """Runs Tensile in this process. It writes each kernel's source, and one index of them all."""
 
 import copy
-import itertools
 import os
 import sys
 from pathlib import Path
@@ -13,7 +12,8 @@ from assembler import Assembler
 from checkout import Checkout, stop
 from logic import FALLBACK, LogicFile
 
-STAGED, GENERATED = Path("build/logic").absolute(), Path("build/generated").absolute()
+STAGED = Path("build/logic").absolute()
+GENERATED = Path("build/generated").absolute()
 # Tensile would put all kernels in HIP into one file, which only one core can compile.
 KERNELS_PER_FILE = 32
 # Tensile needs a processor even for the fallbacks alone, which are the same for all.
@@ -31,10 +31,8 @@ def stage_logic(files: List[LogicFile], names: Dict[str, str]) -> Dict[str, Logi
     STAGED.mkdir(parents=True)
     staged = {}
     for number, file in enumerate(files):
-        path = (
-            STAGED
-            / f"{number:04}_{'hip' if file.processor == FALLBACK else names[file.processor]}.yaml"
-        )
+        name = "hip" if file.processor == FALLBACK else names[file.processor]
+        path = STAGED / f"{number:04}_{name}.yaml"
         path.touch()
         staged[str(path)] = file
     return staged
@@ -59,22 +57,28 @@ class Tasks:
         if function.__name__ == "processKernelSource":
             return self.write_kernels(function, list(items))
         stop(
-            f"this Tensile has a step that dcuforge does not know, {function.__name__}. Use an older release."
+            f"this Tensile has a step that dcuforge does not know, {function.__name__}. "
+            "Use an older release."
         )
 
     def write_kernels(self, process: Callable[..., Any], items: List[Any]) -> List[Any]:
         written = workers.run_all(
             "generating the kernels", write_kernel, [(process, *item) for item in items]
         )
-        results, in_hip = [], itertools.count()
+        results = []
+        kernels_in_hip = 0
         for (kernel, writer, _), (error, source, header, name, _) in zip(items, written):
             # Tensile would leave it out, and keep it in the index.
             if error:
                 stop(
-                    f"Tensile could not generate the kernel {name}. Check that the source is a whole release."
+                    f"Tensile could not generate the kernel {name}. "
+                    "Check that the source is a whole release."
                 )
             self.kernel_names.add(writer.getKernelName(kernel))
-            file = f"Kernels{next(in_hip) // KERNELS_PER_FILE}" if source.strip() else None
+            file = None
+            if source.strip():
+                file = f"Kernels{kernels_in_hip // KERNELS_PER_FILE}"
+                kernels_in_hip += 1
             results.append((error, source, header, name, file))
         # The helper kernels are appended to this file, which needs its includes first.
         return [*results, (0, "// helper kernels\n", "", "", "Kernels")]
@@ -87,26 +91,24 @@ def generate(
     from Tensile import Common, LibraryIO, TensileCreateLibrary
     from Tensile.KernelWriterAssembly import KernelWriterAssembly
 
-    processors = sorted(assembler.heirs) or [ANY_PROCESSOR]
+    processors = sorted(assembler.recipients) or [ANY_PROCESSOR]
     staged = stage_logic(files, Common.architectureMap)
     write_assembly = KernelWriterAssembly.getKernelObjectAssemblyFile
 
     def read_logic(path: str) -> List[Any]:
         file = staged[str(path)]
-        return logic.read(
-            file.path,
-            checkout.tensile / "Tensile",
-            None if file.processor == FALLBACK else most_kernels,
-        )
+        limit = None if file.processor == FALLBACK else most_kernels
+        return logic.read(file.path, checkout.tensile / "Tensile", limit)
 
     def make_objects(writer: Any, kernel: Any) -> None:
         writer.language = "ASM"
-        assembler.make_objects(
-            writer, kernel, Common.gfxName(kernel["ISA"]), lambda: write_assembly(writer, kernel)
-        )
+        tuned_for = Common.gfxName(kernel["ISA"])
+        assembler.make_objects(writer, kernel, tuned_for, lambda: write_assembly(writer, kernel))
 
-    tasks = Common.ParallelMap = Tasks()
-    LibraryIO.readYAML, KernelWriterAssembly.getKernelObjectAssemblyFile = read_logic, make_objects
+    tasks = Tasks()
+    Common.ParallelMap = tasks
+    LibraryIO.readYAML = read_logic
+    KernelWriterAssembly.getKernelObjectAssemblyFile = make_objects
     # It would try the assembler on every processor that it knows.
     Common.globalParameters["SupportedISA"] = [
         Common.gfxArch(name) for name in {*processors, ANY_PROCESSOR}
@@ -121,13 +123,8 @@ def generate(
     ]
     # Its record of what each assembler can do is of AMD's own build of one release.
     options += ["--global-parameters", "IgnoreAsmCapCache=True", "--cxx-compiler=hipcc"]
-    sys.argv[1:] = [
-        str(STAGED),
-        str(GENERATED),
-        "HIP",
-        f"--architecture={';'.join(processors)}",
-        *options,
-    ]
+    architectures = ";".join(processors)
+    sys.argv[1:] = [str(STAGED), str(GENERATED), "HIP", f"--architecture={architectures}", *options]
     TensileCreateLibrary.TensileCreateLibrary()
     sources = sorted(GENERATED.glob("Kernels*.cpp"))
     return Generated(GENERATED / "library/TensileLibrary.dat", sources, tasks.kernel_names)

@@ -1,6 +1,7 @@
-"""Writes the index in which librocblas looks for a product's kernel: one file for each processor.
+"""Writes each processor's index, in which librocblas looks for a product's kernel.
 
-librocblas reports success for a kernel that it cannot load. So a card must find no index but one of its own kernels.
+librocblas reports success for a kernel that it cannot load.
+So a card must find no index but one of its own kernels.
 """
 
 import re
@@ -34,14 +35,16 @@ def card_is(processor: str, known: List[str]) -> Node:
 def processor_in(predicate: Any) -> Optional[str]:
     """None for a fallback's."""
     if isinstance(predicate, list):
-        return next(filter(None, map(processor_in, predicate)), None)
+        for part in predicate:
+            processor = processor_in(part)
+            if processor:
+                return processor
+        return None
     if not isinstance(predicate, dict):
         return None
-    return (
-        str(predicate["value"])
-        if predicate["type"] == "Processor"
-        else processor_in(predicate.get("value"))
-    )
+    if predicate["type"] == "Processor":
+        return str(predicate["value"])
+    return processor_in(predicate.get("value"))
 
 
 def with_card(predicate: Any, card: Node) -> Any:
@@ -49,11 +52,9 @@ def with_card(predicate: Any, card: Node) -> Any:
         return [with_card(part, card) for part in predicate]
     if not processor_in(predicate):
         return predicate
-    return (
-        card
-        if predicate["type"] == "Processor"
-        else {**predicate, "value": with_card(predicate["value"], card)}
-    )
+    if predicate["type"] == "Processor":
+        return card
+    return {**predicate, "value": with_card(predicate["value"], card)}
 
 
 def own_part(nodes: List[Node], key: str, tuned_for: Optional[str], card: Node) -> List[Node]:
@@ -73,7 +74,10 @@ def read(path: Path, kernel_names: Set[str]) -> Node:
 def write(
     whole: Node, tuned_for: Dict[str, Optional[str]], known: List[str], library: Path
 ) -> None:
-    """A process reads only its first card's index. Its cards of the archive's other kinds get the fallbacks."""
+    """A process reads only its first card's index.
+
+    Its cards of the archive's other kinds get the fallbacks.
+    """
     served = {
         "type": "AMDGPU",
         "value": any_of(card_is(processor, known) for processor in tuned_for),

@@ -1,4 +1,7 @@
-"""rocBLAS's logic files. Each lists one product's kernels for one processor, and the sizes at which each is best."""
+"""rocBLAS's logic files.
+
+Each lists one product's kernels for one processor, and the sizes at which each is best.
+"""
 
 import re
 from collections import Counter
@@ -32,27 +35,25 @@ class LogicFile(NamedTuple):
 
 def describe(path: Path) -> Optional[LogicFile]:
     with path.open("rb") as file:
-        processor = re.search(
-            r"\b(gfx[0-9a-f]+|fallback)\b", file.read(HEADER_BYTES).decode(errors="replace")
-        )
+        header = file.read(HEADER_BYTES).decode(errors="replace")
+    processor = re.search(r"\b(gfx[0-9a-f]+|fallback)\b", header)
     types = re.search(r"_Cijk_A[a-zA-Z]+_B[a-zA-Z]+_(\w+)", path.name)
     if not processor or not types:
         return None
-    return LogicFile(
-        path,
-        processor[1],
-        next(name for name, start in FAMILIES.items() if re.match(start, types[1])),
-    )
+    family = next(name for name, start in FAMILIES.items() if re.match(start, types[1]))
+    return LogicFile(path, processor[1], family)
 
 
 def find(folder: Path) -> List[LogicFile]:
-    # rocBLAS uses its experimental logic only where a variable asks for it.
-    paths = [
-        path
-        for path in sorted(folder.rglob("*.yaml"))
-        if "experimental" not in str(path.relative_to(folder))
-    ]
-    return list(filter(None, map(describe, paths)))
+    files = []
+    for path in sorted(folder.rglob("*.yaml")):
+        # rocBLAS uses its experimental logic only where a variable asks for it.
+        if "experimental" in str(path.relative_to(folder)):
+            continue
+        file = describe(path)
+        if file:
+            files.append(file)
+    return files
 
 
 def tuned_source(
@@ -77,13 +78,17 @@ def keep_solutions(logic: List[Any], kept: List[int]) -> None:
 
 
 def read(path: Path, package: Path, most_kernels: Optional[int]) -> List[Any]:
-    """`package` is Tensile's. With `most_kernels`, those are kept that are the best at the most sizes."""
+    """`package` is Tensile's.
+
+    With `most_kernels`, those are kept that are the best at the most sizes.
+    """
     with path.open("rb") as file:
         logic: List[Any] = yaml.load(file, yaml.CSafeLoader)
     if not isinstance(logic, list) or len(logic) <= TABLE:
         raise ValueError(f"{path.name} is not a list of kernels and sizes")
 
-    # Debian's Tensile lacks the hand-written kernels that have no source. Most of them can be generated instead.
+    # Debian's Tensile lacks the hand-written kernels that have no source.
+    # Most of them can be generated instead.
     has_replacements = any(package.glob("ReplacementKernels*/*.txt"))
     lacking = set()
     for place, solution in enumerate(logic[SOLUTIONS]):
@@ -94,5 +99,6 @@ def read(path: Path, package: Path, most_kernels: Optional[int]) -> List[Any]:
             lacking.add(place)
 
     wins = Counter(best[0] for _, best in logic[TABLE] if best[0] not in lacking)
-    keep_solutions(logic, sorted(place for place, _ in wins.most_common(most_kernels)))
+    kept = sorted(place for place, _ in wins.most_common(most_kernels))
+    keep_solutions(logic, kept)
     return logic

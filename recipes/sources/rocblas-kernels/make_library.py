@@ -49,8 +49,9 @@ def parse_arguments() -> Any:
 
 
 def processors_for(targets: List[str], relatives: Dict[str, str]) -> List[str]:
-    """Before RDNA 3, a card runs its relative's code. Debian's librocblas then looks only for the relative's files.
+    """Before RDNA 3, a card runs its relative's code.
 
+    Debian's librocblas then looks only for the relative's files.
     So does any other under HSA_OVERRIDE_GFX_VERSION.
     """
     own = {target.split(":")[0] for target in targets}
@@ -66,36 +67,22 @@ def digest_of_inputs(
     source: checkout.Checkout, files: List[LogicFile], most_kernels: Optional[int]
 ) -> str:
     """A kernel's name depends on all the other kernels."""
-    programs = [
-        path
-        for path in (source.tensile / "Tensile").rglob("*")
-        if path.suffix in (".py", ".s", ".txt")
-    ]
+    package = source.tensile / "Tensile"
+    programs = [path for path in package.rglob("*") if path.suffix in (".py", ".s", ".txt")]
+    inputs = [*sorted(HERE.glob("*.py")), *sorted(programs), *(file.path for file in files)]
     digest = hashlib.sha256(str(most_kernels).encode())
-    for path in [*sorted(HERE.glob("*.py")), *sorted(programs), *(file.path for file in files)]:
+    for path in inputs:
         digest.update(hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
 
 
 def compile_hip(source: Path, processor: str) -> None:
-    output = LIBRARY / f"Kernels.so-{source.stem[len('Kernels') :] or 'helpers'}-{processor}.hsaco"
-    flags = [
-        "-x",
-        "hip",
-        "--cuda-device-only",
-        "--no-gpu-bundle-output",
-        "-O3",
-        "-D__HIP_HCC_COMPAT_MODE__=1",
-    ]
-    command = [
-        "hipcc",
-        *flags,
-        f"--offload-arch={processor}",
-        f"-I{source.parent}",
-        "-c",
-        str(source),
-    ]
-    assembler.run([*command, "-o", str(output)], f"compile the fallback kernels for {processor}")
+    part = source.stem[len("Kernels") :] or "helpers"
+    output = LIBRARY / f"Kernels.so-{part}-{processor}.hsaco"
+    command = ["hipcc", "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-O3"]
+    command += ["-D__HIP_HCC_COMPAT_MODE__=1", f"--offload-arch={processor}", f"-I{source.parent}"]
+    command += ["-c", str(source), "-o", str(output)]
+    assembler.run(command, f"compile the fallback kernels for {processor}")
 
 
 def write_origins(
@@ -104,11 +91,8 @@ def write_origins(
     """For `dcuforge inspect`, and for the recipe's test."""
 
     def families_of(processor: Optional[str]) -> List[str]:
-        return [
-            name
-            for name in FAMILIES
-            if any(it.processor == processor and it.family == name for it in files)
-        ]
+        present = {file.family for file in files if file.processor == processor}
+        return [name for name in FAMILIES if name in present]
 
     def origin(source: Optional[str]) -> Dict[str, Any]:
         tuned = families_of(source)
@@ -127,7 +111,8 @@ def write_origins(
 
 
 def main() -> None:
-    options, source = parse_arguments(), checkout.find()
+    options = parse_arguments()
+    source = checkout.find()
     relatives = dict(pair.split("=") for pair in options.relatives.split())
     processors = processors_for(os.environ["PYTORCH_ROCM_ARCH"].split(";"), relatives)
 
@@ -140,28 +125,24 @@ def main() -> None:
         file for file in every_file if file.processor in wanted and file.family in options.families
     ]
     if not any(file.processor == FALLBACK for file in files):
-        refuse(
-            f"rocBLAS {source.release} has no fallback kernels for {', '.join(options.families)}. {USAGE}."
-        )
+        families = ", ".join(options.families)
+        refuse(f"rocBLAS {source.release} has no fallback kernels for {families}. {USAGE}.")
 
-    heirs: Dict[str, List[str]] = {}
+    recipients: Dict[str, List[str]] = {}
     for processor, tuned in tuned_for.items():
         (assembler.OBJECTS / processor).mkdir(parents=True)
         if tuned:
-            heirs.setdefault(tuned, []).append(processor)
+            recipients.setdefault(tuned, []).append(processor)
     cache = assembler.Cache(options.cache, digest_of_inputs(source, files, options.most_kernels))
     generated = generator.generate(
-        source, files, options.most_kernels, assembler.Assembler(heirs, cache)
+        source, files, options.most_kernels, assembler.Assembler(recipients, cache)
     )
 
     LIBRARY.mkdir(parents=True)
     compiles = [(file, processor) for file in generated.sources for processor in processors]
     workers.run_all("compiling the fallback kernels", compile_hip, compiles)
-    workers.run_all(
-        "linking the tuned kernels",
-        assembler.link,
-        [(processor, LIBRARY) for processor in processors],
-    )
+    links = [(processor, LIBRARY) for processor in processors]
+    workers.run_all("linking the tuned kernels", assembler.link, links)
     whole = library_index.read(generated.index_file, generated.kernel_names)
     library_index.write(whole, tuned_for, library_index.known_processors(source), LIBRARY)
     write_origins(source.release, tuned_for, files, options)

@@ -25,6 +25,10 @@ def stage(name: str) -> None:
     print(f"dcuforge-stage: {name}", flush=True)
 
 
+def ends_a_tenth(done: int, total: int) -> bool:
+    return total >= MANY_TASKS and done < total and done % (total // 10) == 0
+
+
 def run_all(
     doing: str, function: Callable[..., Any], arguments: Iterable[Sequence[Any]]
 ) -> List[Any]:
@@ -32,21 +36,22 @@ def run_all(
     tasks[:] = [partial(function, *each) for each in arguments]
     results: List[Any] = []
     stage(doing)
-    # The collector would write to every object, and so copy all of the parent's memory into each worker.
+    # The collector would write to every object,
+    # and so copy all of the parent's memory into each worker.
     gc.freeze()
-    with ProcessPoolExecutor(
-        int(os.environ["MAX_JOBS"]), multiprocessing.get_context("fork")
-    ) as pool:
+    jobs = int(os.environ["MAX_JOBS"])
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
         futures = [pool.submit(run_task, number) for number in range(len(tasks))]
         try:
             for done, future in enumerate(futures, 1):
                 results.append(future.result())
-                if MANY_TASKS <= len(tasks) > done and done % (len(tasks) // 10) == 0:
+                if ends_a_tenth(done, len(tasks)):
                     stage(f"{doing}: {done} of {len(tasks)}")
                 print(f"{done} of {len(tasks)}", flush=True)
         except BrokenProcessPool:
             stop(
-                f"a worker was killed while {doing}, most likely for lack of memory. Try a lower --jobs."
+                f"a worker was killed while {doing}, most likely for lack of memory. "
+                "Try a lower --jobs."
             )
         finally:
             for future in futures:
