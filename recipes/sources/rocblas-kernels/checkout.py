@@ -53,10 +53,8 @@ def find_tensile(rocblas: Path, release: str) -> Path:
     places = [Path(name) for name in TENSILE_PLACES]
     place = next(it for it in places if (it / "Tensile/__init__.py").is_file())
     version = first_match(r'__version__\s*=\s*"([\d.]+)"', place / "Tensile/__init__.py")
-    if place.name == DEBIANS:
-        found = f"Debian's Tensile {version}"
-    else:
-        found = f"the Tensile {version} in {place}/"
+    is_debians = place.name == DEBIANS
+    found = f"Debian's Tensile {version}" if is_debians else f"the Tensile {version} in {place}/"
     if wanted and version and series(version) == series(wanted):
         print(f"dcuforge-stage: rocBLAS {release}, with {found}", flush=True)
         return place.absolute()
