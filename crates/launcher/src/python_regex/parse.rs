@@ -24,6 +24,7 @@ pub fn parse(source: &str, kind: Kind) -> Result<Parsed> {
             group_widths: Vec::new(),
             group_names: BTreeMap::new(),
             highest_condition: 0,
+            groups_before_lookbehind: None,
             depth: 0,
         };
         let root = parser.whole();
@@ -210,6 +211,8 @@ struct Parser {
     group_widths: Vec<Option<Width>>,
     group_names: BTreeMap<String, usize>,
     highest_condition: usize,
+    /// Set while a lookbehind is open.
+    groups_before_lookbehind: Option<usize>,
     depth: usize,
 }
 
@@ -390,6 +393,10 @@ impl Parser {
                 format!("invalid group reference {group}"),
             )),
             Some(None) => Err(error_at(start, "cannot refer to an open group")),
+            _ if self.groups_before_lookbehind.is_some_and(|it| group > it) => Err(error_at(
+                start,
+                "cannot refer to group defined in the same lookbehind subpattern",
+            )),
             Some(Some(width)) => Ok(Node::Backreference {
                 group,
                 ignores_case: flags.ignore_case,
@@ -532,7 +539,10 @@ impl Parser {
     }
 
     fn lookbehind(&mut self, start: usize, opening: &'static str, flags: Flags) -> Result<Node> {
+        let outer = self.groups_before_lookbehind;
+        self.groups_before_lookbehind = outer.or(Some(self.group_widths.len()));
         let body = self.alternation(flags)?;
+        self.groups_before_lookbehind = outer;
         self.close(start)?;
         let width = body.width();
         if width.min != width.max {

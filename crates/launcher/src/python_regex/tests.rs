@@ -99,7 +99,8 @@ fn odd_syntax_means_what_it_does_in_python() {
         "(?i)a(?-i:a)", "(?-i)a", "(?i-i:a)", "(?z)", "(?x) a b # c", r"(?x)a\ b", "(?x)[ #]",
         "(?x)a #\n +", "(?x)a{ 1}", "(?x: a )b", "a(?#b)+", "(?#", "(?<x>a)", "(?P<1>a)",
         "(?P<x>a)(?P<x>b)", "(?P=x)", "(", ")", "(?", "(?<=a)b", "(?<!a)b", "(?<=a|bb)", "(?<=a*)",
-        "(?<=a|é)", r"(?<=\w)", "(?=a)", "(?!a)", "(?!)", "(a)?(?(1)b|A)", "(a)?(?(1)b)", "(?(1)a)",
+        "(?<=a|é)", r"(?<=\w)", r"(?<=(a)\1)", r"(a)(?<=\1)",
+        "(?=a)", "(?!a)", "(?!)", "(a)?(?(1)b|A)", "(a)?(?(1)b)", "(?(1)a)",
         "(?P<x>a)?(?(x)|b)", "(a)(?(1)a|b|c)", "a*", "|a", "a??", "(|a)*", "(a|)*", "(a*)*",
     ];
     let cases: Vec<_> = patterns.iter().map(|it| (*it, r"<\g<0>>")).collect();
@@ -179,4 +180,33 @@ fn a_refusal_names_its_cause() {
         let error = format!("{:#}", Pattern::new(pattern).err().unwrap());
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn random_patterns_mean_what_they_do_in_python() {
+    #[rustfmt::skip]
+    let tokens = [
+        "a", "a", "b", "b", "A", ".", r"\w", r"\s", "[^a]", "[ab]", "(", "(", "(?:", ")", ")", ")",
+        "|", "*", "+", "?", "*?", "{2}", "^", "$", r"\b", r"\B", r"\Z", r"\1", "(?=", "(?!", "(?<=",
+        "(?i:", "(?m:", "(a)", "(a|ab)", "(b*)",
+    ];
+    let mut state = 1_u64;
+    let mut token = || {
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        tokens[(state >> 33) as usize % tokens.len()]
+    };
+    let patterns: Vec<String> = (0..2_000)
+        .map(|number| (0..3 + number % 6).map(|_| token()).collect())
+        .collect();
+    let mut cases = Vec::new();
+    for pattern in &patterns {
+        cases.extend([(&**pattern, r"<\g<0>>"), (&**pattern, r"<\1>")]);
+    }
+    compare(
+        &cases,
+        &[],
+        &["", "a", "ab", "aab", "bA b\n", "abab", "a\nbb"],
+    );
 }
