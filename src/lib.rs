@@ -1,4 +1,5 @@
-//! Builds PyTorch extensions for Hygon DCUs and AMD GPUs. The interface is the command line: see the README.
+//! Builds PyTorch extensions for Hygon DCUs and AMD GPUs. The interface is the command line: see
+//! the README.
 
 mod artifact;
 mod attempts;

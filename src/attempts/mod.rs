@@ -1,4 +1,5 @@
-//! The repair loop: run, diagnose, try fixes on the failed files, run again. It knows no recipe and no sandbox.
+//! The repair loop: run, diagnose, try fixes on the failed files, run again. It knows no recipe and
+//! no sandbox.
 
 mod stop;
 #[cfg(test)]
@@ -41,7 +42,8 @@ pub trait Compile {
     fn calls(&self) -> Result<Vec<Call>>;
     /// Runs one of them again.
     fn trial(&self, call: &Call, fixes: &BTreeSet<Fix>) -> Result<Call>;
-    /// Makes findings of the last attempt name the user's own files and lines, where they name copies.
+    /// Makes findings of the last attempt name the user's own files and lines, where they name
+    /// copies.
     fn as_users(&self, _findings: &mut [&mut Finding]) {}
 }
 
@@ -115,24 +117,23 @@ impl Run {
 
 impl<'a> Loop<'a> {
     pub fn new(setting: Setting<'a>, repairs: Repairs<'a>, unverified: Option<Unverified>) -> Self {
-        let (attempts, calls, objects, ported, untried, has_failed_call, failed_audit) =
-            Default::default();
         let unverified = unverified.filter(|_| !repairs.kept.is_empty());
         Self {
             setting,
             repairs,
-            attempts,
-            calls,
-            objects,
-            ported,
-            has_failed_call,
-            failed_audit,
-            untried,
+            attempts: Vec::new(),
+            calls: Vec::new(),
+            objects: Objects::default(),
+            ported: Vec::new(),
+            has_failed_call: false,
+            failed_audit: None,
+            untried: Vec::new(),
             unverified,
         }
     }
 
-    /// Returns once an attempt has left what `audit` finds sound. That is told whether any source was compiled.
+    /// Returns once an attempt has left what `audit` finds sound. That is told whether any source
+    /// was compiled.
     pub fn run<T>(&mut self, audit: impl Fn(bool) -> Result<Audit<T>>) -> Result<T> {
         let Setting {
             observer,
@@ -156,7 +157,10 @@ impl<'a> Loop<'a> {
                     return Ok(sound);
                 }
                 (Verdict::Replaced, _) => {
-                    observer.note("the remembered fixes are not those that this source needs, so it is built again");
+                    observer.note(
+                        "the remembered fixes are not those that this source needs, so it is \
+                         built again",
+                    );
                     self.attempts.push(run.attempt);
                     // A build that remembers nothing would not have spent this one.
                     max_attempts += 1;
@@ -168,14 +172,8 @@ impl<'a> Loop<'a> {
                 _ => self.repair(&mut run),
             };
             let culprit = stop.iter_mut().flatten().filter_map(Stop::finding);
-            self.setting.compile.as_users(
-                &mut run
-                    .attempt
-                    .findings
-                    .iter_mut()
-                    .chain(culprit)
-                    .collect::<Vec<_>>(),
-            );
+            let mut shown: Vec<_> = run.attempt.findings.iter_mut().chain(culprit).collect();
+            self.setting.compile.as_users(&mut shown);
             observer.attempt_failed(number, &run.attempt);
             self.attempts.push(run.attempt);
             if let Some(stop) = stop? {
@@ -194,9 +192,11 @@ impl<'a> Loop<'a> {
         } = self.setting;
         let fixes = self.repairs.in_force();
         compile.provide(&fixes)?;
-        (self.has_failed_call, self.failed_audit) = (false, None);
+        self.has_failed_call = false;
+        self.failed_audit = None;
         observer.stage(&format!("attempt {number}"));
-        let (mut log, started) = (logs.open(&format!("attempt-{number}"))?, Instant::now());
+        let mut log = logs.open(&format!("attempt-{number}"))?;
+        let started = Instant::now();
         let exit_code = compile.attempt(&fixes, &mut |line| {
             match line.strip_prefix(STAGE_MARK) {
                 Some(stage) => observer.stage(&stage.replace(char::is_control, "")),
@@ -246,9 +246,9 @@ impl<'a> Loop<'a> {
         run.calls
             .retain(|call| !call.failed && !self.violations(call).is_empty());
         if !run.calls.is_empty() {
-            run.calls
-                .iter()
-                .try_for_each(|call| run.log.write(&self.violations(call)))?;
+            for call in &run.calls {
+                run.log.write(&self.violations(call))?;
+            }
             return Ok(None);
         }
         let shortfalls = match audit(has_compiled)? {
@@ -297,9 +297,12 @@ impl<'a> Loop<'a> {
                 .trials
                 .iter_mut()
                 .filter(|trial| trial.fix == proposal.applied.fix.to_string());
-            trials.for_each(|trial| trial.kept = false);
+            for trial in trials {
+                trial.kept = false;
+            }
         }
-        // A new error may be the doing of a withdrawn edit, and hipify has copied that edit to where no trial can undo it.
+        // A new error may be the doing of a withdrawn edit, and hipify has copied that edit to
+        // where no trial can undo it.
         if useless
             .iter()
             .any(|proposal| proposal.applied.fix.changes_files())

@@ -1,4 +1,5 @@
-//! The loop, on calls that are played back. `recorded/` holds what the open toolchain's hipcc said of four files.
+//! The loop, on calls that are played back. `recorded/` holds what the open toolchain's hipcc said
+//! of four files.
 
 use super::*;
 use crate::compile::Record;
@@ -44,8 +45,14 @@ impl Playback {
             (said, vec![])
         };
         let record = serde_json::json!({
-            "command": ["hipcc"], "source": format!("{place}.hip"), "hip": true, "place_in_pool": place,
-            "headers": headers, "output": output, "status": i32::from(!output.is_empty()), "way": "compiled",
+            "command": ["hipcc"],
+            "source": format!("{place}.hip"),
+            "hip": true,
+            "place_in_pool": place,
+            "headers": headers,
+            "output": output,
+            "status": i32::from(!output.is_empty()),
+            "way": "compiled",
             "cuda": [],
         });
         serde_json::from_value::<Record>(record)
@@ -135,19 +142,15 @@ fn play_with(
     max_attempts: u32,
     shortfalls: Vec<Vec<Shortfall>>,
 ) -> Played {
-    let (rules, folder) = (
-        &Rules::load(Language::En).unwrap(),
-        tempfile::tempdir().unwrap(),
-    );
-    let (playback, logs) = (
-        &Playback {
-            files: files.into(),
-            ..Playback::default()
-        },
-        &Logs {
-            folder: folder.path().into(),
-        },
-    );
+    let rules = &Rules::load(Language::En).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let playback = &Playback {
+        files: files.into(),
+        ..Playback::default()
+    };
+    let logs = &Logs {
+        folder: folder.path().into(),
+    };
     let setting = Setting {
         compile: playback,
         rules,

@@ -76,7 +76,8 @@ impl Loop<'_> {
 
     /// Tries fixes on one failed call until it passes.
     pub(super) fn repair_call(&mut self, call: &Call, run: &mut Run) -> Result<Option<Stop>> {
-        let (mut findings, basis) = (self.findings_of(call), Basis::Call(call.name().into()));
+        let mut findings = self.findings_of(call);
+        let basis = Basis::Call(call.name().into());
         // Whether `findings` is what the compiler says under the fixes now in force.
         let mut is_current = run.kept.is_empty();
         let is_mended = |finding: &Finding| {
@@ -92,7 +93,8 @@ impl Loop<'_> {
             if let Some(blocker) = self.repairs.blocker(&findings).filter(|_| is_current) {
                 return Ok(Some(Stop::Unrepairable(blocker.clone())));
             }
-            // A fix for an error that another has already mended would be kept for nothing, and change the lock.
+            // A fix for an error that another has already mended would be kept for nothing, and
+            // change the lock.
             let proposals = if is_current {
                 self.repairs.propose(&findings)
             } else {
@@ -107,9 +109,9 @@ impl Loop<'_> {
             {
                 return self.keep_untried(proposal, basis, run).map(|()| None);
             }
-            proposals
-                .iter()
-                .try_for_each(|proposal| self.keep(proposal, basis.clone()))?;
+            for proposal in proposals.iter() {
+                self.keep(proposal, basis.clone())?;
+            }
             let (after, found) = self.trial(call, &proposals, run)?;
             let (helped, useless): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|proposal| {
                 proposal.cleared_an_error(&found)
@@ -119,9 +121,9 @@ impl Loop<'_> {
                         .and_then(|it| after.violation(it))
                         .is_none()
             });
-            useless
-                .iter()
-                .for_each(|proposal| self.repairs.withdraw(proposal));
+            for proposal in useless.iter() {
+                self.repairs.withdraw(proposal);
+            }
             let trials = helped
                 .iter()
                 .map(|it| trial_of(it, true))
@@ -129,7 +131,8 @@ impl Loop<'_> {
             run.attempt.trials.extend(trials);
             if useless.is_empty() {
                 run.attempt.add_findings(&found);
-                (findings, is_current) = (found, true);
+                findings = found;
+                is_current = true;
             } else if !helped.is_empty() {
                 // What the trial showed may be the doing of a fix that is now withdrawn.
                 is_current = false;
@@ -166,9 +169,9 @@ impl Loop<'_> {
                 "error: the compiler failed and gave no reason",
             );
         }
-        found
-            .iter_mut()
-            .for_each(|finding| finding.line += run.log.lines);
+        for finding in found.iter_mut() {
+            finding.line += run.log.lines;
+        }
         run.log.write(&if after.failed {
             after.output.clone()
         } else {

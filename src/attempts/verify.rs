@@ -14,7 +14,7 @@ pub struct Unverified {
 
 pub(super) enum Verdict {
     Stands,
-    /// The fixes in force are now those found afresh.
+    /// The fixes in force are now those found from scratch.
     Replaced,
     /// Without the cached fixes, too, the build fails.
     Hopeless(Stop),
@@ -86,7 +86,8 @@ impl Loop<'_> {
             return Ok(Verdict::Stands);
         }
         let _stage = tracing::info_span!("recheck").entered();
-        let (cached, deciding) = (self.repairs.kept.clone(), self.deciding(&calls));
+        let cached = self.repairs.kept.clone();
+        let deciding = self.deciding(&calls);
         let mut recheck = Run::new(
             Attempt::default(),
             self.setting.logs.open("remembered-fixes")?,

@@ -25,7 +25,12 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "dist")]
     out: PathBuf,
     /// Give up after this many runs of the recipe
-    #[arg(long, value_name = "N", default_value_t = crate::pipeline::MAX_ATTEMPTS, value_parser = value_parser!(u32).range(1..=100))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = crate::pipeline::MAX_ATTEMPTS,
+        value_parser = value_parser!(u32).range(1..=100)
+    )]
     max_attempts: u32,
     /// Name the cause of a failure, and neither try nor recall a fix
     #[arg(long)]
@@ -109,13 +114,16 @@ pub fn planned<'a>(plan: &'a Plan, actions: &[Action]) -> Vec<Planned<'a>> {
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let mut request = args.building.request(Purpose::Build, language, console)?;
     let options = &mut request.options;
-    (options.out, options.max_attempts) = (args.out.clone(), args.max_attempts);
+    options.out = args.out.clone();
+    options.max_attempts = args.max_attempts;
     // --no-card-test may come from the config file, and is about the real card.
     let emulation = args.emulation.for_tests();
-    (options.repair, options.card_test) =
-        (!args.no_repair, !args.no_card_test || emulation.is_some());
-    (options.inplace, options.emits_assembly) = (args.inplace, args.emit.contains(&Emit::Asm));
-    (request.slurm, request.is_dry) = (args.slurm.settings(options), args.dry_run);
+    options.repair = !args.no_repair;
+    options.card_test = !args.no_card_test || emulation.is_some();
+    options.inplace = args.inplace;
+    options.emits_assembly = args.emit.contains(&Emit::Asm);
+    request.slurm = args.slurm.settings(options);
+    request.is_dry = args.dry_run;
     request.sources.test = args.test.clone();
     request.emulate(emulation)?;
     let plan = request.resolve()?;
@@ -165,11 +173,14 @@ impl End<'_> {
         let Some(others) = &self.plan.others else {
             return;
         };
-        summary::other_requirements(others)
-            .iter()
-            .for_each(|text| self.narrator.tell(text));
+        for text in summary::other_requirements(others).iter() {
+            self.narrator.tell(text);
+        }
         if !others.to_install.lines.is_empty() {
-            self.narrator.tell("pip may replace the vendor's torch for those. `dcuforge install -r FILE` keeps it.");
+            self.narrator.tell(
+                "pip may replace the vendor's torch for those. `dcuforge install -r FILE` keeps \
+                 it.",
+            );
         }
         if self.plan.cells.is_empty() {
             self.narrator.tell("Nothing here needs building.");
@@ -191,9 +202,9 @@ impl End<'_> {
         if builds.len() > 1 {
             self.narrator.tell(&summary::tally(&builds));
         }
-        summary::commands(&builds, pip)
-            .iter()
-            .for_each(|line| self.narrator.tell(line));
+        for line in summary::commands(&builds, pip).iter() {
+            self.narrator.tell(line);
+        }
         let highest_code = builds
             .iter()
             .filter_map(|report| Some(report.error.as_ref()?.class as u8))
@@ -209,12 +220,12 @@ impl End<'_> {
     fn wheelhouse(&self, records: &[Record]) -> Result<u8> {
         self.narrator.tell(&tables::results(self.plan, records));
         let pages = Pages::write(self.plan, records)?;
-        // The results are told even if a stranger's wheel in the folder keeps the indexes from being written.
+        // The results are told even if a stranger's wheel in the folder keeps the indexes from
+        // being written.
         let indexes = wheelhouse::write_indexes(self.plan, records);
-        indexes
-            .iter()
-            .flatten()
-            .for_each(|index| self.narrator.tell(&super::index::described(index)));
+        for index in indexes.iter().flatten() {
+            self.narrator.tell(&super::index::described(index));
+        }
         self.narrator
             .tell(&format!("report: {}", pages.report.display()));
         self.tell_of_requirements();

@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::flags::{self, Cards, Place};
-use super::what::What;
+use super::sources::SourceArgs;
 use crate::error::Result;
 use crate::model::HostCompiler;
 use crate::request::{Purpose, Request};
@@ -12,7 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    what: What,
+    what: SourceArgs,
     #[command(flatten)]
     cards: Cards,
     #[command(flatten)]
@@ -21,7 +21,12 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     env_script: Vec<String>,
     /// The width of a warp [default: 32 in source for CUDA alone, 64 in ported source]
-    #[arg(long, value_name = "32|64", hide_possible_values = true, value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>()))]
+    #[arg(
+        long,
+        value_name = "32|64",
+        hide_possible_values = true,
+        value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|it| it.parse::<u32>())
+    )]
     lanes: Option<u32>,
     /// What compiles the files that hold no kernels
     #[arg(
@@ -63,11 +68,13 @@ impl Args {
         console: &'a Console,
     ) -> Result<Request<'a>> {
         let mut request = self.place.request(&self.env_script, language, console)?;
-        (request.sources, request.purpose) =
-            (self.what.sources(request.sources.replacement), purpose);
+        request.sources = self.what.sources(request.sources.replacement);
+        request.purpose = purpose;
         let options = &mut request.options;
-        (options.targets, options.lanes) = (self.cards.named()?, self.lanes);
-        (options.plain, options.host_compiler) = (self.plain, self.host_compiler());
+        options.targets = self.cards.named()?;
+        options.lanes = self.lanes;
+        options.plain = self.plain;
+        options.host_compiler = self.host_compiler();
         options.cache_bytes = (!self.plain).then_some(self.cache_size);
         Ok(request)
     }

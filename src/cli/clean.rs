@@ -44,7 +44,8 @@ fn clean_images(engine: &dyn Engine, removed: bool) -> Result<Vec<Item>> {
     let Some(images) = engine.images() else {
         return Ok(Vec::new());
     };
-    let (mut items, mut counted) = (Vec::new(), BTreeSet::new());
+    let mut items = Vec::new();
+    let mut counted = BTreeSet::new();
     for image in images.list()? {
         if toolchain::is_own_image(&image.name)? {
             let bytes = if counted.insert(image.id.clone()) {
@@ -85,7 +86,9 @@ fn bytes_of(part: Part) -> u64 {
 
 fn remove(part: Part, console: &Console) -> Result<()> {
     if part == Part::Homes {
-        old_homes().iter().try_for_each(|home| remove_entry(home))?;
+        for home in old_homes().iter() {
+            remove_entry(home)?;
+        }
     }
     for entry in part.entries() {
         if part == Part::Environments {
@@ -125,9 +128,9 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
         .filter(is_removed)
         .collect();
     removed.sort_by_key(|part| *part == Part::Environments);
-    removed
-        .into_iter()
-        .try_for_each(|part| remove(part, console))?;
+    for part in removed {
+        remove(part, console)?;
+    }
     if !is_removed(&Part::Homes) && !Part::Homes.entries().is_empty() {
         let folder = Part::Homes.folder();
         console.note(&format!(
@@ -143,9 +146,9 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
             .collect(),
     };
     for engine in engines {
-        mounted
-            .iter()
-            .for_each(|folder| engine.remove_cache(folder));
+        for folder in mounted.iter() {
+            engine.remove_cache(folder);
+        }
         items.extend(clean_images(&*engine, args.images && !args.dry_run)?);
     }
     if args.json {

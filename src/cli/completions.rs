@@ -31,7 +31,8 @@ pub fn manual(parser: Command, console: &Console) -> Result<u8> {
     main.render_options_section(&mut page)?;
     let mut page = String::from_utf8_lossy(&page).into_owned();
     for command in parser.get_subcommands() {
-        let (own, mut text) = (Man::new(command.clone()), Vec::new());
+        let own = Man::new(command.clone());
+        let mut text = Vec::new();
         own.render_description_section(&mut text)?;
         own.render_synopsis_section(&mut text)?;
         own.render_options_section(&mut text)?;

@@ -1,4 +1,5 @@
-//! The user's defaults, format 1: each key of `config.toml` is a flag that is added where it is not given.
+//! The user's defaults, format 1: each key of `config.toml` is a flag that is added where it is not
+//! given.
 
 use crate::error::{Result, nearest};
 use crate::system::folders;
@@ -17,7 +18,8 @@ const CHOOSING_A_TOOLCHAIN: &[&str] = &[
     "install", "build", "run", "fetch", "bundle", "shell", "rebuild", "test", "init",
 ];
 
-/// Keys that answer one question, so that a flag for one overrides them all, and the commands that take them.
+/// Keys that answer one question, so that a flag for one overrides them all, and the commands that
+/// take them.
 const KEYS: [(&[&str], &[&str]); 16] = [
     (&["gpu", "arch"], BUILDING),
     (

@@ -12,7 +12,8 @@ use tracing_subscriber::{filter::Targets, fmt::format::FmtSpan, prelude::*};
 
 #[derive(Clone)]
 pub struct Console {
-    /// On a terminal, one line shows the stage and the latest output. Elsewhere each stage gets a line.
+    /// On a terminal, one line shows the stage and the latest output. Elsewhere each stage gets a
+    /// line.
     status: Option<ProgressBar>,
     verbose: bool,
     quiet: bool,

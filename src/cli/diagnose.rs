@@ -21,7 +21,8 @@ pub struct Args {
     /// The log's encoding, such as gb18030; a byte-order mark wins over it
     #[arg(long, value_name = "NAME", default_value = "utf-8", value_parser = encoding)]
     encoding: &'static Encoding,
-    /// Also look at this Python's packages and libraries, importing none; stdin is then read only for `-`
+    /// Also look at this Python's packages and libraries, importing none; stdin is then read only
+    /// for `-`
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
     /// `markdown` is for a forum, with home folders and tokens hidden
@@ -71,7 +72,9 @@ fn read(args: &Args, rules: &Rules, console: &Console) -> Result<Vec<Finding>> {
     if text.has_replacements {
         let name = args.encoding.name();
         console.note(&language.pick(
-            format!("some bytes are not {name}, and were replaced. For a log in another encoding, add --encoding gb18030, say."),
+            format!(
+                "some bytes are not {name}, and were replaced. For a log in another encoding, add \
+                 --encoding gb18030, say."),
             format!("部分字节不是 {name}，已被替换。若日志是其他编码，请加上 --encoding gb18030 之类的参数。"),
         ));
     }
@@ -136,7 +139,8 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
 }
 
 fn described(finding: &Finding, rules: &Rules) -> String {
-    let (language, line) = (rules.language, finding.line);
+    let language = rules.language;
+    let line = finding.line;
     let mut lines = vec![format!(
         "{}: {}",
         match line {

@@ -13,12 +13,16 @@ use crate::runner::Runner;
 use crate::system::scratch::Scratch;
 
 #[derive(clap::Args)]
-#[command(mut_arg("emulate", |flag| flag.requires("building")), group = clap::ArgGroup::new("building"))]
+#[command(
+    mut_arg("emulate", |flag| flag.requires("building")),
+    group = clap::ArgGroup::new("building")
+)]
 pub struct Args {
     /// Also build two small programs, and run them on the card
     #[arg(long, group = "building")]
     run: bool,
-    /// Build the shims' proofs and a tiny extension, and print a report that is fit for a bug report
+    /// Build the shims' proofs and a tiny extension, and print a report that is fit for a bug
+    /// report
     #[arg(long, group = "building")]
     self_test: bool,
     #[command(flatten)]
@@ -55,10 +59,8 @@ fn run_programs(
     language: Language,
     console: &Console,
 ) -> Result<Vec<Item>> {
-    let (mut request, scratch) = (
-        args.place.request(&args.env_script, language, console)?,
-        Scratch::new()?,
-    );
+    let mut request = args.place.request(&args.env_script, language, console)?;
+    let scratch = Scratch::new()?;
     request.options = Options {
         targets,
         ..request.options.repairing(scratch.path())
@@ -79,10 +81,8 @@ fn self_test(
     language: Language,
     console: &Console,
 ) -> Result<Vec<Item>> {
-    let (mut request, scratch) = (
-        args.place.request(&args.env_script, language, console)?,
-        Scratch::new()?,
-    );
+    let mut request = args.place.request(&args.env_script, language, console)?;
+    let scratch = Scratch::new()?;
     request.options = Options {
         targets,
         card_test: true,

@@ -17,13 +17,29 @@ pub struct Flags {
     #[arg(long, requires = "emulate")]
     no_sanitize: bool,
     /// Stop an emulated kernel that takes longer
-    #[arg(long, value_name = "TIME", value_parser = flags::duration, default_value = "5m", requires = "emulate")]
+    #[arg(
+        long,
+        value_name = "TIME",
+        value_parser = flags::duration,
+        default_value = "5m",
+        requires = "emulate"
+    )]
     kernel_timeout: Duration,
     /// Threads that run blocks; with 1, a run repeats bit for bit [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024), requires = "emulate")]
+    #[arg(
+        long,
+        value_name = "N",
+        value_parser = value_parser!(u32).range(1..=1024),
+        requires = "emulate"
+    )]
     emulator_threads: Option<u32>,
     /// How many emulated cards there are [default: 2 for a wheel's tests, otherwise 1]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MOST_CARDS)), requires = "emulate")]
+    #[arg(
+        long,
+        value_name = "N",
+        value_parser = value_parser!(u32).range(1..=i64::from(MOST_CARDS)),
+        requires = "emulate"
+    )]
     emulator_cards: Option<u32>,
 }
 

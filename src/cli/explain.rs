@@ -147,7 +147,8 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         (Format::Text, Some(_)) => console.result(&each(&|it| it.text(language)).concat()),
         (Format::Markdown, kind) => {
             let title = language.pick(
-                "# Failure kinds\n\nGenerated from `rules/` by `dcuforge explain --format markdown --lang en`.\n\n",
+                "# Failure kinds\n\n\
+                 Generated from `rules/` by `dcuforge explain --format markdown --lang en`.\n\n",
                 "# 失败类型\n\n由 `dcuforge explain --format markdown --lang zh` 根据 `rules/` 生成。\n\n",
             );
             console.result(&format!(

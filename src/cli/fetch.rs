@@ -19,12 +19,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, unused) = (
-        args.building.request(Purpose::Fetch, language, console)?,
-        Scratch::new()?,
-    );
-    (request.options.out, request.options.emulation) =
-        (unused.path().into(), args.emulation.emulation());
+    let mut request = args.building.request(Purpose::Fetch, language, console)?;
+    let unused = Scratch::new()?;
+    request.options.out = unused.path().into();
+    request.options.emulation = args.emulation.emulation();
     let plan = request.resolve()?;
     let tell = |recipe: &str, toolchain: &str| {
         console.result(&format!(

@@ -51,7 +51,12 @@ pub struct Toolchain {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["toolchain", "image"])]
     module: Vec<String>,
     /// Build on the host, with the DTK or ROCm in this folder
-    #[arg(long, alias = "rocm-root", value_name = "DIR", conflicts_with_all = ["toolchain", "image"])]
+    #[arg(
+        long,
+        alias = "rocm-root",
+        value_name = "DIR",
+        conflicts_with_all = ["toolchain", "image"]
+    )]
     dtk_root: Option<PathBuf>,
     /// Build on the host, for the torch of this Python
     #[arg(long, value_name = "PATH", conflicts_with_all = ["toolchain", "image"])]
@@ -84,7 +89,8 @@ impl Toolchain {
             .transpose()?)
     }
 
-    /// A request for this toolchain, with one attempt and no source. A command adds its own to that.
+    /// A request for this toolchain, with one attempt and no source. A command adds its own to
+    /// that.
     pub fn request<'a>(&self, language: Language, console: &'a Console) -> Result<Request<'a>> {
         let root = self
             .dtk_root
@@ -133,7 +139,8 @@ pub struct Place {
     /// Use only what `fetch` or earlier builds have fetched
     #[arg(long)]
     offline: bool,
-    /// With --engine host, build in DIR/dcuforge: the path ends up in the libraries [default: TMPDIR]
+    /// With --engine host, build in DIR/dcuforge: the path ends up in the libraries [default:
+    /// TMPDIR]
     #[arg(long, value_name = "DIR")]
     work_dir: Option<PathBuf>,
 }

@@ -1,4 +1,5 @@
-//! How `--help` is laid out: the flags under headings, the few that `-h` shows, and an example for each command.
+//! How `--help` is laid out: the flags under headings, the few that `-h` shows, and an example for
+//! each command.
 
 use clap::Command;
 
@@ -6,12 +7,14 @@ use clap::Command;
 const HEADINGS: [(&str, &str); 8] = [
     (
         "Source",
-        "requirement editable no-deps source build-arg hip-flag host-flag os-package python-package offline",
+        "requirement editable no-deps source build-arg hip-flag host-flag os-package \
+         python-package offline",
     ),
     ("Card", "gpu arch test no-card-test"),
     (
         "Running",
-        "run self-test program with mount shm-size emulate no-sanitize kernel-timeout emulator-threads emulator-cards",
+        "run self-test program with mount shm-size emulate no-sanitize kernel-timeout \
+         emulator-threads emulator-cards",
     ),
     (
         "Toolchain",
@@ -92,7 +95,8 @@ fn under_headings(mut command: Command) -> Command {
         else {
             continue;
         };
-        // This moves the flag to the end, and clap shows headings in the order of their first flags.
+        // This moves the flag to the end, and clap shows headings in the order of their first
+        // flags.
         command = command.mut_arg(id, |argument| {
             argument
                 .help_heading(heading)

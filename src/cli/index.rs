@@ -40,9 +40,9 @@ pub fn run(args: &Args, console: &Console) -> Result<u8> {
         console.json(&std::collections::BTreeMap::from([("indexes", &indexes)]))?;
         return Ok(0);
     }
-    indexes
-        .iter()
-        .try_for_each(|index| console.result(&described(index)))?;
+    for index in indexes.iter() {
+        console.result(&described(index))?;
+    }
     console.result(
         "To share them, serve the folder with any web server, and use http://HOST/simple/INDEX/.",
     )?;

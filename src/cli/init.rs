@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::flags;
-use super::what::What;
+use super::sources::SourceArgs;
 use crate::error::Result;
 use crate::rules::Language;
 use crate::toolchain;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    what: What,
+    what: SourceArgs,
     #[command(flatten)]
     toolchain: flags::Toolchain,
     /// A fork or a local copy, in place of the recipe's source
@@ -31,8 +31,8 @@ pub struct Args {
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     let mut request = args.toolchain.request(language, console)?;
     request.sources = args.what.sources(args.source.clone());
-    (request.options.env, request.options.out) =
-        (args.env.iter().cloned().collect(), args.out.clone());
+    request.options.env = args.env.iter().cloned().collect();
+    request.options.out = args.out.clone();
     let scripts: Vec<_> = args
         .env_script
         .iter()

@@ -56,8 +56,13 @@ pub fn run(args: Args, console: &Console) -> Result<u8> {
         .transpose()?;
     if args.file.is_dir() {
         let library = KernelLibrary::find(&args.file).ok_or_else(|| {
-            Error::usage(format!("{} holds no rocBLAS kernel library", args.file.display())).hint(
-                "name a DTK's or ROCm's root, or its lib/rocblas/library. Anything else is inspected file by file.",
+            Error::usage(format!(
+                "{} holds no rocBLAS kernel library",
+                args.file.display()
+            ))
+            .hint(
+                "name a DTK's or ROCm's root, or its lib/rocblas/library. Anything else is \
+                 inspected file by file.",
             )
         })?;
         return rocblas(
@@ -141,67 +146,66 @@ fn rocblas(
     console: &Console,
 ) -> Result<u8> {
     let (check, cure) = card.map(|card| library.judge(card)).unzip();
-    let (checks, cure) = (Vec::from_iter(check), cure.flatten());
+    let checks = Vec::from_iter(check);
+    let cure = cure.flatten();
     if json {
         let Inspection {
             libraries,
             problems,
             ..
         } = archive;
-        console.json(
-            &serde_json::json!({"libraries": libraries, "problems": problems, "rocblas": library, "checks": checks, "cure": cure}),
-        )?;
+        console.json(&serde_json::json!({
+            "libraries": libraries,
+            "problems": problems,
+            "rocblas": library,
+            "checks": checks,
+            "cure": cure,
+        }))?;
     } else {
-        let mut lines = vec![format!("rocBLAS kernels in {}", library.folder.display())];
-        for (title, kernels) in [
-            ("tuned", Kernels::Tuned),
-            ("fallback only", Kernels::Fallback),
-            ("none", Kernels::None),
-        ] {
-            let targets = joined(
+        let mut lines = rocblas_lines(library);
+        if card.is_none() {
+            lines.extend(
                 library
                     .targets
-                    .iter()
-                    .filter(|it| *it.1 == kernels)
-                    .map(|it| it.0),
+                    .keys()
+                    .filter_map(|target| library.describe(target)),
             );
-            let rest = if kernels == Kernels::None {
-                " any target not listed"
-            } else {
-                ""
-            };
-            lines.push(format!(
-                "  {title:14} {}",
-                Some(format!("{targets}{rest}").trim())
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or("-")
-            ));
         }
-        lines.extend(
-            library
-                .origins
-                .iter()
-                .map(|origins| format!("They are for rocBLAS {}.", origins.release)),
-        );
-        lines.extend(
-            library
-                .targets
-                .keys()
-                .filter(|_| card.is_none())
-                .filter_map(|target| library.describe(target)),
-        );
-        lines.extend(
-            archive
-                .problems
-                .iter()
-                .map(|problem| format!("problem: {problem}")),
-        );
-        lines.extend(check_lines(&checks).chain(cure.map(|cure| format!("fix: {cure}"))));
+        for problem in &archive.problems {
+            lines.push(format!("problem: {problem}"));
+        }
+        lines.extend(check_lines(&checks));
+        lines.extend(cure.map(|cure| format!("fix: {cure}")));
         print(&lines, console)?;
     }
     Ok(u8::from(
         checks.iter().any(|check| check.result == Verdict::Fail),
     ))
+}
+
+/// Which targets have which kind of kernels.
+fn rocblas_lines(library: &KernelLibrary) -> Vec<String> {
+    let mut lines = vec![format!("rocBLAS kernels in {}", library.folder.display())];
+    for (title, kernels) in [
+        ("tuned", Kernels::Tuned),
+        ("fallback only", Kernels::Fallback),
+        ("none", Kernels::None),
+    ] {
+        let with_these = library.targets.iter().filter(|(_, has)| **has == kernels);
+        let mut targets = joined(with_these.map(|(target, _)| target));
+        if kernels == Kernels::None {
+            targets += " any target not listed";
+        }
+        let targets = match targets.trim() {
+            "" => "-",
+            targets => targets,
+        };
+        lines.push(format!("  {title:14} {targets}"));
+    }
+    if let Some(origins) = &library.origins {
+        lines.push(format!("They are for rocBLAS {}.", origins.release));
+    }
+    lines
 }
 
 /// Names come from the file, and must not steer the terminal.
@@ -286,25 +290,39 @@ fn kernel_lines(inspection: &Inspection) -> Vec<String> {
     let mut lines = Vec::new();
     for library in &inspection.libraries {
         let mut by_target: BTreeMap<_, Vec<&Kernel>> = BTreeMap::new();
-        library.code_objects.iter().for_each(|it| {
-            by_target
-                .entry((&it.target, it.version))
-                .or_default()
-                .extend(&it.kernels)
-        });
+        for object in &library.code_objects {
+            let kernels = by_target
+                .entry((&object.target, object.version))
+                .or_default();
+            kernels.extend(&object.kernels);
+        }
         if by_target.is_empty() {
             lines.push(format!("{}: no code object", library.path));
         }
         for ((target, version), kernels) in by_target {
             lines.push(format!("{}: {target} (v{version})", library.path));
             lines.push("  VGPRs SGPRs    LDS scratch spills lanes bound occupancy  kernel".into());
-            lines.extend(kernels.into_iter().map(|kernel| {
-                let Kernel { name, vgprs, sgprs, lds_bytes, scratch_bytes, wavefront_size, launch_bound, .. } = kernel;
-                let spills = kernel.vgpr_spills.saturating_add(kernel.sgpr_spills);
-                let occupancy = kernel.occupancy.map_or("?".into(), |it| it.to_string());
-                format!("  {vgprs:5} {sgprs:5} {lds_bytes:6} {scratch_bytes:7} {spills:6} {wavefront_size:5} {launch_bound:5} {occupancy:>9}  {name}")
-            }));
+            lines.extend(kernels.into_iter().map(kernel_row));
         }
     }
     lines
+}
+
+fn kernel_row(kernel: &Kernel) -> String {
+    let Kernel {
+        name,
+        vgprs,
+        sgprs,
+        lds_bytes,
+        scratch_bytes,
+        wavefront_size,
+        launch_bound,
+        ..
+    } = kernel;
+    let spills = kernel.vgpr_spills.saturating_add(kernel.sgpr_spills);
+    let occupancy = kernel.occupancy.map_or("?".into(), |it| it.to_string());
+    format!(
+        "  {vgprs:5} {sgprs:5} {lds_bytes:6} {scratch_bytes:7} {spills:6} {wavefront_size:5} \
+         {launch_bound:5} {occupancy:>9}  {name}"
+    )
 }

@@ -5,7 +5,7 @@ use super::console::Console;
 use super::narrator::{Narrator, Voice};
 use super::{building, summary, tables};
 use crate::error::Result;
-use crate::install::{Change, Installation, Installed, Wishes};
+use crate::install::{Arguments, Change, Installation, Installed};
 use crate::request::Purpose;
 use crate::rules::Language;
 use crate::runner::Runner;
@@ -38,34 +38,34 @@ pub struct Args {
 fn for_install(argument: Arg) -> Arg {
     match argument.get_id().as_str() {
         "what" => argument.required_unless_present("editable").help(
-            "A project's folder, a wheel, a file of requirements, a requirement, or any package that `build` takes",
+            "A project's folder, a wheel, a file of requirements, a requirement, or any package \
+             that `build` takes",
         ),
-        "requirement" => {
-            argument.help("A requirements.txt, environment.yml or pyproject.toml; repeatable [default: the folder's]")
-        }
-        "python" => {
-            argument.conflicts_with(Resettable::Reset).help("The Python to install for [default: the active one]")
-        }
+        "requirement" => argument.help(
+            "A requirements.txt, environment.yml or pyproject.toml; repeatable [default: the \
+             folder's]",
+        ),
+        "python" => argument
+            .conflicts_with(Resettable::Reset)
+            .help("The Python to install for [default: the active one]"),
         "module" | "dtk_root" => argument.conflicts_with(Resettable::Reset),
-        "toolchain" => argument.help("Build in one of `dcuforge list toolchains` [default: in the environment itself]"),
+        "toolchain" => argument.help(
+            "Build in one of `dcuforge list toolchains` [default: in the environment itself]",
+        ),
         _ => argument,
     }
 }
 
-fn described(
-    Change {
+fn described(change: &Change) -> String {
+    let Change {
         name,
         version,
         replaced,
-    }: &Change,
-) -> String {
-    format!(
-        "  {name} {version}{}",
-        replaced
-            .as_ref()
-            .map(|old| format!(", in place of {old}"))
-            .unwrap_or_default()
-    )
+    } = change;
+    match replaced {
+        Some(old) => format!("  {name} {version}, in place of {old}"),
+        None => format!("  {name} {version}"),
+    }
 }
 
 fn dry_run(args: &Args, mut installation: Installation, console: &Console) -> Result<()> {
@@ -74,11 +74,9 @@ fn dry_run(args: &Args, mut installation: Installation, console: &Console) -> Re
     };
     let actions = Runner::new(&plan, &Narrator::aside(console, &plan)).status()?;
     installation.settle_expected();
-    let (python, pinned, others) = (
-        installation.python(),
-        installation.pinned(),
-        &installation.others,
-    );
+    let python = installation.python();
+    let pinned = installation.pinned();
+    let others = &installation.others;
     let mut lines = vec![tables::actions(&plan, &actions, &[])];
     lines.extend(
         installation
@@ -91,12 +89,15 @@ fn dry_run(args: &Args, mut installation: Installation, console: &Console) -> Re
         pinned.join(", ")
     ));
     console.tell(&lines.join("\n"), args.json);
-    let answer = json!({"python": python, "pinned": pinned, "plan": planned(&plan, &actions), "requirements": others});
     if args.json {
-        console.json(&answer)
-    } else {
-        Ok(())
+        console.json(&json!({
+            "python": python,
+            "pinned": pinned,
+            "plan": planned(&plan, &actions),
+            "requirements": others,
+        }))?;
     }
+    Ok(())
 }
 
 fn carry_out(args: &Args, installation: &mut Installation, console: &Console) -> Result<Installed> {
@@ -115,24 +116,24 @@ fn carry_out(args: &Args, installation: &mut Installation, console: &Console) ->
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, scratch) = (
-        args.building.request(Purpose::Build, language, console)?,
-        Scratch::new()?,
-    );
-    (request.options, request.is_dry) = (request.options.repairing(scratch.path()), args.dry_run);
-    let wishes = Wishes {
+    let mut request = args.building.request(Purpose::Build, language, console)?;
+    let scratch = Scratch::new()?;
+    request.options = request.options.repairing(scratch.path());
+    request.is_dry = args.dry_run;
+    let arguments = Arguments {
         editable: &args.editable,
         skips_requirements: args.no_deps,
     };
     let on_signal = console.clone();
     let mut installation =
-        Installation::begin(request, &wishes, move |words| on_signal.aside(&words))?;
+        Installation::begin(request, &arguments, move |words| on_signal.aside(&words))?;
     if args.dry_run {
         return dry_run(args, installation, console).map(|()| 0);
     }
     let outcome =
         carry_out(args, &mut installation, console).map_err(|error| installation.take_back(error));
-    let (python, pinned) = (installation.python(), installation.pinned());
+    let python = installation.python();
+    let pinned = installation.pinned();
     let mut lines = summary::other_requirements(&installation.others);
     match &outcome {
         Ok(Installed { changes, .. }) if changes.is_empty() => {
@@ -150,7 +151,9 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
         }
         Err(_) => {}
     }
-    lines.iter().for_each(|line| console.tell(line, args.json));
+    for line in lines.iter() {
+        console.tell(line, args.json);
+    }
     if args.json {
         let installed = outcome.as_ref().ok();
         console.json(&json!({

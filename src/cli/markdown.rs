@@ -7,6 +7,15 @@ use crate::rules::Rules;
 use crate::system::folders;
 use regex::Regex;
 
+const OTHER_HOMES: &str =
+    r"(?:/[\w.-]+)*/(?:home\d*|Users)/[^/\s:'\x22]+|\b[A-Za-z]:[\\/]Users[\\/][^\\/\n]+";
+const TOKENS: &str =
+    r"\b(?:gh[pousr]_|github_pat_|glpat-|hf_|pypi-|sk-|xox[abp]-|AKIA|eyJ)[\w.-]{16,}";
+const NAMED_SECRETS: &str = concat!(
+    r"(?i)(\bbearer |(?:token|passw(?:or)?d|secret|api[-_]?key|access[-_]?key|signature)\w*",
+    r"(?:=|: ))[^\s&'\x22]+"
+);
+
 pub fn code_block(text: &str) -> String {
     let longest_run = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(3.max(longest_run + 1));
@@ -36,18 +45,13 @@ fn without_private_parts(text: &str) -> String {
     } else {
         format!(r"{}\b|", regex::escape(&home))
     };
-    let homes = format!(
-        r"{own_home}(?:/[\w.-]+)*/(?:home\d*|Users)/[^/\s:'\x22]+|\b[A-Za-z]:[\\/]Users[\\/][^\\/\n]+"
-    );
-    [
-        (&homes[..], "~"),
-        (r"\b(?:gh[pousr]_|github_pat_|glpat-|hf_|pypi-|sk-|xox[abp]-|AKIA|eyJ)[\w.-]{16,}", "***"),
-        (r"(?i)(\bbearer |(?:token|passw(?:or)?d|secret|api[-_]?key|access[-_]?key|signature)\w*(?:=|: ))[^\s&'\x22]+", "$1***"),
-    ]
-    .iter()
-    .fold(redacted(text), |text, (pattern, replacement)| {
-        Regex::new(pattern).expect("valid").replace_all(&text, *replacement).into_owned()
-    })
+    let homes = own_home + OTHER_HOMES;
+    let mut text = redacted(text);
+    for (pattern, replacement) in [(&*homes, "~"), (TOKENS, "***"), (NAMED_SECRETS, "$1***")] {
+        let pattern = Regex::new(pattern).expect("valid");
+        text = pattern.replace_all(&text, replacement).into_owned();
+    }
+    text
 }
 
 pub fn findings(findings: &[Finding], rules: &Rules) -> String {

@@ -25,10 +25,10 @@ mod rebuild;
 mod run;
 mod shell;
 mod slurm;
+mod sources;
 mod summary;
 mod tables;
 mod test;
-mod what;
 
 use crate::error::Result;
 use crate::redaction;
@@ -139,7 +139,9 @@ fn refuse(error: &clap::Error) -> ! {
     if !error.use_stderr() {
         error.exit();
     }
-    std::env::args_os().for_each(|word| redaction::note_malformed(&word.to_string_lossy()));
+    for word in std::env::args_os() {
+        redaction::note_malformed(&word.to_string_lossy());
+    }
     Console::new(false, true).aside(redaction::redacted(&error.to_string()).trim_end());
     std::process::exit(error.exit_code())
 }
@@ -180,7 +182,7 @@ fn dispatch(command: Command, language: Language, console: &Console) -> Result<u
         Command::Clean(args) => clean::run(&args, console),
         Command::Completions(args) => completions::run(&args, parser(), console),
         Command::Man => completions::manual(parser(), console),
-        Command::RunTicket { ticket } => slurm::run_ticket(&ticket, console),
+        Command::RunTicket { ticket } => slurm::run_job_file(&ticket, console),
         Command::Init(args) => init::run(&args, language, console),
         Command::Index(args) => index::run(&args, console),
         Command::List(args) => list::run(&args, console),

@@ -101,7 +101,9 @@ impl Watcher for Narrator<'_> {
         match (&self.voice, &report.error) {
             (Voice::Whole, None) => self.tell(&summary::built(report)),
             (Voice::Whole, Some(error)) => {
-                summary::ports(report).for_each(|text| self.tell(&text));
+                for text in summary::ports(report) {
+                    self.tell(&text);
+                }
                 self.console.error(error);
             }
             (Voice::OneOfMany, None) => {

@@ -27,7 +27,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, scratch) = (args.place.request(&[], language, console)?, Scratch::new()?);
+    let mut request = args.place.request(&[], language, console)?;
+    let scratch = Scratch::new()?;
     request.options.out = scratch.path().into();
     let Rebuild { plan, lock } = request.resolve_rebuild(&args.wheel)?;
     let narrator = Narrator {

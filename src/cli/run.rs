@@ -13,7 +13,7 @@ use crate::system::scratch::Scratch;
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(mut_args(|it| if it.get_id() == "what" { it.required_unless_present("args").help(WHAT) } else { it }))]
+#[command(mut_args(for_run))]
 pub struct Args {
     #[command(flatten)]
     building: building::Args,
@@ -22,13 +22,15 @@ pub struct Args {
     /// The program to run, where a build makes several
     #[arg(long, value_name = "NAME", requires = "what")]
     program: Option<String>,
-    /// A wheel, a built archive, or anything that `build` takes, to install for the command; repeatable
+    /// A wheel, a built archive, or anything that `build` takes, to install for the command;
+    /// repeatable
     #[arg(long, value_name = "WHEEL|WHAT", conflicts_with = "what")]
     with: Vec<String>,
     /// Let the command or program read and write this folder too; repeatable
     #[arg(long, value_name = "PATH[:INSIDE][:ro]", value_parser = mount)]
     mount: Vec<Mount>,
-    /// Give it a /dev/shm of its own, which goes with it, under Docker and Podman [default: the host's]
+    /// Give it a /dev/shm of its own, which goes with it, under Docker and Podman [default: the
+    /// host's]
     #[arg(long, value_name = "SIZE", value_parser = flags::size)]
     shm_size: Option<u64>,
     /// The program's arguments; with no WHAT, a command to run in the current folder
@@ -36,7 +38,15 @@ pub struct Args {
     args: Vec<String>,
 }
 
-const WHAT: &str = "A HIP or CUDA file, a folder, a recipe, or an archive that dcuforge built";
+/// A command after `--` takes the place of WHAT.
+fn for_run(argument: clap::Arg) -> clap::Arg {
+    if argument.get_id() != "what" {
+        return argument;
+    }
+    argument
+        .required_unless_present("args")
+        .help("A HIP or CUDA file, a folder, a recipe, or an archive that dcuforge built")
+}
 
 fn mount(text: &str) -> std::result::Result<Mount, String> {
     let (paths, is_read_only) = text
@@ -99,23 +109,19 @@ fn run_command(args: &Args, request: Request, console: &Console) -> Result<RunOu
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, scratch) = (
-        args.building.request(Purpose::Build, language, console)?,
-        Scratch::new()?,
-    );
+    let mut request = args.building.request(Purpose::Build, language, console)?;
+    let scratch = Scratch::new()?;
     request.options = request.options.repairing(scratch.path());
     request.emulate(args.emulation.for_programs())?;
     let emulation = request.options.emulation.clone();
-    let ran = match request.sources.what.is_empty() && !args.args.is_empty() {
-        true => run_command(args, request, console)?,
-        false => run_program(args, &request, console)?,
+    let outcome = if request.sources.what.is_empty() && !args.args.is_empty() {
+        run_command(args, request, console)?
+    } else {
+        run_program(args, &request, console)?
     };
-    emulation.inspect(|it| {
-        console.aside(&emulation::account(
-            it,
-            &ran.account.faults,
-            console.is_verbose(),
-        ))
-    });
-    Ok(ran.exit_code())
+    if let Some(emulation) = &emulation {
+        let faults = &outcome.account.faults;
+        console.aside(&emulation::account(emulation, faults, console.is_verbose()));
+    }
+    Ok(outcome.exit_code())
 }

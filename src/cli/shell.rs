@@ -21,10 +21,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
-    let (mut request, scratch) = (
-        args.building.request(Purpose::Build, language, console)?,
-        Scratch::new()?,
-    );
+    let mut request = args.building.request(Purpose::Build, language, console)?;
+    let scratch = Scratch::new()?;
     request.options = request.options.repairing(scratch.path());
     let plan = request.resolve_without_matrix()?;
     let greet = |recipe: &str, fixes: &[String], failed: Option<String>| {

@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::narrator::{Narrator, Voice};
-use crate::cluster::{SlurmSettings, Ticket};
+use crate::cluster::{JobFile, SlurmSettings};
 use crate::error::Result;
 use crate::pipeline::Options;
 use crate::runner::Watcher;
@@ -55,16 +55,17 @@ impl Flags {
     }
 }
 
-pub fn run_ticket(path: &Path, console: &Console) -> Result<u8> {
-    let ticket = Ticket::read_whole(path)?;
-    let (rules, name) = (&ticket.rules()?, ticket.task.name.clone());
+pub fn run_job_file(path: &Path, console: &Console) -> Result<u8> {
+    let job_file = JobFile::read_whole(path)?;
+    let rules = &job_file.rules()?;
+    let name = job_file.task.name.clone();
     let narrator = Narrator {
         console,
         rules,
         json: false,
         voice: Voice::OneOfMany,
     };
-    let Some(record) = ticket.run(rules, &narrator)? else {
+    let Some(record) = job_file.run(rules, &narrator)? else {
         return Ok(0);
     };
     narrator.finished(&name, &record.report);

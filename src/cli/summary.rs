@@ -48,7 +48,8 @@ pub fn failed_attempt(number: usize, attempt: &Attempt, rules: &Rules) -> String
                 .filter(|trial| trial.kind == finding.kind && trial.kept == kept);
             trials.map(|trial| trial.fix.clone()).collect::<Vec<_>>()
         };
-        let (applied, useless) = (trials(true), trials(false));
+        let applied = trials(true);
+        let useless = trials(false);
         lines.extend(explanation(finding, language));
         if !useless.is_empty() {
             lines.push(format!(
@@ -86,7 +87,8 @@ pub fn failed_attempt(number: usize, attempt: &Attempt, rules: &Rules) -> String
 }
 
 pub fn title(finding: &Finding, language: Language) -> String {
-    let (kind, count) = (&finding.kind, finding.count);
+    let kind = &finding.kind;
+    let count = finding.count;
     let one_cause = if kind == OTHER {
         ""
     } else {
@@ -187,15 +189,13 @@ pub fn how_built(report: &Report) -> Vec<String> {
     } else {
         format!(", with {}", report.fixes.join(", "))
     };
-    let (
-        Times {
-            image,
-            prepare,
-            compile,
-            check,
-        },
-        objects,
-    ) = (report.times, &report.objects);
+    let Times {
+        image,
+        prepare,
+        compile,
+        check,
+    } = report.times;
+    let objects = &report.objects;
     let times = [
         ("image", image),
         ("prepare", prepare),
@@ -234,7 +234,8 @@ pub fn tally(reports: &[&Report]) -> String {
             .map(|report| report.package.as_deref().unwrap_or(&report.recipe))
             .collect::<Vec<_>>()
     };
-    let (built, failed) = (names(false), names(true));
+    let built = names(false);
+    let failed = names(true);
     let ending = if failed.is_empty() {
         format!(": {}", built.join(", "))
     } else {
@@ -246,7 +247,8 @@ pub fn tally(reports: &[&Report]) -> String {
 pub fn other_requirements(others: &Others) -> Vec<String> {
     let parts = [
         (
-            "These exist for CUDA alone, and are set aside; look for the vendor's build, or do without",
+            "These exist for CUDA alone, and are set aside; look for the vendor's build, or do \
+             without",
             &others.cuda_only,
         ),
         (
@@ -254,11 +256,13 @@ pub fn other_requirements(others: &Others) -> Vec<String> {
             &others.from_toolchain,
         ),
         (
-            "These are the vendor's builds, and come from there; `dcuforge build NAME==VERSION` builds the public source",
+            "These are the vendor's builds, and come from there; `dcuforge build NAME==VERSION` \
+             builds the public source",
             &others.from_vendor,
         ),
         (
-            "These are conda's, with no known twin in the Python index; get them from conda, or put them in the `pip:` list",
+            "These are conda's, with no known twin in the Python index; get them from conda, or \
+             put them in the `pip:` list",
             &others.for_conda,
         ),
         ("The rest is for pip", &others.for_pip),
@@ -306,23 +310,21 @@ pub fn built(report: &Report) -> String {
         );
     } else if report.compile_only {
         lines.push(
-            "This wheel is compile-only: it runs only with --emulate. For a card, build with a DTK or ROCm toolchain."
+            "This wheel is compile-only: it runs only with --emulate. For a card, build with a \
+             DTK or ROCm toolchain."
                 .into(),
         );
     }
     if let Some(inplace) = &report.inplace {
-        lines.extend(
-            inplace
-                .copied
-                .iter()
-                .map(|path| format!("copied {}", path.display())),
-        );
-        lines.extend(
-            inplace
-                .kept
-                .iter()
-                .map(|path| format!("kept your {}, though the build made one", path.display())),
-        );
+        for path in &inplace.copied {
+            lines.push(format!("copied {}", path.display()));
+        }
+        for path in &inplace.kept {
+            lines.push(format!(
+                "kept your {}, though the build made one",
+                path.display()
+            ));
+        }
     }
     lines.extend(
         listings
@@ -336,7 +338,8 @@ fn quoted(paths: &[&str]) -> String {
     shlex::try_join(paths.iter().copied()).unwrap_or_default()
 }
 
-/// What a variable leads to gets a folder of its own: there it replaces no file, and mixes with no other build's.
+/// What a variable leads to gets a folder of its own: there it replaces no file, and mixes with no
+/// other build's.
 fn unpacking(archive: &Artifact, exports: &BTreeMap<String, String>) -> String {
     let own = format!("~/.local/opt/dcuforge-{}", &archive.sha256[..12]);
     let folder = if exports.is_empty() { "~/.local" } else { &own };

@@ -29,11 +29,9 @@ pub fn results(plan: &Plan, records: &[Record]) -> String {
             .filter(|record| record.report.status == status)
             .count()
     };
-    let (built, cached, failed) = (
-        count(Status::Built),
-        count(Status::Cached),
-        count(Status::Failed),
-    );
+    let built = count(Status::Built);
+    let cached = count(Status::Cached);
+    let failed = count(Status::Failed);
     let good = || {
         plan.cells
             .iter()

@@ -64,7 +64,11 @@ pub fn run(args: &Args, language: Language, console: &Console) -> Result<u8> {
     }
     narrator.tell(&lines.join("\n"));
     if args.json {
-        console.json(&serde_json::json!({"checks": report.checks, "findings": findings, "error": report.error}))?;
+        console.json(&serde_json::json!({
+            "checks": report.checks,
+            "findings": findings,
+            "error": report.error,
+        }))?;
     }
     report.error.map_or(Ok(0), Err)
 }

@@ -1,7 +1,8 @@
-//! Turns cells into job arrays: one for each recipe, step and request, cut to the size that Slurm allows.
+//! Turns cells into job arrays: one for each recipe, step and request, cut to the size that Slurm
+//! allows.
 
 use super::SlurmSettings;
-use super::ticket::Step;
+use super::job_file::Step;
 use crate::runner::Plan;
 use serde::Serialize;
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! What the end of a job means for its cell.
 
+use super::job_file::{Place, Step};
 use super::slurm::Element;
-use super::ticket::{Place, Step};
 use crate::error::Error;
 use crate::runner::{Record, lines_before};
 

@@ -1,35 +1,36 @@
-//! Builds a wheelhouse on a Slurm cluster: fetches here, sends job arrays, and waits for their records.
+//! Builds a wheelhouse on a Slurm cluster: fetches here, sends job arrays, and waits for their
+//! records.
 
 mod arrays;
-mod desk;
 mod ending;
+mod job_file;
 mod settings;
 mod slurm;
+mod spool;
 mod submit;
 mod task;
-mod ticket;
 mod watch;
 
 pub use arrays::Array;
+pub use job_file::JobFile;
 pub use settings::{Resources, SlurmSettings};
-pub use ticket::Ticket;
 
 use crate::error::{Error, Result};
 use crate::runner::{Action, Record, Runner};
 use crate::system::cleanup;
-use desk::Desk;
+use job_file::Place;
+use spool::Spool;
 use std::collections::{BTreeMap, HashMap};
-use ticket::Place;
 
 /// How often a cell is sent. Within each, Slurm itself requeues a job that it lost.
 const ROUNDS: usize = 3;
 
-struct Campaign<'a> {
+struct Submission<'a> {
     runner: &'a Runner<'a>,
     settings: &'a SlurmSettings,
-    desk: Desk,
+    spool: Spool,
     records: Vec<Option<Record>>,
-    /// By cell, its tickets whose jobs have not been seen to end, in their order.
+    /// By cell, its job files whose jobs have not been seen to end, in their order.
     sent: BTreeMap<usize, Vec<Place>>,
 }
 
@@ -76,41 +77,41 @@ pub fn build(
 ) -> Result<Vec<Record>> {
     settings.check()?;
     slurm::must_be_here()?;
-    let (desk, left) = Desk::open(&runner.state())?;
-    let cancel = desk.cancelling();
+    let (spool, left) = Spool::open(&runner.state())?;
+    let cancel = spool.cancelling();
     let _armed = cleanup::on_ctrl_c(move || {
         tell(cancel().map_or_else(
             |it| format!("the jobs may still run: {}", it.message),
             |()| "cancelled the jobs".into(),
         ))
     });
-    let mut campaign = Campaign {
+    let mut submission = Submission {
         runner,
         settings,
-        desk,
+        spool,
         records: kept(runner, settings),
         sent: BTreeMap::new(),
     };
-    campaign.pick_up(left)?;
+    submission.pick_up(left)?;
     for _ in 0..ROUNDS {
-        campaign.submit()?;
-        campaign.watch()?;
+        submission.submit()?;
+        submission.watch()?;
     }
-    for index in open_cells(&campaign.records) {
+    for index in open_cells(&submission.records) {
         let error = Error::environment(format!(
             "its job, or that of a recipe that it needs, was lost {ROUNDS} times"
         ));
-        campaign.fail(
+        submission.fail(
             index,
             error.hint("`sinfo -R` lists the nodes that are down. Run the same command again."),
         );
     }
-    Ok(campaign.records.into_iter().flatten().collect())
+    Ok(submission.records.into_iter().flatten().collect())
 }
 
-impl Campaign<'_> {
+impl Submission<'_> {
     /// Takes over the jobs of an earlier login, and cancels those whose inputs have changed since.
-    fn pick_up(&mut self, left: Vec<(Place, Ticket)>) -> Result<()> {
+    fn pick_up(&mut self, left: Vec<(Place, JobFile)>) -> Result<()> {
         let cells = &self.runner.plan.cells;
         let by_name: HashMap<_, _> = cells
             .iter()
@@ -118,7 +119,7 @@ impl Campaign<'_> {
             .map(|(index, cell)| (&cell.name, index))
             .collect();
         let mut outdated = Vec::new();
-        for (place, Ticket { task, .. }) in left {
+        for (place, JobFile { task, .. }) in left {
             // Another matrix may share the folder.
             let Some(&index) = by_name.get(&task.name) else {
                 continue;
@@ -132,9 +133,9 @@ impl Campaign<'_> {
                 Err(_) => {}
             }
         }
-        self.sent
-            .values_mut()
-            .for_each(|places| places.sort_by_key(|place| place.step));
+        for places in self.sent.values_mut() {
+            places.sort_by_key(|place| place.step);
+        }
         if !self.sent.is_empty() {
             self.runner.watcher.note(&format!(
                 "picked up the jobs of {} builds from an earlier run",
@@ -162,12 +163,14 @@ impl Campaign<'_> {
     }
 }
 
-/// A job that the cancelling misses finds no ticket, and ends at once.
+/// A job that the cancelling misses finds no job file, and ends at once.
 fn withdraw(places: &[Place], queue: &slurm::Queue) {
     let active = places
         .iter()
         .filter_map(|place| queue.get(&place.in_queue()))
         .filter(|it| it.is_active());
     let _ = slurm::cancel(active.map(slurm::Element::id).collect());
-    places.iter().for_each(Place::withdraw);
+    for place in places {
+        place.withdraw();
+    }
 }

@@ -1,6 +1,6 @@
 //! What each job asks Slurm for.
 
-use super::ticket::Step;
+use super::job_file::Step;
 use crate::error::{Error, Result};
 use crate::model::Target;
 use crate::runner::{Cell, Plan};

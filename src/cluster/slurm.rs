@@ -28,15 +28,16 @@ fn run(program: &str, args: &[String]) -> Result<String> {
 fn run_with(program: &str, args: &[String], env: &[(&str, String)]) -> Result<String> {
     let mut command = Command::new(program);
     command.envs(env.iter().cloned());
-    // Users set these to filter what they are shown, to be asked first, to wait for a job, or to split its log.
+    // Users set these to filter what they are shown, to be asked first, to wait for a job, or to
+    // split its log.
     let is_filter = |name: &std::ffi::OsString| {
         ["SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ERROR"]
             .iter()
             .any(|it| name.to_string_lossy().starts_with(it))
     };
-    std::env::vars_os()
-        .filter(|(name, _)| is_filter(name))
-        .for_each(|(name, _)| _ = command.env_remove(name));
+    for (name, _) in std::env::vars_os().filter(|(name, _)| is_filter(name)) {
+        let _ = command.env_remove(name);
+    }
     // In a group of its own, Ctrl-C cannot end it between a job's submission and its answer.
     let output = command
         .args(args)
@@ -58,7 +59,8 @@ fn run_with(program: &str, args: &[String], env: &[(&str, String)]) -> Result<St
             "check `sinfo`, then run the same command again."
         }
         _ => {
-            "hold partition, account, time, memory, CPUs and gres against `sinfo -o '%P %l %m %c %G'`."
+            "compare partition, account, time, memory, CPUs and gres with \
+             `sinfo -o '%P %l %m %c %G'`."
         }
     };
     Err(Error::environment(format!("{program} failed: {}", said.trim())).hint(hint))

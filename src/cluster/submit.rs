@@ -1,17 +1,17 @@
 //! Fetches what the open cells need, since compute nodes are offline, and sends them.
 
 use super::arrays::{Array, arrays};
+use super::job_file::{JobFile, Place};
 use super::task::Task;
-use super::ticket::{Place, Ticket};
-use super::{Campaign, open_cells, slurm};
+use super::{Submission, open_cells, slurm};
 use crate::error::{Error, Result};
 use crate::model::{Fix, Recipe, Secrets};
-use crate::pipeline::Options;
+
 use crate::pipeline::prepare::unmet_need;
 use crate::system::folders;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-impl Campaign<'_> {
+impl Submission<'_> {
     pub(super) fn failed_need(&self, index: usize) -> Option<Error> {
         let plan = self.runner.plan;
         let cell = &plan.cells[index];
@@ -26,35 +26,12 @@ impl Campaign<'_> {
 
     /// With each source as it is now, whatever becomes of a folder or a branch while the job waits.
     fn fetched_tasks(&mut self) -> BTreeMap<usize, Task> {
-        let runner = self.runner;
-        let (mut tasks, mut fetched) = (BTreeMap::new(), HashMap::<_, Result<Recipe>>::new());
-        for index in open_cells(&self.records)
-            .into_iter()
-            .filter(|it| !self.sent.contains_key(it))
-            .collect::<Vec<_>>()
-        {
-            let cell = &runner.plan.cells[index];
-            let task = self
-                .failed_need(index)
-                .map_or_else(|| Task::of(runner, index), Err)
-                .and_then(|task| {
-                    let fetch = || runner.fetch(cell)?.stored(&task.recipe);
-                    let recipe = fetched
-                        .entry((cell.recipe, cell.setup))
-                        .or_insert_with(fetch)
-                        .clone()?;
-                    let shared_claims = Some(self.desk.claims_of(&cell.name));
-                    Ok(Task {
-                        recipe,
-                        options: Options {
-                            offline: true,
-                            shared_claims,
-                            ..task.options
-                        },
-                        ..task
-                    })
-                });
-            match task {
+        let mut tasks = BTreeMap::new();
+        let mut fetched = HashMap::new();
+        let mut unsent = open_cells(&self.records);
+        unsent.retain(|index| !self.sent.contains_key(index));
+        for index in unsent {
+            match self.fetched_task(index, &mut fetched) {
                 Ok(task) => _ = tasks.insert(index, task),
                 Err(error) => self.fail(index, error),
             }
@@ -62,7 +39,28 @@ impl Campaign<'_> {
         tasks
     }
 
-    fn ticket(&self, array: &Array, task: &Task) -> Ticket {
+    /// `fetched` has the recipes whose sources are in the store, by recipe and toolchain.
+    fn fetched_task(
+        &self,
+        index: usize,
+        fetched: &mut HashMap<(usize, usize), Result<Recipe>>,
+    ) -> Result<Task> {
+        if let Some(error) = self.failed_need(index) {
+            return Err(error);
+        }
+        let cell = &self.runner.plan.cells[index];
+        let mut task = Task::of(self.runner, index)?;
+        let fetch = || self.runner.fetch(cell)?.stored(&task.recipe);
+        task.recipe = fetched
+            .entry((cell.recipe, cell.setup))
+            .or_insert_with(fetch)
+            .clone()?;
+        task.options.offline = true;
+        task.options.shared_claims = Some(self.spool.claims_of(&cell.name));
+        Ok(task)
+    }
+
+    fn job_file(&self, array: &Array, task: &Task) -> JobFile {
         let rules = &self.runner.plan.rules;
         let named = rules
             .shims
@@ -71,13 +69,12 @@ impl Campaign<'_> {
         let shims = named
             .map(|(name, shim)| (name.clone(), shim.clone()))
             .collect();
-        let (step, language, cache) = (array.step, rules.language, folders::cache());
-        Ticket {
-            step,
+        JobFile {
+            step: array.step,
             task: task.clone(),
-            language,
+            language: rules.language,
             shims,
-            cache,
+            cache: folders::cache(),
             lacks_secrets: false,
         }
     }
@@ -86,7 +83,7 @@ impl Campaign<'_> {
     fn claim_finished(&self) -> Result<()> {
         for (cell, record) in self.runner.plan.cells.iter().zip(&self.records) {
             if let Some(artifact) = record.as_ref().and_then(|it| it.report.artifacts.first()) {
-                self.desk.claims_of(&cell.name).claim(artifact)?;
+                self.spool.claims_of(&cell.name).claim(artifact)?;
             }
         }
         Ok(())
@@ -113,9 +110,9 @@ impl Campaign<'_> {
             .map(|((name, _), element)| (name, element.array_id))
             .collect();
         // From here on, a cell's record is the work of these jobs.
-        tasks
-            .values()
-            .for_each(|task| _ = std::fs::remove_file(&task.slot.path));
+        for task in tasks.values() {
+            let _ = std::fs::remove_file(&task.slot.path);
+        }
         for mut array in arrays(
             self.runner.plan,
             self.settings,
@@ -132,18 +129,18 @@ impl Campaign<'_> {
                 .filter_map(|place| ids.get(&place.in_queue().0))
                 .map(String::as_str)
                 .collect();
-            let tickets: Vec<_> = array
+            let job_files: Vec<_> = array
                 .cells
                 .iter()
-                .map(|index| self.ticket(&array, &tasks[index]))
+                .map(|index| self.job_file(&array, &tasks[index]))
                 .collect();
-            let Some(Ticket { task, .. }) = tickets.first() else {
+            let Some(JobFile { task, .. }) = job_files.first() else {
                 continue;
             };
             let mut secrets = Secrets::among(&task.recipe.env, &task.options.env);
-            let places = self.desk.write(&array.recipe, &tickets, &mut secrets)?;
+            let places = self.spool.write(&array.recipe, &job_files, &mut secrets)?;
             match self
-                .desk
+                .spool
                 .submit(&places, &array.request, &Vec::from_iter(after), &secrets)
             {
                 Ok(id) => {
@@ -158,11 +155,9 @@ impl Campaign<'_> {
                         places.len()
                     ));
                     ids.insert(places[0].in_queue().0, id);
-                    array
-                        .cells
-                        .iter()
-                        .zip(places)
-                        .for_each(|(index, it)| self.sent.entry(*index).or_default().push(it));
+                    for (index, place) in array.cells.iter().zip(places) {
+                        self.sent.entry(*index).or_default().push(place);
+                    }
                 }
                 Err(error) => self.refused(&array, &places, error)?,
             }
@@ -172,7 +167,9 @@ impl Campaign<'_> {
 
     /// Other arrays go on. With none sent, the request itself is the likely fault.
     fn refused(&mut self, array: &Array, places: &[Place], error: Error) -> Result<()> {
-        places.iter().for_each(Place::withdraw);
+        for place in places {
+            place.withdraw();
+        }
         if self.sent.is_empty() && array.request == self.settings.request(array.step, &[]) {
             return Err(error);
         }
@@ -183,10 +180,9 @@ impl Campaign<'_> {
             .flatten()
             .collect();
         super::withdraw(&builds, &slurm::queue().unwrap_or_default());
-        array
-            .cells
-            .iter()
-            .for_each(|index| self.fail(*index, error.clone()));
+        for index in &array.cells {
+            self.fail(*index, error.clone());
+        }
         Ok(())
     }
 }

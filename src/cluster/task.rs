@@ -86,7 +86,9 @@ impl Task {
             .filter(|it| !it.has_failed() && !it.awaits_card)
             .collect();
         let mut built = Built::default();
-        records.iter().for_each(|record| built.add(&record.report));
+        for record in records.iter() {
+            built.add(&record.report);
+        }
         (built, records.len() == self.needs.len())
     }
 

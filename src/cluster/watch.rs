@@ -2,7 +2,7 @@
 
 use super::ending::{Ending, ending};
 use super::slurm::{self, Queue};
-use super::{Campaign, withdraw};
+use super::{Submission, withdraw};
 use crate::error::Result;
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
@@ -13,11 +13,13 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const PATIENCE_WITH_FOLDER: Duration = Duration::from_secs(70);
 const PATIENCE_WITH_SLURM: Duration = Duration::from_secs(15 * 60);
 
-impl Campaign<'_> {
+impl Submission<'_> {
     /// Returns once no job is left. The cells that are still open then were lost.
     pub(super) fn watch(&mut self) -> Result<()> {
-        let (mut pause, mut answered) = (FIRST_PAUSE, Instant::now());
-        let (mut silent_since, mut shown) = (HashMap::new(), String::new());
+        let mut pause = FIRST_PAUSE;
+        let mut answered = Instant::now();
+        let mut silent_since = HashMap::new();
+        let mut shown = String::new();
         while !self.sent.is_empty() {
             std::thread::sleep(pause);
             pause = (pause + pause / 4).min(LONGEST_PAUSE);
@@ -52,7 +54,8 @@ impl Campaign<'_> {
         silent_since: &mut HashMap<usize, Instant>,
     ) -> Result<()> {
         let places = &self.sent[&index];
-        let (place, has_next) = (places[0].clone(), places.len() > 1);
+        let place = places[0].clone();
+        let has_next = places.len() > 1;
         let element = queue.get(&place.in_queue());
         if element.is_some_and(slurm::Element::is_active) {
             return Ok(());

@@ -1,4 +1,5 @@
-//! The host's folders that a user's command, program or shell has. In a container it can write nowhere else.
+//! The host's folders that a user's command, program or shell has. In a container it can write
+//! nowhere else.
 
 use crate::error::{Cause, Error, Result};
 use crate::model::Env;

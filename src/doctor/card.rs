@@ -148,7 +148,8 @@ impl<'a> Host<'a> {
                 }
             );
             let fix = format!(
-                "load the driver; in a container, start that with `{flags}`; in Slurm, add `--gres=dcu:1`"
+                "load the driver; in a container, start that with `{flags}`; in Slurm, add \
+                 `--gres=dcu:1`"
             );
             return Item::fail("devices", format!("{missing} is missing"), fix);
         }
@@ -190,7 +191,8 @@ impl<'a> Host<'a> {
                 "hyhal",
                 "/opt/hyhal is missing; DTK 23.10 and later need it to use a card",
                 format!(
-                    "in a container, start that with `-v /opt/hyhal:/opt/hyhal:ro`; otherwise {INSTALL_HYGON}"
+                    "in a container, start that with `-v /opt/hyhal:/opt/hyhal:ro`; otherwise \
+                     {INSTALL_HYGON}"
                 ),
             ),
         }

@@ -70,7 +70,8 @@ impl Engines {
                         });
                     }
                 }
-                let fix = "a vendor's image takes 10 to 30 GB: `dcuforge clean --images`, or move the engine's storage";
+                let fix = "a vendor's image takes 10 to 30 GB: `dcuforge clean --images`, \
+                           or move the engine's storage";
                 let is_first = engines.folders.is_empty();
                 let folder = images.folder().filter(|_| is_first);
                 engines.folders.extend(folder.map(|path| Folder {
@@ -93,10 +94,8 @@ impl Engines {
             Vec::from_iter((!working.is_empty()).then(|| Item::pass("engine", working.join("; "))));
         let has_way = !working.is_empty() || toolchain::host_root().is_some();
         for error in self.tried.iter().filter_map(|it| it.as_ref().err()) {
-            let (detail, fix) = (
-                error.message.clone(),
-                error.hint.clone().unwrap_or_default(),
-            );
+            let detail = error.message.clone();
+            let fix = error.hint.clone().unwrap_or_default();
             if !has_way {
                 items.push(Item::fail("engine", detail, fix));
             } else if working.is_empty() || error.cause == Some(Cause::NoPermission) {
@@ -108,7 +107,8 @@ impl Engines {
             true => Item::warn(
                 "toolchain",
                 "no DTK or ROCm, in an image or installed",
-                "`dcuforge fetch torch-scatter --toolchain NAME`, with a name from `dcuforge list toolchains`",
+                "`dcuforge fetch torch-scatter --toolchain NAME`, with a name from \
+                 `dcuforge list toolchains`",
             ),
             false => Item::pass("toolchain", Vec::from_iter(names).join("; ")),
         });
@@ -116,7 +116,7 @@ impl Engines {
     }
 }
 
-/// One item for each file system, held against the most that is wanted of it.
+/// One item for each file system, compared with the most that is wanted of it.
 pub fn disks(mut folders: Vec<Folder>) -> Vec<Item> {
     let fix = "`dcuforge clean`, or `export DCUFORGE_CACHE_DIR=/larger/disk`";
     folders.push(Folder {

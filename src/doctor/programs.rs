@@ -50,7 +50,8 @@ fn item_of_emulated(recipe: &str, ran: &RunOutcome) -> Item {
 
 /// A recipe that is only needed shows only if it failed.
 pub fn run_programs(runner: &Runner) -> Vec<Item> {
-    let (plan, records) = (runner.plan, runner.run());
+    let plan = runner.plan;
+    let records = runner.run();
     let is_shown = |cell: &usize| {
         !plan.recipes[plan.cells[*cell].recipe].is_only_needed || records[*cell].has_failed()
     };

@@ -26,7 +26,8 @@ fn examine(python: &Path, findings: &[Finding]) -> Result<Examination> {
         &program,
         include_str!("../../python/examine_environment.py"),
     )?;
-    let (python, program) = (python.to_string_lossy(), program.to_string_lossy());
+    let python = python.to_string_lossy();
+    let program = program.to_string_lossy();
     let libraries = findings
         .iter()
         .filter_map(|finding| finding.situation.get("library"));
@@ -43,7 +44,8 @@ fn examine(python: &Path, findings: &[Finding]) -> Result<Examination> {
         })
 }
 
-/// Advises the findings again by what the environment holds, and adds those that only it shows. Returns its facts.
+/// Advises the findings again by what the environment holds, and adds those that only it shows.
+/// Returns its facts.
 pub fn look_into(python: &Path, rules: &Rules, findings: &mut Vec<Finding>) -> Result<Situation> {
     let Examination {
         facts,

@@ -1,4 +1,5 @@
-//! `doctor --self-test`: what became of the shims' proofs and of a tiny extension, in words that tell nothing private.
+//! `doctor --self-test`: what became of the shims' proofs and of a tiny extension, in words that
+//! tell nothing private.
 
 use super::Item;
 use crate::error::Result;

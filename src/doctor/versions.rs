@@ -1,4 +1,5 @@
-//! Whether each DTK suits the driver and the cards. The vendor's tables disagree, so these only warn.
+//! Whether each DTK suits the driver and the cards. The vendor's tables disagree, so these only
+//! warn.
 
 use super::Item;
 use super::card::Host;
@@ -54,8 +55,11 @@ pub fn checks(host: &Host, toolchains: &[Present]) -> Vec<Item> {
         items.push(match numbers(driver) < numbers(wanted) {
             true => Item::warn(
                 "dtk",
-                format!("{name} has DTK {dtk}, which came with driver {wanted}; this one is {driver}"),
-                "if kernels fail, install a newer driver (`sudo ./rock-*.run`), or take an older DTK",
+                format!(
+                    "{name} has DTK {dtk}, which came with driver {wanted}; this one is {driver}"
+                ),
+                "if kernels fail, install a newer driver (`sudo ./rock-*.run`), or take an older \
+                 DTK",
             ),
             false => Item::pass("dtk", format!("DTK {dtk} of {name} suits driver {driver}")),
         });

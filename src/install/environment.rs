@@ -83,7 +83,8 @@ pub struct Environment {
 impl Environment {
     /// From here on, this pip's settings are those that dcuforge follows.
     pub fn of(python: Interpreter) -> Result<Self> {
-        let (path, folder) = (python.path(), std::env::current_dir()?);
+        let path = python.path();
+        let folder = std::env::current_dir()?;
         let describe = python
             .program("install/describe_environment.py")
             .args([folder.to_string_lossy()]);
@@ -123,7 +124,8 @@ impl Environment {
         kept.map(|(name, _)| name.as_str())
     }
 
-    /// From 24.1 on, pip refuses every requirement that needs a package whose version breaks PEP 440.
+    /// From 24.1 on, pip refuses every requirement that needs a package whose version breaks PEP
+    /// 440.
     pub fn is_unreadable_to_pip(&self, name: &str) -> bool {
         let is_strict = self
             .pip_version
@@ -144,7 +146,8 @@ impl Environment {
             .collect())
     }
 
-    /// Under some Pythons, pip respells a version that breaks PEP 440, and compares a pin with that.
+    /// Under some Pythons, pip respells a version that breaks PEP 440, and compares a pin with
+    /// that.
     fn versions_for_pip(&self) -> Result<Vec<(String, String)>> {
         #[derive(Deserialize)]
         struct Listed {
@@ -216,8 +219,16 @@ impl Environment {
         if reasons.is_empty() {
             return Ok(());
         }
-        Err(Error::failed(format!("{} does not suit {}{}", wheel.file_name(), self.python.path(), reasons.concat()))
-            .hint("give `dcuforge install` the source, and no other toolchain. It then builds for this environment."))
+        Err(Error::failed(format!(
+            "{} does not suit {}{}",
+            wheel.file_name(),
+            self.python.path(),
+            reasons.concat()
+        ))
+        .hint(
+            "give `dcuforge install` the source, and no other toolchain. It then builds for \
+             this environment.",
+        ))
     }
 
     fn is_open_toolchain(&self) -> bool {

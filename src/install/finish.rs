@@ -15,7 +15,8 @@ pub struct Installed {
 impl Installation<'_> {
     /// After an error, call `take_back`.
     pub fn finish(&mut self) -> Result<Installed> {
-        let (progress, to_install) = (self.request.observer, &self.others.to_install);
+        let progress = self.request.observer;
+        let to_install = &self.others.to_install;
         let pip = Pip::new(
             &self.environment,
             &self.request,
@@ -50,12 +51,14 @@ impl Installation<'_> {
             progress.stage(&format!("installing into {}", self.python()));
             pip.install(&transaction.heartbeat_file())?;
         }
-        must_import
-            .iter()
-            .try_for_each(|module| self.must_import(module))?;
+        for module in must_import.iter() {
+            self.must_import(module)?;
+        }
         let checks = self.import_modules()?;
         self.must_have_kept()?;
-        self.transaction.iter().try_for_each(Transaction::commit)?;
+        if let Some(transaction) = &self.transaction {
+            transaction.commit()?;
+        }
         Ok(Installed {
             changes: trial.changes,
             checks,
@@ -100,9 +103,12 @@ impl Installation<'_> {
         let Some(said) = self.environment.import_failure(module)? else {
             return Ok(());
         };
-        Err(Error::failed(format!("{module} does not import with these requirements\n{said}")).hint(format!(
-            "loosen the pin that replaces a package which {module} needs. If it does not import without them either, \
-             load the toolchain with --module or --env-script."
+        Err(Error::failed(format!(
+            "{module} does not import with these requirements\n{said}"
+        ))
+        .hint(format!(
+            "loosen the pin that replaces a package which {module} needs. If it does not import \
+             without them either, load the toolchain with --module or --env-script."
         )))
     }
 

@@ -1,4 +1,5 @@
-//! A file whose time shows that a process is alive, or when it last was, on every machine that sees the file.
+//! A file whose time shows that a process is alive, or when it last was, on every machine that sees
+//! the file.
 
 use rustix::fs::{Timespec, Timestamps, UTIME_NOW, futimens};
 use std::fs::File;

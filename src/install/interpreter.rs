@@ -1,4 +1,5 @@
-//! The user's Python, before its packages are looked at: those count only under the environment's lock.
+//! The user's Python, before its packages are looked at: those count only under the environment's
+//! lock.
 
 use super::processes::MARK_VARIABLE;
 use super::undo::Spared;
@@ -26,7 +27,8 @@ fn active_python() -> Option<PathBuf> {
 impl Interpreter {
     /// Leaves the request to build in that environment, unless it names a container.
     pub fn find(request: &mut Request) -> Result<Self> {
-        let (choice, options) = (&mut request.choice, &mut request.options);
+        let choice = &mut request.choice;
+        let options = &mut request.options;
         if !choice.is_for_host {
             options.env_scripts.splice(
                 0..0,
@@ -46,7 +48,8 @@ impl Interpreter {
         {
             (scripts, options.env_scripts) =
                 scripts.into_iter().partition(toolchain::loads_toolchain);
-            (choice.is_for_host, choice.is_loaded_by_scripts) = (false, false);
+            choice.is_for_host = false;
+            choice.is_loaded_by_scripts = false;
         } else {
             choice.engine = Some(EngineName::Host);
         }
@@ -55,9 +58,13 @@ impl Interpreter {
             timeout: options.timeout,
             ..Needs::default()
         })?;
-        let workspace = Workspace::open(sandbox, &toolchain, &scripts, Python::WithTorch).map_err(|error| {
-            error.hint("activate the environment that has the vendor's torch, or name its Python with --python.")
-        })?;
+        let workspace =
+            Workspace::open(sandbox, &toolchain, &scripts, Python::WithTorch).map_err(|error| {
+                error.hint(
+                    "activate the environment that has the vendor's torch, or name its Python with \
+                     --python.",
+                )
+            })?;
         // A sandbox leaves these out.
         let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
         let of_pip = names.filter(|name| name.starts_with("PIP_") && network::is_setting(name));

@@ -1,7 +1,9 @@
-//! What an installation is about to change, with the old files. It lies in the environment, and outlives a kill.
+//! What an installation is about to change, with the old files. It lies in the environment, and
+//! outlives a kill.
 //!
-//! The file `journal` has a line of JSON for its header, and one for each batch of entries. A batch is on the disk
-//! before any of its paths changes. Removing that file ends the journal. It names paths and packages, and no address.
+//! The file `journal` has a line of JSON for its header, and one for each batch of entries. A batch
+//! is on the disk before any of its paths changes. Removing that file ends the journal. It names
+//! paths and packages, and no address.
 
 use super::heartbeat::Heartbeat;
 use super::lock::share;
@@ -95,7 +97,7 @@ pub struct Journal {
     heartbeat: Option<Heartbeat>,
 }
 
-/// With its owner, and with its time, which Python holds a .pyc file against.
+/// With its owner, and with its time, which Python compares a .pyc file with.
 pub fn copy_as_it_is(from: &Path, to: &Path) -> io::Result<()> {
     let original = fs_err::symlink_metadata(from)?;
     if original.is_symlink() {
@@ -110,7 +112,8 @@ pub fn copy_as_it_is(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// pip replaces a file by another, so a hard link keeps the old one, and takes no room. setuptools writes into these.
+/// pip replaces a file by another, so a hard link keeps the old one, and takes no room. setuptools
+/// writes into these.
 fn is_written_in_place(file: &Path) -> bool {
     let has_ending = |path: &Path| {
         path.extension()
@@ -124,12 +127,14 @@ fn sync_folder(folder: &Path) {
     let _ = std::fs::File::open(folder).and_then(|it| it.sync_all());
 }
 
-/// An environment may have been moved or copied, or be mounted elsewhere. Returns its old and its new root.
+/// An environment may have been moved or copied, or be mounted elsewhere. Returns its old and its
+/// new root.
 fn roots<'a>(mut then: &'a Path, mut now: &'a Path) -> (&'a Path, &'a Path) {
     while let (Some(above_then), Some(above_now)) = (then.parent(), now.parent())
         && then.file_name() == now.file_name()
     {
-        (then, now) = (above_then, above_now);
+        then = above_then;
+        now = above_now;
     }
     (then, now)
 }
@@ -212,8 +217,10 @@ impl Journal {
         let first = self.entries.len();
         for (file, package) in &batch.files {
             self.note_path(file, package)?;
-            let mut folders = file.ancestors().skip(1).filter(|it| !it.is_symlink());
-            folders.try_for_each(|folder| self.note_path(folder, &None))?;
+            let folders = file.ancestors().skip(1).filter(|it| !it.is_symlink());
+            for folder in folders {
+                self.note_path(folder, &None)?;
+            }
         }
         for (folder, tool) in &batch.folders {
             let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
@@ -237,10 +244,12 @@ impl Journal {
             fs_err::File::create(self.heartbeat_file())?.into(),
         ));
         fs_err::File::create(self.folder.join(JOURNAL))?;
-        [COPIES, HEARTBEAT, JOURNAL]
-            .iter()
-            .try_for_each(|name| share(&self.folder.join(name)))?;
-        self.folder.ancestors().take(2).for_each(sync_folder);
+        for name in [COPIES, HEARTBEAT, JOURNAL] {
+            share(&self.folder.join(name))?;
+        }
+        for folder in self.folder.ancestors().take(2) {
+            sync_folder(folder);
+        }
         self.append(&Header {
             format: FORMAT,
             folder: self.folder.clone(),

@@ -1,8 +1,10 @@
-//! Lets one installation at a time into an environment, whatever its user, its machine and its cache folder.
+//! Lets one installation at a time into an environment, whatever its user, its machine and its
+//! cache folder.
 //!
-//! A shared folder may have no working `flock`, so the lock is a file that only one process can create. A dead holder's
-//! file is not removed, since two waiters could then both get in. The next holder creates a successor to that file
-//! instead, and the lock belongs to the last file of the chain.
+//! A shared folder may have no working `flock`, so the lock is a file that only one process can
+//! create. A dead holder's file is not removed, since two waiters could then both get in. The next
+//! holder creates a successor to that file instead, and the lock belongs to the last file of the
+//! chain.
 
 use super::heartbeat::{Heartbeat, INTERVAL};
 use super::processes::Process;
@@ -16,7 +18,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 const FIRST: &str = "lock";
-/// A holder that cannot be seen from here counts as dead when its heartbeat has been still for so long.
+/// A holder that cannot be seen from here counts as dead when its heartbeat has been still for so
+/// long.
 const SILENCE: Duration = Duration::from_secs(30);
 
 /// One file of the chain.
@@ -51,7 +54,8 @@ impl Claim {
     }
 
     fn last_in(folder: &Path) -> io::Result<Option<Self>> {
-        let (mut last, mut path) = (None, folder.join(FIRST));
+        let mut last = None;
+        let mut path = folder.join(FIRST);
         while let Some(claim) = Self::read(path)? {
             path = claim.successor();
             last = Some(claim);
@@ -85,7 +89,8 @@ impl Claim {
     }
 }
 
-/// Whoever may install into the environment may use what lies in the lock's folder, whatever this user's umask is.
+/// Whoever may install into the environment may use what lies in the lock's folder, whatever this
+/// user's umask is.
 pub fn share(path: &Path) -> io::Result<()> {
     let parent = fs_err::metadata(path.parent().unwrap_or(path))?;
     let mode = parent.mode() & if path.is_dir() { 0o2777 } else { 0o666 };
@@ -96,7 +101,8 @@ pub fn share(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Says whether the lock is still this process's. Another machine takes it from one that was suspended for long.
+/// Says whether the lock is still this process's. Another machine takes it from one that was
+/// suspended for long.
 #[derive(Clone)]
 pub struct Tenure {
     folder: PathBuf,
@@ -184,16 +190,21 @@ impl Lock {
             folder: folder.into(),
             text,
         };
-        let (mut on_waiting, mut seen, mut still_since) = (Some(on_waiting), None, Instant::now());
+        let mut on_waiting = Some(on_waiting);
+        let mut seen = None;
+        let mut still_since = Instant::now();
         loop {
             let last = Claim::last_in(folder)?;
             if last != seen {
-                (seen, still_since) = (last.clone(), Instant::now());
+                seen = last.clone();
+                still_since = Instant::now();
             }
             match last {
                 Some(claim) if !claim.is_abandoned(still_since.elapsed() > silence) => {
-                    if let Some(holder) = claim.holder() {
-                        on_waiting.take().into_iter().for_each(|tell| tell(&holder));
+                    if let Some(holder) = claim.holder()
+                        && let Some(tell) = on_waiting.take()
+                    {
+                        tell(&holder);
                     }
                 }
                 last => {
@@ -217,7 +228,8 @@ impl Lock {
                 .collect();
             fs_err::create_dir_all(folder)?;
             share(folder)?;
-            let (heartbeat, tenure) = (tenure.claim(path)?.map(Heartbeat::start), tenure.clone());
+            let heartbeat = tenure.claim(path)?.map(Heartbeat::start);
+            let tenure = tenure.clone();
             let is_taken = heartbeat.is_some();
             let release = move || {
                 // NFS keeps a file that is open.
@@ -243,11 +255,10 @@ fn a_holder_on_another_machine_is_waited_for_until_its_heartbeat_stops() {
         r#"{"host": "node7", "id": 1, "boot": "another"}"#,
     )
     .unwrap();
-    let (heartbeat, began) = (
-        Heartbeat::start(File::open(folder.join(FIRST)).unwrap()),
-        Instant::now(),
-    );
-    let (life, silence) = (Duration::from_secs(3), Duration::from_secs(2));
+    let heartbeat = Heartbeat::start(File::open(folder.join(FIRST)).unwrap());
+    let began = Instant::now();
+    let life = Duration::from_secs(3);
+    let silence = Duration::from_secs(2);
     std::thread::spawn(move || {
         std::thread::sleep(life);
         drop(heartbeat);

@@ -1,5 +1,7 @@
-//! Builds what a project needs, and installs it in the user's own environment without replacing its torch.
+//! Builds what a project needs, and installs it in the user's own environment without replacing its
+//! torch.
 
+mod arguments;
 mod checkouts;
 mod environment;
 mod finish;
@@ -13,11 +15,10 @@ mod processes;
 mod transaction;
 mod undo;
 mod wheel;
-mod wishes;
 
+pub use arguments::Arguments;
 pub use finish::Installed;
 pub use pip::Change;
-pub use wishes::Wishes;
 
 use crate::error::{Error, Result};
 use crate::model::{Report, normalized_name};
@@ -54,11 +55,12 @@ impl<'a> Installation<'a> {
     /// Waits for the environment's lock. `tell` gets a word on the undoing that follows a signal.
     pub fn begin(
         mut request: Request<'a>,
-        wishes: &Wishes,
+        arguments: &Arguments,
         tell: impl FnOnce(String) + Send + 'static,
     ) -> Result<Self> {
-        let wheels = wishes.sort_into(&mut request.sources)?;
-        let (mut python, progress) = (Interpreter::find(&mut request)?, request.observer);
+        let wheels = arguments.sort_into(&mut request.sources)?;
+        let mut python = Interpreter::find(&mut request)?;
+        let progress = request.observer;
         let mut transaction = None;
         match python.state_folder()? {
             Some(folder) if !request.is_dry => {
@@ -80,15 +82,16 @@ impl<'a> Installation<'a> {
             environment,
             stamps: Stamps::new(),
             kinds: Kinds::shipped()?,
-            takes_requirements: !wishes.skips_requirements && !network::is_pip_flag_on("no-deps"),
+            takes_requirements: !arguments.skips_requirements
+                && !network::is_pip_flag_on("no-deps"),
             has_more: true,
             wheels: Vec::new(),
             others: Others::default(),
             reports: Vec::new(),
         };
-        wheels
-            .iter()
-            .try_for_each(|(path, extras)| installation.add_wheel(Wheel::open(path)?, extras))?;
+        for (path, extras) in wheels.iter() {
+            installation.add_wheel(Wheel::open(path)?, extras)?;
+        }
         installation.tell_of_unreadable_versions();
         Ok(installation)
     }
@@ -100,8 +103,8 @@ impl<'a> Installation<'a> {
             .filter(|name| self.environment.is_unreadable_to_pip(name))
         {
             self.request.observer.note(&format!(
-                "{name}'s version {} breaks PEP 440, so pip 24.1 and later refuse every package that requires it. \
-                 `dcuforge install 'pip<24.1'` gives a pip that reads it",
+                "{name}'s version {} breaks PEP 440, so pip 24.1 and later refuse every package \
+                 that requires it. `dcuforge install 'pip<24.1'` gives a pip that reads it",
                 self.environment.installed[name]
             ));
         }
@@ -155,7 +158,8 @@ impl<'a> Installation<'a> {
             provided,
             ..
         } = std::mem::take(&mut sources.requirements);
-        (sources.what, sources.replacement) = (Vec::new(), None);
+        sources.what = Vec::new();
+        sources.replacement = None;
         sources.requirements = Wanted {
             installed,
             provided,
@@ -164,9 +168,9 @@ impl<'a> Installation<'a> {
         let mut others = plan.others.take().unwrap_or_default();
         let listed_wheels = std::mem::take(&mut others.to_install.wheels);
         self.others.take_in(others);
-        listed_wheels
-            .iter()
-            .try_for_each(|path| self.add_wheel(Wheel::open(path)?, &[]))?;
+        for path in listed_wheels.iter() {
+            self.add_wheel(Wheel::open(path)?, &[])?;
+        }
         Ok(Some(plan))
     }
 
@@ -176,10 +180,8 @@ impl<'a> Installation<'a> {
         self.reports
             .extend(records.into_iter().map(|record| record.report));
         if let Some(report) = self.reports.iter().find(|report| report.error.is_some()) {
-            let (name, class) = (
-                report.package.as_ref().unwrap_or(&report.recipe),
-                report.error.as_ref().map(|it| it.class),
-            );
+            let name = report.package.as_ref().unwrap_or(&report.recipe);
+            let class = report.error.as_ref().map(|it| it.class);
             return Err(Error::new(
                 class.unwrap_or_default(),
                 format!("{name} was not built, so nothing was installed"),
@@ -198,7 +200,8 @@ impl<'a> Installation<'a> {
         Ok(())
     }
 
-    /// A build for the card gives way only to another that the user names, and torch and its kin never do.
+    /// A build for the card gives way only to another that the user names, and torch and its kin
+    /// never do.
     fn would_replace_kept(&self, wheel: &Wheel) -> bool {
         let Some(old) = self.environment.installed.get(&wheel.name) else {
             return false;
@@ -257,8 +260,12 @@ impl<'a> Installation<'a> {
     fn transaction(&self) -> Result<&Transaction> {
         self.transaction.as_ref().ok_or_else(|| {
             let python = self.python();
-            Error::environment(format!("you may not write to {python}'s environment"))
-                .hint(format!("make your own with `{python} -m venv DIR`, or install as the environment's owner."))
+            Error::environment(format!("you may not write to {python}'s environment")).hint(
+                format!(
+                    "make your own with `{python} -m venv DIR`, or install as the environment's \
+                     owner."
+                ),
+            )
         })
     }
 }

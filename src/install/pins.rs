@@ -1,4 +1,5 @@
-//! Which packages are kept, how pip is held to them, and why a trial that would touch one is refused.
+//! Which packages are kept, how pip is held to them, and why a trial that would touch one is
+//! refused.
 
 use crate::error::{Error, Result};
 use crate::recipe::is_vendors;
@@ -56,11 +57,9 @@ enum Harm {
 
 impl Conflict {
     fn described(&self) -> String {
-        let (kept, path, by) = (
-            &self.kept,
-            self.path.display(),
-            self.by.as_deref().unwrap_or("a package"),
-        );
+        let kept = &self.kept;
+        let path = self.path.display();
+        let by = self.by.as_deref().unwrap_or("a package");
         match self.harm {
             Harm::Replace => format!("pip would install another build of {kept}"),
             Harm::Overwrite => format!("{by} would overwrite {path}, a file of {kept}"),
@@ -79,8 +78,11 @@ pub fn must_be_none(conflicts: &[Conflict]) -> Result<()> {
         .iter()
         .map(|it| format!("\n  {}", it.described()))
         .collect();
-    Err(Error::failed(format!("this would change a package that must be kept, so nothing was installed{reasons}")).hint(
-        "leave out the requirement that brings it, or install the wheel that asks for it with --no-deps. To give up \
-         the kept package, `pip uninstall` it first.",
+    Err(Error::failed(format!(
+        "this would change a package that must be kept, so nothing was installed{reasons}"
+    ))
+    .hint(
+        "leave out the requirement that brings it, or install the wheel that asks for it with \
+         --no-deps. To give up the kept package, `pip uninstall` it first.",
     ))
 }

@@ -27,12 +27,14 @@ const HINTS: [(&[&str], &str); 6] = [
     ),
     (
         &["Cannot uninstall"],
-        "pip has no list of that package's files, since distutils or the OS installed it. Ask for the version that is \
-         there, or install into a `python -m venv --system-site-packages`, where pip need not remove it.",
+        "pip has no list of that package's files, since distutils or the OS installed it. Ask for \
+         the version that is there, or install into a `python -m venv --system-site-packages`, \
+         where pip need not remove it.",
     ),
     (
         &["invalid-installed-package", "an already installed package"],
-        "a version that is installed breaks PEP 440. `dcuforge install 'pip<24.1'` gives a pip that reads it.",
+        "a version that is installed breaks PEP 440. `dcuforge install 'pip<24.1'` gives a pip \
+         that reads it.",
     ),
     (
         &["Permission denied", "Read-only file system"],
@@ -40,7 +42,8 @@ const HINTS: [(&[&str], &str); 6] = [
     ),
     (
         &["ResolutionImpossible", "conflicting dependencies"],
-        "torch and its kin stay as they are, so loosen a pin that needs another. --no-deps leaves the requirements out.",
+        "torch and its kin stay as they are, so loosen a pin that needs another. --no-deps leaves \
+         the requirements out.",
     ),
 ];
 
@@ -58,7 +61,8 @@ pub struct Change {
 pub struct Trial {
     pub changes: Vec<Change>,
     pub conflicts: Vec<Conflict>,
-    /// Every file of the environment that pip may write or remove, with the package whose old release has it.
+    /// Every file of the environment that pip may write or remove, with the package whose old
+    /// release has it.
     files: BTreeMap<PathBuf, Option<String>>,
     folders: Vec<PathBuf>,
     /// Of the kept packages, before pip ran.
@@ -101,7 +105,8 @@ fn numpy_limit(environment: &Environment) -> Option<String> {
         .then(|| "numpy<2".into())
 }
 
-/// A file would outlive a kill. So a line with a secret goes to a variable, which pip puts in its place.
+/// A file would outlive a kill. So a line with a secret goes to a variable, which pip puts in its
+/// place.
 fn file_of(lines: &[UrlText], private_lines: &mut Env) -> Vec<u8> {
     let written = lines.iter().map(|line| {
         if line.public() == line.exposed() {
@@ -136,7 +141,12 @@ impl<'a> Pip<'a> {
             .collect();
         let folder = std::env::current_dir()?.to_string_lossy().into_owned();
         let wheels = serde_json::to_value(wheels).map_err(std::io::Error::from)?;
-        let plan = json!({"wheels": wheels, "kept": kept, "folder": folder, "destination": environment.destination});
+        let plan = json!({
+            "wheels": wheels,
+            "kept": kept,
+            "folder": folder,
+            "destination": environment.destination,
+        });
         let mut private_lines = Env::new();
         let files = Files::from([
             ("install/plan.json".into(), plan.to_string().into()),
@@ -159,26 +169,25 @@ impl<'a> Pip<'a> {
     }
 
     fn run(&self, step: &str, args: &[&str], failure: &str) -> Result<()> {
-        let (workspace, options, progress) = (
-            &self.environment.python.workspace,
-            &self.request.options,
-            self.request.observer,
-        );
+        let workspace = &self.environment.python.workspace;
+        let options = &self.request.options;
+        let progress = self.request.observer;
         let mut online = Online::new(&*workspace.sandbox, progress)?;
         // This pip reads the user's settings by itself.
         online
             .env
             .retain(|name, _| !name.starts_with("PIP_") && !options.env.contains_key(name));
         online.env.extend(self.private_lines.clone());
-        online
-            .env
-            .extend(options.offline.then(|| ("PIP_NO_INDEX".into(), "1".into())));
+        if options.offline {
+            online.env.insert("PIP_NO_INDEX".into(), "1".into());
+        }
         let command = self
             .environment
             .python
             .program(&format!("install/{step}.py"))
             .args(args.iter().copied());
-        let (mut log, mut fitting) = (self.logs.open(step)?, HINTS.len());
+        let mut log = self.logs.open(step)?;
+        let mut fitting = HINTS.len();
         let outcome = workspace.run(&online.around(command), |line| {
             let fits = |(words, _): &(&[&str], _)| words.iter().any(|it| line.contains(it));
             fitting = HINTS[..fitting].iter().position(fits).unwrap_or(fitting);

@@ -1,4 +1,5 @@
-//! Tells whether the process that holds a lock is alive, and ends the programs that an installation has started.
+//! Tells whether the process that holds a lock is alive, and ends the programs that an installation
+//! has started.
 
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, getpid, kill_process, test_kill_process};
@@ -6,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use std::io;
 use std::time::{Duration, Instant};
 
-/// Every program of an installation inherits this variable, whose value is that installation's alone.
+/// Every program of an installation inherits this variable, whose value is that installation's
+/// alone.
 pub const MARK_VARIABLE: &str = "DCUFORGE_INSTALLATION";
 const TIME_TO_DIE: Duration = Duration::from_secs(60);
 
@@ -49,7 +51,8 @@ impl Process {
         self.boot.is_some() && self.boot == Self::this().boot
     }
 
-    /// None if it cannot be seen from here: on another machine, in another container, or in a hidden part of /proc.
+    /// None if it cannot be seen from here: on another machine, in another container, or in a
+    /// hidden part of /proc.
     pub fn is_alive(&self) -> Option<bool> {
         if !self.is_on_this_machine() || *self.namespace.as_ref()? != Self::this().namespace? {
             return None;
@@ -78,7 +81,8 @@ fn marked(mark: &str) -> Vec<Pid> {
         .collect()
 }
 
-/// Returns once they can write no more. pip gets no time to undo its own work, since the journal does that.
+/// Returns once they can write no more. pip gets no time to undo its own work, since the journal
+/// does that.
 pub fn end_marked(mark: &str) -> io::Result<()> {
     let began = Instant::now();
     loop {

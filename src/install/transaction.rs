@@ -1,5 +1,5 @@
-//! Holds an environment's lock and its journal. Unless it is committed, every change is undone: after an error, on a
-//! signal, or by the next transaction if this process was killed.
+//! Holds an environment's lock and its journal. Unless it is committed, every change is undone:
+//! after an error, on a signal, or by the next transaction if this process was killed.
 
 use super::heartbeat::INTERVAL;
 use super::interpreter::Interpreter;
@@ -52,7 +52,8 @@ impl Shared {
             .and_then(|()| journal.end());
         let failure = |error| {
             format!(
-                "The environment could not be put back whole: {error}. The next `dcuforge install` tries again."
+                "The environment could not be put back whole: {error}. The next \
+                 `dcuforge install` tries again."
             )
         };
         (!is_empty).then(|| outcome.map_or_else(failure, |()| AS_IT_WAS.into()))
@@ -84,7 +85,9 @@ impl Transaction {
         tell: impl FnOnce(String) + Send + 'static,
     ) -> Result<Self> {
         let _lock = Lock::take(folder, |holder| {
-            let (python, process, host) = (python.path(), holder.id, &holder.host);
+            let python = python.path();
+            let process = holder.id;
+            let host = &holder.host;
             progress.note(&format!(
                 "waiting for another install into {python}: process {process} on {host}"
             ));

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use walkdir::WalkDir;
 
-/// What the user has done since the installation was killed. python/install/installed_since.py prints most of it.
+/// What the user has done since the installation was killed. python/install/installed_since.py
+/// prints most of it.
 #[derive(Default, Deserialize)]
 pub struct Spared {
     pub names: BTreeSet<String>,
@@ -180,7 +181,8 @@ mod tests {
     #[test]
     fn only_what_was_noted_is_taken_back_also_in_an_environment_that_has_moved() {
         let parent = tempfile::tempdir().unwrap();
-        let (first, moved) = (parent.path().join("first"), parent.path().join("moved"));
+        let first = parent.path().join("first");
+        let moved = parent.path().join("moved");
         write(
             &first,
             &["old/a.py", "shared.py", "turns", "~earlier/a.py"],
@@ -228,13 +230,13 @@ mod tests {
 
     #[test]
     fn what_the_user_wrote_after_a_kill_stays_whatever_its_name() {
-        let (state, root) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let (mut journal, root) = (Journal::new(state.path(), "mark".into()), root.path());
+        let state = tempfile::tempdir().unwrap();
+        let root = tempfile::tempdir().unwrap();
+        let mut journal = Journal::new(state.path(), "mark".into());
+        let root = root.path();
         write(root, &["a.so"], "old");
-        let (files, folders) = (
-            [(root.join("a.so"), None)].into(),
-            vec![(root.into(), Tool::Setuptools)],
-        );
+        let files = [(root.join("a.so"), None)].into();
+        let folders = vec![(root.into(), Tool::Setuptools)];
         journal.note(&Batch { files, folders }).unwrap();
         write(
             root,

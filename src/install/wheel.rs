@@ -41,7 +41,8 @@ impl Wheel {
             return Err(Error::usage(format!("{} is not a wheel", path.display()))
                 .hint("`dcuforge inspect` reads it."));
         };
-        let (path, name) = (std::path::absolute(path)?, inspection.package_name());
+        let path = std::path::absolute(path)?;
+        let name = inspection.package_name();
         Ok(Self {
             path,
             name,

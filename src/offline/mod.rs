@@ -1,4 +1,5 @@
-//! A bundle, format 1: a tar file with all that some builds need, and last a manifest with each member's hash.
+//! A bundle, format 1: a tar file with all that some builds need, and last a manifest with each
+//! member's hash.
 
 mod read;
 mod recipe;

@@ -79,7 +79,8 @@ impl Members {
     }
 
     fn manifest(&self) -> Result<Manifest> {
-        let (mut text, mut stated) = (Vec::new(), Vec::new());
+        let mut text = Vec::new();
+        let mut stated = Vec::new();
         let hash = self.copy(MANIFEST, MAX_MANIFEST_BYTES, &mut text)?;
         self.copy(MANIFEST_HASH, MAX_MANIFEST_BYTES, &mut stated)?;
         if stated != hash.as_bytes() {

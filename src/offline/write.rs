@@ -62,7 +62,8 @@ pub fn write(builder: &Builder, recipes: &[Recipe], with_image: bool, path: &Pat
         sha256: [].into(),
     };
     packer.add(MARKER, |_| Ok(()))?;
-    let (mut bundled, mut packages) = (Vec::new(), Vec::new());
+    let mut bundled = Vec::new();
+    let mut packages = Vec::new();
     for (number, recipe) in recipes.iter().enumerate() {
         let fetched = commands::fetch(builder, recipe)?;
         let frozen = packer.add_source(format!("sources/{number}.tar"), recipe, &fetched)?;

@@ -1,4 +1,5 @@
-//! The stages of a build, in their order. Each is a span in `-v`, and has a folder beside this file.
+//! The stages of a build, in their order. Each is a span in `-v`, and has a folder beside this
+//! file.
 //!
 //! ```text
 //! image ─ cached? ─ prepare ─ compile ─ pack ─ check ─ publish

@@ -73,7 +73,8 @@ pub fn resolve(what: &str) -> Result<Recipe> {
         let error = unknown(what);
         let hint = error.hint.as_deref().unwrap_or("").to_string();
         let others = format!(
-            "For a package of your index, write {what}==VERSION; a folder, archive or git+URL@REF works too."
+            "For a package of your index, write {what}==VERSION; a folder, archive or git+URL@REF \
+             works too."
         );
         return Err(error.hint(format!("{hint} {others}")));
     }

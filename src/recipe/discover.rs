@@ -208,7 +208,8 @@ fn is_bare(recipe: &Recipe) -> bool {
     recipe.text.is_none() && !matches!(recipe.source.origin, Origin::Index { .. })
 }
 
-/// A clone without `--recursive` leaves them empty, and their extensions would be missed in silence.
+/// A clone without `--recursive` leaves them empty, and their extensions would be missed in
+/// silence.
 fn note_empty_submodules(recipe: &Recipe, fetcher: &Fetcher) {
     let Origin::Folder(root) = &recipe.source.origin else {
         return;
@@ -230,8 +231,9 @@ fn note_empty_submodules(recipe: &Recipe, fetcher: &Fetcher) {
     }
 }
 
-/// The extensions of a bare source, or else its program. One that cannot be fetched stays as it is: its build says why.
-/// `run_flags` are for the command that is offered where there is nothing to build.
+/// The extensions of a bare source, or else its program. One that cannot be fetched stays as it is:
+/// its build says why. `run_flags` are for the command that is offered where there is nothing to
+/// build.
 pub fn expanded(recipe: Recipe, fetcher: &Fetcher, run_flags: &[String]) -> Vec<Entry> {
     if !is_bare(&recipe) {
         return vec![recipe.into()];
@@ -249,21 +251,24 @@ pub fn expanded(recipe: Recipe, fetcher: &Fetcher, run_flags: &[String]) -> Vec<
 /// All that a source has for pip: its extensions, and its own package even if that has no kernels.
 pub fn packages(recipe: Recipe, fetcher: &Fetcher, run_flags: &[String]) -> Result<Vec<Recipe>> {
     if recipe.is_archive() || matches!(recipe.source.origin, Origin::File(_)) {
-        return Err(Error::usage(format!("{} is no Python package", recipe.name))
-            .hint("`dcuforge build` makes an archive of it, and prints the command that unpacks that."));
+        return Err(
+            Error::usage(format!("{} is no Python package", recipe.name)).hint(
+                "`dcuforge build` makes an archive of it, and prints the command that unpacks \
+                 that.",
+            ),
+        );
     }
     if !is_bare(&recipe) {
         return Ok(vec![recipe]);
     }
     note_empty_submodules(&recipe, fetcher);
     look_into(&recipe, fetcher, |root| {
-        let (folder, mut found) = (folder_of(&recipe, root), extensions_in(&recipe, root));
+        let folder = folder_of(&recipe, root);
+        let mut found = extensions_in(&recipe, root);
         let loads = RunTimeLoads::find(&folder, MAX_DEPTH);
         if let Some(loads) = &loads {
-            let (name, command) = (
-                &recipe.name,
-                loads.command(&recipe.source.origin, run_flags),
-            );
+            let name = &recipe.name;
+            let command = loads.command(&recipe.source.origin, run_flags);
             fetcher.progress.note(&format!(
                 "{name}: {}\n  To have those repaired, run: {command}",
                 loads.described()

@@ -139,7 +139,8 @@ fn is_argument(text: &str) -> bool {
     !text.is_empty() && !text.contains('\0')
 }
 
-/// Gives a recipe the tests in its own text, which a lock holds. The files beside that text are not at hand.
+/// Gives a recipe the tests in its own text, which a lock holds. The files beside that text are not
+/// at hand.
 pub fn with_its_tests(recipe: Recipe) -> Recipe {
     let file = TomlFile {
         label: recipe.name.clone(),
@@ -229,7 +230,8 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
             value,
         );
     }
-    // As one of the recipe's variables, it is locked and bundled. Another machine may have other card files.
+    // As one of the recipe's variables, it is locked and bundled. Another machine may have other
+    // card files.
     if build.steps.iter().any(|step| step.contains(RELATIVES)) && !env.contains_key(RELATIVES) {
         let pairs = gpu::relatives()?
             .into_iter()

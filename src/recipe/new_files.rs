@@ -1,4 +1,5 @@
-//! The files that `init` writes: recipes, the patches that they name, and the schema. All are checked before any is.
+//! The files that `init` writes: recipes, the patches that they name, and the schema. All are
+//! checked before any is.
 
 use super::write::{SCHEMA, SCHEMA_NAME, as_text};
 use crate::error::{Error, Result};

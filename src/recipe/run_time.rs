@@ -111,12 +111,13 @@ pub fn refusal(origin: &Origin, loads: Option<RunTimeLoads>, flags: &[String]) -
         format!("{origin} has neither a setup.py nor a pyproject.toml, CMakeLists.txt or Makefile");
     match loads {
         Some(loads) => Error::usage(format!("{lack}\n  {}", loads.described())).hint(format!(
-            "there is no wheel to build. Run your script through dcuforge, which repairs those compiles:\n  {}",
+            "there is no wheel to build. Run your script through dcuforge, which repairs those \
+             compiles:\n  {}",
             loads.command(origin, flags)
         )),
-        None => {
-            Error::usage(lack).hint("name the folder that has one, or write a recipe with `subdirectory` or `steps`.")
-        }
+        None => Error::usage(lack).hint(
+            "name the folder that has one, or write a recipe with `subdirectory` or `steps`.",
+        ),
     }
 }
 

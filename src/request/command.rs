@@ -12,7 +12,8 @@ use crate::runner::Plan;
 use crate::system::digest;
 use std::path::Path;
 
-/// The name and the lock of a wheel, or of an archive that dcuforge built. None for what is still to be built.
+/// The name and the lock of a wheel, or of an archive that dcuforge built. None for what is still
+/// to be built.
 fn already_built(what: &str) -> Result<Option<(String, Option<Lock>)>> {
     if !is_wheel(what) {
         return Ok(lock_of_archive(what)?
@@ -28,13 +29,15 @@ fn already_built(what: &str) -> Result<Option<(String, Option<Lock>)>> {
 }
 
 impl Request<'_> {
-    /// `with` has wheels, archives, and anything that `build` takes. The recipe stands for the command, and needs them all.
+    /// `with` has wheels, archives, and anything that `build` takes. The recipe stands for the
+    /// command, and needs them all.
     pub fn resolve_command(mut self, with: &[String]) -> Result<(Plan, Recipe)> {
         let mut own = Recipe::bare("run".into(), unused_source(Path::new("."))?);
         own.os_packages = self.sources.os_packages.clone();
         own.python_packages = self.sources.python_packages.clone();
         self.sources.add_flags(&mut own);
-        let (mut given, mut to_build) = (Vec::new(), Vec::new());
+        let mut given = Vec::new();
+        let mut to_build = Vec::new();
         for path in with {
             let Some((name, lock)) = already_built(path)? else {
                 to_build.push(path.clone());

@@ -11,7 +11,8 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 
 impl Request<'_> {
-    /// Returns the files that it wrote in `--out`. The recipes get the request's variables, and `scripts`.
+    /// Returns the files that it wrote in `--out`. The recipes get the request's variables, and
+    /// `scripts`.
     pub fn init(&self, scripts: &[Script]) -> Result<Vec<PathBuf>> {
         let fetcher = self.fetcher();
         let (entries, _) =
@@ -27,7 +28,8 @@ impl Request<'_> {
             let stored = recipe.concealed(&mut secrets)?;
             for name in stored.missing_secrets() {
                 let note = format!(
-                    "the recipe does not hold the value of {name}; its build needs --env {name}=VALUE"
+                    "the recipe does not hold the value of {name}; its build needs --env \
+                     {name}=VALUE"
                 );
                 self.observer.note(&note);
             }

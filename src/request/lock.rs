@@ -86,8 +86,9 @@ impl Request<'_> {
     pub fn resolve_test(&self, path: &Path, command: &[String]) -> Result<Test> {
         let inspection = artifact::inspect(path)?;
         let mut lock = inspection.lock()?;
-        lock.iter_mut()
-            .try_for_each(|lock| lock.reveal(&self.options.env))?;
+        if let Some(lock) = &mut lock {
+            lock.reveal(&self.options.env)?;
+        }
         if inspection.tags.is_empty() && lock.is_none() {
             return Err(Error::usage(format!(
                 "{} is not a wheel, nor an archive that dcuforge built",
@@ -106,7 +107,8 @@ impl Request<'_> {
         })
     }
 
-    /// For running an archive's program. Its source is asked for only if a script that the recipe names lies there.
+    /// For running an archive's program. Its source is asked for only if a script that the recipe
+    /// names lies there.
     pub(super) fn plan_of_built(&self, path: &Path, lock: &Lock) -> Result<Plan> {
         let name = lock
             .archive
@@ -146,7 +148,8 @@ impl Request<'_> {
         lock: Option<&Lock>,
         command: &[String],
     ) -> Result<(Recipe, bool)> {
-        let (given, unused) = (self.replacement()?, unused_source(path)?);
+        let given = self.replacement()?;
+        let unused = unused_source(path)?;
         let mut recipe = match lock {
             Some(lock) => recipe::with_its_tests(recipe_of(lock, name, Some(unused))?),
             None => Recipe::bare(name.into(), given.clone().unwrap_or(unused)),
@@ -155,7 +158,10 @@ impl Request<'_> {
             let command = shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default();
             match given {
                 Some(_) => recipe.test_by(&command),
-                None => (recipe.card_test, recipe.suite) = (vec![command], None),
+                None => {
+                    recipe.card_test = vec![command];
+                    recipe.suite = None;
+                }
             }
         }
         if !recipe.has_card_test() {
@@ -189,7 +195,8 @@ impl Request<'_> {
             .transpose()
     }
 
-    /// What the command line loads replaces what a lock does. Its other scripts come after the lock's.
+    /// What the command line loads replaces what a lock does. Its other scripts come after the
+    /// lock's.
     fn scripts_with(&self, locked: &[Script]) -> Vec<Script> {
         let (loads, own): (Vec<_>, Vec<_>) = self
             .options

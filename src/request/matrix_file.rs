@@ -149,7 +149,8 @@ impl Matrix {
 
     /// Empty if the file names none. `engine` is for those with an image.
     pub fn setups(&self, engine: Option<EngineName>) -> Result<Vec<Setup>> {
-        let (known, mut folders) = (toolchain::all()?, HashMap::new());
+        let known = toolchain::all()?;
+        let mut folders = HashMap::new();
         let own: HashMap<_, _> = self
             .file
             .toolchain
@@ -321,7 +322,8 @@ impl Matrix {
             let named = recipe
                 .as_ref()
                 .map(|it| self.find(&by_name, it, &normalized_name(it.get_ref())));
-            let (setup, column) = (setup.transpose()?, column.transpose()?);
+            let setup = setup.transpose()?;
+            let column = column.transpose()?;
             for recipe in named.transpose()?.map_or(&[None][..], Vec::as_slice) {
                 exclusions.insert(Exclusion {
                     recipe: *recipe,
@@ -342,7 +344,8 @@ impl Matrix {
         &self.text.label
     }
 
-    /// An exclusion that matches nothing is a slip, and would have hours spent on what was not wanted.
+    /// An exclusion that matches nothing is a slip, and would have hours spent on what was not
+    /// wanted.
     fn find<'a, T>(&self, known: &'a HashMap<String, T>, word: &Word, key: &str) -> Result<&'a T> {
         known.get(key).ok_or_else(|| {
             let near = nearest(key, known.keys().map(String::as_str))

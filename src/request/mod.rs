@@ -1,4 +1,5 @@
-//! Turns what a command was given into a plan: flags, a matrix file, a bundle, or the lock in an artifact.
+//! Turns what a command was given into a plan: flags, a matrix file, a bundle, or the lock in an
+//! artifact.
 
 mod cards;
 mod command;
@@ -108,7 +109,8 @@ impl Request<'_> {
         let bundle = self.sources.bundle()?;
         let mut rules = Rules::load(self.language)?;
         let mut options = self.options.clone();
-        // A requirements file may ask for the toolchain early. Otherwise a mistyped recipe is told of first.
+        // A requirements file may ask for the toolchain early. Otherwise a mistyped recipe is told
+        // of first.
         let asked = OnceCell::new();
         let (mut entries, mut others) = match &bundle {
             Some(bundle) => {
@@ -176,16 +178,17 @@ impl Request<'_> {
             ("--image", image),
             ("--engine", engine.map(|it| it.to_string())),
         ];
-        let named = named
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.into(), value?]));
-        let scripts = self.options.env_scripts.iter().map(toolchain::flag_of);
-        let targets = self
-            .options
-            .targets
-            .iter()
-            .map(|target| ["--arch".into(), target.id.clone()]);
-        named.chain(scripts).chain(targets).flatten().collect()
+        let mut flags = Vec::new();
+        for (flag, value) in named {
+            if let Some(value) = value {
+                flags.extend([flag.into(), value]);
+            }
+        }
+        flags.extend(self.options.env_scripts.iter().flat_map(toolchain::flag_of));
+        for target in &self.options.targets {
+            flags.extend(["--arch".into(), target.id.clone()]);
+        }
+        flags
     }
 
     fn fetcher(&self) -> Fetcher<'_> {

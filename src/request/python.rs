@@ -33,7 +33,10 @@ impl Request<'_> {
                 .map(|connected| site.get_or_init(|| connected))?,
         };
         if self.is_dry && !site.is_ready() {
-            self.observer.note("the toolchain's image is not here yet, so this plan takes no account of its Python");
+            self.observer.note(
+                "the toolchain's image is not here yet, so this plan takes no account of its \
+                 Python",
+            );
             return Ok(None);
         }
         parsed(

@@ -82,6 +82,8 @@ impl Request<'_> {
 }
 
 fn no_program(name: &str) -> Error {
-    Error::usage(format!("{name} is a Python package, not a program"))
-        .hint("`dcuforge test` runs a wheel's tests, and `dcuforge run --with` installs it for a command.")
+    Error::usage(format!("{name} is a Python package, not a program")).hint(
+        "`dcuforge test` runs a wheel's tests, and `dcuforge run --with` installs it for a \
+         command.",
+    )
 }

@@ -21,10 +21,9 @@ fn bare(name: &str, origin: Origin) -> Recipe {
 fn recipe_of(proof: Proof, sources: &Path) -> Result<Recipe> {
     let folder = sources.join(&proof.shim);
     fs_err::create_dir_all(&folder)?;
-    proof
-        .files
-        .iter()
-        .try_for_each(|(name, bytes)| fs_err::write(folder.join(name), bytes))?;
+    for (name, bytes) in &proof.files {
+        fs_err::write(folder.join(name), bytes)?;
+    }
     Ok(Recipe {
         steps: vec![". ../runtime/proof.sh".into(), proof.step],
         artifact: ArtifactKind::Archive,

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 pub struct Sources {
     pub what: Vec<String>,
     pub requirements: Wanted,
-    /// For `install`, a source stands for all its Python packages. Of `what`, these are to be editable.
+    /// For `install`, a source stands for all its Python packages. Of `what`, these are to be
+    /// editable.
     pub to_install: Option<Vec<String>>,
     /// A fork or a local copy, in place of the one recipe's source.
     pub replacement: Option<String>,
@@ -165,7 +166,8 @@ impl Sources {
     }
 }
 
-/// A project's requirements often name the folders that a search of it has found, or one package twice.
+/// A project's requirements often name the folders that a search of it has found, or one package
+/// twice.
 fn add_once(entries: &mut Vec<Entry>, entry: Entry) {
     let is_same = |known: &&mut Entry| {
         known.recipe.text == entry.recipe.text && place_of(&known.recipe) == place_of(&entry.recipe)

@@ -24,22 +24,12 @@ fn stated_release(recipe: &Recipe) -> Option<String> {
 }
 
 /// The part of the artifact's name that the recipe decides. None if only its build can tell.
-fn stem_of(recipe: &Recipe) -> Option<(bool, String)> {
-    let of_archive = || {
-        format!(
-            "{}-{}",
-            file_name(&recipe.name),
-            file_name(recipe.version.as_deref().unwrap_or("0"))
-        )
-    };
-    Some((
-        recipe.is_archive(),
-        if recipe.is_archive() {
-            of_archive()
-        } else {
-            stated_release(recipe)?
-        },
-    ))
+fn stem_of(recipe: &Recipe) -> Option<String> {
+    if !recipe.is_archive() {
+        return stated_release(recipe);
+    }
+    let version = file_name(recipe.version.as_deref().unwrap_or("0"));
+    Some(format!("{}-{version}", file_name(&recipe.name)))
 }
 
 impl Plan {
@@ -50,14 +40,19 @@ impl Plan {
             let Some(stem) = &stems[cell.recipe] else {
                 continue;
             };
-            if let Some(earlier) = taken.insert((stem, cell.setup, cell.column), cell.recipe)
+            let name = (
+                stem,
+                self.recipes[cell.recipe].is_archive(),
+                cell.setup,
+                cell.column,
+            );
+            if let Some(earlier) = taken.insert(name, cell.recipe)
                 && digest::key(&self.recipes[earlier]) != digest::key(&self.recipes[cell.recipe])
             {
                 let [one, other] =
                     [earlier, cell.recipe].map(|recipe| &self.recipes[recipe].source.origin);
                 return Err(Error::usage(format!(
-                    "{one} and {other} would both be built as {}",
-                    stem.1
+                    "{one} and {other} would both be built as {stem}"
                 ))
                 .hint("give one another name, or build each with an --out of its own."));
             }

@@ -44,7 +44,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Returns the bundle's path. Without `out`, it is named after the first recipe that no other needs.
+    /// Returns the bundle's path. Without `out`, it is named after the first recipe that no other
+    /// needs.
     pub fn bundle(&self, out: Option<PathBuf>, with_image: bool) -> Result<PathBuf> {
         let plan = self.plan;
         let needed: HashSet<_> = plan
@@ -65,8 +66,9 @@ impl Runner<'_> {
         Ok(path)
     }
 
-    /// Builds what the plan's one recipe needs, and enters its build. Returns the exit code of `argv`, or of the shell.
-    /// `greet` is given the recipe's name, the fixes in force and the failed command.
+    /// Builds what the plan's one recipe needs, and enters its build. Returns the exit code of
+    /// `argv`, or of the shell. `greet` is given the recipe's name, the fixes in force and the
+    /// failed command.
     pub fn shell(
         &self,
         argv: &[String],
@@ -113,7 +115,8 @@ impl Runner<'_> {
         built
     }
 
-    /// Runs a program of the plan's last recipe. Unless its archive is given, the plan is built first.
+    /// Runs a program of the plan's last recipe. Unless its archive is given, the plan is built
+    /// first.
     pub fn run_program(&self, archive: Option<&Path>, program: &Program) -> Result<RunOutcome> {
         let own = self.plan.cells.last().expect("a run has a recipe");
         self.with_builder(own, |builder, recipe| {
@@ -130,7 +133,8 @@ impl Runner<'_> {
         })
     }
 
-    /// Builds the plan, and runs the command with what that gave. `recipe` names what the command is to have.
+    /// Builds the plan, and runs the command with what that gave. `recipe` names what the command
+    /// is to have.
     pub fn run_command(&self, recipe: &Recipe, command: &UserCommand) -> Result<RunOutcome> {
         let plan = self.plan;
         let built = self.all_built(&self.run())?;

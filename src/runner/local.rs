@@ -78,7 +78,8 @@ impl Runner<'_> {
         Ok(record)
     }
 
-    /// `kept` has a place for each of the plan's first cells, and the records of those that stay as they are.
+    /// `kept` has a place for each of the plan's first cells, and the records of those that stay as
+    /// they are.
     pub(super) fn build_here(&self, kept: Vec<Option<Record>>) -> Vec<Record> {
         let open: Vec<_> = (0..kept.len())
             .filter(|index| kept[*index].is_none())

@@ -1,4 +1,5 @@
-//! Carries a plan out: finds the cells that are unchanged, and builds the others. Every command that builds comes here.
+//! Carries a plan out: finds the cells that are unchanged, and builds the others. Every command
+//! that builds comes here.
 
 mod collisions;
 mod commands;
@@ -52,7 +53,8 @@ impl<'a> Runner<'a> {
         self.build_here(self.kept_here())
     }
 
-    /// Asks what `run` asks, of the same records and the same cache of results. Makes and pulls no image.
+    /// Asks what `run` asks, of the same records and the same cache of results. Makes and pulls no
+    /// image.
     pub fn status(&self) -> Result<Vec<Action>> {
         if !self.plan.cells.is_empty() {
             must_be_folder(&self.plan.options.out)?;
@@ -85,25 +87,28 @@ impl<'a> Runner<'a> {
         .ok()?
     }
 
-    /// For each cell of a wheelhouse, its record if nothing has changed since, and its files are whole.
-    /// `is_tested` tells whether the record has all that a card test could add.
+    /// For each cell of a wheelhouse, its record if nothing has changed since, and its files are
+    /// whole. `is_tested` tells whether the record has all that a card test could add.
     pub fn kept(&self, is_tested: impl Fn(&Cell, &Record) -> bool) -> Vec<Option<Record>> {
         let mut records: Vec<Option<Record>> = Vec::new();
         for (index, cell) in self.plan.cells.iter().enumerate() {
-            let could_be = self.plan.is_wheelhouse()
+            let may_be_kept = self.plan.is_wheelhouse()
                 && self.record_path(cell).exists()
                 && cell.needs.iter().all(|need| records[*need].is_some())
                 && self.site(cell).is_ok_and(Site::is_ready);
-            let record = could_be.then(|| self.slot(index).ok()?.read()).flatten();
-            let holds =
-                |it: &Record| it.is_whole() && self.is_current(cell, it) && is_tested(cell, it);
-            let has_its_name = |it: &Record| {
-                it.report
-                    .artifacts
-                    .first()
-                    .is_some_and(|artifact| claim(artifact).is_ok())
-            };
-            records.push(record.filter(holds).filter(has_its_name).map(Record::kept));
+            let mut kept = None;
+            if may_be_kept
+                && let Ok(slot) = self.slot(index)
+                && let Some(record) = slot.read()
+                && record.is_whole()
+                && self.is_current(cell, &record)
+                && is_tested(cell, &record)
+                && let Some(artifact) = record.report.artifacts.first()
+                && claim(artifact).is_ok()
+            {
+                kept = Some(record.kept());
+            }
+            records.push(kept);
         }
         records
     }

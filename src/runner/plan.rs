@@ -1,4 +1,5 @@
-//! What to build: recipes × toolchains × cards as cells, each after those that it needs. One build is a plan of one cell.
+//! What to build: recipes × toolchains × cards as cells, each after those that it needs. One build
+//! is a plan of one cell.
 //!
 //! Time and memory grow with the number of cells alone.
 
@@ -93,12 +94,18 @@ fn labels(recipes: &[Recipe], is_wheelhouse: bool) -> Vec<String> {
     labels
 }
 
-type Place = (usize, usize, Option<usize>);
+/// Where a cell lies on the plan's axes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place {
+    recipe: usize,
+    setup: usize,
+    column: Option<usize>,
+}
 
-fn is_excluded((recipe, setup, column): Place, exclusions: &HashSet<Exclusion>) -> bool {
-    for recipe in [None, Some(recipe)] {
-        for setup in [None, Some(setup)] {
-            for column in [None, column] {
+fn is_excluded(place: Place, exclusions: &HashSet<Exclusion>) -> bool {
+    for recipe in [None, Some(place.recipe)] {
+        for setup in [None, Some(place.setup)] {
+            for column in [None, place.column] {
                 if exclusions.contains(&Exclusion {
                     recipe,
                     setup,
@@ -159,56 +166,72 @@ impl Plan {
             given: Built::default(),
             others: None,
         };
+        plan.cells = plan.cells_for(&entries, exclusions)?;
+        if plan.cells.is_empty() && plan.is_wheelhouse() && !plan.recipes.is_empty() {
+            return Err(Error::usage("nothing is left to build")
+                .hint("check the recipes and the exclusions."));
+        }
+        Ok(plan)
+    }
+
+    /// Those that were asked for, and those that they need.
+    fn cells_for(&self, entries: &[Entry], exclusions: &HashSet<Exclusion>) -> Result<Vec<Cell>> {
         // A need is the first recipe of its name.
-        let by_name: HashMap<_, _> = plan
-            .recipes
-            .iter()
-            .enumerate()
-            .rev()
-            .map(|(index, it)| (normalized_name(&it.name), index))
-            .collect();
-        let needs_of = |(recipe, setup, column): Place| -> Vec<Place> {
-            let needs = plan.recipes[recipe]
-                .needs
-                .iter()
-                .filter_map(|name| by_name.get(&normalized_name(name)).copied());
+        let mut by_name = HashMap::new();
+        for (index, recipe) in self.recipes.iter().enumerate() {
+            by_name
+                .entry(normalized_name(&recipe.name))
+                .or_insert(index);
+        }
+        let needs_of = |place: Place| {
+            let mut needs = Vec::new();
+            for name in &self.recipes[place.recipe].needs {
+                if let Some(&recipe) = by_name.get(&normalized_name(name)) {
+                    let column = place
+                        .column
+                        .filter(|_| !self.recipes[recipe].ignores_targets);
+                    needs.push(Place {
+                        recipe,
+                        column,
+                        ..place
+                    });
+                }
+            }
             needs
-                .map(|need| {
-                    (
-                        need,
-                        setup,
-                        column.filter(|_| !plan.recipes[need].ignores_targets),
-                    )
-                })
-                .collect()
         };
 
-        let asked = plan
-            .places()
-            .filter(|it| !plan.recipes[it.0].is_only_needed && !is_excluded(*it, exclusions));
+        let places = self.places();
         let mut wanted = HashSet::new();
-        for place in asked {
-            if let Some(need) = needs_of(place)
-                .into_iter()
-                .find(|need| is_excluded(*need, exclusions))
-            {
-                let message = format!(
-                    "{} is excluded, and {} needs it",
-                    plan.name(need),
-                    plan.labels[place.0]
-                );
-                return Err(Error::usage(message).hint("exclude both, or neither."));
+        for &place in &places {
+            if self.recipes[place.recipe].is_only_needed || is_excluded(place, exclusions) {
+                continue;
             }
-            wanted.extend(needs_of(place).into_iter().chain([place]));
+            for need in needs_of(place) {
+                if is_excluded(need, exclusions) {
+                    let message = format!(
+                        "{} is excluded, and {} needs it",
+                        self.name(need),
+                        self.labels[place.recipe]
+                    );
+                    return Err(Error::usage(message).hint("exclude both, or neither."));
+                }
+                wanted.insert(need);
+            }
+            wanted.insert(place);
         }
+
         let mut cells = Vec::new();
         let mut index_of = HashMap::new();
-        for place @ (recipe, setup, column) in plan.places().filter(|place| wanted.contains(place))
-        {
+        for place in places.into_iter().filter(|place| wanted.contains(place)) {
+            let Place {
+                recipe,
+                setup,
+                column,
+            } = place;
             index_of.insert(place, cells.len());
             let needs = needs_of(place).iter().map(|need| index_of[need]).collect();
             cells.push(Cell {
-                name: plan.name(place),
+                name: self.name(place),
                 recipe,
                 setup,
                 column,
@@ -217,35 +240,34 @@ impl Plan {
                 refusal: entries[recipe].refusal.clone(),
             });
         }
-        if cells.is_empty() && plan.is_wheelhouse() && !plan.recipes.is_empty() {
-            return Err(Error::usage("nothing is left to build")
-                .hint("check the recipes and the exclusions."));
-        }
-        plan.cells = cells;
-        Ok(plan)
+        Ok(cells)
     }
 
-    fn places(&self) -> impl Iterator<Item = Place> {
-        self.recipes
-            .iter()
-            .enumerate()
-            .flat_map(move |(index, recipe)| {
-                let columns = if recipe.ignores_targets {
-                    1
-                } else {
-                    self.columns.len()
+    fn places(&self) -> Vec<Place> {
+        let mut places = Vec::new();
+        for (index, recipe) in self.recipes.iter().enumerate() {
+            for setup in 0..self.setups.len() {
+                let place = |column| Place {
+                    recipe: index,
+                    setup,
+                    column,
                 };
-                (0..self.setups.len() * columns).map(move |at| {
-                    (
-                        index,
-                        at / columns,
-                        (!recipe.ignores_targets).then_some(at % columns),
-                    )
-                })
-            })
+                if recipe.ignores_targets {
+                    places.push(place(None));
+                } else {
+                    places.extend((0..self.columns.len()).map(Some).map(place));
+                }
+            }
+        }
+        places
     }
 
-    fn name(&self, (recipe, setup, column): Place) -> String {
+    fn name(&self, place: Place) -> String {
+        let Place {
+            recipe,
+            setup,
+            column,
+        } = place;
         let targets: Vec<_> = column
             .iter()
             .flat_map(|it| &self.columns[*it])

@@ -1,4 +1,4 @@
-//! Builds the plan of an artifact's lock, and holds the result against that artifact.
+//! Builds the plan of an artifact's lock, and compares the result with that artifact.
 
 use super::Runner;
 use crate::artifact::{self, Difference};
@@ -35,10 +35,8 @@ impl Runner<'_> {
             let hints: Vec<_> = error.hint.iter().cloned().chain(advice).collect();
             return Err(error.hint(hints.join("\n")));
         }
-        let (sha256, rebuilt) = (
-            digest::of_file(original)?,
-            PathBuf::from(&report.artifacts[0].path),
-        );
+        let sha256 = digest::of_file(original)?;
+        let rebuilt = PathBuf::from(&report.artifacts[0].path);
         let identical = report.artifacts[0].sha256 == sha256;
         let difference = match identical {
             true => Difference::default(),

@@ -1,4 +1,5 @@
-//! What became of a cell. It outlives the build, its log and its job; one that cannot be read is made again.
+//! What became of a cell. It outlives the build, its log and its job; one that cannot be read is
+//! made again.
 
 use crate::artifact::{self, Inspection};
 use crate::error::Result;
@@ -95,15 +96,14 @@ impl Slot {
 
 impl Record {
     pub fn of(report: Report) -> Self {
-        let (met_cards, excerpts, kernels) = Default::default();
         Self {
             resolutions: report.resolutions.clone(),
             report,
-            met_cards,
+            met_cards: BTreeSet::new(),
             awaits_card: false,
             was_blocked: false,
-            excerpts,
-            kernels,
+            excerpts: Vec::new(),
+            kernels: Vec::new(),
             slow_kernels: 0,
         }
     }

@@ -73,7 +73,8 @@ pub struct Setup {
 impl Setup {
     /// The one toolchain of the flags.
     pub fn sole(site: Site, options: &Options) -> Self {
-        let (name, scripts) = (site.toolchain.name.clone(), options.env_scripts.clone());
+        let name = site.toolchain.name.clone();
+        let scripts = options.env_scripts.clone();
         Self {
             name,
             folder: None,

@@ -1,4 +1,5 @@
-//! Repairs the compiles of a user's command while it runs. Each is tried again by itself: the command never is.
+//! Repairs the compiles of a user's command while it runs. Each is tried again by itself: the
+//! command never is.
 
 use crate::attempts::{Audit, Compile, Loop, Observer, Setting};
 use crate::compile::{Call, Compiler, WaitingCall, Way};
@@ -48,7 +49,8 @@ struct Unit<'a> {
 }
 
 impl CompileServer<'_> {
-    /// Returns the exit code of `command`. The first to connect is its supervisor, which is sent the signals.
+    /// Returns the exit code of `command`. The first to connect is its supervisor, which is sent
+    /// the signals.
     pub fn serve(
         &self,
         listener: &UnixListener,

@@ -1,4 +1,5 @@
-//! Whether a recipe's card test can run here. The test and the caches of its result ask the same question.
+//! Whether a recipe's card test can run here. The test and the caches of its result ask the same
+//! question.
 
 use crate::artifact;
 use crate::emulation::Emulation;

@@ -17,7 +17,8 @@ pub struct Imports {
 }
 
 impl Imports {
-    /// The arguments that make that program import modules. `named` are a recipe's, and take the place of the wheel's.
+    /// The arguments that make that program import modules. `named` are a recipe's, and take the
+    /// place of the wheel's.
     pub fn arguments(inspection: &Inspection, named: &[String]) -> Vec<String> {
         let (required, others) = match named {
             [] => (
@@ -32,7 +33,8 @@ impl Imports {
             .collect()
     }
 
-    /// After a run with such arguments. The check `load` shares that run, since torch takes seconds to import.
+    /// After a run with such arguments. The check `load` shares that run, since torch takes seconds
+    /// to import.
     pub fn found_in(workspace: &Workspace) -> Result<Self> {
         let read = Command::new(["cat", &workspace.sandbox.path("imports.json")])
             .in_env(&workspace.survey.env);

@@ -51,18 +51,24 @@ impl Lanes {
             (_, Some(place), None) => (32, format!("the source counts on it ({place})")),
             (_, None, Some(place)) => (64, format!("the source follows the wavefront ({place})")),
             (_, Some(_), Some(_)) => {
-                let (narrow, wide) = (listed(for_32), listed(for_wavefront));
+                let narrow = listed(for_32);
+                let wide = listed(for_wavefront);
                 return Err(Error::failed(format!(
-                    "stopped: the source is written both for 32 lanes and for a whole wavefront of 64, and the wrong \
-                     width gives wrong numbers\n  for 32:{narrow}\n  for 64:{wide}"
+                    "stopped: the source is written both for 32 lanes and for a whole wavefront \
+                     of 64, and the wrong width gives wrong numbers\n  for 32:{narrow}\n  for \
+                     64:{wide}"
                 ))
-                .hint("make those lines agree, or settle it with --lanes 32 or --lanes 64, and check the results on a card."));
+                .hint(
+                    "make those lines agree, or settle it with --lanes 32 or --lanes 64, and \
+                     check the results on a card.",
+                ));
             }
         };
         Ok(Width { width, reason })
     }
 
-    /// `is_shimmed` tells whether a warp shim is in force. Of several widths, the report has the shim's, or else 32.
+    /// `is_shimmed` tells whether a warp shim is in force. Of several widths, the report has the
+    /// shim's, or else 32.
     pub fn account(&self, is_shimmed: bool, ported: &[Ported]) -> Result<Account> {
         let shimmed = is_shimmed.then(|| self.width()).transpose()?;
         let of_layer = ported
@@ -79,7 +85,8 @@ impl Lanes {
         };
         let matrices = Warning {
             kind: "tensor-cores".into(),
-            message: "these matrix products are right, but run on ordinary arithmetic, without a tensor core's speed"
+            message: "these matrix products are right, but run on ordinary arithmetic, without a \
+                 tensor core's speed"
                 .into(),
             places: places(|it| &it.matrices),
         };

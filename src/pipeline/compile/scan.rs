@@ -1,4 +1,5 @@
-//! Reads a source for what a compile would not tell: its warp size, what needs a port, and what varies between builds.
+//! Reads a source for what a compile would not tell: its warp size, what needs a port, and what
+//! varies between builds.
 
 use crate::model::{NEEDS_PORT, Place, Shortfall, ShortfallKind, Warning};
 use crate::repair::lanes::{self, Evidence};
@@ -42,8 +43,10 @@ pub fn scan(root: &Path, folder: &Path, steps: &str, fixes_time: bool, rules: &R
     })
     .expect("valid");
     let in_scripts = Regex::new(concat!(
-        r"^[^#]*(?:\b(?:(?:random|secrets)\.\w+|rand(?:int|range)|getrandbits|uuid[14]|urandom|time\.(?:time\w*|ctime|asctime|strftime)",
-        r"|(?:datetime|date)\.(?:now|utcnow|today)|gethostname|getuser|getpid)\(|\$\{?RANDOM|\$\(date|/dev/urandom)"
+        r"^[^#]*(?:\b(?:(?:random|secrets)\.\w+|rand(?:int|range)|getrandbits|uuid[14]|urandom|",
+        r"time\.(?:time\w*|ctime|asctime|strftime)",
+        r"|(?:datetime|date)\.(?:now|utcnow|today)|gethostname|getuser|getpid)\(",
+        r"|\$\{?RANDOM|\$\(date|/dev/urandom)"
     ))
     .expect("valid");
     let warning = |kind: &str, message| Warning {
@@ -114,8 +117,10 @@ pub fn scan(root: &Path, folder: &Path, steps: &str, fixes_time: bool, rules: &R
 /// Each with the value that turns it on.
 fn variables_in(script: &str) -> Vec<(&str, &str)> {
     let variable = Regex::new(concat!(
-        r#"(?:(?<holder>\w+) *= *[\w.]*)?(?:environ|getenv)[^\n"']{0,6}["'](?<switch>(?:\w*_)?(?:(?:FORCE|WITH|USE|BUILD|"#,
-        r#"ENABLE|COMPILE)(?:_\w+)?_(?:CUDA|GPU|HIP|ROCM|OPS)|\w+_EXT(?:ENSIONS?)?|FORCE_BUILD))["']"#,
+        r#"(?:(?<holder>\w+) *= *[\w.]*)?(?:environ|getenv)[^\n"']{0,6}["']"#,
+        r#"(?<switch>(?:\w*_)?(?:(?:FORCE|WITH|USE|BUILD|"#,
+        r#"ENABLE|COMPILE)(?:_\w+)?_(?:CUDA|GPU|HIP|ROCM|OPS)"#,
+        r#"|\w+_EXT(?:ENSIONS?)?|FORCE_BUILD))["']"#,
         r#"(?:[^\n=]{0,30}==\s*["'](?<value>\w+)["'])?"#
     ))
     .expect("valid");
@@ -176,7 +181,8 @@ pub fn switches(folder: &Path, target: &str) -> Vec<Shortfall> {
 
 #[test]
 fn a_switch_is_found_with_the_value_that_it_is_compared_with() {
-    let script = "wanted = os.getenv('LAB_EXT')\nif wanted == 'True' or os.environ.get('WITH_OPS', '0') == 'on': pass
+    let script = "wanted = os.getenv('LAB_EXT')\n\
+        if wanted == 'True' or os.environ.get('WITH_OPS', '0') == 'on': pass
         os.environ['USE_CUDA'], os.getenv('LAB_NO_EXT'), os.getenv('CUDA_HOME')";
     assert_eq!(
         variables_in(script),

@@ -1,6 +1,7 @@
 //! Fills the cache that all packages share, in a sandbox that has nothing of any package.
 //!
-//! python/launcher/sharing.py is the other end. It leaves a file for each request, and waits until that is gone.
+//! python/launcher/sharing.py is the other end. It leaves a file for each request, and waits until
+//! that is gone.
 
 use crate::compile::{Compiler, Request, Settings};
 use crate::error::Result;

@@ -1,4 +1,5 @@
-//! Libraries that the check `load` would refuse, where other flags can mend that. The audit sees them in time.
+//! Libraries that the check `load` would refuse, where other flags can mend that. The audit sees
+//! them in time.
 
 use crate::artifact::Inspection;
 use crate::error::Result;

@@ -76,7 +76,8 @@ impl Built {
     }
 }
 
-/// Its path in the sandbox. A user's file may be in capitals, and pip knows its endings only in lower case.
+/// Its path in the sandbox. A user's file may be in capitals, and pip knows its endings only in
+/// lower case.
 fn inside(artifact: &Artifact) -> String {
     format!("needed/{}", artifact.file_name().to_lowercase())
 }
@@ -103,9 +104,11 @@ impl Needed {
             return Ok(());
         }
         workspace.sandbox.put_with(&mut |tarball| {
-            self.0.iter().try_for_each(|(_, it)| {
-                tarball.add_path(inside(it).as_ref(), &fs_err::canonicalize(&it.path)?)
-            })
+            for (_, artifact) in &self.0 {
+                let file = fs_err::canonicalize(&artifact.path)?;
+                tarball.add_path(inside(artifact).as_ref(), &file)?;
+            }
+            Ok(())
         })?;
         let archives = self
             .0

@@ -18,7 +18,8 @@ use std::path::{Path, PathBuf};
 /// Larger files in pip's local `find-links` folders are not copied into the sandbox.
 const MAX_LINK_BYTES: u64 = 200 << 20;
 
-/// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has it.
+/// The plan puts a fix's package ahead of all others, so it is fetched even if the toolchain has
+/// it.
 pub fn request_of_fix(workspace: &Workspace, requirement: &str) -> PackageRequest {
     PackageRequest {
         installed: workspace.installed.bearing_on(&[]),

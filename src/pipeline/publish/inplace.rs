@@ -1,4 +1,5 @@
-//! Copies a wheel's libraries and generated files into the checkout, as `setup.py develop` would leave them.
+//! Copies a wheel's libraries and generated files into the checkout, as `setup.py develop` would
+//! leave them.
 
 use crate::error::{Error, Result};
 use crate::model::{InPlace, Origin, Recipe};
@@ -32,7 +33,8 @@ fn is_same(one: &Path, other: &Path) -> bool {
     matches!((std::fs::read(one), std::fs::read(other)), (Ok(one), Ok(other)) if one == other)
 }
 
-/// Where in the project a top-level package of the wheel came from. `package_dir` may have given it another name.
+/// Where in the project a top-level package of the wheel came from. `package_dir` may have given it
+/// another name.
 fn origin_of(package: &Path, project: &Path) -> PathBuf {
     let name = package.file_name().unwrap_or_default();
     let usual = ["", "src", "python", "lib"].map(|parent| project.join(parent).join(name));

@@ -1,7 +1,8 @@
-//! The shared folder in which the jobs find their tickets and dcuforge itself, and leave their logs.
+//! The shared folder in which the jobs find their job files and dcuforge itself, and leave their
+//! logs.
 
+use super::job_file::{ENDING, JobFile, Place, SECRETS};
 use super::slurm;
-use super::ticket::{ENDING, Place, SECRETS, Ticket};
 use crate::error::Result;
 use crate::model::Secrets;
 use crate::pipeline::SharedClaims;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 /// The names of the results, for as long as any job may still publish one.
 const CLAIMS: &str = "claims";
 
-pub struct Desk {
+pub struct Spool {
     folder: PathBuf,
     program: PathBuf,
 }
@@ -33,9 +34,10 @@ fn own_entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .filter(move |path| name.is_match(&path.file_name().unwrap_or_default().to_string_lossy()))
 }
 
-impl Desk {
-    /// Also returns the tickets of jobs whose end nobody has seen. What has none left is cleared away.
-    pub fn open(state: &Path) -> Result<(Self, Vec<(Place, Ticket)>)> {
+impl Spool {
+    /// Also returns the job files of jobs whose end nobody has seen. What has none left is cleared
+    /// away.
+    pub fn open(state: &Path) -> Result<(Self, Vec<(Place, JobFile)>)> {
         let folder = state.join("slurm");
         fs_err::create_dir_all(&folder)?;
         // Jobs run what lies here.
@@ -49,14 +51,14 @@ impl Desk {
                     .strip_suffix(&format!(".{ENDING}"))?
                     .parse()
                     .ok()?;
-                let ticket = Ticket::read(&path).ok()?;
+                let job_file = JobFile::read(&path).ok()?;
                 Some((
                     Place {
                         folder: array.clone(),
                         index,
-                        step: ticket.step,
+                        step: job_file.step,
                     },
-                    ticket,
+                    job_file,
                 ))
             };
             let before = left.len();
@@ -65,13 +67,14 @@ impl Desk {
                 let _ = remove_tree(&array);
             }
         }
-        // Jobs run a copy, since the nodes may not see this one, and it may be replaced while they wait.
+        // Jobs run a copy, since the nodes may not see this one, and it may be replaced while they
+        // wait.
         let own = Path::new("/proc/self/exe");
         let program = folder.join(format!("dcuforge-{}", &digest::of_file(own)?[..12]));
         if left.is_empty() {
-            own_entries(&folder)
-                .filter(|it| *it != program)
-                .for_each(|path| _ = std::fs::remove_file(path));
+            for path in own_entries(&folder).filter(|it| *it != program) {
+                let _ = std::fs::remove_file(path);
+            }
             let _ = remove_tree(&folder.join(CLAIMS));
         }
         if !program.exists() {
@@ -90,11 +93,11 @@ impl Desk {
         }
     }
 
-    /// Writes the tickets of a new array.
+    /// Writes the job files of a new array.
     pub fn write(
         &self,
         recipe: &str,
-        tickets: &[Ticket],
+        job_files: &[JobFile],
         secrets: &mut Secrets,
     ) -> Result<Vec<Place>> {
         let prefix = format!(
@@ -105,15 +108,15 @@ impl Desk {
             .prefix(&prefix)
             .tempdir_in(&self.folder)?
             .keep();
-        let write = |(index, ticket): (usize, &Ticket)| {
+        let write = |(index, job_file): (usize, &JobFile)| {
             let place = Place {
                 folder: folder.clone(),
                 index,
-                step: ticket.step,
+                step: job_file.step,
             };
-            ticket.write(&place.file(ENDING), secrets).map(|()| place)
+            job_file.write(&place.file(ENDING), secrets).map(|()| place)
         };
-        tickets.iter().enumerate().map(write).collect()
+        job_files.iter().enumerate().map(write).collect()
     }
 
     /// Returns the array's id. It starts once the arrays `after` have ended, however they did.
@@ -124,7 +127,8 @@ impl Desk {
         after: &[&str],
         secrets: &Secrets,
     ) -> Result<String> {
-        let (folder, text) = (&places[0].folder, |path: &Path| path.display().to_string());
+        let folder = &places[0].folder;
+        let text = |path: &Path| path.display().to_string();
         let mut args = vec![
             "--parsable".into(),
             "--export=ALL".into(),
@@ -139,9 +143,9 @@ impl Desk {
             format!("--array=0-{}", places.len() - 1),
             format!("--output={}/%a.log", text(folder).replace('%', "%%")),
         ]);
-        args.extend(
-            (!after.is_empty()).then(|| format!("--dependency=afterany:{}", after.join(":"))),
-        );
+        if !after.is_empty() {
+            args.push(format!("--dependency=afterany:{}", after.join(":")));
+        }
         args.extend([
             text(&self.folder.join("job.sh")),
             text(&self.program),
@@ -150,7 +154,7 @@ impl Desk {
         slurm::submit(&args, &[(SECRETS, secrets.exposed())])
     }
 
-    /// For Ctrl-C: cancels the jobs of every ticket here.
+    /// For Ctrl-C: cancels the jobs of every job file here.
     pub fn cancelling(&self) -> impl FnOnce() -> Result<()> + use<> {
         let folder = self.folder.clone();
         move || {
@@ -163,9 +167,9 @@ impl Desk {
                 active.map(|(_, element)| element.array_id).collect();
             slurm::cancel(ids.into_iter().collect())?;
             let files = own_entries(&folder).flat_map(|array| entries(&array));
-            files
-                .filter(|it| it.extension().is_some_and(|it| it == ENDING))
-                .for_each(|it| _ = std::fs::remove_file(it));
+            for file in files.filter(|it| it.extension().is_some_and(|it| it == ENDING)) {
+                let _ = std::fs::remove_file(file);
+            }
             Ok(())
         }
     }

@@ -1,5 +1,6 @@
-//! A ticket is one element of a job array: a file on the shared folder, which lies there until the job's end is known.
-//! The array's name is that of the tickets' folder, so a later login finds its jobs with no id written down.
+//! One element of a job array: a file on the shared folder, which lies there until the job's end is
+//! known. The array has the name of its files' folder, so a later login finds its jobs with no id
+//! written down.
 
 use super::task::Task;
 use crate::error::{Cause, Error, Result};
@@ -13,7 +14,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub const ENDING: &str = "ticket";
-/// The variable in which Slurm hands a job what its ticket has marks for.
+/// The variable in which Slurm hands a job what its job file has marks for.
 pub const SECRETS: &str = "DCUFORGE_TICKET_SECRETS";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,9 +24,9 @@ pub enum Step {
     CardTest,
 }
 
-/// Only the copy of dcuforge that wrote a ticket runs it.
+/// Only the copy of dcuforge that wrote a job file runs it.
 #[derive(Serialize, Deserialize)]
-pub struct Ticket {
+pub struct JobFile {
     pub step: Step,
     pub task: Task,
     pub language: Language,
@@ -38,7 +39,7 @@ pub struct Ticket {
     pub lacks_secrets: bool,
 }
 
-/// Where a ticket lies.
+/// Where a job file lies.
 #[derive(Clone)]
 pub struct Place {
     pub folder: PathBuf,
@@ -72,14 +73,19 @@ fn number(name: &str) -> Option<u64> {
 }
 
 fn unseen(what: &str) -> Error {
-    Error::environment(format!("the compute node cannot see {what}, which the login node has"))
-        .hint("DCUFORGE_CACHE_DIR and APPTAINER_CACHEDIR must be shared folders, and the toolchain the same on both.")
+    Error::environment(format!(
+        "the compute node cannot see {what}, which the login node has"
+    ))
+    .hint(
+        "DCUFORGE_CACHE_DIR and APPTAINER_CACHEDIR must be shared folders, and the toolchain \
+         the same on both.",
+    )
 }
 
-impl Ticket {
+impl JobFile {
     pub fn read(path: &Path) -> Result<Self> {
         cached_json(path).ok_or_else(|| {
-            Error::usage(format!("there is no ticket at {}", path.display()))
+            Error::usage(format!("there is no job file at {}", path.display()))
                 .hint("`build --slurm` writes them.")
         })
     }
@@ -95,13 +101,13 @@ impl Ticket {
 
     /// For the job, whose environment has the secrets.
     pub fn read_whole(path: &Path) -> Result<Self> {
-        let ticket = Self::read(path)?;
+        let job_file = Self::read(path)?;
         match variable(SECRETS).and_then(|json| serde_json::from_str::<Secrets>(&json).ok()) {
             Some(secrets) => Ok(Self {
                 lacks_secrets: false,
-                ..secrets.reveal(&ticket)?
+                ..secrets.reveal(&job_file)?
             }),
-            None => Ok(ticket),
+            None => Ok(job_file),
         }
     }
 
@@ -113,7 +119,8 @@ impl Ticket {
 
     /// Not every site confines a job to what it was given.
     fn keep_to_allocation(&mut self) {
-        let (options, cpus) = (&mut self.task.options, number("SLURM_CPUS_ON_NODE"));
+        let options = &mut self.task.options;
+        let cpus = number("SLURM_CPUS_ON_NODE");
         let per_cpu = number("SLURM_MEM_PER_CPU")
             .zip(cpus)
             .map(|(each, cpus)| each * cpus);

@@ -6,8 +6,9 @@ use clap::builder::NonEmptyStringValueParser;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct What {
-    /// A recipe's name or file, a folder, an archive, a HIP file, git+URL@REF, NAME==VERSION, a bundle, or a matrix file
+pub struct SourceArgs {
+    /// A recipe's name or file, a folder, an archive, a HIP file, git+URL@REF, NAME==VERSION, a
+    /// bundle, or a matrix file
     #[arg(required_unless_present = "requirement")]
     what: Vec<String>,
     /// Take the GPU extensions in a requirements.txt, environment.yml or pyproject.toml; repeatable
@@ -17,10 +18,20 @@ pub struct What {
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     build_arg: Vec<String>,
     /// An argument for every HIP compile; repeatable
-    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    #[arg(
+        long,
+        value_name = "FLAG",
+        allow_hyphen_values = true,
+        value_parser = NonEmptyStringValueParser::new()
+    )]
     hip_flag: Vec<String>,
     /// An argument for every compile of the host's C++; repeatable
-    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    #[arg(
+        long,
+        value_name = "FLAG",
+        allow_hyphen_values = true,
+        value_parser = NonEmptyStringValueParser::new()
+    )]
     host_flag: Vec<String>,
     /// A package for apt, dnf or yum that the build needs; repeatable
     #[arg(long, value_name = "NAME", value_parser = package)]
@@ -36,7 +47,7 @@ fn package(text: &str) -> std::result::Result<String, &'static str> {
         .ok_or("write a package's name")
 }
 
-impl What {
+impl SourceArgs {
     pub fn sources(&self, replacement: Option<String>) -> Sources {
         let files = self
             .requirement

@@ -5,7 +5,7 @@ use crate::recipe::{Line, ListFile, without_extras};
 use crate::request::Sources;
 use std::path::{Path, PathBuf};
 
-pub struct Wishes<'a> {
+pub struct Arguments<'a> {
     pub editable: &'a [String],
     pub skips_requirements: bool,
 }
@@ -19,7 +19,7 @@ fn is_source(what: &str) -> bool {
         || !is_named && (what.contains(['/', ':']) || what.to_lowercase().ends_with(".toml"))
 }
 
-impl Wishes<'_> {
+impl Arguments<'_> {
     /// Leaves only sources in `sources.what`. Returns the wheels, each with its extras.
     pub(super) fn sort_into(&self, sources: &mut Sources) -> Result<Vec<(PathBuf, Vec<String>)>> {
         if let Some(what) = self
@@ -33,7 +33,8 @@ impl Wishes<'_> {
             );
         }
         let words = [std::mem::take(&mut sources.what), self.editable.to_vec()].concat();
-        let (wanted, mut wheels) = (&mut sources.requirements, Vec::new());
+        let wanted = &mut sources.requirements;
+        let mut wheels = Vec::new();
         wanted.files.extend(
             words
                 .iter()
@@ -52,11 +53,9 @@ impl Wishes<'_> {
             } else if is_wheel || !is_source(place) && sources.replacement.is_none() {
                 wanted.lines.push(Line::new(what, "the command line"));
             } else {
-                wanted.files.extend(
-                    ListFile::all_in(place.as_ref())
-                        .into_iter()
-                        .filter(|_| finds_files),
-                );
+                if finds_files {
+                    wanted.files.extend(ListFile::all_in(place.as_ref()));
+                }
                 sources.what.push(what.clone());
             }
         }
