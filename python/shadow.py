@@ -24,6 +24,8 @@ ABOUT_THE_CARD = ["rocminfo", "rocm_agent_enumerator", "amdgpu-arch"]
 
 def write_wrapper(path: Path, args: List[str], program: str = "launcher") -> None:
     command = [sys.executable, "-I", "-S", str(RUNTIME / program), *args]
+    if program == "launcher":
+        command = [str(RUNTIME / "dcuforge-launcher"), "compile", *args]
     path.write_text(
         '#!/bin/sh\nexec {} "$@"\n'.format(" ".join(map(shlex.quote, command))), encoding="utf-8"
     )

@@ -2,9 +2,9 @@
 //! of four files.
 
 use super::*;
-use crate::compile::Record;
 use crate::model::ShortfallKind;
 use crate::rules::Language;
+use protocol::Record;
 use std::cell::RefCell;
 
 const LIMIT: &str = include_str!("recorded/limit.log");
@@ -44,20 +44,16 @@ impl Playback {
         } else {
             (said, vec![])
         };
-        let record = serde_json::json!({
-            "command": ["hipcc"],
-            "source": format!("{place}.hip"),
-            "hip": true,
-            "place_in_pool": place,
-            "headers": headers,
-            "output": output,
-            "status": i32::from(!output.is_empty()),
-            "way": "compiled",
-            "cuda": [],
-        });
-        serde_json::from_value::<Record>(record)
-            .unwrap()
-            .into_call(String::new(), &["/facade".into()])
+        let record = Record {
+            command: vec!["hipcc".into()],
+            source: Some(format!("{place}.hip")),
+            place_in_pool: place.try_into().ok(),
+            headers: headers.into_iter().map(String::from).collect(),
+            output: output.into(),
+            status: (!output.is_empty()).into(),
+            ..Record::default()
+        };
+        Call::of(record, String::new(), &["/facade".into()])
     }
 }
 

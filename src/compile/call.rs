@@ -1,49 +1,13 @@
-//! The launcher's record of a compiler call.
+//! What dcuforge keeps of the launcher's record of a compiler call.
 
 use crate::error::Result;
-use crate::model::{Condition, Objects, Place, Width};
+use crate::model::{Condition, Objects};
 use crate::redaction::redacted;
 use crate::sandbox::Sandbox;
 use crate::system::scratch::Scratch;
-use serde::Deserialize;
+use protocol::{Ported, RECORDS, Record, Way};
 use std::io::{self, BufReader};
 use std::path::Path;
-
-#[derive(Deserialize)]
-pub struct Record {
-    command: Vec<String>,
-    source: Option<String>,
-    hip: bool,
-    place_in_pool: Option<u32>,
-    headers: Vec<String>,
-    output: String,
-    status: i32,
-    way: Way,
-    inputs: Option<String>,
-    cuda: Vec<Ported>,
-}
-
-/// What the CUDA layer did to a source.
-#[derive(Clone, Deserialize)]
-pub struct Ported {
-    /// None if the source has no use for a warp's width.
-    pub lanes: Option<Width>,
-    /// The source and its own headers.
-    pub files: Vec<String>,
-    pub ptx: Vec<Place>,
-    /// Where it asks for tensor cores.
-    pub matrices: Vec<Place>,
-}
-
-/// How the launcher came by an object.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Way {
-    Compiled,
-    /// Compiled with precompiled headers.
-    Precompiled,
-    Reused,
-}
 
 #[derive(Clone)]
 pub struct Call {
@@ -64,36 +28,27 @@ pub struct Call {
     facade_header: Option<String>,
 }
 
-impl Record {
-    pub fn into_call(self, record: String, facade: &[String]) -> Call {
-        let in_facade = |header: &String| {
-            self.hip
-                && facade
-                    .iter()
-                    .any(|folder| Path::new(header).starts_with(folder))
-        };
-        let facade_header = self.headers.into_iter().find(in_facade);
-        Call {
-            record,
-            command: self.command,
-            source: self.source,
-            place_in_pool: self.place_in_pool,
+impl Call {
+    /// `path` is the record's, and `facade` has the folders of CUDA's own headers.
+    pub fn of(record: Record, path: String, facade: &[String]) -> Self {
+        let is_in_facade =
+            |header: &String| facade.iter().any(|it| Path::new(header).starts_with(it));
+        let failed = record.status != 0;
+        Self {
+            record: path,
+            command: record.command,
+            source: record.source,
+            place_in_pool: record.place_in_pool,
             // The warnings of a thousand files would add up.
-            output: if self.status == 0 {
-                String::new()
-            } else {
-                redacted(&self.output)
-            },
-            way: self.way,
-            inputs: self.inputs,
-            ported: self.cuda,
-            failed: self.status != 0,
-            facade_header,
+            output: redacted(if failed { &record.output } else { "" }),
+            way: record.way,
+            inputs: record.inputs,
+            ported: record.cuda,
+            failed,
+            facade_header: record.headers.into_iter().find(is_in_facade),
         }
     }
-}
 
-impl Call {
     pub fn name(&self) -> &str {
         self.source.as_deref().unwrap_or("the link")
     }
@@ -119,7 +74,7 @@ impl Call {
 pub(super) fn read_all(sandbox: &dyn Sandbox, facade: &[String]) -> Result<Vec<Call>> {
     let scratch = Scratch::new()?;
     let tar = scratch.join("calls.tar");
-    sandbox.get("calls", &tar)?;
+    sandbox.get(RECORDS, &tar)?;
     let mut calls = Vec::new();
     for entry in tar::Archive::new(fs_err::File::open(tar)?).entries()? {
         let entry = entry?;
@@ -127,7 +82,7 @@ pub(super) fn read_all(sandbox: &dyn Sandbox, facade: &[String]) -> Result<Vec<C
         if name.ends_with(".json") {
             let record: Record =
                 serde_json::from_reader(BufReader::new(entry)).map_err(io::Error::from)?;
-            calls.push(record.into_call(sandbox.path(&name), facade));
+            calls.push(Call::of(record, sandbox.path(&name), facade));
         }
     }
     // Which of two parallel calls began first is chance, and must not decide which fixes are found.

@@ -1,4 +1,4 @@
-//! Drives the launcher and the hook (runtime/): they carry out a plan, and report each compiler call.
+//! Drives the launcher and the hook. They carry out a plan, and report each compiler call.
 
 mod call;
 mod places;
@@ -6,10 +6,9 @@ mod plan;
 mod request;
 mod waiting;
 
-#[cfg(test)]
-pub use call::Record;
-pub use call::{Call, Ported, Way, objects_of};
+pub use call::{Call, objects_of};
 pub use plan::package_folder;
+pub use protocol::{Ported, Way};
 pub use request::Request;
 pub use waiting::WaitingCall;
 
@@ -27,8 +26,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A compile with torch's headers takes up to this much.
 pub const MEMORY_PER_JOB: u64 = 2 << 30;
-/// As in python/launcher/filling.py.
-const EXIT_NOT_COMPILING: i32 = 3;
 const ROOT_VARIABLES: [&str; 3] = ["ROCM_HOME", "ROCM_PATH", "HIP_PATH"];
 const STEPS_CACHE: &str = "DCUFORGE_STEPS_CACHE";
 
@@ -294,7 +291,7 @@ impl<'a> Compiler<'a> {
     pub fn write_listings(&self, folder: &Path, progress: &dyn Progress) -> Result<()> {
         progress.stage("writing the device assembly");
         self.workspace.must(
-            &self.workspace.program("launcher").args(["--assembly"]),
+            &self.workspace.launcher("listings"),
             "write the assembly",
             progress,
         )?;
@@ -320,16 +317,13 @@ impl<'a> Compiler<'a> {
     pub fn fill(&self, request: &Request, env: &Env) -> Result<bool> {
         let json = serde_json::to_string(request).map_err(std::io::Error::from)?;
         self.put_overlays_named_in(&json)?;
-        let command = Command::new([
-            &self.workspace.sandbox.path("tools/dcuforge-launcher"),
-            "--fill",
-            &json,
-        ]);
+        let command = self.workspace.launcher("fill").args([json]);
         let each_line = |line: &str| {
             tracing::debug!("{line}");
             Ok(())
         };
-        Ok(self.workspace.run(&command.in_env(env), each_line)?.code != EXIT_NOT_COMPILING)
+        let outcome = self.workspace.run(&command.in_env(env), each_line)?;
+        Ok(outcome.code != i32::from(protocol::EXIT_NOT_COMPILING))
     }
 
     /// Runs one call of the last attempt again, with other fixes.
@@ -349,12 +343,13 @@ impl<'a> Compiler<'a> {
                     .unless_disk_full());
             }
         }
-        let command = self
-            .workspace
-            .program("launcher")
-            .args(["--replay", &call.record]);
-        let record: call::Record = self.workspace.ask(&command, "try a fix")?;
-        Ok(record.into_call(call.record.clone(), &self.workspace.survey.facade))
+        let command = self.workspace.launcher("replay").args([&call.record]);
+        let record = self.workspace.ask(&command, "try a fix")?;
+        Ok(Call::of(
+            record,
+            call.record.clone(),
+            &self.workspace.survey.facade,
+        ))
     }
 }
 
@@ -382,10 +377,7 @@ fn clang_of(facts: &Facts) -> Result<String> {
 /// Brings the sandbox's cache within its limit, and returns its size. It follows an attempt, which has left a plan.
 pub fn trim_cache(workspace: &Workspace) -> Option<u64> {
     workspace
-        .ask(
-            &workspace.program("launcher").args(["--trim"]),
-            "trim the cache",
-        )
+        .ask(&workspace.launcher("trim"), "trim the cache")
         .ok()
 }
 

@@ -17,8 +17,7 @@ impl Compiler<'_> {
         }
         let command = self
             .workspace
-            .program("launcher")
-            .args(["--as-users"])
+            .launcher("as-users")
             .args(texts.iter().map(|it| it.as_str()));
         let answers: Vec<String> = self
             .workspace

@@ -1,11 +1,12 @@
-//! What a launcher asks dcuforge to make for all packages. python/launcher/passes.py writes it.
+//! Checks what a launcher asks dcuforge to make for all packages.
 //!
-//! A package's own steps can write one too. So it may only name the toolchain's files, and flags that run no program
-//! and write no file. Its key is a digest of all that, and so it cannot stand for another's.
+//! A package's own steps can write such a request too. So it may only name the toolchain's files,
+//! and flags that run no program and write no file. Its key is a digest of all that, and so it
+//! cannot stand for another's.
 
+use protocol::{HeaderRequest, INCLUDE_VARIABLES, NO_NOUNDEF};
 use regex::Regex;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use serde::Serialize;
 use std::sync::LazyLock;
 
 /// Where a sandbox has what is not the toolchain's.
@@ -16,8 +17,6 @@ const OF_DCUFORGE: [&str; 3] = [
     "/dcuforge/runtime/",
     "/dcuforge/shadow/",
 ];
-const INCLUDE_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
-const OF_CUDA_LAYER: [&str; 2] = ["-Xclang", "-no-enable-noundef-analysis"];
 
 fn whole(pattern: &str) -> Regex {
     Regex::new(&format!("^(?:{})$", pattern.replace(r"\w", "[:word:]"))).expect("valid")
@@ -47,27 +46,9 @@ static TOUCHES_FILES: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Wanted {
-    Survey,
-    Headers,
-    Core,
-}
-
-#[derive(Deserialize, Serialize)]
-pub struct Request {
-    wanted: Wanted,
-    key: String,
-    compiler: String,
-    /// Each with its value, where that is a word of its own.
-    flags: Vec<Vec<String>>,
-    /// By the variable that lists them.
-    folders: BTreeMap<String, Vec<String>>,
-    /// SOURCE_DATE_EPOCH.
-    date: Option<String>,
-    includes: Vec<String>,
-}
+/// One that has passed the check.
+#[derive(Serialize)]
+pub struct Request(HeaderRequest);
 
 fn is_relative(name: &str) -> bool {
     PATH.is_match(name) && !name.starts_with('/') && !name.contains("..")
@@ -101,7 +82,7 @@ fn has_trusted_headers(path: &str) -> bool {
 
 fn is_harmless(flag: &[String]) -> bool {
     let [word] = flag else {
-        return flag == OF_CUDA_LAYER;
+        return flag == NO_NOUNDEF;
     };
     let after = |starts: &[&str]| starts.iter().find_map(|start| word.strip_prefix(start));
     if let Some(folder) = after(&["-I", "-isystem", "-idirafter"]) {
@@ -118,36 +99,36 @@ fn is_harmless(flag: &[String]) -> bool {
 impl Request {
     /// None if it is refused. Then the package makes the headers for itself.
     pub fn checked(json: &str) -> Option<Self> {
-        let mut request: Self = serde_json::from_str(json).ok()?;
+        let mut request: HeaderRequest = serde_json::from_str(json).ok()?;
         // Few macros reach the headers. A launcher takes no survey that lacks one which does.
         let is_odd_define = |word: &String| word.starts_with("-D") && !DEFINE.is_match(word);
         request
             .flags
             .retain(|flag| !flag.first().is_some_and(is_odd_define));
-        request.is_of_toolchain().then_some(request)
+        is_of_toolchain(&request).then_some(Self(request))
     }
+}
 
-    fn is_of_toolchain(&self) -> bool {
-        let is_header = |name: &String| {
-            name.strip_prefix('<')
-                .and_then(|it| it.strip_suffix('>'))
-                .is_some_and(is_relative)
-        };
-        is_toolchains_program(&self.compiler)
-            && COMPILER.is_match(&self.compiler)
-            && self.flags.iter().all(|flag| is_harmless(flag))
-            && self
-                .folders
-                .keys()
-                .all(|name| INCLUDE_VARIABLES.contains(&name.as_str()))
-            && self
-                .folders
-                .values()
-                .flatten()
-                .all(|folder| has_trusted_headers(folder))
-            && self.date.iter().all(|date| date.parse::<u64>().is_ok())
-            && self.includes.iter().all(is_header)
-    }
+fn is_of_toolchain(request: &HeaderRequest) -> bool {
+    let is_header = |name: &String| {
+        name.strip_prefix('<')
+            .and_then(|it| it.strip_suffix('>'))
+            .is_some_and(is_relative)
+    };
+    is_toolchains_program(&request.compiler)
+        && COMPILER.is_match(&request.compiler)
+        && request.flags.iter().all(|flag| is_harmless(flag))
+        && request
+            .folders
+            .keys()
+            .all(|name| INCLUDE_VARIABLES.contains(&name.as_str()))
+        && request
+            .folders
+            .values()
+            .flatten()
+            .all(|folder| has_trusted_headers(folder))
+        && request.date.iter().all(|date| date.parse::<u64>().is_ok())
+        && request.includes.iter().all(is_header)
 }
 
 #[cfg(test)]
@@ -173,7 +154,7 @@ mod tests {
         usual
             .split_whitespace()
             .for_each(|flag| assert!(checked("flags", json!([[flag]])).is_some(), "{flag}"));
-        assert!(checked("flags", json!([OF_CUDA_LAYER])).is_some());
+        assert!(checked("flags", json!([NO_NOUNDEF])).is_some());
     }
 
     #[test]
@@ -208,6 +189,7 @@ mod tests {
         assert_eq!(
             checked("flags", json!([["-DA=$(id)"], ["-DB=1"]]))
                 .unwrap()
+                .0
                 .flags,
             [["-DB=1"]]
         );

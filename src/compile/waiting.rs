@@ -1,38 +1,16 @@
-//! A compiler call inside a user's command. Its launcher runs it under each plan that it is sent, until it gets a verdict.
-//!
-//! python/launcher/asking.py is the other end. Each message is a line of JSON.
+//! A compiler call inside a user's command. Its launcher runs it under each plan that it is sent,
+//! until it gets a verdict.
 
 use super::Compiler;
-use super::call::{Call, Record};
+use super::call::Call;
 use crate::error::{Cause, Error, Result};
 use crate::model::Fix;
-use protocol::Plan;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use protocol::{Greeting, Order};
+use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-
-#[derive(Deserialize)]
-pub struct Greeting {
-    /// The source's path, or a link's output.
-    pub name: String,
-    /// A digest of the source's text and flags, the same wherever it is built.
-    pub key: String,
-    /// The sandbox's folder that has a copy of the source and its own headers. None for a link, or several sources.
-    pub mirror: Option<String>,
-    pub is_hip: bool,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Order<'a> {
-    Plan(&'a Plan),
-    /// Without messages, the launcher ends as its last run did.
-    Verdict {
-        messages: Option<&'a str>,
-    },
-}
 
 pub struct WaitingCall {
     stream: Arc<UnixStream>,
@@ -67,16 +45,18 @@ impl WaitingCall {
         lanes: &dyn Fn() -> Result<u32>,
     ) -> Result<Call> {
         let (mut plan, _) = compiler.plan(fixes, lanes)?;
-        if let Some(mirror) = &self.greeting.mirror {
-            plan.tree = compiler.workspace.sandbox.path(mirror);
+        if let Some(copy) = &self.greeting.source_copy {
+            plan.tree = compiler.workspace.sandbox.path(copy);
         }
-        self.send(&Order::Plan(&plan))?;
-        Ok(receive::<Record>(&self.stream)?
-            .into_call(String::new(), &compiler.workspace.survey.facade))
+        self.send(&Order::Plan(plan.into()))?;
+        let facade = &compiler.workspace.survey.facade;
+        Ok(Call::of(receive(&self.stream)?, String::new(), facade))
     }
 
-    /// `failure` is what the compiler is to have said, if it is to fail. A launcher that has gone needs no verdict.
+    /// `failure` is what the compiler is to have said, if it is to fail.
     pub fn end(self, failure: Option<&str>) {
-        let _ = self.send(&Order::Verdict { messages: failure });
+        let failure = failure.map(String::from);
+        // A launcher that has gone needs no verdict.
+        let _ = self.send(&Order::Verdict { failure });
     }
 }

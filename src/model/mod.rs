@@ -18,10 +18,10 @@ pub use check::{Check, Verdict};
 pub use finding::{Finding, Sighting};
 pub use known_fault::KnownFault;
 pub use names::{is_below, is_variable_name, normalized_name, stays_inside};
+pub use protocol::{Env, Place, Width};
 pub use recipe::{ARGS_VARIABLE, ArtifactKind, OwnCheck, Recipe, Script, Suite, takes_args};
 pub use report::{
-    Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, Width,
-    seconds_since,
+    Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, seconds_since,
 };
 pub use resolution::Resolution;
 pub use secrets::{Secrets, UrlText, Variables, with_secrets_exposed};
@@ -29,11 +29,9 @@ pub use shortfall::{Shortfall, ShortfallKind};
 pub use situation::Situation;
 pub use stored::*;
 pub use target::Target;
-pub use warning::{NEEDS_PORT, Place, Warning, listed};
+pub use warning::{NEEDS_PORT, Warning, listed, place_of};
 
 use std::collections::BTreeMap;
-
-pub type Env = BTreeMap<String, String>;
 
 /// Contents by relative path.
 pub type Files = BTreeMap<String, Vec<u8>>;

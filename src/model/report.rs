@@ -2,6 +2,7 @@
 
 use super::{Check, Finding, Place, Recipe, Resolution, Target, Verdict, Warning};
 use crate::error::Error;
+use protocol::Width;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -136,13 +137,6 @@ pub struct InPlace {
     /// Where in the checkout each top-level package and module of the wheel is.
     #[serde(skip)]
     pub places: BTreeMap<String, PathBuf>,
-}
-
-/// Of a warp.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Width {
-    pub width: u32,
-    pub reason: String,
 }
 
 impl Report {

@@ -1,5 +1,6 @@
 //! Lines of a source that a user should look at.
 
+use protocol::Place;
 use serde::{Deserialize, Serialize};
 
 const SHOWN_CHARS: usize = 100;
@@ -28,30 +29,13 @@ pub fn listed(places: &[Place]) -> String {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    pub file: String,
-    pub line: usize,
-    pub text: String,
-}
-
-impl Place {
-    /// `index` counts lines from 0.
-    pub fn new(file: &str, index: usize, line: &str) -> Self {
-        Self {
-            file: file.into(),
-            line: index + 1,
-            text: crate::redaction::redacted(line.trim())
-                .chars()
-                .filter(|it| !it.is_control())
-                .take(SHOWN_CHARS)
-                .collect(),
-        }
-    }
-}
-
-impl std::fmt::Display for Place {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}:{}: {}", self.file, self.line, self.text)
+/// `index` counts lines from 0.
+pub fn place_of(file: &str, index: usize, line: &str) -> Place {
+    let text = crate::redaction::redacted(line.trim());
+    let printable = text.chars().filter(|it| !it.is_control());
+    Place {
+        file: file.into(),
+        line: index + 1,
+        text: printable.take(SHOWN_CHARS).collect(),
     }
 }

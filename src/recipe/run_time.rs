@@ -1,7 +1,7 @@
 //! Sources with no build file. Many of them compile their operators while they run.
 
 use crate::error::Error;
-use crate::model::{Origin, Place, listed};
+use crate::model::{Origin, Place, listed, place_of};
 use crate::source::{files_in, text_of};
 use regex::Regex;
 use std::path::Path;
@@ -38,7 +38,7 @@ fn calls_in(file: &str, script: &str) -> Vec<Place> {
         .lines()
         .enumerate()
         .filter(|(_, line)| has_call(line))
-        .map(|(at, line)| Place::new(file, at, line))
+        .map(|(at, line)| place_of(file, at, line))
         .collect()
 }
 
@@ -141,7 +141,7 @@ fn a_call_is_found_under_any_name_and_other_loads_are_not() {
         let script = format!("{import}\nweights = torch.load(path)  # load(path)\n{call}\n");
         assert_eq!(
             calls_in("op.py", &script),
-            [Place::new("op.py", import.lines().count() + 1, call)]
+            [place_of("op.py", import.lines().count() + 1, call)]
         );
     }
     assert_eq!(calls_in("a.py", "from json import load\nload(file)"), []);

@@ -1,6 +1,6 @@
 //! Reads from a source whether it was written for warps of 32 lanes, or for whatever `warpSize` is.
 
-use crate::model::Place;
+use crate::model::{Place, place_of};
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -133,7 +133,7 @@ impl Scan {
             if branches.last().is_some_and(|branch| branch.is_skipped) {
                 continue;
             }
-            let place = || Place::new(path, index, line);
+            let place = || place_of(path, index, line);
             file.crosses_lanes |= CROSSES_LANES.is_match(line);
             // 32 first: a project's own `const int warpSize = 32` hides HIP's.
             if ASSUMES_32.is_match(line) {

@@ -26,7 +26,7 @@ pub const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
 pub const SHARED_MEMORY_FOLDER: &str = "/dev/shm";
 /// The folders of the root that the launcher, the hook and the emulator write to from within a
 /// user's command.
-const WORK_FOLDERS: [&str; 9] = [
+const WORK_FOLDERS: [&str; 8] = [
     "emulator-reports",
     "openmp",
     "originals",
@@ -34,7 +34,6 @@ const WORK_FOLDERS: [&str; 9] = [
     "ported",
     "precompiled",
     "runtime/hook/__pycache__",
-    "runtime/launcher/__pycache__",
     "tree",
 ];
 const NO_CONTAINER_HINT: &str =

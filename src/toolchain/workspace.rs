@@ -182,7 +182,6 @@ impl Workspace {
     }
 
     /// One of the launcher's subcommands.
-    #[expect(dead_code)]
     pub fn launcher(&self, subcommand: &str) -> Command {
         Command::new([&self.sandbox.path(protocol::LAUNCHER), subcommand]).in_env(&self.survey.env)
     }

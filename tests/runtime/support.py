@@ -1,4 +1,4 @@
-"""A work folder as a sandbox has it. runtime/ finds that folder by its own place, so the tests import a copy."""
+"""A sandbox's root. The hook finds that by its own place, so the tests import a copy."""
 
 import atexit
 import json
@@ -15,43 +15,16 @@ atexit.register(shutil.rmtree, SCRATCH)
 WORK = SCRATCH / "work"
 RUNTIME = WORK / "runtime"
 TREE = WORK / "tree"
-# Like a toolchain's headers and the cache, these lie outside the work folder.
 TOOLCHAIN = SCRATCH / "toolchain"
-CACHE = SCRATCH / "cache"
-# That of a user's command.
-PROJECT = SCRATCH / "project"
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 shutil.copytree(CHECKOUT / "python", RUNTIME)
-subprocess.check_call(["cp", "-r", f"{CHECKOUT}/runtime/.", str(RUNTIME)])
-sys.path[:0] = [str(RUNTIME / "launcher"), str(RUNTIME / "hook"), str(CHECKOUT / "cuda-layer")]
+sys.path[:0] = [str(RUNTIME / "hook")]
 
-import bitstream  # noqa: E402
-import compilation  # noqa: E402
 import dcuforge_ninja  # noqa: E402
 import dcuforge_plan  # noqa: E402
-import fixes  # noqa: E402
-import head  # noqa: E402
-import inputs  # noqa: E402
-import mirror  # noqa: E402
-import pybind  # noqa: E402
-import stamps  # noqa: E402
-import store  # noqa: E402
-import words  # noqa: E402
 
-__all__ = [
-    "bitstream",
-    "pybind",
-    "compilation",
-    "dcuforge_ninja",
-    "dcuforge_plan",
-    "fixes",
-    "head",
-    "inputs",
-    "mirror",
-    "store",
-    "words",
-]
+__all__ = ["dcuforge_ninja", "dcuforge_plan"]
 
 ENV = {"PATH": os.environ["PATH"]}
 GFX906 = {"id": "gfx906:xnack-", "name": "gfx906", "lanes": 64}
@@ -116,20 +89,13 @@ def output_of(*command, env=ENV, stdin=""):
     return result.stdout
 
 
-def forget_files():
-    """A launcher lives for one compile, so it looks at each file once."""
-    inputs.forget_files()
-    stamps.status_of.cache_clear()
-
-
 class InTree(unittest.TestCase):
     """Each test starts in an empty tree."""
 
     def setUp(self):
-        for folder in (TREE, TOOLCHAIN, CACHE, PROJECT, WORK / "calls"):
+        for folder in (TREE, TOOLCHAIN):
             folder.mkdir()
             self.addCleanup(shutil.rmtree, folder)
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(TREE)
         plan()
-        forget_files()

@@ -4,10 +4,11 @@ import os
 import random
 import re
 import subprocess
+from pathlib import Path
 
 import cuda_port
 from cuda_port.ptx import body, syntax, table
-from support import CHECKOUT, SCRATCH, InTree, mirror, write
+from support import CHECKOUT, SCRATCH, InTree, write
 
 PROBES = CHECKOUT / "tests/cuda"
 
@@ -17,34 +18,24 @@ def port(source, name="a.cu", is_hip=True, lanes=None, flags=(), env=None, **hea
     write(name, source)
     for header, text in headers.items():
         write(header.replace("_", "."), text)
-    copy = mirror.Mirror(["hipcc", "-c", name], [], str(SCRATCH / "copies"))
+    copies = SCRATCH / "copies"
 
     def preprocess(texts, foreign):
-        copy.fill({path: text.encode("latin-1") for path, text in texts.items()})
+        for path, text in texts.items():
+            write(copies / os.path.basename(path)).write_bytes(text.encode("latin-1"))
         for header in foreign:
             write(SCRATCH / "empty" / header)
-        command = [
-            "g++",
-            "-E",
-            "-w",
-            "-D__HIP_DEVICE_COMPILE__",
-            f"-I{SCRATCH}/empty",
-            "-xc++",
-            copy.inside(name),
-        ]
+        options = ["-E", "-w", "-D__HIP_DEVICE_COMPILE__", f"-I{SCRATCH}/empty", "-xc++"]
+        command = ["g++", *options, str(copies / name)]
         return subprocess.run(command, capture_output=True, encoding="latin-1").stdout
 
-    names = {path: os.path.basename(path) for path in copy.files()}
-    files = [
-        {
-            "path": path,
-            "original": path,
-            "name": names[path],
-            "original_name": names[path],
-            "includes": includes,
-        }
-        for path, includes in copy.files().items()
-    ]
+    files, pending = [], [name]
+    for file in pending:
+        named = re.findall(r'#include "(.*)"', Path(file).read_text(encoding="latin-1"))
+        includes = {it: [os.path.realpath(it)] for it in named if os.path.exists(it)}
+        pending += [it for it in includes if it not in pending]
+        path, names = os.path.realpath(file), {"name": file, "original_name": file}
+        files.append({"path": path, "original": path, "includes": includes, **names})
     request = {
         "files": files,
         "is_hip": is_hip,

@@ -1,6 +1,25 @@
-//! Carries out dcuforge's plan inside a toolchain. main.rs lists the subcommands.
+//! Carries out dcuforge's plan inside a toolchain. docs/internals/architecture.md draws the way of
+//! one compile.
 
-pub mod pool;
+mod cache;
+mod command_line;
+mod compilation;
+mod cuda;
+mod digest;
+mod driver;
+mod files;
+mod fixes;
+mod paths;
+mod patterns;
+mod pch;
+mod pool;
+mod process;
 pub mod python_regex;
-pub mod steps;
-pub mod work;
+mod steps;
+mod subcommands;
+mod work;
+
+#[cfg(test)]
+mod tests;
+
+pub use subcommands::run;

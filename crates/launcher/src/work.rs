@@ -27,3 +27,33 @@ pub fn path(name: &str) -> String {
 pub fn read_plan() -> Result<Plan> {
     Ok(serde_json::from_slice(&fs_err::read(path("plan.json"))?)?)
 }
+
+/// The copy of the source that the steps build in.
+pub fn tree() -> String {
+    path("tree")
+}
+
+/// The source as it was before the steps and the fixes.
+pub fn pristine_source() -> String {
+    path("source")
+}
+
+pub fn shims() -> String {
+    path("shims")
+}
+
+/// The copies that the CUDA layer has translated. They count as the project's own files, but no
+/// step may pack them.
+pub fn ported() -> String {
+    path("ported")
+}
+
+/// This sandbox's headers to precompile, its links into the cache, and its locks.
+pub fn precompiled(name: &str) -> String {
+    path(&format!("precompiled/{name}"))
+}
+
+/// A file of runtime/ or python/.
+pub fn runtime(name: &str) -> String {
+    path(&format!("runtime/{name}"))
+}

@@ -231,7 +231,7 @@ impl Unit<'_> {
 
     fn lanes(&self) -> Result<&Lanes> {
         let scan_copy = || {
-            let Some(mirror) = &self.waiting.greeting.mirror else {
+            let Some(mirror) = &self.waiting.greeting.source_copy else {
                 return Lanes::new(Evidence::default(), self.server.options);
             };
             let scratch = Scratch::new()?;

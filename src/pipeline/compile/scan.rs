@@ -1,7 +1,7 @@
 //! Reads a source for what a compile would not tell: its warp size, what needs a port, and what
 //! varies between builds.
 
-use crate::model::{NEEDS_PORT, Place, Shortfall, ShortfallKind, Warning};
+use crate::model::{NEEDS_PORT, Shortfall, ShortfallKind, Warning, place_of};
 use crate::repair::lanes::{self, Evidence};
 use crate::rules::Rules;
 use crate::source::{files_in, text_of};
@@ -29,7 +29,7 @@ fn search(warning: &mut Warning, is_match: impl Fn(&str) -> bool, file: &str, te
     warning.places.extend(
         lines
             .take(room)
-            .map(|(index, line)| Place::new(file, index, line)),
+            .map(|(index, line)| place_of(file, index, line)),
     );
 }
 

@@ -1,7 +1,7 @@
 //! Fills the cache that all packages share, in a sandbox that has nothing of any package.
 //!
-//! python/launcher/sharing.py is the other end. It leaves a file for each request, and waits until
-//! that is gone.
+//! The launcher's cache/shared.rs is the other end. It leaves a file for each request, and waits
+//! until that is gone.
 
 use crate::compile::{Compiler, Request, Settings};
 use crate::error::Result;
@@ -10,6 +10,7 @@ use crate::pipeline::caches::trim_cache_folder;
 use crate::pipeline::prepare::Sandboxes;
 use crate::sandbox::{Command, Needs};
 use crate::toolchain::Workspace;
+use protocol::REQUESTS;
 use regex::Regex;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,9 +18,7 @@ use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::SystemTime;
 
-const REQUESTS: &str = "precompiled/requests";
-
-/// What python/pass_requests.py prints.
+/// What the launcher's subcommand `requests` prints.
 static MAKE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^([0-9a-f]{32})\.make (.*)").expect("valid"));
 static USED: LazyLock<Regex> = LazyLock::new(|| {
@@ -70,7 +69,7 @@ impl<'a> Requests<'a> {
             Ok(())
         };
         // After --timeout, for one, nobody would answer.
-        let outcome = self.0.run(&self.0.program("pass_requests.py"), each_line);
+        let outcome = self.0.run(&self.0.launcher("requests"), each_line);
         if !outcome.is_ok_and(|outcome| outcome.code == 0) {
             self.close();
         }

@@ -31,7 +31,7 @@ fn print(output: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
-fn print_json(value: &impl serde::Serialize) -> Result<()> {
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string(value)? + "\n")
 }
 

@@ -1,0 +1,84 @@
+//! Where a compiler call comes in: from a build tool, or from a record.
+
+use super::call::{self, Ran};
+use super::{records, users_command};
+use crate::command_line::CommandLine;
+use crate::compilation::Stdout;
+use crate::fixes::fixed_env;
+use crate::patterns::{Lazy, starts_with_any};
+use crate::{paths, process, work};
+use anyhow::{Context, Result};
+use protocol::{Plan, Record};
+use std::io::Write;
+
+/// CMake's own tests are removed at once, so they cannot be run again.
+static CMAKE_TEST: Lazy = Lazy::new("/CMakeFiles/(CMakeScratch|CMakeTmp|[^/]+/CompilerId)");
+
+/// With the whole path of its compiler.
+fn command_of(words: &[String]) -> Result<CommandLine> {
+    let mut command = CommandLine::of_words(words).context("no compiler is named")?;
+    if !command.program.contains('/')
+        && let Ok(path) = which::which(&command.program)
+    {
+        command.program = path.to_string_lossy().into();
+    }
+    Ok(command)
+}
+
+/// Runs a compiler call with the plan's fixes, and records it. Returns its exit code.
+pub fn compile(words: &[String], plan: &Plan) -> Result<u8> {
+    let (command, env) = (command_of(words)?, process::variables()?);
+    let exec = |env| process::exec(process::command(&command.program, env).args(command.args()));
+    let wrappers = [paths::join(&plan.shadow, ""), work::path("tools/")];
+    if starts_with_any(&command.program, &wrappers) {
+        // That leads back here, with the real compiler.
+        return Err(exec(&env));
+    }
+    if command.sources().is_empty() && command.output().is_none() {
+        // It is a question, such as --version.
+        return Err(exec(&fixed_env(&env, plan)));
+    }
+    if env.contains_key("DCUFORGE_HEADERS_ONLY") {
+        return call::precompile_ahead(&command, &env, plan).map(|()| 0);
+    }
+    let is_cmakes_test = CMAKE_TEST.matches(&paths::current_folder());
+    let (status, messages) = match env.get("DCUFORGE_SOCKET") {
+        Some(socket) if users_command::is_repaired(&command, &env) && !is_cmakes_test => {
+            users_command::run(&command, &env, plan, socket)?
+        }
+        socket => {
+            let (is_recorded, path) = (socket.is_none() && !is_cmakes_test, records::new_path()?);
+            let Ran { record, messages } = call::run(&command, env, plan, Stdout::Inherited)?;
+            if is_recorded {
+                records::write(&path, &record)?;
+            }
+            (record.status, messages)
+        }
+    };
+    // One write, so that the messages of parallel compiles do not interleave.
+    std::io::stderr().write_all(messages.as_bytes())?;
+    Ok(status)
+}
+
+/// Goes to where a recorded call ran.
+pub fn return_to(record: &Record) -> Result<CommandLine> {
+    let command = command_of(&record.command)?;
+    let folder = &record.folder;
+    std::env::set_current_dir(folder).with_context(|| format!("cannot enter {folder}"))?;
+    // A newer setuptools removes its build folder after a failure.
+    fs_err::create_dir_all(paths::folder(command.output().unwrap_or_default()))?;
+    Ok(command)
+}
+
+/// Runs a recorded call again under today's plan, and returns the new record.
+pub fn replay(path: &str, plan: &Plan) -> Result<Record> {
+    let recorded = records::read(path)?;
+    let (command, mut env) = (return_to(&recorded)?, recorded.env);
+    env.extend(plan.env.clone());
+    Ok(call::run(&command, env, plan, Stdout::Discarded)?.record)
+}
+
+/// Runs a recorded call again for a person, with their variables, and shows its messages.
+pub fn rerun(path: &str, plan: &Plan) -> Result<u8> {
+    compile(&return_to(&records::read(path)?)?.words(), plan)
+}

@@ -1,0 +1,46 @@
+//! The launcher's command line. Only dcuforge and its scripts write one.
+
+use crate::cache::{shared, store};
+use crate::steps::print_json;
+use crate::{driver, pch, steps, work};
+use anyhow::{Result, anyhow, bail};
+use protocol::Plan;
+use std::ffi::OsString;
+
+/// Brings the sandbox's caches within their limit, and returns the size of its own.
+fn trim(plan: &Plan) -> u64 {
+    let trim = |cache: &String| store::trim(cache, plan.cache_bytes);
+    if let Some(shared) = plan
+        .shared_cache
+        .as_ref()
+        .filter(|_| plan.fills_shared_cache)
+    {
+        trim(shared);
+    }
+    plan.cache.as_ref().map_or(0, trim)
+}
+
+/// Returns the exit code.
+pub fn run(words: impl Iterator<Item = OsString>) -> Result<u8> {
+    let not_text = |word| anyhow!("the argument {word:?} is not UTF-8: rename it, or save it so");
+    let words = words.map(|word| word.into_string().map_err(not_text));
+    let words = words.collect::<Result<Vec<_>>>()?;
+    let [program, subcommand, args @ ..] = &words[..] else {
+        bail!("this program is dcuforge's own, and needs a subcommand");
+    };
+    work::locate(program)?;
+    let plan = work::read_plan;
+    match (subcommand.as_str(), args) {
+        ("compile", command) => return driver::compile(command, &plan()?),
+        ("rerun", [record]) => return driver::rerun(record, &plan()?),
+        ("replay", [record]) => print_json(&driver::replay(record, &plan()?)?)?,
+        ("as-users", texts) => print_json(&driver::as_users(texts)?)?,
+        ("listings", []) => return driver::write_listings(&plan()?),
+        ("listing", [one]) => driver::write_listing(&serde_json::from_str(one)?, &plan()?)?,
+        ("fill", [request]) => return pch::fill(serde_json::from_str(request)?, &plan()?),
+        ("requests", []) => shared::print_requests()?,
+        ("trim", []) => print_json(&trim(&plan()?))?,
+        _ => return steps::run(subcommand, args),
+    }
+    Ok(0)
+}

@@ -1,0 +1,27 @@
+//! A compiler call inside a user's command. Its launcher connects to dcuforge, and greets. It then
+//! answers each plan with a record, until it gets a verdict. Each message is a line of JSON.
+
+use crate::Plan;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Greeting {
+    /// The source's path, or a link's output.
+    pub name: String,
+    /// A digest of the source's text and flags, the same wherever it is built.
+    pub key: String,
+    /// The sandbox's folder that has a copy of the source and its own headers. None for a link, or
+    /// for several sources.
+    pub source_copy: Option<String>,
+    pub is_hip: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    Plan(Box<Plan>),
+    /// With a failure, the call fails with those words. Otherwise it ends as its last run did.
+    Verdict {
+        failure: Option<String>,
+    },
+}
