@@ -27,7 +27,7 @@ const LAUNCHER_SOURCES: [&str; 3] = [
     "crates/launcher/src",
     "crates/protocol/src",
 ];
-const EMULATOR_SOURCES: [&str; 1] = ["crates/emulator/src"];
+const EMULATOR_SOURCES: [&str; 2] = ["crates/code-object/src", "crates/emulator/src"];
 /// The one to use is chosen where a program runs.
 const CORES: [(&str, &str); 2] = [("core-plain.o", "x86-64"), ("core-vector.o", "x86-64-v3")];
 

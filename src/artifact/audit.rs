@@ -1,37 +1,16 @@
 //! What is wrong with a file on any machine.
 
+use super::inspection::{Inspection, Problem};
+use super::library::Library;
 use super::processor::runs_on;
-use super::{Inspection, Library};
 use crate::model::{Check, Shortfall, ShortfallKind, Target, Verdict};
 use regex::Regex;
-use serde::Serialize;
+
 use std::collections::BTreeSet;
 
 /// CUDA code may launch this many threads without saying so.
 pub const CUDA_LAUNCH_BOUND: u64 = 1024;
 const DTK_LAUNCH_BOUND: u64 = 256;
-
-#[derive(Serialize)]
-pub struct Problem {
-    pub kind: &'static str,
-    /// The library; None for the file as a whole.
-    pub path: Option<String>,
-    pub message: String,
-}
-
-impl std::fmt::Display for Problem {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            out,
-            "{}{}",
-            self.path
-                .as_ref()
-                .map(|path| format!("{path}: "))
-                .unwrap_or_default(),
-            self.message
-        )
-    }
-}
 
 pub fn problems(inspection: &Inspection) -> Vec<Problem> {
     let build_folder =
@@ -59,11 +38,7 @@ pub fn problems(inspection: &Inspection) -> Vec<Problem> {
             );
         }
         // A kernel with its own __launch_bounds__ looks the same, so only a library in which none goes higher is suspect.
-        let bounds = library
-            .code_objects
-            .iter()
-            .flat_map(|object| &object.kernels)
-            .map(|kernel| kernel.launch_bound);
+        let bounds = library.kernels().map(|kernel| kernel.launch_bound);
         if bounds.max() == Some(DTK_LAUNCH_BOUND) && !inspection.is_rocblas_kernels(library) {
             report("launch-bound", low_bound_message(library, DTK_LAUNCH_BOUND));
         }
@@ -113,12 +88,8 @@ pub fn problems(inspection: &Inspection) -> Vec<Problem> {
 }
 
 fn low_bound_message(library: &Library, bound: u64) -> String {
-    let kernels = library
-        .code_objects
-        .iter()
-        .flat_map(|object| &object.kernels)
-        .filter(|it| it.launch_bound == bound);
-    let names: std::collections::BTreeSet<_> = kernels
+    let kernels = library.kernels().filter(|it| it.launch_bound == bound);
+    let names: BTreeSet<_> = kernels
         .map(|kernel| kernel.name.split(['(', '<']).next().unwrap_or(""))
         .collect();
     format!(
@@ -152,20 +123,11 @@ impl Inspection {
             .filter(|library| !self.is_rocblas_kernels(library));
         let mut problems = Vec::new();
         for library in of_others {
-            if library
-                .code_objects
-                .iter()
-                .flat_map(|object| &object.kernels)
-                .any(|it| it.launch_bound == default)
-            {
-                let (path, message) = (
-                    Some(library.path.clone()),
-                    low_bound_message(library, default),
-                );
+            if library.kernels().any(|it| it.launch_bound == default) {
                 problems.push(Problem {
                     kind: "launch-bound",
-                    path,
-                    message,
+                    path: Some(library.path.clone()),
+                    message: low_bound_message(library, default),
                 });
             }
         }

@@ -1,6 +1,6 @@
 //! Where two wheels or archives differ, and which of their inputs did.
 
-use super::inspect::mapped;
+use super::mapped::mapped;
 use super::{Wheel, sbom};
 use crate::error::Result;
 use crate::model::Lock;

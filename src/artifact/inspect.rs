@@ -1,42 +1,22 @@
 //! Reads the binaries of a wheel or an archive, or one binary, whoever built it.
 
-use super::audit::{self, Problem};
+use super::audit;
+use super::inspection::{Inspection, header_values};
 use super::library::{Library, is_binary};
-use super::modules::Modules;
+use super::mapped::mapped;
+
 use super::{KernelLibrary, archive::OWN_FOLDER, listing};
 use crate::error::{Error, Result};
-use crate::model::{Lock, normalized_name};
+use crate::model::Lock;
 use crate::source::{open_zip, unpack};
 use crate::system::scratch::Scratch;
-use serde::Serialize;
+
 use std::io::{self, Read};
 use std::path::Path;
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const MAGIC_BYTES: u64 = 24;
 const MAX_TEXT_BYTES: u64 = 64 << 20;
-
-#[derive(Default, Serialize)]
-pub struct Inspection {
-    pub libraries: Vec<Library>,
-    pub problems: Vec<Problem>,
-    /// A wheel's tags, as in `cp38-cp38-linux_x86_64`.
-    pub tags: Vec<String>,
-    /// rocBLAS's kernels, where an archive holds them. Their folder is given from the archive's top.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rocblas: Option<KernelLibrary>,
-    #[serde(skip)]
-    pub is_archive: bool,
-    /// The names in an archive's bin/.
-    #[serde(skip)]
-    pub programs: Vec<String>,
-    #[serde(skip)]
-    pub modules: Modules,
-    #[serde(skip)]
-    pub metadata: Option<Vec<u8>>,
-    #[serde(skip)]
-    lock: Option<Vec<u8>>,
-}
 
 fn damaged(label: &str, why: &dyn std::fmt::Display) -> Error {
     Error::usage(format!("{label} cannot be read: {why}")).hint("copy or download it again.")
@@ -46,11 +26,6 @@ fn start_of(file: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     file.take(MAGIC_BYTES).read_to_end(&mut start)?;
     Ok(start)
-}
-
-pub(super) fn mapped(path: &Path) -> Result<memmap2::Mmap> {
-    // SAFETY: the map is only read. Libraries can be larger than memory should be.
-    Ok(unsafe { memmap2::Mmap::map(fs_err::File::open(path)?.file()) }?)
 }
 
 pub fn inspect(path: &Path) -> Result<Inspection> {
@@ -165,7 +140,7 @@ impl Inspection {
             };
             let size = member.size();
             let start = start_of(&mut member).map_err(failed)?;
-            // Reading to the end compares the checksum; the declared size is what the limits were held against.
+            // Reading to the end compares the checksum; the declared size is what was compared with the limits.
             let mut contents = start.as_slice().chain(member).take(size + 1);
             let about = name
                 .split_once(".dist-info/")
@@ -198,50 +173,4 @@ impl Inspection {
         }
         Ok(())
     }
-
-    /// A field of a wheel's METADATA.
-    pub fn field(&self, name: &str) -> Option<String> {
-        self.fields(name).into_iter().next()
-    }
-
-    pub fn fields(&self, name: &str) -> Vec<String> {
-        header_values(self.metadata.as_deref().unwrap_or_default(), name)
-    }
-
-    /// For a command that needs the lock of the file at `path`.
-    pub fn own_lock(&self, path: &Path) -> Result<Lock> {
-        self.lock()?.ok_or_else(|| {
-            Error::usage(format!(
-                "{} has no lock: dcuforge did not build it",
-                path.display()
-            ))
-            .hint("`dcuforge inspect` reads any wheel.")
-        })
-    }
-
-    /// Safe as part of a file's name.
-    pub fn package_name(&self) -> String {
-        normalized_name(&self.field("Name").unwrap_or_default()).replace('/', "-")
-    }
-
-    pub fn is_compile_only(&self) -> bool {
-        self.field("Version")
-            .is_some_and(|version| version.contains("compileonly"))
-    }
-
-    pub fn lock(&self) -> Result<Option<Lock>> {
-        self.lock.as_deref().map(Lock::parse).transpose()
-    }
-}
-
-fn header_values(file: &[u8], name: &str) -> Vec<String> {
-    let text = String::from_utf8_lossy(file);
-    let fields = text
-        .lines()
-        .take_while(|line| !line.is_empty())
-        .filter_map(|line| line.split_once(':'));
-    fields
-        .filter(|(field, _)| field.eq_ignore_ascii_case(name))
-        .map(|(_, value)| value.trim().into())
-        .collect()
 }

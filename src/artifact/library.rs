@@ -1,14 +1,21 @@
 //! One binary file: its GPU code, and what it needs of the machine that loads it.
 
-use super::code_object::{self, CodeObject, is_code_object};
-use super::{Parsed, bundle};
+use super::device_code::CodeObject;
+use super::kernel::Kernel;
+use code_object::{bundles_in, is_bundle, is_code_object, target_of};
 use object::read::elf::{Dyn, ElfFile64, ProgramHeader};
 use object::{Endianness, Object, ObjectSection, ObjectSymbol, elf};
 use serde::Serialize;
 use std::collections::BTreeSet;
 
+/// In an ELF header.
+const CLASS_BYTE: usize = 4;
+const CLASS_32_BIT: u8 = 1;
 /// Under -fgpu-rdc, an object has a section of bitcode for each target.
 const RELOCATABLE_PREFIX: &str = "__CLANG_OFFLOAD_BUNDLE__";
+
+/// The error says what is wrong with the bytes.
+type Parsed<T> = Result<T, String>;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Library {
@@ -36,7 +43,7 @@ pub struct Library {
 }
 
 pub fn is_binary(start: &[u8]) -> bool {
-    start.starts_with(b"\x7fELF") || bundle::is_bundle(start)
+    start.starts_with(b"\x7fELF") || is_bundle(start)
 }
 
 /// For comparing `2.17` with `2.9`.
@@ -53,48 +60,56 @@ impl Library {
             path: path.into(),
             ..Self::default()
         };
-        if bundle::is_bundle(bytes) {
-            library.read_bundles(bytes)?;
+        if is_bundle(bytes) {
+            library
+                .read_bundles(bytes)
+                .map_err(|error| error.to_string())?;
         } else if is_code_object(bytes) {
+            let object = CodeObject::parse(bytes, None).map_err(|error| error.to_string())?;
             library.is_module = true;
-            library.code_objects.push(code_object::parse(bytes, None)?);
-        } else if bytes.get(4) != Some(&1) {
+            library.code_objects.push(object);
+        } else if bytes.get(CLASS_BYTE) != Some(&CLASS_32_BIT) {
             // HIP has no 32-bit hosts, so such a file holds nothing of interest.
-            let damaged =
-                |error: object::Error| format!("the ELF file is cut off or damaged: {error}");
-            let file = ElfFile64::<Endianness>::parse(bytes).map_err(damaged)?;
-            library.read_needs(&file).map_err(damaged)?;
-            library.has_executable_stack = file.elf_program_headers().iter().any(|segment| {
-                segment.p_type(file.endian()) == elf::PT_GNU_STACK
-                    && segment.p_flags(file.endian()).contains(elf::PF_X)
-            });
-            let mut has_read_bundles = false;
-            for section in file.sections() {
-                let name = section.name().unwrap_or("");
-                if name == ".hip_fatbin" && !std::mem::replace(&mut has_read_bundles, true) {
-                    library.read_bundles(section.data().map_err(damaged)?)?;
-                }
-                library.is_split |= name == ".rocm_kpack_ref";
-                library.unfinished_targets.extend(
-                    name.strip_prefix(RELOCATABLE_PREFIX)
-                        .and_then(bundle::target_of)
-                        .map(String::from),
-                );
-            }
+            library.read_host_file(bytes)?;
         }
         Ok(library)
     }
 
-    fn read_bundles(&mut self, bundles: &[u8]) -> Parsed<()> {
-        bundle::walk(bundles, &mut |target, bytes| {
-            match is_code_object(bytes) {
-                true => self
-                    .code_objects
-                    .push(code_object::parse(bytes, Some(target))?),
-                false => _ = self.unfinished_targets.insert(target.into()),
+    fn read_host_file(&mut self, bytes: &[u8]) -> Parsed<()> {
+        let damaged = |error: object::Error| format!("the ELF file is cut off or damaged: {error}");
+        let file = ElfFile64::<Endianness>::parse(bytes).map_err(damaged)?;
+        self.read_needs(&file).map_err(damaged)?;
+        self.has_executable_stack = file.elf_program_headers().iter().any(|segment| {
+            segment.p_type(file.endian()) == elf::PT_GNU_STACK
+                && segment.p_flags(file.endian()).contains(elf::PF_X)
+        });
+        if let Some(section) = file.section_by_name(".hip_fatbin") {
+            let bundles = section.data().map_err(damaged)?;
+            self.read_bundles(bundles)
+                .map_err(|error| error.to_string())?;
+        }
+        for section in file.sections() {
+            let name = section.name().unwrap_or("");
+            self.is_split |= name == ".rocm_kpack_ref";
+            if let Some(target) = name.strip_prefix(RELOCATABLE_PREFIX).and_then(target_of) {
+                self.unfinished_targets.insert(target.into());
             }
-            Ok(())
-        })
+        }
+        Ok(())
+    }
+
+    fn read_bundles(&mut self, bundles: &[u8]) -> code_object::Result<()> {
+        for bundle in bundles_in(bundles) {
+            for entry in bundle?.entries() {
+                if is_code_object(entry.bytes) {
+                    self.code_objects
+                        .push(CodeObject::parse(entry.bytes, Some(entry.target))?);
+                } else {
+                    self.unfinished_targets.insert(entry.target.into());
+                }
+            }
+        }
+        Ok(())
     }
 
     fn read_needs(&mut self, file: &ElfFile64<Endianness>) -> object::Result<()> {
@@ -134,7 +149,8 @@ impl Library {
                 .max_by_key(|version| version_numbers(version))
                 .map(String::from)
         };
-        (self.glibc, self.glibcxx) = (newest("GLIBC_"), newest("GLIBCXX_"));
+        self.glibc = newest("GLIBC_");
+        self.glibcxx = newest("GLIBCXX_");
         let imports = file
             .dynamic_symbols()
             .filter(ObjectSymbol::is_undefined)
@@ -147,6 +163,10 @@ impl Library {
             .find(|symbol| symbol.contains("TnN"))
             .map(ToString::to_string);
         Ok(())
+    }
+
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.code_objects.iter().flat_map(|object| &object.kernels)
     }
 
     pub fn targets(&self) -> BTreeSet<&str> {

@@ -1,7 +1,7 @@
 //! Device assembly, whose last part lists the kernels as a code object's note does, in YAML.
 
-use super::bundle;
-use super::code_object::{CodeObject, Kernel};
+use super::device_code::{CodeObject, kernel_of};
+use code_object::target_of;
 use std::collections::BTreeMap;
 
 /// One code object for each target. Empty for a text with no such list.
@@ -13,18 +13,18 @@ pub fn parse(text: &[u8]) -> Vec<CodeObject> {
         .map(str::trim_end);
     while let Some(line) = lines.next() {
         if let Some(id) = line.trim_start().strip_prefix(".amdgcn_target") {
-            target = bundle::target_of(id.trim().trim_matches('"')).unwrap_or("");
+            target = target_of(id.trim().trim_matches('"')).unwrap_or("");
         } else if line.trim_start() == ".amdgpu_metadata" {
             let document = lines
                 .by_ref()
                 .take_while(|line| line.trim_start() != ".end_amdgpu_metadata");
-            objects.push(code_object(document, target));
+            objects.push(parse_document(document, target));
         }
     }
     objects
 }
 
-fn code_object<'a>(document: impl Iterator<Item = &'a str>, target: &str) -> CodeObject {
+fn parse_document<'a>(document: impl Iterator<Item = &'a str>, target: &str) -> CodeObject {
     let mut kernels: Vec<BTreeMap<&str, &str>> = Vec::new();
     let (mut section, mut minor_version) = ("", 0_u8);
     for line in document {
@@ -33,14 +33,15 @@ fn code_object<'a>(document: impl Iterator<Item = &'a str>, target: &str) -> Cod
             _ if !line.starts_with(' ') => section = line,
             "amdhsa.version:" => minor_version = item.and_then(|it| it.parse().ok()).unwrap_or(0),
             "amdhsa.kernels:" => {
-                kernels.extend(item.map(|_| BTreeMap::new()));
+                if item.is_some() {
+                    kernels.push(BTreeMap::new());
+                }
                 // An argument's fields are indented further.
                 let field = item
                     .or(line.strip_prefix("    "))
                     .filter(|it| it.starts_with('.'));
-                if let Some((fields, (key, value))) = kernels
-                    .last_mut()
-                    .zip(field.and_then(|it| it.split_once(':')))
+                if let Some(fields) = kernels.last_mut()
+                    && let Some((key, value)) = field.and_then(|it| it.split_once(':'))
                 {
                     fields.insert(key, value.trim().trim_matches('\''));
                 }
@@ -49,7 +50,7 @@ fn code_object<'a>(document: impl Iterator<Item = &'a str>, target: &str) -> Cod
         }
     }
     let kernel = |fields: &BTreeMap<&str, &str>| {
-        Kernel::new(fields.get(".name").unwrap_or(&""), target, |key| {
+        kernel_of(fields.get(".name").unwrap_or(&""), target, |key| {
             fields.get(key)?.parse().ok()
         })
     };

@@ -2,13 +2,15 @@
 
 mod archive;
 mod audit;
-mod bundle;
-mod code_object;
 mod compare;
+mod device_code;
 mod fitness;
 mod inspect;
+mod inspection;
+mod kernel;
 mod library;
 mod listing;
+mod mapped;
 mod modules;
 mod processor;
 mod rocblas;
@@ -19,15 +21,13 @@ mod wheel;
 
 pub use archive::{Archive, ENDING as ARCHIVE_ENDING};
 pub use audit::{CUDA_LAUNCH_BOUND, gpu_code};
-pub use code_object::{Kernel, demangled};
 pub use compare::{Difference, differences};
 pub use fitness::{Platform, fitness, misfits};
-pub use inspect::{Inspection, inspect, inspect_tree};
+pub use inspect::{inspect, inspect_tree};
+pub use inspection::Inspection;
+pub use kernel::{Kernel, demangled};
 pub use library::Library;
 pub use modules::as_installed;
 pub use processor::runs_on;
 pub use rocblas::{KernelLibrary, Kernels};
 pub use wheel::Wheel;
-
-/// A parser's result: the error says what is wrong with the bytes.
-type Parsed<T> = Result<T, String>;

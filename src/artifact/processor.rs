@@ -1,6 +1,7 @@
 //! What is known of each GPU processor, and the occupancy that follows from it.
 
-use super::Kernel;
+use super::kernel::Kernel;
+use code_object::processor_of;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -28,11 +29,6 @@ struct Family {
 
 static TABLE: LazyLock<Table> =
     LazyLock::new(|| toml::from_str(include_str!("processors.toml")).expect("valid"));
-
-/// A target without its features.
-pub fn processor_of(target: &str) -> &str {
-    target.split(':').next().unwrap_or(target)
-}
 
 pub fn named_by(machine: u32) -> Option<&'static str> {
     TABLE
@@ -63,7 +59,7 @@ pub fn relatives(processor: &str) -> impl Iterator<Item = &'static str> {
 }
 
 /// The most wavefronts of the kernel that a SIMD holds at once, at its launch bound and with no dynamic LDS.
-pub fn occupancy(target: &str, kernel: &Kernel, spans_two_units: bool) -> Option<u64> {
+pub fn occupancy(target: &str, kernel: &Kernel, is_wgp_mode: bool) -> Option<u64> {
     let family = TABLE
         .family
         .iter()
@@ -80,7 +76,7 @@ pub fn occupancy(target: &str, kernel: &Kernel, spans_two_units: bool) -> Option
         _ => 7,
     };
     let (simds, units) = match family.has_workgroup_processors {
-        true if spans_two_units => (4, 2),
+        true if is_wgp_mode => (4, 2),
         true => (2, 1),
         false => (4, 1),
     };

@@ -1,7 +1,7 @@
 //! Which targets a rocBLAS kernel library serves. Tensile names each file after its target.
 
 use super::Library;
-use super::inspect::mapped;
+use super::mapped::mapped;
 use super::processor::{relatives, runs_on};
 use crate::model::{Check, Target, Verdict};
 use regex::Regex;
@@ -113,12 +113,7 @@ fn holds_kernels(path: &Path) -> bool {
     let library = mapped(path)
         .ok()
         .and_then(|bytes| Library::parse("", &bytes).ok());
-    library.is_some_and(|library| {
-        library
-            .code_objects
-            .iter()
-            .any(|object| !object.kernels.is_empty())
-    })
+    library.is_some_and(|library| library.kernels().next().is_some())
 }
 
 /// An index can be large, so it is walked, and no tree of its values is made.

@@ -4,39 +4,21 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use rmpv::Value;
+use serde_json::json;
 use std::io::Write;
-
-fn map(fields: Vec<(&str, Value)>) -> Value {
-    Value::Map(
-        fields
-            .into_iter()
-            .map(|(key, value)| (key.into(), value))
-            .collect(),
-    )
-}
 
 /// The least that is a code object: a header, one segment, and the note in it.
 fn code_object(target: &str, vgprs: u64) -> Vec<u8> {
-    let numbers = [
-        (".vgpr_count", vgprs),
-        (".wavefront_size", 64),
-        (".max_flat_workgroup_size", 256),
-    ];
-    let kernel = map(numbers
-        .map(|(key, number)| (key, number.into()))
-        .into_iter()
-        .chain([(".name", "_Z5scalePfi".into())])
-        .collect());
-    let metadata = map(vec![
-        ("amdhsa.kernels", vec![kernel].into()),
-        (
-            "amdhsa.target",
-            format!("amdgcn-amd-amdhsa--{target}").into(),
-        ),
-    ]);
-    let mut description = Vec::new();
-    rmpv::encode::write_value(&mut description, &metadata).unwrap();
+    let metadata = json!({
+        "amdhsa.kernels": [{
+            ".name": "_Z5scalePfi",
+            ".vgpr_count": vgprs,
+            ".wavefront_size": 64,
+            ".max_flat_workgroup_size": 256,
+        }],
+        "amdhsa.target": format!("amdgcn-amd-amdhsa--{target}"),
+    });
+    let description = rmp_serde::to_vec(&metadata).unwrap();
     let mut note = [
         &[7, description.len() as u32, 32]
             .map(u32::to_le_bytes)
@@ -155,25 +137,6 @@ fn a_hygon_target_is_named_and_has_no_occupancy() {
             ("gfx928", 4, name, None)
         ]
     );
-}
-
-#[test]
-fn every_spelling_of_an_id_gives_its_target() {
-    for (id, target) in [
-        ("hip-amdgcn-amd-amdhsa-gfx906", Some("gfx906")),
-        (
-            "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-",
-            Some("gfx90a:xnack-"),
-        ),
-        (
-            "hipv4-amdgcn-amd-amdhsa-unknown-gfx11-generic",
-            Some("gfx11-generic"),
-        ),
-        ("hip-spirv64-amd-amdhsa--amdgcnspirv", Some("amdgcnspirv")),
-        ("host-x86_64-unknown-linux-gnu-", None),
-    ] {
-        assert_eq!(bundle::target_of(id), target);
-    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use object::{Object, ObjectSection};
 const SOURCE_FOLDER: &str = "/tree/";
 /// Under `run -- COMMAND`, a copy of each file lies below a folder of this name, under its whole path.
 /// That of a `.cu` file ends in `.cu.hip`.
-const MIRROR_FOLDER: &str = "/dcuforge-mirror";
+const SOURCE_COPY_FOLDER: &str = "/dcuforge-mirror";
 const NEARBY_BYTES: u64 = 64;
 
 pub struct Lines<'a>(addr2line::Context<EndianSlice<'a, LittleEndian>>);
@@ -57,7 +57,7 @@ impl<'a> Lines<'a> {
 pub fn line_to_show(places: &[String]) -> Option<String> {
     let own = places.iter().find_map(|place| {
         place
-            .split_once(MIRROR_FOLDER)
+            .split_once(SOURCE_COPY_FOLDER)
             .or_else(|| place.split_once(SOURCE_FOLDER))
     });
     own.map(|(_, place)| {

@@ -1,8 +1,10 @@
-//! Puts the emulated card into a sandbox, and reads what it found. The emulator itself is in `emulator/`.
+//! Puts the emulated card into a sandbox, and reads what it found. The emulator itself is in crates/emulator.
 
 mod faults;
+mod generated;
 mod known;
 mod lines;
+mod link;
 mod stand_in;
 
 pub use faults::{Fault, Severity};
@@ -95,7 +97,7 @@ impl Emulation {
         Ok(digest::key(&(
             self,
             data::EMULATOR_CORES_KEY,
-            data::emulator_sources(),
+            link::key(),
             known::load()?,
         )))
     }
@@ -113,7 +115,7 @@ impl Account {
             scratch.path(),
             &"the emulator's reports",
         )?;
-        // emulator/launch/tally.rs writes these two.
+        // The emulator's launch/counters.rs writes these two.
         let folder = scratch.join(REPORTS);
         let launches = folder
             .join("launches")

@@ -1,5 +1,6 @@
 //! The libraries that an emulated run needs: the stand-in for libamdhip64, torch's device, and real ones in place of stubs.
 
+use super::link::{self, exists};
 use crate::artifact::Inspection;
 use crate::data;
 use crate::error::{Error, Result};
@@ -60,22 +61,6 @@ fn stamp_of(workspace: &Workspace) -> String {
     ))
 }
 
-fn linker(maker: &Workspace, program: &str) -> Result<Command> {
-    let Workspace {
-        sandbox, survey, ..
-    } = maker;
-    let root = survey.hip_root.as_deref().ok_or_else(|| {
-        Error::usage("the toolchain has no HIP, so the emulated card cannot be linked")
-            .hint("use a DTK or ROCm toolchain, or `open`.")
-    })?;
-    sandbox.put_files(&data::under("emulator", data::emulator_sources()))?;
-    Ok(Command::new([
-        &survey.python,
-        &sandbox.path(&format!("emulator/{program}")),
-        root,
-    ]))
-}
-
 impl<'a> Installer<'a> {
     pub fn new(
         workspace: &'a Workspace,
@@ -102,7 +87,7 @@ impl<'a> Installer<'a> {
         let stamp = stamp_of(self.workspace);
         let name = format!("{kind}-{}", digest::key(&(&stamp, inputs)));
         let kept = format!("{}/{name}", self.workspace.sandbox.read_only(self.shared));
-        if self.exists(&kept)? {
+        if exists(self.workspace, &kept)? {
             return Ok(kept);
         }
         let make = |maker: &Workspace, folder: &str| {
@@ -130,7 +115,7 @@ impl<'a> Installer<'a> {
     pub(super) fn stand_in(&self) -> Result<String> {
         self.kept_folder(
             "stand-in",
-            &(data::EMULATOR_CORES_KEY, data::emulator_sources()),
+            &(data::EMULATOR_CORES_KEY, link::key()),
             |maker| {
                 let cores = data::emulator_cores();
                 if cores.values().any(Vec::is_empty) {
@@ -142,8 +127,7 @@ impl<'a> Installer<'a> {
                     ));
                 }
                 self.progress.stage("linking the emulated card");
-                maker.sandbox.put_files(&data::under("emulator", cores))?;
-                linker(maker, "link.py")
+                link::stand_in(maker, cores)
             },
         )
     }
@@ -153,24 +137,16 @@ impl<'a> Installer<'a> {
         if self.workspace.python != Python::WithTorch {
             return Ok(None);
         }
-        let folder = self.kept_folder("torch", &data::emulator_sources(), |maker| {
+        let folder = self.kept_folder("torch", &link::key(), |maker| {
             self.progress.stage("giving torch the emulated card");
-            linker(maker, "torch/link_device.py")
+            link::torch_device(maker)
         })?;
         let library = format!("{folder}/dcuforge-torch.so");
-        if self.exists(&library)? {
+        if exists(self.workspace, &library)? {
             return Ok(Some(library));
         }
         self.progress
             .note("with a vendor's torch, the emulator replaces only libamdhip64. That is untried");
         Ok(None)
-    }
-
-    fn exists(&self, path: &str) -> Result<bool> {
-        Ok(self
-            .workspace
-            .run(&Command::new(["test", "-e", path]), |_| Ok(()))?
-            .code
-            == 0)
     }
 }

@@ -1,11 +1,12 @@
 //! The C interface. hip/emulator.h declares it, and says what each function does.
 
-use crate::code::{Kernel, Module, Refusal};
-use crate::launch::{Arguments, Device, Launch, Outcome};
-use crate::memory::{Allocation, Origin};
+use crate::code::{Kernel, LoadError, Module};
+use crate::heap::{Allocation, Origin};
+use crate::launch::{Arguments, Device, Launch};
+use crate::machine::value::Half;
+use crate::machine::{Outcome, Program};
 use crate::report::{Kind, Reports};
 use crate::settings::Settings;
-use crate::value::Half;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
@@ -46,47 +47,53 @@ unsafe extern "C" fn dcuforge_lacks(what: *const c_char) -> ! {
     end_program()
 }
 
+/// The addresses in a line of /proc/self/maps, if they can be read.
+fn readable_range(line: &str) -> Option<std::ops::Range<u64>> {
+    let (range, _) = line.split_once(" r")?;
+    let (low, high) = range.split_once('-')?;
+    let address = |digits| u64::from_str_radix(digits, 16).ok();
+    Some(address(low)?..address(high)?)
+}
+
 /// HIP is given a code object's address and not its length. So it may go on as far as memory can be read.
 fn readable_bytes_from(start: u64) -> usize {
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
     let mut end = start;
     for line in String::from_utf8_lossy(&maps).lines() {
-        let range = line
-            .split_once(" r")
-            .and_then(|(range, _)| range.split_once('-'));
-        let number = |digits| u64::from_str_radix(digits, 16).ok();
-        let range = range.and_then(|(low, high)| Some(number(low)?..number(high)?));
-        end = range
-            .filter(|range| range.contains(&end))
-            .map_or(end, |range| range.end);
+        if let Some(range) = readable_range(line)
+            && range.contains(&end)
+        {
+            end = range.end;
+        }
     }
     (end - start) as usize
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn emulator_load(file: *const u8, size: usize) -> Option<Box<Module>> {
+unsafe extern "C" fn emulator_load(file: *const u8, size: usize) -> Option<Box<Program>> {
     let size = if size == usize::MAX {
         readable_bytes_from(file as u64)
     } else {
         size
     };
-    match Module::load(if size == 0 {
+    let file = if size == 0 {
         &[]
     } else {
         unsafe { std::slice::from_raw_parts(file, size) }
-    }) {
+    };
+    match Module::load(file) {
         Ok(module) => {
             device()
                 .heap
                 .lend(module.image.start(), module.image.size, Origin::Internal);
-            return Some(Box::new(module));
+            return Some(Box::new(Program::new(module)));
         }
-        Err(Refusal::Corrupt(why)) => REPORTS.add(
+        Err(LoadError::Corrupt(why)) => REPORTS.add(
             Kind::BadCode,
             &format!("a code object cannot be loaded: {why}"),
             None,
         ),
-        Err(Refusal::Unsupported(what)) => {
+        Err(LoadError::Unsupported(what)) => {
             REPORTS.add(Kind::Unsupported, &what, None);
             end_program()
         }
@@ -95,13 +102,13 @@ unsafe extern "C" fn emulator_load(file: *const u8, size: usize) -> Option<Box<M
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn emulator_unload(module: Box<Module>) {
-    device().heap.take_back(module.image.start());
+extern "C" fn emulator_unload(program: Box<Program>) {
+    device().heap.take_back(program.module.image.start());
 }
 
 #[repr(C)]
 struct Function<'a> {
-    module: &'a Module,
+    program: &'a Program,
     kernel: Option<&'a Kernel>,
     most_threads: u32,
     lds_bytes: u32,
@@ -110,34 +117,28 @@ struct Function<'a> {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn emulator_function(module: &Module, name: *const c_char) -> Function<'_> {
-    let kernel = module.kernel(unsafe { CStr::from_ptr(name) }.to_bytes());
-    let facts = kernel.map(|it| {
-        [
-            it.most_threads,
-            it.lds_bytes,
-            it.stack_bytes,
-            it.vector_registers(),
-        ]
-    });
-    let [most_threads, lds_bytes, stack_bytes, vector_registers] = facts.unwrap_or_default();
+unsafe extern "C" fn emulator_function(program: &Program, name: *const c_char) -> Function<'_> {
+    let kernel = program
+        .module
+        .kernel(unsafe { CStr::from_ptr(name) }.to_bytes());
     Function {
-        module,
+        program,
         kernel,
-        most_threads,
-        lds_bytes,
-        stack_bytes,
-        vector_registers,
+        most_threads: kernel.map_or(0, |kernel| kernel.most_threads),
+        lds_bytes: kernel.map_or(0, |kernel| kernel.lds_bytes),
+        stack_bytes: kernel.map_or(0, |kernel| kernel.stack_bytes),
+        vector_registers: kernel.map_or(0, Kernel::vector_registers),
     }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn emulator_variable(
-    module: &Module,
+    program: &Program,
     name: *const c_char,
     size: &mut u64,
 ) -> u64 {
-    let addresses = module
+    let addresses = program
+        .module
         .variable(unsafe { CStr::from_ptr(name) }.to_bytes())
         .unwrap_or_default();
     *size = addresses.end - addresses.start;
@@ -157,16 +158,10 @@ struct Call {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn emulator_launch(
     card: u8,
-    module: &Module,
+    program: &Program,
     kernel: &Kernel,
     call: &Call,
 ) -> Outcome {
-    let Call {
-        threads,
-        block,
-        dynamic_lds,
-        ..
-    } = *call;
     let arguments = match (call.packed.is_null(), call.separate.is_null()) {
         (false, _) => {
             Arguments::Packed(unsafe { std::slice::from_raw_parts(call.packed, call.packed_size) })
@@ -174,20 +169,16 @@ unsafe extern "C" fn emulator_launch(
         (true, false) => Arguments::Separate(call.separate),
         (true, true) => Arguments::Packed(&[]),
     };
-    match unsafe {
-        device().run(
-            &Launch {
-                card,
-                module,
-                kernel,
-                threads,
-                block,
-                dynamic_lds,
-                arguments,
-            },
-            &REPORTS,
-        )
-    } {
+    let launch = Launch {
+        card,
+        program,
+        kernel,
+        threads: call.threads,
+        block: call.block,
+        dynamic_lds: call.dynamic_lds,
+        arguments,
+    };
+    match unsafe { device().run(&launch, &REPORTS) } {
         Outcome::Unsupported => end_program(),
         outcome => outcome,
     }
@@ -226,12 +217,13 @@ extern "C" fn emulator_unregister(start: u64) -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn emulator_find(address: u64, found: &mut Allocation) -> bool {
-    device()
-        .heap
-        .holding(address)
-        .filter(|it| !it.is_released)
-        .inspect(|allocation| *found = *allocation)
-        .is_some()
+    match device().heap.holding(address) {
+        Some(allocation) if !allocation.is_released => {
+            *found = allocation;
+            true
+        }
+        _ => false,
+    }
 }
 
 #[unsafe(no_mangle)]

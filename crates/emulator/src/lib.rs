@@ -1,19 +1,19 @@
-//! An emulated gfx906: the part of the stand-in for libamdhip64 that knows nothing of HIP's headers.
+//! An emulated gfx906: the part of the stand-in for libamdhip64 that needs none of HIP's headers.
 //!
-//! build.rs compiles this with the standard library alone, and dcuforge carries the object. Inside a toolchain it is
-//! linked with hip/, which calls api.rs. docs/internals/architecture.md has the whole picture.
+//! build.rs compiles this to one object, which dcuforge carries. Inside a toolchain it is linked
+//! with hip/, which calls api.rs.
+//!
+//! Imports point one way. `isa` decodes instructions and `code` loads modules; `machine` executes
+//! a wavefront; `launch` runs a grid of them; `api` offers that to C.
 
-mod alu;
 mod api;
 mod code;
+mod heap;
 mod isa;
-mod lanes;
 mod launch;
-mod memory;
+mod machine;
 mod report;
 mod settings;
-mod value;
-mod wave;
 
 #[cfg(test)]
 mod tests;

@@ -1,14 +1,17 @@
-//! What a code object says of a kernel: its metadata, and its descriptor as LLVM's AMDGPUUsage lays it out.
+//! What a code object says of a kernel: its metadata, and its kernel descriptor as LLVM's
+//! AMDGPUUsage lays it out.
 
-use super::message_pack::Item;
-use super::reader::Reader;
-use super::{Refusal, Result};
+use super::error::{Result, corrupt};
+use code_object::Fields;
 use std::collections::HashMap;
 use std::ops::Range;
 
-const LARGEST_ARGUMENTS: u32 = 1 << 20;
+const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 /// A card's own limit for one lane.
-const LARGEST_STACK: u64 = 128 << 10;
+const MAX_STACK_BYTES: u32 = 128 << 10;
+
+/// Where in the image each exported name lies.
+pub type Symbols = HashMap<Vec<u8>, Range<u64>>;
 
 pub struct Argument {
     pub bytes: Range<usize>,
@@ -33,64 +36,103 @@ pub struct Kernel {
     pub properties: u32,
 }
 
+/// The 64 bytes of a kernel descriptor.
+struct Descriptor<'a>(&'a [u8; 64]);
+
+impl Descriptor<'_> {
+    const GROUP_SEGMENT_FIXED_SIZE: usize = 0;
+    const PRIVATE_SEGMENT_FIXED_SIZE: usize = 4;
+    const KERNEL_CODE_ENTRY_BYTE_OFFSET: usize = 16;
+    const COMPUTE_PGM_RSRC1: usize = 48;
+    const COMPUTE_PGM_RSRC2: usize = 52;
+    const KERNEL_CODE_PROPERTIES: usize = 56;
+
+    fn dword(&self, offset: usize) -> u32 {
+        u32::from_le_bytes(self.0.as_chunks().0[offset / 4])
+    }
+
+    fn qword(&self, offset: usize) -> u64 {
+        u64::from_le_bytes(self.0.as_chunks().0[offset / 8])
+    }
+}
+
 impl Kernel {
-    pub(super) fn read(
-        metadata: &Item,
-        image: Reader,
-        symbols: &HashMap<Vec<u8>, Range<u64>>,
-    ) -> Result<Self> {
+    pub(super) fn read(metadata: Fields, image: &[u8], symbols: &Symbols) -> Result<Self> {
         let offset = symbols
-            .get(metadata.text(".symbol")?)
-            .ok_or(Refusal::Corrupt("a kernel has no descriptor"))?
+            .get(text(metadata, ".symbol")?.as_bytes())
+            .ok_or_else(|| corrupt("a kernel has no descriptor"))?
             .start;
-        let descriptor = image.part(offset, 64)?;
+        let descriptor = image
+            .get(offset as usize..)
+            .and_then(|rest| rest.first_chunk())
+            .map(Descriptor)
+            .ok_or_else(|| corrupt("a kernel's descriptor lies outside its segments"))?;
         let arguments: Vec<_> = metadata
-            .get(".args")
-            .items()
-            .iter()
+            .list(".args")
             .map(Argument::read)
             .collect::<Result<_>>()?;
         // Kernels that were written in assembly may state too little.
-        let declared = metadata.number(".kernarg_segment_size")? as usize;
+        let declared = number(metadata, ".kernarg_segment_size")? as usize;
         let argument_bytes = arguments
             .iter()
             .map(|argument| argument.bytes.end)
             .fold(declared, usize::max);
-        if argument_bytes > LARGEST_ARGUMENTS as usize || descriptor.number(4, 4)? > LARGEST_STACK {
-            return Err(Refusal::Corrupt(
+        let stack_bytes = descriptor.dword(Descriptor::PRIVATE_SEGMENT_FIXED_SIZE);
+        if argument_bytes > MAX_ARGUMENT_BYTES || stack_bytes > MAX_STACK_BYTES {
+            return Err(corrupt(
                 "a kernel has over 1 MiB of arguments, or over 128 KiB of stack",
             ));
         }
-        let word = |offset| descriptor.number(offset, 4).map(|word| word as u32);
+        let entry_offset = descriptor.qword(Descriptor::KERNEL_CODE_ENTRY_BYTE_OFFSET);
         Ok(Self {
-            name: String::from_utf8_lossy(metadata.text(".name")?).into(),
+            name: text(metadata, ".name")?.into(),
             arguments,
             argument_bytes: argument_bytes as u32,
-            most_threads: metadata.number(".max_flat_workgroup_size")?,
+            most_threads: number(metadata, ".max_flat_workgroup_size")?,
             descriptor: offset,
-            entry: offset.wrapping_add(descriptor.number(16, 8)?),
-            lds_bytes: word(0)?,
-            stack_bytes: word(4)?,
-            resources: [word(48)?, word(52)?],
-            properties: word(56)?,
+            entry: offset.wrapping_add(entry_offset),
+            lds_bytes: descriptor.dword(Descriptor::GROUP_SEGMENT_FIXED_SIZE),
+            stack_bytes,
+            resources: [
+                descriptor.dword(Descriptor::COMPUTE_PGM_RSRC1),
+                descriptor.dword(Descriptor::COMPUTE_PGM_RSRC2),
+            ],
+            properties: descriptor.dword(Descriptor::KERNEL_CODE_PROPERTIES),
         })
     }
 
     pub fn vector_registers(&self) -> u32 {
         4 * ((self.resources[0] & 0x3F) + 1)
     }
+
+    pub fn uses_hostcalls(&self) -> bool {
+        self.arguments
+            .iter()
+            .any(|it| it.hidden.as_deref() == Some("hostcall_buffer"))
+    }
 }
 
 impl Argument {
-    fn read(metadata: &Item) -> Result<Self> {
-        let (offset, size) = (
-            metadata.number(".offset")? as usize,
-            metadata.number(".size")? as usize,
-        );
-        let hidden = metadata.text(".value_kind")?.strip_prefix(b"hidden_");
+    fn read(metadata: Fields) -> Result<Self> {
+        let offset = number(metadata, ".offset")? as usize;
+        let size = number(metadata, ".size")? as usize;
+        let kind = text(metadata, ".value_kind")?;
         Ok(Self {
             bytes: offset..offset + size,
-            hidden: hidden.map(|kind| String::from_utf8_lossy(kind).into()),
+            hidden: kind.strip_prefix("hidden_").map(String::from),
         })
     }
+}
+
+fn number(metadata: Fields, key: &str) -> Result<u32> {
+    metadata
+        .number(key)
+        .and_then(|number| number.try_into().ok())
+        .ok_or_else(|| corrupt("a kernel's metadata lacks a number"))
+}
+
+fn text<'a>(metadata: Fields<'a>, key: &str) -> Result<&'a str> {
+    metadata
+        .text(key)
+        .ok_or_else(|| corrupt("a kernel's metadata lacks a name"))
 }

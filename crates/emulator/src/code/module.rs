@@ -1,57 +1,61 @@
-//! A code object in memory. Each of its instructions is decoded once, when it first runs.
+//! A code object in memory, with its kernels and device variables.
 
-use super::elf::Elf;
-use super::kernel::Kernel;
-use super::message_pack::Item;
-use super::reader::Reader;
-use super::{Result, bundle};
-use crate::isa::{Family, Instruction, decode};
-use crate::memory::Block;
+use super::error::{LoadError, Result, corrupt};
+use super::kernel::{Kernel, Symbols};
+use super::{image, target};
+use crate::heap::Block;
+use crate::isa::Family;
+use code_object::{Bundle, Elf, is_bundle, is_code_object};
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
 
-const WORDS_IN_PAGE: usize = 128;
-type Page = [OnceLock<Instruction>; WORDS_IN_PAGE];
+/// How much further into the image than into the file alignment may move code.
+const MAX_ALIGNMENT_BYTES: usize = 1 << 20;
 
 pub struct Module {
     pub image: Block,
+    pub family: Family,
+    /// No instruction lies further into the image. Large device variables may.
+    pub max_code_bytes: usize,
     /// The whole code object, if it can tell the source line of an instruction.
     pub line_tables: Option<Vec<u8>>,
     kernels: HashMap<Vec<u8>, Kernel>,
-    symbols: HashMap<Vec<u8>, Range<u64>>,
-    family: Family,
-    base: u64,
-    decoded: Vec<OnceLock<Box<Page>>>,
+    symbols: Symbols,
 }
 
 impl Module {
     /// `file` is a bundle or a code object. Other bytes may follow it.
     pub fn load(file: &[u8]) -> Result<Self> {
-        let elf = Elf::parse(bundle::code_object_in(Reader(file))?)?;
-        let (image, symbols, mut kernels) = (elf.image()?, elf.symbols()?, HashMap::new());
-        for metadata in elf.metadata()? {
-            for kernel in Item::parse(metadata)?.get("amdhsa.kernels").items() {
-                kernels.insert(
-                    kernel.text(".name")?.into(),
-                    Kernel::read(kernel, Reader(image.bytes()), &symbols)?,
-                );
-            }
+        if is_bundle(file) {
+            Self::of_code_object(target::best_code_object(&Bundle::parse(file)?)?)
+        } else {
+            Self::of_code_object(file)
         }
-        // Code comes from the file, so no page beyond its length and a little alignment can hold any.
-        let code_bytes = (image.size as usize).min(elf.file.0.len() + (1 << 20));
-        let decoded = (0..code_bytes.div_ceil(4 * WORDS_IN_PAGE))
-            .map(|_| OnceLock::new())
-            .collect();
-        let line_tables = elf.has_line_tables().then(|| elf.file.0.to_vec());
+    }
+
+    fn of_code_object(file: &[u8]) -> Result<Self> {
+        if !is_code_object(file) {
+            return Err(corrupt(
+                "it is neither an offload bundle nor an ELF file for an AMD GPU",
+            ));
+        }
+        let elf = Elf::parse(file)?;
+        if !elf.is_linked() {
+            return Err(corrupt("it has not been linked"));
+        }
+        let family = target::family_of(&elf)?;
+        // From here on, no offset can lead into what follows the code object.
+        let file = elf.own_bytes()?;
+        let elf = Elf::parse(file)?;
+        let image = image::load(&elf)?;
+        let symbols = symbols_of(&elf)?;
         Ok(Self {
-            base: image.start(),
+            kernels: kernels_of(&elf, &image, &symbols)?,
+            max_code_bytes: (image.size as usize).min(file.len() + MAX_ALIGNMENT_BYTES),
+            line_tables: elf.has_line_tables().then(|| file.to_vec()),
             image,
-            line_tables,
-            kernels,
+            family,
             symbols,
-            family: elf.family,
-            decoded,
         })
     }
 
@@ -65,30 +69,35 @@ impl Module {
             .symbols
             .get(name)
             .filter(|offsets| offsets.end <= self.image.size)?;
-        Some(self.base + offsets.start..self.base + offsets.end)
+        let base = self.image.start();
+        Some(base + offsets.start..base + offsets.end)
     }
 
-    /// None for an address outside the code.
-    #[inline(always)]
-    pub fn instruction(&self, address: u64) -> Option<&Instruction> {
-        let word = (address.wrapping_sub(self.base) / 4) as usize;
-        let page = self.decoded.get(word / WORDS_IN_PAGE)?;
-        page.get()
-            .and_then(|page| page[word % WORDS_IN_PAGE].get())
-            .or_else(|| self.decode_first(word))
+    /// The address of a kernel's first instruction.
+    pub fn entry_of(&self, kernel: &Kernel) -> u64 {
+        self.image.start().wrapping_add(kernel.entry)
     }
+}
 
-    #[cold]
-    fn decode_first(&self, word: usize) -> Option<&Instruction> {
-        let read = |word: usize| {
-            Reader(self.image.bytes())
-                .number(4 * word as u64, 4)
-                .ok()
-                .map(|bits| bits as u32)
-        };
-        let (first, next) = (read(word)?, read(word + 1).unwrap_or(0));
-        let page = self.decoded[word / WORDS_IN_PAGE]
-            .get_or_init(|| Box::new([const { OnceLock::new() }; _]));
-        Some(page[word % WORDS_IN_PAGE].get_or_init(|| decode(first, next, self.family)))
+fn symbols_of(elf: &Elf) -> Result<Symbols> {
+    let mut symbols = Symbols::new();
+    for symbol in elf.dynamic_symbols()? {
+        let end = symbol.address.saturating_add(symbol.size);
+        symbols.insert(symbol.name.into(), symbol.address..end);
     }
+    Ok(symbols)
+}
+
+fn kernels_of(elf: &Elf, image: &Block, symbols: &Symbols) -> Result<HashMap<Vec<u8>, Kernel>> {
+    let documents = elf.metadata()?;
+    if documents.is_empty() {
+        let what = "a code object without the metadata of version 3 or later";
+        return Err(LoadError::Unsupported(what.into()));
+    }
+    let mut kernels = HashMap::new();
+    for fields in documents.iter().flat_map(|document| document.kernels()) {
+        let kernel = Kernel::read(fields, image.bytes(), symbols)?;
+        kernels.insert(kernel.name.clone().into(), kernel);
+    }
+    Ok(kernels)
 }

@@ -1,9 +1,10 @@
 //! Takes an instruction's words apart, as chapter 13 of the Vega 7 nm manual lays them out.
 
-use super::operand::{LITERAL, VCC, VGPR};
-use super::{Dpp, Encoding, Family, Instruction, Modifiers, Part, Rest, bit, bits, opcodes};
-use crate::memory::{self, Access};
-use crate::{alu, wave};
+use super::access::{Access, MemoryPath, access_of};
+use super::bits::{bit, bits};
+use super::instruction::{Dpp, Encoding, Family, Instruction, Modifiers, Part, Rest};
+use super::opcodes;
+use super::operand::{LITERAL, VCC, VGPR, ZERO};
 
 const SDWA: u16 = 249;
 const DPP: u16 = 250;
@@ -40,7 +41,6 @@ fn part(selector: u32) -> Option<Part> {
 /// `next` is the word after the first, which only a long instruction takes.
 pub fn decode(first: u32, next: u32, family: Family) -> Instruction {
     let mut it = Instruction {
-        handler: None,
         mnemonic: "",
         encoding: Encoding::Other,
         opcode: 0,
@@ -53,6 +53,7 @@ pub fn decode(first: u32, next: u32, family: Family) -> Instruction {
         is_plain: true,
         modifiers: Modifiers::default(),
         access: Access::default(),
+        path: None,
     };
     match first >> 26 {
         0x00..0x20 => it.short_vector(first, next),
@@ -72,17 +73,12 @@ pub fn decode(first: u32, next: u32, family: Family) -> Instruction {
         it.apply_exceptions(first);
         it.is_plain = it.modifiers == Modifiers::default();
     }
-    let handler = match it.encoding {
-        Encoding::Smem | Encoding::Ds | Encoding::Flat | Encoding::Mubuf => {
-            memory::bind(&mut it, first)
-        }
-        _ => alu::bind(&it),
-    };
-    it.handler = handler.filter(|_| {
-        it.sources
-            .iter()
-            .all(|source| wave::is_known_operand(*source))
-    });
+    if matches!(
+        it.encoding,
+        Encoding::Smem | Encoding::Ds | Encoding::Flat | Encoding::Mubuf
+    ) {
+        it.path = it.decode_access(first);
+    }
     it
 }
 
@@ -97,6 +93,32 @@ impl Instruction {
             (Family::Gfx900, "v_fma_mixlo_f16") => Some("v_mad_mixlo_f16"),
             (Family::Gfx900, "v_fma_mixhi_f16") => Some("v_mad_mixhi_f16"),
             _ => Some(mnemonic),
+        }
+    }
+
+    /// Fills `access` from the mnemonic and the flags in the first word.
+    fn decode_access(&mut self, word: u32) -> Option<MemoryPath> {
+        self.access = access_of(self.mnemonic, self.access.descriptor)?;
+        match self.encoding {
+            Encoding::Smem => Some(MemoryPath::Scalar),
+            Encoding::Ds if bit(word, 16) => Some(MemoryPath::Gds),
+            Encoding::Ds => Some(MemoryPath::Lds),
+            Encoding::Flat if bit(word, 13) => Some(MemoryPath::FlatToLds),
+            Encoding::Flat => {
+                self.access.returns = bit(word, 16);
+                let segments = [MemoryPath::Flat, MemoryPath::Scratch, MemoryPath::Global];
+                segments.get(bits(word, 15, 14) as usize).copied()
+            }
+            _ => {
+                self.access.has_offset = bit(word, 12);
+                self.access.has_index = bit(word, 13);
+                self.access.returns = bit(word, 14);
+                Some(if bit(word, 16) {
+                    MemoryPath::BufferToLds
+                } else {
+                    MemoryPath::Buffer
+                })
+            }
         }
     }
 
@@ -230,7 +252,7 @@ impl Instruction {
         let (is_immediate, has_both) = (bit(word, 17), bit(word, 14));
         let added = match (has_both, is_immediate) {
             (true, _) => field(next, 31, 25),
-            (false, true) => wave::ZERO,
+            (false, true) => ZERO,
             (false, false) => field(next, 6, 0),
         };
         self.sources = [2 * field(word, 5, 0), added, 0];

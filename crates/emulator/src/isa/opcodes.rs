@@ -1,6 +1,6 @@
 //! The mnemonic of each opcode. opcodes.txt has the answers of LLVM's disassembler, and a test holds it to them.
 
-use super::Encoding;
+use super::instruction::Encoding;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 

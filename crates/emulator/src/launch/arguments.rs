@@ -1,8 +1,8 @@
 //! The memory that a kernel starts from: its dispatch packet, and its arguments with the hidden ones.
 
-use super::{Arguments, Launch};
+use super::request::{Arguments, Launch};
 use crate::code::Argument;
-use crate::memory::Block;
+use crate::heap::Block;
 
 /// The packet comes first. Zeros follow it, which serve as the queue and as the state of a cooperative launch.
 const ZEROS: u64 = 64;
@@ -16,10 +16,7 @@ pub struct Segment(Block);
 fn packet(launch: &Launch, arguments: u64) -> Vec<u8> {
     const KERNEL_DISPATCH: u16 = 2;
     let (kernel, [x, y, z]) = (launch.kernel, launch.block.map(|size| size as u16));
-    let sizes = [
-        kernel.stack_bytes,
-        kernel.lds_bytes + launch.dynamic_lds as u32,
-    ];
+    let sizes = [kernel.stack_bytes, launch.lds_bytes()];
     let halves = [KERNEL_DISPATCH, 3, x, y, z, 0]
         .into_iter()
         .flat_map(u16::to_le_bytes);
@@ -28,10 +25,18 @@ fn packet(launch: &Launch, arguments: u64) -> Vec<u8> {
         .into_iter()
         .chain(sizes)
         .flat_map(u32::to_le_bytes);
-    let addresses = [launch.module.image.start() + kernel.descriptor, arguments]
-        .into_iter()
-        .flat_map(u64::to_le_bytes);
+    let addresses = [
+        launch.program.module.image.start() + kernel.descriptor,
+        arguments,
+    ]
+    .into_iter()
+    .flat_map(u64::to_le_bytes);
     halves.chain(words).chain(addresses).collect()
+}
+
+fn copy_what_fits(to: &mut [u8], from: &[u8]) {
+    let length = to.len().min(from.len());
+    to[..length].copy_from_slice(&from[..length]);
 }
 
 impl Segment {
@@ -42,23 +47,16 @@ impl Segment {
         let mut block = Block::new(size).expect("arguments are small");
         let start = block.start();
         let (header, bytes) = block.bytes_mut().split_at_mut(ARGUMENTS as usize);
-        header
-            .iter_mut()
-            .zip(packet(launch, start + ARGUMENTS))
-            .for_each(|(to, from)| *to = from);
+        copy_what_fits(header, &packet(launch, start + ARGUMENTS));
         match launch.arguments {
-            Arguments::Packed(packed) => bytes
-                .iter_mut()
-                .zip(packed)
-                .for_each(|(to, from)| *to = *from),
+            Arguments::Packed(packed) => copy_what_fits(bytes, packed),
             Arguments::Separate(addresses) => {
-                for (index, argument) in launch
+                let explicit = launch
                     .kernel
                     .arguments
                     .iter()
-                    .filter(|it| it.hidden.is_none())
-                    .enumerate()
-                {
+                    .filter(|it| it.hidden.is_none());
+                for (index, argument) in explicit.enumerate() {
                     let to = &mut bytes[argument.bytes.clone()];
                     unsafe { to.as_mut_ptr().copy_from(*addresses.add(index), to.len()) };
                 }
@@ -75,10 +73,7 @@ impl Segment {
                 Some("multigrid_sync_arg" | "queue_ptr") => start + ZEROS,
                 Some(other) => of_shape(launch, other).into(),
             };
-            bytes[range.clone()]
-                .iter_mut()
-                .zip(value.to_le_bytes())
-                .for_each(|(to, from)| *to = from);
+            copy_what_fits(&mut bytes[range.clone()], &value.to_le_bytes());
         }
         Self(block)
     }

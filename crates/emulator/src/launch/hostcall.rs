@@ -2,9 +2,9 @@
 //! has cleared its flag. The layout is that of hostcall_impl.cl in ROCm's device libraries.
 
 use super::printf;
-use crate::lanes::lanes_in;
-use crate::memory::{Block, Heap, Origin};
-use crate::wave::LANES;
+use crate::heap::{Block, Heap, Origin};
+use crate::machine::lanes::lanes_in;
+use crate::machine::wave::LANES;
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;

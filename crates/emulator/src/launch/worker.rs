@@ -3,9 +3,10 @@
 //! A thread runs one block to its end, and takes the next. But blocks may wait for later ones, which a card would have
 //! begun by then. So a thread whose blocks do not end takes on more, and gives them turns.
 
-use super::group::Group;
-use super::{Job, product};
-use crate::wave::LANES;
+use super::job::Job;
+use super::request::product;
+use super::workgroup::Workgroup;
+use crate::machine::wave::LANES;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -21,7 +22,7 @@ const WATCH: u64 = 1 << 12;
 
 struct Worker<'a> {
     job: &'a Job<'a>,
-    groups: Vec<Group<'a>>,
+    groups: Vec<Workgroup<'a>>,
     /// The numbers of blocks that are this thread's, and not yet begun.
     taken: Range<u64>,
     work_since_an_end: u64,
@@ -31,7 +32,10 @@ pub fn run(job: &Job) {
     std::thread::scope(|scope| {
         let mut helpers = job.settings.threads - 1;
         Worker::new(job).run(|| {
-            let left = product(job.blocks).saturating_sub(job.next_block.load(Relaxed));
+            let left = job
+                .dispatch
+                .block_count
+                .saturating_sub(job.next_block.load(Relaxed));
             if helpers > 0 && job.started.elapsed() > WORTH_THREADS {
                 for _ in 0..left.min(std::mem::take(&mut helpers) as u64) {
                     // If the system has no thread to spare, the others do the work.
@@ -56,7 +60,7 @@ impl<'a> Worker<'a> {
     /// In a large grid a thread takes a few blocks at once, so that the threads meet less often.
     fn next_block(&mut self) -> Option<u64> {
         if self.taken.is_empty() {
-            let all = product(self.job.blocks);
+            let all = self.job.dispatch.block_count;
             let count = if self.job.hostcalls.is_none() && all > RESIDENT_WAVES {
                 8
             } else {
@@ -74,7 +78,7 @@ impl<'a> Worker<'a> {
             let Some(number) = self.next_block() else {
                 break;
             };
-            self.groups.push_mut(Group::new(self.job)).begin(number);
+            self.groups.push_mut(Workgroup::new(self.job)).begin(number);
         }
         self.work_since_an_end = 0;
     }
@@ -82,7 +86,7 @@ impl<'a> Worker<'a> {
     fn run(mut self, mut now_and_then: impl FnMut()) {
         self.take_on(1);
         let mut unwatched = 0;
-        while !self.groups.is_empty() && self.job.failure.get().is_none() {
+        while !self.groups.is_empty() && self.job.dispatch.failure.get().is_none() {
             unwatched += self.run_round();
             if self.work_since_an_end > PATIENCE * self.groups.len() as u64 {
                 self.take_on(self.groups.len());

@@ -1,4 +1,4 @@
-use super::{assert_lanes, assert_results};
+use super::support::{assert_lanes, assert_results};
 
 const ONE: u32 = 0x3F80_0000;
 const NAN: u32 = 0x7FC0_0000;

@@ -2,6 +2,7 @@
 
 use super::decoding::{disagreements, disassembled};
 use crate::isa::{Family, decode};
+use crate::machine::handler_of;
 use object::{Object, ObjectSection};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -57,12 +58,9 @@ fn all_of_them_decode_as_llvm_has_them_and_run() {
                     samples
                         .entry((instruction.mnemonic, instruction.bytes, first >> 26))
                         .or_insert([first, next]);
-                    lacking.extend(
-                        instruction
-                            .handler
-                            .is_none()
-                            .then_some(instruction.mnemonic),
-                    );
+                    if handler_of(&instruction).is_none() {
+                        lacking.insert(instruction.mnemonic);
+                    }
                     *length = instruction.bytes / 4;
                 }
                 (at, count) = (at + usize::from(*length), count + 1);

@@ -1,4 +1,4 @@
-use super::assert_lanes;
+use super::support::assert_lanes;
 
 #[test]
 fn data_parallel_primitives() {

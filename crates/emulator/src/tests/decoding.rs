@@ -1,7 +1,8 @@
 //! The decoder against LLVM's disassembler.
 
-use super::piped;
+use super::support::piped;
 use crate::isa::{Family, decode};
+use crate::machine::handler_of;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -123,6 +124,6 @@ proptest! {
     fn any_words_decode_and_only_a_known_instruction_runs(first: u32, next: u32) {
         let instruction = decode(first, next, Family::Gfx906);
         prop_assert!([4, 8].contains(&instruction.bytes));
-        prop_assert!(instruction.is_known() || instruction.handler.is_none());
+        prop_assert!(instruction.is_known() || handler_of(&instruction).is_none());
     }
 }

@@ -1,5 +1,5 @@
-use super::{assert_lanes, run};
-use crate::launch::Outcome;
+use super::support::{assert_lanes, run};
+use crate::machine::Outcome;
 
 #[test]
 fn global_memory_and_buffers() {

@@ -1,0 +1,256 @@
+//! A workgroup, which CUDA calls a block: its wavefronts' first registers, their turns, and their barriers.
+
+use super::job::Job;
+use super::request::product;
+use crate::heap::POISON;
+use crate::isa::operand::EXEC;
+use crate::isa::{bit, bits};
+use crate::machine::wave::{ALL_LANES, LANES, Mode, Row, State, Wave};
+use crate::machine::{Context, SLICE, run_slice};
+use crate::report::Kind;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// For a kernel whose stack the compiler could not bound, as with recursion.
+const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
+/// Bits of a kernel's properties.
+const HAS_DYNAMIC_STACK: u32 = 11;
+const WANTS_STACK_SIZE: u32 = 6;
+
+/// Wavefronts are kept for the next launch. Getting their pages anew would cost more than a small kernel does.
+static SPARE_WAVES: Mutex<Vec<Box<Wave>>> = Mutex::new(Vec::new());
+
+pub struct Workgroup<'a> {
+    job: &'a Job<'a>,
+    waves: Vec<Box<Wave>>,
+    /// The last block along an axis may need fewer than there are.
+    in_use: usize,
+    context: Context<'a>,
+    /// A block's size, and each wavefront's thread indices in such a block.
+    thread_ids: ([u32; 3], Vec<[Row; 3]>),
+}
+
+fn thread_ids([width, height, depth]: [u32; 3]) -> Vec<[Row; 3]> {
+    let mut ids = vec![[[0; LANES]; 3]; (width * height * depth).div_ceil(LANES as u32) as usize];
+    for thread in 0..width * height * depth {
+        let [x, y, z] = &mut ids[thread as usize / LANES];
+        let lane = thread as usize % LANES;
+        (x[lane], y[lane], z[lane]) = (
+            thread % width,
+            thread / width % height,
+            thread / width / height,
+        );
+    }
+    ids
+}
+
+impl<'a> Workgroup<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        let added = if bit(job.dispatch.kernel.properties, HAS_DYNAMIC_STACK) {
+            DYNAMIC_STACK_BYTES
+        } else {
+            0
+        };
+        let stack_bytes = (job.dispatch.kernel.stack_bytes + added).next_multiple_of(16);
+        let new_wave = |number| {
+            let mut wave = SPARE_WAVES
+                .lock()
+                .expect("a panic aborts")
+                .pop()
+                .unwrap_or_else(Wave::new);
+            wave.number = number;
+            wave.stack = vec![[u32::from_ne_bytes([POISON; 4]); LANES]; stack_bytes as usize / 4];
+            wave
+        };
+        let waves = (0..product(job.block).div_ceil(LANES as u64) as usize)
+            .map(new_wave)
+            .collect();
+        Self {
+            job,
+            waves,
+            in_use: 0,
+            context: Context::new(&job.dispatch, job.lds_bytes),
+            thread_ids: ([0; 3], Vec::new()),
+        }
+    }
+
+    /// Begins the block with this number in the grid.
+    pub fn begin(&mut self, number: u64) {
+        let job = self.job;
+        let [width, height, _] = job.blocks.map(u64::from);
+        let block = [
+            number % width,
+            number / width % height,
+            number / width / height,
+        ]
+        .map(|id| id as u32);
+        let size = [0, 1, 2]
+            .map(|axis| job.block[axis].min(job.threads[axis] - block[axis] * job.block[axis]));
+        if self.thread_ids.0 != size {
+            self.thread_ids = (size, thread_ids(size));
+        }
+        (self.context.block, self.in_use) = (block, self.thread_ids.1.len());
+        self.context.lds.begin_block();
+        let (threads, axes) = (
+            product(size) as usize,
+            1 + bits(job.dispatch.kernel.resources[1], 12, 11).min(2) as usize,
+        );
+        for (wave, ids) in self.waves.iter_mut().zip(&self.thread_ids.1) {
+            wave.vectors[..axes].copy_from_slice(&ids[..axes]);
+            set_scalars(wave, job, block, self.in_use);
+            wave.set(
+                EXEC,
+                ALL_LANES >> (LANES * (wave.number + 1)).saturating_sub(threads),
+            );
+            wave.pc = job.program.module.entry_of(job.dispatch.kernel);
+            let settings = job.dispatch.kernel.resources[0];
+            wave.mode = Mode(
+                bits(settings, 19, 12) | bits(settings, 21, 21) << 8 | bits(settings, 23, 23) << 9,
+            );
+            (wave.at, wave.state, wave.is_indexing) = (wave.pc, State::Running, false);
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.waves[..self.in_use]
+            .iter()
+            .all(|wave| wave.state == State::Ended)
+    }
+
+    /// Gives each wavefront a turn. Returns the work done, in instructions. Waiting for others counts as much.
+    pub fn run_round(&mut self) -> u64 {
+        let (job, context, mut work) = (self.job, &mut self.context, 0);
+        for wave in &mut self.waves[..self.in_use] {
+            match wave.state {
+                State::Sleeping => wave.state = State::Running,
+                State::AtGridBarrier(openings)
+                    if job.dispatch.grid_barrier_openings() > openings =>
+                {
+                    wave.state = State::Running
+                }
+                _ => {}
+            }
+            let executed = run_slice(job.program, wave, context);
+            context.instructions += executed;
+            if job.settings.lists_launches {
+                job.instructions.fetch_add(executed, Relaxed);
+            }
+            if let Some(Err(service)) = job
+                .hostcalls
+                .filter(|_| wave.state == State::Sleeping)
+                .map(|it| it.serve())
+            {
+                context.lacks(wave, service);
+            }
+            work += if matches!(wave.state, State::Sleeping | State::AtGridBarrier(_)) {
+                SLICE
+            } else {
+                executed
+            };
+        }
+        self.open_barrier();
+        work
+    }
+
+    pub fn is_waiting_for_others(&self) -> bool {
+        self.waves[..self.in_use]
+            .iter()
+            .any(|wave| matches!(wave.state, State::Sleeping | State::AtGridBarrier(_)))
+    }
+
+    /// A wavefront that has ended is not waited for.
+    fn open_barrier(&mut self) {
+        let waves = &mut self.waves[..self.in_use];
+        if waves
+            .iter()
+            .any(|wave| !matches!(wave.state, State::AtBarrier | State::Ended))
+        {
+            return;
+        }
+        let mut waiting = waves.iter().filter(|wave| wave.state == State::AtBarrier);
+        let Some(first) = waiting.next() else { return };
+        if let Some(other) = waiting
+            .find(|wave| wave.at != first.at)
+            .filter(|_| self.job.dispatch.heap.is_checked)
+        {
+            for (own, other) in [(first, other), (other, first)] {
+                let detail = || {
+                    format!(
+                        "wavefront {} waits at this barrier, and wavefront {} at another",
+                        own.number, other.number
+                    )
+                };
+                self.context
+                    .report(own, None, Kind::DivergentBarrier, detail);
+            }
+        }
+        waves
+            .iter_mut()
+            .filter(|wave| wave.state == State::AtBarrier)
+            .for_each(|wave| wave.state = State::Running);
+        self.context.lds.pass_barrier();
+    }
+
+    pub fn give_up(&mut self, detail: String) {
+        let waves = &mut self.waves[..self.in_use];
+        let busiest = waves
+            .iter_mut()
+            .min_by_key(|wave| (wave.state == State::Ended, wave.state == State::AtBarrier));
+        if let Some(wave) = busiest {
+            let lane = (wave.exec() != 0).then(|| wave.exec().trailing_zeros() as usize);
+            self.context.abandon(wave, lane, Kind::Timeout, detail);
+        }
+    }
+}
+
+impl Drop for Workgroup<'_> {
+    fn drop(&mut self) {
+        SPARE_WAVES
+            .lock()
+            .expect("a panic aborts")
+            .append(&mut self.waves);
+    }
+}
+
+/// In the order of "Initial Kernel Execution State" in LLVM's AMDGPUUsage. Every wavefront's stack is at address 0.
+fn set_scalars(wave: &mut Wave, job: &Job, block: [u32; 3], waves: usize) {
+    const INTERLEAVED_BUFFER: [u64; 2] = [1 << 63, 0x00E0_0000_FFFF_FFFF];
+    let (wanted, layout, segment) = (
+        job.dispatch.kernel.properties,
+        job.dispatch.kernel.resources[1],
+        job.segment,
+    );
+    let pairs = [
+        (0, INTERLEAVED_BUFFER[0]),
+        (0, INTERLEAVED_BUFFER[1]),
+        (1, segment.packet()),
+        (2, segment.queue()),
+    ];
+    let mut next = 0;
+    for (property, value) in pairs
+        .into_iter()
+        .chain([(3, segment.arguments()), (4, 0), (5, 0)])
+    {
+        if bit(wanted, property) {
+            wave.set(next, value);
+            next += 2;
+        }
+    }
+    if bit(wanted, WANTS_STACK_SIZE) {
+        wave.set(next, 4 * wave.stack.len() as u32);
+    }
+    let facts = waves as u32 | u32::from(wave.number == 0) << 31;
+    next = bits(layout, 5, 1) as u16;
+    for (flag, value) in [
+        (7, block[0]),
+        (8, block[1]),
+        (9, block[2]),
+        (10, facts),
+        (0, 0),
+    ] {
+        if bit(layout, flag) {
+            wave.set(next, value);
+            next += 1;
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What an instruction can reach besides its wavefront.
+
+use super::dispatch::{Dispatch, Outcome};
+use super::lds::Lds;
+use super::wave::{State, Wave};
+use crate::heap::Allocation;
+use crate::isa::Instruction;
+use crate::report::{Kind, Place};
+use std::collections::HashSet;
+
+pub(super) const RECENT_ALLOCATIONS: usize = 32;
+
+/// Executes an instruction. It is chosen once, by the mnemonic.
+pub type Handler = fn(&mut Wave, &Instruction, &mut Context);
+
+/// The state of one workgroup.
+pub struct Context<'a> {
+    pub(super) dispatch: &'a Dispatch<'a>,
+    pub lds: Lds,
+    /// The allocation that each of a few instructions accessed last.
+    pub(super) recent: [Option<Allocation>; RECENT_ALLOCATIONS],
+    pub block: [u32; 3],
+    pub instructions: u64,
+    /// Spares a fault in a loop the making of its message.
+    reported: HashSet<(Kind, u64)>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(dispatch: &'a Dispatch, lds_bytes: u32) -> Self {
+        Self {
+            dispatch,
+            lds: Lds::new(lds_bytes, dispatch.heap.is_checked),
+            recent: [None; RECENT_ALLOCATIONS],
+            block: [0; 3],
+            instructions: 0,
+            reported: HashSet::new(),
+        }
+    }
+
+    /// It counts work, not time, so that a run can be repeated.
+    pub fn clock(&mut self) -> u64 {
+        const CYCLES_OF_A_READING: u64 = 1000;
+        self.instructions += CYCLES_OF_A_READING;
+        self.instructions
+    }
+
+    #[cold]
+    pub fn report(
+        &mut self,
+        wave: &Wave,
+        lane: Option<usize>,
+        kind: Kind,
+        detail: impl FnOnce() -> String,
+    ) {
+        if self.reported.insert((kind, wave.at)) {
+            let place = Place {
+                module: self.dispatch.module,
+                kernel: self.dispatch.kernel,
+                address: wave.at,
+                block: Some(self.block),
+                wave: Some(wave.number),
+                lane,
+            };
+            self.dispatch.reports.add(kind, &detail(), Some(place));
+        }
+    }
+
+    /// Gives the whole kernel up.
+    #[cold]
+    pub fn abandon(&mut self, wave: &mut Wave, lane: Option<usize>, kind: Kind, detail: String) {
+        let outcome = match kind {
+            Kind::Unsupported => Outcome::Unsupported,
+            Kind::Timeout => Outcome::TimedOut,
+            _ => Outcome::Aborted,
+        };
+        if self.dispatch.failure.set(outcome).is_ok() {
+            self.report(wave, lane, kind, || detail);
+        }
+        wave.state = State::Ended;
+    }
+
+    pub fn lacks(&mut self, wave: &mut Wave, what: String) {
+        self.abandon(wave, None, Kind::Unsupported, what);
+    }
+}
