@@ -1,5 +1,6 @@
 #!/bin/bash
-# keep.sh FOLDER COMMAND...: makes a folder of the cache, whole or not at all. The command is given the folder to fill.
+# keep.sh FOLDER COMMAND...: makes a folder of the cache, whole or not at all. The command is given
+# the folder to fill.
 set -eu
 folder=$1
 shift

@@ -1,6 +1,6 @@
 #!/bin/bash
-# start.sh STAND-IN TORCH-DEVICE COMMAND...: runs a command with the emulated card in place of HIP's runtime.
-# TORCH-DEVICE is empty where torch needs none.
+# start.sh STAND-IN TORCH-DEVICE COMMAND...: runs a command with the emulated card in place of HIP's
+# runtime. TORCH-DEVICE is empty where torch needs none.
 core=${DCUFORGE_EMULATOR_CORE:-vector}
 features=$(grep -m1 '^flags' /proc/cpuinfo)
 for feature in avx2 bmi1 bmi2 f16c fma abm movbe; do
@@ -13,6 +13,8 @@ export LD_PRELOAD=dcuforge-$core.so${LD_PRELOAD:+ $LD_PRELOAD}
 if [ -n "$2" ]; then
     export DCUFORGE_EMULATED_TORCH=$2
     # `run` has the hook already. A test gets it for this alone.
-    [ -n "$DCUFORGE_ROLE" ] || export DCUFORGE_ROLE=test PYTHONPATH=${0%/*/*}/hook${PYTHONPATH:+:$PYTHONPATH}
+    if [ -z "$DCUFORGE_ROLE" ]; then
+        export DCUFORGE_ROLE=test PYTHONPATH=${0%/*/*}/hook${PYTHONPATH:+:$PYTHONPATH}
+    fi
 fi
 exec "${@:3}"

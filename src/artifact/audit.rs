@@ -33,11 +33,13 @@ pub fn problems(inspection: &Inspection) -> Vec<Problem> {
             report(
                 "run-path",
                 format!(
-                    "its run path `{path}` is a folder of the build, and will not be where it is installed"
+                    "its run path `{path}` is a folder of the build, and will not be where \
+                     it is installed"
                 ),
             );
         }
-        // A kernel with its own __launch_bounds__ looks the same, so only a library in which none goes higher is suspect.
+        // A kernel with its own __launch_bounds__ looks the same, so only a library in which none
+        // goes higher is suspect.
         let bounds = library.kernels().map(|kernel| kernel.launch_bound);
         if bounds.max() == Some(DTK_LAUNCH_BOUND) && !inspection.is_rocblas_kernels(library) {
             report("launch-bound", low_bound_message(library, DTK_LAUNCH_BOUND));
@@ -92,15 +94,15 @@ fn low_bound_message(library: &Library, bound: u64) -> String {
     let names: BTreeSet<_> = kernels
         .map(|kernel| kernel.name.split(['(', '<']).next().unwrap_or(""))
         .collect();
+    let first = names.first().unwrap_or(&"");
+    let others = match names.len() {
+        0 | 1 => String::new(),
+        count => format!(" and {} more", count - 1),
+    };
     format!(
-        "kernels ({}{}) take at most {bound} threads, and CUDA code may launch {CUDA_LAUNCH_BOUND}. If that is the \
-         compiler's default, build with --hip-flag=--gpu-max-threads-per-block={CUDA_LAUNCH_BOUND}",
-        names.first().unwrap_or(&""),
-        if names.len() > 1 {
-            format!(" and {} more", names.len() - 1)
-        } else {
-            String::new()
-        },
+        "kernels ({first}{others}) take at most {bound} threads, and CUDA code may launch \
+         {CUDA_LAUNCH_BOUND}. If that is the compiler's default, build with \
+         --hip-flag=--gpu-max-threads-per-block={CUDA_LAUNCH_BOUND}"
     )
 }
 
@@ -135,7 +137,8 @@ impl Inspection {
     }
 }
 
-/// A library with no kernel rightly has no GPU code; one that has some must have it for every target.
+/// A library with no kernel rightly has no GPU code; one that has some must have it for every
+/// target.
 pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Result<Check, Shortfall> {
     let with_code: Vec<_> = inspection
         .libraries
@@ -150,7 +153,7 @@ pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Result<Check, Sho
         .map(|library| vec![library])
         .chain([modules]);
     for group in groups.filter(|group| !group.is_empty()) {
-        let held = Vec::from_iter(
+        let present = Vec::from_iter(
             group
                 .iter()
                 .flat_map(|library| library.targets())
@@ -158,11 +161,11 @@ pub fn gpu_code(inspection: &Inspection, wanted: &[Target]) -> Result<Check, Sho
         );
         if let Some(missing) = wanted
             .iter()
-            .find(|target| !held.iter().any(|it| runs_on(it, target.processor())))
+            .find(|target| !present.iter().any(|it| runs_on(it, target.processor())))
         {
             let detail = match group[..] {
-                [library] => format!("in {}, which has {}", library.path, held.join(" ")),
-                _ => format!("in its code objects, which have {}", held.join(" ")),
+                [library] => format!("in {}, which has {}", library.path, present.join(" ")),
+                _ => format!("in its code objects, which have {}", present.join(" ")),
             };
             return Err(Shortfall::new(
                 ShortfallKind::OtherTarget,

@@ -39,7 +39,8 @@ pub fn differences(original: (&Path, &Lock), rebuilt: (&Path, &Lock)) -> Result<
     let [was, now] =
         [original.1, rebuilt.1].map(|lock| serde_json::to_value(lock).unwrap_or_default());
     differing_inputs("", &was, &now, &mut difference.inputs);
-    let (was, now) = (Wheel::open(original.0)?, Wheel::open(rebuilt.0)?);
+    let was = Wheel::open(original.0)?;
+    let now = Wheel::open(rebuilt.0)?;
     for path in was.members.union(&now.members) {
         let (change, sections) = match (was.members.contains(path), now.members.contains(path)) {
             (true, false) => ("removed", Vec::new()),

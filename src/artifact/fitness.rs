@@ -181,7 +181,7 @@ fn code_object_version(inspection: &Inspection, card: &Target, platform: &Platfo
         let Some(hip) = &platform.hip else {
             return (
                 Unknown,
-                format!("version {version}, and no HIP to hold it against"),
+                format!("version {version}, and no HIP to compare it with"),
             );
         };
         let (first, text) = match version {
@@ -227,12 +227,13 @@ fn libraries(inspection: &Inspection, vendor: Option<&str>, platform: &Platform)
         (Some("hygon"), ..) if needs(ROCM_RUNTIME) => (
             Unknown,
             format!(
-                "it needs ROCm's {ROCM_RUNTIME}; DTK's is {DTK_RUNTIME}, and ROCm builds often fail on it"
+                "it needs ROCm's {ROCM_RUNTIME}; DTK's is {DTK_RUNTIME}, and ROCm builds \
+                 often fail on it"
             ),
         ),
         _ => (
             Unknown,
-            "there is no DTK or ROCm torch to hold them against".into(),
+            "there is no DTK or ROCm torch to compare them with".into(),
         ),
     }
 }
@@ -279,14 +280,15 @@ fn python(inspection: &Inspection, platform: &Platform) -> Judgement {
         } else {
             (
                 Unknown,
-                format!("{tags}, and no torch's Python to hold it against"),
+                format!("{tags}, and no torch's Python to compare it with"),
             )
         };
     };
     let minor = |tag: &str| tag.get(3..).and_then(|digits| digits.parse::<u32>().ok());
     let fits = |tag: &String| {
         let mut parts = tag.split('-');
-        let (python, abi) = (parts.next().unwrap_or(""), parts.next().unwrap_or(""));
+        let python = parts.next().unwrap_or("");
+        let abi = parts.next().unwrap_or("");
         python == ours
             || ((python.starts_with("py3") || abi == "abi3") && minor(python) <= minor(ours))
     };
@@ -343,7 +345,7 @@ fn torch_abi(inspection: &Inspection, platform: &Platform) -> Judgement {
         (Some(ours), None, _) => (
             Unknown,
             format!(
-                "it uses {}, and there is no DTK or ROCm torch to hold it against",
+                "it uses {}, and there is no DTK or ROCm torch to compare it with",
                 name(ours)
             ),
         ),

@@ -85,10 +85,8 @@ pub fn inspect_tree(root: &Path) -> Result<Inspection> {
     };
     for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
         let entry = entry?;
-        let (path, name) = (
-            entry.path(),
-            entry.path().strip_prefix(root).unwrap_or(entry.path()),
-        );
+        let path = entry.path();
+        let name = entry.path().strip_prefix(root).unwrap_or(entry.path());
         if name.parent() == Some(Path::new("bin")) && !entry.file_type().is_dir() {
             inspection
                 .programs
@@ -140,7 +138,8 @@ impl Inspection {
             };
             let size = member.size();
             let start = start_of(&mut member).map_err(failed)?;
-            // Reading to the end compares the checksum; the declared size is what was compared with the limits.
+            // Reading to the end compares the checksum; the declared size is what was compared with
+            // the limits.
             let mut contents = start.as_slice().chain(member).take(size + 1);
             let about = name
                 .split_once(".dist-info/")

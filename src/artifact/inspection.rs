@@ -14,7 +14,8 @@ pub struct Inspection {
     pub problems: Vec<Problem>,
     /// A wheel's tags, as in `cp38-cp38-linux_x86_64`.
     pub tags: Vec<String>,
-    /// rocBLAS's kernels, where an archive holds them. Their folder is given from the archive's top.
+    /// rocBLAS's kernels, where an archive holds them. Their folder is given from the archive's
+    /// top.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rocblas: Option<KernelLibrary>,
     #[serde(skip)]

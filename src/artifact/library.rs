@@ -113,7 +113,9 @@ impl Library {
     }
 
     fn read_needs(&mut self, file: &ElfFile64<Endianness>) -> object::Result<()> {
-        let (endian, data, sections) = (file.endian(), file.data(), file.elf_section_table());
+        let endian = file.endian();
+        let data = file.data();
+        let sections = file.elf_section_table();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         if let Some((entries, strings)) = sections.dynamic(endian, data)? {
             let strings = sections.strings(endian, data, strings)?;

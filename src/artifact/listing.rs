@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 /// One code object for each target. Empty for a text with no such list.
 pub fn parse(text: &[u8]) -> Vec<CodeObject> {
-    let (mut objects, mut target) = (Vec::new(), "");
+    let mut objects = Vec::new();
+    let mut target = "";
     let mut lines = text
         .split(|byte| *byte == b'\n')
         .filter_map(|line| str::from_utf8(line).ok())
@@ -26,7 +27,8 @@ pub fn parse(text: &[u8]) -> Vec<CodeObject> {
 
 fn parse_document<'a>(document: impl Iterator<Item = &'a str>, target: &str) -> CodeObject {
     let mut kernels: Vec<BTreeMap<&str, &str>> = Vec::new();
-    let (mut section, mut minor_version) = ("", 0_u8);
+    let mut section = "";
+    let mut minor_version = 0_u8;
     for line in document {
         let item = line.strip_prefix("  - ");
         match section {

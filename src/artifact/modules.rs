@@ -31,7 +31,8 @@ pub fn as_installed(member: &str) -> &str {
     moved.map_or(member, |(_, rest)| rest)
 }
 
-/// The folders of a member as it is installed, and its file's name. None if Python could not name it.
+/// The folders of a member as it is installed, and its file's name. None if Python could not name
+/// it.
 fn parts_of(member: &str) -> Option<(Vec<&str>, &str)> {
     let mut folders: Vec<_> = as_installed(member).split('/').collect();
     let file = folders.pop()?;

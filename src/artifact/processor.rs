@@ -49,7 +49,8 @@ pub fn runs_on(target: &str, processor: &str) -> bool {
             .is_some_and(|members| members.iter().any(|it| it == processor))
 }
 
-/// The processors whose code this one runs as it is, once the runtime is told to take it for one of them.
+/// The processors whose code this one runs as it is, once the runtime is told to take it for one of
+/// them.
 pub fn relatives(processor: &str) -> impl Iterator<Item = &'static str> {
     TABLE
         .relatives
@@ -58,7 +59,8 @@ pub fn relatives(processor: &str) -> impl Iterator<Item = &'static str> {
         .map(|(name, _)| &name[..])
 }
 
-/// The most wavefronts of the kernel that a SIMD holds at once, at its launch bound and with no dynamic LDS.
+/// The most wavefronts of the kernel that a SIMD holds at once, at its launch bound and with no
+/// dynamic LDS.
 pub fn occupancy(target: &str, kernel: &Kernel, is_wgp_mode: bool) -> Option<u64> {
     let family = TABLE
         .family

@@ -86,11 +86,13 @@ impl Origins {
             tuned,
             fallback,
         } = self.targets.get(processor)?;
-        let (tuned, fallback) = (tuned.join(", "), fallback.join(", "));
+        let tuned = tuned.join(", ");
+        let fallback = fallback.join(", ");
         let Some(tuned_for) = tuned_for else {
             let release = &self.release;
             return Some(format!(
-                "{processor} has only slow fallback kernels for {fallback}: rocBLAS {release} tuned none for it or a relative"
+                "{processor} has only slow fallback kernels for {fallback}: rocBLAS \
+                 {release} tuned none for it or a relative"
             ));
         };
         let few = self
@@ -122,11 +124,13 @@ fn is_whole_index(path: &Path) -> bool {
 }
 
 fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
-    let name = Regex::new(
-        r"^(?:TensileLibrary|Kernels\.so).*?[_-](gfx[0-9a-f]+(?:(?:-\d)?-generic)?).*\.(co|hsaco|dat|yaml)$",
-    )
+    let name = Regex::new(concat!(
+        r"^(?:TensileLibrary|Kernels\.so).*?[_-]",
+        r"(gfx[0-9a-f]+(?:(?:-\d)?-generic)?).*\.(co|hsaco|dat|yaml)$",
+    ))
     .expect("valid");
-    let (mut targets, mut damaged) = (BTreeMap::new(), BTreeMap::new());
+    let mut targets = BTreeMap::new();
+    let mut damaged = BTreeMap::new();
     let mut shared_index_is_cut = false;
     for entry in walkdir::WalkDir::new(folder)
         .max_depth(depth)
@@ -166,10 +170,9 @@ fn read(folder: &Path, depth: usize) -> Option<KernelLibrary> {
         .iter()
         .flat_map(|origins| origins.files_not_whole(folder))
     {
-        damaged.extend(
-            name.captures(file)
-                .map(|parts| (parts[1].to_string(), file.to_string())),
-        );
+        if let Some(parts) = name.captures(file) {
+            damaged.insert(parts[1].to_string(), file.to_string());
+        }
     }
     targets.extend(damaged.keys().map(|target| (target.clone(), Kernels::None)));
     (!targets.is_empty()).then(|| KernelLibrary {
@@ -234,7 +237,8 @@ impl KernelLibrary {
             .map(|file| format!("{processor}'s {file} is missing or damaged"))
     }
 
-    /// What is damaged. Or else which kernels are tuned, and for which card, where that is recorded.
+    /// What is damaged. Or else which kernels are tuned, and for which card, where that is
+    /// recorded.
     pub fn describe(&self, processor: &str) -> Option<String> {
         self.damage(processor)
             .or_else(|| self.origins.as_ref()?.describe(processor))
@@ -253,17 +257,20 @@ impl KernelLibrary {
                 Some("unpack or install the library again".into()),
             );
         }
-        let (processor, own) = (card.processor(), self.kernels_for(card.processor()));
+        let processor = card.processor();
+        let own = self.kernels_for(card.processor());
         let better = relatives(processor)
             .filter(|it| self.kernels_for(it) > own)
             .max_by_key(|it| self.kernels_for(it));
         let build = format!("`dcuforge build rocblas-kernels --gpu {processor}`");
         let cure = match better.and_then(|relative| Some((relative, as_version(relative)?))) {
             Some((relative, version)) => format!(
-                "export HSA_OVERRIDE_GFX_VERSION={version}: the card runs {relative}'s instructions. Or {build} builds its own kernels"
+                "export HSA_OVERRIDE_GFX_VERSION={version}: the card runs {relative}'s \
+                 instructions. Or {build} builds its own kernels"
             ),
             None => format!(
-                "kernels must be built for {processor}, since no target here has its instruction set: run {build}"
+                "kernels must be built for {processor}, since no target here has its \
+                 instruction set: run {build}"
             ),
         };
         let (result, detail, cure) = match (own, self.describe(processor)) {

@@ -30,7 +30,8 @@ fn code_object(target: &str, vgprs: u64) -> Vec<u8> {
     note.resize(note.len().next_multiple_of(4), 0);
     let mut elf = vec![0; 120];
     elf[..9].copy_from_slice(b"\x7fELF\x02\x01\x01\x40\x02");
-    // Machine, where the segments are listed, their size and count; then the segment's type, offset and alignment.
+    // Machine, where the segments are listed, their size and count; then the segment's type, offset
+    // and alignment.
     for (at, byte) in [
         (18, 224),
         (32, 64),
@@ -54,10 +55,8 @@ fn plain_bundle(targets: &[&str]) -> Vec<u8> {
     .concat();
     let mut contents = Vec::new();
     for target in targets {
-        let (id, object) = (
-            format!("hipv4-amdgcn-amd-amdhsa--{target}"),
-            code_object(target, 70),
-        );
+        let id = format!("hipv4-amdgcn-amd-amdhsa--{target}");
+        let object = code_object(target, 70);
         bundle.extend(
             [1024 + contents.len(), object.len(), id.len()]
                 .map(|it| (it as u64).to_le_bytes())
@@ -173,11 +172,17 @@ fn a_feature_must_agree_with_the_card_only_where_the_code_names_it() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(906), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(906),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn every_bundle_is_walked(forms in forms()) {
-        prop_assert_eq!(Library::parse("a", &bundles(&forms)).unwrap().code_objects.len(), 2 * forms.len());
+        let library = Library::parse("a", &bundles(&forms)).unwrap();
+        prop_assert_eq!(library.code_objects.len(), 2 * forms.len());
     }
 
     #[test]
@@ -187,7 +192,12 @@ proptest! {
     }
 
     #[test]
-    fn no_damage_makes_a_parser_panic(forms in forms(), vgprs: u64, bare: bool, damage in vec(any::<(Index, u8)>(), 0..6)) {
+    fn no_damage_makes_a_parser_panic(
+        forms in forms(),
+        vgprs: u64,
+        bare: bool,
+        damage in vec(any::<(Index, u8)>(), 0..6),
+    ) {
         let mut bytes = if bare { code_object("gfx1100", vgprs) } else { bundles(&forms) };
         for (at, byte) in damage {
             *at.get_mut(&mut bytes) = byte;

@@ -1,4 +1,5 @@
-//! Unpacks a built wheel, and packs it again: with our lock and local version, and with no trace of time or order.
+//! Unpacks a built wheel, and packs it again: with our lock and local version, and with no trace of
+//! time or order.
 
 use super::sbom;
 use crate::error::{Error, Result};
@@ -48,7 +49,8 @@ impl Wheel {
         self.scratch.join("wheel").join(member)
     }
 
-    /// Writes the wheel with its lock and local version, and returns its path, which lasts as long as `self`.
+    /// Writes the wheel with its lock and local version, and returns its path, which lasts as long
+    /// as `self`.
     pub fn pack(&self, lock: &Lock) -> Result<PathBuf> {
         let [distribution, version, tags] = self.file_name.splitn(3, '-').collect::<Vec<_>>()[..]
         else {
@@ -71,10 +73,8 @@ impl Wheel {
             }
             _ => member.to_string(),
         };
-        let (metadata, record) = (
-            format!("{stem}.dist-info/METADATA"),
-            format!("{stem}.dist-info/RECORD"),
-        );
+        let metadata = format!("{stem}.dist-info/METADATA");
+        let record = format!("{stem}.dist-info/RECORD");
         let mut members: Vec<_> = self
             .members
             .iter()

@@ -29,7 +29,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// As in `at a.cu:9, in f(int*), block (1,0,0), wavefront 0, lane 36`. Empty for a fault of the host's.
+    /// As in `at a.cu:9, in f(int*), block (1,0,0), wavefront 0, lane 36`. Empty for a fault of the
+    /// host's.
     pub fn place(&self) -> String {
         const LONGEST_NAME: usize = 200;
         let kernel = self
@@ -53,7 +54,8 @@ fn fault_of(row: &str, lines: &BTreeMap<&String, Lines>, known: &[KnownFault]) -
         .map(|field| Some(field.replace(char::is_control, " ")).filter(|it| !it.is_empty()));
     let [kind, detail, kernel, code_object, offset, block, wave, lane] =
         std::array::from_fn(|_| fields.next().flatten());
-    let (kind, kernel) = (kind.unwrap_or_default(), kernel.as_deref().map(demangled));
+    let kind = kind.unwrap_or_default();
+    let kernel = kernel.as_deref().map(demangled);
     let places = code_object
         .zip(offset)
         .and_then(|(name, offset)| Some(lines.get(&name)?.at(offset.parse().ok()?)));

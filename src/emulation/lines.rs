@@ -5,8 +5,8 @@ use object::{Object, ObjectSection};
 
 /// The sandbox's folder that holds a copy of the user's source.
 const SOURCE_FOLDER: &str = "/tree/";
-/// Under `run -- COMMAND`, a copy of each file lies below a folder of this name, under its whole path.
-/// That of a `.cu` file ends in `.cu.hip`.
+/// Under `run -- COMMAND`, a copy of each file lies below a folder of this name, under its whole
+/// path. That of a `.cu` file ends in `.cu.hip`.
 const SOURCE_COPY_FOLDER: &str = "/dcuforge-mirror";
 const NEARBY_BYTES: u64 = 64;
 
@@ -28,7 +28,8 @@ impl<'a> Lines<'a> {
 
     /// As `FILE:LINE`: the instruction's own, and then those of the calls that it was inlined into.
     pub fn at(&self, address: u64) -> Vec<String> {
-        // An instruction that the compiler has merged from several lines has none, and takes that of one before it.
+        // An instruction that the compiler has merged from several lines has none, and takes that
+        // of one before it.
         let nearby = (address.saturating_sub(NEARBY_BYTES)..=address)
             .rev()
             .step_by(4);

@@ -191,7 +191,8 @@ fn stdout_of(toolchain: &Workspace, command: Command) -> Result<String> {
     let command = Command::new(["env"])
         .args(command.argv)
         .in_env(&toolchain.survey.env);
-    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let mut stdout = Vec::new();
+    let mut stderr = Vec::new();
     let code = toolchain.sandbox.exec(&command, &mut |stream, chunk| {
         match stream {
             Stream::Out => stdout.extend_from_slice(chunk),

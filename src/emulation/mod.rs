@@ -1,4 +1,5 @@
-//! Puts the emulated card into a sandbox, and reads what it found. The emulator itself is in crates/emulator.
+//! Puts the emulated card into a sandbox, and reads what it found. The emulator itself is in
+//! crates/emulator.
 
 mod faults;
 mod generated;
@@ -49,14 +50,10 @@ pub struct Account {
 
 /// Lets a report name a source line. It changes no instruction.
 pub fn line_tables() -> Fix {
-    let (name, add) = (
-        Some("line tables".into()),
-        vec!["-gline-tables-only".into()],
-    );
     Fix::Flags(FlagChange {
-        name,
+        name: Some("line tables".into()),
         compiler: Compiler::Hip,
-        add,
+        add: vec!["-gline-tables-only".into()],
         ..FlagChange::default()
     })
 }
@@ -92,7 +89,8 @@ impl Emulation {
             .in_env(&env))
     }
 
-    /// A digest of all that an emulated test's verdict depends on, besides the artifact and the toolchain.
+    /// A digest of all that an emulated test's verdict depends on, besides the artifact and the
+    /// toolchain.
     pub fn key(&self) -> Result<String> {
         Ok(digest::key(&(
             self,

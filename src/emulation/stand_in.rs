@@ -1,4 +1,5 @@
-//! The libraries that an emulated run needs: the stand-in for libamdhip64, torch's device, and real ones in place of stubs.
+//! The libraries that an emulated run needs: the stand-in for libamdhip64, torch's device, and real
+//! ones in place of stubs.
 
 use super::link::{self, exists};
 use crate::artifact::Inspection;
@@ -41,9 +42,11 @@ pub fn real_libraries_for(inspection: &Inspection) -> Vec<RealLibrary> {
         .collect()
 }
 
-/// Makes them inside the toolchain, since HIP's types, torch and the C library differ between toolchains.
+/// Makes them inside the toolchain, since HIP's types, torch and the C library differ between
+/// toolchains.
 pub struct Installer<'a> {
-    /// The sandbox that runs them. It has a package's code, so it can only read the folder that they are kept in.
+    /// The sandbox that runs them. It has a package's code, so it can only read the folder that
+    /// they are kept in.
     pub workspace: &'a Workspace,
     shared: &'a Path,
     /// Starts a sandbox that has the toolchain alone, and that folder as its cache.
@@ -77,7 +80,8 @@ impl<'a> Installer<'a> {
         }
     }
 
-    /// If the folder is missing, `filler` gives the command that fills a folder which is named last.
+    /// If the folder is missing, `filler` gives the command that fills a folder which is named
+    /// last.
     pub fn kept_folder(
         &self,
         kind: &str,

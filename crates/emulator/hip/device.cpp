@@ -28,16 +28,16 @@ static hipDeviceProp_t properties() {
   card.gcnArch = 906;
 #endif
   size_t free_bytes;
-  emulator_room(&free_bytes, &card.totalGlobalMem);
+  emulator_memory_info(&free_bytes, &card.totalGlobalMem);
   card.totalConstMem = card.memPitch = card.maxTexture1DLinear = INT32_MAX;
   card.major = 9;
   card.warpSize = LANES;
   card.multiProcessorCount = COMPUTE_UNITS;
   card.maxThreadsPerMultiProcessor = WAVES_IN_UNIT * LANES;
-  card.maxThreadsPerBlock = MOST_THREADS;
+  card.maxThreadsPerBlock = MAX_THREADS;
   card.sharedMemPerBlock = card.maxSharedMemoryPerMultiProcessor = LDS_BYTES;
   card.regsPerBlock = 65536;
-  std::fill_n(card.maxThreadsDim, 3, MOST_THREADS);
+  std::fill_n(card.maxThreadsDim, 3, MAX_THREADS);
   std::fill_n(card.maxGridSize, 3, INT32_MAX);
   card.clockRate = card.memoryClockRate = card.clockInstructionRate = 1000000;
   card.memoryBusWidth = 4096;

@@ -4,6 +4,7 @@
 #include <hip/hip_version.h>
 #include <cstdint>
 
+// The core's Program.
 struct Module;
 struct Kernel;
 enum class Origin : uint32_t { Device, Managed, Pinned, Registered, Internal };
@@ -21,7 +22,7 @@ struct Allocation {
 struct Function {
   Module* module;
   Kernel* kernel;
-  uint32_t most_threads, lds_bytes, stack_bytes, vector_registers;
+  uint32_t max_threads, lds_bytes, stack_bytes, vector_registers;
 };
 
 // The arguments are either separate or packed.
@@ -50,7 +51,7 @@ bool emulator_release(void*);
 bool emulator_register(void*, uint64_t size);
 bool emulator_unregister(void*);
 bool emulator_find(const void*, Allocation* found);
-void emulator_room(size_t* free, size_t* total);
+void emulator_memory_info(size_t* free, size_t* total);
 // False, with a report, if the bytes begin in an allocation that does not hold them all.
 bool emulator_permits(const char* call, const void*, uint64_t bytes);
 float emulator_float_of_half(uint16_t);
@@ -59,7 +60,7 @@ uint16_t emulator_half_of_float(float);
 
 #define API extern "C" __attribute__((visibility("default")))
 
-constexpr int COMPUTE_UNITS = 60, LANES = 64, WAVES_IN_UNIT = 40, MOST_THREADS = 1024,
+constexpr int COMPUTE_UNITS = 60, LANES = 64, WAVES_IN_UNIT = 40, MAX_THREADS = 1024,
               LDS_BYTES = 65536;
 
 // That of this thread.

@@ -85,7 +85,7 @@ hipError_t best_shape(int* blocks, int* threads, const Function& function, size_
                       int limit) {
   if (!function.kernel) return failed(hipErrorInvalidDeviceFunction);
   if (!blocks || !threads) return failed(hipErrorInvalidValue);
-  *threads = limit > 0 ? std::min<int>(limit, function.most_threads) : function.most_threads;
+  *threads = limit > 0 ? std::min<int>(limit, function.max_threads) : function.max_threads;
   return answer(blocks, COMPUTE_UNITS * blocks_in_unit(function, *threads, dynamic_lds));
 }
 }  // namespace
@@ -151,7 +151,7 @@ API hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* k
   Function function = function_of(kernel);
   if (!function.kernel) return failed(hipErrorInvalidDeviceFunction);
   hipFuncAttributes known{};
-  known.maxThreadsPerBlock = function.most_threads;
+  known.maxThreadsPerBlock = function.max_threads;
   known.sharedSizeBytes = function.lds_bytes;
   known.localSizeBytes = function.stack_bytes;
   known.maxDynamicSharedSizeBytes = LDS_BYTES - function.lds_bytes;

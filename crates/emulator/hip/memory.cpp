@@ -103,7 +103,7 @@ API hipError_t hipHostGetDevicePointer(void** on_device, void* on_host, unsigned
 }
 
 API hipError_t hipMemGetInfo(size_t* free, size_t* total) {
-  if (free && total) emulator_room(free, total);
+  if (free && total) emulator_memory_info(free, total);
   return unless(free && total, hipErrorInvalidValue);
 }
 

@@ -28,7 +28,8 @@ fn device() -> MutexGuard<'static, Device> {
     DEVICE.lock().expect("a panic aborts")
 }
 
-/// The program's exit handlers are not run: they might call for the card, which this thread may hold.
+/// The program's exit handlers are not run: they might call for the card, which this thread may
+/// hold.
 fn end_program() -> ! {
     // SAFETY: a null stream means all of them.
     unsafe {
@@ -55,7 +56,8 @@ fn readable_range(line: &str) -> Option<std::ops::Range<u64>> {
     Some(address(low)?..address(high)?)
 }
 
-/// HIP is given a code object's address and not its length. So it may go on as far as memory can be read.
+/// HIP is given a code object's address and not its length. So it may go on as far as memory can be
+/// read.
 fn readable_bytes_from(start: u64) -> usize {
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
     let mut end = start;
@@ -85,7 +87,7 @@ unsafe extern "C" fn emulator_load(file: *const u8, size: usize) -> Option<Box<P
         Ok(module) => {
             device()
                 .heap
-                .lend(module.image.start(), module.image.size, Origin::Internal);
+                .register(module.image.start(), module.image.size, Origin::Internal);
             return Some(Box::new(Program::new(module)));
         }
         Err(LoadError::Corrupt(why)) => REPORTS.add(
@@ -103,14 +105,14 @@ unsafe extern "C" fn emulator_load(file: *const u8, size: usize) -> Option<Box<P
 
 #[unsafe(no_mangle)]
 extern "C" fn emulator_unload(program: Box<Program>) {
-    device().heap.take_back(program.module.image.start());
+    device().heap.unregister(program.module.image.start());
 }
 
 #[repr(C)]
 struct Function<'a> {
     program: &'a Program,
     kernel: Option<&'a Kernel>,
-    most_threads: u32,
+    max_threads: u32,
     lds_bytes: u32,
     stack_bytes: u32,
     vector_registers: u32,
@@ -124,7 +126,7 @@ unsafe extern "C" fn emulator_function(program: &Program, name: *const c_char) -
     Function {
         program,
         kernel,
-        most_threads: kernel.map_or(0, |kernel| kernel.most_threads),
+        max_threads: kernel.map_or(0, |kernel| kernel.max_threads),
         lds_bytes: kernel.map_or(0, |kernel| kernel.lds_bytes),
         stack_bytes: kernel.map_or(0, |kernel| kernel.stack_bytes),
         vector_registers: kernel.map_or(0, Kernel::vector_registers),
@@ -207,12 +209,12 @@ extern "C" fn emulator_release(address: u64) -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn emulator_register(start: u64, size: u64) -> bool {
-    device().heap.lend(start, size, Origin::Registered)
+    device().heap.register(start, size, Origin::Registered)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn emulator_unregister(start: u64) -> bool {
-    device().heap.take_back(start)
+    device().heap.unregister(start)
 }
 
 #[unsafe(no_mangle)]
@@ -227,8 +229,8 @@ extern "C" fn emulator_find(address: u64, found: &mut Allocation) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn emulator_room(free: &mut u64, total: &mut u64) {
-    (*free, *total) = device().heap.room();
+extern "C" fn emulator_memory_info(free: &mut u64, total: &mut u64) {
+    (*free, *total) = device().heap.free_and_total();
 }
 
 #[unsafe(no_mangle)]
@@ -248,10 +250,8 @@ unsafe extern "C" fn emulator_permits(call: *const c_char, address: u64, bytes: 
         } else {
             (Kind::OutOfBounds, "an")
         };
-        let (call, offset) = (
-            unsafe { CStr::from_ptr(call) }.to_string_lossy(),
-            address - allocation.start,
-        );
+        let call = unsafe { CStr::from_ptr(call) }.to_string_lossy();
+        let offset = address - allocation.start;
         let detail = format!(
             "{call} of {bytes} bytes at offset {offset} of {state} allocation of {} bytes",
             allocation.size

@@ -8,12 +8,12 @@ pub const POISON: u8 = 0xFF;
 /// A card rounds allocations up to this, at least. Libraries read into it, and so that only warns.
 pub const PADDING: u64 = 256;
 /// The bytes on each side of an allocation that are no other's. A stray access there does no harm.
-pub const MARGIN: u64 = 4096;
+pub const RED_ZONE: u64 = 4096;
 /// Released memory is not used again before this much more has been released.
 const QUARANTINE: u64 = 256 << 20;
 const CAPACITY: u64 = 16 << 30;
 
-/// Zeroed memory with a margin on each side. Pages that nothing touches cost nothing.
+/// Zeroed memory with a red zone on each side. Pages that nothing touches cost nothing.
 pub struct Block {
     first: u64,
     layout: Layout,
@@ -24,7 +24,9 @@ impl Block {
     pub fn new(size: u64) -> Option<Self> {
         // An alignment above malloc's own would make the allocator clear every page.
         let layout = Layout::from_size_align(
-            size.checked_add(2 * (MARGIN + PADDING))?.try_into().ok()?,
+            size.checked_add(2 * (RED_ZONE + PADDING))?
+                .try_into()
+                .ok()?,
             16,
         )
         .ok()?;
@@ -38,7 +40,7 @@ impl Block {
     }
 
     pub fn start(&self) -> u64 {
-        (self.first + MARGIN).next_multiple_of(PADDING)
+        (self.first + RED_ZONE).next_multiple_of(PADDING)
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -105,16 +107,16 @@ impl Allocation {
         self.origin != Origin::Device || self.card == card
     }
 
-    /// Whether an access touches no memory but this allocation's, margins included.
-    pub fn shelters(&self, address: u64, bytes: u64) -> bool {
-        let margin = if self.origin == Origin::Registered {
+    /// Whether an access touches no memory but this allocation's, red zones included.
+    pub fn holds_with_red_zones(&self, address: u64, bytes: u64) -> bool {
+        let red_zone = if self.origin == Origin::Registered {
             0
         } else {
-            MARGIN
+            RED_ZONE
         };
         Self {
-            start: self.start - margin,
-            size: self.size + 2 * margin,
+            start: self.start - red_zone,
+            size: self.size + 2 * red_zone,
             ..*self
         }
         .holds(address, bytes)
@@ -140,31 +142,26 @@ impl Heap {
     }
 
     /// The bytes that are free, and all of them.
-    pub fn room(&self) -> (u64, u64) {
+    pub fn free_and_total(&self) -> (u64, u64) {
         (CAPACITY - self.used_bytes, CAPACITY)
     }
 
     pub fn allocate(&mut self, size: u64, origin: Origin, card: u8) -> Option<u64> {
         let mut block = Some(size)
-            .filter(|size| *size <= self.room().0)
+            .filter(|size| *size <= self.free_and_total().0)
             .and_then(Block::new)?;
         if self.is_checked && origin == Origin::Device {
             block.poison();
         }
         let start = block.start();
-        self.allocations.insert(
+        let allocation = Allocation {
             start,
-            (
-                Allocation {
-                    start,
-                    size,
-                    origin,
-                    is_released: false,
-                    card,
-                },
-                Some(block),
-            ),
-        );
+            size,
+            origin,
+            is_released: false,
+            card,
+        };
+        self.allocations.insert(start, (allocation, Some(block)));
         self.used_bytes += size;
         Some(start)
     }
@@ -180,7 +177,7 @@ impl Heap {
         };
         allocation.is_released = true;
         self.used_bytes -= allocation.size;
-        self.released_bytes += allocation.size + 2 * MARGIN;
+        self.released_bytes += allocation.size + 2 * RED_ZONE;
         self.released.push_back(start);
         // The newest stays whatever its size, since a use of that one is the likeliest.
         while !self.released.is_empty()
@@ -190,33 +187,29 @@ impl Heap {
                 .released
                 .pop_front()
                 .and_then(|start| self.allocations.remove(&start));
-            self.released_bytes -= oldest.map_or(0, |(allocation, _)| allocation.size + 2 * MARGIN);
+            self.released_bytes -=
+                oldest.map_or(0, |(allocation, _)| allocation.size + 2 * RED_ZONE);
         }
         true
     }
 
     /// Lets kernels reach memory that is someone else's. Returns false if they can already.
-    pub fn lend(&mut self, start: u64, size: u64, origin: Origin) -> bool {
+    pub fn register(&mut self, start: u64, size: u64, origin: Origin) -> bool {
         let is_new = self.holding(start).is_none();
         if is_new {
-            self.allocations.insert(
+            let allocation = Allocation {
                 start,
-                (
-                    Allocation {
-                        start,
-                        size,
-                        origin,
-                        is_released: false,
-                        card: 0,
-                    },
-                    None,
-                ),
-            );
+                size,
+                origin,
+                is_released: false,
+                card: 0,
+            };
+            self.allocations.insert(start, (allocation, None));
         }
         is_new
     }
 
-    pub fn take_back(&mut self, start: u64) -> bool {
+    pub fn unregister(&mut self, start: u64) -> bool {
         matches!(self.allocations.get(&start), Some((_, None)))
             && self.allocations.remove(&start).is_some()
     }

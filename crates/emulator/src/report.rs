@@ -1,7 +1,7 @@
 //! What the emulator has found. It is written down at once, since the program may crash next.
 //!
-//! `reports.tsv` has a line for each: kind, detail, kernel, code object, offset in it, block, wavefront, lane.
-//! dcuforge reads that when the program has ended, and finds the source lines.
+//! `reports.tsv` has a line for each: kind, detail, kernel, code object, offset in it, block,
+//! wavefront, lane. dcuforge reads that when the program has ended, and finds the source lines.
 
 use crate::code::{Kernel, Module};
 use std::collections::HashSet;
@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-const MOST_REPORTS: usize = 10_000;
+const MAX_REPORTS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -60,8 +60,8 @@ pub struct Place<'a> {
 }
 
 #[derive(Default)]
-struct Told {
-    /// A kind is told once for each instruction, or for each detail if there is no instruction.
+struct Reported {
+    /// A kind is reported once for each instruction, or for each detail if there is no instruction.
     causes: HashSet<(Kind, u64, String)>,
     modules: HashSet<u64>,
     #[cfg(test)]
@@ -71,7 +71,7 @@ struct Told {
 #[derive(Default)]
 pub struct Reports {
     folder: Option<PathBuf>,
-    told: Mutex<Told>,
+    reported: Mutex<Reported>,
 }
 
 fn on_one_line(text: &str) -> String {
@@ -91,15 +91,15 @@ impl Reports {
     }
 
     pub fn add(&self, kind: Kind, detail: &str, place: Option<Place>) {
-        let mut told = self.told.lock().expect("a panic aborts");
+        let mut reported = self.reported.lock().expect("a panic aborts");
         let cause = place.map_or_else(
             || (kind, 0, detail.into()),
             |place| (kind, place.address, String::new()),
         );
         // Warnings must not crowd out the first fault.
-        let is_full =
-            told.causes.len() >= MOST_REPORTS && told.causes.iter().any(|cause| cause.0 == kind);
-        if is_full || !told.causes.insert(cause) {
+        let is_full = reported.causes.len() >= MAX_REPORTS
+            && reported.causes.iter().any(|cause| cause.0 == kind);
+        if is_full || !reported.causes.insert(cause) {
             return;
         }
         let mut fields = vec![kind.name().into(), on_one_line(detail)];
@@ -112,7 +112,7 @@ impl Reports {
             lane,
         }) = place
         {
-            let name = self.saved(module, &mut told.modules);
+            let name = self.saved(module, &mut reported.modules);
             let block = block.map(|[x, y, z]| format!("{x},{y},{z}"));
             let offset = address.wrapping_sub(module.image.start()).to_string();
             fields.extend([
@@ -125,16 +125,19 @@ impl Reports {
             ]);
         }
         #[cfg(test)]
-        told.lines.push(fields.join("\t"));
+        reported.lines.push(fields.join("\t"));
         self.append(&fields.join("\t"));
     }
 
     /// The name of the module's code object in the folder, if it has line tables.
     fn saved(&self, module: &Module, saved: &mut HashSet<u64>) -> Option<String> {
-        let (folder, file) = (self.folder.as_ref()?, module.line_tables.as_ref()?);
+        let folder = self.folder.as_ref()?;
+        let file = module.line_tables.as_ref()?;
         let name = format!("{}-{:x}.co", std::process::id(), module.image.start());
-        (!saved.insert(module.image.start()) || std::fs::write(folder.join(&name), file).is_ok())
-            .then_some(name)
+        if saved.insert(module.image.start()) {
+            std::fs::write(folder.join(&name), file).ok()?;
+        }
+        Some(name)
     }
 
     /// In one write, so that the lines of several processes do not mix.
@@ -146,18 +149,16 @@ impl Reports {
                 .open(folder.join("reports.tsv"))
                 .ok()
         };
-        if self
-            .folder
-            .as_ref()
-            .and_then(open)
-            .is_none_or(|mut file| file.write_all(format!("{line}\n").as_bytes()).is_err())
-        {
+        let file = self.folder.as_ref().and_then(open);
+        let is_written =
+            file.is_some_and(|mut file| file.write_all(format!("{line}\n").as_bytes()).is_ok());
+        if !is_written {
             let _ = writeln!(std::io::stderr(), "emulated card: {line}");
         }
     }
 
     #[cfg(test)]
     pub fn lines(&self) -> Vec<String> {
-        self.told.lock().unwrap().lines.clone()
+        self.reported.lock().unwrap().lines.clone()
     }
 }

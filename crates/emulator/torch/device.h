@@ -2,7 +2,7 @@
 // libtorch_hip.
 //
 // It is loaded before torch, which looks for its hooks only once.
-// runtime/hook/dcuforge_emulated_*.py is its Python side.
+// python/hook/dcuforge_emulated_*.py is its Python side.
 #pragma once
 #include <c10/core/Allocator.h>
 #include <c10/hip/HIPException.h>

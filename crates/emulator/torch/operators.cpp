@@ -11,7 +11,7 @@
 #include <c10/core/DeviceGuard.h>
 #include <torch/library.h>
 
-#include "twins.h"
+#include "cpu_views.h"
 
 namespace dcuforge {
 using at::Tensor;
@@ -90,37 +90,38 @@ class Call {
     bool is_plain_number = tensor.is_cpu() && tensor.dim() == 0;
     if (is_plain_number) return tensor;
     if (tensor.device() != card) elsewhere = tensor.device();
-    has_halves |= Twins::is_narrow(tensor.scalar_type());
+    has_halves |= CpuViews::is_narrow(tensor.scalar_type());
     has_floats |= tensor.scalar_type() == at::kFloat;
     return tensor;
   }
 
-  IValue argument_on_cpu(size_t index, Twins& twins) const {
+  IValue argument_on_cpu(size_t index, CpuViews& views) const {
     const IValue& value = arguments[index];
     const c10::Argument& formal = op.schema().arguments()[index];
     if (value.isDevice()) return c10::Device(c10::kCPU);
     if (value.isStorage() && value.toStorage().device().is_cuda())
-      return twins.on_cpu(value.toStorage());
+      return views.on_cpu(value.toStorage());
     if (formal.name() == "generator") return drawn_from(value.toOptional<at::Generator>());
     bool names_a_type = value.isInt() && mentions(formal.real_type()->str(), "ScalarType");
-    if (names_a_type && twins.widens && Twins::is_narrow(value.toScalarType())) return at::kFloat;
+    if (names_a_type && views.widens && CpuViews::is_narrow(value.toScalarType()))
+      return at::kFloat;
     bool is_written = formal.alias_info() && formal.alias_info()->isWrite();
     return with_tensors(value,
-                        [&](const Tensor& tensor) { return twins.on_cpu(tensor, is_written); });
+                        [&](const Tensor& tensor) { return views.on_cpu(tensor, is_written); });
   }
 
   torch::jit::Stack run_on_cpu(bool widens) const {
-    Twins twins(widens);
+    CpuViews views(widens);
     torch::jit::Stack stack;
     for (size_t index = 0; index < arguments.size(); index++)
-      stack.push_back(argument_on_cpu(index, twins));
+      stack.push_back(argument_on_cpu(index, views));
     op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack);
-    twins.write_back();
+    views.write_back();
     for (size_t index = 0; index < stack.size(); index++) {
       // A normalisation's statistics stay floats.
       bool narrows = index == 0 || !mentions(name, "_norm");
       stack[index] = with_tensors(
-          stack[index], [&](const Tensor& result) { return twins.on_card(result, narrows); });
+          stack[index], [&](const Tensor& result) { return views.on_card(result, narrows); });
     }
     return stack;
   }

@@ -24,7 +24,7 @@ pub struct Kernel {
     pub arguments: Vec<Argument>,
     pub argument_bytes: u32,
     /// Its launch bound.
-    pub most_threads: u32,
+    pub max_threads: u32,
     /// These two are offsets in the image.
     pub descriptor: u64,
     pub entry: u64,
@@ -88,7 +88,7 @@ impl Kernel {
             name: text(metadata, ".name")?.into(),
             arguments,
             argument_bytes: argument_bytes as u32,
-            most_threads: number(metadata, ".max_flat_workgroup_size")?,
+            max_threads: number(metadata, ".max_flat_workgroup_size")?,
             descriptor: offset,
             entry: offset.wrapping_add(entry_offset),
             lds_bytes: descriptor.dword(Descriptor::GROUP_SEGMENT_FIXED_SIZE),

@@ -44,10 +44,8 @@ pub enum Update {
 impl Update {
     /// `suffix` is the mnemonic's last word, such as `i32`.
     pub fn named(operation: &str, suffix: &str) -> Option<Self> {
-        let (is_float, is_signed) = (
-            matches!(suffix, "f32" | "f64"),
-            matches!(suffix, "i32" | "i64"),
-        );
+        let is_float = matches!(suffix, "f32" | "f64");
+        let is_signed = matches!(suffix, "i32" | "i64");
         Some(match operation {
             "add" if is_float => Self::FloatAdd,
             "min" if is_float => Self::FloatMinimum,

@@ -123,8 +123,10 @@ impl Instruction {
     }
 
     fn scalar(&mut self, word: u32) {
-        let (first, second) = (field(word, 7, 0), field(word, 15, 8));
-        (self.destination, self.offset) = (field(word, 22, 16), signed_field(word, 15));
+        let first = field(word, 7, 0);
+        let second = field(word, 15, 8);
+        self.destination = field(word, 22, 16);
+        self.offset = signed_field(word, 15);
         (self.encoding, self.opcode, self.sources) = match word >> 23 {
             0x17F => (Encoding::Sopp, self.destination, [0; 3]),
             0x17E => (Encoding::Sopc, self.destination, [first, second, 0]),
@@ -162,7 +164,8 @@ impl Instruction {
         self.sources[1] -= if bit(word, 31) { VGPR } else { 0 };
         let modifiers = &mut self.modifiers;
         modifiers.source_parts = [part(bits(word, 18, 16)), part(bits(word, 26, 24))];
-        (modifiers.sign_extended, modifiers.negated) = (pair(word, 19, 27), pair(word, 20, 28));
+        modifiers.sign_extended = pair(word, 19, 27);
+        modifiers.negated = pair(word, 20, 28);
         modifiers.absolute = pair(word, 21, 29);
         if self.encoding == Encoding::Vopc {
             self.mask_destination = if bit(word, 15) {
@@ -172,7 +175,8 @@ impl Instruction {
             };
             return;
         }
-        (modifiers.clamps, modifiers.output_scale) = (bit(word, 13), bits(word, 15, 14) as u8);
+        modifiers.clamps = bit(word, 13);
+        modifiers.output_scale = bits(word, 15, 14) as u8;
         modifiers.result_part = part(bits(word, 10, 8));
         modifiers.rest = [Rest::Cleared, Rest::SignExtended, Rest::Kept, Rest::Kept]
             [bits(word, 12, 11) as usize];
@@ -180,8 +184,8 @@ impl Instruction {
 
     fn data_parallel(&mut self, word: u32) {
         self.sources[0] = VGPR + field(word, 7, 0);
-        (self.modifiers.negated, self.modifiers.absolute) =
-            (pair(word, 20, 22), pair(word, 21, 23));
+        self.modifiers.negated = pair(word, 20, 22);
+        self.modifiers.absolute = pair(word, 21, 23);
         let is_enabled = |lane: &u32| bit(word, 28 + lane / 16) && bit(word, 24 + lane / 4 % 4);
         let lanes = (0..64)
             .filter(is_enabled)
@@ -197,16 +201,18 @@ impl Instruction {
         self.sources = [field(next, 8, 0), field(next, 17, 9), field(next, 26, 18)];
         self.destination = field(word, 7, 0);
         let modifiers = &mut self.modifiers;
-        (modifiers.clamps, modifiers.negated) = (bit(word, 15), bits(next, 31, 29) as u8);
+        modifiers.clamps = bit(word, 15);
+        modifiers.negated = bits(next, 31, 29) as u8;
         modifiers.high_half = bits(word, 13, 11) as u8;
         if word >> 23 == 0x1A7 {
             modifiers.upper_negated = bits(word, 10, 8) as u8;
             modifiers.upper_high_half = (bits(next, 28, 27) | bits(word, 14, 14) << 2) as u8;
-            (self.encoding, self.opcode) = (Encoding::Vop3p, field(word, 22, 16));
+            self.encoding = Encoding::Vop3p;
+            self.opcode = field(word, 22, 16);
             return;
         }
-        (modifiers.absolute, modifiers.output_scale) =
-            (bits(word, 10, 8) as u8, bits(next, 28, 27) as u8);
+        modifiers.absolute = bits(word, 10, 8) as u8;
+        modifiers.output_scale = bits(next, 28, 27) as u8;
         (self.encoding, self.opcode) = match field(word, 25, 16) {
             opcode @ ..256 => (Encoding::Vopc, opcode),
             opcode @ ..320 => (Encoding::Vop2, opcode - 256),
@@ -224,20 +230,21 @@ impl Instruction {
         let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         if is_long && (name.contains("_co_") || starts(&["v_div_scale", "v_mad_u64", "v_mad_i64"]))
         {
-            (
-                self.mask_destination,
-                self.modifiers.absolute,
-                self.modifiers.high_half,
-            ) = (field(word, 14, 8), 0, 0);
+            self.mask_destination = field(word, 14, 8);
+            self.modifiers.absolute = 0;
+            self.modifiers.high_half = 0;
         }
         if starts(&["v_mac_", "v_fmac_"]) {
             self.sources[2] = VGPR + self.destination;
         } else if starts(&["v_madmk"]) {
-            (self.sources, self.bytes) = ([self.sources[0], LITERAL, self.sources[1]], 8);
+            self.sources = [self.sources[0], LITERAL, self.sources[1]];
+            self.bytes = 8;
         } else if starts(&["v_madak"]) {
-            (self.sources[2], self.bytes) = (LITERAL, 8);
+            self.sources[2] = LITERAL;
+            self.bytes = 8;
         }
-        // Most 16-bit results clear the other half of their register. Those that gfx9 added or changed keep it.
+        // Most 16-bit results clear the other half of their register. Those that gfx9 added or
+        // changed keep it.
         let is_new = self.encoding == Encoding::Vop3 && !name.contains("legacy")
             || starts(&["v_mac_", "v_madm", "v_mada"]);
         if is_new && name.ends_with("16") {
@@ -247,9 +254,11 @@ impl Instruction {
 
     /// Sources: the base address, and the register that is added to it, if any.
     fn scalar_memory(&mut self, word: u32, next: u32) {
-        (self.encoding, self.opcode, self.destination) =
-            (Encoding::Smem, field(word, 25, 18), field(word, 12, 6));
-        let (is_immediate, has_both) = (bit(word, 17), bit(word, 14));
+        self.encoding = Encoding::Smem;
+        self.opcode = field(word, 25, 18);
+        self.destination = field(word, 12, 6);
+        let is_immediate = bit(word, 17);
+        let has_both = bit(word, 14);
         let added = match (has_both, is_immediate) {
             (true, _) => field(next, 31, 25),
             (false, true) => ZERO,
@@ -265,8 +274,9 @@ impl Instruction {
 
     /// Sources: the address, and two data.
     fn data_share(&mut self, word: u32, next: u32) {
-        (self.encoding, self.opcode, self.offset) =
-            (Encoding::Ds, field(word, 24, 17), bits(word, 15, 0) as i32);
+        self.encoding = Encoding::Ds;
+        self.opcode = field(word, 24, 17);
+        self.offset = bits(word, 15, 0) as i32;
         self.sources = [field(next, 7, 0), field(next, 15, 8), field(next, 23, 16)]
             .map(|register| VGPR + register);
         self.destination = field(next, 31, 24);
@@ -274,8 +284,9 @@ impl Instruction {
 
     /// Sources: the address, the data, and the scalar base.
     fn flat(&mut self, word: u32, next: u32) {
-        (self.encoding, self.opcode, self.destination) =
-            (Encoding::Flat, field(word, 24, 18), field(next, 31, 24));
+        self.encoding = Encoding::Flat;
+        self.opcode = field(word, 24, 18);
+        self.destination = field(next, 31, 24);
         self.offset = if bits(word, 15, 14) == 0 {
             bits(word, 11, 0) as i32
         } else {
@@ -290,12 +301,11 @@ impl Instruction {
 
     /// Sources: the address, the data, and the scalar offset.
     fn buffer(&mut self, word: u32, next: u32) {
-        (self.encoding, self.opcode, self.offset) = (
-            Encoding::Mubuf,
-            field(word, 24, 18),
-            bits(word, 11, 0) as i32,
-        );
-        (self.destination, self.access.descriptor) = (field(next, 15, 8), 4 * field(next, 20, 16));
+        self.encoding = Encoding::Mubuf;
+        self.opcode = field(word, 24, 18);
+        self.offset = bits(word, 11, 0) as i32;
+        self.destination = field(next, 15, 8);
+        self.access.descriptor = 4 * field(next, 20, 16);
         self.sources = [
             VGPR + field(next, 7, 0),
             VGPR + self.destination,

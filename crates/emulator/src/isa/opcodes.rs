@@ -1,4 +1,5 @@
-//! The mnemonic of each opcode. opcodes.txt has the answers of LLVM's disassembler, and a test holds it to them.
+//! The mnemonic of each opcode. opcodes.txt has the answers of LLVM's disassembler, and a test
+//! holds it to them.
 
 use super::instruction::Encoding;
 use std::collections::HashMap;
@@ -13,7 +14,9 @@ const ENCODINGS: [&str; 14] = [
 static MNEMONICS: LazyLock<HashMap<(usize, u16), &str>> = LazyLock::new(|| {
     let row = |line: &'static str| {
         let mut words = line.split(' ');
-        let (encoding, opcode, mnemonic) = (words.next()?, words.next()?, words.next()?);
+        let encoding = words.next()?;
+        let opcode = words.next()?;
+        let mnemonic = words.next()?;
         Some((
             (
                 ENCODINGS.iter().position(|known| *known == encoding)?,

@@ -1,10 +1,12 @@
-//! The memory that a kernel starts from: its dispatch packet, and its arguments with the hidden ones.
+//! The memory that a kernel starts from: its dispatch packet, and its arguments with the hidden
+//! ones.
 
 use super::request::{Arguments, Launch};
 use crate::code::Argument;
 use crate::heap::Block;
 
-/// The packet comes first. Zeros follow it, which serve as the queue and as the state of a cooperative launch.
+/// The packet comes first. Zeros follow it, which serve as the queue and as the state of a
+/// cooperative launch.
 const ZEROS: u64 = 64;
 const ARGUMENTS: u64 = 512;
 /// The compiler may load this much past the last argument.
@@ -15,7 +17,8 @@ pub struct Segment(Block);
 /// HSA's kernel dispatch packet.
 fn packet(launch: &Launch, arguments: u64) -> Vec<u8> {
     const KERNEL_DISPATCH: u16 = 2;
-    let (kernel, [x, y, z]) = (launch.kernel, launch.block.map(|size| size as u16));
+    let kernel = launch.kernel;
+    let [x, y, z] = launch.block.map(|size| size as u16);
     let sizes = [kernel.stack_bytes, launch.lds_bytes()];
     let halves = [KERNEL_DISPATCH, 3, x, y, z, 0]
         .into_iter()

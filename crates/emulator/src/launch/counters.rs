@@ -1,4 +1,5 @@
-//! Counts what has run, in files that all processes of a run add to. They are right however a process ends.
+//! Counts what has run, in files that all processes of a run add to. They are right however a
+//! process ends.
 
 use std::collections::HashSet;
 use std::fs::File;

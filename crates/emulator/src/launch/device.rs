@@ -50,9 +50,9 @@ impl Device {
         let hostcall_buffer = self.hostcalls.as_ref().map_or(0, Hostcalls::address);
         let segment = unsafe { Segment::new(launch, hostcall_buffer) };
         self.heap
-            .lend(segment.packet(), segment.size(), Origin::Internal);
+            .register(segment.packet(), segment.size(), Origin::Internal);
         let outcome = self.run_grid(launch, &segment, reports);
-        self.heap.take_back(segment.packet());
+        self.heap.unregister(segment.packet());
         outcome
     }
 

@@ -1,5 +1,6 @@
-//! The queue through which a kernel asks the host for something. A wavefront fills a packet, and sleeps until the host
-//! has cleared its flag. The layout is that of hostcall_impl.cl in ROCm's device libraries.
+//! The queue through which a kernel asks the host for something. A wavefront fills a packet, and
+//! sleeps until the host has cleared its flag. The layout is that of hostcall_impl.cl in ROCm's
+//! device libraries.
 
 use super::printf;
 use crate::heap::{Block, Heap, Origin};
@@ -41,7 +42,7 @@ impl Hostcalls {
     pub fn new(heap: &mut Heap) -> Self {
         let queue = Block::new(8 * (PAYLOADS + PACKETS * LANES as u64 * WORDS_OF_A_LANE))
             .expect("untouched pages are free");
-        heap.lend(queue.start(), queue.size, Origin::Internal);
+        heap.register(queue.start(), queue.size, Origin::Internal);
         let hostcalls = Self {
             queue,
             messages: Mutex::default(),
@@ -49,22 +50,24 @@ impl Hostcalls {
         let [headers, payloads, doorbell] =
             [HEADERS, PAYLOADS, DOORBELL].map(|word| hostcalls.address() + 8 * word);
         // A link has a packet's number in its low bits, and is 0 only at the end of a stack.
-        let (free_stack, ready_stack, number_mask) = (PACKETS, 0, PACKETS - 1);
-        for (index, value) in (0..).zip([
+        let free_stack = PACKETS;
+        let ready_stack = 0;
+        let number_mask = PACKETS - 1;
+        let fields = [
             headers,
             payloads,
             doorbell,
             free_stack,
             ready_stack,
             number_mask,
-        ]) {
+        ];
+        for (index, value) in (0..).zip(fields) {
             hostcalls.word(index).store(value, SeqCst);
         }
-        (0..PACKETS - 1).for_each(|packet| {
-            hostcalls
-                .word(HEADERS + HEADER_WORDS * packet)
-                .store(packet + 1, SeqCst)
-        });
+        for packet in 0..PACKETS - 1 {
+            let link = hostcalls.word(HEADERS + HEADER_WORDS * packet);
+            link.store(packet + 1, SeqCst);
+        }
         hostcalls
     }
 
@@ -86,8 +89,11 @@ impl Hostcalls {
             let [next, lanes, request] =
                 [0, 1, 2].map(|index| self.word(HEADERS + HEADER_WORDS * packet + index));
             match request.load(SeqCst) as u32 {
-                PRINTF => lanes_in(lanes.load(SeqCst))
-                    .for_each(|lane| self.print_part(packet * LANES as u64 + lane as u64)),
+                PRINTF => {
+                    for lane in lanes_in(lanes.load(SeqCst)) {
+                        self.print_part(packet * LANES as u64 + lane as u64);
+                    }
+                }
                 DEVICE_MEMORY => return Err("malloc and new in a kernel".into()),
                 other => return Err(format!("the host service {other}")),
             }
@@ -97,18 +103,17 @@ impl Hostcalls {
         Ok(())
     }
 
-    /// A message comes seven words at a time. The word before them says whether it begins or ends, and has its id.
+    /// A message comes seven words at a time. The word before them says whether it begins or ends,
+    /// and has its id.
     fn print_part(&self, slot: u64) {
         let word = |index| self.word(PAYLOADS + slot * WORDS_OF_A_LANE + index);
         let descriptor = word(0).load(SeqCst);
-        let (begins, ends, length) = (
-            descriptor & 1 != 0,
-            descriptor & 2 != 0,
-            descriptor >> 5 & 7,
-        );
+        let begins = descriptor & 1 != 0;
+        let ends = descriptor & 2 != 0;
+        let length = descriptor >> 5 & 7;
         let mut messages = self.messages.lock().expect("a panic aborts");
-        messages.last_id += u64::from(begins);
         let id = if begins {
+            messages.last_id += 1;
             messages.last_id
         } else {
             descriptor >> 8
@@ -118,12 +123,11 @@ impl Hostcalls {
             .entry(id)
             .or_default()
             .extend((1..=length).map(|index| word(index).load(SeqCst)));
-        let finished = ends.then(|| messages.unfinished.remove(&id)).flatten();
-        word(0).store(
-            finished.map_or(descriptor & 0xFE | id << 8, |message| {
-                printf::print(&message)
-            }),
-            SeqCst,
-        );
+        let answer = if ends && let Some(message) = messages.unfinished.remove(&id) {
+            printf::print(&message)
+        } else {
+            descriptor & 0xFE | id << 8
+        };
+        word(0).store(answer, SeqCst);
     }
 }

@@ -1,4 +1,5 @@
-//! Formats a kernel's `printf`. The C library does each conversion, and its streams keep the order with the host's.
+//! Formats a kernel's `printf`. The C library does each conversion, and its streams keep the order
+//! with the host's.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 
@@ -32,11 +33,13 @@ impl<'a> Arguments<'a> {
 
 /// `options` are what stands between the percent sign and the letter.
 fn converted(options: &[u8], letter: u8, arguments: &mut Arguments) -> Option<Vec<u8>> {
-    let (is_float, mut format) = (b"fFeEgGaA".contains(&letter), vec![b'%']);
+    let is_float = b"fFeEgGaA".contains(&letter);
+    let mut format = vec![b'%'];
     for option in options {
         match option {
             b'*' => format.extend((arguments.word()? as i32).to_string().bytes()),
-            // A size that would make the C library take the argument for something else is left out.
+            // A size that would make the C library take the argument for something else is left
+            // out.
             b'h' | b'l' | b'j' | b'z' | b't' if !b"diouxX".contains(&letter) => {}
             b'h' | b'l' | b'j' | b'z' | b't' | b'0'..=b'9' | b'.' | b'-' | b'+' | b' ' | b'#' => {
                 format.push(*option)
@@ -73,15 +76,16 @@ fn converted(options: &[u8], letter: u8, arguments: &mut Arguments) -> Option<Ve
 
 /// It ends at a conversion that is malformed, or has no argument.
 pub fn formatted(bytes: &[u8]) -> Vec<u8> {
-    let (mut arguments, mut result) = (Arguments(bytes), Vec::new());
+    let mut arguments = Arguments(bytes);
+    let mut result = Vec::new();
     let mut format = arguments.text().unwrap_or_default();
     while let Some(byte) = format.split_off_first() {
-        let options_length = || {
-            format
-                .iter()
-                .position(|it| b"diouxXfFeEgGaAcsp%".contains(it))
-        };
-        let Some(length) = (*byte == b'%').then(options_length).flatten() else {
+        if *byte != b'%' {
+            result.push(*byte);
+            continue;
+        }
+        let is_conversion = |letter: &u8| b"diouxXfFeEgGaAcsp%".contains(letter);
+        let Some(length) = format.iter().position(is_conversion) else {
             result.push(*byte);
             continue;
         };

@@ -42,12 +42,12 @@ impl Launch<'_> {
         if self.dynamic_lds.saturating_add(kernel.lds_bytes.into()) > MAX_LDS_BYTES {
             return Some(Outcome::TooMuchLds);
         }
-        if threads <= kernel.most_threads.into() {
+        if threads <= kernel.max_threads.into() {
             return None;
         }
         let detail = format!(
             "a block of {threads} threads, and the kernel was compiled for {}",
-            kernel.most_threads
+            kernel.max_threads
         );
         let module = &self.program.module;
         let place = Place {

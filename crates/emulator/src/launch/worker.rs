@@ -1,7 +1,8 @@
 //! Shares a grid's blocks out among threads.
 //!
-//! A thread runs one block to its end, and takes the next. But blocks may wait for later ones, which a card would have
-//! begun by then. So a thread whose blocks do not end takes on more, and gives them turns.
+//! A thread runs one block to its end, and takes the next. But blocks may wait for later ones,
+//! which a card would have begun by then. So a thread whose blocks do not end takes on more, and
+//! gives them turns.
 
 use super::job::Job;
 use super::request::product;
@@ -12,13 +13,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// For a shorter kernel, a thread costs more than it gives.
-const WORTH_THREADS: Duration = Duration::from_micros(150);
+const MIN_TIME_FOR_THREADS: Duration = Duration::from_micros(150);
 /// As many as 60 compute units hold.
 pub const RESIDENT_WAVES: u64 = 2400;
 /// The instructions that each block may take before more blocks are begun.
-const PATIENCE: u64 = 1 << 21;
+const WORK_BEFORE_MORE_BLOCKS: u64 = 1 << 21;
 /// The instructions between two looks at the clock.
-const WATCH: u64 = 1 << 12;
+const WORK_BETWEEN_CLOCK_CHECKS: u64 = 1 << 12;
 
 struct Worker<'a> {
     job: &'a Job<'a>,
@@ -36,7 +37,7 @@ pub fn run(job: &Job) {
                 .dispatch
                 .block_count
                 .saturating_sub(job.next_block.load(Relaxed));
-            if helpers > 0 && job.started.elapsed() > WORTH_THREADS {
+            if helpers > 0 && job.started.elapsed() > MIN_TIME_FOR_THREADS {
                 for _ in 0..left.min(std::mem::take(&mut helpers) as u64) {
                     // If the system has no thread to spare, the others do the work.
                     let _ = std::thread::Builder::new()
@@ -57,7 +58,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// In a large grid a thread takes a few blocks at once, so that the threads meet less often.
+    /// In a large grid a thread takes a few blocks at once, so that the threads contend less.
     fn next_block(&mut self) -> Option<u64> {
         if self.taken.is_empty() {
             let all = self.job.dispatch.block_count;
@@ -72,7 +73,7 @@ impl<'a> Worker<'a> {
         self.taken.next()
     }
 
-    fn take_on(&mut self, count: usize) {
+    fn begin_blocks(&mut self, count: usize) {
         let most = RESIDENT_WAVES / product(self.job.block).div_ceil(LANES as u64);
         for _ in self.groups.len()..(self.groups.len() + count).min(most as usize) {
             let Some(number) = self.next_block() else {
@@ -84,26 +85,29 @@ impl<'a> Worker<'a> {
     }
 
     fn run(mut self, mut now_and_then: impl FnMut()) {
-        self.take_on(1);
-        let mut unwatched = 0;
+        self.begin_blocks(1);
+        let mut work_since_clock_check = 0;
         while !self.groups.is_empty() && self.job.dispatch.failure.get().is_none() {
-            unwatched += self.run_round();
-            if self.work_since_an_end > PATIENCE * self.groups.len() as u64 {
-                self.take_on(self.groups.len());
+            work_since_clock_check += self.run_round();
+            if self.work_since_an_end > WORK_BEFORE_MORE_BLOCKS * self.groups.len() as u64 {
+                self.begin_blocks(self.groups.len());
             }
-            if unwatched > WATCH {
-                unwatched = 0;
+            if work_since_clock_check > WORK_BETWEEN_CLOCK_CHECKS {
+                work_since_clock_check = 0;
                 now_and_then();
-                self.watch_time();
+                self.check_timeout();
             }
         }
     }
 
     fn run_round(&mut self) -> u64 {
-        let (mut work, mut index, mut are_all_waiting) = (0, 0, true);
+        let mut work = 0;
+        let mut index = 0;
+        let mut are_all_waiting = true;
         while index < self.groups.len() {
             let done = self.groups[index].run_round();
-            (work, self.work_since_an_end) = (work + done, self.work_since_an_end + done);
+            work += done;
+            self.work_since_an_end += done;
             are_all_waiting &= self.groups[index].is_waiting_for_others();
             if self.groups[index].has_ended() {
                 self.work_since_an_end = 0;
@@ -121,14 +125,14 @@ impl<'a> Worker<'a> {
         work
     }
 
-    fn watch_time(&mut self) {
+    fn check_timeout(&mut self) {
         let limit = self
             .job
             .settings
             .kernel_timeout
             .filter(|limit| self.job.started.elapsed() > *limit);
         if let (Some(limit), Some(group)) = (limit, self.groups.first_mut()) {
-            group.give_up(format!("the kernel was still running after {limit:?}"));
+            group.time_out(format!("the kernel was still running after {limit:?}"));
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A workgroup, which CUDA calls a block: its wavefronts' first registers, their turns, and their barriers.
+//! A workgroup, which CUDA calls a block: its wavefronts' first registers, their turns, and their
+//! barriers.
 
 use super::job::Job;
 use super::request::product;
@@ -17,7 +18,8 @@ const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
 const HAS_DYNAMIC_STACK: u32 = 11;
 const WANTS_STACK_SIZE: u32 = 6;
 
-/// Wavefronts are kept for the next launch. Getting their pages anew would cost more than a small kernel does.
+/// Wavefronts are kept for the next launch. Getting their pages anew would cost more than a small
+/// kernel does.
 static SPARE_WAVES: Mutex<Vec<Box<Wave>>> = Mutex::new(Vec::new());
 
 pub struct Workgroup<'a> {
@@ -26,8 +28,9 @@ pub struct Workgroup<'a> {
     /// The last block along an axis may need fewer than there are.
     in_use: usize,
     context: Context<'a>,
-    /// A block's size, and each wavefront's thread indices in such a block.
-    thread_ids: ([u32; 3], Vec<[Row; 3]>),
+    /// That of the block at hand, and each wavefront's thread indices in such a block.
+    size: [u32; 3],
+    thread_ids: Vec<[Row; 3]>,
 }
 
 fn thread_ids([width, height, depth]: [u32; 3]) -> Vec<[Row; 3]> {
@@ -35,11 +38,9 @@ fn thread_ids([width, height, depth]: [u32; 3]) -> Vec<[Row; 3]> {
     for thread in 0..width * height * depth {
         let [x, y, z] = &mut ids[thread as usize / LANES];
         let lane = thread as usize % LANES;
-        (x[lane], y[lane], z[lane]) = (
-            thread % width,
-            thread / width % height,
-            thread / width / height,
-        );
+        x[lane] = thread % width;
+        y[lane] = thread / width % height;
+        z[lane] = thread / width / height;
     }
     ids
 }
@@ -70,7 +71,8 @@ impl<'a> Workgroup<'a> {
             waves,
             in_use: 0,
             context: Context::new(&job.dispatch, job.lds_bytes),
-            thread_ids: ([0; 3], Vec::new()),
+            size: [0; 3],
+            thread_ids: Vec::new(),
         }
     }
 
@@ -86,16 +88,16 @@ impl<'a> Workgroup<'a> {
         .map(|id| id as u32);
         let size = [0, 1, 2]
             .map(|axis| job.block[axis].min(job.threads[axis] - block[axis] * job.block[axis]));
-        if self.thread_ids.0 != size {
-            self.thread_ids = (size, thread_ids(size));
+        if self.size != size {
+            self.size = size;
+            self.thread_ids = thread_ids(size);
         }
-        (self.context.block, self.in_use) = (block, self.thread_ids.1.len());
+        self.context.block = block;
+        self.in_use = self.thread_ids.len();
         self.context.lds.begin_block();
-        let (threads, axes) = (
-            product(size) as usize,
-            1 + bits(job.dispatch.kernel.resources[1], 12, 11).min(2) as usize,
-        );
-        for (wave, ids) in self.waves.iter_mut().zip(&self.thread_ids.1) {
+        let threads = product(size) as usize;
+        let axes = 1 + bits(job.dispatch.kernel.resources[1], 12, 11).min(2) as usize;
+        for (wave, ids) in self.waves.iter_mut().zip(&self.thread_ids) {
             wave.vectors[..axes].copy_from_slice(&ids[..axes]);
             set_scalars(wave, job, block, self.in_use);
             wave.set(
@@ -107,7 +109,9 @@ impl<'a> Workgroup<'a> {
             wave.mode = Mode(
                 bits(settings, 19, 12) | bits(settings, 21, 21) << 8 | bits(settings, 23, 23) << 9,
             );
-            (wave.at, wave.state, wave.is_indexing) = (wave.pc, State::Running, false);
+            wave.at = wave.pc;
+            wave.state = State::Running;
+            wave.is_indexing = false;
         }
     }
 
@@ -117,9 +121,12 @@ impl<'a> Workgroup<'a> {
             .all(|wave| wave.state == State::Ended)
     }
 
-    /// Gives each wavefront a turn. Returns the work done, in instructions. Waiting for others counts as much.
+    /// Gives each wavefront a turn. Returns the work done, in instructions. Waiting for others
+    /// counts as much.
     pub fn run_round(&mut self) -> u64 {
-        let (job, context, mut work) = (self.job, &mut self.context, 0);
+        let job = self.job;
+        let context = &mut self.context;
+        let mut work = 0;
         for wave in &mut self.waves[..self.in_use] {
             match wave.state {
                 State::Sleeping => wave.state = State::Running,
@@ -135,10 +142,9 @@ impl<'a> Workgroup<'a> {
             if job.settings.lists_launches {
                 job.instructions.fetch_add(executed, Relaxed);
             }
-            if let Some(Err(service)) = job
-                .hostcalls
-                .filter(|_| wave.state == State::Sleeping)
-                .map(|it| it.serve())
+            if wave.state == State::Sleeping
+                && let Some(hostcalls) = job.hostcalls
+                && let Err(service) = hostcalls.serve()
             {
                 context.lacks(wave, service);
             }
@@ -169,9 +175,8 @@ impl<'a> Workgroup<'a> {
         }
         let mut waiting = waves.iter().filter(|wave| wave.state == State::AtBarrier);
         let Some(first) = waiting.next() else { return };
-        if let Some(other) = waiting
-            .find(|wave| wave.at != first.at)
-            .filter(|_| self.job.dispatch.heap.is_checked)
+        if self.job.dispatch.heap.is_checked
+            && let Some(other) = waiting.find(|wave| wave.at != first.at)
         {
             for (own, other) in [(first, other), (other, first)] {
                 let detail = || {
@@ -184,21 +189,22 @@ impl<'a> Workgroup<'a> {
                     .report(own, None, Kind::DivergentBarrier, detail);
             }
         }
-        waves
-            .iter_mut()
-            .filter(|wave| wave.state == State::AtBarrier)
-            .for_each(|wave| wave.state = State::Running);
+        for wave in waves {
+            if wave.state == State::AtBarrier {
+                wave.state = State::Running;
+            }
+        }
         self.context.lds.pass_barrier();
     }
 
-    pub fn give_up(&mut self, detail: String) {
+    pub fn time_out(&mut self, detail: String) {
         let waves = &mut self.waves[..self.in_use];
         let busiest = waves
             .iter_mut()
             .min_by_key(|wave| (wave.state == State::Ended, wave.state == State::AtBarrier));
         if let Some(wave) = busiest {
-            let lane = (wave.exec() != 0).then(|| wave.exec().trailing_zeros() as usize);
-            self.context.abandon(wave, lane, Kind::Timeout, detail);
+            let lane = wave.first_active_lane();
+            self.context.abort(wave, lane, Kind::Timeout, detail);
         }
     }
 }
@@ -212,25 +218,25 @@ impl Drop for Workgroup<'_> {
     }
 }
 
-/// In the order of "Initial Kernel Execution State" in LLVM's AMDGPUUsage. Every wavefront's stack is at address 0.
+/// In the order of "Initial Kernel Execution State" in LLVM's AMDGPUUsage. Every wavefront's stack
+/// is at address 0.
 fn set_scalars(wave: &mut Wave, job: &Job, block: [u32; 3], waves: usize) {
     const INTERLEAVED_BUFFER: [u64; 2] = [1 << 63, 0x00E0_0000_FFFF_FFFF];
-    let (wanted, layout, segment) = (
-        job.dispatch.kernel.properties,
-        job.dispatch.kernel.resources[1],
-        job.segment,
-    );
-    let pairs = [
+    let wanted = job.dispatch.kernel.properties;
+    let layout = job.dispatch.kernel.resources[1];
+    let segment = job.segment;
+    // By their bits in the kernel's properties. The dispatch's ID and flat scratch are 0.
+    let user_pairs = [
         (0, INTERLEAVED_BUFFER[0]),
         (0, INTERLEAVED_BUFFER[1]),
         (1, segment.packet()),
         (2, segment.queue()),
+        (3, segment.arguments()),
+        (4, 0),
+        (5, 0),
     ];
     let mut next = 0;
-    for (property, value) in pairs
-        .into_iter()
-        .chain([(3, segment.arguments()), (4, 0), (5, 0)])
-    {
+    for (property, value) in user_pairs {
         if bit(wanted, property) {
             wave.set(next, value);
             next += 2;
@@ -239,15 +245,17 @@ fn set_scalars(wave: &mut Wave, job: &Job, block: [u32; 3], waves: usize) {
     if bit(wanted, WANTS_STACK_SIZE) {
         wave.set(next, 4 * wave.stack.len() as u32);
     }
-    let facts = waves as u32 | u32::from(wave.number == 0) << 31;
+    let workgroup_info = waves as u32 | u32::from(wave.number == 0) << 31;
     next = bits(layout, 5, 1) as u16;
-    for (flag, value) in [
+    // By their bits in COMPUTE_PGM_RSRC2. The last is the wavefront's offset in scratch.
+    let system_registers = [
         (7, block[0]),
         (8, block[1]),
         (9, block[2]),
-        (10, facts),
+        (10, workgroup_info),
         (0, 0),
-    ] {
+    ];
+    for (flag, value) in system_registers {
         if bit(layout, flag) {
             wave.set(next, value);
             next += 1;

@@ -65,9 +65,9 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Gives the whole kernel up.
+    /// Aborts the whole kernel.
     #[cold]
-    pub fn abandon(&mut self, wave: &mut Wave, lane: Option<usize>, kind: Kind, detail: String) {
+    pub fn abort(&mut self, wave: &mut Wave, lane: Option<usize>, kind: Kind, detail: String) {
         let outcome = match kind {
             Kind::Unsupported => Outcome::Unsupported,
             Kind::Timeout => Outcome::TimedOut,
@@ -80,6 +80,6 @@ impl<'a> Context<'a> {
     }
 
     pub fn lacks(&mut self, wave: &mut Wave, what: String) {
-        self.abandon(wave, None, Kind::Unsupported, what);
+        self.abort(wave, None, Kind::Unsupported, what);
     }
 }

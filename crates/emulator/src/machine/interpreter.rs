@@ -20,7 +20,7 @@ pub fn run_slice(program: &Program, wave: &mut Wave, context: &mut Context) -> u
             instruction,
         }) = program.fetch(wave.pc)
         else {
-            context.abandon(
+            context.abort(
                 wave,
                 None,
                 Kind::Trap,
@@ -28,7 +28,8 @@ pub fn run_slice(program: &Program, wave: &mut Wave, context: &mut Context) -> u
             );
             break;
         };
-        (wave.at, executed) = (wave.pc, executed + 1);
+        wave.at = wave.pc;
+        executed += 1;
         wave.pc += u64::from(instruction.bytes);
         match *handler {
             Some(handler) if !wave.is_indexing && wave.mode.rounds_all_to_nearest() => {
@@ -87,13 +88,10 @@ fn indexed(mut instruction: Instruction, m0: u32) -> Instruction {
             register
         }
     };
-    for (operand, source) in instruction
-        .sources
-        .iter_mut()
-        .enumerate()
-        .filter(|it| *it.1 >= VGPR)
-    {
-        *source = VGPR + moved(*source - VGPR, operand);
+    for (operand, source) in instruction.sources.iter_mut().enumerate() {
+        if *source >= VGPR {
+            *source = VGPR + moved(*source - VGPR, operand);
+        }
     }
     instruction.destination = moved(instruction.destination, 3);
     instruction

@@ -31,7 +31,8 @@ pub fn all_ones_if(condition: bool) -> u32 {
 #[inline]
 pub fn spread(mask: u64) -> Row {
     const BITS: [u32; 32] = {
-        let (mut bits, mut lane) = ([0; 32], 0);
+        let mut bits = [0; 32];
+        let mut lane = 0;
         while lane < 32 {
             bits[lane] = 1 << lane;
             lane += 1;
@@ -58,7 +59,8 @@ pub fn gather(row: &Row) -> u64 {
     #[cfg(target_feature = "avx2")]
     use std::arch::x86_64::{_mm256_loadu_ps as load, _mm256_movemask_ps as top_bits};
     const WIDTH: usize = if cfg!(target_feature = "avx2") { 8 } else { 4 };
-    // SAFETY: a chunk is as wide as the load, and the instructions are those that this is compiled for.
+    // SAFETY: a chunk is as wide as the load, and the instructions are those that this is compiled
+    // for.
     let masks = row
         .chunks_exact(WIDTH)
         .map(|words| unsafe { top_bits(load(words.as_ptr().cast())) } as u64);

@@ -1,7 +1,8 @@
 //! Who has touched each part of LDS since the last barrier, and whether anything ever wrote it.
 //!
-//! Two wavefronts race if they touch a byte between the same barriers, one of them writes, and not both are atomic.
-//! A read beside a compare-and-swap is none: such a loop begins with one, and an atomic load is a plain instruction.
+//! Two wavefronts race if they touch a byte between the same barriers, one of them writes, and not
+//! both are atomic. A read beside a compare-and-swap is none: such a loop begins with one, and an
+//! atomic load is a plain instruction.
 
 use crate::isa::{Access, Direction, Update};
 use crate::machine::lanes::{for_each_lane, lanes_where};
@@ -16,7 +17,10 @@ const SWAPPED: u64 = 1 << 49;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hazard {
-    Race { other: u32, deed: &'static str },
+    Race {
+        other: u32,
+        past_access: &'static str,
+    },
     Unwritten,
 }
 
@@ -67,13 +71,13 @@ impl Shadow {
     pub fn pass_barrier(&mut self) {
         if std::mem::take(&mut self.is_touched) {
             let changed = 0xFFFF << WRITERS | 0xFFFF << UPDATERS;
-            self.cells.iter_mut().for_each(|cell| {
+            for cell in &mut self.cells {
                 *cell = if *cell & changed == 0 {
                     *cell & UNWRITTEN
                 } else {
                     0
-                }
-            });
+                };
+            }
         }
     }
 
@@ -93,10 +97,8 @@ impl Shadow {
         let repeating = lanes
             & lanes << 1
             & lanes_where(|lane| offsets[lane] == offsets[lane.saturating_sub(1)]);
-        let (lanes, shift) = (
-            lanes & !repeating,
-            if self.has_cell_for_each_byte { 0 } else { 2 },
-        );
+        let lanes = lanes & !repeating;
+        let shift = if self.has_cell_for_each_byte { 0 } else { 2 };
         let seen = match usize::from(access.bytes) >> shift {
             1 => self.mark(own, offsets, lanes, shift, 1),
             2 => self.mark(own, offsets, lanes, shift, 2),
@@ -115,7 +117,8 @@ impl Shadow {
         } else {
             !UNWRITTEN
         };
-        let (cells, mut seen) = (&mut self.cells[..], 0);
+        let cells = &mut self.cells[..];
+        let mut seen = 0;
         for_each_lane(lanes, |lane| {
             for cell in &mut cells[(offsets[lane] >> shift) as usize..][..count] {
                 seen |= *cell;
@@ -137,16 +140,16 @@ impl Shadow {
         } else {
             0
         };
-        let met = cell & marks(wave, access.direction).1 & !excused;
-        let race = [(WRITERS, "wrote"), (UPDATERS, "updated"), (READERS, "read")]
-            .into_iter()
-            .find_map(|(shift, deed)| {
-                let others = (met >> shift) as u16;
-                (others != 0).then(|| Hazard::Race {
+        let conflicts = cell & marks(wave, access.direction).1 & !excused;
+        for (shift, past_access) in [(WRITERS, "wrote"), (UPDATERS, "updated"), (READERS, "read")] {
+            let others = (conflicts >> shift) as u16;
+            if others != 0 {
+                return Some(Hazard::Race {
                     other: others.trailing_zeros(),
-                    deed,
-                })
-            });
-        race.or((met != 0).then_some(Hazard::Unwritten))
+                    past_access,
+                });
+            }
+        }
+        (conflicts != 0).then_some(Hazard::Unwritten)
     }
 }

@@ -58,7 +58,11 @@ macro_rules! values {
 
             #[inline(always)]
             fn get(low: u32, high: u32) -> Self {
-                let $bits = if Self::TYPE.is_wide() { u64::from(high) << 32 | u64::from(low) } else { low.into() };
+                let $bits = if Self::TYPE.is_wide() {
+                    u64::from(high) << 32 | u64::from(low)
+                } else {
+                    low.into()
+                };
                 $get
             }
 
@@ -84,14 +88,16 @@ values! {
     f64: F64, |bits| f64::from_bits(bits), |value| value.to_bits();
 }
 
-/// IEEE 754's binary16. A sum, product, quotient or root of halves rounds rightly by way of an `f32`.
+/// IEEE 754's binary16. A sum, product, quotient or root of halves rounds rightly by way of an
+/// `f32`.
 #[derive(Clone, Copy)]
 pub struct Half(pub u16);
 
 impl Half {
     #[inline(always)]
     pub fn float(self) -> f32 {
-        let (sign, magnitude) = (u32::from(self.0 & 0x8000) << 16, u32::from(self.0 & 0x7FFF));
+        let sign = u32::from(self.0 & 0x8000) << 16;
+        let magnitude = u32::from(self.0 & 0x7FFF);
         let bits = match magnitude {
             ..0x400 => (magnitude as f32 / (1 << 24) as f32).to_bits(),
             0x400..0x7C00 => (magnitude << 13) + ((127 - 15) << 23),
@@ -103,12 +109,11 @@ impl Half {
     /// Ties go to the even one.
     #[inline(always)]
     pub fn nearest(value: f32) -> Self {
-        let (sign, magnitude) = (
-            value.to_bits() >> 16 & 0x8000,
-            value.to_bits() & 0x7FFF_FFFF,
-        );
+        let sign = value.to_bits() >> 16 & 0x8000;
+        let magnitude = value.to_bits() & 0x7FFF_FFFF;
         let bits = match magnitude {
-            // Beside one half, the last place of an f32 is that of the smallest denormal, so the addition rounds.
+            // Beside one half, the last place of an f32 is that of the smallest denormal, so the
+            // addition rounds.
             ..0x3880_0000 => (value.abs() + 0.5).to_bits() - 0.5f32.to_bits(),
             0x3880_0000..0x4780_0000 => {
                 (magnitude - ((127 - 15) << 23) + 0xFFF + (magnitude >> 13 & 1)) >> 13

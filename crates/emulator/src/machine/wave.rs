@@ -10,7 +10,8 @@ pub const ALL_LANES: u64 = u64::MAX;
 /// One vector register.
 pub type Row = [u32; LANES];
 
-/// After the 256 registers come four for a wide access to the last one, and then two for each prepared source.
+/// After the 256 registers come four for a wide access to the last one, and then two for each
+/// prepared source.
 pub const TEMPORARIES: usize = 260;
 const ROWS: usize = TEMPORARIES + 6;
 /// With room for a wide access to the last one.
@@ -28,7 +29,8 @@ const FLOAT_CONSTANTS: [f64; 9] = [
     0.159_154_943_091_895_32,
 ];
 
-/// The high halves of the flat addresses that mean LDS and scratch. No address of an x86-64 process has them.
+/// The high halves of the flat addresses that mean LDS and scratch. No address of an x86-64 process
+/// has them.
 pub const SHARED_APERTURE: u32 = 0x1_0000;
 pub const PRIVATE_APERTURE: u32 = 0x2_0000;
 
@@ -138,6 +140,13 @@ impl Wave {
     #[inline]
     pub fn exec(&self) -> u64 {
         self.pair(EXEC)
+    }
+
+    pub fn first_active_lane(&self) -> Option<usize> {
+        match self.exec() {
+            0 => None,
+            lanes => Some(lanes.trailing_zeros() as usize),
+        }
     }
 
     /// The vector register that an operand names.

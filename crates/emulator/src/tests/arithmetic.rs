@@ -35,7 +35,8 @@ fn scalars_and_branches() {
             |_| 4,
         ),
         (
-            "s_mov_b32 s8, 5; again: v_add_u32 v1, v1, v0; s_sub_i32 s8, s8, 1; s_cmp_lg_u32 s8, 0; s_cbranch_scc1 again",
+            "s_mov_b32 s8, 5; again: v_add_u32 v1, v1, v0; s_sub_i32 s8, s8, 1; \
+             s_cmp_lg_u32 s8, 0; s_cbranch_scc1 again",
             |lane| 5 * lane,
         ),
         (
@@ -43,11 +44,13 @@ fn scalars_and_branches() {
             |lane| (lane < 40).into(),
         ),
         (
-            "s_call_b64 s[8:9], inner; s_branch over; inner: v_mov_b32 v1, 9; s_setpc_b64 s[8:9]; over:",
+            "s_call_b64 s[8:9], inner; s_branch over; inner: v_mov_b32 v1, 9; \
+             s_setpc_b64 s[8:9]; over:",
             |_| 9,
         ),
         (
-            "v_mov_b32 v5, v0; s_set_gpr_idx_on 3, gpr_idx(SRC0); v_mov_b32 v1, v2; s_set_gpr_idx_off",
+            "v_mov_b32 v5, v0; s_set_gpr_idx_on 3, gpr_idx(SRC0); v_mov_b32 v1, v2; \
+             s_set_gpr_idx_off",
             |lane| lane,
         ),
     ]);

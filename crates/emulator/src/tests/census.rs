@@ -41,8 +41,10 @@ fn form_of(word: u32) -> usize {
 #[ignore = "tests/debian/run and scripts/catalogue make its input, and run it"]
 #[expect(clippy::print_stdout, reason = "the counts are its result")]
 fn all_of_them_decode_as_llvm_has_them_and_run() {
-    let (mut lengths, mut samples, mut lacking, mut count) =
-        (vec![0u8; 1 << 26], BTreeMap::new(), BTreeSet::new(), 0u64);
+    let mut lengths = vec![0u8; 1 << 26];
+    let mut samples = BTreeMap::new();
+    let mut lacking = BTreeSet::new();
+    let mut count = 0u64;
     let files = walkdir::WalkDir::new(std::env::var("CENSUS").unwrap())
         .into_iter()
         .map(Result::unwrap);
@@ -63,7 +65,8 @@ fn all_of_them_decode_as_llvm_has_them_and_run() {
                     }
                     *length = instruction.bytes / 4;
                 }
-                (at, count) = (at + usize::from(*length), count + 1);
+                at += usize::from(*length);
+                count += 1;
             }
         }
     }

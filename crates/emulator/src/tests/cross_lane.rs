@@ -58,7 +58,8 @@ fn shuffles_and_single_lanes() {
             |lane| if lane == 3 { 50 } else { 0 },
         ),
         (
-            "s_lshl_b64 exec, 1, 40; v_readfirstlane_b32 s8, v0; s_mov_b64 exec, -1; v_mov_b32 v1, s8",
+            "s_lshl_b64 exec, 1, 40; v_readfirstlane_b32 s8, v0; s_mov_b64 exec, -1; \
+             v_mov_b32 v1, s8",
             |_| 40,
         ),
     ]);

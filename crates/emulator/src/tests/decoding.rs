@@ -18,7 +18,8 @@ pub fn disassembled(pairs: &[[u32; 2]], family: Family) -> BTreeMap<[u32; 2], (S
             .map(|it| format!("{it} "))
             .collect::<String>()
     };
-    // s_nop with this operand parts the answers. Brackets make LLVM drop the rest of a pair that it cannot read.
+    // s_nop with this operand parts the answers. Brackets make LLVM drop the rest of a pair that it
+    // cannot read.
     let input: String = pairs
         .iter()
         .map(|pair| format!("[{}]\n{}\n", listed(pair), listed(&[0xBF80_0039])))
@@ -63,7 +64,8 @@ pub fn disassembled(pairs: &[[u32; 2]], family: Family) -> BTreeMap<[u32; 2], (S
 pub fn disagreements(known: &BTreeMap<[u32; 2], (String, u8)>, family: Family) -> Vec<String> {
     let differing = |(&[first, next], (name, bytes)): (&[u32; 2], &(String, u8))| {
         let ours = decode(first, next, family);
-        // LLVM's length is that of its own encoding, in which a constant may have become a literal, or the reverse.
+        // LLVM's length is that of its own encoding, in which a constant may have become a literal,
+        // or the reverse.
         let has_constant = ours
             .sources
             .iter()
@@ -98,10 +100,9 @@ fn seeded_random_words_decode_as_llvm_has_them() {
         )
             .prop_map(|(opcode, kind)| kind << 26 | opcode << 16),
     ];
-    let (pairs, mut runner) = (
-        (starts, sparse(), sparse()).prop_map(|(start, low, next)| [start | low & 0xFFFF, next]),
-        TestRunner::deterministic(),
-    );
+    let pairs =
+        (starts, sparse(), sparse()).prop_map(|(start, low, next)| [start | low & 0xFFFF, next]);
+    let mut runner = TestRunner::deterministic();
     let mut pairs: Vec<_> = (0..30_000)
         .map(|_| pairs.new_tree(&mut runner).unwrap().current())
         .collect();
@@ -118,7 +119,11 @@ fn seeded_random_words_decode_as_llvm_has_them() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 50_000, rng_seed: proptest::test_runner::RngSeed::Fixed(906), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 50_000,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(906),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn any_words_decode_and_only_a_known_instruction_runs(first: u32, next: u32) {

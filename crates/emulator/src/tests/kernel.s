@@ -1,5 +1,5 @@
-// The body starts with the thread's number in v0, the block's in s2, 0 in v1, and 1024 zeroed bytes at s[6:7].
-// What it leaves in v1 is the thread's result. Block n writes its results from 64 n on.
+// The body starts with the thread's number in v0, the block's in s2, 0 in v1, and 1024 zeroed bytes
+// at s[6:7]. What it leaves in v1 is the thread's result. Block n writes its results from 64 n on.
 .text
 .globl test
 .p2align 8

@@ -101,14 +101,24 @@ fn every_truncation_is_refused_as_corrupt() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(906), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 5000,
+        rng_seed: RngSeed::Fixed(906),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn a_damaged_file_is_refused_or_has_its_descriptor_inside(damage in prop::collection::vec(any::<(Index, u8)>(), 1..20)) {
+    fn a_damaged_file_is_refused_or_has_its_descriptor_inside(
+        damage in prop::collection::vec(any::<(Index, u8)>(), 1..20),
+    ) {
         let mut file = bundle("gfx906");
-        damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut file) = byte);
-        if let Ok(module) = Module::load(&file) {
-            prop_assert!(module.kernel(b"test").is_none_or(|kernel| kernel.descriptor + 64 <= module.image.size));
+        for (place, byte) in damage {
+            *place.get_mut(&mut file) = byte;
+        }
+        if let Ok(module) = Module::load(&file)
+            && let Some(kernel) = module.kernel(b"test")
+        {
+            prop_assert!(kernel.descriptor + 64 <= module.image.size);
         }
     }
 }

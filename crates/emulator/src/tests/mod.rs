@@ -1,4 +1,5 @@
-//! Runs kernels that LLVM assembles. Expected values are worked out from the Vega 7 nm manual and IEEE 754.
+//! Runs kernels that LLVM assembles. Expected values are worked out from the Vega 7 nm manual and
+//! IEEE 754.
 
 mod arithmetic;
 mod census;

@@ -75,10 +75,8 @@ pub fn run_file(file: &[u8], threads: u32, block: u32) -> Ran {
         .unwrap();
     let spare = device.heap.allocate(1022, Origin::Pinned, 0).unwrap();
     let packed = [results.to_le_bytes(), spare.to_le_bytes()].concat();
-    let (kernel, arguments) = (
-        program.module.kernel(b"test").unwrap(),
-        Arguments::Packed(&packed),
-    );
+    let kernel = program.module.kernel(b"test").unwrap();
+    let arguments = Arguments::Packed(&packed);
     let launch = Launch {
         card: 0,
         program,

@@ -1,4 +1,5 @@
-//! Vector instructions that read or write a bit for each lane, beside their registers: carries and selections.
+//! Vector instructions that read or write a bit for each lane, beside their registers: carries and
+//! selections.
 
 use crate::isa::Instruction;
 use crate::machine::context::{Context, Handler};
@@ -62,11 +63,9 @@ fn wide_product_and_sum<const SIGNED: bool>(
         ],
     );
     let (mut low, mut high, beyond) = {
-        let (a, b, c) = (
-            wave.values::<u32>(sources[0]),
-            wave.values::<u32>(sources[1]),
-            wave.values::<u64>(sources[2]),
-        );
+        let a = wave.values::<u32>(sources[0]);
+        let b = wave.values::<u32>(sources[1]);
+        let c = wave.values::<u64>(sources[2]);
         let widened = |word: u32| {
             if SIGNED {
                 word as i32 as u64
@@ -92,16 +91,15 @@ fn select(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
     let (sources, active) = wave.sources(instruction, TWO_WORDS);
     let chosen = spread(wave.scalar(instruction, 2));
     let mut result = {
-        let (a, b) = (
-            wave.values::<u32>(sources[0]),
-            wave.values::<u32>(sources[1]),
-        );
+        let a = wave.values::<u32>(sources[0]);
+        let b = wave.values::<u32>(sources[1]);
         row_of(|lane| b(lane) & chosen[lane] | a(lane) & !chosen[lane])
     };
     wave.write(instruction, Type::Word, &mut result, active);
 }
 
-/// `v_div_fixup` has both operands of the division and divides exactly, so nothing need be scaled on the way to it.
+/// `v_div_fixup` has both operands of the division and divides exactly, so nothing need be scaled
+/// on the way to it.
 fn leave_unscaled<T: Value>(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
     wave.lanewise(instruction, |value: T, (): (), (): ()| value);
     wave.set(instruction.mask_destination, 0u64);

@@ -14,7 +14,8 @@ fn write(wave: &mut Wave, instruction: &Instruction, lanes: u64, also_to_exec: b
     }
 }
 
-/// The low bits of the opcode are the outcomes that count: less 1, equal 2, greater 4, and for floats unordered 8.
+/// The low bits of the opcode are the outcomes that count: less 1, equal 2, greater 4, and for
+/// floats unordered 8.
 #[inline(always)]
 fn compare<T: Value, Key: PartialOrd>(
     wave: &mut Wave,
@@ -26,11 +27,13 @@ fn compare<T: Value, Key: PartialOrd>(
     let [less, equal, greater, unordered] =
         [0, 1, 2, 3].map(|outcome| all_ones_if(bit(opcode, outcome)));
     let outcomes = {
-        let (a, b) = (wave.values::<T>(sources[0]), wave.values::<T>(sources[1]));
+        let a = wave.values::<T>(sources[0]);
+        let b = wave.values::<T>(sources[1]);
         row_of(|lane| {
             let (a, b) = (key(a(lane)), key(b(lane)));
-            let (is_less, is_equal, is_greater) =
-                (all_ones_if(a < b), all_ones_if(a == b), all_ones_if(a > b));
+            let is_less = all_ones_if(a < b);
+            let is_equal = all_ones_if(a == b);
+            let is_greater = all_ones_if(a > b);
             is_less & less
                 | is_equal & equal
                 | is_greater & greater
@@ -76,7 +79,8 @@ fn classify<T: Float>(wave: &mut Wave, instruction: &Instruction, _: &mut Contex
     let (sources, active) = wave.sources(instruction, [T::TYPE, Type::Word, Type::Unused]);
     wave.mode = mode;
     let lanes = {
-        let (value, classes) = (wave.values::<T>(sources[0]), wave.values::<u32>(sources[1]));
+        let value = wave.values::<T>(sources[0]);
+        let classes = wave.values::<u32>(sources[1]);
         lanes_where(|lane| bit(classes(lane), class_of(value(lane))))
     };
     write(

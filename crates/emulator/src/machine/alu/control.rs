@@ -71,8 +71,8 @@ fn start_indexing(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
 }
 
 fn trap(wave: &mut Wave, _: &Instruction, context: &mut Context) {
-    let lane = (wave.exec() != 0).then(|| wave.exec().trailing_zeros() as usize);
-    context.abandon(
+    let lane = wave.first_active_lane();
+    context.abort(
         wave,
         lane,
         Kind::Trap,
@@ -112,7 +112,8 @@ pub fn bind(name: &str) -> Option<Handler> {
         "s_set_gpr_idx_mode" => {
             |wave, it, _| set_part_of_m0(wave, INDEXED_OPERANDS, it.offset as u32)
         }
-        // Every access is over when its instruction is, and the host is asked for nothing but through memory.
+        // Every access is over when its instruction is, and the host is asked for nothing but
+        // through memory.
         "s_nop" | "s_waitcnt" | "s_setprio" | "s_wakeup" | "s_icache_inv" | "s_sendmsg" => {
             |_, _, _| {}
         }

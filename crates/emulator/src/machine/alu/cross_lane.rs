@@ -12,10 +12,8 @@ use crate::machine::wave::{LANES, Row, Wave};
 fn count_below<const SHIFT: usize>(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
     let (sources, active) = wave.sources(instruction, [Type::Word, Type::Word, Type::Unused]);
     let mut result = {
-        let (mask, start) = (
-            wave.values::<u32>(sources[0]),
-            wave.values::<u32>(sources[1]),
-        );
+        let mask = wave.values::<u32>(sources[0]);
+        let start = wave.values::<u32>(sources[1]);
         row_of(|lane| {
             (mask(lane) & (((1u64 << lane) - 1) >> SHIFT) as u32)
                 .count_ones()
@@ -34,19 +32,16 @@ fn read_lane(wave: &mut Wave, instruction: &Instruction, lane: u32) {
 }
 
 fn write_lane(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
-    let (word, lane) = (
-        wave.scalar(instruction, 0),
-        wave.scalar::<u32>(instruction, 1),
-    );
+    let word = wave.scalar(instruction, 0);
+    let lane = wave.scalar::<u32>(instruction, 1);
     wave.vectors[usize::from(instruction.destination)][lane as usize % LANES] = word;
 }
 
 fn swap(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
-    let (first, second) = (
-        usize::from(instruction.destination),
-        usize::from(instruction.sources[0] % VGPR),
-    );
-    let (active, rows) = (wave.exec(), [wave.vectors[first], wave.vectors[second]]);
+    let first = usize::from(instruction.destination);
+    let second = usize::from(instruction.sources[0] % VGPR);
+    let active = wave.exec();
+    let rows = [wave.vectors[first], wave.vectors[second]];
     blend(&mut wave.vectors[first], &rows[1], active);
     blend(&mut wave.vectors[second], &rows[0], active);
 }
@@ -76,11 +71,9 @@ fn pull(
     data: usize,
     source: impl Fn(&Row, usize) -> usize,
 ) {
-    let (active, addresses, data) = (
-        wave.exec(),
-        wave.row(instruction.sources[0]),
-        wave.row(instruction.sources[data]),
-    );
+    let active = wave.exec();
+    let addresses = wave.row(instruction.sources[0]);
+    let data = wave.row(instruction.sources[data]);
     let is_active = spread(active);
     let offered = row_of(|lane| data[lane] & is_active[lane]);
     let result = row_of(|lane| offered[source(addresses, lane) % LANES]);
@@ -97,7 +90,8 @@ fn addressed(addresses: &Row, lane: usize, instruction: &Instruction) -> usize {
 
 /// Where several lanes write to one, the highest wins.
 fn push(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
-    let (active, mut result) = (wave.exec(), [0; LANES]);
+    let active = wave.exec();
+    let mut result = [0; LANES];
     for lane in lanes_in(active) {
         result[addressed(wave.row(instruction.sources[0]), lane, instruction)] =
             wave.row(instruction.sources[1])[lane];

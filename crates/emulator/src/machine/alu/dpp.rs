@@ -25,7 +25,11 @@ static MOVEMENTS: LazyLock<Vec<Movement>> = LazyLock::new(|| {
 });
 
 pub fn is_control(control: u16) -> bool {
-    matches!(control, 0..=0xFF | 0x101..=0x10F | 0x111..=0x11F | 0x121..=0x130 | 0x134 | 0x138 | 0x13C | 0x140..CONTROLS)
+    let is_quad_permute = control <= 0xFF;
+    let is_row_shift = matches!(control, 0x101..=0x10F | 0x111..=0x11F | 0x121..=0x12F);
+    let is_wave_shift = matches!(control, 0x130 | 0x134 | 0x138 | 0x13C);
+    let is_mirror_or_broadcast = matches!(control, 0x140..CONTROLS);
+    is_quad_permute || is_row_shift || is_wave_shift || is_mirror_or_broadcast
 }
 
 pub fn in_quad(selectors: usize, lane: usize) -> usize {
@@ -34,7 +38,9 @@ pub fn in_quad(selectors: usize, lane: usize) -> usize {
 
 /// The lane that `lane` reads from. A row here is 16 lanes.
 fn source(control: u16, lane: usize) -> Option<usize> {
-    let (row, place, count) = (lane & !15, lane & 15, usize::from(control & 15));
+    let row = lane & !15;
+    let place = lane & 15;
+    let count = usize::from(control & 15);
     match control {
         ..0x100 => Some(in_quad(control.into(), lane)),
         0x100..0x110 => (place + count < 16).then_some(lane + count),

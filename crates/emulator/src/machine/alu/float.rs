@@ -1,6 +1,7 @@
 //! Vector instructions on floats.
 //!
-//! The card's reciprocal, root, exponential, logarithm, sine and cosine may be wrong in the last place. These are not.
+//! The card's reciprocal, root, exponential, logarithm, sine and cosine may be wrong in the last
+//! place. These are not.
 
 use super::operands::vector;
 use crate::isa::Instruction;
@@ -59,7 +60,8 @@ fn legacy_product(a: f32, b: f32) -> f32 {
     if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
 }
 
-/// A quiet NaN loses to a number, and minus zero is below zero. In IEEE mode a signalling NaN wins, made quiet.
+/// A quiet NaN loses to a number, and minus zero is below zero. In IEEE mode a signalling NaN wins,
+/// made quiet.
 #[inline(always)]
 pub fn extreme<T: Float, const GREATER: bool>(a: T, b: T, is_ieee: bool) -> T {
     let rank = |value: T| {
@@ -163,7 +165,8 @@ fn two_over_pi_segment(value: f64, segment: u32) -> f64 {
     )
 }
 
-/// Those that are alike for all three widths. A double is wide enough to round each of them rightly.
+/// Those that are alike for all three widths. A double is wide enough to round each of them
+/// rightly.
 fn bind_for<T: Float>(operation: &str) -> Option<Handler> {
     Some(match operation {
         "v_min" => extreme_of_two::<T, false>,

@@ -1,6 +1,7 @@
 //! What the scalar and vector instructions do, after chapter 12 of the Vega 7 nm manual.
 //!
-//! Most are a function of one lane. `vector!` runs that on all 64, with the modifiers and under EXEC.
+//! Most are a function of one lane. `vector!` runs that on all 64, with the modifiers and under
+//! EXEC.
 
 mod carry;
 mod compare;
@@ -22,7 +23,8 @@ use crate::isa::{Encoding, Instruction};
 use crate::machine::context::Handler;
 
 pub fn bind(instruction: &Instruction) -> Option<Handler> {
-    let (name, modifiers) = (instruction.mnemonic, &instruction.modifiers);
+    let name = instruction.mnemonic;
+    let modifiers = &instruction.modifiers;
     if modifiers
         .dpp
         .is_some_and(|dpp| !dpp::is_control(dpp.control))

@@ -19,15 +19,15 @@ impl Wave {
         operation: impl Fn(A, B, C) -> R,
     ) {
         let (sources, active) = self.sources(instruction, [A::TYPE, B::TYPE, C::TYPE]);
-        let (a, b, c) = (
-            self.values(sources[0]),
-            self.values(sources[1]),
-            self.values(sources[2]),
-        );
-        let (mut low, mut high) = ([0; LANES], [0; LANES]);
+        let a = self.values(sources[0]);
+        let b = self.values(sources[1]);
+        let c = self.values(sources[2]);
+        let mut low = [0; LANES];
+        let mut high = [0; LANES];
         for lane in 0..LANES {
             let result = operation(a(lane), b(lane), c(lane)).bits();
-            (low[lane], high[lane]) = (result as u32, (result >> 32) as u32);
+            low[lane] = result as u32;
+            high[lane] = (result >> 32) as u32;
         }
         match R::TYPE.is_wide() {
             true => self.write_wide(instruction, R::TYPE, &mut low, &mut high, active),
@@ -38,7 +38,8 @@ impl Wave {
     /// A source's value by lane.
     #[inline(always)]
     pub fn values<T: Value>(&self, source: Source) -> impl Fn(usize) -> T + Copy {
-        let (low, high) = (&self.vectors[source.0], &self.vectors[source.0 + 1]);
+        let low = &self.vectors[source.0];
+        let high = &self.vectors[source.0 + 1];
         move |lane| T::get(low[lane], high[lane])
     }
 
@@ -79,10 +80,8 @@ impl Wave {
 
     /// Gives every lane of the source's temporaries its scalar value.
     fn broadcast(&mut self, instruction: &Instruction, index: usize, of: Type) -> Source {
-        let (bits, place) = (
-            self.scalar_bits(instruction.sources[index], instruction.literal, of),
-            TEMPORARIES + 2 * index,
-        );
+        let bits = self.scalar_bits(instruction.sources[index], instruction.literal, of);
+        let place = TEMPORARIES + 2 * index;
         self.vectors[place] = [bits as u32; LANES];
         if of.is_wide() {
             self.vectors[place + 1] = [(bits >> 32) as u32; LANES];
@@ -98,7 +97,8 @@ impl Wave {
         of: Type,
         active: &mut u64,
     ) -> Source {
-        let (operand, place) = (instruction.sources[index], TEMPORARIES + 2 * index);
+        let operand = instruction.sources[index];
+        let place = TEMPORARIES + 2 * index;
         if operand >= VGPR {
             let register = usize::from(operand - VGPR);
             self.vectors[place] = self.vectors[register];
@@ -122,7 +122,8 @@ impl Wave {
     }
 
     fn modify(&mut self, instruction: &Instruction, index: usize, of: Type, active: &mut u64) {
-        let (modifiers, exec) = (&instruction.modifiers, self.exec());
+        let modifiers = &instruction.modifiers;
+        let exec = self.exec();
         let is_set = |bits: u8| bits >> index & 1 == 1;
         // The sign of a wide value is in its second register.
         let row = &mut self.vectors[TEMPORARIES + 2 * index + usize::from(of.is_wide())];
@@ -255,7 +256,8 @@ pub fn finish(instruction: &Instruction, mode: Mode, of: Type, low: &mut Row, hi
 fn adjust<T: Float>(low: &mut Row, high: &mut Row, adjusted: &dyn Fn(f64) -> f64) {
     for (low, high) in low.iter_mut().zip(high) {
         let bits = T::of_double(adjusted(T::get(*low, *high).double())).bits();
-        (*low, *high) = (bits as u32, (bits >> 32) as u32);
+        *low = bits as u32;
+        *high = (bits >> 32) as u32;
     }
 }
 

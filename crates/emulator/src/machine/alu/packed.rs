@@ -9,7 +9,8 @@ use crate::machine::lanes::{blend, row_of};
 use crate::machine::value::{Float, Half, Type, Value};
 use crate::machine::wave::{LANES, Row, Wave};
 
-/// A source as its register or constant has it. These instructions give the modifiers meanings of their own.
+/// A source as its register or constant has it. These instructions give the modifiers meanings of
+/// their own.
 fn whole(wave: &Wave, instruction: &Instruction, index: usize, of: Type) -> Row {
     match instruction.sources[index] {
         register @ VGPR.. => *wave.row(register),
@@ -24,10 +25,8 @@ fn half(wave: &Wave, instruction: &Instruction, index: usize, is_upper: bool, of
         true => (modifiers.upper_high_half, modifiers.upper_negated),
         false => (modifiers.high_half, modifiers.negated),
     };
-    let (shift, sign) = (
-        16 * (high >> index & 1),
-        u32::from(negated >> index & 1) << 15,
-    );
+    let shift = 16 * (high >> index & 1);
+    let sign = u32::from(negated >> index & 1) << 15;
     let row = whole(wave, instruction, index, of);
     let halves = row_of(|lane| row[lane] >> shift & 0xFFFF ^ sign);
     if wave.mode.flushes_input(of) {
@@ -78,7 +77,8 @@ fn packed_extreme<const GREATER: bool>(
     });
 }
 
-/// Here the upper result's modifiers say which sources are halves, and which are taken without their sign.
+/// Here the upper result's modifiers say which sources are halves, and which are taken without
+/// their sign.
 fn mixed_source(wave: &Wave, instruction: &Instruction, index: usize) -> Row {
     let modifiers = &instruction.modifiers;
     let is_set = |bits: u8| bits >> index & 1 == 1;
@@ -87,10 +87,8 @@ fn mixed_source(wave: &Wave, instruction: &Instruction, index: usize) -> Row {
     } else {
         Type::F32
     };
-    let (row, shift) = (
-        whole(wave, instruction, index, of),
-        if is_set(modifiers.high_half) { 16 } else { 0 },
-    );
+    let row = whole(wave, instruction, index, of);
+    let shift = if is_set(modifiers.high_half) { 16 } else { 0 };
     let flushes = wave.mode.flushes_input(of);
     let float = |word: u32| match (of, Half((word >> shift) as u16), f32::from_bits(word)) {
         (Type::F16, half, _) => if flushes { half.flushed() } else { half }.float(),
@@ -152,7 +150,14 @@ fn integer_dot<const WIDTH: u32, const SIGNED: bool>(
         false => whole(wave, instruction, index, Type::Word),
     };
     let [a, b, c] = [0, 1, 2].map(source);
-    let top = |word: u32, width: u32| if SIGNED { i64::from(word as i32) } else { i64::from(word) } >> (32 - width);
+    let top = |word: u32, width: u32| {
+        let extended = if SIGNED {
+            i64::from(word as i32)
+        } else {
+            i64::from(word)
+        };
+        extended >> (32 - width)
+    };
     let (least, most) = if SIGNED {
         (i32::MIN.into(), i32::MAX.into())
     } else {
@@ -175,11 +180,9 @@ fn integer_dot<const WIDTH: u32, const SIGNED: bool>(
 /// Its float has no denormals, whatever the mode.
 fn half_dot(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
     let halves = |is_upper| [0, 1].map(|index| half(wave, instruction, index, is_upper, Type::F16));
-    let (low, high, added) = (
-        halves(false),
-        halves(true),
-        whole(wave, instruction, 2, Type::F32),
-    );
+    let low = halves(false);
+    let high = halves(true);
+    let added = whole(wave, instruction, 2, Type::F32);
     let product = |rows: &[Row; 2], lane: usize| {
         rows.iter()
             .map(|row| Half(row[lane] as u16).double())

@@ -1,4 +1,5 @@
-//! Rounding up, down and towards zero. Compilers seldom ask for it, so it has a slow way of its own.
+//! Rounding up, down and towards zero. Compilers seldom ask for it, so it has a slow way of its
+//! own.
 
 use crate::isa::{Encoding, Instruction};
 use crate::machine::context::Context;
@@ -35,7 +36,8 @@ pub fn directed<T: Float>(exact: f64, rounding: u32) -> T {
     }
 }
 
-/// Where the double is inexact it is odd, and so lies on the same side of every narrower float as the true sum.
+/// Where the double is inexact it is odd, and so lies on the same side of every narrower float as
+/// the true sum.
 fn sum(a: f64, b: f64, rounding: u32) -> f64 {
     let sum = if rounding == DOWN { -(-a - b) } else { a + b };
     let part_of_b = sum - a;
@@ -77,7 +79,8 @@ fn run<T: Float>(operation: &str, wave: &mut Wave, instruction: &Instruction) ->
     true
 }
 
-/// Returns false if the rounding mode has no bearing on the instruction, which is then still to be run.
+/// Returns false if the rounding mode has no bearing on the instruction, which is then still to be
+/// run.
 pub fn run_if_directed(wave: &mut Wave, instruction: &Instruction, context: &mut Context) -> bool {
     let name = instruction.mnemonic;
     // A conversion names its result first, and goes here by the name of its source.

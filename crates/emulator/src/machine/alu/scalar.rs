@@ -19,7 +19,8 @@ fn run<A: Value, B: Value, R: Value>(
     wave.scc = scc;
 }
 
-/// The handler of an instruction that keeps SCC, sets it if the result is not zero, or gives it itself.
+/// The handler of an instruction that keeps SCC, sets it if the result is not zero, or gives it
+/// itself.
 macro_rules! scalar {
     ($flag:ident |$a:ident: $first:ty| $result:expr) => {
         scalar!($flag |$a: $first, _b: ()| $result)
@@ -46,7 +47,8 @@ fn shifted_sum(a: u32, shift: u32, b: u32) -> (u32, bool) {
 
 /// `layout` has the start in its low bits, and the width from bit 16 on.
 fn field(value: i128, layout: u32, size: u32, is_signed: bool) -> i128 {
-    let (field, unused) = (value >> (layout & (size - 1)), 128 - (layout >> 16 & 127));
+    let field = value >> (layout & (size - 1));
+    let unused = 128 - (layout >> 16 & 127);
     match (unused, is_signed) {
         (128, _) => 0,
         (_, true) => field << unused >> unused,
@@ -140,7 +142,9 @@ fn bind_bits(name: &str) -> Option<Handler> {
         "s_ashr_i64" => scalar!(nonzero |a: i64, count: u32| a.wrapping_shr(count)),
         "s_bfm_b32" => scalar!(keep |width: u32, start: u32| low_bits(width).wrapping_shl(start)),
         "s_bfm_b64" => {
-            scalar!(keep |width: u32, start: u32| (1u64.wrapping_shl(width) - 1).wrapping_shl(start))
+            scalar!(keep |width: u32, start: u32| {
+                (1u64.wrapping_shl(width) - 1).wrapping_shl(start)
+            })
         }
         "s_bfe_u32" => {
             scalar!(nonzero |a: u32, layout: u32| field(a.into(), layout, 32, false) as u32)
@@ -276,11 +280,21 @@ fn bind_comparison(name: &str) -> Option<Handler> {
     macro_rules! in_every_form {
         ($relation:tt) => {
             Some(match (form, of) {
-                ("cmp", "i32") => |wave, it, _| wave.scc = wave.scalar::<i32>(it, 0) $relation wave.scalar::<i32>(it, 1),
-                ("cmp", "u32") => |wave, it, _| wave.scc = wave.scalar::<u32>(it, 0) $relation wave.scalar::<u32>(it, 1),
-                ("cmp", "u64") => |wave, it, _| wave.scc = wave.scalar::<u64>(it, 0) $relation wave.scalar::<u64>(it, 1),
-                ("cmpk", "i32") => |wave, it, _| wave.scc = wave.scalar::<i32>(it, 0) $relation it.offset,
-                ("cmpk", "u32") => |wave, it, _| wave.scc = wave.scalar::<u32>(it, 0) $relation u32::from(it.offset as u16),
+                ("cmp", "i32") => |wave, it, _| {
+                    wave.scc = wave.scalar::<i32>(it, 0) $relation wave.scalar::<i32>(it, 1)
+                },
+                ("cmp", "u32") => |wave, it, _| {
+                    wave.scc = wave.scalar::<u32>(it, 0) $relation wave.scalar::<u32>(it, 1)
+                },
+                ("cmp", "u64") => |wave, it, _| {
+                    wave.scc = wave.scalar::<u64>(it, 0) $relation wave.scalar::<u64>(it, 1)
+                },
+                ("cmpk", "i32") => |wave, it, _| {
+                    wave.scc = wave.scalar::<i32>(it, 0) $relation it.offset
+                },
+                ("cmpk", "u32") => |wave, it, _| {
+                    wave.scc = wave.scalar::<u32>(it, 0) $relation u32::from(it.offset as u16)
+                },
                 _ => return None,
             })
         };

@@ -1,7 +1,7 @@
-//! Holds accesses to global memory against the allocations.
+//! Checks that accesses to global memory stay within the allocations.
 
 use super::transfer::Transfer;
-use crate::heap::{Allocation, MARGIN, PADDING, POISON};
+use crate::heap::{Allocation, PADDING, POISON, RED_ZONE};
 use crate::isa::{Access, Direction};
 use crate::machine::context::{Context, RECENT_ALLOCATIONS};
 use crate::machine::lanes::{lanes_in, lanes_where, row_of};
@@ -12,7 +12,7 @@ use crate::report::Kind;
 /// The compiler may widen a load to this many bytes, if they are aligned.
 const WIDEST_LOAD: u64 = 16;
 /// An address this close to an allocation is described by its offset in it.
-const NEIGHBOURHOOD: u64 = 256 * MARGIN;
+const NEIGHBOURHOOD: u64 = 256 * RED_ZONE;
 
 /// The halves of an address for each lane.
 pub struct Addresses {
@@ -57,7 +57,7 @@ impl Addresses {
 impl Context<'_> {
     /// Carries out an access to global memory, in all the lanes in which that does no harm.
     #[inline]
-    pub(super) fn reach_global(
+    pub(super) fn access_global(
         &mut self,
         wave: &mut Wave,
         transfer: &Transfer,
@@ -128,14 +128,17 @@ impl Context<'_> {
     }
 
     fn refused(&mut self, wave: &Wave, access: &Access, addresses: &Addresses, active: u64) -> u64 {
-        let (mut unchecked, mut refused) = (active, 0);
+        let mut unchecked = active;
+        let mut refused = 0;
         while let Some(lane) = lanes_in(unchecked).next() {
             match self.live_allocation(wave, addresses.of(lane), access.bytes.into()) {
                 Some(allocation) => unchecked &= !addresses.within(&allocation, access.bytes),
                 None => {
-                    refused |=
-                        u64::from(!self.tolerates(wave, Some(lane), access, addresses.of(lane)))
-                            << lane
+                    let is_harmless =
+                        self.report_invalid_access(wave, Some(lane), access, addresses.of(lane));
+                    if !is_harmless {
+                        refused |= 1 << lane;
+                    }
                 }
             }
             unchecked &= !(1 << lane);
@@ -143,17 +146,18 @@ impl Context<'_> {
         refused
     }
 
-    /// Reports an access that is within no live allocation. Returns whether it can be carried out all the same.
-    /// A scalar access has no lane.
+    /// Reports an access that is within no live allocation. Returns whether it can be carried out
+    /// all the same. A scalar access has no lane.
     #[cold]
-    pub(super) fn tolerates(
+    pub(super) fn report_invalid_access(
         &mut self,
         wave: &Wave,
         lane: Option<usize>,
         access: &Access,
         address: u64,
     ) -> bool {
-        let (bytes, is_load) = (u64::from(access.bytes), access.direction == Direction::Load);
+        let bytes = u64::from(access.bytes);
+        let is_load = access.direction == Direction::Load;
         let what = || format!("a {} of {bytes} bytes", access.verb());
         let is_close = |it: &Allocation| {
             address.saturating_add(NEIGHBOURHOOD) > it.start && address < it.end() + NEIGHBOURHOOD
@@ -163,7 +167,8 @@ impl Context<'_> {
             self.report(wave, lane, Kind::OutOfBounds, detail);
             return false;
         };
-        let (begins_inside, end) = (nearest.holds(address, 1), address + bytes);
+        let begins_inside = nearest.holds(address, 1);
+        let end = address + bytes;
         if begins_inside && !nearest.is_open_to(self.dispatch.card) {
             let card = self.dispatch.card;
             let detail = || {
@@ -174,33 +179,30 @@ impl Context<'_> {
                 )
             };
             self.report(wave, lane, Kind::OtherCard, detail);
-            return nearest.shelters(address, bytes);
+            return nearest.holds_with_red_zones(address, bytes);
         }
-        // An atomic on a half or a byte is a compare-and-swap of its whole dword, which leaves the rest as it is.
+        // An atomic on a half or a byte is a compare-and-swap of its whole dword, which leaves the
+        // rest as it is.
         let is_of_last_part =
             begins_inside && bytes == 4 && matches!(access.direction, Direction::Atomic(_));
-        let kind = match () {
-            _ if nearest.is_released && begins_inside => Kind::UseAfterRelease,
-            _ if is_of_last_part => return true,
-            _ if is_load
-                && begins_inside
-                && (lane.is_none() || end <= nearest.end().next_multiple_of(WIDEST_LOAD)) =>
-            {
-                return true;
-            }
-            _ if is_load && address >= nearest.start && end <= nearest.end() + PADDING => {
-                Kind::ReadInPadding
-            }
-            _ => Kind::OutOfBounds,
+        let is_widened_load = is_load
+            && begins_inside
+            && (lane.is_none() || end <= nearest.end().next_multiple_of(WIDEST_LOAD));
+        let kind = if nearest.is_released && begins_inside {
+            Kind::UseAfterRelease
+        } else if is_of_last_part || is_widened_load {
+            return true;
+        } else if is_load && address >= nearest.start && end <= nearest.end() + PADDING {
+            Kind::ReadInPadding
+        } else {
+            Kind::OutOfBounds
         };
-        let (offset, state) = (
-            address.wrapping_sub(nearest.start) as i64,
-            if nearest.is_released {
-                "a released"
-            } else {
-                "an"
-            },
-        );
+        let offset = address.wrapping_sub(nearest.start) as i64;
+        let state = if nearest.is_released {
+            "a released"
+        } else {
+            "an"
+        };
         let detail = || {
             format!(
                 "{} at offset {offset} of {state} allocation of {} bytes",
@@ -209,6 +211,6 @@ impl Context<'_> {
             )
         };
         self.report(wave, lane, kind, detail);
-        nearest.shelters(address, bytes)
+        nearest.holds_with_red_zones(address, bytes)
     }
 }

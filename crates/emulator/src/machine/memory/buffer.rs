@@ -1,4 +1,5 @@
-//! The instructions that reach memory through a descriptor. Compilers use them for the stack, and rocBLAS for all.
+//! The instructions that reach memory through a descriptor. Compilers use them for the stack, and
+//! rocBLAS for all.
 
 use super::bounds::Addresses;
 use super::transfer::Transfer;
@@ -29,10 +30,8 @@ impl Buffer {
             has_offset,
             ..
         } = instruction.access;
-        let (layout, register) = (
-            wave.scalars[usize::from(descriptor) + 1],
-            instruction.sources[0],
-        );
+        let layout = wave.scalars[usize::from(descriptor) + 1];
+        let register = instruction.sources[0];
         let offsets = if has_offset {
             wave.row(register + u16::from(has_index))
         } else {
@@ -75,7 +74,7 @@ impl Buffer {
             None => &self.offsets,
         };
         let (active, inside) = (wave.exec(), self.lanes_inside(at));
-        context.reach_global(
+        context.access_global(
             wave,
             transfer,
             &Addresses::sum(base, offsets, &[0; LANES]),
@@ -88,33 +87,30 @@ impl Buffer {
 }
 
 pub fn access(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
-    let (buffer, transfer) = (Buffer::of(wave, instruction), Transfer::of(instruction));
+    let buffer = Buffer::of(wave, instruction);
+    let transfer = Transfer::of(instruction);
     if buffer.is_interleaved {
         // The scalar parts count the bytes of all lanes together.
         let frame = (buffer.base as u32).wrapping_add(buffer.scalar_offset) / LANES as u32;
-        return context.reach_scratch(
+        return context.access_scratch(
             wave,
             &transfer,
             &row_of(|lane| buffer.offsets[lane].wrapping_add(frame)),
             wave.exec(),
         );
     }
-    let (words, is_atomic) = (
-        u32::from(transfer.access.bytes / 4),
-        matches!(transfer.access.direction, Direction::Atomic(_)),
-    );
+    let words = u32::from(transfer.access.bytes / 4);
+    let is_atomic = matches!(transfer.access.direction, Direction::Atomic(_));
     if words <= 1 || is_atomic || buffer.lanes_inside(0) == buffer.lanes_inside(4 * (words - 1)) {
         return buffer.reach(wave, context, &transfer, 0);
     }
     // The buffer ends within some lane's access, and each dword counts for itself.
     for word in 0..words {
-        let (access, register) = (
-            Access {
-                bytes: 4,
-                ..transfer.access
-            },
-            transfer.data + word as usize,
-        );
+        let access = Access {
+            bytes: 4,
+            ..transfer.access
+        };
+        let register = transfer.data + word as usize;
         buffer.reach(
             wave,
             context,
@@ -145,7 +141,7 @@ pub fn load_to_lds(wave: &mut Wave, instruction: &Instruction, context: &mut Con
         },
         ..load
     };
-    context.reach_lds(
+    context.access_lds(
         wave,
         &store,
         &row_of(|lane| start + 4 * lane as u32),

@@ -30,7 +30,7 @@ pub fn global(wave: &mut Wave, instruction: &Instruction, context: &mut Context)
             Addresses::sum(base, wave.row(instruction.sources[0]), &[0; LANES])
         }
     };
-    context.reach_global(wave, &Transfer::of(instruction), &addresses, wave.exec());
+    context.access_global(wave, &Transfer::of(instruction), &addresses, wave.exec());
 }
 
 pub fn scratch(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
@@ -39,23 +39,21 @@ pub fn scratch(wave: &mut Wave, instruction: &Instruction, context: &mut Context
         base => [wave.scalars[usize::from(base)]; LANES],
     };
     let offsets = row_of(|lane| bases[lane].wrapping_add_signed(instruction.offset));
-    context.reach_scratch(wave, &Transfer::of(instruction), &offsets, wave.exec());
+    context.access_scratch(wave, &Transfer::of(instruction), &offsets, wave.exec());
 }
 
 /// Each lane's address says which memory it means.
 pub fn generic(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
-    let (transfer, addresses, active) = (
-        Transfer::of(instruction),
-        whole_addresses(wave, instruction),
-        wave.exec(),
-    );
+    let transfer = Transfer::of(instruction);
+    let addresses = whole_addresses(wave, instruction);
+    let active = wave.exec();
     let [shared, private] = [SHARED_APERTURE, PRIVATE_APERTURE]
         .map(|it| active & lanes_where(|lane| addresses.high[lane] == it));
     if shared != 0 {
-        context.reach_lds(wave, &transfer, &addresses.low, shared);
+        context.access_lds(wave, &transfer, &addresses.low, shared);
     }
     if private != 0 {
-        context.reach_scratch(wave, &transfer, &addresses.low, private);
+        context.access_scratch(wave, &transfer, &addresses.low, private);
     }
-    context.reach_global(wave, &transfer, &addresses, active & !shared & !private);
+    context.access_global(wave, &transfer, &addresses, active & !shared & !private);
 }

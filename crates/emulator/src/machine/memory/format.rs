@@ -29,7 +29,8 @@ struct Format {
 }
 
 impl Format {
-    /// From a descriptor's last word. None for the packed and scaled formats, which only graphics uses.
+    /// From a descriptor's last word. None for the packed and scaled formats, which only graphics
+    /// uses.
     fn of(word: u32) -> Option<Self> {
         let (channels, bytes) = match bits(word, 18, 15) {
             1 => (1, 1),

@@ -20,29 +20,24 @@ fn lanes_past(size: u32, offsets: &Row, bytes: u8) -> u64 {
 
 impl Context<'_> {
     #[inline]
-    pub(super) fn reach_lds(
+    pub(super) fn access_lds(
         &mut self,
         wave: &mut Wave,
         transfer: &Transfer,
         offsets: &Row,
         active: u64,
     ) {
-        let (outside, mut refused) = (
-            active & lanes_past(self.lds.size, offsets, transfer.access.bytes),
-            0,
-        );
+        let outside = active & lanes_past(self.lds.size, offsets, transfer.access.bytes);
+        let mut refused = 0;
         if outside != 0 {
-            refused = self.stray_in_lds(wave, transfer, offsets, outside);
+            refused = self.report_outside_lds(wave, transfer, offsets, outside);
         }
         if matches!(transfer.access.direction, Direction::Atomic(_)) {
             refused |= self.misaligned(wave, &transfer.access, offsets, active);
         }
         let inside = active & !outside & !refused;
-        if self
-            .lds
-            .shadow
-            .as_mut()
-            .is_some_and(|it| it.record(wave.number, &transfer.access, offsets, inside))
+        if let Some(shadow) = &mut self.lds.shadow
+            && shadow.record(wave.number, &transfer.access, offsets, inside)
         {
             self.report_hazard(wave, transfer, offsets, inside);
         }
@@ -62,9 +57,10 @@ impl Context<'_> {
         }
     }
 
-    /// Returns the lanes that are beyond what a card would have granted. There a read gives 0, and a write is dropped.
+    /// Returns the lanes that are beyond what a card would have granted. There a read gives 0, and
+    /// a write is dropped.
     #[cold]
-    fn stray_in_lds(
+    fn report_outside_lds(
         &mut self,
         wave: &Wave,
         transfer: &Transfer,
@@ -83,7 +79,9 @@ impl Context<'_> {
         };
         let lane = lanes.trailing_zeros() as usize;
         if self.lds.shadow.is_some() {
-            let (verb, bytes, offset) = (access.verb(), access.bytes, offsets[lane] as i32);
+            let verb = access.verb();
+            let bytes = access.bytes;
+            let offset = offsets[lane] as i32;
             self.report(wave, Some(lane), kind, || {
                 format!("a {verb} of {bytes} bytes at offset {offset} of {size} bytes of LDS")
             });
@@ -108,18 +106,20 @@ impl Context<'_> {
                 .clone()
                 .filter(matters)
                 .filter_map(|at| Some((at, shadow.hazard(wave.number, access, at)?)));
-            if let Some((at, Hazard::Race { other, deed })) =
+            if let Some((at, Hazard::Race { other, past_access })) =
                 hazards.clone().find(|it| it.1 != Hazard::Unwritten)
             {
                 let (own, verb) = (wave.number, access.verb());
                 let detail = || {
                     format!(
-                        "wavefront {own} {verb}s byte {at} of LDS, which wavefront {other} {deed} since the last barrier"
+                        "wavefront {own} {verb}s byte {at} of LDS, which wavefront {other} \
+                         {past_access} since the last barrier"
                     )
                 };
                 return self.report(wave, Some(lane), Kind::LdsRace, detail);
             }
-            // A read that is partly written is that of a structure with holes, or one that the compiler has widened.
+            // A read that is partly written is that of a structure with holes, or one that the
+            // compiler has widened.
             if hazards.nth(bytes.len() - 1).is_some() {
                 let detail = || {
                     format!(
@@ -148,25 +148,24 @@ fn offsets_of(wave: &Wave, instruction: &Instruction, added: u32) -> Row {
 
 pub fn single(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
     let offsets = offsets_of(wave, instruction, instruction.offset as u32);
-    context.reach_lds(wave, &transfer_of(instruction), &offsets, wave.exec());
+    context.access_lds(wave, &transfer_of(instruction), &offsets, wave.exec());
 }
 
 pub fn paired(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
-    let (first, bytes) = (transfer_of(instruction), instruction.access.bytes);
+    let first = transfer_of(instruction);
+    let bytes = instruction.access.bytes;
     let second = Transfer {
         destination: first.destination + usize::from(bytes / 4),
         data: first.second,
         ..first
     };
-    let (unit, counts) = (
-        u32::from(bytes) * u32::from(instruction.access.stride),
-        instruction.offset as u32,
-    );
+    let unit = u32::from(bytes) * u32::from(instruction.access.stride);
+    let counts = instruction.offset as u32;
     // Both are taken first, since the first load may overwrite the address.
     let offsets = [
         offsets_of(wave, instruction, (counts & 0xFF) * unit),
         offsets_of(wave, instruction, (counts >> 8) * unit),
     ];
-    context.reach_lds(wave, &first, &offsets[0], wave.exec());
-    context.reach_lds(wave, &second, &offsets[1], wave.exec());
+    context.access_lds(wave, &first, &offsets[0], wave.exec());
+    context.access_lds(wave, &second, &offsets[1], wave.exec());
 }

@@ -21,10 +21,8 @@ pub struct Transfer {
 impl Transfer {
     #[inline]
     pub fn of(instruction: &Instruction) -> Self {
-        let (access, data) = (
-            instruction.access,
-            usize::from(instruction.sources[1] - VGPR),
-        );
+        let access = instruction.access;
+        let data = usize::from(instruction.sources[1] - VGPR);
         Self {
             access,
             destination: instruction.destination.into(),
@@ -90,9 +88,9 @@ impl Transfer {
         let rows = &mut wave.vectors[self.destination..][..WORDS];
         for_each_lane(lanes, |lane| {
             let words = unsafe { place(lane).cast::<[u32; WORDS]>().read_unaligned() };
-            rows.iter_mut()
-                .zip(words)
-                .for_each(|(row, word)| row[lane] = word);
+            for (row, word) in rows.iter_mut().zip(words) {
+                row[lane] = word;
+            }
         });
     }
 
@@ -116,7 +114,8 @@ impl Transfer {
             half,
             ..
         } = self.access;
-        let (row, unused) = (&mut wave.vectors[self.destination], 32 - 8 * bytes);
+        let row = &mut wave.vectors[self.destination];
+        let unused = 32 - 8 * bytes;
         let (shift, written) = half.map_or((0, u32::MAX), |shift| (shift, 0xFFFF << shift));
         for_each_lane(lanes, |lane| {
             let value: u32 = match bytes {
@@ -133,7 +132,8 @@ impl Transfer {
     }
 
     unsafe fn store_part(&self, wave: &Wave, lanes: u64, place: impl Fn(usize) -> *mut u8) {
-        let (row, shift) = (&wave.vectors[self.data], self.access.half.unwrap_or(0));
+        let row = &wave.vectors[self.data];
+        let shift = self.access.half.unwrap_or(0);
         for_each_lane(lanes, |lane| match self.access.bytes {
             1 => unsafe { place(lane).write((row[lane] >> shift) as u8) },
             _ => unsafe {
@@ -163,7 +163,8 @@ impl Transfer {
                     },
                 )
             };
-            let (data, second) = (operand(self.data), operand(self.second));
+            let data = operand(self.data);
+            let second = operand(self.second);
             let new = |old| update.applied(old, data, second, is_wide);
             let old = match is_wide {
                 true => {

@@ -1,4 +1,4 @@
-// The CPU's twins of one call's "cuda" tensors. A twin has the same memory, so nothing is copied on
+// The CPU's views of one call's "cuda" tensors. A view has the same memory, so nothing is copied on
 // the way in.
 #pragma once
 #include <ATen/core/Tensor.h>
@@ -6,22 +6,22 @@
 #include "device.h"
 
 namespace dcuforge {
-class Twins {
+class CpuViews {
  public:
   // Whether the CPU gets a copy in float of each tensor of halves.
   const bool widens;
 
-  explicit Twins(bool widens) : widens(widens) {}
+  explicit CpuViews(bool widens) : widens(widens) {}
 
   static bool is_narrow(at::ScalarType type) { return type == at::kHalf || type == at::kBFloat16; }
 
   c10::Storage on_cpu(const c10::Storage& real) {
     for (const auto& pair : storages)
-      if (pair.real.is_alias_of(real)) return pair.twin;
+      if (pair.real.is_alias_of(real)) return pair.view;
     c10::DataPtr borrowed(real.mutable_data(), c10::kCPU);
     storages.push_back({real, c10::Storage({}, real.nbytes(), std::move(borrowed),
                                            disguised_allocator(), real.resizable())});
-    return storages.back().twin;
+    return storages.back().view;
   }
 
   at::Tensor on_cpu(const at::Tensor& real, bool is_written) {
@@ -30,27 +30,27 @@ class Twins {
       pair.is_written |= is_written;
       return pair.given;
     }
-    at::Tensor twin =
+    at::Tensor view =
         real.is_cuda() ? over(on_cpu(real.storage()), c10::DispatchKey::CPU, real) : real;
     bool is_widened = widens && real.is_cuda() && is_narrow(real.scalar_type());
     if (is_widened) narrow_type = real.scalar_type();
-    tensors.push_back({real, twin, is_widened ? twin.to(at::kFloat) : twin, is_written});
+    tensors.push_back({real, view, is_widened ? view.to(at::kFloat) : view, is_written});
     return tensors.back().given;
   }
 
   // Gives the real tensors what the call did to their values, memory and shapes.
   void write_back() {
     for (const auto& pair : tensors)
-      if (pair.is_written && !pair.given.is_same(pair.twin))
-        pair.twin.resize_(pair.given.sizes()).copy_(pair.given);
+      if (pair.is_written && !pair.given.is_same(pair.view))
+        pair.view.resize_(pair.given.sizes()).copy_(pair.given);
     for (auto& pair : storages)
-      if (pair.real.data() != pair.twin.data()) take_over_grown(pair);
+      if (pair.real.data() != pair.view.data()) take_over_grown(pair);
     for (const auto& pair : tensors) {
       if (!pair.is_written || !pair.real.is_cuda()) continue;
-      if (c10::Storage storage = on_card(pair.twin.storage());
+      if (c10::Storage storage = on_card(pair.view.storage());
           !storage.is_alias_of(pair.real.storage()))
         pair.real.unsafeGetTensorImpl()->set_storage_keep_dtype(storage);
-      lay_out(pair.real, pair.twin);
+      lay_out(pair.real, pair.view);
     }
   }
 
@@ -64,11 +64,11 @@ class Twins {
 
  private:
   struct StoragePair {
-    c10::Storage real, twin;
+    c10::Storage real, view;
   };
   struct TensorPair {
-    // `given` is the twin, or its widened copy.
-    at::Tensor real, twin, given;
+    // `given` is the view, or its widened copy.
+    at::Tensor real, view, given;
     bool is_written;
   };
 
@@ -94,17 +94,17 @@ class Twins {
     return tensor;
   }
 
-  // The twin was resized, and got memory of the card from the disguised allocator.
+  // The view was resized, and got memory of the card from the disguised allocator.
   static void take_over_grown(StoragePair& pair) {
-    c10::DataPtr grown = pair.twin.set_data_ptr(c10::DataPtr(pair.twin.mutable_data(), c10::kCPU));
+    c10::DataPtr grown = pair.view.set_data_ptr(c10::DataPtr(pair.view.mutable_data(), c10::kCPU));
     grown.unsafe_set_device(pair.real.device());
     pair.real.set_data_ptr_noswap(std::move(grown));
-    pair.real.set_nbytes(pair.twin.nbytes());
+    pair.real.set_nbytes(pair.view.nbytes());
   }
 
   c10::Storage on_card(const c10::Storage& result) {
     for (const auto& pair : storages)
-      if (pair.twin.is_alias_of(result)) return pair.real;
+      if (pair.view.is_alias_of(result)) return pair.real;
     c10::Storage fresh({}, result.nbytes(), card_allocator(), true);
     if (result.nbytes()) std::memcpy(fresh.mutable_data(), result.data(), result.nbytes());
     storages.push_back({fresh, result});
