@@ -5,9 +5,6 @@ use object::{Object, ObjectSection};
 
 /// The sandbox's folder that holds a copy of the user's source.
 const SOURCE_FOLDER: &str = "/tree/";
-/// Under `run -- COMMAND`, a copy of each file lies below a folder of this name, under its whole
-/// path. That of a `.cu` file ends in `.cu.hip`.
-const SOURCE_COPY_FOLDER: &str = "/dcuforge-mirror";
 const NEARBY_BYTES: u64 = 64;
 
 pub struct Lines<'a>(addr2line::Context<EndianSlice<'a, LittleEndian>>);
@@ -56,9 +53,12 @@ impl<'a> Lines<'a> {
 
 /// Where a library's function was inlined, it is the line of the user's that called it.
 pub fn line_to_show(places: &[String]) -> Option<String> {
+    // Under `run -- COMMAND`, a copy of each file lies below this folder, under its whole path.
+    // That of a `.cu` file ends in `.cu.hip`.
+    let source_copy = format!("/{}", protocol::SOURCE_COPY);
     let own = places.iter().find_map(|place| {
         place
-            .split_once(SOURCE_COPY_FOLDER)
+            .split_once(&source_copy)
             .or_else(|| place.split_once(SOURCE_FOLDER))
     });
     own.map(|(_, place)| {
