@@ -222,6 +222,14 @@ impl Workspace {
         Ok(String::from_utf8_lossy(&output).into())
     }
 
+    /// What hipcc's preprocessor prints for lines of C. That is nothing if there is no hipcc.
+    pub fn preprocess(&self, lines: &[String]) -> Result<String> {
+        let script = self.sandbox.path("runtime/preprocess.sh");
+        let mut argv = vec!["bash", &script, self.hip_root(&[])?];
+        argv.extend(lines.iter().map(String::as_str));
+        self.output_of(&argv)
+    }
+
     pub fn python_version(&self) -> Result<String> {
         let said = self.output_of(&[&self.survey.python, "--version"])?;
         Ok(said.split_whitespace().last().unwrap_or_default().into())

@@ -231,21 +231,22 @@ impl Unit<'_> {
 
     fn lanes(&self) -> Result<&Lanes> {
         let scan_copy = || {
-            let Some(mirror) = &self.waiting.greeting.source_copy else {
+            let Some(copy) = &self.waiting.greeting.source_copy else {
                 return Lanes::new(Evidence::default(), self.server.options);
             };
             let scratch = Scratch::new()?;
             self.server
                 .workspace
                 .sandbox
-                .get(mirror, &scratch.join("mirror.tar"))?;
+                .get(copy, &scratch.join("copy.tar"))?;
             unpack(
-                &scratch.join("mirror.tar"),
+                &scratch.join("copy.tar"),
                 scratch.path(),
                 &"the copy of a source",
             )?;
-            let root = scratch.join(Path::new(mirror).file_name().unwrap_or_default());
-            let mut evidence = scan(&root, &root, "", true, self.server.rules).lanes;
+            let root = scratch.join(Path::new(copy).file_name().unwrap_or_default());
+            let scanned = scan(&root, &root, "", true, self.server.rules).lanes;
+            let mut evidence = scanned.finish(&|lines| self.server.workspace.preprocess(lines))?;
             // Each copy lies under its original's whole path, and a .cu file's has a second ending.
             for place in evidence
                 .for_32

@@ -58,7 +58,9 @@ pub fn scan_source(
     };
     let steps = recipe.steps.join("\n");
     let scanned = scan(root, folder, &steps, prepared.facts.fixes_time, rules);
-    Ok((Lanes::new(scanned.lanes, options)?, scanned.warnings))
+    let preprocess = |lines: &[String]| prepared.workspace.preprocess(lines);
+    let evidence = scanned.lanes.finish(&preprocess)?;
+    Ok((Lanes::new(evidence, options)?, scanned.warnings))
 }
 
 /// For compiles with no source and no steps of ours.

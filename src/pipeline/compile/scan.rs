@@ -2,7 +2,7 @@
 //! varies between builds.
 
 use crate::model::{NEEDS_PORT, Shortfall, ShortfallKind, Warning, place_of};
-use crate::repair::lanes::{self, Evidence};
+use crate::repair::lanes;
 use crate::rules::Rules;
 use crate::source::{files_in, text_of};
 use regex::Regex;
@@ -16,7 +16,7 @@ const C_SUFFIXES: [&str; 11] = [
 const MAX_PLACES: usize = 1000;
 
 pub struct Scanned {
-    pub lanes: Evidence,
+    pub lanes: lanes::Scan,
     pub warnings: Vec<Warning>,
 }
 
@@ -109,7 +109,7 @@ pub fn scan(root: &Path, folder: &Path, steps: &str, fixes_time: bool, rules: &R
         .into_iter()
         .chain(ports.into_iter().map(|it| it.1));
     Scanned {
-        lanes: warps.finish(),
+        lanes: warps,
         warnings: warnings.filter(|it| !it.places.is_empty()).collect(),
     }
 }
