@@ -1,7 +1,7 @@
 //! Makes the plan's changes to its tree, and tells them as a diff.
 
 use crate::python_regex::{BytesPattern, Pattern};
-use crate::work;
+use crate::{process, work};
 use anyhow::{Context, Result, ensure};
 use protocol::{Edit, Plan};
 use serde::{Deserialize, Serialize};
@@ -149,17 +149,17 @@ impl<'a> Editor<'a> {
         self.changes.insert(file.into(), change);
     }
 
-    /// For files that hipify skips: by their ending, their place, or the way that they are included.
+    /// For files that hipify skips: by their ending, their place, or how they are included.
     fn hipify(&mut self, files: &[PathBuf], python: &str) -> Result<()> {
         let originals: Result<Vec<_>> = files.iter().map(|file| self.read(file)).collect();
-        let output = Command::new(python)
-            .arg(work::path("runtime/hipify_skipped.py"))
+        let mut hipify = Command::new(python);
+        hipify
+            .arg(work::runtime("hipify_skipped.py"))
             .args(files.iter().map(|file| self.tree.join(file)))
             // The hook is to patch nothing.
-            .env("DCUFORGE_ROLE", "test")
-            .output()
-            .with_context(|| format!("cannot run {python}"))?;
-        let messages = String::from_utf8_lossy(&output.stderr);
+            .env("DCUFORGE_ROLE", "test");
+        let output = process::output(&mut hipify)?;
+        let messages = process::messages(output.status, &output.stderr);
         ensure!(output.status.success(), "hipify failed\n{messages}");
         for (file, before) in files.iter().zip(originals?) {
             let after = self.read(file)?;
