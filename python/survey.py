@@ -11,6 +11,7 @@ import math
 import os
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Dict, List, Optional
 
@@ -136,6 +137,7 @@ def main() -> None:
         "env": {name: value for name, value in os.environ.items() if is_text(name + value)},
         "python": sys.executable,
         "python_prefix": sys.base_prefix,
+        "python_compilers": [sysconfig.get_config_var(name) or "" for name in ("CC", "CXX")],
         "hip_root": root,
         "facade": cuda_header_folders(root),
         "cores": cores(),

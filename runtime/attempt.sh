@@ -3,12 +3,13 @@
 # torch tracks no headers for HIP files, so an old tree would keep objects that a fix should change.
 set -e
 work=$1
-rm -rf "$work/tree" "$work/calls" "$work/prefix" "$work/originals" "$work/ported" "$work/unhooked" "$work/unedited"
+launcher=$work/runtime/dcuforge-launcher
+rm -rf "$work"/{tree,calls,prefix,originals,ported,unhooked,unedited}
 mkdir "$work/calls" "$work/prefix"
 [ ! -d "$work/needs" ] || cp -a "$work/needs/." "$work/prefix"
 cp -a "$work/source" "$work/tree"
-[ ! -f "$work/ages.json" ] || python -I "$work/runtime/set_times.py" "$work/ages.json" "$work/tree"
-python "$work/runtime/apply_edits.py"
+[ ! -f "$work/ages.json" ] || "$launcher" set-times "$work/ages.json" "$work/tree"
+"$launcher" apply-edits
 if [ -n "$DCUFORGE_STEPS_CACHE" ]; then
     # In a container we may be root, and the cache is the user's. One that cannot be written fails
     # no build.
@@ -17,4 +18,4 @@ fi
 [ $# = 1 ] || exit 0
 cd "$work/tree"
 umask 022
-PATH=$work/pretend:$PATH exec bash -e -o pipefail "$work/steps.sh"
+PATH=$work/stubs:$PATH exec bash -e -o pipefail "$work/steps.sh"

@@ -8,7 +8,7 @@ import re
 import shlex
 from typing import Any
 
-PRETEND = os.path.normpath(os.path.join(os.path.abspath(__file__), "../../../pretend"))
+STUBS = os.path.normpath(os.path.join(os.path.abspath(__file__), "../../../stubs"))
 BY_PATH = re.compile(
     r"(?<![\w/.}-])/[\w/.-]+/(rocminfo|rocm_agent_enumerator|amdgpu-arch)(?![\w/.-])"
 )
@@ -20,7 +20,7 @@ def redirected(command: Any, is_for_shell: bool) -> Any:
     text = os.fspath(command) if isinstance(command, os.PathLike) else command
     if not isinstance(text, str) or not BY_PATH.search(text):
         return command
-    folder = shlex.quote(PRETEND) if is_for_shell else PRETEND
+    folder = shlex.quote(STUBS) if is_for_shell else STUBS
     return BY_PATH.sub(lambda match: f"{folder}/{match[1]}", text)
 
 

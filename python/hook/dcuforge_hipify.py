@@ -11,7 +11,7 @@ from typing import IO, Any, Dict, Optional
 import dcuforge_plan
 
 # It has a link to each original, named by the translation's path.
-ORIGINALS = os.path.join(os.path.dirname(dcuforge_plan.PATH), "originals")
+ORIGINALS = os.path.join(dcuforge_plan.ROOT, "originals")
 
 
 def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[Any]:
@@ -25,13 +25,9 @@ def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[
 
 
 def link_of(translation: str) -> str:
+    """The launcher finds the link by the same name."""
     digest = hashlib.sha256(os.fsencode(os.path.realpath(translation))).hexdigest()
     return os.path.join(ORIGINALS, digest[:32])
-
-
-def hipified_from(translation: str) -> Optional[str]:
-    link = link_of(translation)
-    return os.readlink(link) if os.path.isfile(link) else None
 
 
 def note_originals(results: Dict[str, Any]) -> None:

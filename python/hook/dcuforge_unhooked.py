@@ -4,10 +4,10 @@ import contextlib
 import os
 import sys
 
-from dcuforge_plan import PATH
+from dcuforge_plan import ROOT
 
 # src/compile/mod.rs reads it.
-NOTES = os.path.join(os.path.dirname(PATH), "unhooked")
+NOTES = os.path.join(ROOT, "unhooked")
 
 
 def tell(target: str, why: object) -> None:

@@ -1,4 +1,7 @@
-"""The virtual environment of a folder's commands. It sees the toolchain's packages, and pip installs into it alone."""
+"""environment.py FOLDER: make the virtual environment of a project's commands.
+
+It sees the toolchain's packages, and pip installs into it alone.
+"""
 
 import contextlib
 import os
@@ -9,7 +12,6 @@ import sysconfig
 import tempfile
 import venv
 from pathlib import Path
-from typing import Dict
 
 # pip must not put another build of these in front of the toolchain's.
 PINNED = ("torch", "torchvision", "torchaudio", "triton", "numpy")
@@ -33,8 +35,9 @@ def create_overlay(folder: Path) -> Path:
     packages = Path(sysconfig.get_path("purelib", "posix_prefix", {"base": str(folder)}))
     # pip installs to the user's own folder where it may not write to Python's.
     seen = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    # The toolchain's Python may be a virtual environment itself, which `--system-site-packages` would look past.
-    # pip before 26.2 hides a folder from an isolated build only if a plain line names it.
+    # The toolchain's Python may be a virtual environment itself, which `--system-site-packages`
+    # would look past. pip before 26.2 hides a folder from an isolated build only if a plain line
+    # names it.
     lines = [
         f"{path}\nimport site; site.addsitedir({path!a})\n"
         for path in seen + site.getsitepackages()
@@ -47,24 +50,14 @@ def create_overlay(folder: Path) -> Path:
 
 
 def create(folder: Path) -> None:
-    create_overlay(folder)
-    (folder / "constraints.txt").write_text(pins())
+    with tempfile.TemporaryDirectory(dir=str(folder.parent)) as beside:
+        unfinished = Path(beside, folder.name)
+        create_overlay(unfinished)
+        (unfinished / "constraints.txt").write_text(pins())
+        # Another run may have been quicker.
+        with contextlib.suppress(OSError):
+            unfinished.rename(folder)
 
 
-def variables(parent: Path) -> Dict[str, str]:
-    """Makes the environment if it is missing, and returns what puts it in force."""
-    folder = parent / "python"
-    if not folder.exists():
-        with tempfile.TemporaryDirectory(dir=str(parent)) as beside:
-            create(Path(beside, "python"))
-            # Another run may have been quicker.
-            with contextlib.suppress(OSError):
-                os.rename(Path(beside, "python"), folder)
-    return {
-        "VIRTUAL_ENV": str(folder),
-        "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
-        # As an address, since pip parts this at spaces.
-        "PIP_CONSTRAINT": f"{(folder / 'constraints.txt').as_uri()} {os.environ.get('PIP_CONSTRAINT', '')}".strip(),
-        # pip takes 0 here to mean --no-build-isolation. An isolated build would fetch a torch for CUDA.
-        "PIP_NO_BUILD_ISOLATION": os.environ.get("PIP_NO_BUILD_ISOLATION", "0"),
-    }
+if __name__ == "__main__":
+    create(Path(sys.argv[1]))

@@ -1,6 +1,6 @@
-"""translate.py SOURCE FOLDER...: edit and hipify the copy of a source, in place. The plan comes on stdin.
+"""translate.py SOURCE FOLDER...: hipify the copy of a source, in place. The plan comes on stdin.
 
-The folders are those of the copy's include path. Without DCUFORGE_HIPIFY, only the plan's edits are made.
+The folders are those of the copy's include path.
 """
 
 import importlib
@@ -11,10 +11,8 @@ import sys
 from pathlib import Path
 from typing import Any, List
 
-sys.path.insert(1, str(Path(__file__).resolve().parents[1]))
 sys.path.insert(1, str(Path(__file__).resolve().parents[1] / "hook"))
 
-import apply_edits
 import dcuforge_hipify
 import dcuforge_plan
 
@@ -36,11 +34,9 @@ def translate(plan: dcuforge_plan.Plan, source: str, folders: List[str]) -> None
     renamed = module.get_hip_file_path
 
     def path_of_translation(path: str, *args: Any, **options: Any) -> str:
-        return (
-            path
-            if os.path.isfile(os.path.join(plan.tree, path))
-            else str(renamed(path, *args, **options))
-        )
+        if os.path.isfile(os.path.join(plan.tree, path)):
+            return path
+        return str(renamed(path, *args, **options))
 
     module.get_hip_file_path = path_of_translation
     first_lines = {
@@ -64,11 +60,4 @@ def translate(plan: dcuforge_plan.Plan, source: str, folders: List[str]) -> None
             path.write_bytes(ADDED_LINE + b"#line 1\n" + text[len(ADDED_LINE) :])
 
 
-def main(source: str, folders: List[str]) -> None:
-    plan = dcuforge_plan.plan_of(json.load(sys.stdin))
-    apply_edits.apply(plan)
-    if "DCUFORGE_HIPIFY" in os.environ:
-        translate(plan, source, folders)
-
-
-main(sys.argv[1], sys.argv[2:])
+translate(dcuforge_plan.plan_of(json.load(sys.stdin)), sys.argv[1], sys.argv[2:])

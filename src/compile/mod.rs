@@ -142,8 +142,11 @@ impl<'a> Compiler<'a> {
         let has_history = (!settings.histories.is_empty()).then_some("--git");
         let clang = [&settings.facts.clang, &settings.facts.device_libraries]
             .map(|it| it.as_deref().unwrap_or(""));
-        let command = workspace.program("shadow.py").args([root]).args(clang);
-        let command = command
+        let command = workspace
+            .launcher("shadow")
+            .args([root])
+            .args(clang)
+            .args(&workspace.survey.python_compilers)
             .args(has_history)
             .args(settings.is_archive.then_some("--archive"))
             .in_env(&env);
@@ -301,14 +304,14 @@ impl<'a> Compiler<'a> {
         unpack(&folder.join("listings.tar"), folder, &"the assembly")
     }
 
-    /// Why Python refuses one of the fix's regular expressions.
+    /// Why one of the fix's regular expressions is refused.
     pub fn flaw_of(&self, fix: &Fix) -> Result<Option<String>> {
         let words: Vec<_> = fix.patterns().into_iter().flatten().collect();
         if words.is_empty() {
             return Ok(None);
         }
         self.workspace.ask(
-            &self.workspace.program("check_fix.py").args(words),
+            &self.workspace.launcher("check-fix").args(words),
             "check a fix",
         )
     }
@@ -332,7 +335,7 @@ impl<'a> Compiler<'a> {
         if self.has_edited.load(Ordering::Relaxed) {
             let outcome = self
                 .workspace
-                .run(&self.workspace.program("apply_edits.py"), |_| Ok(()))?;
+                .run(&self.workspace.launcher("apply-edits"), |_| Ok(()))?;
             if outcome.code != 0 {
                 let message = format!(
                     "dcuforge could not edit its copy of the source\n{}",

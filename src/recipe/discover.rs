@@ -77,7 +77,7 @@ fn has_native_plan(folder: &Path) -> bool {
     })
 }
 
-/// Whether python/native/build.py knows how to build a folder.
+/// Whether the launcher's `build` knows how to build a folder.
 pub fn is_native_project(folder: &Path) -> bool {
     has_native_plan(folder)
         || files_in(folder, 1)

@@ -1,7 +1,7 @@
 //! Which files of a source are older than which. make, Cython and setuptools decide by that what
 //! to build again.
 //!
-//! A build gets the order alone, and never the times. python/set_times.py is the other end.
+//! A build gets the order alone, and never the times. The launcher's `set-times` reads it.
 
 use super::text_of;
 use crate::error::Result;

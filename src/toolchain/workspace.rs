@@ -70,6 +70,8 @@ pub struct Survey {
     pub python: String,
     /// Where that Python has its own headers and library.
     pub python_prefix: String,
+    /// The commands for C and for C++ that built that Python. distutils uses them by default.
+    pub python_compilers: [String; 2],
     pub hip_root: Option<String>,
     /// The folders that hold CUDA's own headers.
     pub facade: Vec<String>,

@@ -17,7 +17,7 @@ signature = [{ pattern = 'error: #error needs an edit' }]
 fix.edit = { name = 'no error', files = 'a\.cpp', find = '#error needs an edit', replace = '' }
 "#;
 
-/// The loader refuses an unknown or a missing key. This also holds each value to the type that the loader declares.
+/// Prints the whole plan, once each key that the loader reads has the type that it declares.
 const PRINT_PLAN: &str = r#"
 import dcuforge_plan, json, typing
 
@@ -31,14 +31,17 @@ def checked(value, kind):
     if origin is dict:
         return {key: checked(it, kind.__args__[1]) for key, it in value.items()}
     if isinstance(value, tuple):
-        return {name: checked(getattr(value, name), it) for name, it in kind.__annotations__.items()}
+        fields = kind.__annotations__.items()
+        return {name: checked(getattr(value, name), it) for name, it in fields}
     return value
 
-print(json.dumps(checked(dcuforge_plan.load(), dcuforge_plan.Plan)))
+loaded = checked(dcuforge_plan.load(), dcuforge_plan.Plan)
+with open(dcuforge_plan.ROOT + "/plan.json", "rb") as file:
+    print(json.dumps({**json.load(file), **loaded}))
 "#;
 
 #[test]
-fn the_loader_reads_every_key_of_a_plan_that_a_build_wrote() {
+fn the_loader_reads_its_keys_of_a_plan_that_a_build_wrote() {
     let bench = Bench::new();
     bench.write("config/rules/needs-flag.toml", FLAG_RULE);
     bench.write("config/rules/needs-edit.toml", EDIT_RULE);
@@ -75,8 +78,8 @@ fn the_loader_reads_every_key_of_a_plan_that_a_build_wrote() {
     let shim_folders = format!("{} {}", plan["overlays"], plan["leading_flags"]);
     assert!(shim_folders.contains("/shims/half-math-"), "{plan}");
     let change = json!({
-        "name": null, "compiler": "host", "link": false, "first": false,
-        "add": ["-DFLAG"], "drop": ["-a"], "drop_with_value": ["-b"], "replace": {"-d": "-e"},
+        "name": null, "compiler": "host", "link": false,
+        "add": ["-DFLAG"], "drop": ["-a"], "drop-with-value": ["-b"], "replace": {"-d": "-e"},
     });
     assert_eq!(plan["flags"], json!([change]));
     let edit = json!({"name": "no error", "files": r"a\.cpp", "find": "#error needs an edit", "replace": ""});

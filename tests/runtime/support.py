@@ -28,45 +28,13 @@ __all__ = ["dcuforge_ninja", "dcuforge_plan"]
 
 ENV = {"PATH": os.environ["PATH"]}
 GFX906 = {"id": "gfx906:xnack-", "name": "gfx906", "lanes": 64}
-# tests/cli/runtime.rs holds the loader to the keys that Rust writes.
+# tests/cli/runtime.rs compares the loader with the keys that Rust writes.
 EMPTY_PLAN = {
     "tree": str(TREE),
-    "python": sys.executable,
-    "python_prefix": sys.base_prefix,
-    "root": str(TOOLCHAIN),
-    "shadow": str(WORK / "shadow"),
-    "archive": False,
-    "root_variables": {},
-    "takes_cuid": False,
-    "overlays": [],
-    "leading_flags": [],
-    "hidden_includes": [],
-    "flags": [],
-    "edits": [],
-    "translated": [],
     "untranslated": [],
     "targets": [],
-    "histories": {},
-    "env": {},
-    "jobs": 1,
-    "mounted": [],
     "cache": None,
-    "shared_cache": None,
-    "fills_shared_cache": False,
-    "cache_bytes": 0,
-    "toolchain": "test",
-    "host_clang": None,
     "torch_first": False,
-    "cuda_layer": None,
-}
-NO_CHANGE = {
-    "name": None,
-    "compiler": "all",
-    "link": False,
-    "add": [],
-    "drop": [],
-    "drop-with-value": [],
-    "replace": {},
 }
 
 
@@ -79,7 +47,7 @@ def write(path, text=""):
 
 def plan(**keys):
     """Writes plan.json, and returns what the loader makes of it."""
-    write(WORK / "plan.json", json.dumps({**EMPTY_PLAN, **keys}))
+    write(WORK / "plan.json", json.dumps({**EMPTY_PLAN, **keys}, ensure_ascii=False))
     return dcuforge_plan.load()
 
 

@@ -92,7 +92,7 @@ pub fn run_command(
     let home = folders.home.as_deref().unwrap_or("".as_ref());
     let places = [&*folders.current, &python_environment, home];
     let mut supervised = workspace
-        .program("run/supervise.py")
+        .launcher("supervise")
         .args(places.map(Path::to_string_lossy))
         .args(command.argv)
         .in_env(&env);

@@ -39,7 +39,7 @@ pub fn collect(
         ArtifactKind::Wheel => workspace
             .program("collect_wheels.sh")
             .args([dist.to_string_lossy()]),
-        ArtifactKind::Archive => workspace.program("native/collect.py"),
+        ArtifactKind::Archive => workspace.launcher("collect"),
     };
     workspace.must(&command, "collect what the steps made", progress)?;
     workspace.sandbox.get("built", &scratch.join("built.tar"))?;

@@ -62,7 +62,8 @@ fn default_step(recipe: &Recipe, project: &Path, args: &str) -> Result<String> {
         )),
         ArtifactKind::Wheel => Err(refusal(origin, None, &[])),
         ArtifactKind::Archive if is_native_project(project) => Ok(format!(
-            "python -I \"$PREFIX/../runtime/native/build.py\" '{}' {args}",
+            "\"$PREFIX/../{}\" build '{}' {args}",
+            protocol::LAUNCHER,
             file_name(&recipe.name)
         )),
         ArtifactKind::Archive => Err(Error::usage(format!(
