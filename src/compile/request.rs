@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 
 /// Where a sandbox has what is not the toolchain's.
 const NOT_OF_TOOLCHAIN: [&str; 6] = ["/dcuforge", "/dev", "/proc", "/sys", "/tmp", "/var/tmp"];
-/// The sandbox that fills the cache has its own of these. torch finds HIP's headers through the shadow.
+/// The sandbox that fills the cache has its own of these. torch finds HIP's headers through the
+/// shadow.
 const OF_DCUFORGE: [&str; 3] = [
     "/dcuforge/shims/",
     "/dcuforge/runtime/",
@@ -22,7 +23,8 @@ fn whole(pattern: &str) -> Regex {
     Regex::new(&format!("^(?:{})$", pattern.replace(r"\w", "[:word:]"))).expect("valid")
 }
 
-/// Some hipcc hand their arguments to a shell, so none of these takes a character that means something there.
+/// Some hipcc hand their arguments to a shell, so none of these takes a character that means
+/// something there.
 static PATH: LazyLock<Regex> = LazyLock::new(|| whole(r"[\w.+/-]+"));
 static DEFINE: LazyLock<Regex> = LazyLock::new(|| whole(r#"-[DU][\w]+(=([\w.+-]*|"[\w.+-]*"))?"#));
 static COMPILER: LazyLock<Regex> = LazyLock::new(|| {
@@ -34,16 +36,17 @@ static PLAIN_FLAG: LazyLock<Regex> = LazyLock::new(|| {
         r"--?std(lib)?=[\w+]+|--driver-mode=g\+\+",
         r"-W[\w+=-]+|-Wl,[\w.,/=-]+",
         r"-[fm][\w.+-]+|-m(arch|tune|cpu|code-object-version)=[\w.-]+",
-        r"-f(visibility|openmp|clang-abi-compat|abi-version|fp-contract|diagnostics-color|error-limit)=[\w.-]+",
-        r"--(offload-arch|amdgpu-target)=[\w:+-]+|--cuda-(device|host)-only|--gpu-max-threads-per-block=[0-9]+",
+        r"-f(visibility|openmp|clang-abi-compat|abi-version|fp-contract)=[\w.-]+",
+        r"-f(diagnostics-color|error-limit)=[\w.-]+",
+        r"--(offload-arch|amdgpu-target)=[\w:+-]+|--cuda-(device|host)-only",
+        r"--gpu-max-threads-per-block=[0-9]+",
         r"--(no-)?offload-compress",
     ];
     whole(&flags.join("|"))
 });
 static TOUCHES_FILES: LazyLock<Regex> = LazyLock::new(|| {
-    whole(
-        r"-mllvm|-m(module|mlir).*|-f.*(plugin|module|dump|profile|coverage|trace|record|crash|save|dir|path|file).*",
-    )
+    let words = "plugin|module|dump|profile|coverage|trace|record|crash|save|dir|path|file";
+    whole(&format!("-mllvm|-m(module|mlir).*|-f.*({words}).*"))
 });
 
 /// One that has passed the check.
@@ -138,8 +141,13 @@ mod tests {
 
     fn checked(key: &str, value: Value) -> Option<Request> {
         let mut request = json!({
-            "wanted": "headers", "key": "0", "compiler": "/usr/bin/x86_64-linux-gnu-g++-14", "flags": [],
-            "folders": {"CPATH": ["/dcuforge/shims/half-0a1b2c3d"]}, "date": "315532800", "includes": ["<torch/all.h>"],
+            "wanted": "headers",
+            "key": "0",
+            "compiler": "/usr/bin/x86_64-linux-gnu-g++-14",
+            "flags": [],
+            "folders": {"CPATH": ["/dcuforge/shims/half-0a1b2c3d"]},
+            "date": "315532800",
+            "includes": ["<torch/all.h>"],
         });
         request[key] = value;
         Request::checked(&request.to_string())
@@ -147,10 +155,12 @@ mod tests {
 
     #[test]
     fn the_usual_flags_are_taken() {
-        let usual = r#"-O3 -std=c++17 -fPIC -fwrapv -pthread -B/opt/conda/compiler_compat -Wl,--sysroot=/ -fopenmp
-            -Werror=format-security -I/usr/lib/gcc/x86_64-linux-gnu/14/../../../../include -isystem/opt/conda/include
-            -I/dcuforge/shadow/include
-            -DPYBIND11_STDLIB="_libstdcpp" -UNDEBUG --offload-arch=gfx906:xnack- -fno-gpu-rdc -includehip/hip_runtime.h"#;
+        let usual = r#"-O3 -std=c++17 -fPIC -fwrapv -pthread -B/opt/conda/compiler_compat
+            -Wl,--sysroot=/ -fopenmp -Werror=format-security
+            -I/usr/lib/gcc/x86_64-linux-gnu/14/../../../../include
+            -isystem/opt/conda/include -I/dcuforge/shadow/include
+            -DPYBIND11_STDLIB="_libstdcpp" -UNDEBUG --offload-arch=gfx906:xnack-
+            -fno-gpu-rdc -includehip/hip_runtime.h"#;
         usual
             .split_whitespace()
             .for_each(|flag| assert!(checked("flags", json!([[flag]])).is_some(), "{flag}"));
@@ -159,10 +169,11 @@ mod tests {
 
     #[test]
     fn nothing_is_taken_that_runs_a_program_writes_a_file_or_is_the_packages() {
-        let flags =
-            "-fplugin=/usr/lib/a.so -fplugin-arg-a -wrapper -specs=a @a -o/dcuforge-cache/a -MFa -Wp,-MD,a -Wa,-a=b
-            -fmodule-mapper=a -fdump-tree-all -save-temps -mllvm a.cpp -B/dcuforge/shims/a -B/usr/../tmp -Ia
-            -I/dcuforge/tree -I//dcuforge-cache -I/dcuforge/shims/../tree -include-pch -include../a -O2;id -Ua;id";
+        let flags = "-fplugin=/usr/lib/a.so -fplugin-arg-a -wrapper -specs=a @a
+            -o/dcuforge-cache/a -MFa -Wp,-MD,a -Wa,-a=b -fmodule-mapper=a
+            -fdump-tree-all -save-temps -mllvm a.cpp -B/dcuforge/shims/a
+            -B/usr/../tmp -Ia -I/dcuforge/tree -I//dcuforge-cache
+            -I/dcuforge/shims/../tree -include-pch -include../a -O2;id -Ua;id";
         flags
             .split_whitespace()
             .for_each(|flag| assert!(checked("flags", json!([[flag]])).is_none(), "{flag}"));

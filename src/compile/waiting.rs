@@ -1,8 +1,8 @@
 //! A compiler call inside a user's command. Its launcher runs it under each plan that it is sent,
 //! until it gets a verdict.
 
-use super::Compiler;
 use super::call::Call;
+use super::compiler::Compiler;
 use crate::error::{Cause, Error, Result};
 use crate::model::Fix;
 use protocol::{Greeting, Order};
@@ -44,7 +44,7 @@ impl WaitingCall {
         fixes: &BTreeSet<Fix>,
         lanes: &dyn Fn() -> Result<u32>,
     ) -> Result<Call> {
-        let (mut plan, _) = compiler.plan(fixes, lanes)?;
+        let (mut plan, _) = compiler.planner.plan(fixes, lanes)?;
         if let Some(copy) = &self.greeting.source_copy {
             plan.tree = compiler.workspace.sandbox.path(copy);
         }

@@ -35,7 +35,8 @@ pub fn loading_scripts(
         .collect()
 }
 
-/// `/usr/local/bin/fastpt -T` is a script with an argument; `/opt/my env.sh` is a path with a space.
+/// `/usr/local/bin/fastpt -T` is a script with an argument; `/opt/my env.sh` is a path with a
+/// space.
 pub fn script(text: &str) -> Script {
     match text.split_once(" -") {
         Some((path, rest)) => [path.to_string()]
@@ -166,10 +167,17 @@ impl Workspace {
 
     /// Empty if there is none, and no target to compile for.
     pub fn hip_root(&self, targets: &[Target]) -> Result<&str> {
-        self.survey.hip_root.as_deref().or(targets.is_empty().then_some("")).ok_or_else(|| {
-            Error::usage("the toolchain has no hipcc: not under ROCM_PATH, /opt/dtk or /opt/rocm, and not on PATH")
-                .hint("name the script that sets it up with --env-script, or use a DTK or ROCm image.")
-        })
+        match &self.survey.hip_root {
+            Some(root) => Ok(root),
+            None if targets.is_empty() => Ok(""),
+            None => Err(Error::usage(
+                "the toolchain has no hipcc: not under ROCM_PATH, /opt/dtk or /opt/rocm, and not \
+                 on PATH",
+            )
+            .hint(
+                "name the script that sets it up with --env-script, or use a DTK or ROCm image.",
+            )),
+        }
     }
 
     /// A command that runs one of the scripts of runtime/ or python/.
@@ -302,9 +310,13 @@ fn survey(
     }
     ask(sandbox, &command)?.map_err(|outcome| match outcome.code {
         EXIT_LACKING => Error::usage(outcome.tail.lines().last().unwrap_or("")).hint(
-            "scripts are paths inside the toolchain. --env-script can also activate the environment that has torch.",
+            "scripts are paths inside the toolchain. --env-script can also activate the \
+             environment that has torch.",
         ),
-        _ => step_error("set up the toolchain's environment: a script ended the shell, or Python failed", &outcome),
+        _ => step_error(
+            "set up the toolchain's environment: a script ended the shell, or Python failed",
+            &outcome,
+        ),
     })
 }
 
@@ -332,7 +344,8 @@ impl<'a> Online<'a> {
         })
     }
 
-    /// The settings travel as additions to the environment, never as arguments, which anyone can list.
+    /// The settings travel as additions to the environment, never as arguments, which anyone can
+    /// list.
     pub fn around(&self, command: Command) -> Command {
         let argv = [
             vec!["bash".into(), self.sandbox.path("runtime/online.sh")],
@@ -355,7 +368,10 @@ impl<'a> Online<'a> {
         match by_line(|sink| self.sandbox.exec(&command, sink), show)? {
             Outcome { code: 0, .. } => Ok(()),
             Outcome { tail, .. } => Err(Error::environment(format!("cannot {doing}\n{tail}"))
-                .hint("check the packages' names, and that pip and apt reach their mirrors on this host.")
+                .hint(
+                    "check the packages' names, and that pip and apt reach their mirrors on this \
+                     host.",
+                )
                 .unless_disk_full()),
         }
     }

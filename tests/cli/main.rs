@@ -26,6 +26,7 @@ mod inspection;
 mod install;
 mod interrupts;
 mod lanes;
+mod launcher;
 mod layout;
 mod mirrors;
 mod native;

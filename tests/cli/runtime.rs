@@ -1,4 +1,4 @@
-//! What Rust and runtime/ must agree on. The unit tests of runtime/ are in tests/runtime.
+//! What Rust and python/ must agree on. The unit tests of python/ are in tests/runtime.
 
 use crate::support::*;
 use serde_json::json;
@@ -8,7 +8,12 @@ const FLAG_RULE: &str = r#"format = 1
 cause = 'A macro is missing.'
 signature = [{ pattern = 'error: #error needs a flag' }]
 [[remedy]]
-fix.flags = { compiler = 'host', add = ['-DFLAG'], drop = ['-a'], drop-with-value = ['-b'], replace = { '-d' = '-e' } }
+[remedy.fix.flags]
+compiler = 'host'
+add = ['-DFLAG']
+drop = ['-a']
+drop-with-value = ['-b']
+replace = { '-d' = '-e' }
 "#;
 const EDIT_RULE: &str = r#"format = 1
 cause = 'A line is in the way.'
@@ -56,12 +61,14 @@ fn the_loader_reads_its_keys_of_a_plan_that_a_build_wrote() {
     );
     bench.write(
         "tiny.toml",
-        "format = 1\nname = 'tiny'\ngpu-code = false\nsource.path = 'tiny'\nbuild.shims = ['half-math']
+        "format = 1\nname = 'tiny'\ngpu-code = false\nsource.path = 'tiny'
+        build.shims = ['half-math']
         build.steps = ['$CXX -c a.cpp', 'python setup.py -q bdist_wheel']",
     );
     let date = "2024-01-02T03:04:05+08:00";
     let commit = bench.shell(&format!(
-        "cd tiny; git init -q; git add .; GIT_COMMITTER_DATE={date} git commit -qm first; git tag v1; git rev-parse HEAD"
+        "cd tiny; git init -q; git add .; GIT_COMMITTER_DATE={date} git commit -qm first
+        git tag v1; git rev-parse HEAD"
     ));
     bench.build("tiny.toml", &[]).expect(0);
 
@@ -82,7 +89,9 @@ fn the_loader_reads_its_keys_of_a_plan_that_a_build_wrote() {
         "add": ["-DFLAG"], "drop": ["-a"], "drop-with-value": ["-b"], "replace": {"-d": "-e"},
     });
     assert_eq!(plan["flags"], json!([change]));
-    let edit = json!({"name": "no error", "files": r"a\.cpp", "find": "#error needs an edit", "replace": ""});
+    let edit = json!({
+        "name": "no error", "files": r"a\.cpp", "find": "#error needs an edit", "replace": "",
+    });
     assert_eq!(plan["edits"], json!([edit]));
     let history = json!({
         "commit": commit, "describe": format!("v1-0-g{}", &commit[..7]), "commits": "1",

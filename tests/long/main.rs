@@ -67,12 +67,12 @@ fn the_release_wheel_installs_without_rust_and_its_static_binary_builds() {
     bench
         .run(&["fetch", "torch-scatter", "--toolchain", "open"])
         .expect(0);
-    bench.extension(&[("kernel.cu", KERNEL)]);
-    bench.build("tiny", &[]).expect(0);
-    assert_emulates(&bench);
+    assert_builds_and_emulates(&bench);
 }
 
-fn assert_emulates(bench: &Bench) {
+fn assert_builds_and_emulates(bench: &Bench) {
+    bench.extension(&[("kernel.cu", KERNEL)]);
+    bench.build("tiny", &[]).expect(0);
     assert!(
         bench
             .emulate("vector-add", &[])
@@ -129,13 +129,8 @@ fn installed(install: &str) -> Bench {
     bench
 }
 
-fn installed_from_package(flags: &str) -> Bench {
-    installed(&format!(
-        "cargo package --no-verify --allow-dirty --manifest-path {CHECKOUT}/Cargo.toml
-        tar xf $CARGO_TARGET_DIR/package/dcuforge-{0}.crate
-        cargo install {flags} --path dcuforge-{0}",
-        env!("CARGO_PKG_VERSION")
-    ))
+fn installed_from_path(flags: &str) -> Bench {
+    installed(&format!("cargo install {flags} --path {CHECKOUT}"))
 }
 
 fn installed_from_git(flags: &str) -> Bench {
@@ -143,10 +138,10 @@ fn installed_from_git(flags: &str) -> Bench {
 }
 
 #[test]
-fn an_install_from_a_package_or_a_git_url_has_the_emulator() {
-    // The emulator is compiled alike in every profile.
-    assert_emulates(&installed_from_package("--debug"));
-    assert_emulates(&installed_from_git("--debug"));
+fn an_install_from_a_path_or_a_git_url_builds_and_emulates() {
+    // The launcher and the emulator are compiled alike in every profile.
+    assert_builds_and_emulates(&installed_from_path("--debug"));
+    assert_builds_and_emulates(&installed_from_git("--debug"));
 }
 
 #[test]
@@ -156,12 +151,12 @@ fn pip_installs_the_checkout_by_its_git_url() {
         "python3 -m venv fresh; fresh/bin/pip install -q git+file://{CHECKOUT}"
     ));
     bench.binary = bench.path("fresh/bin/dcuforge");
-    assert_emulates(&bench);
+    assert_builds_and_emulates(&bench);
 }
 
 #[test]
 fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
-    let (packaged, mut from_git) = (installed_from_package(""), installed_from_git(""));
+    let (from_path, mut from_git) = (installed_from_path(""), installed_from_git(""));
     // The second user reaches the engine through the socket's group,
     // with another umask and job count.
     from_git.write(
@@ -178,7 +173,7 @@ fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
     from_git.binary = from_git.path("as-another-user");
 
     let (first, second) = (
-        build_torch_scatter(&packaged, &[]),
+        build_torch_scatter(&from_path, &[]),
         build_torch_scatter(&from_git, &[]),
     );
     assert_eq!(
@@ -186,7 +181,7 @@ fn two_installs_and_users_build_one_torch_scatter_and_rebuild_confirms_it() {
         second.report()["artifacts"][0]["sha256"]
     );
     assert_eq!(from_git.shell("stat -c %u dist/*.whl"), "54321");
-    let rebuilt = packaged
+    let rebuilt = from_path
         .run(&["rebuild", second.wheel().to_str().unwrap(), "--json"])
         .expect(0);
     assert_eq!(rebuilt.json()["identical"], true);

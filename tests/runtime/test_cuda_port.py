@@ -66,7 +66,10 @@ class Dialect(InTree):
             ("int v = __shfl_down_sync(FULL, v, 32), w = __shfl_xor(v, 1, 32);", 32),
             ("#ifdef USE_ROCM\n#define SHFL(v) __shfl(v, 0)\n#endif", 64),
             (
-                "#if defined(__HIP_PLATFORM_AMD__)\nconst int kWidth = 64;\n#else\nconst int kWidth = 32;\n#endif",
+                (
+                    "#if defined(__HIP_PLATFORM_AMD__)\nconst int kWidth = 64;\n#else\n"
+                    "const int kWidth = 32;\n#endif"
+                ),
                 64,
             ),
             ('#include "compat.h"', 64),
@@ -109,8 +112,14 @@ class Dialect(InTree):
 
 class Names(InTree):
     def test_what_only_looks_like_cudas_stays(self):
-        text = "struct Shape { int warpSize; int f() { return warpSize; } };\nint n = shape.warpSize; // warpSize\n"
-        text += 'auto s = "__shfl_sync"; int m = 1\'000; template <class T> T WARP_SHFL(T v) { return v; }\n'
+        text = (
+            "struct Shape { int warpSize; int f() { return warpSize; } };\n"
+            "int n = shape.warpSize; // warpSize\n"
+        )
+        text += (
+            'auto s = "__shfl_sync"; int m = 1\'000; '
+            "template <class T> T WARP_SHFL(T v) { return v; }\n"
+        )
         self.assertEqual(port("#include <ATen/ATen.h>\n" + text)["texts"], {})
 
     def test_a_projects_own_header_wins(self):
@@ -194,12 +203,18 @@ class Threads(InTree):
             ("while (*p == 0) __threadfence_block();", "stop"),
             ("for (int i = 0; i < n; ++i) __nanosleep(9);", "as it is"),
             (
-                'int s; do asm volatile("ld.volatile.b32 %0, [%1];" : "=r"(s) : "l"(p)); while (s != n);',
+                (
+                    'int s; do asm volatile("ld.volatile.b32 %0, '
+                    '[%1];" : "=r"(s) : "l"(p)); while (s != n);'
+                ),
                 "stop",
             ),
             ("cuda::atomic_ref<int> a(*p); while (a.load() == 0);", "stop"),
             (
-                "cuda::atomic_ref<int> a(*p); int e = 0; while (!a.compare_exchange_weak(e, 1)) e = 0;",
+                (
+                    "cuda::atomic_ref<int> a(*p); int e = 0; "
+                    "while (!a.compare_exchange_weak(e, 1)) e = 0;"
+                ),
                 "stop",
             ),
             ("int ns = 8; while (!*v) { __nanosleep(ns); if (ns < 256) ns *= 2; }", "stop"),
@@ -215,7 +230,10 @@ class Threads(InTree):
                 "converge",
             ),
             (
-                "bool on = true; do { if (!atomicCAS(p, 0, 1)) { atomicExch(p, 0); on = false; } } while (on);",
+                (
+                    "bool on = true; do { if (!atomicCAS(p, 0, 1)) { atomicExch(p, 0); "
+                    "on = false; } } while (on);"
+                ),
                 "together",
             ),
             (
@@ -233,14 +251,20 @@ class Threads(InTree):
             self.assertEqual(self.verdict(lines, acquire), expected, lines)
 
     def test_branches(self):
-        before = "#define S __shfl_sync(FULL, n, 0)\n#define FULL 0xffffffffu\n__device__ int sum(int n) { return S; }"
+        before = (
+            "#define S __shfl_sync(FULL, n, 0)\n#define FULL 0xffffffffu\n"
+            "__device__ int sum(int n) { return S; }"
+        )
         for lines, expected in [
             ("if (threadIdx.x & 1) S; else S;", "stop"),
             ("int lane = threadIdx.x % 32;\n*p = lane < 16 ? sum(1) : sum(2);", "stop"),
             ("if (p[threadIdx.x] > 0) { __syncwarp(); return; }\n__syncwarp();", "stop"),
             ("if (threadIdx.x < 5) S;\nif (threadIdx.x >= 5) S;", "stop"),
             (
-                "auto t = cg::tiled_partition<32>(b); if (t.thread_rank() == 0) t.sync(); else t.sync();",
+                (
+                    "auto t = cg::tiled_partition<32>(b); "
+                    "if (t.thread_rank() == 0) t.sync(); else t.sync();"
+                ),
                 "stop",
             ),
             ("if (threadIdx.x < 32) __syncthreads(); else __syncthreads();", "stop"),
@@ -250,7 +274,10 @@ class Threads(InTree):
             ("if (threadIdx.x < n) S; else S;", "check"),
             ("if (threadIdx.y) S; else S;", "check"),
             (
-                "unsigned m = p[threadIdx.x]; if (threadIdx.x & 1) __syncwarp(m); else __syncwarp(m);",
+                (
+                    "unsigned m = p[threadIdx.x]; if (threadIdx.x & 1) __syncwarp(m); "
+                    "else __syncwarp(m);"
+                ),
                 "check",
             ),
             ("if (threadIdx.x < 64) __syncthreads(); else __syncthreads();", "check"),

@@ -1,4 +1,4 @@
-"""The hook in a Python of its own. What it does to torch is tested with the real one, in tests/cli."""
+"""The hook in a Python of its own. tests/cli has what it does to the real torch."""
 
 import os
 import sys
@@ -14,7 +14,8 @@ def hooked(program):
 class Hook(InTree):
     def test_no_patch_and_no_plan_is_loaded_before_its_module(self):
         loaded = hooked(
-            "import sys; print(*sorted(it for it in sys.modules if it.startswith(('dcuforge', 'json'))))"
+            "import sys; "
+            "print(*sorted(it for it in sys.modules if it.startswith(('dcuforge', 'json'))))"
         )
         self.assertEqual(loaded, ["dcuforge_image_site", "dcuforge_imports", "dcuforge_listings"])
 
@@ -31,13 +32,19 @@ except urllib.error.URLError as error:
         self.assertEqual(" ".join(hooked(program)), "a build has no network")
 
     def test_setuptools_fetches_nothing(self):
-        program = "import setuptools.dist as dist; print(dist.Distribution.fetch_build_eggs(None, ['torch']))"
+        program = (
+            "import setuptools.dist as dist; "
+            "print(dist.Distribution.fetch_build_eggs(None, ['torch']))"
+        )
         self.assertEqual(hooked(program), ["[]"])
 
     def test_every_way_to_list_a_folder_is_sorted(self):
         for name in "qwertzuiopasdfgh":
             write(name)
-        ways = "os.listdir(), glob.glob('*'), next(os.walk('.'))[2], pathlib.Path().glob('*'), pathlib.Path().iterdir()"
+        ways = (
+            "os.listdir(), glob.glob('*'), next(os.walk('.'))[2], "
+            "pathlib.Path().glob('*'), pathlib.Path().iterdir()"
+        )
         listed = hooked(f"import glob, os, pathlib\nfor names in {ways}: print(*names, sep='')")
         self.assertEqual(listed, ["adefghiopqrstuwz"] * 5)
 

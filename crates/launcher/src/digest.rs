@@ -17,8 +17,9 @@ pub fn key(value: &impl Serialize) -> String {
     sha256(json)[..32].into()
 }
 
-/// Keys name the folders of source copies and of their objects. Those paths are in a library's debug
-/// information and unit ids, so another spelling of the JSON would change the bytes of rebuilds.
+/// Keys name the folders of source copies and of their objects. Those paths are in a library's
+/// debug information and unit ids, so another spelling of the JSON would change the bytes of
+/// rebuilds.
 struct SpacedAscii;
 
 impl Formatter for SpacedAscii {

@@ -1,8 +1,10 @@
-//! Files that several launchers use at once.
+//! Lists, writes and locks files, which several launchers may use at once.
 
 use anyhow::Result;
 use fs_err::File;
 use std::fs::TryLockError;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
 
 pub fn random_digits<const BYTES: usize>() -> String {
     let mut bytes = [0; BYTES];
@@ -35,4 +37,13 @@ impl Lock {
         let is_held = matches!(file.file().try_lock(), Err(TryLockError::WouldBlock));
         Ok((!is_held).then_some(Self { _file: file }))
     }
+}
+
+/// The files and links at any depth, relative to the folder and in order. It follows no link.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name();
+    (entries.into_iter().flatten())
+        .filter(|entry| !entry.file_type().is_dir())
+        .filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.into()))
+        .collect()
 }

@@ -1,8 +1,9 @@
 //! The launcher's command line. Only dcuforge and its scripts write one.
 
 use crate::cache::{shared, store};
-use crate::steps::print_json;
-use crate::{driver, pch, steps, work};
+use crate::shell::{print, print_json};
+use crate::steps::{check_fix, edits, file_times, native, shadow, stubs, supervise};
+use crate::{driver, pch, work};
 use anyhow::{Result, anyhow, bail};
 use protocol::Plan;
 use std::ffi::OsString;
@@ -40,7 +41,16 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Result<u8> {
         ("fill", [request]) => return pch::fill(serde_json::from_str(request)?, &plan()?),
         ("requests", []) => shared::print_requests()?,
         ("trim", []) => print_json(&trim(&plan()?))?,
-        _ => return steps::run(subcommand, args),
+        ("apply-edits", []) => print(edits::apply_in_place_of_earlier(&plan()?)?)?,
+        ("check-fix", pairs) => print_json(&check_fix::first_flaw(pairs))?,
+        ("set-times", [ages, tree]) => file_times::set(ages.as_ref(), tree.as_ref())?,
+        ("shadow", _) => print_json(&shadow::make(args)?)?,
+        ("collect", []) => native::collect::collect(work::root().as_ref())?,
+        ("build", [name, args @ ..]) => return native::build::run(name, args),
+        ("cmake", _) => return native::cmake::run(args),
+        ("stub", _) => return stubs::run(args),
+        ("supervise", _) => return supervise::run(args),
+        _ => bail!("there is no subcommand `{subcommand}` with the arguments {args:?}"),
     }
     Ok(0)
 }

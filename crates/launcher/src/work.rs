@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use protocol::Plan;
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 static ROOT: OnceLock<String> = OnceLock::new();
 
@@ -56,4 +57,9 @@ pub fn precompiled(name: &str) -> String {
 /// A file of runtime/ or python/.
 pub fn runtime(name: &str) -> String {
     path(&format!("runtime/{name}"))
+}
+
+/// The time that dcuforge gives each file that it uploads: the source's, and this program.
+pub fn upload_time() -> Result<SystemTime> {
+    Ok(fs_err::metadata(path(protocol::LAUNCHER))?.modified()?)
 }

@@ -50,7 +50,8 @@ pub struct Plan {
     pub toolchain: String,
     /// Set if hipcc's clang is to compile host files.
     pub host_clang: Option<String>,
-    /// Whether torch's largest header is read first, and always precompiled. That changes host code.
+    /// Whether torch's largest header is read first, and always precompiled. That changes host
+    /// code.
     pub torch_first: bool,
     pub cuda_layer: Option<CudaLayer>,
 }

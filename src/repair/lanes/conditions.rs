@@ -1,8 +1,8 @@
 //! Has the real preprocessor say which branches of an `#if` every HIP compile takes.
 //!
 //! The scan comes before any compile, so it knows only the macros that every HIP build has. Each
-//! other name becomes a division by zero. clang refuses a condition only if it has to evaluate that,
-//! so `USE_ROCM || OTHER` holds, and `USE_ROCM && OTHER` has no answer.
+//! other name becomes a division by zero. clang refuses a condition only if it has to evaluate
+//! that, so `USE_ROCM || OTHER` holds, and `USE_ROCM && OTHER` has no answer.
 
 use crate::error::Result;
 use regex::{Captures, Regex};
@@ -126,7 +126,10 @@ impl Branches {
         let was_settled = match directive {
             Directive::If(_) => false,
             Directive::Else(_) => self.0.pop().is_some_and(|branch| branch.is_settled),
-            Directive::End => return drop(self.0.pop()),
+            Directive::End => {
+                self.0.pop();
+                return;
+            }
         };
         let holds = directive.condition().and_then(|it| answers.holds(it));
         self.0.push(Branch {

@@ -51,7 +51,8 @@ static KNOWS_HIP: LazyLock<Regex> = LazyLock::new(|| {
 pub enum Hint {
     Lanes32,
     Wavefront,
-    /// Steps of an unrolled reduction. One of 16 tells of 32 lanes only where none of 32 is with it.
+    /// Steps of an unrolled reduction. One of 16 tells of 32 lanes only where none of 32 is with
+    /// it.
     StepOf16,
     StepOf32,
 }

@@ -171,7 +171,8 @@ impl Scan {
             .collect()
     }
 
-    /// What the relevant files say in the branches that HIP may take. The CUDA layer judges the rest.
+    /// What the relevant files say in the branches that HIP may take. The CUDA layer judges the
+    /// rest.
     pub fn finish(mut self, preprocess: Preprocess) -> Result<Evidence> {
         let relevant = self.relevant();
         if !relevant

@@ -158,8 +158,8 @@ impl Crate {
     }
 }
 
-/// The imports that lie on a cycle, or between two. Where two modules lie in different folders, it is
-/// the folders that count.
+/// The imports that lie on a cycle, or between two. Where two modules lie in different folders, it
+/// is the folders that count.
 pub fn cycles(imports: &BTreeSet<(Names, Names)>) -> BTreeSet<(String, String)> {
     let between_siblings = |(user, used): &(Names, Names)| {
         let shared = user.iter().zip(used).take_while(|(a, b)| a == b).count();

@@ -1,8 +1,8 @@
 //! Tells whether the user's files stayed as they were while a compiler ran. If not, its object is
 //! of neither state.
 //!
-//! The files that a scan of the source finds are compared before and after. That needs no clock, and
-//! a file server's may be behind. Any other file must be older than the compile.
+//! The files that a scan of the source finds are compared before and after. That needs no clock,
+//! and a file server's may be behind. Any other file must be older than the compile.
 
 use super::disk::{SECOND, Snapshot, changed_at};
 use super::inputs::name_of;

@@ -1,4 +1,5 @@
-//! A private copy of a source and its own headers. That is translated and edited, never the original.
+//! A private copy of a source and its own headers. That is translated and edited, never the
+//! original.
 
 use crate::cache::inputs::{Texts, name_of, read_all};
 use crate::command_line::{CommandLine, Flag};

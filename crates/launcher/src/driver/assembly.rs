@@ -1,4 +1,5 @@
-//! Compiles each HIP file of the last attempt once more, to device assembly for each of its targets.
+//! Compiles each HIP file of the last attempt once more, to device assembly for each of its
+//! targets.
 
 use super::{call, entry, records};
 use crate::cache::disk::Snapshot;

@@ -6,7 +6,7 @@ use crate::command_line::CommandLine;
 use crate::compilation::Stdout;
 use crate::fixes::fixed_env;
 use crate::patterns::{Lazy, starts_with_any};
-use crate::{paths, process, work};
+use crate::{paths, process, shell, work};
 use anyhow::{Context, Result};
 use protocol::{Plan, Record};
 use std::io::Write;
@@ -18,9 +18,9 @@ static CMAKE_TEST: Lazy = Lazy::new("/CMakeFiles/(CMakeScratch|CMakeTmp|[^/]+/Co
 fn command_of(words: &[String]) -> Result<CommandLine> {
     let mut command = CommandLine::of_words(words).context("no compiler is named")?;
     if !command.program.contains('/')
-        && let Ok(path) = which::which(&command.program)
+        && let Some(path) = shell::find_on_path(&command.program)
     {
-        command.program = path.to_string_lossy().into();
+        command.program = path;
     }
     Ok(command)
 }

@@ -1,8 +1,8 @@
 //! Compiles host files with hipcc's clang, and keeps their OpenMP on the runtime that torch has.
 //!
-//! clang's parallel regions call LLVM's runtime. Beside torch's GNU one, that would be a second pool
-//! of threads which knows nothing of `torch.set_num_threads`. So those calls go to runtime/openmp,
-//! which makes the ones that g++ would.
+//! clang's parallel regions call LLVM's runtime. Beside torch's GNU one, that would be a second
+//! pool of threads which knows nothing of `torch.set_num_threads`. So those calls go to
+//! runtime/openmp, which makes the ones that g++ would.
 
 use crate::command_line::{CommandLine, Flag, words_of};
 use crate::compilation::Compilation;
@@ -27,7 +27,8 @@ fn compiles_one_file(command: &CommandLine) -> Option<&str> {
     command.only_source().filter(|_| command.has_any(&["-c"]))
 }
 
-/// Python's own flags have -g too. The user's are in a variable, and the project's follow the source.
+/// Python's own flags have -g too. The user's are in a variable, and the project's follow the
+/// source.
 fn asks_for_debugging(call: &Compilation, source: &str) -> bool {
     let after_source = call.command.args().iter().skip_while(|arg| *arg != source);
     let variables = ["CFLAGS", "CXXFLAGS"]

@@ -24,7 +24,7 @@ pub fn apply(plan: &Plan) -> Result<Vec<u8>> {
 }
 
 /// First takes back the changes of an earlier plan, so that a withdrawn one leaves no trace.
-pub(super) fn apply_in_place_of_earlier(plan: &Plan) -> Result<Vec<u8>> {
+pub fn apply_in_place_of_earlier(plan: &Plan) -> Result<Vec<u8>> {
     apply_with_journal(plan, work::path("unedited").as_ref())
 }
 
@@ -87,7 +87,7 @@ impl<'a> Editor<'a> {
                 fs_err::create_dir_all(folder.join(".git"))?;
             }
         }
-        let mut files = super::files_below(tree);
+        let mut files = crate::files::files_below(tree);
         files.retain(|file| (tree.join(file).symlink_metadata()).is_ok_and(|it| it.is_file()));
 
         for file in &files {
@@ -235,7 +235,7 @@ fn write_diff(diff: &mut Vec<u8>, file: &Path, before: &[u8], after: &[u8]) -> R
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::steps::write_files;
+    use crate::tests::write_files;
 
     fn plan(tree: &Path, edits: &[(&str, &str)]) -> Plan {
         let edit = |&(find, replace): &(&str, &str)| Edit {

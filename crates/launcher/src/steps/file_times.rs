@@ -21,7 +21,7 @@ struct Ages {
 
 pub fn set(listing: &Path, tree: &Path) -> Result<()> {
     let ages = serde_json::from_slice(&fs_err::read(listing)?)?;
-    set_from(super::upload_time()?, &ages, tree)
+    set_from(crate::work::upload_time()?, &ages, tree)
 }
 
 fn set_from(start: SystemTime, ages: &Ages, tree: &Path) -> Result<()> {
@@ -63,7 +63,7 @@ mod tests {
     #[test]
     fn compiled_files_are_oldest_and_the_rest_keep_their_order_within_a_second() {
         let tree = tempfile::tempdir().unwrap();
-        crate::steps::write_files(tree.path(), &[("a.o", ""), ("old.c", ""), ("new.c", "")]);
+        crate::tests::write_files(tree.path(), &[("a.o", ""), ("old.c", ""), ("new.c", "")]);
         let ages = r#"{"compiled": ["a.o"], "order": [["old.c", "gone.c"], ["new.c"]]}"#;
         let start = UNIX_EPOCH + SECOND * 1_000_000;
         set_from(start, &serde_json::from_str(ages).unwrap(), tree.path()).unwrap();

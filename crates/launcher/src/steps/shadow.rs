@@ -1,7 +1,7 @@
 //! `shadow`: makes the HIP root and the compilers that the steps see. They lead to the launcher.
 
 use super::stubs::{ABOUT_THE_CARD, STUBS};
-use super::{find_on_path, shell_words};
+use crate::shell::{find_on_path, shell_words};
 use crate::{paths, work};
 use anyhow::{Context, Result, bail};
 use fs_err::os::unix::fs::symlink;

@@ -3,7 +3,7 @@
 //! An empty HOME leaves the user's own. dcuforge sends a byte for each signal that it gets. When
 //! the connection ends, so does the command.
 
-use super::EXIT_NOT_FOUND;
+use crate::shell::EXIT_NOT_FOUND;
 use crate::{paths, process, work};
 use anyhow::{Context, Result, bail, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};

@@ -14,3 +14,11 @@ fn words(text: &str) -> Vec<String> {
 fn command(text: &str) -> crate::command_line::CommandLine {
     crate::command_line::CommandLine::of_words(&words(text)).unwrap()
 }
+
+pub fn write_files(folder: &std::path::Path, files: &[(&str, &str)]) {
+    for (name, text) in files {
+        let path = folder.join(name);
+        fs_err::create_dir_all(path.parent().unwrap()).unwrap();
+        fs_err::write(path, text).unwrap();
+    }
+}

@@ -2,7 +2,9 @@
 //! in `$PREFIX`. The order of its files and the words of its commands decide the bytes of a build.
 
 use super::variable;
-use crate::steps::{files_below, print, shell_words, upload_time};
+use crate::files::files_below;
+use crate::shell::{EXIT_NOT_FOUND, print, shell_words};
+use crate::work::upload_time;
 use crate::{paths, pool, process};
 use anyhow::{Context, Result};
 use regex::Regex;
@@ -82,7 +84,7 @@ impl Build<'_> {
             // In a shell's words, which the rules know.
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 eprintln!("{}: command not found", words[0]);
-                Err(Failed(crate::steps::EXIT_NOT_FOUND).into())
+                Err(Failed(EXIT_NOT_FOUND).into())
             }
             status => must_succeed(status.with_context(|| format!("cannot run {}", words[0]))?),
         }
@@ -330,7 +332,7 @@ mod tests {
             ("src/a.hip", ""),
             ("test/a.cpp", ""),
         ];
-        crate::steps::write_files(project.path(), &files);
+        crate::tests::write_files(project.path(), &files);
         let units = translation_units(project.path()).unwrap();
         assert_eq!(units, ["b.c", "z.CU", "src/a.hip"]);
     }

@@ -2,8 +2,8 @@
 //! later, and win.
 
 use super::variable;
+use crate::shell::{find_in, search_path};
 use crate::steps::stubs::is_folder_of_stubs;
-use crate::steps::{find_in, search_path};
 use crate::{process, work};
 use anyhow::Result;
 use protocol::Plan;

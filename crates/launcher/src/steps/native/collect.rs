@@ -1,8 +1,8 @@
 //! `collect`: copies to `built` what the steps installed in `prefix`, which is all but what the
 //! needed recipes had put there.
 
+use crate::files::files_below;
 use crate::paths;
-use crate::steps::files_below;
 use anyhow::Result;
 use fs_err::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -49,7 +49,7 @@ fn movable_target(link: &Path, prefix: &Path) -> Result<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::steps::write_files;
+    use crate::tests::write_files;
 
     #[test]
     fn it_takes_what_is_new_or_changed_and_makes_links_movable() {

@@ -5,7 +5,7 @@
 
 mod git;
 
-use super::{EXIT_NOT_FOUND, find_in, print, search_path};
+use crate::shell::{EXIT_NOT_FOUND, find_in, print, search_path};
 use crate::{paths, process, work};
 use anyhow::{Result, bail};
 use protocol::{Plan, Target};
