@@ -47,13 +47,6 @@ pub struct Suite {
     pub run: String,
 }
 
-/// How `install` is to install a package.
-#[derive(Clone, Default)]
-pub struct Asked {
-    pub is_editable: bool,
-    pub extras: Vec<String>,
-}
-
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Recipe {
     pub name: String,
@@ -101,9 +94,6 @@ pub struct Recipe {
     /// The name that a bare source gives its package.
     #[serde(skip)]
     pub package: Option<String>,
-    /// Only hands a requirement's `-e` and extras to the request, which takes them out.
-    #[serde(skip)]
-    pub asked: Asked,
 }
 
 /// A bash array of `args`, for a recipe's own steps.
@@ -155,8 +145,6 @@ impl Recipe {
             is_only_needed: false,
 
             package: None,
-
-            asked: Asked::default(),
         }
     }
 

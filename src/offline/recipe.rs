@@ -130,8 +130,6 @@ impl From<BundledRecipe> for Recipe {
             file: None,
 
             package: None,
-
-            asked: Default::default(),
         }
     }
 }

@@ -292,8 +292,6 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
         is_only_needed: false,
 
         package: None,
-
-        asked: Default::default(),
     };
     for (compiler, flags) in [
         (Compiler::Hip, &build.hip_flags),

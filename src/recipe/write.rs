@@ -97,7 +97,6 @@ pub fn as_text(recipe: &Recipe, is_for_doctor: bool, folder: &Path) -> String {
         checks,
         package: _,
 
-        asked: _,
         text: _,
         file: _,
         locked_source: _,

@@ -105,19 +105,9 @@ impl Sources {
                     .insert(normalized_name(entry.recipe.shown_name()));
             }
             let (listed, rest) = recipe::read_requirements(&wanted, fetcher, python)?;
-            for mut recipe in listed {
-                let asked = std::mem::take(&mut recipe.asked);
-                let install_as = InstallAs {
-                    is_editable: asked.is_editable && self.to_install.is_some(),
-                    extras: asked.extras,
-                };
-                add_once(
-                    &mut entries,
-                    Entry {
-                        install_as,
-                        ..recipe.into()
-                    },
-                );
+            for mut entry in listed {
+                entry.install_as.is_editable &= self.to_install.is_some();
+                add_once(&mut entries, entry);
             }
             others = Some(rest);
         }

@@ -18,6 +18,7 @@ pub use line::{Line, without_extras};
 pub use marker::AskPython;
 pub use others::{Others, ToInstall};
 
+use super::entry::Entry;
 use super::{discover, resolve};
 use crate::error::{Error, Result};
 use crate::model::{Origin, Recipe, UrlText, normalized_name};
@@ -126,7 +127,7 @@ impl Sorter<'_> {
     }
 
     /// Returns the line's GPU extensions. If it has none, it is put in one of the lists.
-    fn sort(&self, line: &Line, others: &mut Others) -> Result<Vec<Recipe>> {
+    fn sort(&self, line: &Line, others: &mut Others) -> Result<Vec<Entry>> {
         let requirement = Requirement::of(line.text.exposed());
         let shown = line.as_written.to_string();
         let is_pips = requirement.what.starts_with('-') || line.has_unset_variable();
@@ -147,7 +148,7 @@ impl Sorter<'_> {
         if is_provided || self.set_aside(&package, line, others) {
             return Ok(Vec::new());
         }
-        let (mut recipes, for_pip) = match package.place {
+        let (mut entries, for_pip) = match package.place {
             Some(place) => self.at_place(place, package.is_wheel, &requirement, line, others)?,
             None => {
                 let recipes = self.in_index(&package.name, &self.allowed_versions(&package)?)?;
@@ -156,17 +157,22 @@ impl Sorter<'_> {
                 let version = package.version.as_deref().unwrap_or("");
                 let local_part = version.find('+').map_or("", |plus| &version[plus..]);
                 let for_pip = line.text.exposed().replacen(local_part, "", 1);
-                (recipes, Some(for_pip))
+                (
+                    recipes.into_iter().map(Entry::from).collect(),
+                    Some(for_pip),
+                )
             }
         };
-        if recipes.is_empty() {
+        if entries.is_empty() {
             others.to_install.lines.extend(for_pip.map(UrlText::from));
             others.for_pip.push(shown);
         }
-        for recipe in recipes.iter_mut().filter(|recipe| recipe.steps.is_empty()) {
-            recipe.args.extend(build_args.iter().cloned());
+        for Entry { recipe, .. } in &mut entries {
+            if recipe.steps.is_empty() {
+                recipe.args.extend(build_args.iter().cloned());
+            }
         }
-        Ok(recipes)
+        Ok(entries)
     }
 
     /// Lists what the index would give in a build for CUDA, or does not have. Returns whether it is
@@ -206,7 +212,7 @@ impl Sorter<'_> {
         requirement: &Requirement,
         line: &Line,
         others: &mut Others,
-    ) -> Result<(Vec<Recipe>, Option<String>)> {
+    ) -> Result<(Vec<Entry>, Option<String>)> {
         let (bare, extras) = without_extras(written);
         let place = match located(bare, &line.base) {
             // Only `install` needs the file.
@@ -218,14 +224,18 @@ impl Sorter<'_> {
             others.to_install.wheels.push(place.into());
             return Ok((Vec::new(), None));
         }
-        let mut recipes = if is_wheel {
+        let recipes = if is_wheel {
             Vec::new()
         } else {
             discover::gpu_projects(&resolve(&place)?, self.fetcher)?
         };
-        for recipe in &mut recipes {
-            recipe.asked.extras.clone_from(&extras);
-            recipe.asked.is_editable =
+        let mut entries: Vec<_> = recipes.into_iter().map(Entry::from).collect();
+        for Entry {
+            recipe, install_as, ..
+        } in &mut entries
+        {
+            install_as.extras.clone_from(&extras);
+            install_as.is_editable =
                 requirement.is_editable && matches!(recipe.source.origin, Origin::Folder(_));
         }
         let (path, fragment) = place.split_at(place.find('#').unwrap_or(place.len()));
@@ -236,7 +246,7 @@ impl Sorter<'_> {
             Ok(_) if is_local => format!("{editable}{path}[{}]", extras.join(",")),
             _ => line.text.exposed().to_string(),
         };
-        Ok((recipes, Some(for_pip)))
+        Ok((entries, Some(for_pip)))
     }
 }
 
@@ -258,11 +268,7 @@ fn option_for_pip(line: &Line) -> Option<String> {
     Some(format!("-f {}", url::Url::from_file_path(folder).ok()?))
 }
 
-pub fn read(
-    wanted: &Wanted,
-    fetcher: &Fetcher,
-    python: AskPython,
-) -> Result<(Vec<Recipe>, Others)> {
+pub fn read(wanted: &Wanted, fetcher: &Fetcher, python: AskPython) -> Result<(Vec<Entry>, Others)> {
     let python = LazyCell::new(python);
     let mut files = Requirements::read(&wanted.files)?;
     let kinds = Kinds::shipped()?;
@@ -282,11 +288,11 @@ pub fn read(
         recipes: super::all()?,
         kinds,
     };
-    let mut recipes = Vec::new();
+    let mut entries = Vec::new();
     for line in files.lines.iter().chain(&wanted.lines) {
         let place = format!("{}: {}", line.asker, line.as_written);
         let sorted = sorter.sort(line, &mut others);
-        recipes.extend(sorted.map_err(|error| error.within(&place))?);
+        entries.extend(sorted.map_err(|error| error.within(&place))?);
     }
     for line in &files.constraints {
         let requirement = Requirement::of(line.text.exposed());
@@ -299,5 +305,5 @@ pub fn read(
             others.from_toolchain.push(line.as_written.to_string());
         }
     }
-    Ok((recipes, others))
+    Ok((entries, others))
 }
