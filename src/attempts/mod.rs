@@ -1,59 +1,28 @@
 //! The repair loop: run, diagnose, try fixes on the failed files, run again. It knows no recipe and
 //! no sandbox.
 
+mod setting;
+mod state;
 mod stop;
 #[cfg(test)]
 mod tests;
 mod trials;
 mod verify;
 
-pub use verify::Unverified;
+pub use setting::{Compile, Observer, Setting};
+pub use state::{Loop, Unverified};
 
-use crate::compile::{Call, Ported, objects_of};
-use crate::diagnose::{diagnose_audited, diagnose_text};
-use crate::emulation::Fault;
+use crate::compile::objects_of;
+use crate::diagnose::diagnose_audited;
 use crate::error::Result;
-use crate::model::{Attempt, Check, Finding, Fix, Objects, Shortfall, Sighting, seconds_since};
-use crate::progress::Progress;
-use crate::repair::{Proposal, Repairs};
-use crate::rules::Rules;
-use crate::system::logs::{Log, Logs};
-use std::collections::BTreeSet;
+use crate::model::{Attempt, Finding, Shortfall, Sighting, seconds_since};
+use state::Run;
 use std::time::Instant;
 use stop::Stop;
 use verify::Verdict;
 
 /// With a line that begins so, long steps tell how far they are.
 const STAGE_MARK: &str = "dcuforge-stage: ";
-
-/// Something that compiles through the launcher, and can be run again with other fixes.
-pub trait Compile {
-    /// Gets what the fixes need before an attempt, such as packages.
-    fn provide(&self, fixes: &BTreeSet<Fix>) -> Result<()>;
-    /// Runs all of it from a clean start, and returns the exit code.
-    fn attempt(
-        &self,
-        fixes: &BTreeSet<Fix>,
-        each_line: &mut dyn FnMut(&str) -> Result<()>,
-    ) -> Result<i32>;
-    /// Why a fix cannot be applied at all.
-    fn flaw_of(&self, fix: &Fix) -> Result<Option<String>>;
-    /// The compiler calls of the last attempt, in the order of the build.
-    fn calls(&self) -> Result<Vec<Call>>;
-    /// Runs one of them again.
-    fn trial(&self, call: &Call, fixes: &BTreeSet<Fix>) -> Result<Call>;
-    /// Makes findings of the last attempt name the user's own files and lines, where they name
-    /// copies.
-    fn as_users(&self, _findings: &mut [&mut Finding]) {}
-}
-
-/// What a build tells as it goes, beyond progress.
-pub trait Observer: Progress {
-    /// An attempt has failed, and the trials after it are over.
-    fn attempt_failed(&self, number: usize, attempt: &Attempt);
-    /// An emulated test has ended.
-    fn faults_found(&self, _faults: &[Fault]) {}
-}
 
 /// What an attempt that ended well has left.
 pub enum Audit<T> {
@@ -62,76 +31,7 @@ pub enum Audit<T> {
     Short(Vec<Shortfall>),
 }
 
-#[derive(Clone, Copy)]
-pub struct Setting<'a> {
-    pub compile: &'a dyn Compile,
-    pub rules: &'a Rules,
-    pub logs: &'a Logs,
-    pub observer: &'a dyn Observer,
-    pub repairs: bool,
-    pub max_attempts: u32,
-}
-
-/// Its public fields tell what happened, however `run` ended.
-pub struct Loop<'a> {
-    setting: Setting<'a>,
-    pub repairs: Repairs<'a>,
-    pub attempts: Vec<Attempt>,
-    /// These five are of the last attempt.
-    pub calls: Vec<Call>,
-    pub objects: Objects,
-    pub ported: Vec<Ported>,
-    pub has_failed_call: bool,
-    pub failed_audit: Option<Check>,
-    /// Fixes that only the next attempt can judge.
-    untried: Vec<Proposal>,
-    /// Set until the remembered fixes have been judged.
-    unverified: Option<Unverified>,
-}
-
-/// An attempt, and what has been learnt since.
-struct Run {
-    attempt: Attempt,
-    log: Log,
-    exit_code: i32,
-    /// Once it is known to have failed, only the calls that are to blame.
-    calls: Vec<Call>,
-    /// Each with its line in the log.
-    shortfalls: Vec<(u64, Shortfall)>,
-    /// The fixes kept since it ran.
-    kept: Vec<Proposal>,
-}
-
-impl Run {
-    fn new(attempt: Attempt, log: Log) -> Self {
-        Self {
-            attempt,
-            log,
-            exit_code: 0,
-            calls: Vec::new(),
-            shortfalls: Vec::new(),
-            kept: Vec::new(),
-        }
-    }
-}
-
-impl<'a> Loop<'a> {
-    pub fn new(setting: Setting<'a>, repairs: Repairs<'a>, unverified: Option<Unverified>) -> Self {
-        let unverified = unverified.filter(|_| !repairs.kept.is_empty());
-        Self {
-            setting,
-            repairs,
-            attempts: Vec::new(),
-            calls: Vec::new(),
-            objects: Objects::default(),
-            ported: Vec::new(),
-            has_failed_call: false,
-            failed_audit: None,
-            untried: Vec::new(),
-            unverified,
-        }
-    }
-
+impl Loop<'_> {
     /// Returns once an attempt has left what `audit` finds sound. That is told whether any source
     /// was compiled.
     pub fn run<T>(&mut self, audit: impl Fn(bool) -> Result<Audit<T>>) -> Result<T> {
@@ -313,24 +213,5 @@ impl<'a> Loop<'a> {
                 .retain(|finding| finding.sightings.iter().any(is_old));
             run.calls.clear();
         }
-    }
-
-    fn violations(&self, call: &Call) -> String {
-        self.repairs
-            .kept
-            .iter()
-            .filter_map(|applied| call.violation(applied.holds?))
-            .collect()
-    }
-
-    fn findings_of(&self, call: &Call) -> Vec<Finding> {
-        diagnose_text(
-            self.setting.rules,
-            &if call.failed {
-                call.output.clone()
-            } else {
-                self.violations(call)
-            },
-        )
     }
 }

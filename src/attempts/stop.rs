@@ -1,6 +1,6 @@
 //! Why the loop gives up, in the user's terms.
 
-use super::Loop;
+use super::state::Loop;
 use crate::error::Error;
 use crate::model::{Attempt, Finding};
 

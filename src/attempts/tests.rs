@@ -2,10 +2,15 @@
 //! of four files.
 
 use super::*;
-use crate::model::ShortfallKind;
-use crate::rules::Language;
+use crate::compile::Call;
+use crate::model::{Fix, ShortfallKind};
+use crate::progress::Progress;
+use crate::repair::Repairs;
+use crate::rules::{Language, Rules};
+use crate::system::logs::Logs;
 use protocol::Record;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 const LIMIT: &str = include_str!("recorded/limit.log");
 const TYPO: &str = include_str!("recorded/typo.log");

@@ -1,6 +1,7 @@
 //! Between two attempts: tries fixes on the files that failed.
 
-use super::{Loop, Run, Stop};
+use super::state::{Loop, Run};
+use super::stop::Stop;
 use crate::compile::Call;
 use crate::diagnose::diagnose_text;
 use crate::error::{Error, Result};

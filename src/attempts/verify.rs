@@ -1,16 +1,12 @@
 //! Verifies cached fixes. They stand only if a build that remembers nothing would find the same.
 
-use super::{Loop, Run, Stop};
+use super::state::{Loop, Run};
+use super::stop::Stop;
 use crate::compile::Call;
 use crate::error::Result;
 use crate::model::{Attempt, Fix, Trial};
 use crate::repair::Basis;
 use crate::system::digest;
-
-pub struct Unverified {
-    /// What `Loop::key_of_deciding_calls` said when the fixes were found.
-    pub calls_key: Option<String>,
-}
 
 pub(super) enum Verdict {
     Stands,
