@@ -1,13 +1,12 @@
 //! Matches records against the rules, and folds each kind's errors into one finding.
 
-use super::parse::{Record, Severity};
+use super::parse::{Record, Severity, context_of};
 use super::tally::Tally;
 use crate::error::Class;
 use crate::model::{Finding, Shortfall};
 use crate::rules::{Cascade, Kind, OTHER, Pattern, Role, Rules, Signature};
 use std::collections::{BTreeMap, VecDeque};
 
-const MAX_CONTEXT_BYTES: usize = 16 << 10;
 const KEPT_WARNINGS: usize = 4;
 /// Less the prefix that a line may have had.
 const NARROWEST_TERMINAL: usize = 70;
@@ -27,19 +26,6 @@ pub struct Fold<'a> {
     warnings: VecDeque<String>,
     /// The first line that told of a failure without its cause.
     consequence: Option<Record>,
-}
-
-/// A record with all that came with it, which is what `context`, `unless` and `when` see.
-pub fn context_of(record: &Record) -> String {
-    let chain: String = record
-        .chain
-        .iter()
-        .map(|file| format!("\nincluded from {file}"))
-        .collect();
-    let mut context = format!("{}{chain}{}", record.text, record.detail);
-    context.truncate(context.floor_char_boundary(MAX_CONTEXT_BYTES));
-    context.shrink_to_fit();
-    context
 }
 
 impl<'a> Fold<'a> {

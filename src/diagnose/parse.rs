@@ -5,6 +5,7 @@ use super::clean::normalized;
 use regex::Regex;
 use std::sync::LazyLock;
 
+const MAX_CONTEXT_BYTES: usize = 16 << 10;
 const MAX_DETAIL_BYTES: usize = 16 << 10;
 const MAX_PATH_BYTES: usize = 1 << 10;
 const MAX_CHAIN: usize = 200;
@@ -93,6 +94,19 @@ pub struct Record {
     pub detail: String,
     /// The plain line right after it.
     pub next_line: Option<String>,
+}
+
+/// A record with all that came with it, which is what `context`, `unless` and `when` see.
+pub fn context_of(record: &Record) -> String {
+    let chain: String = record
+        .chain
+        .iter()
+        .map(|file| format!("\nincluded from {file}"))
+        .collect();
+    let mut context = format!("{}{chain}{}", record.text, record.detail);
+    context.truncate(context.floor_char_boundary(MAX_CONTEXT_BYTES));
+    context.shrink_to_fit();
+    context
 }
 
 impl Record {

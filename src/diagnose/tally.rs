@@ -1,7 +1,6 @@
 //! Counts the errors of one kind, and makes a finding of them.
 
-use super::fold::context_of;
-use super::parse::{Record, Severity};
+use super::parse::{Record, Severity, context_of};
 use crate::model::{Finding, Shortfall, Sighting};
 use crate::rules::{Kind, Language};
 use std::collections::HashSet;
