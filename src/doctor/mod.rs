@@ -1,6 +1,7 @@
 //! What this host has, what it lacks, and the command that mends it.
 
 mod card;
+mod item;
 mod machine;
 mod programs;
 mod python;
@@ -8,62 +9,16 @@ mod rocblas;
 mod self_test;
 mod versions;
 
+pub use item::{Health, Item};
 pub use programs::run_programs;
 pub use python::look_into;
 pub use self_test::self_test;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gpu;
 use crate::sandbox::EngineName;
 use crate::system::folders;
 use serde::Serialize;
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Health {
-    Pass,
-    Warn,
-    Fail,
-}
-
-#[derive(Serialize)]
-pub struct Item {
-    pub name: String,
-    pub result: Health,
-    pub detail: String,
-    /// Every problem has one.
-    pub fix: Option<String>,
-}
-
-impl Item {
-    pub fn pass(name: &str, detail: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            result: Health::Pass,
-            detail: detail.into(),
-            fix: None,
-        }
-    }
-
-    pub fn of_error(name: &str, error: &Error) -> Self {
-        Self::fail(name, &error.message, error.hint.as_deref().unwrap_or(""))
-    }
-
-    pub fn warn(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            result: Health::Warn,
-            fix: Some(fix.into()),
-            ..Self::pass(name, detail)
-        }
-    }
-
-    pub fn fail(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            result: Health::Fail,
-            ..Self::warn(name, detail, fix)
-        }
-    }
-}
 
 #[derive(Serialize)]
 pub struct Card {
