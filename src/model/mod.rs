@@ -5,6 +5,7 @@ mod finding;
 mod known_fault;
 mod names;
 mod recipe;
+mod recipe_secrets;
 mod report;
 mod resolution;
 mod secrets;
@@ -19,7 +20,7 @@ pub use finding::{Finding, Sighting};
 pub use known_fault::KnownFault;
 pub use names::{is_below, is_variable_name, normalized_name, stays_inside};
 pub use protocol::{Env, Place, Width};
-pub use recipe::{ARGS_VARIABLE, ArtifactKind, OwnCheck, Recipe, Script, Suite, takes_args};
+pub use recipe::{ARGS_VARIABLE, ArtifactKind, OwnCheck, Recipe, Suite, takes_args};
 pub use report::{
     Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, seconds_since,
 };

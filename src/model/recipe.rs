@@ -1,16 +1,13 @@
 //! What to build, once it has been read and checked.
 
 use super::{
-    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedSource, Patch, Source, UrlText,
-    Variables,
+    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedSource, Patch, Script, Source,
+    UrlText, Variables,
 };
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-
-/// A script to source, and its arguments.
-pub type Script = Vec<String>;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

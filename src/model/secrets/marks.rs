@@ -1,13 +1,13 @@
 //! Stores a recipe's text with a mark such as `***HF_TOKEN***` for each secret, and puts the
 //! secrets back.
 
-use super::{Variables, with_secrets_exposed};
+use super::{IS_EXPOSING, Variables, with_secrets_exposed};
 use crate::error::{Error, Result};
 use crate::model::Env;
 use crate::redaction::HIDDEN;
 use crate::redaction::finding::{self, is_secret_name, is_secret_variable, replace_ranges};
 use regex::Regex;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
 use serde_json::Value;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -109,7 +109,7 @@ impl Secrets {
         }
     }
 
-    pub(super) fn name_after(&mut self, recipe: &str) {
+    pub(in crate::model) fn name_after(&mut self, recipe: &str) {
         let plain = recipe.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
         self.owner = format!("{}_", plain.to_uppercase());
     }
@@ -243,5 +243,15 @@ impl Secrets {
             .iter()
             .filter(|(name, value)| is_hidden(name, value));
         marked.chain(hidden.map(|(name, _)| name.clone())).collect()
+    }
+}
+
+impl Serialize for Variables {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        if IS_EXPOSING.get() {
+            return self.exposed().serialize(serializer);
+        }
+        let secrets = Secrets::among(self, &Self::default());
+        secrets.public_variables(self).serialize(serializer)
     }
 }

@@ -6,7 +6,6 @@
 //! that can be undone.
 
 mod marks;
-mod recipe;
 mod url_text;
 mod variables;
 

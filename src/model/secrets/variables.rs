@@ -1,9 +1,8 @@
 //! The environment variables of a recipe, or of the user.
 
-use super::{IS_EXPOSING, Secrets};
 use crate::model::Env;
 use crate::redaction::note_variable;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Deserialize;
 
 /// They cannot be printed, and are serialized with `***` for their secrets.
 #[derive(Clone, Default, Deserialize)]
@@ -40,15 +39,5 @@ impl FromIterator<(String, String)> for Variables {
             env.insert(name, value);
         }
         Self(env)
-    }
-}
-
-impl Serialize for Variables {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if IS_EXPOSING.get() {
-            return self.0.serialize(serializer);
-        }
-        let secrets = Secrets::among(self, &Self::default());
-        secrets.public_variables(self).serialize(serializer)
     }
 }

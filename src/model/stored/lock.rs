@@ -2,10 +2,13 @@
 
 use super::{ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
 use crate::error::{Error, Result};
-use crate::model::{Env, Script, Secrets, Variables};
+use crate::model::{Env, Secrets, Variables};
 use crate::redaction::HIDDEN;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+
+/// A script to source, and its arguments.
+pub type Script = Vec<String>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Lock {

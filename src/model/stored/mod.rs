@@ -15,7 +15,7 @@ pub use fingerprint::{Fingerprint, local_version_of};
 pub use fix::{Compiler, Condition, Fix, FlagChange, Jobs};
 pub use lock::{
     HostCompiler, Lock, LockedArchive, LockedLayer, LockedNeed, LockedPackages, LockedRecipe,
-    LockedSource, Maker,
+    LockedSource, Maker, Script,
 };
 pub use packages::PackageRequest;
 pub use shim::Shim;

@@ -1,8 +1,7 @@
 //! A recipe as it may be stored, and whole again.
 
-use super::{Secrets, Variables};
+use super::{Fix, OwnCheck, Patch, Recipe, Script, Secrets, Suite, Variables};
 use crate::error::{Error, Result};
-use crate::model::{Fix, OwnCheck, Patch, Recipe, Script};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -60,7 +59,7 @@ impl Recipe {
             .suite
             .clone()
             .zip(run)
-            .map(|(suite, run)| crate::model::Suite { run, ..suite });
+            .map(|(suite, run)| Suite { run, ..suite });
         Self {
             steps,
             args,
