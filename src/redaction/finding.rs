@@ -1,9 +1,11 @@
 //! Tells which variables, and which parts of a URL, are secret.
 
-use super::HIDDEN;
 use regex::{Captures, Regex};
 use std::ops::Range;
 use std::sync::LazyLock;
+
+/// What stands in a secret's place.
+pub const HIDDEN: &str = "***";
 
 /// A shorter value is a switch or a number, and hiding it everywhere would spoil the rest.
 pub const SHORTEST_SECRET: usize = 6;

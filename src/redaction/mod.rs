@@ -3,14 +3,13 @@
 
 pub mod finding;
 
+pub use finding::HIDDEN;
+
 use finding::{SHORTEST_SECRET, is_secret_name, is_secret_variable};
 use percent_encoding::percent_decode_str;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::{PoisonError, RwLock};
-
-/// What stands in a secret's place.
-pub const HIDDEN: &str = "***";
 
 /// From this length on a value is no plain word, so it is hidden even where nothing says that it is
 /// a secret.
