@@ -1,6 +1,6 @@
 //! The tables in rules/tables: how a log, an error or another fact tells a fact.
 
-use super::{Pattern, filled, matches_in, set_of};
+use super::pattern::{Pattern, filled, matches_in, set_of};
 use crate::data;
 use crate::error::Result;
 use crate::model::Situation;

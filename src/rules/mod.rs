@@ -18,7 +18,8 @@ use crate::data;
 use crate::error::{Error, Result, nearest};
 use crate::model::{Fix, Shim};
 use clue::Clues;
-use regex::bytes::{RegexSet, RegexSetBuilder};
+use pattern::{matches_in, set_of};
+use regex::bytes::RegexSet;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -106,36 +107,6 @@ impl Rules {
             (&self.kinds[kind], &self.kinds[kind].signatures[signature])
         })
     }
-}
-
-/// The places in the set of the patterns that match the line.
-fn matches_in(set: &RegexSet, line: &str) -> impl Iterator<Item = usize> + use<> {
-    // Most lines match none, and that is far quicker to tell.
-    let has_any = set.is_match(line.as_bytes());
-    let matches = has_any.then(|| set.matches(line.as_bytes()));
-    matches.into_iter().flatten()
-}
-
-/// With each group's text in the place of its `${name}`.
-fn filled(template: &str, groups: &[(&str, String)]) -> String {
-    let mut text = template.to_string();
-    for (name, caught) in groups {
-        text = text.replace(&format!("${{{name}}}"), caught);
-    }
-    text
-}
-
-fn set_of<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Result<RegexSet> {
-    let mut builder = RegexSetBuilder::new(patterns.map(Pattern::as_str));
-    builder
-        .unicode(false)
-        .size_limit(32 << 20)
-        .dfa_size_limit(16 << 20)
-        .build()
-        .map_err(|error| {
-            Error::usage(format!("the rules are too large together: {error}"))
-                .hint("simplify those that you added.")
-        })
 }
 
 fn read_kinds(shims: &BTreeMap<String, Shim>, language: Language) -> Result<Vec<Kind>> {

@@ -1,6 +1,7 @@
 //! A regular expression in a rule, with `{phrase:X}` spelt out, checked as the file is read.
 
-use regex::bytes::{Regex, RegexBuilder};
+use crate::error::{self, Error};
+use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use serde::{Deserialize, Deserializer, de};
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
@@ -122,6 +123,36 @@ impl<'de> Deserialize<'de> for Pattern {
         let pattern = expand(&String::deserialize(deserializer)?).map_err(de::Error::custom)?;
         Self::checked(pattern).map_err(de::Error::custom)
     }
+}
+
+/// The places in the set of the patterns that match the line.
+pub(super) fn matches_in(set: &RegexSet, line: &str) -> impl Iterator<Item = usize> + use<> {
+    // Most lines match none, and that is far quicker to tell.
+    let has_any = set.is_match(line.as_bytes());
+    let matches = has_any.then(|| set.matches(line.as_bytes()));
+    matches.into_iter().flatten()
+}
+
+/// With each group's text in the place of its `${name}`.
+pub(super) fn filled(template: &str, groups: &[(&str, String)]) -> String {
+    let mut text = template.to_string();
+    for (name, caught) in groups {
+        text = text.replace(&format!("${{{name}}}"), caught);
+    }
+    text
+}
+
+pub(super) fn set_of<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> error::Result<RegexSet> {
+    let mut builder = RegexSetBuilder::new(patterns.map(Pattern::as_str));
+    builder
+        .unicode(false)
+        .size_limit(32 << 20)
+        .dfa_size_limit(16 << 20)
+        .build()
+        .map_err(|error| {
+            Error::usage(format!("the rules are too large together: {error}"))
+                .hint("simplify those that you added.")
+        })
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A fix as a kind lists it.
 
-use super::Pattern;
+use super::pattern::{self, Pattern};
 use crate::model::{Condition, Fix, ShortfallKind, Sighting};
 use serde::Deserialize;
 
@@ -45,7 +45,7 @@ impl Remedy {
     /// Its fix for an error, with the values filled in. None if it is for others.
     pub fn fix_for(&self, sighting: &Sighting) -> Option<Fix> {
         let groups = self.values_for(sighting)?;
-        let filled = |template: &String| super::filled(template, &groups);
+        let filled = |template: &String| pattern::filled(template, &groups);
         // Never a package's name: what a log names may be a stranger's package.
         Some(match &self.fix {
             Fix::Env { name, value } => Fix::Env {
