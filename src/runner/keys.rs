@@ -1,40 +1,16 @@
 //! Gathers the inputs of a wheelhouse's cells. Each toolchain and source is looked at once, and
 //! only when asked for.
 
-use super::{Cell, OfCell, Plan, Runner, Slot};
+use super::state::Key;
+use super::{Cell, OfCell, Runner, Slot};
 use crate::emulation::Emulation;
 use crate::error::Result;
-
 use crate::pipeline::Options;
 use crate::pipeline::key::{self, Inputs};
 use crate::source::{Fetcher, Omitted};
 use crate::system::delivery::OWN_FOLDER;
 use crate::system::{digest, file_name};
 use std::path::PathBuf;
-use std::sync::OnceLock;
-
-type Key = OnceLock<Result<String>>;
-
-/// By place in the plan.
-pub struct Keys {
-    program: Key,
-    setups: Vec<Key>,
-    sources: Vec<Key>,
-    cells: Vec<Key>,
-}
-
-impl Keys {
-    pub fn new(plan: &Plan) -> Self {
-        let counts = [plan.setups.len(), plan.recipes.len(), plan.cells.len()];
-        let [setups, sources, cells] = counts.map(|count| vec![Key::new(); count]);
-        Self {
-            program: Key::new(),
-            setups,
-            sources,
-            cells,
-        }
-    }
-}
 
 fn once(key: &Key, compute: impl FnOnce() -> Result<String>) -> Result<&String> {
     key.get_or_init(compute).as_ref().map_err(Clone::clone)

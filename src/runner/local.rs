@@ -20,6 +20,11 @@ struct Shares {
 }
 
 impl Runner<'_> {
+    /// Returns a record for each cell. A failure ends only the cells that need the failed one.
+    pub fn run(&self) -> Vec<Record> {
+        self.build_here(self.kept_here())
+    }
+
     fn shares(&self, open: &[usize]) -> Shares {
         let options = &self.plan.options;
         let cores = std::thread::available_parallelism().map_or(1, |it| it.get() as u32);
