@@ -1,10 +1,11 @@
 //! The folders and flags that a sandbox's commands share.
 
-use super::{Apptainer, images, run_checked};
+use super::images;
+use super::program::{Apptainer, run_checked};
 use crate::error::{Error, Result};
+use crate::sandbox::layout::{CONTAINER_CACHE, CONTAINER_ROOT, read_only_in_container};
 use crate::sandbox::{
-    CONTAINER_CACHE, CONTAINER_ROOT, Changes, Command, Mount, Needs, SHARED_MEMORY_FOLDER, Sandbox,
-    Visit, folder, read_only_in_container,
+    Changes, Command, Mount, Needs, SHARED_MEMORY_FOLDER, Sandbox, Visit, folder,
 };
 use crate::system::cleanup::{Guard, guarded};
 use crate::system::process::{self, Sink};

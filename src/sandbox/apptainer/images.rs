@@ -1,7 +1,7 @@
 //! Apptainer keeps no named images, so each is a folder here. A folder runs where a SIF file
 //! cannot be mounted.
 
-use super::{Apptainer, run_checked};
+use super::program::{Apptainer, run_checked};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::sandbox::{Command, Image, ImageFormat, Images, Sandbox, registry};

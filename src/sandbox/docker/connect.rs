@@ -1,9 +1,10 @@
 //! Finds the socket of Docker or Podman, and learns once what kind of engine answers there.
 
-use super::{DockerEngine, podman_config};
+use super::podman_config;
 use crate::error::{Cause, Error, Result};
 use crate::model::UrlText;
-use crate::sandbox::{EngineName, NO_CONTAINER_HINT, registry};
+use crate::sandbox::engine::NO_CONTAINER_HINT;
+use crate::sandbox::{EngineName, registry};
 use crate::system::process::{self, Background};
 use crate::system::{ASYNC, scratch::Scratch, variable};
 use bollard::Docker;
@@ -18,9 +19,22 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(4 * 3600);
 const DOCKER_SOCKET: &str = "/var/run/docker.sock";
 
 /// A `podman system service` of our own, and the folder of its socket.
-pub struct Service {
+struct Service {
     _process: Background,
     _folder: Scratch,
+}
+
+pub struct DockerEngine {
+    /// What was asked for: Docker's address may lead to a Podman.
+    pub(super) name: EngineName,
+    pub(super) client: Docker,
+    pub(super) version: String,
+    pub(super) is_podman: bool,
+    pub(super) is_rootless: bool,
+    /// The address, unless it is a socket of this machine.
+    pub(super) remote: Option<String>,
+    pub(super) storage: Option<String>,
+    _service: Option<Service>,
 }
 
 impl DockerEngine {

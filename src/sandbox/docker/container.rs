@@ -1,10 +1,12 @@
 //! One container, which lives no longer than its client.
 
+use super::api::{CHECK_ENGINE_HINT, call, chunks_of, engine_error};
 use super::sealed::Sealed;
 use super::settings::LABEL;
-use super::{CHECK_ENGINE_HINT, DockerEngine, call, chunks_of, engine_error, terminal};
+use super::{DockerEngine, terminal};
 use crate::error::{Cause, Error, Result};
-use crate::sandbox::{CONTAINER_CACHE, CONTAINER_ROOT, Command, Mount, Needs, Sandbox};
+use crate::sandbox::layout::{CONTAINER_CACHE, CONTAINER_ROOT};
+use crate::sandbox::{Command, Mount, Needs, Sandbox};
 use crate::system::ASYNC;
 use crate::system::cleanup::{Guard, guarded, halt_if_interrupted};
 use crate::system::process::{Deadline, Sink, Stream};

@@ -1,6 +1,7 @@
 //! Finding, pulling and making images.
 
-use super::{DockerEngine, call, chunks_of, engine_error};
+use super::DockerEngine;
+use super::api::{call, chunks_of, engine_error};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::sandbox::{Image, ImageFormat, Images, Sandbox, registry};

@@ -1,6 +1,7 @@
 //! Docker and Podman, through their API. Sources and outputs travel by tar, so the engine may be
 //! remote.
 
+mod api;
 mod connect;
 mod container;
 mod images;
@@ -9,29 +10,13 @@ mod sealed;
 mod settings;
 mod terminal;
 
+pub use connect::DockerEngine;
+
 use super::{Engine, EngineName, Images, Needs, Sandbox};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::system::ASYNC;
-use bollard::Docker;
-use bollard::errors::Error as ApiError;
 use bollard::query_parameters::RemoveVolumeOptions;
 use std::path::Path;
-
-const CHECK_ENGINE_HINT: &str =
-    "check the engine with `docker info` or `podman info`, then run the same command again.";
-
-pub struct DockerEngine {
-    /// What was asked for: Docker's address may lead to a Podman.
-    name: EngineName,
-    client: Docker,
-    version: String,
-    is_podman: bool,
-    is_rootless: bool,
-    /// The address, unless it is a socket of this machine.
-    remote: Option<String>,
-    storage: Option<String>,
-    _service: Option<connect::Service>,
-}
 
 impl Engine for DockerEngine {
     fn name(&self) -> EngineName {
@@ -69,35 +54,4 @@ impl Engine for DockerEngine {
             .remove_volume(&volume, None::<RemoveVolumeOptions>);
         let _ = ASYNC.block_on(request);
     }
-}
-
-fn engine_error(doing: &str, error: ApiError) -> Error {
-    let said = match error {
-        ApiError::DockerResponseServerError { message, .. }
-        | ApiError::DockerStreamError { error: message } => message,
-        ApiError::IOError { .. }
-        | ApiError::HyperResponseError { .. }
-        | ApiError::HyperLegacyError { .. } => {
-            format!("the connection to it was lost ({error})")
-        }
-        other => other.to_string(),
-    };
-    Error::environment(format!("the engine could not {doing}: {said}"))
-        .hint("check it with `docker info` or `podman info`, then run the same command again.")
-        .unless_disk_full()
-}
-
-fn call<T>(
-    doing: &str,
-    request: impl Future<Output = std::result::Result<T, ApiError>>,
-) -> Result<T> {
-    tracing::debug!("engine: {doing}");
-    ASYNC
-        .block_on(request)
-        .map_err(|error| engine_error(doing, error))
-}
-
-fn chunks_of(path: &Path) -> Result<tokio_util::io::ReaderStream<tokio::fs::File>> {
-    let file = tokio::fs::File::from_std(fs_err::File::open(path)?.into());
-    Ok(tokio_util::io::ReaderStream::with_capacity(file, 256 << 10))
 }

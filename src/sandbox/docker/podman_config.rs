@@ -4,10 +4,11 @@
 //! be a default. Podman 4.3 has no variable that adds a file, only one that replaces all. So the
 //! user's are merged, as Podman would.
 
-use super::settings::KEEPS_GROUPS;
 use crate::system::{entries_of, folders, variable};
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
+
+pub const KEEPS_GROUPS: &str = "run.oci.keep_original_groups";
 
 /// From the weakest on.
 fn users_files() -> Vec<PathBuf> {

@@ -3,12 +3,12 @@
 //! An engine cannot make a running container read-only. So what the two share lies in volumes, to
 //! most of which only the first can write.
 
+use super::DockerEngine;
+use super::api::call;
 use super::settings::bind;
-use super::{DockerEngine, call};
 use crate::error::Result;
-use crate::sandbox::{
-    self, CONTAINER_ROOT, Changes, Needs, SHARED_MEMORY_FOLDER, TEMPORARY_FOLDERS, Visit,
-};
+use crate::sandbox::layout::CONTAINER_ROOT;
+use crate::sandbox::{self, Changes, Needs, SHARED_MEMORY_FOLDER, TEMPORARY_FOLDERS, Visit};
 use crate::system::ASYNC;
 use crate::system::cleanup::{Guard, guarded};
 use bollard::Docker;

@@ -1,15 +1,16 @@
 //! What a container is made with.
 
 use super::DockerEngine;
+use super::podman_config::KEEPS_GROUPS;
 use crate::gpu::Devices;
-use crate::sandbox::{self, CONTAINER_CACHE, CONTAINER_ROOT, Needs, Visit, read_only_in_container};
+use crate::sandbox::layout::{CONTAINER_CACHE, CONTAINER_ROOT, read_only_in_container};
+use crate::sandbox::{self, Needs, Visit};
 use crate::system::digest;
 use bollard::models::{ContainerCreateBody, DeviceMapping, HostConfig, Mount, MountType};
 use std::path::Path;
 
 /// Holds the container's name: images pass labels on, so the label alone does not make it ours.
 pub const LABEL: &str = "dcuforge.container";
-pub const KEEPS_GROUPS: &str = "run.oci.keep_original_groups";
 const SHARED_MEMORY: i64 = 16 << 30;
 
 /// Stands in for a cache folder that the engine cannot see.

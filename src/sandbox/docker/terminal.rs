@@ -1,6 +1,6 @@
 //! Joins dcuforge's input, output and terminal to a command in a container.
 
-use super::{call, engine_error};
+use super::api::{call, engine_error};
 use crate::error::Result;
 use crate::system::ASYNC;
 use crate::system::cleanup::{Guard, guarded};
