@@ -1,7 +1,7 @@
 //! Where pip would look for a project, and for which files: by its settings, and by a requirements
 //! file's options.
 
-use super::{Fetcher, download};
+use super::download;
 use crate::error::Result;
 use crate::model::{UrlText, normalized_name};
 use crate::progress::Progress;
@@ -105,7 +105,7 @@ pub struct Formats {
 }
 
 /// pip's settings, with a file's options on top.
-pub struct Search<'a>(Option<&'a Indexes>);
+pub struct Search<'a>(pub(super) Option<&'a Indexes>);
 
 fn configured(key: &str) -> impl Iterator<Item = UrlText> {
     network::pip_setting(key)
@@ -115,10 +115,6 @@ fn configured(key: &str) -> impl Iterator<Item = UrlText> {
 }
 
 impl<'a> Search<'a> {
-    pub fn of(fetcher: &Fetcher<'a>) -> Self {
-        Self(fetcher.indexes)
-    }
-
     pub fn has_no_index(&self) -> bool {
         network::is_pip_flag_on("no-index") || self.0.is_some_and(|file| file.no_index)
     }

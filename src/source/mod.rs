@@ -4,6 +4,7 @@ mod ages;
 mod copy;
 mod debian;
 mod download;
+mod fetcher;
 mod files;
 mod git;
 mod history;
@@ -17,6 +18,7 @@ mod unpack;
 
 pub use ages::{Ages, is_compiled};
 pub use copy::Omitted;
+pub use fetcher::Fetcher;
 pub use files::{files_in, is_empty_folder, text_of};
 pub use history::ask_git;
 pub use indexes::{Format, Indexes, Search};
@@ -27,7 +29,6 @@ pub use unpack::{open_zip, unpack};
 
 use crate::error::{Error, Result};
 use crate::model::{ExtraSource, Origin, Patch, Recipe, Source};
-use crate::progress::Progress;
 use crate::system::{digest, scratch::Scratch};
 use pep440_rs::{Version, VersionSpecifiers};
 use std::path::{Path, PathBuf};
@@ -63,44 +64,10 @@ pub fn origin_of_path(path: &Path) -> Option<Origin> {
     })
 }
 
-pub struct Fetcher<'a> {
-    pub offline: bool,
-    pub timeout: Option<std::time::Duration>,
-    pub progress: &'a dyn Progress,
-    /// Runs a command in the toolchain, for the mirrors that the host has no pip or apt to name.
-    pub ask_toolchain: &'a dyn Fn(&[&str]) -> Result<String>,
-    pub indexes: Option<&'a Indexes>,
-}
-
 /// What this process has fetched. A project's extensions are all built from one state of a branch.
 static FETCHED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-fn ask_no_toolchain(_: &[&str]) -> Result<String> {
-    Err(
-        Error::environment("this host has no pip to name a package index")
-            .hint("set PIP_INDEX_URL to your mirror."),
-    )
-}
-
-impl<'a> Fetcher<'a> {
-    pub fn without_toolchain(
-        offline: bool,
-        timeout: Option<std::time::Duration>,
-        progress: &'a dyn Progress,
-    ) -> Self {
-        Self {
-            offline,
-            timeout,
-            progress,
-            ask_toolchain: &ask_no_toolchain,
-            indexes: None,
-        }
-    }
-
-    fn pip_help(&self) -> Result<String> {
-        (self.ask_toolchain)(&["python", "-m", "pip", "download", "--help"])
-    }
-
+impl Fetcher<'_> {
     /// For the store: another index may have another project of that name.
     fn qualified_name(&self, name: &str) -> String {
         match self.indexes {
