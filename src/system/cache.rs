@@ -8,6 +8,9 @@ use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+/// In an environment and beside a home, it states the project folder.
+pub const LABEL: &str = "folder.json";
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Part {
     /// Objects and precompiled headers
@@ -52,7 +55,7 @@ fn is_result(folder: &Path) -> bool {
 }
 
 fn is_of_a_project(folder: &Path) -> bool {
-    is_saved_json(&folder.join(super::home::LABEL))
+    is_saved_json(&folder.join(LABEL))
 }
 
 fn is_named_by_its_hash(path: &Path) -> bool {

@@ -2,6 +2,8 @@
 //!
 //! Version 0.2 kept a home in each environment, in the cache. Those are moved here.
 
+pub use super::cache::LABEL;
+
 use super::cache::Part;
 use super::moving::{move_tree, while_writable};
 use super::scratch::{HIDDEN_PREFIX, cached_json, remove_tree, save_json, sweep_inside};
@@ -12,8 +14,6 @@ use crate::progress::Progress;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-/// In an environment and beside a home, it states the project folder.
-pub const LABEL: &str = "folder.json";
 const HOME: &str = "home";
 /// What dcuforge, venv and pip put in an environment, and can make again.
 const OF_ENVIRONMENT: [&str; 4] = [LABEL, HOME, "python", "extensions"];
