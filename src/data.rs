@@ -1,12 +1,13 @@
-//! Recipes, toolchains, rules, shims, cards and known faults: those in the binary, and the user's on top.
+//! Recipes, toolchains, rules, shims, cards and known faults: those in the binary, and the
+//! user's on top.
 
 use crate::error::{Error, Result};
 use crate::model::Files;
-use crate::system::folders;
+use crate::system::{folders, name_of};
 use crate::toml_file::TomlFile;
 use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub struct Shelf {
     folder: &'static str,
@@ -81,11 +82,7 @@ impl Shelf {
         let mut paths = Vec::new();
         for entry in fs_err::read_dir(self.user_folder())? {
             let path = entry?.path();
-            let name = path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .to_lowercase();
+            let name = name_of(&path).to_lowercase();
             if !name.starts_with('.') {
                 paths.push((name, path));
             }
@@ -99,10 +96,8 @@ impl Shelf {
         for file in self.shipped.files() {
             let path = file.path().to_string_lossy();
             if let Some(name) = path.strip_suffix(".toml") {
-                files.insert(
-                    name.into(),
-                    TomlFile::new(format!("{}/{path}", self.folder), file.contents())?,
-                );
+                let label = format!("{}/{path}", self.folder);
+                files.insert(name.into(), TomlFile::new(label, file.contents())?);
             }
         }
         for (name, path) in self.user_paths()? {
@@ -118,36 +113,16 @@ impl Shelf {
         let mut entries = BTreeMap::new();
         for dir in self.shipped.dirs() {
             let name = dir.path().to_string_lossy().into_owned();
-            entries.insert(
-                name.clone(),
-                Entry {
-                    label: format!("{}/{name}", self.folder),
-                    files: embedded(dir),
-                },
-            );
+            let label = format!("{}/{name}", self.folder);
+            let files = embedded(dir);
+            entries.insert(name, Entry { label, files });
         }
-        for (name, folder) in self
-            .user_paths()?
-            .into_iter()
-            .filter(|(_, path)| path.is_dir())
-        {
-            let mut files = Files::new();
-            for file in walkdir::WalkDir::new(&folder).follow_links(true) {
-                let file = file?;
-                if let (true, Ok(path)) = (
-                    file.file_type().is_file(),
-                    file.path().strip_prefix(&folder),
-                ) {
-                    files.insert(path.to_string_lossy().into(), fs_err::read(file.path())?);
-                }
+        for (name, path) in self.user_paths()? {
+            if path.is_dir() {
+                let label = path.display().to_string();
+                let files = read_tree(&path)?;
+                entries.insert(name, Entry { label, files });
             }
-            entries.insert(
-                name,
-                Entry {
-                    label: folder.display().to_string(),
-                    files,
-                },
-            );
         }
         Ok(entries)
     }
@@ -186,26 +161,33 @@ pub fn emulator_sources() -> Files {
 
 /// build.rs compiles them from crates/emulator.
 pub fn emulator_cores() -> Files {
+    let plain = include_bytes!(concat!(env!("OUT_DIR"), "/core-plain.o"));
+    let vector = include_bytes!(concat!(env!("OUT_DIR"), "/core-vector.o"));
     Files::from([
-        (
-            "core-plain.o".into(),
-            include_bytes!(concat!(env!("OUT_DIR"), "/core-plain.o")).into(),
-        ),
-        (
-            "core-vector.o".into(),
-            include_bytes!(concat!(env!("OUT_DIR"), "/core-vector.o")).into(),
-        ),
+        ("core-plain.o".into(), plain.into()),
+        ("core-vector.o".into(), vector.into()),
     ])
+}
+
+fn read_tree(root: &Path) -> Result<Files> {
+    let mut files = Files::new();
+    for file in walkdir::WalkDir::new(root).follow_links(true) {
+        let file = file?;
+        if file.file_type().is_file()
+            && let Ok(path) = file.path().strip_prefix(root)
+        {
+            files.insert(path.to_string_lossy().into(), fs_err::read(file.path())?);
+        }
+    }
+    Ok(files)
 }
 
 fn embedded(root: &Dir) -> Files {
     let mut files = Files::new();
     let mut pending = vec![root];
     while let Some(dir) = pending.pop() {
-        pending.extend(
-            dir.dirs()
-                .filter(|dir| !dir.path().ends_with("__pycache__")),
-        );
+        let is_bytecode = |dir: &Dir| dir.path().ends_with("__pycache__");
+        pending.extend(dir.dirs().filter(|dir| !is_bytecode(dir)));
         for file in dir.files() {
             let path = file.path().strip_prefix(root.path()).unwrap_or(file.path());
             files.insert(path.to_string_lossy().into(), file.contents().to_vec());

@@ -5,7 +5,7 @@ pub mod lanes;
 mod tests;
 
 use crate::model::{Condition, Finding, Fix, Sighting};
-use crate::rules::{OTHER, Rules};
+use crate::rules::{OTHER, Remedy, Rules};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -75,13 +75,11 @@ impl<'a> Repairs<'a> {
         }
     }
 
-    /// With the remembered fixes, unless one is no longer in its rule: the others may have been found only behind it.
+    /// With the remembered fixes, unless one is no longer in its rule: the others may have been
+    /// found only behind it.
     pub fn recalling(rules: &'a Rules, fixed: BTreeSet<Fix>, mut remembered: Vec<Applied>) -> Self {
         let is_offered = |applied: &Applied| {
-            let remedies = rules
-                .kind(&applied.kind)
-                .map_or(&[][..], |kind| &kind.remedies);
-            remedies
+            remedies_of(rules, &applied.kind)
                 .iter()
                 .any(|remedy| remedy.holds == applied.holds && remedy.could_give(&applied.fix))
         };
@@ -97,7 +95,8 @@ impl<'a> Repairs<'a> {
     }
 
     pub fn forget(&mut self) {
-        (self.kept, self.failed) = Default::default();
+        self.kept.clear();
+        self.failed.clear();
     }
 
     pub fn in_force(&self) -> BTreeSet<Fix> {
@@ -108,42 +107,35 @@ impl<'a> Repairs<'a> {
             .collect()
     }
 
-    /// For each error, the first of its kind's remedies that is neither in force nor has failed on it.
+    /// For each error, the first of its kind's remedies that is neither in force nor has failed
+    /// on it.
     pub fn propose(&self, findings: &[Finding]) -> Vec<Proposal> {
         let in_force = self.in_force();
         let mut proposals: Vec<Proposal> = Vec::new();
         for finding in findings {
-            let remedies = self
-                .rules
-                .kind(&finding.kind)
-                .map_or(&[][..], |kind| &kind.remedies);
-            for sighting @ Sighting { id, .. } in &finding.sightings {
-                let mut fixes = remedies
+            let remedies = remedies_of(self.rules, &finding.kind);
+            for sighting in &finding.sightings {
+                let error = &sighting.id;
+                let has_failed = |fix: &Fix| self.failed.contains(&(fix.clone(), error.clone()));
+                let next = remedies
                     .iter()
-                    .filter_map(|remedy| Some((remedy.fix_for(sighting)?, remedy.holds)));
-                let is_new = |fix: &Fix| {
-                    !in_force.contains(fix) && !self.failed.contains(&(fix.clone(), id.clone()))
-                };
-                let Some((fix, holds)) = fixes.find(|(fix, _)| is_new(fix)) else {
+                    .filter_map(|remedy| Some((remedy.fix_for(sighting)?, remedy.holds)))
+                    .find(|(fix, _)| !in_force.contains(fix) && !has_failed(fix));
+                let Some((fix, holds)) = next else {
                     continue;
                 };
-                let at = proposals
-                    .iter()
-                    .position(|it| it.applied.fix == fix)
-                    .unwrap_or_else(|| {
-                        let applied = Applied {
-                            fix,
-                            kind: finding.kind.clone(),
-                            holds,
-                            basis: Basis::Unknown,
-                        };
-                        proposals.push(Proposal {
-                            applied,
-                            errors: BTreeSet::new(),
-                        });
-                        proposals.len() - 1
-                    });
-                proposals[at].errors.insert(id.clone());
+                if let Some(proposal) = proposals.iter_mut().find(|it| it.applied.fix == fix) {
+                    proposal.errors.insert(error.clone());
+                    continue;
+                }
+                let applied = Applied {
+                    fix,
+                    kind: finding.kind.clone(),
+                    holds,
+                    basis: Basis::Unknown,
+                };
+                let errors = BTreeSet::from([error.clone()]);
+                proposals.push(Proposal { applied, errors });
             }
         }
         proposals
@@ -159,34 +151,32 @@ impl<'a> Repairs<'a> {
     pub fn withdraw(&mut self, proposal: &Proposal) {
         let fix = &proposal.applied.fix;
         self.kept.retain(|applied| applied.fix != *fix);
-        self.failed.extend(
-            proposal
-                .errors
-                .iter()
-                .map(|error| (fix.clone(), error.clone())),
-        );
+        for error in &proposal.errors {
+            self.failed.insert((fix.clone(), error.clone()));
+        }
     }
 
-    /// The finding that makes any retry pointless. An unknown error after a known one may be its doing.
+    /// The finding that makes any retry pointless. An unknown error after a known one may be its
+    /// doing.
     pub fn blocker<'f>(&self, findings: &'f [Finding]) -> Option<&'f Finding> {
-        let stops = findings.iter().find(|finding| {
-            self.rules
-                .kind(&finding.kind)
-                .is_some_and(|kind| kind.stops)
-        });
-        stops.or_else(|| {
-            findings
-                .iter()
-                .min_by_key(|finding| finding.line)
-                .filter(|first| first.kind == OTHER)
-        })
+        let stops = |finding: &&Finding| {
+            let kind = self.rules.kind(&finding.kind);
+            kind.is_some_and(|kind| kind.stops)
+        };
+        let first = findings.iter().min_by_key(|finding| finding.line);
+        let unknown_first = first.filter(|first| first.kind == OTHER);
+        findings.iter().find(stops).or(unknown_first)
     }
+}
+
+fn remedies_of<'a>(rules: &'a Rules, kind: &str) -> &'a [Remedy] {
+    rules.kind(kind).map_or(&[], |kind| &kind.remedies)
 }
 
 /// What a build would try first for the finding.
 pub fn first_fixes(rules: &Rules, finding: &Finding) -> Vec<String> {
-    let proposals =
-        Repairs::new(rules, BTreeSet::new(), Vec::new()).propose(std::slice::from_ref(finding));
+    let repairs = Repairs::new(rules, BTreeSet::new(), Vec::new());
+    let proposals = repairs.propose(std::slice::from_ref(finding));
     proposals
         .iter()
         .map(|proposal| proposal.applied.fix.to_string())

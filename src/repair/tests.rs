@@ -1,7 +1,8 @@
 use super::*;
 use crate::diagnose::diagnose_text;
 
-const CLASH: &str = "/f/vector_types.h:9:8: error: definition of type 'int3' conflicts with type alias of the same name\n";
+const CLASH: &str = "/f/vector_types.h:9:8: error: definition of type 'int3' conflicts with \
+                     type alias of the same name\n";
 const TYPO: &str = "a.hip:3:1: error: use of undeclared identifier 'lenght'\n";
 
 #[test]
@@ -30,8 +31,8 @@ fn a_kinds_remedies_are_tried_in_order_and_then_run_out() {
 #[test]
 fn a_fix_helped_even_when_another_error_shows() {
     let rules = Rules::load(crate::rules::Language::En).unwrap();
-    let proposals =
-        Repairs::new(&rules, BTreeSet::new(), Vec::new()).propose(&diagnose_text(&rules, CLASH));
+    let repairs = Repairs::new(&rules, BTreeSet::new(), Vec::new());
+    let proposals = repairs.propose(&diagnose_text(&rules, CLASH));
     assert!(proposals[0].cleared_an_error(&diagnose_text(&rules, TYPO)));
 }
 
@@ -39,14 +40,8 @@ fn a_fix_helped_even_when_another_error_shows() {
 fn a_source_bug_blocks_only_when_nothing_known_came_before_it() {
     let rules = Rules::load(crate::rules::Language::En).unwrap();
     let repairs = Repairs::new(&rules, BTreeSet::new(), Vec::new());
-    assert!(
-        repairs
-            .blocker(&diagnose_text(&rules, &[TYPO, CLASH].concat()))
-            .is_some()
-    );
-    assert!(
-        repairs
-            .blocker(&diagnose_text(&rules, &[CLASH, TYPO].concat()))
-            .is_none()
-    );
+    let typo_first = diagnose_text(&rules, &[TYPO, CLASH].concat());
+    let clash_first = diagnose_text(&rules, &[CLASH, TYPO].concat());
+    assert!(repairs.blocker(&typo_first).is_some());
+    assert!(repairs.blocker(&clash_first).is_none());
 }

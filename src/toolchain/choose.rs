@@ -30,20 +30,23 @@ impl Choice {
     }
 
     pub fn names_one(&self) -> bool {
-        self.names_image() || self.is_loaded_by_scripts || self.is_for_host
+        self.names_image() || self.names_host_software()
+    }
+
+    fn names_host_software(&self) -> bool {
+        self.is_loaded_by_scripts || self.is_for_host
     }
 
     /// Compute nodes have Apptainer or the host's own toolchain, whatever else a login node has.
     pub fn on_nodes(self) -> Self {
-        let is_host = self.is_loaded_by_scripts
-            || self.is_for_host
-            || !self.names_image() && host_root().is_some();
+        let falls_to_host = || !self.names_image() && host_root().is_some();
+        let default = if self.names_host_software() || falls_to_host() {
+            EngineName::Host
+        } else {
+            EngineName::Apptainer
+        };
         Self {
-            engine: self.engine.or(Some(if is_host {
-                EngineName::Host
-            } else {
-                EngineName::Apptainer
-            })),
+            engine: self.engine.or(Some(default)),
             ..self
         }
     }
@@ -74,7 +77,7 @@ pub fn choose_for(
     let on_host = || Ok((EngineName::Host.connect()?, of_host(choice)));
     let connected = match choice.engine {
         Some(name) => name.connect(),
-        None if choice.is_loaded_by_scripts || choice.is_for_host => EngineName::Host.connect(),
+        None if choice.names_host_software() => EngineName::Host.connect(),
         None => sandbox::first_working(named.as_ref().and_then(|it| it.image.as_deref())),
     };
     let engine = match connected {
@@ -82,19 +85,16 @@ pub fn choose_for(
         connected => connected?,
     };
     let Some(images) = engine.images() else {
-        return match choice.image {
-            Some(_) => {
-                Err(Error::usage("--engine host uses no image")
-                    .hint("drop --image, or --engine host."))
-            }
-            None => on_host(),
-        };
+        if choice.image.is_some() {
+            let error = Error::usage("--engine host uses no image");
+            return Err(error.hint("drop --image, or --engine host."));
+        }
+        return on_host();
     };
-    if choice.is_loaded_by_scripts || choice.is_for_host {
-        return Err(Error::usage(
-            "--module, --dtk-root and --python name software of this machine, which a container lacks",
-        )
-        .hint("use them with --engine host."));
+    if choice.names_host_software() {
+        let message = "--module, --dtk-root and --python name software of this machine, which a \
+                       container lacks";
+        return Err(Error::usage(message).hint("use them with --engine host."));
     }
     if let Some(toolchain) = named {
         return Ok((engine, toolchain));
@@ -110,39 +110,23 @@ pub fn choose_for(
         [only] => Ok((engine, by_image(only, &all()?))),
         [] if may_use_host => on_host(),
         [] => Err(nothing_found(&all()?)),
-        several => {
-            let flags: String = several
-                .iter()
-                .map(|image| format!("\n  --image {image}"))
-                .collect();
-            Err(Error::usage("the engine has several DTK or ROCm images")
-                .hint(format!("add one of:{flags}")))
-        }
+        several => Err(several_found(several)),
     }
 }
 
 fn by_name(name: &str, known: &[Toolchain]) -> Result<Toolchain> {
-    match known
-        .iter()
-        .find(|toolchain| toolchain.name.eq_ignore_ascii_case(name))
-    {
-        Some(toolchain) => Ok(toolchain.clone()),
-        None => Err(Error::unknown(
-            "toolchain",
-            name,
-            known.iter().map(|toolchain| toolchain.name.as_str()),
-        )),
-    }
+    let found = known.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+    let names = known.iter().map(|it| it.name.as_str());
+    found
+        .cloned()
+        .ok_or_else(|| Error::unknown("toolchain", name, names))
 }
 
 fn by_image(image: &str, known: &[Toolchain]) -> Toolchain {
-    let known = known
-        .iter()
-        .find(|toolchain| toolchain.image.as_deref() == Some(image))
-        .cloned();
-    known.unwrap_or_else(|| {
-        Toolchain::ready(image.into(), Some(image.into()), vec![DTK_SCRIPT.into()])
-    })
+    match known.iter().find(|it| it.image.as_deref() == Some(image)) {
+        Some(toolchain) => toolchain.clone(),
+        None => Toolchain::ready(image.into(), Some(image.into()), vec![DTK_SCRIPT.into()]),
+    }
 }
 
 /// A root that the user has already loaded is left as it is.
@@ -178,6 +162,14 @@ pub fn is_vendor_image(name: &str) -> bool {
     Regex::new(r"(^|/)rocm/pytorch:|dtk-?\d\d")
         .expect("valid")
         .is_match(name)
+}
+
+fn several_found(images: &[String]) -> Error {
+    let flags: String = images
+        .iter()
+        .map(|image| format!("\n  --image {image}"))
+        .collect();
+    Error::usage("the engine has several DTK or ROCm images").hint(format!("add one of:{flags}"))
 }
 
 fn nothing_found(known: &[Toolchain]) -> Error {

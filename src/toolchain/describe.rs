@@ -1,6 +1,6 @@
 //! Asks a toolchain, or the host, what a finished file would find there.
 
-use super::{Choice, Workspace, choose, ensure_image};
+use super::{Choice, Python, Workspace, choose, ensure_image};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::sandbox::Needs;
@@ -19,25 +19,19 @@ pub fn describe<T: DeserializeOwned + Default>(
         image: image.as_deref(),
         ..Needs::default()
     })?;
-    match Workspace::open(sandbox, &toolchain, &[], super::Python::WithTorch) {
-        Ok(workspace) => workspace.ask(
-            &workspace.program("describe_platform.py").args(libraries),
-            "describe the toolchain",
-        ),
+    match Workspace::open(sandbox, &toolchain, &[], Python::WithTorch) {
+        Ok(workspace) => {
+            let command = workspace.program("describe_platform.py").args(libraries);
+            workspace.ask(&command, "describe the toolchain")
+        }
         Err(error) if image.is_some() => Err(error),
         // A host with no torch still has a glibc.
-        Err(_) => {
-            let answer = process::ask(
-                "python3",
-                &[
-                    "-I",
-                    "-c",
-                    include_str!("../../python/describe_platform.py"),
-                ],
-            );
-            Ok(answer
-                .and_then(|json| serde_json::from_str(&json).ok())
-                .unwrap_or_default())
-        }
+        Err(_) => Ok(ask_host_python().unwrap_or_default()),
     }
+}
+
+fn ask_host_python<T: DeserializeOwned>() -> Option<T> {
+    let program = include_str!("../../python/describe_platform.py");
+    let json = process::ask("python3", &["-I", "-c", program])?;
+    serde_json::from_str(&json).ok()
 }

@@ -1,5 +1,6 @@
 //! Has the toolchain's image on the engine: pulled, or made from Debian and conda-forge packages.
 
+use super::probe::unsupported;
 use super::{Make, Online, Toolchain};
 use crate::data;
 use crate::error::{Error, Result};
@@ -16,13 +17,15 @@ pub fn present_image(engine: &dyn Engine, toolchain: &Toolchain) -> Result<Optio
         .map_or(Ok(None), |images| images.id_of(&toolchain.image_name()))
 }
 
-/// For a build that may make no image. Each release of dcuforge may name the ones that it makes anew.
+/// For a build that may make no image. Each release of dcuforge may name the ones that it makes
+/// anew.
 pub fn or_earlier_image(
     engine: &dyn Engine,
     toolchain: Toolchain,
     progress: &dyn Progress,
 ) -> Result<Toolchain> {
-    let (name, latest) = (toolchain.image_name(), toolchain.made_name("latest"));
+    let name = toolchain.image_name();
+    let latest = toolchain.made_name("latest");
     let Some(images) = engine.images() else {
         return Ok(toolchain);
     };
@@ -49,19 +52,10 @@ fn turn_to_get(
     images: &dyn Images,
     progress: &dyn Progress,
 ) -> Turn {
-    let waiting = || {
-        progress.stage(&format!(
-            "waiting for another build, which is getting {name}"
-        ))
-    };
-    Turn::take(
-        &(
-            name,
-            engine.description(),
-            images.folder().map(|it| it.display().to_string()),
-        ),
-        waiting,
-    )
+    let message = format!("waiting for another build, which is getting {name}");
+    let folder = images.folder().map(|it| it.display().to_string());
+    let work = (name, engine.description(), folder);
+    Turn::take(&work, || progress.stage(&message))
 }
 
 /// The image's id, or None for an engine that uses no images.
@@ -80,16 +74,11 @@ pub fn ensure_image(
     if let Some(id) = images.id_of(&name)? {
         return Ok(Some(id));
     }
-    if let Some(make) = &toolchain.make
-        && let Some(refused) = targets
-            .iter()
-            .find(|target| !make.targets.iter().any(|it| it == target.processor()))
-    {
-        return Err(super::probe::unsupported(
-            &toolchain.name,
-            refused,
-            &make.targets,
-        ));
+    if let Some(make) = &toolchain.make {
+        let is_accepted = |target: &Target| make.targets.iter().any(|it| it == target.processor());
+        if let Some(refused) = targets.iter().find(|target| !is_accepted(target)) {
+            return Err(unsupported(&toolchain.name, refused, &make.targets));
+        }
     }
     if offline {
         return Err(store::not_fetched(&format!("the image {name}")));
@@ -98,14 +87,14 @@ pub fn ensure_image(
     match &toolchain.make {
         _ if images.id_of(&name)?.is_some() => {}
         Some(make) => {
-            Maker {
+            let maker = Maker {
                 engine,
                 images,
                 toolchain,
                 make,
                 progress,
-            }
-            .make(&name)?;
+            };
+            maker.make(&name)?;
             images.tag(&name, &toolchain.made_name("latest"))?;
         }
         None => {
@@ -133,7 +122,8 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    /// Steps in a sandbox, not a Containerfile: a build's arguments would keep the mirrors in the image's history.
+    /// Steps in a sandbox, not a Containerfile: a build's arguments would keep the mirrors in the
+    /// image's history.
     fn make(&self, name: &str) -> Result<()> {
         let base = self.base_image()?;
         self.progress.stage(&format!(
@@ -155,17 +145,13 @@ impl Maker<'_> {
                 tarball.add_path("network/micromamba".as_ref(), &program)
             })?;
         }
+        let doing = format!("make the toolchain {}", self.toolchain.name);
         for script in [&self.make.online, &self.make.offline] {
             let command = Command::new(["bash", &sandbox.path(&format!("make/{script}"))]);
-            online.run(
-                command,
-                &format!("make the toolchain {}", self.toolchain.name),
-            )?;
+            online.run(command, &doing)?;
         }
-        sandbox.exec(
-            &Command::new(["rm", "-rf", "network", "make", "runtime"]),
-            &mut |_, _| Ok(()),
-        )?;
+        let clean_up = Command::new(["rm", "-rf", "network", "make", "runtime"]);
+        sandbox.exec(&clean_up, &mut |_, _| Ok(()))?;
         self.save(&*sandbox, name)
     }
 
@@ -173,14 +159,14 @@ impl Maker<'_> {
     fn save(&self, sandbox: &dyn Sandbox, name: &str) -> Result<()> {
         self.progress.stage("saving the image");
         let made = count_files(sandbox)?;
+        let of_saved = Needs {
+            image: Some(name),
+            ..Needs::default()
+        };
         for _ in 0..TRIES_TO_SAVE {
             self.images.snapshot(sandbox, name)?;
-            if count_files(&*self.engine.start(&Needs {
-                image: Some(name),
-                ..Needs::default()
-            })?)?
-                >= made
-            {
+            let saved = count_files(&*self.engine.start(&of_saved)?)?;
+            if saved >= made {
                 return Ok(());
             }
         }
@@ -193,9 +179,10 @@ impl Maker<'_> {
     fn base_image(&self) -> Result<String> {
         let named = variable("DCUFORGE_BASE_IMAGE");
         let bootstrap = named.is_none() && process::find_program("mmdebstrap").is_some();
-        let name = match bootstrap {
-            true => format!("dcuforge/debian:{}", self.make.debian),
-            false => named.unwrap_or_else(|| self.make.base_image.clone()),
+        let name = if bootstrap {
+            format!("dcuforge/debian:{}", self.make.debian)
+        } else {
+            named.unwrap_or_else(|| self.make.base_image.clone())
         };
         let _turn = turn_to_get(&name, self.engine, self.images, self.progress);
         if self.images.id_of(&name)?.is_some() {
@@ -203,13 +190,13 @@ impl Maker<'_> {
         }
         self.progress
             .stage(&format!("getting a Debian root ({name})"));
-        match bootstrap {
-            true => self.bootstrap(&name)?,
-            false => self.images.pull(&name, self.progress).map_err(|error| {
-                error.hint(
-                    "install mmdebstrap, which needs only a Debian mirror, or name an image in DCUFORGE_BASE_IMAGE.",
-                )
-            })?,
+        if bootstrap {
+            self.bootstrap(&name)?;
+        } else {
+            let hint = "install mmdebstrap, which needs only a Debian mirror, or name an image in \
+                        DCUFORGE_BASE_IMAGE.";
+            let pulled = self.images.pull(&name, self.progress);
+            pulled.map_err(|error| error.hint(hint))?;
         }
         Ok(name)
     }
@@ -245,12 +232,10 @@ impl Maker<'_> {
         };
         let outcome = process::by_line(|sink| process::run(&mut command, None, sink), show)?;
         if outcome.code != 0 {
-            let said = &outcome.tail;
-            return Err(Error::environment(format!("mmdebstrap could not make a Debian root\n{said}"))
-                .hint(
-                    "set DCUFORGE_DEBIAN_MIRROR to a mirror that you reach, or DCUFORGE_BASE_IMAGE to a Debian image.",
-                )
-                .unless_disk_full());
+            let message = format!("mmdebstrap could not make a Debian root\n{}", outcome.tail);
+            let hint = "set DCUFORGE_DEBIAN_MIRROR to a mirror that you reach, or \
+                        DCUFORGE_BASE_IMAGE to a Debian image.";
+            return Err(Error::environment(message).hint(hint).unless_disk_full());
         }
         self.images.import(&tar, ImageFormat::Root, name)
     }

@@ -97,11 +97,8 @@ fn read(name: &str, entries: &BTreeMap<String, data::Entry>, users: &[&str]) -> 
         ..manifest.parse()?
     };
     if toolchain.image.is_some() == toolchain.make.is_some() {
-        return Err(Error::usage(format!(
-            "{} must have either `image` or `[make]`",
-            manifest.label
-        ))
-        .hint("add the line `image = \"NAME:TAG\"`."));
+        let message = format!("{} must have either `image` or `[make]`", manifest.label);
+        return Err(Error::usage(message).hint("add the line `image = \"NAME:TAG\"`."));
     }
     let other = toolchain
         .make
@@ -110,12 +107,11 @@ fn read(name: &str, entries: &BTreeMap<String, data::Entry>, users: &[&str]) -> 
     // A circle has brought all its files once it closes.
     if let Some(other) = other.filter(|other| !users.contains(other)) {
         if !entries.contains_key(other) {
-            return Err(
-                Error::unknown("toolchain", other, entries.keys().map(String::as_str))
-                    .within(&manifest.label),
-            );
+            let error = Error::unknown("toolchain", other, entries.keys().map(String::as_str));
+            return Err(error.within(&manifest.label));
         }
-        toolchain.files = read(other, entries, &[users, &[name]].concat())?.files;
+        let users = [users, &[name]].concat();
+        toolchain.files = read(other, entries, &users)?.files;
     }
     toolchain.files.extend(entry.files.clone());
     Ok(toolchain)

@@ -59,23 +59,22 @@ pub fn probe(
         let facts: Facts =
             workspace.ask(&command, &format!("import torch and run hipcc in {name}"))?;
         // What failed may be mended by a script or a variable, and is asked again.
-        if facts.fingerprint.hip.is_some() && facts.refusals.len() < ids.len().max(1) {
+        let refuses_all = !facts.refusals.is_empty() && facts.refusals.len() >= ids.len();
+        if facts.fingerprint.hip.is_some() && !refuses_all {
             save_json(&path, &facts)?;
         }
         Ok(facts)
     };
     let facts = facts_for(targets.iter().map(|target| target.id.clone()).collect())?;
     if facts.fingerprint.hip.is_none() && workspace.python == Python::WithTorch {
-        return Err(Error::usage(format!(
-            "the torch {} in {name} is not a DTK or ROCm build",
-            facts.fingerprint.torch
-        ))
-        .hint("use the vendor's torch: one from `pip install torch` is for CUDA. Do not source `fastpt -C`."));
+        let torch = &facts.fingerprint.torch;
+        let message = format!("the torch {torch} in {name} is not a DTK or ROCm build");
+        let hint = "use the vendor's torch: one from `pip install torch` is for CUDA. Do not \
+                    source `fastpt -C`.";
+        return Err(Error::usage(message).hint(hint));
     }
-    let Some(refused) = targets
-        .iter()
-        .find(|target| facts.refusals.contains_key(&target.id))
-    else {
+    let is_refused = |target: &&Target| facts.refusals.contains_key(&target.id);
+    let Some(refused) = targets.iter().find(is_refused) else {
         return Ok(facts);
     };
     let mut known: BTreeSet<_> = gpu::cards()?
@@ -85,22 +84,23 @@ pub fn probe(
     let refusals = facts_for(known.clone())?.refusals;
     known.retain(|id| !refusals.contains_key(id));
     if known.is_empty() {
-        return Err(Error::environment(format!(
-            "the hipcc in {name} compiles nothing\n{}",
-            facts.refusals[&refused.id]
-        ))
-        .hint(
-            "`dcuforge diagnose -` explains such lines. A script for --env-script may be missing.",
-        ));
+        let said = &facts.refusals[&refused.id];
+        let message = format!("the hipcc in {name} compiles nothing\n{said}");
+        let hint =
+            "`dcuforge diagnose -` explains such lines. A script for --env-script may be missing.";
+        return Err(Error::environment(message).hint(hint));
     }
     Err(unsupported(name, refused, &Vec::from_iter(known)))
 }
 
 pub(super) fn unsupported(toolchain: &str, target: &Target, accepted: &[String]) -> Error {
-    Error::usage(format!("the toolchain {toolchain} cannot compile for {target}: its LLVM lacks that processor")).hint(
-        format!(
-            "check its spelling. Hygon's own targets need a DTK that knows them; `dcuforge list toolchains` shows some. This one takes {}.",
-            accepted.join(" ")
-        ),
-    )
+    let message = format!(
+        "the toolchain {toolchain} cannot compile for {target}: its LLVM lacks that processor"
+    );
+    let hint = format!(
+        "check its spelling. Hygon's own targets need a DTK that knows them; `dcuforge list \
+         toolchains` shows some. This one takes {}.",
+        accepted.join(" ")
+    );
+    Error::usage(message).hint(hint)
 }

@@ -1,4 +1,5 @@
-//! A program of runtime/ that is started early, so that its slow imports are over when its arguments are known.
+//! A program of runtime/ that is started early, so that its slow imports are over when its
+//! arguments are known.
 
 use super::Workspace;
 use crate::error::Result;
@@ -27,7 +28,8 @@ impl Standby {
             .program("standby.py")
             .args([module, &orders, &program.argv[1]])
             .in_env(&program.env);
-        let ((sender, lines), shared) = (sync_channel(WAITING_LINES), workspace.clone());
+        let (sender, lines) = sync_channel(WAITING_LINES);
+        let shared = workspace.clone();
         let thread = std::thread::spawn(move || {
             shared.run(&command, |line| {
                 // Nobody reads what a dismissed one says.
@@ -71,14 +73,9 @@ impl Standby {
     }
 
     fn give_orders(&self, arguments: &[String]) -> Result<Outcome> {
-        self.workspace.run(
-            &self
-                .workspace
-                .program("give_orders.sh")
-                .args([&self.orders])
-                .args(arguments),
-            |_| Ok(()),
-        )
+        let program = self.workspace.program("give_orders.sh");
+        let command = program.args([&self.orders]).args(arguments);
+        self.workspace.run(&command, |_| Ok(()))
     }
 }
 
