@@ -9,32 +9,32 @@ use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub struct Shelf {
+pub struct DataFolder {
     folder: &'static str,
     shipped: Dir<'static>,
 }
 
-pub static RECIPES: Shelf = Shelf {
+pub static RECIPES: DataFolder = DataFolder {
     folder: "recipes",
     shipped: include_dir!("$CARGO_MANIFEST_DIR/recipes"),
 };
-pub static TOOLCHAINS: Shelf = Shelf {
+pub static TOOLCHAINS: DataFolder = DataFolder {
     folder: "containers",
     shipped: include_dir!("$CARGO_MANIFEST_DIR/containers"),
 };
-pub static RULES: Shelf = Shelf {
+pub static RULES: DataFolder = DataFolder {
     folder: "rules",
     shipped: include_dir!("$CARGO_MANIFEST_DIR/rules"),
 };
-pub static SHIMS: Shelf = Shelf {
+pub static SHIMS: DataFolder = DataFolder {
     folder: "header-shims",
     shipped: include_dir!("$CARGO_MANIFEST_DIR/header-shims"),
 };
-pub static CARDS: Shelf = Shelf {
+pub static CARDS: DataFolder = DataFolder {
     folder: "cards",
     shipped: include_dir!("$CARGO_MANIFEST_DIR/cards"),
 };
-pub static KNOWN_FAULTS: Shelf = Shelf {
+pub static KNOWN_FAULTS: DataFolder = DataFolder {
     folder: "known-faults",
     shipped: include_dir!("$CARGO_MANIFEST_DIR/known-faults"),
 };
@@ -50,7 +50,7 @@ pub const LAUNCHER_KEY: &str = env!("LAUNCHER_KEY");
 /// It changes when `emulator_cores` does.
 pub const EMULATOR_CORES_KEY: &str = env!("EMULATOR_CORES_KEY");
 
-/// A folder on a shelf.
+/// A subfolder of a `DataFolder`.
 pub struct Entry {
     label: String,
     pub files: Files,
@@ -70,7 +70,7 @@ impl Entry {
     }
 }
 
-impl Shelf {
+impl DataFolder {
     pub fn user_folder(&self) -> PathBuf {
         folders::config().join(self.folder)
     }
@@ -90,7 +90,7 @@ impl Shelf {
         Ok(paths)
     }
 
-    /// The shelf's TOML files, by name without the ending.
+    /// Its TOML files, by name without the ending.
     pub fn files(&self) -> Result<BTreeMap<String, TomlFile>> {
         let mut files = BTreeMap::new();
         for file in self.shipped.files() {
@@ -108,7 +108,7 @@ impl Shelf {
         Ok(files)
     }
 
-    /// The shelf's folders, by name.
+    /// Its folders, by name.
     pub fn entries(&self) -> Result<BTreeMap<String, Entry>> {
         let mut entries = BTreeMap::new();
         for dir in self.shipped.dirs() {
@@ -127,12 +127,12 @@ impl Shelf {
         Ok(entries)
     }
 
-    /// The files of a folder that lies beside the shelf's TOML files, such as a source.
+    /// The files of a folder that lies beside its TOML files, such as a source.
     pub fn shipped_folder(&self, path: &str) -> Option<Files> {
         self.shipped.get_dir(path).map(embedded)
     }
 
-    /// A file that lies beside the shelf's TOML files, such as a patch.
+    /// A file that lies beside its TOML files, such as a patch.
     pub fn shipped_file(&self, path: &str) -> Option<&[u8]> {
         self.shipped.get_file(path).map(|file| file.contents())
     }

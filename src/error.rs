@@ -20,7 +20,7 @@ pub enum Class {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
     /// A recipe that was built for no card has left GPU code.
-    UnforeseenGpuCode,
+    UnexpectedGpuCode,
     /// Under --offline, the cache lacks this.
     NotFetched(String),
     /// The engine is there, and closed to this user.

@@ -25,10 +25,10 @@ pub struct Args {
     /// Tell whether it will run on this card or target, and exit 1 if not
     #[arg(long, alias = "arch", value_name = "CARD")]
     gpu: Option<String>,
-    /// Hold it against this toolchain, not against this host
+    /// Compare it with this toolchain, not with this host
     #[arg(long, value_name = "NAME", requires = "gpu")]
     toolchain: Option<String>,
-    /// Hold it against this image, not against this host
+    /// Compare it with this image, not with this host
     #[arg(
         long,
         value_name = "REF",

@@ -22,7 +22,7 @@ use crate::model::{Artifact, Recipe, Report, Resolution};
 use crate::progress::Progress;
 use crate::sandbox::Needs;
 use crate::source::Tree;
-use crate::system::{Beside, digest};
+use crate::system::{JoinedThread, digest};
 use crate::toolchain;
 use tracing::info_span;
 
@@ -42,7 +42,7 @@ pub fn build(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
     if !is_known_to_have_gpu_code {
         let report = build_once(builder, recipe, built);
         let cause = report.error.as_ref().and_then(|error| error.cause.as_ref());
-        if cause != Some(&Cause::UnforeseenGpuCode) {
+        if cause != Some(&Cause::UnexpectedGpuCode) {
             return report;
         }
     }
@@ -178,7 +178,7 @@ fn run_stages(
         tree,
         packages,
     } = prepared;
-    let _closing = Beside::start(move || {
+    let _closing = JoinedThread::start(move || {
         if let Some(folder) = objects {
             trim_cache_folder(&workspace, &folder);
         }

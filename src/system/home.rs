@@ -6,8 +6,8 @@ pub use super::cache::LABEL;
 
 use super::cache::Part;
 use super::moving::{move_tree, while_writable};
+use super::process_lock::ProcessLock;
 use super::scratch::{HIDDEN_PREFIX, cached_json, remove_tree, save_json, sweep_inside};
-use super::turn::Turn;
 use super::{digest, file_name, name_of};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -116,7 +116,7 @@ impl Home {
         let home = Self::made_for(project).map_err(|error| {
             error.hint("commands have their homes there. Set XDG_DATA_HOME to a folder of yours.")
         })?;
-        let _turn = Turn::take(&home.parent, || {
+        let _lock = ProcessLock::take(&home.parent, || {
             progress.stage("waiting for the home to be moved")
         });
         sweep_inside(&home.parent);

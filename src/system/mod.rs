@@ -1,21 +1,21 @@
 //! What dcuforge needs of the machine it runs on.
 
-mod beside;
 pub mod cache;
 pub mod cleanup;
 pub mod delivery;
 pub mod digest;
 pub mod folders;
 pub mod home;
+mod joined_thread;
 pub mod logs;
 mod moving;
 pub mod network;
 pub mod process;
+pub mod process_lock;
 pub mod scratch;
 pub mod tarball;
-pub mod turn;
 
-pub use beside::Beside;
+pub use joined_thread::JoinedThread;
 
 use std::fs::DirEntry;
 use std::path::Path;

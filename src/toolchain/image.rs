@@ -8,7 +8,7 @@ use crate::model::Target;
 use crate::progress::Progress;
 use crate::sandbox::{Changes, Command, Engine, ImageFormat, Images, Needs, Sandbox};
 use crate::source::store;
-use crate::system::{network, process, scratch::Scratch, turn::Turn, variable};
+use crate::system::{network, process, process_lock::ProcessLock, scratch::Scratch, variable};
 
 /// The image's id, if the engine has it now.
 pub fn present_image(engine: &dyn Engine, toolchain: &Toolchain) -> Result<Option<String>> {
@@ -46,16 +46,16 @@ pub fn or_earlier_image(
 }
 
 /// Waits while another build on this machine gets the image.
-fn turn_to_get(
+fn lock_to_get(
     name: &str,
     engine: &dyn Engine,
     images: &dyn Images,
     progress: &dyn Progress,
-) -> Turn {
+) -> ProcessLock {
     let message = format!("waiting for another build, which is getting {name}");
     let folder = images.folder().map(|it| it.display().to_string());
     let work = (name, engine.description(), folder);
-    Turn::take(&work, || progress.stage(&message))
+    ProcessLock::take(&work, || progress.stage(&message))
 }
 
 /// The image's id, or None for an engine that uses no images.
@@ -83,7 +83,7 @@ pub fn ensure_image(
     if offline {
         return Err(store::not_fetched(&format!("the image {name}")));
     }
-    let _turn = turn_to_get(&name, engine, images, progress);
+    let _lock = lock_to_get(&name, engine, images, progress);
     match &toolchain.make {
         _ if images.id_of(&name)?.is_some() => {}
         Some(make) => {
@@ -184,7 +184,7 @@ impl Maker<'_> {
         } else {
             named.unwrap_or_else(|| self.make.base_image.clone())
         };
-        let _turn = turn_to_get(&name, self.engine, self.images, self.progress);
+        let _lock = lock_to_get(&name, self.engine, self.images, self.progress);
         if self.images.id_of(&name)?.is_some() {
             return Ok(name);
         }

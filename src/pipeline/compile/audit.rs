@@ -40,7 +40,7 @@ pub fn audit(
         let name = &recipe.name;
         return Err(
             Error::usage(format!("{name} has GPU code, and no card was named"))
-                .because(Cause::UnforeseenGpuCode)
+                .because(Cause::UnexpectedGpuCode)
                 .hint("name one with --gpu or --arch."),
         );
     }

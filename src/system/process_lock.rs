@@ -8,11 +8,11 @@ use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::time::Duration;
 
 /// An abstract socket needs no file and no working `flock`, and goes with a process that is killed.
-pub struct Turn(
+pub struct ProcessLock(
     #[expect(dead_code, reason = "it frees the name when dropped")] Option<UnixDatagram>,
 );
 
-impl Turn {
+impl ProcessLock {
     /// Where the system allows no such socket, the work may be done twice, which only costs time.
     pub fn take(work: &impl Serialize, on_waiting: impl FnOnce()) -> Self {
         let name = format!("dcuforge-{}", digest::key(work));

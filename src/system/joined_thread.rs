@@ -2,15 +2,15 @@
 
 use std::thread::JoinHandle;
 
-pub struct Beside(Option<JoinHandle<()>>);
+pub struct JoinedThread(Option<JoinHandle<()>>);
 
-impl Beside {
+impl JoinedThread {
     pub fn start(work: impl FnOnce() + Send + 'static) -> Self {
         Self(Some(std::thread::spawn(work)))
     }
 }
 
-impl Drop for Beside {
+impl Drop for JoinedThread {
     fn drop(&mut self) {
         if let Some(thread) = self.0.take() {
             let _ = thread.join();
