@@ -1,4 +1,4 @@
-// Heads the copies that launcher/pybind.py makes. Outside the core, a definition gets a name that
+// Heads the copies that the launcher makes. Outside the core, a definition gets a name that
 // nothing calls.
 #ifdef DCUFORGE_PYBIND_CORE
 #define DCUFORGE_DECLARE(...)

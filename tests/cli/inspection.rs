@@ -1,4 +1,4 @@
-//! `inspect`, held against LLVM's own tools and the compiler's remarks.
+//! `inspect`, compared with LLVM's own tools and the compiler's remarks.
 
 use crate::support::*;
 use regex::Regex;

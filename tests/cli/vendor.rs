@@ -1,4 +1,4 @@
-//! The open image with the known habits of the vendors' images. See tests/variants.
+//! The open image with the known quirks of the vendors' images. See tests/variants.
 
 use crate::support::derived::Derived;
 use crate::support::*;
@@ -19,7 +19,7 @@ fn launch_bound(bench: &Bench, run: &Run) -> serde_json::Value {
 #[test]
 fn a_low_launch_bound_is_raised_and_locked_unless_the_project_has_its_own() {
     let bench = Bench::new();
-    let image = Derived::with_habits(&bench, "bound", &["bound-256", "only-hip-files"], "");
+    let image = Derived::with_quirks(&bench, "bound", &["bound-256", "only-hip-files"], "");
     bench.extension(&[("kernel.cu", KERNEL)]);
     let run = image.build(&bench, "tiny", &[]).expect(0);
     assert_eq!(
@@ -87,7 +87,7 @@ fn a_low_launch_bound_is_raised_and_locked_unless_the_project_has_its_own() {
 #[test]
 fn a_torch_that_rewrites_nvccs_flags_does_not_get_them() {
     let bench = Bench::new();
-    let image = Derived::with_habits(&bench, "flags", &["rewritten-flags"], "");
+    let image = Derived::with_quirks(&bench, "flags", &["rewritten-flags"], "");
     bench.extension(&[(
         "kernel.cu",
         &format!("static_assert(ONE + TWO == 3, \"\");\n{KERNEL}"),
@@ -109,10 +109,10 @@ fn a_torch_that_rewrites_nvccs_flags_does_not_get_them() {
 fn the_drivers_libraries_come_from_the_root_or_else_from_the_host() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", KERNEL)]);
-    let whole = Derived::with_habits(&bench, "hyhal", &["hyhal"], "");
+    let whole = Derived::with_quirks(&bench, "hyhal", &["hyhal"], "");
     whole.build(&bench, "tiny", &[]).expect(0);
 
-    let lacking = Derived::with_habits(&bench, "no-hyhal", &["hyhal"], "RUN rm -r /opt/dtk/.hyhal");
+    let lacking = Derived::with_quirks(&bench, "no-hyhal", &["hyhal"], "RUN rm -r /opt/dtk/.hyhal");
     lacking
         .build(&bench, "tiny", &[])
         .refused(3, &["librocm_smi64.so.2"]);

@@ -322,7 +322,7 @@ fn the_hook_holds_for_every_torch_release() {
 #[test]
 fn torch_cluster_needs_the_raised_launch_bound() {
     let bench = Bench::with_emulator();
-    let image = derived::Derived::with_habits(&bench, "bound", &["bound-256"], "");
+    let image = derived::Derived::with_quirks(&bench, "bound", &["bound-256"], "");
     let flags = ["--emulate"];
     let run = image.build(&bench, "torch-cluster", &flags).expect(0);
     assert_eq!(

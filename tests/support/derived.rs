@@ -17,16 +17,16 @@ impl Derived {
         Self(name)
     }
 
-    /// With some of the habits in tests/variants, and then `more`.
-    pub fn with_habits(bench: &Bench, name: &str, habits: &[&str], more: &str) -> Self {
+    /// With some of the quirks in tests/variants, and then `more`.
+    pub fn with_quirks(bench: &Bench, name: &str, quirks: &[&str], more: &str) -> Self {
         bench.shell(&format!(
             "mkdir -p image; cp {CHECKOUT}/tests/variants/*.sh image"
         ));
-        let steps: String = habits
+        let steps: String = quirks
             .iter()
-            .map(|habit| format!("RUN bash -e /habits/{habit}.sh\n"))
+            .map(|quirk| format!("RUN bash -e /quirks/{quirk}.sh\n"))
             .collect();
-        Self::new(bench, name, &format!("COPY *.sh /habits/\n{steps}{more}"))
+        Self::new(bench, name, &format!("COPY *.sh /quirks/\n{steps}{more}"))
     }
 
     pub fn build(&self, bench: &Bench, what: &str, more: &[&str]) -> Run {
