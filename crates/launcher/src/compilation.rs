@@ -15,6 +15,8 @@ pub struct Outcome {
     pub status: u8,
     pub messages: String,
     pub headers: Vec<String>,
+    /// Whether the compiler wrote its list of headers, even an empty one.
+    pub has_listing: bool,
     pub way: Way,
     /// A digest of all that it depended on, if that is known.
     pub inputs: Option<String>,
@@ -177,6 +179,7 @@ impl Compilation {
         compiler.stderr(fs_err::File::create(&stderr)?.into_file());
         let status = process::status(&mut compiler)?;
 
+        let has_listing = listing.exists();
         let listing = std::fs::read(listing).unwrap_or_default();
         let listing = String::from_utf8_lossy(&listing);
         let headers = match self.is_hip {
@@ -187,6 +190,7 @@ impl Compilation {
             status: process::exit_code(status),
             messages: process::messages(status, &fs_err::read(stderr)?),
             headers,
+            has_listing,
             ..Outcome::default()
         })
     }

@@ -106,6 +106,20 @@ impl Snapshot {
         }
     }
 
+    /// For after a compile. The statuses of files that exist stay: only the toolchain's are used,
+    /// and torch has thousands.
+    pub fn again(self) -> Self {
+        let mut statuses = self.statuses.0.into_inner().expect("a panic aborts");
+        statuses.retain(|_, status| status.is_some());
+        Self {
+            real_folders: Memo::default(),
+            statuses: Memo(Mutex::new(statuses)),
+            digests: Memo::default(),
+            listings: Memo::default(),
+            ..self
+        }
+    }
+
     /// With the links on the way to it resolved. torch's thousands of headers share few folders.
     pub fn real_path(&self, path: &str) -> String {
         let (folder, name) = paths::split(path);

@@ -1,17 +1,19 @@
 //! Tells whether the user's files stayed as they were while a compiler ran. If not, its object is
 //! of neither state.
 //!
-//! The files that a scan of the source finds are compared before and after. That needs no clock,
-//! and a file server's may be behind. Any other file must be older than the compile.
+//! The files and links that a scan of the source finds are compared before and after. That needs no
+//! clock, and a file server's may be behind. Any other file must be older than the compile.
 
 use super::disk::{SECOND, Snapshot, changed_at};
 use super::inputs::name_of;
 use crate::compilation::Compilation;
 use crate::paths;
 use anyhow::Result;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 /// The clock that gives files their times lags by up to this.
@@ -21,11 +23,30 @@ const TICK: i64 = SECOND / 100;
 struct State {
     inode: u64,
     changed: i64,
-    text: Vec<u8>,
+    /// A file's text, or where a link leads.
+    content: Vec<u8>,
 }
 
-/// By real path.
-type States = BTreeMap<String, State>;
+/// Files by their real paths, and links by their own.
+type States = BTreeMap<PathBuf, State>;
+
+fn state_of(path: &Path) -> Result<State> {
+    let metadata = fs_err::symlink_metadata(path)?;
+    let content = match metadata.is_symlink() {
+        true => fs_err::read_link(path)?.into_os_string().into_vec(),
+        false => fs_err::read(path)?,
+    };
+    let (inode, changed) = (metadata.ino(), changed_at(&metadata));
+    Ok(State {
+        inode,
+        changed,
+        content,
+    })
+}
+
+fn links_on_the_way(file: &str) -> impl Iterator<Item = &Path> {
+    Path::new(file).ancestors().filter(|step| step.is_symlink())
+}
 
 fn files_named(name: &str, first_folder: &str, folders: &[String]) -> Vec<String> {
     let folders = std::iter::once(first_folder).chain(folders.iter().map(String::as_str));
@@ -46,25 +67,21 @@ fn scan(call: &Compilation, disk: &Snapshot) -> Result<States> {
     for name in call.command.forced_includes() {
         pending.extend(files_named(name, ".", &folders));
     }
-    let mut states = States::new();
+    let (mut states, mut seen) = (States::new(), BTreeSet::new());
     while let Some(path) = pending.pop_front() {
-        let real = paths::real(&path);
-        if states.contains_key(&real) || !disk.is_own(&path) {
+        if !disk.is_own(&path) || !seen.insert(path.clone()) {
             continue;
         }
-        let (metadata, text) = (fs_err::metadata(&real)?, fs_err::read(&real)?);
-        for name in includes::scan(&text).map(name_of) {
-            pending.extend(files_named(&name, paths::folder(&path), &folders));
+        for link in links_on_the_way(&path) {
+            states.insert(link.into(), state_of(link)?);
         }
-        let (inode, changed) = (metadata.ino(), changed_at(&metadata));
-        states.insert(
-            real,
-            State {
-                inode,
-                changed,
-                text,
-            },
-        );
+        if let Entry::Vacant(entry) = states.entry(paths::real(&path).into()) {
+            let state = state_of(entry.key())?;
+            for name in includes::scan(&state.content).map(name_of) {
+                pending.extend(files_named(&name, paths::folder(&path), &folders));
+            }
+            entry.insert(state);
+        }
     }
     Ok(states)
 }
@@ -101,15 +118,12 @@ impl<'a> Watch<'a> {
 
     /// `files` are those of the user's that the compile read, or might have.
     pub fn saw_no_change(&self, files: &BTreeSet<String>, disk: &Snapshot) -> Result<bool> {
-        let real_files = files.iter().map(|file| paths::real(file));
-        let mut unscanned = real_files.filter(|real| !self.before.contains_key(real));
-        let on_the_way: BTreeSet<_> = files
-            .iter()
-            .flat_map(|it| Path::new(it).ancestors())
-            .collect();
-        let mut links = on_the_way.into_iter().filter(|step| step.is_symlink());
-        Ok(scan(self.call, disk)? == self.before
-            && unscanned.all(|file| self.is_older(file.as_ref()))
-            && links.all(|link| self.is_older(link)))
+        let mut on_the_way = BTreeSet::new();
+        for file in files {
+            on_the_way.insert(PathBuf::from(paths::real(file)));
+            on_the_way.extend(links_on_the_way(file).map(PathBuf::from));
+        }
+        let is_known = |path: &PathBuf| self.before.contains_key(path) || self.is_older(path);
+        Ok(scan(self.call, disk)? == self.before && on_the_way.iter().all(is_known))
     }
 }

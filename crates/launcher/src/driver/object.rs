@@ -177,6 +177,14 @@ struct Made {
     precompiled: Vec<Inputs>,
 }
 
+impl Made {
+    /// Every compile reads some header, but they may all be in a precompiled one.
+    fn has_told_its_headers(&self) -> bool {
+        let is_all_precompiled = self.outcome.has_listing && !self.precompiled.is_empty();
+        !self.outcome.headers.is_empty() || is_all_precompiled
+    }
+}
+
 fn is_the_sources_fault(outcome: &Outcome, disk: &Snapshot) -> bool {
     let is_error = |line: &&str| line.contains("error: ") && !line.contains("too many errors");
     let is_sources = |line: &str| {
@@ -252,7 +260,8 @@ fn compile(call: &Compilation, plan: &Plan, disk: &Snapshot) -> Result<Made> {
 }
 
 pub fn produce(call: &Compilation, plan: &Plan) -> Result<Outcome> {
-    let disk = &Snapshot::take(plan);
+    let snapshot = Snapshot::take(plan);
+    let disk = &snapshot;
     if !is_cacheable(call, disk) {
         return call.run(&[]);
     }
@@ -265,16 +274,12 @@ pub fn produce(call: &Compilation, plan: &Plan) -> Result<Outcome> {
         keeping = Watch::begin(call, disk).ok().map(|watch| (cached, watch));
     }
     let mut made = compile(call, plan, disk)?;
-    // Every compile reads some header, so an empty list means that this compiler does not tell.
     if let Some((cached, watch)) = keeping
         && made.outcome.has_succeeded()
-        && !made.outcome.headers.is_empty()
+        && made.has_told_its_headers()
     {
         // An object that cannot be cached is as good as any.
-        made.outcome.inputs = cached
-            .keep(&made, &watch, &Snapshot::take(plan))
-            .ok()
-            .flatten();
+        made.outcome.inputs = cached.keep(&made, &watch, &snapshot.again()).ok().flatten();
     }
     let precompiled = made.precompiled.into_iter().flat_map(|inputs| inputs.files);
     made.outcome.headers.extend(precompiled);

@@ -61,3 +61,16 @@ fn where_they_shape_the_object_no_failure_leads_to_a_plain_compile() {
         (Some(1), "a.cpp".into())
     );
 }
+
+#[test]
+fn a_kernel_file_whose_headers_are_all_precompiled_is_cached() {
+    let sandbox = Sandbox::new();
+    let clang = "clang-19 -xhip --offload-arch=gfx906 -nogpuinc -nogpulib";
+    let line = with_torch(&sandbox).replace("g++", clang);
+    assert_eq!(sandbox.compile(&line).way, Way::Precompiled);
+    assert_eq!(sandbox.compile(&line).way, Way::Reused);
+    sandbox
+        .outside
+        .write("toolchain/late/size.h", "#define SIZE 22\n");
+    assert_eq!(sandbox.compile(&line).way, Way::Precompiled);
+}
