@@ -5,7 +5,7 @@ use super::plan::Planner;
 use super::request::Request;
 use super::settings::Settings;
 use crate::error::{Error, Result};
-use crate::model::{Env, Files, Finding, Fix, Shim, Warning};
+use crate::model::{Env, Files, Finding, Fix, FlagChange, Shim, Warning};
 use crate::progress::Progress;
 use crate::sandbox::{Command, Visit};
 use crate::source::unpack;
@@ -35,6 +35,10 @@ fn files_for_steps(settings: &Settings) -> Result<Files> {
         files.insert("has-image".into(), Vec::new());
     }
     Ok(files)
+}
+
+fn has_patterns(change: &FlagChange) -> bool {
+    !(change.drop.is_empty() && change.drop_with_value.is_empty() && change.replace.is_empty())
 }
 
 impl<'a> Compiler<'a> {
@@ -147,11 +151,15 @@ impl<'a> Compiler<'a> {
 
     /// Why one of the fix's regular expressions is refused.
     pub fn flaw_of(&self, fix: &Fix) -> Result<Option<String>> {
-        let words = fix.patterns().concat();
-        if words.is_empty() {
-            return Ok(None);
-        }
-        let command = self.workspace.launcher("check-fix").args(words);
+        let (subcommand, json) = match fix {
+            Fix::Edit(edit) => ("check-edit", serde_json::to_string(edit)),
+            Fix::Flags(change) if has_patterns(change) => {
+                ("check-flags", serde_json::to_string(change))
+            }
+            _ => return Ok(None),
+        };
+        let command = self.workspace.launcher(subcommand);
+        let command = command.args([json.map_err(io::Error::from)?]);
         self.workspace.ask(&command, "check a fix")
     }
 

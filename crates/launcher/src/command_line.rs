@@ -171,6 +171,12 @@ impl CommandLine {
         self.args.iter().any(|arg| wanted.contains(&arg.as_str()))
     }
 
+    /// Whether it ends in a flag such as `-o`.
+    pub fn lacks_last_value(&self) -> bool {
+        let last = self.flags.last().and_then(|flag| flag.value.as_deref());
+        last == Some("") && self.args.last().is_some_and(|arg| !arg.is_empty())
+    }
+
     pub fn sources(&self) -> Vec<&str> {
         let sources = self.flags.iter().filter(|flag| flag.is_source());
         sources.map(|flag| flag.name.as_str()).collect()

@@ -1,12 +1,14 @@
 //! One run of a compiler, and the headers that it reports.
 
 use crate::command_line::CommandLine;
+use crate::os_text::{self, os};
 use crate::patterns::Lazy;
+use crate::process::Command;
 use crate::{paths, process};
 use anyhow::Result;
 use protocol::{Env, INCLUDE_VARIABLES, Way};
 use std::collections::BTreeSet;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 static GCC: Lazy = Lazy::new(r"^(.*-)?(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?$");
 
@@ -92,9 +94,9 @@ fn programs_with_prefix(prefix: &str) -> Vec<String> {
     let (parent, start) = paths::split(prefix);
     let mut programs = Vec::new();
     for (folder, start) in [(parent, start), (prefix, "")] {
-        let entries = std::fs::read_dir(paths::join(".", folder));
+        let entries = std::fs::read_dir(os(paths::join(".", folder)));
         for entry in entries.into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
+            let name = os_text::of(entry.file_name());
             if name.starts_with(start) && entry.path().is_file() {
                 programs.push(paths::join(folder, &name));
             }
@@ -168,7 +170,7 @@ impl Compilation {
             .iter()
             .any(|it| it.starts_with(&["-M"]))
         {
-            listing = self.command.depfile().map_or(listing, Into::into);
+            listing = self.command.depfile().map_or(listing, os);
         } else if has_source {
             compiler.args(["-MD", "-MF"]).arg(&listing);
         }
@@ -181,7 +183,7 @@ impl Compilation {
 
         let has_listing = listing.exists();
         let listing = std::fs::read(listing).unwrap_or_default();
-        let listing = String::from_utf8_lossy(&listing);
+        let listing = os_text::of_bytes(&listing);
         let headers = match self.is_hip {
             true => headers_in_list(&listing),
             false => headers_in_depfile(&listing),

@@ -1,5 +1,6 @@
 //! Digests of bytes and of values.
 
+use crate::os_text;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 use sha2::{Digest, Sha256};
@@ -22,6 +23,14 @@ pub fn key(value: &impl Serialize) -> String {
 /// rebuilds.
 struct SpacedAscii;
 
+/// In UTF-16. A byte that was not UTF-8 is a lone surrogate.
+fn code_units(character: char) -> Vec<u16> {
+    match os_text::escaped_byte(character) {
+        Some(byte) => vec![0xDC00 + u16::from(byte)],
+        None => character.encode_utf16(&mut [0; 2]).into(),
+    }
+}
+
 impl Formatter for SpacedAscii {
     fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
         out.write_all(if first { b"" } else { b", " })
@@ -31,7 +40,10 @@ impl Formatter for SpacedAscii {
     where
         W: Write + ?Sized,
     {
-        for unit in fragment.encode_utf16() {
+        if fragment.is_ascii() {
+            return out.write_all(fragment.as_bytes());
+        }
+        for unit in fragment.chars().flat_map(code_units) {
             match u8::try_from(unit) {
                 Ok(byte) if byte.is_ascii() => out.write_all(&[byte])?,
                 _ => write!(out, "\\u{unit:04x}")?,

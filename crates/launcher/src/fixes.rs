@@ -1,6 +1,7 @@
 //! Applies the plan's fixes to a compiler's arguments and environment.
 
 use crate::command_line::{CommandLine, Flag};
+use crate::os_text;
 use crate::python_regex::Pattern;
 use crate::{digest, paths};
 use anyhow::Result;
@@ -69,7 +70,7 @@ fn unit_id(source: &str, args: &[String], plan: &Plan) -> String {
     let named = args.windows(2).find(|pair| pair[0] == "-o");
     let output = named.map_or(".", |pair| &pair[1]);
     let names = [source, output].map(|path| paths::relative(&paths::real(path), &plan.tree));
-    digest::sha256(names.join("\0"))[..16].into()
+    digest::sha256(os_text::bytes(&names.join("\0")))[..16].into()
 }
 
 pub fn fixed_command(command: &CommandLine, plan: &Plan) -> Result<CommandLine> {

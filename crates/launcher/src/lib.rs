@@ -9,6 +9,7 @@ mod digest;
 mod driver;
 mod files;
 mod fixes;
+mod os_text;
 mod paths;
 mod patterns;
 mod pch;

@@ -1,5 +1,7 @@
-//! Paths as text, since a compiler's arguments and its lists of headers are text.
+//! Paths as text, since a compiler's arguments and its lists of headers are text. Each is an
+//! `os_text`, and needs `os` on its way to the system.
 
+use crate::os_text::{self, os};
 use std::path::Path;
 
 fn text(path: impl AsRef<Path>) -> String {
@@ -32,11 +34,11 @@ pub fn with_extension(path: &str, extension: &str) -> String {
 }
 
 pub fn is_file(path: &str) -> bool {
-    Path::new(path).is_file()
+    os(path).is_file()
 }
 
 pub fn exists(path: &str) -> bool {
-    Path::new(path).exists()
+    os(path).exists()
 }
 
 /// Without `.` and `..`, whatever links there are.
@@ -45,7 +47,7 @@ pub fn normalized(path: &str) -> String {
 }
 
 pub fn current_folder() -> String {
-    text(std::env::current_dir().unwrap_or_default())
+    os_text::of(std::env::current_dir().unwrap_or_default())
 }
 
 pub fn absolute(path: &str) -> String {
@@ -58,8 +60,8 @@ pub fn absolute(path: &str) -> String {
 /// With its links resolved, as far as it exists.
 pub fn real(path: &str) -> String {
     let path = if path.is_empty() { "." } else { path };
-    match (std::fs::canonicalize(path), path) {
-        (Ok(real), _) => text(real),
+    match (std::fs::canonicalize(os(path)), path) {
+        (Ok(real), _) => os_text::of(real),
         (Err(_), "." | "/") => path.into(),
         (Err(_), _) => {
             let (folder, name) = split(path);

@@ -1,11 +1,13 @@
 //! Starts compilers, and tells their own failures from the machine's.
 
+use crate::os_text::{self, os};
 use crate::patterns::Lazy;
 use anyhow::{Context, Result, bail};
 use protocol::Env;
-use std::ffi::OsString;
+use std::ffi::OsStr;
+use std::ops::{Deref, DerefMut};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus, Output};
+use std::process::{ExitStatus, Output};
 
 const SIGKILL: i32 = 9;
 
@@ -24,47 +26,66 @@ pub fn is_tool_variable(name: &str) -> bool {
     TOOL_VARIABLE.matches(name)
 }
 
-fn as_text((name, value): &(OsString, OsString)) -> Option<(String, String)> {
-    Some((name.to_str()?.into(), value.to_str()?.into()))
+pub fn variables() -> Env {
+    let as_text = |(name, value)| (os_text::of(name), os_text::of(value));
+    std::env::vars_os().map(as_text).collect()
 }
 
-/// This process's variables. Those that are not UTF-8 reach a compiler unseen, by `command`.
-pub fn variables() -> Result<Env> {
-    let mut env = Env::new();
-    for variable in std::env::vars_os() {
-        let name = variable.0.to_string_lossy();
-        match as_text(&variable) {
-            Some((name, value)) => _ = env.insert(name, value),
-            None if is_tool_variable(&name) => {
-                bail!("the value of {name} is not UTF-8: rename the folder that it names")
-            }
-            None => {}
-        }
+/// The standard one, but it gives a program the bytes that each `os_text` stands for.
+pub struct Command(std::process::Command);
+
+impl Command {
+    pub fn new(program: impl AsRef<str>) -> Self {
+        Self(std::process::Command::new(os(program)))
     }
-    Ok(env)
+
+    pub fn arg(&mut self, arg: impl AsRef<OsStr>) -> &mut Self {
+        let arg = arg.as_ref();
+        self.0.arg(arg.to_str().map_or_else(|| arg.into(), os));
+        self
+    }
+
+    pub fn args(&mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> &mut Self {
+        args.into_iter().fold(self, Self::arg)
+    }
 }
 
+impl Deref for Command {
+    type Target = std::process::Command;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Command {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// With those variables alone.
 pub fn command(program: &str, env: &Env) -> Command {
-    let not_text = std::env::vars_os().filter(|variable| as_text(variable).is_none());
     let mut command = Command::new(program);
-    command.env_clear().envs(not_text).envs(env);
+    let variables = env.iter().map(|(name, value)| (os(name), os(value)));
+    command.env_clear().envs(variables);
     command
 }
 
-fn cannot_run(command: &Command) -> String {
+fn cannot_run(command: &std::process::Command) -> String {
     format!("cannot run {}", command.get_program().display())
 }
 
-pub fn status(command: &mut Command) -> Result<ExitStatus> {
+pub fn status(command: &mut std::process::Command) -> Result<ExitStatus> {
     command.status().with_context(|| cannot_run(command))
 }
 
-pub fn output(command: &mut Command) -> Result<Output> {
+pub fn output(command: &mut std::process::Command) -> Result<Output> {
     command.output().with_context(|| cannot_run(command))
 }
 
 /// It returns only if the program could not take this one's place.
-pub fn exec(command: &mut Command) -> anyhow::Error {
+pub fn exec(command: &mut std::process::Command) -> anyhow::Error {
     anyhow::Error::new(command.exec()).context(cannot_run(command))
 }
 
@@ -88,7 +109,7 @@ pub fn blames_the_machine(messages: &str) -> bool {
 }
 
 /// A fault of the machine is an error, since that must not lead to another way with other bytes.
-pub fn output_unless_machine_fails(command: &mut Command) -> Result<Output> {
+pub fn output_unless_machine_fails(command: &mut std::process::Command) -> Result<Output> {
     let output = output(command)?;
     let messages = messages(output.status, &output.stderr);
     if !output.status.success() && blames_the_machine(&messages) {
@@ -97,6 +118,6 @@ pub fn output_unless_machine_fails(command: &mut Command) -> Result<Output> {
     Ok(output)
 }
 
-pub fn succeeds(command: &mut Command) -> Result<bool> {
+pub fn succeeds(command: &mut std::process::Command) -> Result<bool> {
     Ok(output_unless_machine_fails(command)?.status.success())
 }

@@ -1,5 +1,6 @@
 //! What a shell does for its programs, where the launcher stands in for one.
 
+use crate::os_text::{self, os};
 use crate::paths;
 use anyhow::Result;
 use std::io::{ErrorKind, Write};
@@ -33,7 +34,7 @@ pub fn shell_words(words: &[&str]) -> String {
 
 pub fn search_path() -> Vec<String> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let path = path.to_string_lossy();
+    let path = os_text::of(path);
     path.split(':').map(String::from).collect()
 }
 
@@ -42,6 +43,11 @@ pub fn find_on_path(program: &str) -> Option<String> {
 }
 
 pub fn find_in(folders: &[String], program: &str) -> Option<String> {
-    let found = which::which_in(program, Some(folders.join(":")), paths::current_folder()).ok()?;
-    Some(found.to_string_lossy().into())
+    let found = which::which_in(
+        os(program),
+        Some(os(folders.join(":"))),
+        os(paths::current_folder()),
+    )
+    .ok()?;
+    Some(os_text::of(found))
 }

@@ -1,11 +1,13 @@
 //! The launcher's command line. Only dcuforge and its scripts write one.
 
 use crate::cache::{shared, store};
+use crate::os_text;
 use crate::shell::{print, print_json};
 use crate::steps::{check_fix, edits, file_times, native, shadow, stubs, supervise};
 use crate::{driver, pch, work};
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use protocol::Plan;
+use serde_json::from_str;
 use std::ffi::OsString;
 
 /// Brings the sandbox's caches within their limit, and returns the size of its own.
@@ -23,9 +25,7 @@ fn trim(plan: &Plan) -> u64 {
 
 /// Returns the exit code.
 pub fn run(words: impl Iterator<Item = OsString>) -> Result<u8> {
-    let not_text = |word| anyhow!("the argument {word:?} is not UTF-8: rename it, or save it so");
-    let words = words.map(|word| word.into_string().map_err(not_text));
-    let words = words.collect::<Result<Vec<_>>>()?;
+    let words: Vec<_> = words.map(os_text::of).collect();
     let [program, subcommand, args @ ..] = &words[..] else {
         bail!("this program is dcuforge's own, and needs a subcommand");
     };
@@ -37,12 +37,13 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Result<u8> {
         ("replay", [record]) => print_json(&driver::replay(record, &plan()?)?)?,
         ("as-users", texts) => print_json(&driver::as_users(texts)?)?,
         ("listings", []) => return driver::write_listings(&plan()?),
-        ("listing", [one]) => driver::write_listing(&serde_json::from_str(one)?, &plan()?)?,
-        ("fill", [request]) => return pch::fill(serde_json::from_str(request)?, &plan()?),
+        ("listing", [one]) => driver::write_listing(&from_str(one)?, &plan()?)?,
+        ("fill", [request]) => return pch::fill(from_str(request)?, &plan()?),
         ("requests", []) => shared::print_requests()?,
         ("trim", []) => print_json(&trim(&plan()?))?,
         ("apply-edits", []) => print(edits::apply_in_place_of_earlier(&plan()?)?)?,
-        ("check-fix", pairs) => print_json(&check_fix::first_flaw(pairs))?,
+        ("check-edit", [edit]) => print_json(&check_fix::flaw_of_edit(&from_str(edit)?))?,
+        ("check-flags", [change]) => print_json(&check_fix::flaw_of_flags(&from_str(change)?))?,
         ("set-times", [ages, tree]) => file_times::set(ages.as_ref(), tree.as_ref())?,
         ("shadow", _) => print_json(&shadow::make(args)?)?,
         ("collect", []) => native::collect::collect(work::root().as_ref())?,

@@ -39,22 +39,6 @@ impl Fix {
     pub fn changes_files(&self) -> bool {
         matches!(self, Self::Edit(_) | Self::Translated(_))
     }
-
-    /// Its regular expressions, each with its replacement.
-    pub fn patterns(&self) -> Vec<[&str; 2]> {
-        match self {
-            Self::Edit(edit) => vec![[&edit.files, ""], [&edit.find, &edit.replace]],
-            Self::Flags(change) => {
-                let dropped = change.drop.iter().chain(&change.drop_with_value);
-                let mut patterns: Vec<_> = dropped.map(|it| [it.as_str(), ""]).collect();
-                for (pattern, replacement) in &change.replace {
-                    patterns.push([pattern, replacement]);
-                }
-                patterns
-            }
-            _ => Vec::new(),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 //! known by size and time. All others are known by content.
 
 use crate::compilation::Compilation;
+use crate::os_text::{self, os};
 use crate::patterns::{Lazy, starts_with_any};
 use crate::{digest, paths, work};
 use protocol::{Env, Plan};
@@ -129,15 +130,18 @@ impl Snapshot {
 
     pub fn listing(&self, folder: &str) -> Arc<HashSet<String>> {
         self.listings.get(folder, || {
-            let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-            let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+            let entries = std::fs::read_dir(os(folder))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let names = entries.map(|entry| os_text::of(entry.file_name()));
             Arc::new(names.collect())
         })
     }
 
     fn status(&self, real: &str) -> Option<Status> {
         self.statuses.get(real, || {
-            let metadata = std::fs::metadata(real).ok()?;
+            let metadata = std::fs::metadata(os(real)).ok()?;
             Some(Status {
                 device: metadata.dev(),
                 size: metadata.size(),
@@ -188,7 +192,7 @@ impl Snapshot {
     /// It differs whenever the file does. None if that cannot be read.
     pub fn stamp(&self, real: &str) -> Option<String> {
         if self.is_new(real) || !self.is_toolchains(real) {
-            let digest = || std::fs::read(real).ok().map(digest::sha256);
+            let digest = || std::fs::read(os(real)).ok().map(digest::sha256);
             return self.digests.get(real, digest);
         }
         let status = self.status(real)?;

@@ -4,6 +4,7 @@
 //! no file that was read.
 
 use super::disk::Snapshot;
+use crate::os_text::{self, os};
 use crate::paths;
 use crate::patterns::{Lazy, starts_with_any};
 use anyhow::Result;
@@ -26,7 +27,7 @@ static HIDDEN_INPUT: Lazy = Lazy::new(concat!(
 pub type Texts = BTreeMap<String, Vec<u8>>;
 
 pub fn read_all(files: impl IntoIterator<Item = impl Into<String>>) -> Result<Texts> {
-    let with_text = |file: String| Ok((file.clone(), fs_err::read(file)?));
+    let with_text = |file: String| Ok((file.clone(), fs_err::read(os(file))?));
     files.into_iter().map(Into::into).map(with_text).collect()
 }
 
@@ -35,7 +36,7 @@ pub fn has_hidden_input(text: &[u8]) -> bool {
 }
 
 pub fn name_of(header: includes::Header) -> String {
-    String::from_utf8_lossy(header.name).into_owned()
+    os_text::of_bytes(header.name)
 }
 
 /// Each name by which one of the files may have been included.
@@ -105,10 +106,6 @@ impl Inputs {
             names.insert(name);
         }
         for name in &names {
-            // No search here would find a name that was not UTF-8.
-            if name.contains(char::REPLACEMENT_CHARACTER) {
-                return None;
-            }
             let (folder, last) = paths::split(name);
             inputs
                 .names

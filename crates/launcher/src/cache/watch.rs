@@ -7,6 +7,7 @@
 use super::disk::{SECOND, Snapshot, changed_at};
 use super::inputs::name_of;
 use crate::compilation::Compilation;
+use crate::os_text::os;
 use crate::paths;
 use anyhow::Result;
 use std::collections::btree_map::Entry;
@@ -44,8 +45,10 @@ fn state_of(path: &Path) -> Result<State> {
     })
 }
 
-fn links_on_the_way(file: &str) -> impl Iterator<Item = &Path> {
-    Path::new(file).ancestors().filter(|step| step.is_symlink())
+fn links_on_the_way(file: &str) -> Vec<PathBuf> {
+    let file = os(file);
+    let links = file.ancestors().filter(|step| step.is_symlink());
+    links.map(PathBuf::from).collect()
 }
 
 fn files_named(name: &str, first_folder: &str, folders: &[String]) -> Vec<String> {
@@ -73,9 +76,10 @@ fn scan(call: &Compilation, disk: &Snapshot) -> Result<States> {
             continue;
         }
         for link in links_on_the_way(&path) {
-            states.insert(link.into(), state_of(link)?);
+            let state = state_of(&link)?;
+            states.insert(link, state);
         }
-        if let Entry::Vacant(entry) = states.entry(paths::real(&path).into()) {
+        if let Entry::Vacant(entry) = states.entry(os(paths::real(&path))) {
             let state = state_of(entry.key())?;
             for name in includes::scan(&state.content).map(name_of) {
                 pending.extend(files_named(&name, paths::folder(&path), &folders));
@@ -120,8 +124,8 @@ impl<'a> Watch<'a> {
     pub fn saw_no_change(&self, files: &BTreeSet<String>, disk: &Snapshot) -> Result<bool> {
         let mut on_the_way = BTreeSet::new();
         for file in files {
-            on_the_way.insert(PathBuf::from(paths::real(file)));
-            on_the_way.extend(links_on_the_way(file).map(PathBuf::from));
+            on_the_way.insert(os(paths::real(file)));
+            on_the_way.extend(links_on_the_way(file));
         }
         let is_known = |path: &PathBuf| self.before.contains_key(path) || self.is_older(path);
         Ok(scan(self.call, disk)? == self.before && on_the_way.iter().all(is_known))

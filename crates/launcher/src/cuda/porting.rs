@@ -4,6 +4,7 @@ use super::source_copy::SourceCopy;
 use super::translator::{Translator, texts_of};
 use crate::command_line::{CommandLine, Flag, words_of};
 use crate::files::Lock;
+use crate::os_text::os;
 use crate::patterns::Lazy;
 use crate::{digest, paths, work};
 use anyhow::Result;
@@ -133,7 +134,7 @@ impl Porting {
         let beside_object = paths::with_extension(&self.command.object(), "d");
         let depfile = self.command.depfile().unwrap_or(&beside_object);
         if paths::exists(depfile) {
-            fs_err::write(depfile, copy.as_users(fs_err::read(depfile)?))?;
+            fs_err::write(os(depfile), copy.as_users(fs_err::read(os(depfile))?))?;
         }
         Ok(())
     }

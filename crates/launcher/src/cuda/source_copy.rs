@@ -4,10 +4,11 @@
 use crate::cache::inputs::{Texts, name_of, read_all};
 use crate::command_line::{CommandLine, Flag};
 use crate::files::Lock;
+use crate::os_text::os;
 use crate::{digest, paths, work};
-use anyhow::{Result, bail};
+use anyhow::Result;
 use bstr::ByteSlice;
-use includes::{Header, NamedBy};
+use includes::NamedBy;
 use protocol::{Plan, SOURCE_COPY};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -86,17 +87,18 @@ impl SourceCopy {
         );
         let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
         while let Some(path) = pending.pop_front() {
-            if !paths::is_file(&path) || !seen.insert(path.clone()) {
+            // Behind a link, `..` may lead elsewhere than the spelling says.
+            let is_lost = !files.is_empty() && !paths::is_file(&path);
+            if is_lost || !seen.insert(path.clone()) {
                 continue;
             }
-            let (text, beside) = (fs_err::read(&path)?, paths::real(paths::folder(&path)));
+            let (text, beside) = (fs_err::read(os(&path))?, paths::real(paths::folder(&path)));
             let mut headers: Vec<_> = includes::scan(&text).collect();
             headers.sort_by_key(|header| header.named_by != NamedBy::Include);
             let mut includes = BTreeMap::new();
             for header in headers {
                 let first = header.is_quoted.then_some(&beside);
-                let places: Vec<_> = first.into_iter().chain(&folders).collect();
-                self.refuse_if_unreadable(header, &places, &path)?;
+                let places = first.into_iter().chain(&folders);
                 let found = files_named(&name_of(header), places);
                 pending.extend(found.iter().cloned());
                 if !found.is_empty() {
@@ -106,24 +108,6 @@ impl SourceCopy {
             files.push(OwnFile { path, includes });
         }
         Ok(files)
-    }
-
-    /// Device code in a header that was passed over would not be translated.
-    fn refuse_if_unreadable(
-        &self,
-        header: Header,
-        folders: &[&String],
-        includer: &str,
-    ) -> Result<()> {
-        let is_in = |folder: &&String| {
-            let path = bstr::join("/", [folder.as_bytes(), header.name]);
-            path.to_path_lossy().is_file()
-        };
-        if !header.name.is_utf8() && self.command.is_hip() && folders.iter().any(is_in) {
-            let name = header.name.as_bstr();
-            bail!("{includer} includes {name:?}, whose name is not UTF-8: rename that header");
-        }
-        Ok(())
     }
 
     /// The project's file that an `-include` names.
@@ -144,12 +128,12 @@ impl SourceCopy {
             fs_err::remove_dir_all(&self.root)?;
         }
         for folder in self.folders_inside() {
-            fs_err::create_dir_all(folder)?;
+            fs_err::create_dir_all(os(folder))?;
         }
         for (original, text) in texts {
             let copy = format!("{}{original}", self.root);
-            fs_err::create_dir_all(paths::folder(&copy))?;
-            fs_err::write(copy, text)?;
+            fs_err::create_dir_all(os(paths::folder(&copy)))?;
+            fs_err::write(os(copy), text)?;
         }
         Ok(())
     }
@@ -159,7 +143,7 @@ impl SourceCopy {
         let mut source = self.inside(&self.source);
         if source.ends_with(".cu") {
             // Some hipcc take only this ending for HIP.
-            fs_err::copy(&source, format!("{source}.hip"))?;
+            fs_err::copy(os(&source), os(format!("{source}.hip")))?;
             source += ".hip";
         }
         let mut args = Vec::new();

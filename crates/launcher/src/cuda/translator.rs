@@ -7,6 +7,7 @@ use crate::cache::disk::Snapshot;
 use crate::cache::inputs::{Texts, read_all};
 use crate::cache::store::Bucket;
 use crate::command_line::Flag;
+use crate::os_text::{self, os};
 use crate::patterns::Lazy;
 use crate::{digest, paths, process, work};
 use anyhow::{Context, Result};
@@ -99,12 +100,12 @@ enum Message {
 
 /// The file that hipify made this one of. The hook leaves a link for each.
 pub fn hipified_from(translation: &str) -> Option<String> {
-    let name = &digest::sha256(paths::real(translation))[..32];
+    let name = &digest::sha256(os_text::bytes(&paths::real(translation)))[..32];
     let link = work::path(&format!("originals/{name}"));
     let original = std::fs::read_link(&link)
         .ok()
         .filter(|_| paths::is_file(&link))?;
-    original.into_os_string().into_string().ok()
+    Some(os_text::of(original))
 }
 
 /// A fix may have edited or translated a file of the tree in place. This is the file before that.
@@ -249,7 +250,7 @@ impl Translator<'_> {
     }
 
     fn ask(&self, request: &Request) -> Result<Option<Answer>> {
-        let mut python = process::command(&self.plan.python, &process::variables()?);
+        let mut python = process::command(&self.plan.python, &process::variables());
         python.args(["-I", "-S", "-X", "utf8"]);
         python.args([&work::runtime("port_source.py"), &self.layer.folder]);
         let python = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
@@ -281,8 +282,8 @@ impl Translator<'_> {
             .filter(|it| !it.starts_with('/') && !it.contains(".."))
         {
             // One header's name may be another's folder. Then the real one is read.
-            let _ = std::fs::create_dir_all(empty.path().join(paths::folder(name)));
-            let _ = std::fs::File::create(empty.path().join(name));
+            let _ = std::fs::create_dir_all(empty.path().join(os(paths::folder(name))));
+            let _ = std::fs::File::create(empty.path().join(os(name)));
         }
         let command = self.copy.command_for_copy()?;
         let target = command.flags().iter().find(|flag| flag.targets().is_some());

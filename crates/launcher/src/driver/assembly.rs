@@ -14,7 +14,6 @@ use anyhow::{Result, bail};
 use protocol::{Plan, Record};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
 
 const FOLDER: &str = "listings";
 static ABOUT_OUTPUT: Lazy = Lazy::new(
@@ -122,7 +121,7 @@ fn listings(plan: &Plan) -> Result<Vec<Listing>> {
 pub fn write_listings(plan: &Plan) -> Result<u8> {
     fs_err::create_dir(work::path(FOLDER))?;
     let statuses = pool::map(listings(plan)?, plan.jobs, |listing| {
-        let mut launcher = Command::new(work::path(protocol::LAUNCHER));
+        let mut launcher = std::process::Command::new(work::path(protocol::LAUNCHER));
         process::status(launcher.args(["listing", &serde_json::to_string(&listing)?]))
     });
     let statuses = statuses.into_iter().collect::<Result<Vec<_>>>()?;

@@ -5,6 +5,7 @@ use super::{records, users_command};
 use crate::command_line::CommandLine;
 use crate::compilation::Stdout;
 use crate::fixes::fixed_env;
+use crate::os_text::os;
 use crate::patterns::{Lazy, starts_with_any};
 use crate::{paths, process, shell, work};
 use anyhow::{Context, Result};
@@ -27,15 +28,16 @@ fn command_of(words: &[String]) -> Result<CommandLine> {
 
 /// Runs a compiler call with the plan's fixes, and records it. Returns its exit code.
 pub fn compile(words: &[String], plan: &Plan) -> Result<u8> {
-    let (command, env) = (command_of(words)?, process::variables()?);
+    let (command, env) = (command_of(words)?, process::variables());
     let exec = |env| process::exec(process::command(&command.program, env).args(command.args()));
     let wrappers = [paths::join(&plan.shadow, ""), work::path("tools/")];
     if starts_with_any(&command.program, &wrappers) {
         // That leads back here, with the real compiler.
         return Err(exec(&env));
     }
-    if command.sources().is_empty() && command.output().is_none() {
-        // It is a question, such as --version.
+    let is_question = command.sources().is_empty() && command.output().is_none();
+    // The first added flag would become that value. The compiler says what is wrong.
+    if is_question || command.lacks_last_value() {
         return Err(exec(&fixed_env(&env, plan)));
     }
     if env.contains_key("DCUFORGE_HEADERS_ONLY") {
@@ -64,9 +66,9 @@ pub fn compile(words: &[String], plan: &Plan) -> Result<u8> {
 pub fn return_to(record: &Record) -> Result<CommandLine> {
     let command = command_of(&record.command)?;
     let folder = &record.folder;
-    std::env::set_current_dir(folder).with_context(|| format!("cannot enter {folder}"))?;
+    std::env::set_current_dir(os(folder)).with_context(|| format!("cannot enter {folder}"))?;
     // A newer setuptools removes its build folder after a failure.
-    fs_err::create_dir_all(paths::folder(command.output().unwrap_or_default()))?;
+    fs_err::create_dir_all(os(paths::folder(command.output().unwrap_or_default())))?;
     Ok(command)
 }
 

@@ -6,6 +6,7 @@
 
 use crate::command_line::{CommandLine, Flag, words_of};
 use crate::compilation::Compilation;
+use crate::os_text::os;
 use crate::patterns::Lazy;
 use crate::{paths, process, work};
 use anyhow::Result;
@@ -72,7 +73,7 @@ pub fn in_place_of(call: &Compilation, plan: &Plan) -> Option<Compilation> {
 /// Turns the object's calls to the bridge. False if it uses more of OpenMP than that has.
 pub fn bridge_openmp(call: &Compilation, clang: &str) -> Result<bool> {
     let path = call.command.object();
-    let object = fs_err::read(&path)?;
+    let object = fs_err::read(os(&path))?;
     let calls = OPENMP_CALL.find_iter(&object);
     let used: BTreeSet<_> = calls
         .map(|it| String::from_utf8_lossy(it.as_bytes()))

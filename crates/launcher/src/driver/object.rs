@@ -7,6 +7,7 @@ use crate::cache::store::Bucket;
 use crate::cache::watch::Watch;
 use crate::command_line::Flag;
 use crate::compilation::{Compilation, Outcome};
+use crate::os_text::{self, os};
 use crate::patterns::Lazy;
 use crate::pch::{self, Context};
 use crate::{digest, paths, work};
@@ -48,7 +49,8 @@ struct Facts {
 fn is_own_wrapper(program: &str, disk: &Snapshot) -> bool {
     let is_script = || {
         let mut start = [0; 2];
-        let read = std::fs::File::open(program).and_then(|mut file| file.read_exact(&mut start));
+        let read =
+            std::fs::File::open(os(program)).and_then(|mut file| file.read_exact(&mut start));
         read.is_ok() && start == *b"#!"
     };
     disk.is_in_tree(program) || disk.is_own(program) && is_script()
@@ -119,7 +121,7 @@ impl<'a> Cached<'a> {
             return Ok(None);
         };
         self.bucket.mark_used(&entry.path);
-        let (facts, object) = (entry.facts, command.object());
+        let (facts, object) = (entry.facts, os(command.object()));
         fs_err::write(&object, entry.payload)?;
         if facts.is_executable {
             let mode = fs_err::metadata(&object)?.permissions().mode();
@@ -127,7 +129,7 @@ impl<'a> Cached<'a> {
             fs_err::set_permissions(&object, Permissions::from_mode(mode | for_each_reader))?;
         }
         if let (Some(path), Some(rule)) = (command.depfile(), facts.depfile) {
-            fs_err::write(path, rule)?;
+            fs_err::write(os(path), os_text::bytes(&rule))?;
         }
         Ok(Some(Outcome {
             messages: facts.messages,
@@ -157,11 +159,12 @@ impl<'a> Cached<'a> {
         if !watch.saw_no_change(&inputs.own_files(&search_path, disk), disk)? {
             return Ok(None);
         }
-        let object = command.object();
+        let object = os(command.object());
+        let depfile = command.depfile().map(os).map(fs_err::read).transpose()?;
         let facts = Facts {
             inputs,
             messages: made.outcome.messages.clone(),
-            depfile: command.depfile().map(fs_err::read_to_string).transpose()?,
+            depfile: depfile.as_deref().map(os_text::of_bytes),
             is_executable: fs_err::metadata(&object)?.permissions().mode() & 0o100 != 0,
         };
         self.bucket

@@ -2,6 +2,7 @@
 
 use super::records;
 use crate::cuda::{hipified_from, pristine};
+use crate::os_text::os;
 use crate::patterns::Lazy;
 use crate::{paths, work};
 use anyhow::Result;
@@ -33,9 +34,9 @@ fn with_original_line(rest: &str, translation: &str, original: &str) -> Result<S
         return Ok(rest.into());
     };
     let line: usize = place[1].to_str()?.parse()?;
-    let original = fs_err::read(pristine(original).as_deref().unwrap_or(original))?;
+    let original = fs_err::read(os(pristine(original).as_deref().unwrap_or(original)))?;
     let (index, is_same) = original_line(
-        &fs_err::read(translation)?,
+        &fs_err::read(os(translation))?,
         &original,
         line.saturating_sub(1),
     );

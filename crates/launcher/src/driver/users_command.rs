@@ -4,6 +4,7 @@ use super::call::{self, Ran};
 use crate::command_line::{CommandLine, Flag};
 use crate::compilation::Stdout;
 use crate::cuda::SourceCopy;
+use crate::os_text::os;
 use crate::steps::edits;
 use crate::{digest, paths, process, work};
 use anyhow::{Context, Result, ensure};
@@ -27,7 +28,7 @@ fn greeting(command: &CommandLine, copy: Option<&SourceCopy>) -> Result<Greeting
     let (name, text) = match copy {
         Some(copy) => (
             copy.source.as_str(),
-            Some(hex::encode(fs_err::read(&copy.source)?)),
+            Some(hex::encode(fs_err::read(os(&copy.source))?)),
         ),
         None => (command.output().unwrap_or("the link"), None),
     };

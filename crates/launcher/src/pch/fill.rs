@@ -28,7 +28,7 @@ fn end_with_the_requests() {
 }
 
 fn call_of(request: &HeaderRequest, plan: &Plan) -> Result<Compilation> {
-    let mut env = fixed_env(&process::variables()?, plan);
+    let mut env = fixed_env(&process::variables(), plan);
     let folders = request.folders.iter();
     let lists = folders.map(|(name, folders)| (name.as_str(), folders.join(":")));
     let date = (

@@ -7,11 +7,12 @@ use crate::cache::disk::Snapshot;
 use crate::cache::shared::{self, Buckets, Caches};
 use crate::command_line::{Flag, words_of};
 use crate::compilation::Compilation;
+use crate::os_text;
 use crate::patterns::Lazy;
+use crate::process::Command;
 use crate::{digest, files, paths, process, work};
 use anyhow::Result;
 use protocol::{Env, HeaderRequest, INCLUDE_VARIABLES, Plan, Wanted};
-use std::process::Command;
 
 pub const DEVICE_ONLY: &str = "--cuda-device-only";
 pub const HOST_ONLY: &str = "--cuda-host-only";
@@ -108,7 +109,7 @@ impl<'a> Pass<'a> {
                 .iter()
                 .map(|name| format!("#include {name}\n"));
             fs_err::create_dir_all(work::precompiled(""))?;
-            files::write_whole(&pass.header(), lines.collect::<String>())?;
+            files::write_whole(&pass.header(), os_text::bytes(&lines.collect::<String>()))?;
         }
         Ok(pass)
     }
@@ -200,7 +201,7 @@ fn split_by_pass(flags: Vec<Flag>, is_hip: bool) -> Vec<(Vec<Flag>, Option<Strin
 fn preprocess_outline(call: &Compilation, flags: &[Flag], text: &str) -> Result<String> {
     fs_err::create_dir_all(work::precompiled(""))?;
     let file = work::precompiled(&format!("outline-{}.h", std::process::id()));
-    fs_err::write(&file, text)?;
+    fs_err::write(&file, os_text::bytes(text))?;
     let mut flags = flags.to_vec();
     flags.retain(|flag| !flag.starts_with(&["-include"]));
     let mut options = vec!["-E", "-P"];

@@ -5,6 +5,7 @@
 //! change its host code. The directives of the project's own files are written into one outline,
 //! and the real preprocessor picks its branches.
 
+use crate::os_text::{self, os};
 use crate::paths;
 use crate::patterns::{Lazy, identifiers, starts_with_any};
 use anyhow::Result;
@@ -75,7 +76,7 @@ fn uncommented(text: &[u8]) -> String {
             vec![b' ']
         }
     });
-    blanked.to_str_lossy().into_owned()
+    os_text::of_bytes(&blanked)
 }
 
 /// Its word, and the rest of the line.
@@ -167,8 +168,8 @@ impl<'a> Outline<'a> {
     }
 
     fn add_file(&mut self, path: &str, depth: usize) -> Result<()> {
-        let text = uncommented(&fs_err::read(path)?);
-        let guard = format!("dcuforge_once_{}", fs_err::metadata(path)?.ino());
+        let text = uncommented(&fs_err::read(os(path))?);
+        let guard = format!("dcuforge_once_{}", fs_err::metadata(os(path))?.ino());
         self.lines.push(format!("#ifndef {guard}"));
         let mut open_tests = Vec::new();
         for line in text.lines().filter(|line| !line.trim().is_empty()) {

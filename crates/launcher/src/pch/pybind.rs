@@ -10,6 +10,7 @@ use super::preamble::EXTENSION;
 use super::survey::Survey;
 use crate::cache::shared::Buckets;
 use crate::command_line::words_of;
+use crate::os_text::os;
 use crate::patterns::Lazy;
 use crate::{digest, files, paths, process, work};
 use anyhow::Result;
@@ -64,7 +65,7 @@ fn overlay_for(folder: &str) -> Result<String> {
     let mut originals = Vec::new();
     for (name, functions) in LARGE_FUNCTIONS {
         let path = paths::join(folder, name);
-        originals.push((fs_err::read(&path)?, path, functions));
+        originals.push((fs_err::read(os(&path))?, path, functions));
     }
     let digests: Vec<_> = originals
         .iter()
@@ -193,7 +194,7 @@ impl<'a> Core<'a> {
 
     /// False if the object needs the core, and cannot have it.
     pub fn join(&self, output: &str) -> Result<bool> {
-        let own = fs_err::read(output)?;
+        let own = fs_err::read(os(output))?;
         if !calls_large_function(&own) {
             return Ok(true);
         }

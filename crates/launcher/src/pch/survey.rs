@@ -5,6 +5,7 @@ use super::flags::{Defines, defines_of, flags_for, reaching};
 use super::pass::{Pass, compiler};
 use crate::cache::inputs::{Inputs, Reads, Texts, read_all};
 use crate::command_line::Flag;
+use crate::os_text;
 use crate::patterns::identifiers;
 use crate::{digest, process};
 use anyhow::Result;
@@ -65,7 +66,7 @@ fn marked_file(line: &[u8]) -> Option<String> {
     let (mut rest, mut name) = (after_number.strip_prefix(b" \"")?, Vec::new());
     loop {
         let (byte, length) = match rest {
-            [b'"', ..] => return Some(name.to_str_lossy().into()),
+            [b'"', ..] => return Some(os_text::of_bytes(&name)),
             [b'\\', b'0'..=b'7', ..] => (
                 u8::from_str_radix(rest.get(1..4)?.to_str().ok()?, 8).ok()?,
                 4,

@@ -1,13 +1,30 @@
-//! `check-fix PATTERN REPLACEMENT...`: finds a fix's bad regular expression before it is used.
+//! Finds a fix's bad regular expression before it is used. Each function says why it is refused.
 
-use crate::python_regex::Pattern;
+use crate::python_regex::{BytesPattern, Pattern};
+use anyhow::Result;
+use protocol::{Edit, FlagChange};
 
-/// Why the first bad pair of a pattern and its replacement is refused.
-pub fn first_flaw(words: &[String]) -> Option<String> {
-    let (pairs, _) = words.as_chunks();
-    pairs.iter().find_map(|[pattern, replacement]| {
-        let checked = Pattern::new(pattern).and_then(|it| it.check_template(replacement));
-        checked.err().map(|error| format!("{error:#}"))
+fn flaw(check: impl FnOnce() -> Result<()>) -> Option<String> {
+    check().err().map(|error| format!("{error:#}"))
+}
+
+pub fn flaw_of_edit(edit: &Edit) -> Option<String> {
+    flaw(|| {
+        Pattern::new(&edit.files)?;
+        BytesPattern::new(&edit.find)?.replace_all(b"", &edit.replace)?;
+        Ok(())
+    })
+}
+
+pub fn flaw_of_flags(change: &FlagChange) -> Option<String> {
+    flaw(|| {
+        for pattern in change.drop.iter().chain(&change.drop_with_value) {
+            Pattern::new(pattern)?;
+        }
+        for (pattern, template) in &change.replace {
+            Pattern::new(pattern)?.check_template(template)?;
+        }
+        Ok(())
     })
 }
 
@@ -16,12 +33,33 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_bad_pair_is_named() {
-        let flaw = |words: &[&str]| first_flaw(&Vec::from_iter(words.iter().map(|&it| it.into())));
-        assert_eq!(flaw(&["(a)", r"\1"]), None);
+    fn a_bad_replacement_is_named_with_its_pattern() {
+        let flaw = |pattern: &str| {
+            let replace = [(pattern.into(), r"\1".into())].into();
+            flaw_of_flags(&FlagChange {
+                replace,
+                ..FlagChange::default()
+            })
+        };
+        assert_eq!(flaw("(a)"), None);
         assert_eq!(
-            flaw(&["a", "", "b", r"\1", "*", ""]).unwrap(),
+            flaw("b").unwrap(),
             r"`b` with `\1`: invalid group reference 1 at position 1"
         );
+    }
+
+    #[test]
+    fn an_edit_is_checked_as_a_pattern_for_bytes() {
+        let flaw = |files: &str, find: &str| {
+            let (name, replace) = ("edit".into(), String::new());
+            flaw_of_edit(&Edit {
+                name,
+                files: files.into(),
+                find: find.into(),
+                replace,
+            })
+        };
+        assert_eq!(flaw(r"\u4e2d", "a"), None);
+        assert!(flaw("a", r"\u4e2d").unwrap().contains("bad escape"));
     }
 }

@@ -3,6 +3,7 @@
 //! An empty HOME leaves the user's own. dcuforge sends a byte for each signal that it gets. When
 //! the connection ends, so does the command.
 
+use crate::process::Command;
 use crate::shell::EXIT_NOT_FOUND;
 use crate::{paths, process, work};
 use anyhow::{Context, Result, bail, ensure};
@@ -13,7 +14,7 @@ use std::collections::HashMap;
 use std::io::{self, BufReader, ErrorKind, IsTerminal, Read};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};

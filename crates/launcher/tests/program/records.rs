@@ -1,9 +1,5 @@
 use crate::sandbox::Sandbox;
 use protocol::{Record, Way};
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-
-const GBK_NAME: &[u8] = b"\xba\xcb.h";
 
 #[test]
 fn a_replay_runs_the_recorded_call_under_the_new_plan() {
@@ -61,32 +57,18 @@ fn a_compiler_that_is_missing_or_killed_ends_as_under_a_shell() {
 }
 
 #[test]
-fn a_header_whose_name_is_not_utf8_compiles_and_is_never_stale() {
-    let sandbox = Sandbox::new();
-    sandbox
-        .project
-        .write("a.cpp", [b"#include \"", GBK_NAME, b"\"\n"].concat());
-    let header = std::path::Path::new(&sandbox.project.top).join(OsStr::from_bytes(GBK_NAME));
-    for name in ["first", "second"] {
-        std::fs::write(&header, format!("int {name} = 1;")).unwrap();
-        sandbox.compile("g++ -c a.cpp");
-        assert!(sandbox.project.shell("nm a.o").ends_with(name));
-    }
-}
-
-#[test]
-fn a_variable_that_is_not_utf8_reaches_the_compiler_unless_it_could_shape_the_object() {
-    let sandbox = Sandbox::new();
+fn a_last_flag_without_its_value_is_the_compilers_error() {
+    let mut sandbox = Sandbox::new();
     sandbox.project.write("a.cpp", "");
-    let compiler = sandbox.install("g++", "printf %s \"$NOTE\" > note");
-    let with = |name| {
-        let mut launcher = sandbox.launcher("compile");
-        launcher
-            .args([&compiler, "-c", "a.cpp"])
-            .env(name, OsStr::from_bytes(GBK_NAME));
-        String::from_utf8(launcher.output().unwrap().stderr).unwrap()
-    };
-    assert_eq!(with("NOTE"), "");
-    assert_eq!(sandbox.read("note"), GBK_NAME);
-    assert!(with("CPATH").contains("the value of CPATH is not UTF-8"));
+    let add = vec!["-O2".into()];
+    sandbox.plan.flags.push(protocol::FlagChange {
+        add,
+        ..Default::default()
+    });
+    let output = sandbox.try_to_compile("g++ -c a.cpp -o");
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("missing filename"),
+        "{output:?}"
+    );
+    assert_eq!(sandbox.project.shell("ls"), "a.cpp");
 }

@@ -85,6 +85,10 @@ impl Sandbox {
             "{}",
             String::from_utf8_lossy(&output.stderr)
         );
+        self.read_last_record()
+    }
+
+    pub fn read_last_record(&self) -> Record {
         serde_json::from_slice(&std::fs::read(self.last_record()).unwrap()).unwrap()
     }
 

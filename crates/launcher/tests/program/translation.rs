@@ -1,7 +1,7 @@
 //! The CUDA layer's translator in a compile. Only the preprocessor runs, so no HIP is needed.
 
 use crate::sandbox::{CHECKOUT, Sandbox};
-use protocol::CudaLayer;
+use protocol::{CudaLayer, Way};
 
 const LINE: &str = "g++ -I include -E -P -MD -MF a.d src/a.cpp -o a.i";
 
@@ -101,4 +101,38 @@ fn a_translator_that_fails_stops_the_compile() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("the CUDA layer failed on src/a.cpp"));
     assert!(!output.status.success());
     sandbox.project.shell("[ ! -e a.i ]");
+}
+
+#[test]
+fn names_in_gbk_are_translated_cached_and_replayed_as_any_other() {
+    let sandbox = with_layer();
+    let launcher = sandbox
+        .launcher("compile")
+        .get_program()
+        .display()
+        .to_string();
+    let in_folder = |script: &str| {
+        let start = r"G=$'\xd6\xd0'; mkdir -p $G/$G; cd $G; export CPATH=$G";
+        sandbox.project.shell(&format!("{start}; {script}"))
+    };
+    in_folder(r#"printf '#include "%s"\ntypedef int dcuforge__nv_bfloat16;' $G.h > $G/first.h"#);
+    in_folder(r#"echo '#include "first.h"' > $G.cpp; echo 'nv_bfloat16 one = VALUE;' >> $G.cpp"#);
+    for (value, way) in [(1, Way::Compiled), (1, Way::Reused), (2, Way::Compiled)] {
+        in_folder(&format!(
+            "echo '#define VALUE {value}' > $G/$G.h; rm -f $G.o $G.d"
+        ));
+        in_folder(&format!(
+            "{launcher} compile g++ -I$G -MD -MF $G.d -c $G.cpp"
+        ));
+        assert_eq!(sandbox.read_last_record().way, way);
+        in_folder(&format!(
+            "objdump -sj .data $G.o | grep -q ' 0{value}000000'"
+        ));
+        in_folder("LC_ALL=C grep -qF $PWD/$G/$G.h $G.d");
+    }
+    in_folder("rm $G.o");
+    sandbox
+        .outside
+        .output_of(sandbox.launcher("replay").arg(sandbox.last_record()));
+    in_folder("[ -f $G.o ]");
 }

@@ -3,6 +3,8 @@
 
 use super::variable;
 use crate::files::files_below;
+use crate::os_text::{self, os};
+use crate::process::Command;
 use crate::shell::{EXIT_NOT_FOUND, print, shell_words};
 use crate::work::upload_time;
 use crate::{paths, pool, process};
@@ -13,7 +15,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 const SCRATCH: &str = "dcuforge-build";
@@ -254,7 +256,7 @@ fn object_of(source: &str) -> String {
 fn names_in(folder: impl AsRef<Path>) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs_err::read_dir(folder.as_ref())? {
-        names.push(entry?.file_name().to_string_lossy().into_owned());
+        names.push(os_text::of(entry?.file_name()));
     }
     names.sort();
     Ok(names)
@@ -288,13 +290,13 @@ fn translation_units(project: &Path) -> Result<Vec<String>> {
     }
     sources.retain(|source| {
         let extension = extension_of(source).to_lowercase();
-        SOURCE_EXTENSIONS.contains(&&*extension) && project.join(source).is_file()
+        SOURCE_EXTENSIONS.contains(&&*extension) && project.join(os(source)).is_file()
     });
     let mut included = BTreeSet::new();
     for source in &sources {
-        let text = fs_err::read(project.join(source))?;
+        let text = fs_err::read(project.join(os(source)))?;
         for header in includes::included(&text).filter(|header| header.is_quoted) {
-            included.insert(paths::name(&String::from_utf8_lossy(header.name)).to_owned());
+            included.insert(paths::name(&os_text::of_bytes(header.name)).to_owned());
         }
     }
     sources.retain(|source| !included.contains(paths::name(source)));

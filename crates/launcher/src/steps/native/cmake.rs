@@ -2,12 +2,12 @@
 //! later, and win.
 
 use super::variable;
+use crate::process::Command;
 use crate::shell::{find_in, search_path};
 use crate::steps::stubs::is_folder_of_stubs;
 use crate::{process, work};
 use anyhow::Result;
 use protocol::Plan;
-use std::process::Command;
 
 const OTHER_MODES: [&str; 9] = [
     "--build",

@@ -1,5 +1,6 @@
 //! The git of a build, which has no repository. It knows the version, from the plan's histories.
 
+use crate::os_text::os;
 use crate::{paths, work};
 use anyhow::{Context, Result};
 use protocol::{Histories, History};
@@ -20,7 +21,7 @@ pub fn answer(args: &[String], histories: &Histories) -> Result<Option<String>> 
         args = match rest {
             [value, rest @ ..] if OPTIONS_WITH_VALUE.contains(option) => {
                 if *option == "-C" {
-                    std::env::set_current_dir(value)
+                    std::env::set_current_dir(os(value))
                         .with_context(|| format!("git cannot change to {value}"))?;
                 }
                 rest

@@ -5,11 +5,11 @@
 
 mod git;
 
+use crate::process::Command;
 use crate::shell::{EXIT_NOT_FOUND, find_in, print, search_path};
 use crate::{paths, process, work};
 use anyhow::{Result, bail};
 use protocol::{Plan, Target};
-use std::process::Command;
 
 /// The folder of the stubs, below the root. Only a build's steps have it on PATH.
 pub const STUBS: &str = "stubs";
