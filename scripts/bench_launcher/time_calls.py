@@ -50,7 +50,7 @@ def show(case: str, samples: List[float]) -> None:
 def time_source(source: str, text: str, flags: List[str]) -> None:
     compiles = []
     for edit in range(1 + SAMPLES):
-        Path(source).write_text(f"{text}int edit_{edit};\n")
+        Path(source).write_text(f'{text}#include "own.h"\nint edit_{edit};\n')
         compiles.append(added_milliseconds(source, flags))
     name = f"{source} with torch's headers" if flags else source
     # The first makes the precompiled headers.
@@ -60,6 +60,7 @@ def time_source(source: str, text: str, flags: List[str]) -> None:
 
 
 def main() -> None:
+    Path("own.h").write_text("int own;\n")
     install_timed("g++", "/usr/bin/g++")
     install_timed("hipcc", "/opt/dtk/bin/hipcc")
     for source, text in SOURCES.items():
