@@ -101,7 +101,7 @@ fn a_torch_that_rewrites_nvccs_flags_does_not_get_them() {
         ["drop nvcc's options"]
     );
 
-    bench.shell("sed -i 's/^flags = .*/flags = [\"-DONE=1\", \"-DTWO=2\"]/' tiny/setup.py");
+    bench.shell("sed -i 's/^setup(/flags = [\"-DONE=1\", \"-DTWO=2\"]; &/' tiny/setup.py");
     image.build(&bench, "tiny", &[]).expect(0);
 }
 
