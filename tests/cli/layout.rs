@@ -51,7 +51,7 @@ fn crate_of(name: &str) -> Crate {
 
 /// The tracked files that git's patterns name, each with its text.
 fn sources(patterns: &str) -> Vec<(String, String)> {
-    let listing = Bench::bare().shell(&format!("git -C '{CHECKOUT}' ls-files {patterns}"));
+    let listing = Bench::bare().shell(&format!("cd '{CHECKOUT}'; git ls-files {patterns}"));
     let with_text = |name: &str| {
         let bytes = std::fs::read(Path::new(CHECKOUT).join(name)).unwrap();
         (
@@ -174,7 +174,9 @@ fn the_pure_layers_read_write_and_run_nothing() {
 #[test]
 fn no_line_of_rust_or_cxx_is_too_long() {
     let mut too_long = BTreeSet::new();
-    for (file, text) in sources("'*.'{rs,c,cpp,cu,cuh,h,hip,hpp,inc} ':!tests/released'") {
+    let but_ignored = "$(sed '/^#/d; s/^/:!/' .clang-format-ignore)";
+    let patterns = format!("'*.'{{rs,c,cpp,cu,cuh,h,hip,hpp,inc}} {but_ignored}");
+    for (file, text) in sources(&patterns) {
         for (index, line) in text.lines().enumerate() {
             if line.chars().count() > MAX_COLUMNS {
                 too_long.insert(format!("{file}:{}", index + 1));
