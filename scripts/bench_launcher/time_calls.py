@@ -1,17 +1,17 @@
 """Runs as a build's step. Prints the milliseconds of each call that no compiler accounts for."""
 
+import importlib.util
 import statistics
 import subprocess
 import time
 from pathlib import Path
 from typing import List
 
-import torch
-
 # The launcher caches nothing for a script of the user's, so these lie among the system's programs.
 TIMED = Path("/usr/bin/timed")
 SPANS = Path("/tmp/spans")
-TORCH = Path(torch.__file__).parent
+# Not imported, since a large Python takes long to start a program.
+TORCH = Path(getattr(importlib.util.find_spec("torch"), "origin", "")).parent
 WITH_TORCH = ["-std=c++17", f"-I{TORCH}/include", f"-I{TORCH}/include/torch/csrc/api/include"]
 KERNEL = "__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n"
 SOURCES = {
