@@ -22,8 +22,9 @@ const EMBEDDED: [&str; 10] = [
     "rules",
     "runtime",
 ];
-const LAUNCHER_SOURCES: [&str; 3] = [
+const LAUNCHER_SOURCES: [&str; 4] = [
     "crates/includes/src",
+    "crates/launcher/program",
     "crates/launcher/src",
     "crates/protocol/src",
 ];
@@ -65,14 +66,16 @@ fn cargo_rustc(package: &str, target_folder: &Path, rustflags: &str) -> Command 
 fn compile_launcher(out: &Path) {
     let folder = out.join("launcher-build");
     let mut cargo = cargo_rustc("launcher", &folder, "-Ctarget-feature=+crt-static");
-    let status = cargo.args(["--bin", "launcher"]).status();
+    let status = cargo.args(["--example", "dcuforge-launcher"]).status();
     assert!(
         status.expect("Cargo runs").success(),
         "the launcher did not compile. It is a static program for {TARGET}, so it needs libc.a: \
          install glibc-static (Fedora, CentOS) or libc6-dev (Debian, Ubuntu). The wheel of a \
          release needs no compiling."
     );
-    let program = folder.join(TARGET).join("launcher/launcher");
+    let program = folder
+        .join(TARGET)
+        .join("launcher/examples/dcuforge-launcher");
     fs::copy(program, out.join("launcher")).expect("Cargo has made it");
 }
 

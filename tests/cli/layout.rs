@@ -29,7 +29,7 @@ const LAYERS: [(&str, &str); 3] = [
     (
         "launcher",
         "subcommands driver steps cuda pch cache fixes compilation command_line process shell \
-         python_regex patterns files digest paths os_text pool work no_clone3",
+         python_regex patterns files digest paths os_text pool work",
     ),
     (
         "emulator",

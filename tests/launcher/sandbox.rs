@@ -5,7 +5,7 @@ use crate::folder::Folder;
 use protocol::{Env, Plan, Record};
 use std::process::{Command, Output};
 
-pub const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
 pub struct Sandbox {
     pub outside: Folder,
@@ -17,7 +17,7 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let (outside, launcher) = (Folder::new(), env!("CARGO_BIN_EXE_launcher"));
+        let (outside, launcher) = (Folder::new(), concat!(env!("OUT_DIR"), "/launcher"));
         outside.shell(&format!(
             "mkdir -p work/runtime work/calls work/tree toolchain cache
             cp -r '{CHECKOUT}'/runtime/precompiled '{CHECKOUT}'/python/port_source.py work/runtime
