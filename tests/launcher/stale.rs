@@ -53,7 +53,7 @@ impl Project {
             .way
     }
 
-    fn assert_current(&self, before: &[u8]) {
+    fn assert_current(&self, before: &[u8], change: &str) {
         self.launch();
         let mut plain = self.sandbox.in_project(&self.compiler);
         plain
@@ -62,18 +62,20 @@ impl Project {
         self.sandbox.project.output_of(&mut plain);
         assert!(
             self.sandbox.read("ours.o") == self.sandbox.read("plain.o"),
-            "the object is stale"
+            "the object is stale after `{change}`"
         );
-        assert!(self.sandbox.read("ours.o") != before, "nothing has changed");
+        assert!(
+            self.sandbox.read("ours.o") != before,
+            "`{change}` changes nothing"
+        );
     }
 
     fn assert_noticed_after(&self, second: Way, change: &str) {
-        println!("{change}");
         self.launch();
-        assert_eq!(self.launch(), second);
+        assert_eq!(self.launch(), second, "before `{change}`");
         let before = self.sandbox.read("ours.o");
         self.shell(change);
-        self.assert_current(&before);
+        self.assert_current(&before, change);
     }
 
     fn assert_noticed(&self, change: &str) {
@@ -85,14 +87,13 @@ impl Project {
     }
 
     fn assert_noticed_during_compile(&self, change: &str) {
-        println!("{change}");
         self.sandbox.outside.shell("rm -rf cache/*");
         self.sandbox
             .project
             .write("meanwhile", format!("{SIZE}; {change}"));
         self.launch();
         self.shell("[ ! -e meanwhile ]");
-        self.assert_current(&self.sandbox.read("ours.o"));
+        self.assert_current(&self.sandbox.read("ours.o"), change);
     }
 }
 
