@@ -28,21 +28,18 @@ const LAUNCHER_SOURCES: [&str; 4] = [
     "crates/launcher/src",
     "crates/protocol/src",
 ];
-const EMULATOR_SOURCES: [&str; 2] = ["crates/code-object/src", "crates/emulator/src"];
 /// The one to use is chosen where a program runs.
 const CORES: [(&str, &str); 2] = [("core-plain.o", "x86-64"), ("core-vector.o", "x86-64-v3")];
 
-/// A digest of the sources in the folders, without their tests.
-fn key_of(folders: &[&str]) -> String {
+/// A digest of those files, and of the files in those folders but for tests.
+fn key_of(paths: &[PathBuf]) -> String {
     let mut hasher = Sha256::new();
-    for folder in folders {
-        let entries = walkdir::WalkDir::new(folder)
-            .sort_by_file_name()
-            .into_iter();
+    for path in paths {
+        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
         for entry in entries.filter_entry(|entry| entry.file_name() != "tests") {
-            let entry = entry.expect("the sources are readable");
+            let entry = entry.expect("the files are readable");
             if entry.file_type().is_file() {
-                hasher.update(fs::read(entry.path()).expect("the sources are readable"));
+                hasher.update(fs::read(entry.path()).expect("the files are readable"));
             }
         }
     }
@@ -95,31 +92,21 @@ fn compile_cores(out: &Path) {
     }
 }
 
-/// Cargo goes by the times of files. A checkout of the same sources must not cost minutes.
-fn compile_if_changed(stamp: &Path, key: &str, compile: impl FnOnce()) {
-    if fs::read_to_string(stamp).is_ok_and(|compiled| compiled == key) {
-        return;
-    }
-    compile();
-    fs::write(stamp, key).expect("OUT_DIR is writable");
-}
-
 fn main() {
-    for folder in EMBEDDED {
-        println!("cargo::rerun-if-changed={folder}");
+    for path in EMBEDDED.into_iter().chain(["Cargo.lock", "Cargo.toml"]) {
+        println!("cargo::rerun-if-changed={path}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo names it"));
-    let (launcher_key, emulator_key) = (key_of(&LAUNCHER_SOURCES), key_of(&EMULATOR_SOURCES));
-    println!("cargo::rustc-env=LAUNCHER_KEY={launcher_key}");
-    println!("cargo::rustc-env=EMULATOR_CORES_KEY={emulator_key}");
     if cfg!(clippy) {
         for name in ["launcher", CORES[0].0, CORES[1].0] {
             fs::write(out.join(name), "").expect("OUT_DIR is writable");
         }
-        return;
+    } else {
+        compile_launcher(&out);
+        compile_cores(&out);
     }
-    compile_launcher(&out);
-    compile_if_changed(&out.join("cores.key"), &emulator_key, || {
-        compile_cores(&out)
-    });
+    let launcher_key = key_of(&LAUNCHER_SOURCES.map(PathBuf::from));
+    let cores_key = key_of(&CORES.map(|(name, _)| out.join(name)));
+    println!("cargo::rustc-env=LAUNCHER_KEY={launcher_key}");
+    println!("cargo::rustc-env=EMULATOR_CORES_KEY={cores_key}");
 }
