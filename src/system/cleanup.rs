@@ -2,6 +2,7 @@
 
 use super::ASYNC;
 use crate::error::Result;
+use protocol::FORWARDED_SIGNALS;
 use rustix::process::Signal;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -10,15 +11,6 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
 const EXIT_INTERRUPTED: i32 = 130;
-/// Those that a user's command gets in dcuforge's place.
-const FORWARDED: [Signal; 6] = [
-    Signal::INT,
-    Signal::TERM,
-    Signal::HUP,
-    Signal::QUIT,
-    Signal::USR1,
-    Signal::USR2,
-];
 /// The others that end a process, but for those of a crash. A batch system sends some of them as a
 /// limit draws near.
 const ENDING: [Signal; 10] = [
@@ -131,7 +123,10 @@ fn is_interrupt(number: i32) -> bool {
 pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> {
     let _runtime = ASYNC.enter();
     let (sender, ending) = std::sync::mpsc::channel();
-    let named = FORWARDED.into_iter().chain(ENDING).map(Signal::as_raw);
+    let named = FORWARDED_SIGNALS
+        .into_iter()
+        .chain(ENDING)
+        .map(Signal::as_raw);
     for number in not_ignored(named.chain(REAL_TIME)) {
         let mut arrivals = match signal(SignalKind::from_raw(number)) {
             // The C library or an emulator may keep one for itself.
@@ -139,7 +134,7 @@ pub fn handle_signals(last_words: impl FnOnce() + Send + 'static) -> Result<()> 
             arrivals => arrivals?,
         };
         let sender = sender.clone();
-        let is_forwarded = FORWARDED.map(Signal::as_raw).contains(&number);
+        let is_forwarded = FORWARDED_SIGNALS.map(Signal::as_raw).contains(&number);
         ASYNC.spawn(async move {
             while arrivals.recv().await.is_some() {
                 if !(is_forwarded && IS_FORWARDING.load(Ordering::SeqCst)) {
@@ -174,7 +169,7 @@ impl Forwarding {
     pub fn to(send: impl Fn(i32) + Clone + Send + 'static) -> Result<Self> {
         let _runtime = ASYNC.enter();
         let mut tasks = JoinSet::new();
-        for number in not_ignored(FORWARDED.map(Signal::as_raw)) {
+        for number in not_ignored(FORWARDED_SIGNALS.map(Signal::as_raw)) {
             let mut arrivals = signal(SignalKind::from_raw(number))?;
             let send = send.clone();
             tasks.spawn(async move {

@@ -14,7 +14,7 @@ pub use header_request::{
 pub use history::{Histories, History};
 pub use plan::{CudaLayer, Plan, Target};
 pub use record::{Place, Ported, RECORDS, Record, Way, Width};
-pub use socket::{Greeting, Order};
+pub use socket::{FORWARDED_SIGNALS, Greeting, Order};
 
 pub type Env = std::collections::BTreeMap<String, String>;
 

@@ -2,6 +2,7 @@
 //! answers each plan with a record, until it gets a verdict. Each message is a line of JSON.
 
 use crate::Plan;
+use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -25,3 +26,14 @@ pub enum Order {
         failure: Option<String>,
     },
 }
+
+/// The signals that a user's command gets in dcuforge's place. Each reaches its supervisor
+/// as one byte.
+pub const FORWARDED_SIGNALS: [Signal; 6] = [
+    Signal::INT,
+    Signal::TERM,
+    Signal::HUP,
+    Signal::QUIT,
+    Signal::USR1,
+    Signal::USR2,
+];

@@ -8,6 +8,7 @@ use crate::shell::EXIT_NOT_FOUND;
 use crate::{paths, process, work};
 use anyhow::{Context, Result, bail, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use protocol::FORWARDED_SIGNALS;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, setsid};
 use signal_hook::iterator::Signals;
 use std::collections::HashMap;
@@ -22,14 +23,6 @@ use std::time::{Duration, Instant};
 /// A signal that reaches both dcuforge and this process within this time came from the terminal.
 const TOGETHER: Duration = Duration::from_millis(200);
 const EXIT_NOT_RUNNABLE: u8 = 126;
-const FORWARDED: [Signal; 6] = [
-    Signal::INT,
-    Signal::TERM,
-    Signal::HUP,
-    Signal::QUIT,
-    Signal::USR1,
-    Signal::USR2,
-];
 const ESCAPED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'_')
@@ -132,7 +125,7 @@ struct Arrivals(Arc<Mutex<HashMap<i32, Instant>>>);
 impl Arrivals {
     fn watch() -> Result<Self> {
         // Under nohup, the command must inherit that.
-        let watched = FORWARDED
+        let watched = FORWARDED_SIGNALS
             .into_iter()
             .filter(|signal| *signal != Signal::HUP || !is_ignored(*signal));
         let mut signals = Signals::new(watched.map(Signal::as_raw))?;
