@@ -22,7 +22,8 @@ const EMBEDDED: [&str; 10] = [
     "rules",
     "runtime",
 ];
-const LAUNCHER_SOURCES: [&str; 4] = [
+const LAUNCHER_SOURCES: [&str; 5] = [
+    "crates/cuda/src",
     "crates/includes/src",
     "crates/launcher/program",
     "crates/launcher/src",

@@ -74,3 +74,10 @@ pub struct CudaLayer {
     /// Whether clang takes arguments to be initialised, and has a switch for that.
     pub has_noundef: bool,
 }
+
+/// With a compute capability such as `900`, it makes a call of hipcc a compile of CUDA source.
+pub const CUDA_FLAG: &str = "-DDCUFORGE_CUDA_ARCH=";
+/// With a warp's width, it makes a call of hipcc a compile of source that hipify has ported.
+pub const PORTED_FLAG: &str = "-DDCUFORGE_PORTED=";
+/// Below a sandbox's root. It is `CUDA_HOME`.
+pub const TOOLKIT: &str = "cuda";

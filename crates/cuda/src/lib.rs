@@ -1,0 +1,8 @@
+//! What it takes to compile CUDA as CUDA, but for the headers. It runs no program.
+
+pub mod ir;
+pub mod nvcc;
+mod stop;
+pub mod tokens;
+
+pub use stop::{LEAD, Location, Stop};
