@@ -2,11 +2,13 @@
 // They are C++14, with the parts of C++17 that compilers allow there.
 #pragma once
 #pragma GCC system_header
+#include <dcuforge/compiler.h>
+
 #include <cstddef>
 #include <limits>
 #include <type_traits>
 
-#ifdef __HIPCC__
+#ifdef DCUFORGE_GPU_COMPILER
 #define DCUFORGE_DEVICE __device__ inline
 #define DCUFORGE_ANYWHERE __host__ __device__ inline
 // Of two functions with the same parameters, clang calls the one that has this.
@@ -17,15 +19,13 @@
 #define DCUFORGE_WINS
 #endif
 
-// Stops the build at this line, but only if the line ends up in GPU code:
-// an unused function may hold anything.
-#define DCUFORGE_REFUSED(reason) __attribute__((error("cannot keep CUDA's meaning: " reason)))
+// A statement that stops the build, if it ends up in the object.
 #define DCUFORGE_STOP_ANYWHERE(id, reason)                                         \
   ({                                                                               \
     extern __host__ __device__ void dcuforge_stop_##id() DCUFORGE_REFUSED(reason); \
     dcuforge_stop_##id();                                                          \
   })
-#ifdef __HIP_DEVICE_COMPILE__
+#ifdef DCUFORGE_DEVICE_PASS
 #define DCUFORGE_STOP(id, reason) DCUFORGE_STOP_ANYWHERE(id, reason)
 #else
 #define DCUFORGE_STOP(id, reason) ((void)0)
