@@ -96,6 +96,7 @@ impl<'a> Planner<'a> {
         let folder = format!("shims/cuda-layer-{}", &digest::key(&layer)[..8]);
         base.cuda_layer = Some(CudaLayer {
             folder: workspace.sandbox.path(&folder),
+            facade: workspace.survey.facade.clone(),
             lanes: settings.asked_lanes,
             has_noundef: settings.facts.has_noundef,
         });

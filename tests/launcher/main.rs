@@ -6,4 +6,3 @@ mod precompiled;
 mod records;
 mod sandbox;
 mod stale;
-mod translation;

@@ -6,11 +6,23 @@ use crate::patterns::Lazy;
 use crate::process::Command;
 use crate::{paths, process};
 use anyhow::Result;
-use protocol::{Env, INCLUDE_VARIABLES, Way};
+use protocol::{Env, INCLUDE_VARIABLES, Place, Way};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::Stdio;
 
 static GCC: Lazy = Lazy::new(r"^(.*-)?(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?$");
+
+/// What the CUDA layer's stages have found in a source.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Findings {
+    pub uses_lanes: bool,
+    pub ptx: Vec<Place>,
+    pub matrices: Vec<Place>,
+    /// The statements of PTX, before and after.
+    pub diff: String,
+}
 
 #[derive(Default)]
 pub struct Outcome {
@@ -24,6 +36,7 @@ pub struct Outcome {
     pub inputs: Option<String>,
     /// Whether it was the launcher that failed, and not the compiler.
     pub is_launchers_fault: bool,
+    pub findings: Findings,
 }
 
 impl Outcome {
@@ -36,6 +49,12 @@ impl Outcome {
             messages,
             ..Self::default()
         }
+    }
+
+    /// With the messages of the step before it.
+    pub fn after(mut self, earlier: Self) -> Self {
+        self.messages.insert_str(0, &earlier.messages);
+        self
     }
 
     pub fn has_succeeded(&self) -> bool {
@@ -65,7 +84,7 @@ pub struct Compilation {
 }
 
 /// The prerequisites in a rule for make.
-fn headers_in_depfile(text: &str) -> Vec<String> {
+pub fn headers_in_depfile(text: &str) -> Vec<String> {
     let (_, prerequisites) = text.split_once(": ").unwrap_or_default();
     let (mut headers, mut name) = (Vec::new(), String::new());
     let mut rest = prerequisites.chars().chain(['\n']).peekable();
@@ -152,34 +171,43 @@ impl Compilation {
         env
     }
 
-    /// `leading` goes before its own arguments.
-    pub fn run(&self, leading: &[String]) -> Result<Outcome> {
+    /// Runs the compiler, or a step of it, to its end.
+    pub fn finish(&self, program: &mut Command) -> Result<Outcome> {
+        if self.stdout == Stdout::Discarded {
+            program.stdout(Stdio::null());
+        }
+        // Not a pipe, which a server that the compiler starts would keep open.
+        let stderr = tempfile::NamedTempFile::new()?;
+        let status = process::status(program.stderr(stderr.reopen()?))?;
+        Ok(Outcome {
+            status: process::exit_code(status),
+            messages: process::messages(status, &fs_err::read(stderr.path())?),
+            ..Outcome::default()
+        })
+    }
+
+    /// `leading` goes before its own arguments. `execute` gets the compiler and a scratch folder.
+    pub fn run(
+        &self,
+        leading: &[String],
+        execute: impl FnOnce(&mut Command, &Path) -> Result<Outcome>,
+    ) -> Result<Outcome> {
         let scratch = tempfile::tempdir()?;
-        let stderr = scratch.path().join("stderr");
         let mut listing = scratch.path().join("headers");
         let mut compiler = self.tool(&self.command.program);
         compiler.args(leading).args(self.command.args());
         let has_source = !self.command.sources().is_empty();
+        let flags = self.command.flags();
         if has_source && self.is_hip {
             // A depfile would have the last pass's headers alone, and -H lacks those of -include.
             compiler.args(["-Xclang", "-header-include-file", "-Xclang"]);
             compiler.arg(&listing).args(["-Xclang", "-sys-header-deps"]);
-        } else if self
-            .command
-            .flags()
-            .iter()
-            .any(|it| it.starts_with(&["-M"]))
-        {
+        } else if flags.iter().any(|it| it.starts_with(&["-M"])) {
             listing = self.command.depfile().map_or(listing, os);
         } else if has_source {
             compiler.args(["-MD", "-MF"]).arg(&listing);
         }
-        if self.stdout == Stdout::Discarded {
-            compiler.stdout(Stdio::null());
-        }
-        // Not a pipe, which a server that the compiler starts would keep open.
-        compiler.stderr(fs_err::File::create(&stderr)?.into_file());
-        let status = process::status(&mut compiler)?;
+        let outcome = execute(&mut compiler, scratch.path())?;
 
         let has_listing = listing.exists();
         let listing = std::fs::read(listing).unwrap_or_default();
@@ -189,11 +217,9 @@ impl Compilation {
             false => headers_in_depfile(&listing),
         };
         Ok(Outcome {
-            status: process::exit_code(status),
-            messages: process::messages(status, &fs_err::read(stderr)?),
             headers,
             has_listing,
-            ..Outcome::default()
+            ..outcome
         })
     }
 }

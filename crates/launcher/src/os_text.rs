@@ -2,7 +2,7 @@
 //! zipped on Windows may have a name in GBK.
 //!
 //! As under Python's `surrogateescape`, a byte that is not UTF-8 becomes a character of its own.
-//! These are the last 128 of the private use area. python/port_source.py knows them too.
+//! These are the last 128 of the private use area.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};

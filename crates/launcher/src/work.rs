@@ -43,10 +43,9 @@ pub fn shims() -> String {
     path("shims")
 }
 
-/// The copies that the CUDA layer has translated. They count as the project's own files, but no
-/// step may pack them.
-pub fn ported() -> String {
-    path("ported")
+/// The objects between the compiles and the link of one call.
+pub fn objects() -> String {
+    path("objects")
 }
 
 /// This sandbox's headers to precompile, its links into the cache, and its locks.

@@ -67,8 +67,10 @@ pub struct Target {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct CudaLayer {
-    /// It has `include` and the package `cuda_port`.
+    /// It has the folders of headers: `include`, `ported` and `torch`.
     pub folder: String,
+    /// The vendor's copy of NVIDIA's headers, which CUDA source must not see.
+    pub facade: Vec<String>,
     /// What `--lanes` says.
     pub lanes: Option<u32>,
     /// Whether clang takes arguments to be initialised, and has a switch for that.

@@ -51,8 +51,6 @@ pub struct Ported {
     pub ptx: Vec<Place>,
     /// Where it asks for tensor cores.
     pub matrices: Vec<Place>,
-    /// Whether the compiler's messages count the lines from before hipify.
-    pub has_users_lines: bool,
 }
 
 /// Of a warp.

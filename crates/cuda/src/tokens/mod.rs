@@ -26,3 +26,11 @@ pub struct Translation {
 pub fn translate(_preprocessed: &[u8], _options: &Options) -> Translation {
     Translation::default()
 }
+
+pub fn may_mend(_messages: &str) -> bool {
+    false
+}
+
+pub fn only_drops_hints(_messages: &str, _line_of: &dyn Fn(&Location) -> Option<String>) -> bool {
+    false
+}

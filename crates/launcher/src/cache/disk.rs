@@ -172,7 +172,7 @@ impl Snapshot {
 
     pub fn is_in_tree(&self, path: &str) -> bool {
         let real = self.real_path(path);
-        in_sandbox(&real).is_some_and(|name| starts_with_any(name, &["tree/", "ported/"]))
+        in_sandbox(&real).is_some_and(|name| name.starts_with("tree/"))
     }
 
     /// Whether the file is anything but the toolchain's.

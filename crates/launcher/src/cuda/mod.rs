@@ -1,9 +1,19 @@
-//! Brings the CUDA layer into a compile. Its translator is `cuda_port`, in Python.
+//! Compiles CUDA source, and source that hipify has ported, with the CUDA layer's headers and
+//! stages. The stages' passes are in the crate `cuda`.
 
-mod porting;
+mod account;
+mod dialect;
+mod driver_steps;
+mod originals;
+mod own_files;
 mod source_copy;
-mod translator;
+mod split;
+mod stages;
+mod token_stage;
 
-pub use porting::{Porting, one_call_per_source};
+pub use account::account_of;
+pub use dialect::Dialect;
+pub use originals::{hipified_from, pristine};
 pub use source_copy::SourceCopy;
-pub use translator::{hipified_from, pristine};
+pub use split::one_call_per_source;
+pub use stages::run;

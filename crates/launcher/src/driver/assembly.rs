@@ -9,7 +9,7 @@ use crate::compilation::Compilation;
 use crate::fixes::fixed_command;
 use crate::patterns::Lazy;
 use crate::pch::{self, Context};
-use crate::{paths, pool, process, work};
+use crate::{cuda, paths, pool, process, work};
 use anyhow::{Result, bail};
 use protocol::{Plan, Record};
 use serde::{Deserialize, Serialize};
@@ -43,27 +43,22 @@ fn precompiled_headers(call: &Compilation, plan: &Plan) -> Result<Vec<String>> {
 
 pub fn write_listing(listing: &Listing, plan: &Plan) -> Result<()> {
     let record = records::read(&listing.record)?;
-    let (call, _porting) = call::prepare(&entry::return_to(&record)?, &record.env, plan)?;
-    // The CUDA layer may have put a copy in the place of a call's only source.
-    let source = call.command.only_source().unwrap_or(&listing.source);
+    let command = entry::return_to(&record)?;
     let is_kept = |flag: &&Flag| !ABOUT_OUTPUT.matches(&flag.name) && flag.targets().is_none();
-    let mut args = words_of(call.command.flags().iter().filter(is_kept));
-    args.extend([format!("--offload-arch={}", listing.target), source.into()]);
-    let compile = |leading: &[String]| {
-        let mut compiler = call.tool(&call.command.program);
-        compiler.args(leading).args(&args);
-        process::output(compiler.args(["-w", "--cuda-device-only", "-S", "-o", &listing.path]))
-    };
+    let mut args = words_of(command.flags().iter().filter(is_kept));
+    let target = format!("--offload-arch={}", listing.target);
+    args.extend([target, listing.source.clone()]);
+    let (call, _) = call::prepare(&command.with_args(args), &record.env, plan)?;
+    let to_assembly = ["-w", "--cuda-device-only", "-S", "-o", &listing.path];
+    let compile = call.with_command(call.command.followed_by(to_assembly));
     // Device code is the same without them, so they may fail.
-    let for_target = call.with_command(call.command.with_args(args.clone()));
-    let leading = precompiled_headers(&for_target, plan).unwrap_or_default();
-    if !leading.is_empty() && compile(&leading)?.status.success() {
+    let leading = precompiled_headers(&call, plan).unwrap_or_default();
+    if !leading.is_empty() && cuda::run(&compile, &leading, plan)?.has_succeeded() {
         return Ok(());
     }
-    let output = compile(&[])?;
-    if !output.status.success() {
-        let messages = process::messages(output.status, &output.stderr);
-        bail!("{} failed\n{messages}", call.command.program);
+    let outcome = cuda::run(&compile, &[], plan)?;
+    if !outcome.has_succeeded() {
+        bail!("{} failed\n{}", call.command.program, outcome.messages);
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::cache::disk::Snapshot;
 use crate::cache::shared::Caches;
 use crate::command_line::CommandLine;
 use crate::compilation::{Compilation, Outcome, Stdout};
-use crate::cuda::{Porting, one_call_per_source};
+use crate::cuda::{Dialect, account_of, one_call_per_source};
 use crate::fixes::{fixed_command, fixed_env};
 use crate::paths;
 use crate::pch::{self, Context, Pass};
@@ -22,12 +22,13 @@ pub struct Ran {
     pub messages: String,
 }
 
-/// The call with the plan's fixes and the CUDA layer. It can run as long as the `Porting` lasts.
-pub fn prepare(command: &CommandLine, env: &Env, plan: &Plan) -> Result<(Compilation, Porting)> {
-    let env = fixed_env(env, plan);
-    let porting = Porting::of(fixed_command(command, plan)?, &env, plan)?;
-    let call = Compilation::new(porting.command.clone(), env, Stdout::Inherited);
-    Ok((call, porting))
+/// The call with the plan's fixes, and with what its dialect needs.
+pub fn prepare(command: &CommandLine, env: &Env, plan: &Plan) -> Result<(Compilation, Dialect)> {
+    let dialect = Dialect::of(command, &fixed_env(env, plan), plan)?;
+    let plan = &dialect.plan_for(plan);
+    let command = dialect.applied_to(&fixed_command(command, plan)?, env, plan);
+    let call = Compilation::new(command, fixed_env(env, plan), Stdout::Inherited);
+    Ok((call, dialect))
 }
 
 fn outcome_of(call: Compilation, plan: &Plan) -> Result<Outcome> {
@@ -61,15 +62,15 @@ pub fn run(command: &CommandLine, env: Env, plan: &Plan, stdout: Stdout) -> Resu
         ..Record::default()
     };
     let (mut diffs, mut messages, mut headers) = (String::new(), String::new(), Vec::new());
-    let parts = one_call_per_source(command, plan)?;
+    let parts = one_call_per_source(command, &fixed_env(&record.env, plan), plan)?;
     for (index, part) in parts.iter().enumerate() {
-        let (call, porting) = prepare(part, &record.env, plan)?;
+        let (call, dialect) = prepare(part, &record.env, plan)?;
         let outcome = outcome_of(Compilation { stdout, ..call }, plan)?;
-        porting.mend_depfile()?;
-        diffs += &porting.diff;
-        messages += &porting.messages_as_users(&outcome.messages);
+        let account = account_of(part, dialect, &outcome, &record.env, plan);
+        record.cuda.extend(account);
+        diffs += &outcome.findings.diff;
+        messages += &outcome.messages;
         headers.extend(outcome.headers);
-        record.cuda.extend(porting.account);
         record.status = outcome.status;
         if index == 0 {
             record.way = outcome.way;
@@ -97,7 +98,7 @@ pub fn run(command: &CommandLine, env: Env, plan: &Plan, stdout: Stdout) -> Resu
 /// Makes a host file's precompiled headers before its turn, when all cores but one would wait for
 /// them. The hook's pool asks for this and does not wait, so a repair may replace the tree.
 pub fn precompile_ahead(command: &CommandLine, env: &Env, plan: &Plan) -> Result<()> {
-    let (call, porting) = prepare(command, env, plan)?;
+    let (call, _) = prepare(command, env, plan)?;
     let call = host_clang::in_place_of(&call, plan).unwrap_or(call);
     let (caches, disk) = (Caches::all_of(plan), &Snapshot::take(plan));
     let Some(caches) = caches.first().filter(|_| object::is_cacheable(&call, disk)) else {
@@ -105,7 +106,6 @@ pub fn precompile_ahead(command: &CommandLine, env: &Env, plan: &Plan) -> Result
     };
     let passes = pch::passes_of(&call, Context { plan, caches, disk })?;
     let passes: Vec<_> = passes.into_iter().map(Pass::apart_from_tree).collect();
-    drop(porting);
     std::env::set_current_dir("/")?;
     pch::make_ready(&passes).map(drop)
 }

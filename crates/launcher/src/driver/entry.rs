@@ -5,7 +5,7 @@ use super::{records, users_command};
 use crate::command_line::CommandLine;
 use crate::compilation::Stdout;
 use crate::fixes::fixed_env;
-use crate::os_text::os;
+use crate::os_text::{self, os};
 use crate::patterns::{Lazy, starts_with_any};
 use crate::{paths, process, shell, work};
 use anyhow::{Context, Result};
@@ -14,6 +14,9 @@ use std::io::Write;
 
 /// CMake's own tests are removed at once, so they cannot be run again.
 static CMAKE_TEST: Lazy = Lazy::new("/CMakeFiles/(CMakeScratch|CMakeTmp|[^/]+/CompilerId)");
+
+/// How deep response files may name each other.
+const MAX_RESPONSE_DEPTH: usize = 8;
 
 /// With the whole path of its compiler.
 fn command_of(words: &[String]) -> Result<CommandLine> {
@@ -26,9 +29,28 @@ fn command_of(words: &[String]) -> Result<CommandLine> {
     Ok(command)
 }
 
+/// A source that only a response file names would escape the CUDA layer.
+fn with_response_files_read(command: CommandLine) -> CommandLine {
+    let in_file = |arg: &str| {
+        let text = std::fs::read(os(arg.strip_prefix('@')?)).ok()?;
+        let text = os_text::of_bytes(&text).replace("\r\n", "\n");
+        shlex::split(text.trim_start_matches('\u{feff}'))
+    };
+    let mut read = command.clone();
+    for _ in 0..MAX_RESPONSE_DEPTH {
+        let args = read.args().iter();
+        let words = args.flat_map(|arg| in_file(arg).unwrap_or_else(|| vec![arg.clone()]));
+        read = read.with_args(words.collect());
+    }
+    // A link may have more objects than a command line holds.
+    let compiles = read.is_hip() && !read.sources().is_empty();
+    if compiles { read } else { command }
+}
+
 /// Runs a compiler call with the plan's fixes, and records it. Returns its exit code.
 pub fn compile(words: &[String], plan: &Plan) -> Result<u8> {
-    let (command, env) = (command_of(words)?, process::variables());
+    let command = with_response_files_read(command_of(words)?);
+    let env = process::variables();
     let exec = |env| process::exec(process::command(&command.program, env).args(command.args()));
     let wrappers = [paths::join(&plan.shadow, ""), work::path("tools/")];
     if starts_with_any(&command.program, &wrappers) {

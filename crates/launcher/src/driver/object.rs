@@ -6,11 +6,11 @@ use crate::cache::shared::Caches;
 use crate::cache::store::Bucket;
 use crate::cache::watch::Watch;
 use crate::command_line::Flag;
-use crate::compilation::{Compilation, Outcome};
+use crate::compilation::{Compilation, Findings, Outcome};
 use crate::os_text::{self, os};
 use crate::patterns::Lazy;
 use crate::pch::{self, Context};
-use crate::{digest, paths, work};
+use crate::{cuda, digest, paths, work};
 use anyhow::{Result, ensure};
 use protocol::{NO_NOUNDEF, Plan, Way};
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,7 @@ struct Facts {
     depfile: Option<String>,
     /// A compile for the device alone ends with the linker.
     is_executable: bool,
+    findings: Findings,
 }
 
 /// It may read anything.
@@ -133,6 +134,7 @@ impl<'a> Cached<'a> {
         }
         Ok(Some(Outcome {
             messages: facts.messages,
+            findings: facts.findings,
             way: Way::Reused,
             inputs: Some(self.digest(&facts.inputs)),
             headers: facts.inputs.files.into_iter().collect(),
@@ -164,6 +166,7 @@ impl<'a> Cached<'a> {
         let facts = Facts {
             inputs,
             messages: made.outcome.messages.clone(),
+            findings: made.outcome.findings.clone(),
             depfile: depfile.as_deref().map(os_text::of_bytes),
             is_executable: fs_err::metadata(&object)?.permissions().mode() & 0o100 != 0,
         };
@@ -212,7 +215,7 @@ fn with_precompiled_headers(call: &Compilation, context: Context) -> Result<Opti
     let leading: Vec<_> = ready.iter().flat_map(|it| it.args.clone()).collect();
     let outcome = Outcome {
         way: Way::Precompiled,
-        ..call.run(&leading)?
+        ..cuda::run(call, &leading, context.plan)?
     };
     if outcome.has_succeeded() {
         for core in ready.iter().filter_map(|it| it.core.as_ref()) {
@@ -254,7 +257,7 @@ fn compile(call: &Compilation, plan: &Plan, disk: &Snapshot) -> Result<Made> {
     let outcome = match failure {
         // The plain compile would give other bytes under the same lock.
         Some(error) if plan.torch_first => Outcome::of_error(&error),
-        _ => call.run(&[])?,
+        _ => cuda::run(call, &[], plan)?,
     };
     Ok(Made {
         outcome,
@@ -266,7 +269,7 @@ pub fn produce(call: &Compilation, plan: &Plan) -> Result<Outcome> {
     let snapshot = Snapshot::take(plan);
     let disk = &snapshot;
     if !is_cacheable(call, disk) {
-        return call.run(&[]);
+        return cuda::run(call, &[], plan);
     }
     let mut keeping = None;
     if let Some(cache) = &plan.cache {

@@ -7,7 +7,6 @@ use crate::patterns::Lazy;
 use crate::{paths, work};
 use anyhow::Result;
 use bstr::ByteSlice;
-use protocol::Record;
 use similar::{Algorithm, DiffTag};
 use std::collections::BTreeSet;
 
@@ -48,20 +47,6 @@ fn with_original_line(rest: &str, translation: &str, original: &str) -> Result<S
     Ok(format!(":{}{column}{message}", index + 1))
 }
 
-/// The CUDA layer's copies count the user's lines, even where they go by hipify's names.
-fn has_users_lines(path: &str, calls: &[Record]) -> bool {
-    let place = format!("{path}:");
-    let mut naming: Vec<_> = calls
-        .iter()
-        .filter(|it| it.output.contains(&place))
-        .collect();
-    if naming.is_empty() {
-        naming.extend(calls.iter().filter(|call| call.status != 0));
-    }
-    let mut sources = naming.into_iter().flat_map(|call| &call.cuda);
-    sources.any(|source| source.has_users_lines)
-}
-
 /// Each text is a path, or a message that begins with one.
 pub fn as_users(texts: &[String]) -> Result<Vec<String>> {
     let calls: Vec<_> = records::read_all()?
@@ -76,10 +61,7 @@ pub fn as_users(texts: &[String]) -> Result<Vec<String>> {
             let translation = paths::real(&paths::join(folder, path));
             let original = hipified_from(&translation);
             if let Some(original) = original.filter(|it| paths::starts_in(it, &tree)) {
-                let rest = match has_users_lines(path, &calls) {
-                    true => rest.into(),
-                    false => with_original_line(rest, &translation, &original)?,
-                };
+                let rest = with_original_line(rest, &translation, &original)?;
                 return Ok(paths::relative(&original, &tree) + &rest);
             }
         }

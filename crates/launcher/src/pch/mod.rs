@@ -11,4 +11,4 @@ mod survey;
 
 pub use fill::fill;
 pub use headers::make_ready;
-pub use pass::{Context, Pass, passes_of};
+pub use pass::{Context, Pass, header_behind, passes_of};

@@ -62,6 +62,16 @@ fn variables_for_headers(call: &Compilation, disk: &Snapshot) -> Env {
     env
 }
 
+fn header_with_key(key: &str) -> String {
+    work::precompiled(&format!("{key}.h"))
+}
+
+/// The header that was precompiled, given the link that a compile reads. None for the user's own.
+pub fn header_behind(link: &str) -> Option<String> {
+    let (key, _) = link.strip_prefix(&work::precompiled(""))?.split_once('-')?;
+    Some(header_with_key(key))
+}
+
 /// The call's compiler, for a header.
 pub fn compiler(call: &Compilation, flags: &[Flag], options: &[&str], header: &str) -> Command {
     let language = match (call.is_hip, call.is_gcc()) {
@@ -116,7 +126,7 @@ impl<'a> Pass<'a> {
 
     /// The file that has the preamble's includes.
     pub fn header(&self) -> String {
-        work::precompiled(&format!("{}.h", self.key))
+        header_with_key(&self.key)
     }
 
     pub fn is_for_device(&self) -> bool {
@@ -125,7 +135,7 @@ impl<'a> Pass<'a> {
 
     /// It gives the same precompiled header, even while the tree is being replaced.
     pub fn apart_from_tree(mut self) -> Self {
-        let own = [work::tree(), work::ported()];
+        let own = [work::tree()];
         let is_apart = |flag: &&Flag| {
             !flag
                 .include_folder()

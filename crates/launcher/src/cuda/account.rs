@@ -1,0 +1,63 @@
+//! What the CUDA layer tells dcuforge of a compile.
+
+use super::dialect::Dialect;
+use super::originals::shown;
+use crate::cache::disk::Snapshot;
+use crate::command_line::CommandLine;
+use crate::compilation::Outcome;
+use crate::os_text::os;
+use bstr::ByteSlice;
+use cuda::Location;
+use protocol::{Env, Place, Plan, Ported, Width};
+use std::collections::BTreeSet;
+
+/// The hook sets it for ported source.
+const WIDTH_REASON: &str = "DCUFORGE_WIDTH_REASON";
+const MAX_QUOTED_CHARACTERS: usize = 100;
+
+/// Each line once, with its text.
+pub fn places_of(locations: &BTreeSet<Location>) -> Vec<Place> {
+    let mut places = Vec::new();
+    for of_file in Vec::from_iter(locations).chunk_by(|one, other| one.file == other.file) {
+        let text = std::fs::read(os(&of_file[0].file)).unwrap_or_default();
+        let (file, lines) = (shown(&of_file[0].file), Vec::from_iter(text.lines()));
+        for line in BTreeSet::from_iter(of_file.iter().map(|at| at.line)) {
+            let text = lines.get(line.wrapping_sub(1)).copied().unwrap_or_default();
+            let text = text
+                .trim_ascii()
+                .chars()
+                .take(MAX_QUOTED_CHARACTERS)
+                .collect();
+            let file = file.clone();
+            places.push(Place { file, line, text });
+        }
+    }
+    places
+}
+
+/// None unless the stages had a part in it.
+pub fn account_of(
+    command: &CommandLine,
+    dialect: Dialect,
+    outcome: &Outcome,
+    env: &Env,
+    plan: &Plan,
+) -> Option<Ported> {
+    let layer = plan.cuda_layer.as_ref().filter(|_| command.is_hip())?;
+    let width = dialect.lanes(layer)?;
+    let reason = match (layer.lanes, env.get(WIDTH_REASON)) {
+        (Some(_), _) => "--lanes says so",
+        (None, Some(reason)) if dialect != Dialect::Cuda => reason,
+        (None, _) => "the source was written for CUDA",
+    };
+    let (findings, reason) = (outcome.findings.clone(), reason.into());
+    let (disk, headers) = (Snapshot::take(plan), outcome.headers.iter());
+    let headers = headers.map(String::as_str).filter(|it| disk.is_users(it));
+    let files = command.sources().into_iter().chain(headers);
+    Some(Ported {
+        lanes: findings.uses_lanes.then_some(Width { width, reason }),
+        files: files.map(shown).collect(),
+        ptx: findings.ptx,
+        matrices: findings.matrices,
+    })
+}
