@@ -22,12 +22,13 @@ const EMBEDDED: [&str; 10] = [
     "rules",
     "runtime",
 ];
-const LAUNCHER_SOURCES: [&str; 5] = [
+const LAUNCHER_SOURCES: [&str; 6] = [
     "crates/cuda/src",
     "crates/includes/src",
     "crates/launcher/program",
     "crates/launcher/src",
     "crates/protocol/src",
+    "crates/route/src",
 ];
 /// The one to use is chosen where a program runs.
 const CORES: [(&str, &str); 2] = [("core-plain.o", "x86-64"), ("core-vector.o", "x86-64-v3")];

@@ -4,7 +4,7 @@ use super::console::Console;
 use super::flags::{self, Cards, Place};
 use super::sources::SourceArgs;
 use crate::error::Result;
-use crate::model::HostCompiler;
+use crate::model::{HostCompiler, Route};
 use crate::request::{Purpose, Request};
 use crate::rules::Language;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -20,6 +20,9 @@ pub struct Args {
     /// A script in the toolchain to source after its own; repeatable
     #[arg(long, value_name = "PATH")]
     env_script: Vec<String>,
+    /// How CUDA source is built [default: hip if the project has HIP source or a branch for ROCm]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    route: Option<RouteName>,
     /// The width of a warp [default: 32 in source for CUDA alone, 64 in ported source]
     #[arg(
         long,
@@ -53,6 +56,14 @@ enum HostCompilerName {
     Clang,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RouteName {
+    /// As CUDA, with dcuforge's own toolkit
+    Cuda,
+    /// By torch's hipify, and the project's branches for ROCm
+    Hip,
+}
+
 impl Args {
     fn host_compiler(&self) -> HostCompiler {
         match self.host_compiler {
@@ -72,6 +83,10 @@ impl Args {
         request.purpose = purpose;
         let options = &mut request.options;
         options.targets = self.cards.named()?;
+        options.route = self.route.map(|name| match name {
+            RouteName::Cuda => Route::Cuda,
+            RouteName::Hip => Route::Hip,
+        });
         options.lanes = self.lanes;
         options.plain = self.plain;
         options.host_compiler = self.host_compiler();

@@ -20,7 +20,7 @@ const HEADINGS: [(&str, &str); 8] = [
         "Toolchain",
         "toolchain image engine module dtk-root python env-script env host-compiler work-dir",
     ),
-    ("Repair", "no-repair max-attempts lanes"),
+    ("Repair", "no-repair max-attempts route lanes"),
     ("Resources", "jobs memory timeout plain cache-size"),
     ("Output", "out inplace emit with-image json dry-run"),
     (

@@ -2,8 +2,8 @@
 
 use crate::artifact::ARCHIVE_ENDING;
 use crate::model::{
-    Artifact, Attempt, Check, Finding, NEEDS_PORT, Recipe, Report, Situation, Status, Target,
-    Times, Verdict, listed,
+    Artifact, Attempt, Check, ChosenRoute, Finding, NEEDS_PORT, Recipe, Report, Route, Situation,
+    Status, Target, Times, Verdict, listed,
 };
 use crate::recipe::Others;
 use crate::repair::first_fixes;
@@ -289,9 +289,18 @@ pub fn pip(python: Option<&Path>) -> String {
     })
 }
 
+fn route_line(route: &ChosenRoute) -> String {
+    let name = match route.name {
+        Route::Cuda => "CUDA",
+        Route::Hip => "HIP",
+    };
+    format!("It took the {name} route, because {}.", route.reason)
+}
+
 pub fn built(report: &Report) -> String {
     let mut lines = how_built(report);
     lines.extend(check_lines(&report.checks));
+    lines.extend(report.route.iter().map(route_line));
     lines.extend(
         report
             .lanes

@@ -65,9 +65,10 @@ pub fn shell(
         }
     }
 
+    let route = compile::choose_route(recipe, &prepared.tree, options).route;
     let (lanes, _warnings) = scan_source(recipe, &prepared, rules, options)?;
     let settings = compile::settings(&sandboxes, &environment, rules, options, &prepared.facts);
-    let compiler = install_compiler(settings, &environment, &prepared, &lanes)?;
+    let compiler = install_compiler(settings, &environment, &prepared, route.name, &lanes)?;
     let mut failed = None;
     if has_failed_call {
         // The failed command reads files that only the steps make, such as hipify's.

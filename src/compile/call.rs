@@ -20,6 +20,7 @@ pub struct Call {
     pub place_in_pool: Option<u32>,
     pub output: String,
     pub failed: bool,
+    pub is_hip: bool,
     pub way: Way,
     /// A digest of all that it read, if the cache knows that.
     pub inputs: Option<String>,
@@ -41,6 +42,7 @@ impl Call {
             place_in_pool: record.place_in_pool,
             // The warnings of a thousand files would add up.
             output: redacted(if failed { &record.output } else { "" }),
+            is_hip: record.hip,
             way: record.way,
             inputs: record.inputs,
             ported: record.cuda,

@@ -70,6 +70,7 @@ fn plain_plan(workspace: &Workspace, settings: &Settings) -> Result<Plan> {
         cache_bytes: settings.cache_bytes,
         toolchain: settings.toolchain_key(workspace),
         torch_first: host_clang.is_some() && !settings.is_archive,
+        route: settings.route,
         host_clang,
         ..Plan::default()
     })

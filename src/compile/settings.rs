@@ -1,7 +1,7 @@
 //! What a build or a command asks of its compiles, whatever fixes it comes to need.
 
 use crate::error::Result;
-use crate::model::{Env, Histories, HostCompiler, Shim, Target};
+use crate::model::{Env, Histories, HostCompiler, Route, Shim, Target};
 use crate::source::Ages;
 use crate::system::digest;
 use crate::toolchain::{Facts, Workspace};
@@ -23,6 +23,8 @@ pub struct Settings<'a> {
     pub facts: &'a Facts,
     pub histories: Histories,
     pub shims: &'a BTreeMap<String, Shim>,
+    /// None in a user's command that names none.
+    pub route: Option<Route>,
     /// What `--lanes` said.
     pub asked_lanes: Option<u32>,
     pub targets: &'a [Target],

@@ -19,7 +19,7 @@ pub use check::{Check, Verdict};
 pub use finding::{Finding, Sighting};
 pub use known_fault::KnownFault;
 pub use names::{is_below, is_variable_name, normalized_name, stays_inside};
-pub use protocol::{Env, Place, Width};
+pub use protocol::{ChosenRoute, Env, Place, Route, Width};
 pub use recipe::{ARGS_VARIABLE, ArtifactKind, OwnCheck, Recipe, Suite, takes_args};
 pub use report::{
     Artifact, Attempt, InPlace, Objects, Report, SlurmJob, Status, Times, Trial, seconds_since,

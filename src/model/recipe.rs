@@ -1,7 +1,7 @@
 //! What to build, once it has been read and checked.
 
 use super::{
-    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedSource, Patch, Script, Source,
+    Compiler, ExtraSource, Fix, FlagChange, KnownFault, LockedSource, Patch, Route, Script, Source,
     UrlText, Variables,
 };
 
@@ -69,6 +69,8 @@ pub struct Recipe {
     pub steps: Vec<String>,
     /// For the project's own build, or for steps that ask for them.
     pub args: Vec<String>,
+    /// None leaves the choice to dcuforge.
+    pub route: Option<Route>,
     /// In force from the start.
     pub fixes: BTreeSet<Fix>,
     pub expects_gpu_code: bool,
@@ -128,6 +130,7 @@ impl Recipe {
             env: Variables::default(),
             steps: Vec::new(),
             args: Vec::new(),
+            route: None,
             fixes: BTreeSet::new(),
             expects_gpu_code: true,
             imports: Vec::new(),

@@ -1,6 +1,6 @@
 //! What a build did: the source of both the summary and `--json`.
 
-use super::{Check, Finding, Place, Recipe, Resolution, Target, Verdict, Warning};
+use super::{Check, ChosenRoute, Finding, Place, Recipe, Resolution, Target, Verdict, Warning};
 use crate::error::Error;
 use protocol::Width;
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,15 @@ pub struct Report {
     /// Those of its packages.
     #[serde(skip)]
     pub resolutions: Vec<Resolution>,
+    /// None if the build ended before it was chosen, or has no GPU code.
+    #[serde(default)]
+    pub route: Option<ChosenRoute>,
+    /// Set if the build script's branch for ROCm failed with no GPU code compiled.
+    #[serde(skip)]
+    pub may_leave_hip_route: bool,
+    /// Whether the last attempt called the GPU's compiler.
+    #[serde(skip)]
+    pub has_compiled_for_gpu: bool,
     /// The width of a warp, if the source has a use for one.
     pub lanes: Option<Width>,
     /// The statements of inline PTX that were translated.
@@ -163,6 +172,9 @@ impl Report {
             checks: Vec::new(),
             lacks_suite: false,
             resolutions: Vec::new(),
+            route: None,
+            may_leave_hip_route: false,
+            has_compiled_for_gpu: false,
             lanes: None,
             ptx: Vec::new(),
             warnings: Vec::new(),

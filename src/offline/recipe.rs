@@ -1,8 +1,8 @@
 //! A recipe as a bundle of format 1 holds it. A new field needs a default, and none may be renamed.
 
 use crate::model::{
-    ArtifactKind, ExtraSource, Fix, KnownFault, LockedSource, OwnCheck, Patch, Recipe, Script,
-    Source, UrlText, Variables,
+    ArtifactKind, ExtraSource, Fix, KnownFault, LockedSource, OwnCheck, Patch, Recipe, Route,
+    Script, Source, UrlText, Variables,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -42,6 +42,8 @@ pub struct BundledRecipe {
     is_only_needed: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     known_faults: Vec<KnownFault>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    route: Option<Route>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -67,6 +69,7 @@ impl From<Recipe> for BundledRecipe {
             env: recipe.env,
             steps: recipe.steps,
             args: recipe.args,
+            route: recipe.route,
             fixes: recipe.fixes,
             expects_gpu_code: recipe.expects_gpu_code,
             imports: recipe.imports,
@@ -106,6 +109,7 @@ impl From<BundledRecipe> for Recipe {
             env: recipe.env,
             steps: recipe.steps,
             args: recipe.args,
+            route: recipe.route,
             fixes: recipe.fixes,
             expects_gpu_code: recipe.expects_gpu_code,
             imports: recipe.imports,

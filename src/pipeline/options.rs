@@ -3,7 +3,7 @@
 use super::claims::SharedClaims;
 use crate::emulation::Emulation;
 use crate::error::{Error, Result};
-use crate::model::{HostCompiler, LockedLayer, Maker, Script, Target, Variables};
+use crate::model::{HostCompiler, LockedLayer, Maker, Route, Script, Target, Variables};
 use crate::system::digest;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -48,6 +48,12 @@ pub struct Options {
     pub jobs: Option<u32>,
     pub memory: Option<u64>,
     pub timeout: Option<Duration>,
+    /// What `--route` said.
+    pub route: Option<Route>,
+    /// Set for the second try of a build whose branch for ROCm gave no GPU code. It is no part of
+    /// the key, so that the next build finds the result at once.
+    #[serde(skip)]
+    pub has_left_hip_route: bool,
     pub lanes: Option<u32>,
     pub max_attempts: u32,
     pub repair: bool,
@@ -90,6 +96,7 @@ impl Options {
         digest::key(&(
             targets,
             place,
+            self.route,
             self.lanes,
             self.repair,
             self.host_compiler,

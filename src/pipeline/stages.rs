@@ -29,10 +29,10 @@ use tracing::info_span;
 /// `built` has the artifacts of the recipes that this one needs.
 ///
 /// A recipe that seemed to have no kernels is built for no target. If it leaves GPU code after
-/// all, it is built again for the targets that were named. No other build is run twice.
+/// all, it is built again for the targets that were named.
 pub fn build(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
     let Some((gpu_recipe, options)) = for_named_targets(recipe, builder.options) else {
-        return build_once(builder, recipe, built);
+        return build_for_targets(builder, recipe, built);
     };
     let gpu_builder = Builder {
         options: &options,
@@ -40,13 +40,13 @@ pub fn build(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
     };
     let is_known_to_have_gpu_code = look_up(&gpu_builder, &gpu_recipe, built).is_some();
     if !is_known_to_have_gpu_code {
-        let report = build_once(builder, recipe, built);
+        let report = build_for_targets(builder, recipe, built);
         let cause = report.error.as_ref().and_then(|error| error.cause.as_ref());
         if cause != Some(&Cause::UnexpectedGpuCode) {
             return report;
         }
     }
-    build_once(&gpu_builder, &gpu_recipe, built)
+    build_for_targets(&gpu_builder, &gpu_recipe, built)
 }
 
 /// The artifact that `build` would take from the cache. It makes no image, starts no sandbox and
@@ -82,7 +82,29 @@ fn for_named_targets(recipe: &Recipe, options: &Options) -> Option<(Recipe, Opti
     Some((recipe, options))
 }
 
-fn build_once(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
+/// A branch for ROCm may refuse the card, or leave the kernels out. Then the CUDA route is tried.
+fn build_for_targets(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
+    let first = build_on_one_route(builder, recipe, built);
+    if !first.may_leave_hip_route || !builder.options.repair {
+        return first;
+    }
+    builder
+        .observer
+        .note("the build script's branch for ROCm compiled no GPU code, so the CUDA route is next");
+    let options = Options {
+        has_left_hip_route: true,
+        ..builder.options.clone()
+    };
+    let cuda_builder = Builder {
+        options: &options,
+        ..*builder
+    };
+    let second = build_on_one_route(&cuda_builder, recipe, built);
+    let came_further = second.error.is_none() || second.has_compiled_for_gpu;
+    if came_further { second } else { first }
+}
+
+fn build_on_one_route(builder: &Builder, recipe: &Recipe, built: &Built) -> Report {
     let _stage = info_span!("build", recipe = recipe.name).entered();
     let mut report = Report::new(recipe, &builder.toolchain.name, &builder.options.targets);
     let outcome = try_build(builder, recipe, built, &mut report);
@@ -283,7 +305,7 @@ fn last_result(
     }
 }
 
-/// The artifact that `build_once` would take from the cache.
+/// The artifact that `build_for_targets` would take from the cache.
 fn look_up(builder: &Builder, recipe: &Recipe, built: &Built) -> Option<Artifact> {
     let image = toolchain::present_image(builder.engine, builder.toolchain).ok()?;
     if image.is_none() && builder.engine.images().is_some() {

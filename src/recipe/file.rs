@@ -4,8 +4,8 @@ use crate::data;
 use crate::error::{Error, Result, nearest};
 use crate::gpu;
 use crate::model::{
-    ArtifactKind, Compiler, ExtraSource, Fix, KnownFault, Origin, OwnCheck, Patch, Recipe, Script,
-    Source, Suite, UrlText, is_below, is_variable_name, stays_inside, takes_args,
+    ArtifactKind, Compiler, ExtraSource, Fix, KnownFault, Origin, OwnCheck, Patch, Recipe, Route,
+    Script, Source, Suite, UrlText, is_below, is_variable_name, stays_inside, takes_args,
 };
 use crate::source::origin_of_path;
 use crate::toml_file::{Format, TomlFile};
@@ -75,6 +75,7 @@ struct Build {
     env: BTreeMap<Text, String>,
     steps: Vec<String>,
     args: Vec<Text>,
+    route: Option<Route>,
     shims: Vec<Text>,
     hip_flags: Vec<Text>,
     host_flags: Vec<Text>,
@@ -263,6 +264,7 @@ pub fn parse(file: &TomlFile, folder: &Path) -> Result<Recipe> {
             "it in `steps`, or let those take \"${DCUFORGE_ARGS[@]}\"",
         )?,
         steps: build.steps,
+        route: build.route,
         fixes: reader
             .shims(&build.shims)?
             .into_iter()

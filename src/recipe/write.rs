@@ -86,6 +86,7 @@ pub fn as_text(recipe: &Recipe, is_for_doctor: bool, folder: &Path) -> String {
         env,
         steps,
         args,
+        route,
         fixes,
         expects_gpu_code,
         artifact,
@@ -158,6 +159,7 @@ pub fn as_text(recipe: &Recipe, is_for_doctor: bool, folder: &Path) -> String {
     let build = vec![
         ("scripts", value(scripts.clone())),
         ("env", Value::try_from(env).ok()),
+        ("route", route.and_then(|it| Value::try_from(it).ok())),
         ("shims", value(shims.collect::<Vec<_>>())),
         ("hip-flags", value(recipe.flags_for(Compiler::Hip).to_vec())),
         (

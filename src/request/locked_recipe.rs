@@ -90,6 +90,7 @@ pub fn recipe_of(lock: &Lock, name: &str, replacement: Option<Source>) -> Result
         env: lock.env.clone().into(),
         steps: lock.recipe.steps.clone(),
         args: lock.recipe.args.clone(),
+        route: Some(lock.route),
         fixes: lock.fixes.clone(),
         expects_gpu_code: lock.recipe.gpu_code,
         artifact,

@@ -10,9 +10,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Each crate, with those of the workspace that it may use.
-const CRATES: [(&str, &str); 7] = [
-    ("dcuforge", "code-object includes protocol"),
-    ("launcher", "cuda includes protocol"),
+const CRATES: [(&str, &str); 8] = [
+    ("dcuforge", "code-object includes protocol route"),
+    ("launcher", "cuda includes protocol route"),
+    ("route", "includes protocol"),
     ("cuda", "protocol"),
     ("emulator", "code-object"),
     ("code-object", ""),

@@ -5,6 +5,7 @@ mod header_request;
 mod history;
 mod plan;
 mod record;
+mod route;
 mod socket;
 
 pub use fixes::{Compiler, Edit, FlagChange};
@@ -14,6 +15,7 @@ pub use header_request::{
 pub use history::{Histories, History};
 pub use plan::{CUDA_FLAG, CudaLayer, PORTED_FLAG, Plan, TOOLKIT, Target};
 pub use record::{Place, Ported, RECORDS, Record, Way, Width};
+pub use route::{ChosenRoute, Route};
 pub use socket::{FORWARDED_SIGNALS, Greeting, Order};
 
 pub type Env = std::collections::BTreeMap<String, String>;

@@ -1,6 +1,6 @@
 //! All that dcuforge has decided for one attempt or trial. A sandbox has it in `plan.json`.
 
-use crate::{Edit, Env, FlagChange, Histories};
+use crate::{Edit, Env, FlagChange, Histories, Route};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -53,6 +53,8 @@ pub struct Plan {
     /// Whether torch's largest header is read first, and always precompiled. That changes host
     /// code.
     pub torch_first: bool,
+    /// None in a user's command that names none. Each of its extensions then has its own.
+    pub route: Option<Route>,
     pub cuda_layer: Option<CudaLayer>,
 }
 

@@ -2,7 +2,7 @@
 
 use super::{ExtraSource, Fingerprint, Fix, Histories, Origin, Patch, Shim};
 use crate::error::{Error, Result};
-use crate::model::{Env, Secrets, Variables};
+use crate::model::{Env, Route, Secrets, Variables};
 use crate::redaction::HIDDEN;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,6 +33,8 @@ pub struct Lock {
     pub work_folder: String,
     #[serde(default, skip_serializing_if = "HostCompiler::is_default")]
     pub host_compiler: HostCompiler,
+    #[serde(default = "hip_route", skip_serializing_if = "is_hip_route")]
+    pub route: Route,
     /// None if no source was CUDA's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cuda_layer: Option<LockedLayer>,
@@ -41,6 +43,15 @@ pub struct Lock {
     pub archive: Option<LockedArchive>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<LockedNeed>,
+}
+
+/// A lock that names no route is from when there was no other.
+fn hip_route() -> Route {
+    Route::Hip
+}
+
+fn is_hip_route(route: &Route) -> bool {
+    *route == Route::Hip
 }
 
 /// The dcuforge that wrote a lock. A rebuild copies this, or no other version could give the same

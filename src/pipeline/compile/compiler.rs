@@ -5,7 +5,7 @@ use super::scan::scan;
 use crate::artifact::CUDA_LAUNCH_BOUND;
 use crate::compile::{Compiler, Settings};
 use crate::error::Result;
-use crate::model::{self, Fix, FlagChange, Histories, Recipe, Warning};
+use crate::model::{self, Fix, FlagChange, Histories, Recipe, Route, Warning};
 use crate::pipeline::options::Options;
 use crate::pipeline::prepare::{
     Environment, Prepared, Sandboxes, locked_source, project_folder, steps_script,
@@ -80,6 +80,7 @@ pub fn settings<'a>(
         facts,
         histories: Histories::default(),
         shims: &rules.shims,
+        route: options.route,
         asked_lanes: options.lanes,
         targets: &options.targets,
         jobs: options.jobs,
@@ -98,12 +99,14 @@ pub fn install_compiler<'a>(
     settings: Settings<'a>,
     environment: &Environment,
     prepared: &'a Prepared,
+    route: Route,
     lanes: &'a Lanes,
 ) -> Result<Compiler<'a>> {
     let recipe = environment.recipe;
     let settings = Settings {
         histories: locked_source(recipe, &prepared.tree)?.histories,
         lanes: Box::new(|| Ok(lanes.width()?.width)),
+        route: Some(route),
         steps: steps_script(recipe, &prepared.tree)?,
         ages: prepared.tree.ages(recipe)?,
         searches_prefix: environment.needed.has_archives(),

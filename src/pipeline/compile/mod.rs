@@ -5,6 +5,7 @@ mod compiler;
 mod fix_cache;
 mod lanes;
 mod output;
+mod route;
 mod scan;
 mod shared_headers;
 mod unloadable;
@@ -13,6 +14,7 @@ pub use audit::warnings;
 pub use compiler::{initial_fixes, install_compiler, scan_source, settings};
 pub use fix_cache::{CachedFixes, FixCache, FixInputs, environment_key};
 pub use lanes::Lanes;
+pub use route::choose_route;
 pub use scan::scan;
 pub use shared_headers::with_shared_headers;
 
@@ -22,8 +24,8 @@ use super::setup_log::SetupLog;
 use crate::artifact::Inspection;
 use crate::attempts::{Compile, Loop, Setting};
 use crate::compile::{Call, Compiler};
-use crate::error::Result;
-use crate::model::{Finding, Fix, NEEDS_PORT, Report, Shim};
+use crate::error::{Class, Error, Result};
+use crate::model::{Finding, Fix, NEEDS_PORT, Report, Route, Shim};
 use crate::repair::Repairs;
 use crate::rules::Rules;
 use crate::system::scratch::Scratch;
@@ -44,6 +46,7 @@ pub struct Compiled {
     /// All that were in force, the recipe's own too.
     pub fixes: BTreeSet<Fix>,
     pub shims: BTreeMap<String, Shim>,
+    pub route: Route,
     pub lanes: Option<u32>,
     /// Whether the CUDA layer took part in a compile.
     pub has_cuda_source: bool,
@@ -100,6 +103,15 @@ impl Compile for Steps<'_> {
     }
 }
 
+fn with_other_route(error: Error) -> Error {
+    let advice = "`--route cuda` builds the project's CUDA code in place of its branch for ROCm.";
+    let hint = match &error.hint {
+        Some(first) => format!("{first} {advice}"),
+        None => advice.into(),
+    };
+    error.hint(hint)
+}
+
 pub fn compile(
     sandboxes: &Sandboxes,
     environment: &Environment,
@@ -114,6 +126,9 @@ pub fn compile(
     let Prepared {
         workspace, facts, ..
     } = prepared;
+    let choice = choose_route(recipe, &prepared.tree, options);
+    let route = choice.route.name;
+    report.route = recipe.expects_gpu_code.then_some(choice.route);
     let (lanes, mut warnings) = scan_source(recipe, prepared, rules, options)?;
     if recipe.ignores_targets {
         // A library for the CPU may have a CUDA back end, which is not built.
@@ -121,7 +136,7 @@ pub fn compile(
     }
     report.warnings.extend(warnings);
     let settings = || settings(sandboxes, environment, rules, options, facts);
-    let compiler = install_compiler(settings(), environment, prepared, &lanes)?;
+    let compiler = install_compiler(settings(), environment, prepared, route, &lanes)?;
 
     let fix_cache = FixCache::of_package(sandboxes, environment, options, workspace);
     let inputs = if options.repair {
@@ -162,6 +177,7 @@ pub fn compile(
 
     report.warnings.extend(compiler.unhooked());
     let entry = inputs.map(|inputs| CachedFixes::of(&attempts, inputs));
+    report.has_compiled_for_gpu = attempts.calls.iter().any(|call| call.is_hip);
     let fixes = attempts.repairs.in_force();
     report.attempts = attempts.attempts;
     report.objects = attempts.objects;
@@ -172,7 +188,13 @@ pub fn compile(
             has_failed_call: attempts.has_failed_call,
         });
     }
-    let audited = outcome?;
+    let audited = outcome.map_err(|error| {
+        if !choice.is_by_branch || error.class != Class::Failed {
+            return error;
+        }
+        report.may_leave_hip_route = !report.has_compiled_for_gpu;
+        with_other_route(error)
+    })?;
     report.checks.extend(audited.check);
 
     let mut fix_packages = Vec::new();
@@ -209,6 +231,7 @@ pub fn compile(
         to_cache: entry.map(|entry| (fix_cache, entry)),
         fixes,
         shims,
+        route,
         lanes: report.lanes.as_ref().map(|lanes| lanes.width),
         has_cuda_source: !attempts.ported.is_empty(),
         recipe_packages: prepared.packages.files()?,

@@ -81,6 +81,7 @@ pub fn lock_of(
         fixes: recipe.fixes,
         shims: compiled.shims.clone(),
         lanes: compiled.lanes,
+        route: compiled.route,
         cuda_layer: compiled.has_cuda_source.then_some(layer),
         targets,
         env,

@@ -2,7 +2,9 @@
 
 use super::files::{Staged, publish};
 use crate::error::Result;
-use crate::model::{Artifact, Check, Place, Report, Resolution, Status, Warning, Width};
+use crate::model::{
+    Artifact, Check, ChosenRoute, Place, Report, Resolution, Status, Warning, Width,
+};
 use crate::pipeline::options::Options;
 use crate::progress::Progress;
 use crate::system::cache::{Limits, Part};
@@ -22,6 +24,7 @@ pub struct StoredResult {
     compile_only: bool,
     fixes: Vec<String>,
     checks: Vec<Check>,
+    route: Option<ChosenRoute>,
     lanes: Option<Width>,
     ptx: Vec<Place>,
     warnings: Vec<Warning>,
@@ -82,6 +85,7 @@ impl ResultCache {
         report.compile_only = stored.compile_only;
         report.fixes = stored.fixes;
         report.checks = stored.checks;
+        report.route = stored.route;
         report.lanes = stored.lanes;
         report.ptx = stored.ptx;
         report.warnings = stored.warnings;
@@ -107,6 +111,7 @@ impl ResultCache {
             compile_only: report.compile_only,
             fixes: report.fixes.clone(),
             checks: report.checks.clone(),
+            route: report.route.clone(),
             lanes: report.lanes.clone(),
             ptx: report.ptx.clone(),
             warnings: report.warnings.clone(),
