@@ -44,8 +44,8 @@ fn has_patterns(change: &FlagChange) -> bool {
 impl<'a> Compiler<'a> {
     /// The source must be in the sandbox's folder `source`.
     pub fn install(workspace: &'a Workspace, settings: Settings<'a>) -> Result<Self> {
-        let (planner, mut files) = Planner::new(workspace, settings)?;
-        files.extend(files_for_steps(&planner.settings)?);
+        let planner = Planner::new(workspace, settings)?;
+        let files = files_for_steps(&planner.settings)?;
         Ok(Self {
             workspace,
             planner,

@@ -7,6 +7,7 @@ use crate::system::tarball::EPOCH;
 use crate::toolchain::Workspace;
 
 pub const ROOT_VARIABLES: [&str; 3] = ["ROCM_HOME", "ROCM_PATH", "HIP_PATH"];
+pub const TOOLKIT_VARIABLES: [&str; 2] = ["CUDA_HOME", "CUDA_PATH"];
 const STEPS_CACHE: &str = "DCUFORGE_STEPS_CACHE";
 /// Each variable, with the folders of a prefix that belong in it.
 const SEARCH_PATHS: [(&str, &[&str]); 6] = [
@@ -67,37 +68,71 @@ fn variables(workspace: &Workspace, settings: &Settings) -> Env {
     env
 }
 
-/// Makes the shadow root and the wrappers. Returns the variables that name the host's compilers.
-fn make_shadow(workspace: &Workspace, settings: &Settings, env: &Env) -> Result<Env> {
+/// Makes the shadow root, the wrappers and the toolkit. Returns the variables that name the host's
+/// compilers.
+fn make_shadow(workspace: &Workspace, settings: &Settings, layer: &str, env: &Env) -> Result<Env> {
+    let root = workspace.hip_root(settings.targets)?;
     let clang = [&settings.facts.clang, &settings.facts.device_libraries];
     let command = workspace
         .launcher("shadow")
-        .args([workspace.hip_root(settings.targets)?])
+        .args([root])
         .args(clang.map(|path| path.as_deref().unwrap_or("")))
         .args(&workspace.survey.python_compilers)
         .args((!settings.histories.is_empty()).then_some("--git"))
-        .args(settings.is_archive.then_some("--archive"));
+        .args(settings.is_archive.then_some("--archive"))
+        .args(settings.image.map(|_| "--image"))
+        .args((!root.is_empty()).then(|| format!("--layer={layer}")));
     workspace.ask(&command.in_env(env), "shadow the HIP root")
 }
 
-pub fn set_up(workspace: &Workspace, settings: &Settings) -> Result<Env> {
+/// Leads each search for CUDA to our toolkit, unless the recipe or the user has set its variable.
+fn lead_to_toolkit(env: &mut Env, toolkit: &str, own: &Env) {
+    let homes = TOOLKIT_VARIABLES.map(|name| (name, toolkit.into()));
+    let compiler = ("CUDACXX", format!("{toolkit}/bin/nvcc"));
+    for (name, value) in homes.into_iter().chain([compiler]) {
+        if !own.contains_key(name) {
+            env.insert(name.into(), value);
+        }
+    }
+    prepend(env, "PATH", &[format!("{toolkit}/bin")]);
+    prepend(env, "LIBRARY_PATH", &[format!("{toolkit}/lib64")]);
+    // A hipcc that finds an nvcc may take the platform for NVIDIA's.
+    env.entry("HIP_PLATFORM".into()).or_insert("amd".into());
+}
+
+/// The toolkit's headers read HIP's, and a Makefile tells g++ only of the toolkit's.
+fn offer_hips_headers(env: &mut Env, root: &str) {
+    let folder = format!("{}/include", root.trim_end_matches('/'));
+    for name in ["C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
+        let mut listed = env.get(name).into_iter().flat_map(|it| it.split(':'));
+        // Ahead of libstdc++'s, the system's folder would break its `#include_next`.
+        if folder != "/usr/include" && !listed.any(|it| it == folder) {
+            let value = env.entry(name.into()).or_default();
+            *value = format!("{value}:{folder}").trim_start_matches(':').into();
+        }
+    }
+}
+
+/// The CUDA layer's files must be in the sandbox's folder `layer`.
+pub fn set_up(workspace: &Workspace, settings: &Settings, layer: &str) -> Result<Env> {
     let path = |name| workspace.sandbox.path(name);
     let mut env = variables(workspace, settings);
-    env.extend(make_shadow(workspace, settings, &env)?);
+    env.extend(make_shadow(workspace, settings, layer, &env)?);
     let hip_path = env
         .get("HIP_PATH")
         .map_or("", |it| it.trim_end_matches('/'));
     let has_hip_folder = hip_path.ends_with("/hip");
-    if !workspace.hip_root(settings.targets)?.is_empty() {
+    let root = workspace.hip_root(settings.targets)?;
+    if !root.is_empty() {
         env.extend(ROOT_VARIABLES.map(|name| (name.into(), path("shadow"))));
+        lead_to_toolkit(&mut env, &path(protocol::TOOLKIT), &settings.env);
+        offer_hips_headers(&mut env, root);
     }
     if has_hip_folder {
         env.insert("HIP_PATH".into(), path("shadow/hip"));
     }
     if settings.is_archive {
         env.insert("PREFIX".into(), path("prefix"));
-    } else {
-        env.entry("CUDA_HOME".into()).or_insert(path("shadow"));
     }
     prepend(&mut env, "PATH", &[path("packages/bin")]);
     if settings.searches_prefix {

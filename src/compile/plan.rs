@@ -1,11 +1,11 @@
 //! Turns a set of fixes into what the launcher reads.
 
-use super::environment::{self, ROOT_VARIABLES, prepend};
+use super::environment::{self, ROOT_VARIABLES, TOOLKIT_VARIABLES, prepend};
 use super::settings::Settings;
 use crate::data;
 use crate::error::{Error, Result};
 use crate::gpu::has_64_lanes;
-use crate::model::{Env, Files, Fix, FlagChange, HostCompiler, Jobs, Shim, Target};
+use crate::model::{Env, Fix, FlagChange, HostCompiler, Jobs, Shim, Target};
 use crate::system::digest;
 use crate::toolchain::Workspace;
 use protocol::{CudaLayer, Plan};
@@ -46,7 +46,8 @@ fn host_clang(settings: &Settings) -> Result<Option<String>> {
 fn plain_plan(workspace: &Workspace, settings: &Settings) -> Result<Plan> {
     let (sandbox, survey) = (&workspace.sandbox, &workspace.survey);
     let host_clang = host_clang(settings)?;
-    let root_variables = ROOT_VARIABLES.map(|name| (name.into(), survey.env.get(name).cloned()));
+    let redirected = ROOT_VARIABLES.into_iter().chain(TOOLKIT_VARIABLES);
+    let root_variables = redirected.map(|name| (name.into(), survey.env.get(name).cloned()));
     let shared_cache = settings.shared_cache.as_ref();
     Ok(Plan {
         targets: settings
@@ -61,7 +62,7 @@ fn plain_plan(workspace: &Workspace, settings: &Settings) -> Result<Plan> {
         root: workspace.hip_root(settings.targets)?.into(),
         shadow: sandbox.path("shadow"),
         archive: settings.is_archive,
-        root_variables: root_variables.into(),
+        root_variables: root_variables.collect(),
         takes_cuid: settings.facts.takes_cuid,
         jobs: settings.job_count(workspace),
         cache: sandbox.cache().map(String::from),
@@ -88,27 +89,28 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    /// With the CUDA layer's files, which the sandbox needs before its first compile.
-    pub fn new(workspace: &'a Workspace, settings: Settings<'a>) -> Result<(Self, Files)> {
-        let env = environment::set_up(workspace, &settings)?;
+    /// It uploads the CUDA layer, of which the toolkit is made.
+    pub fn new(workspace: &'a Workspace, settings: Settings<'a>) -> Result<Self> {
         let mut base = plain_plan(workspace, &settings)?;
         // It lies among the shims, and is named by its content as they are.
         let layer = data::cuda_layer();
         let folder = format!("shims/cuda-layer-{}", &digest::key(&layer)[..8]);
+        workspace.sandbox.put_files(&data::under(&folder, layer))?;
+        let folder = workspace.sandbox.path(&folder);
+        let env = environment::set_up(workspace, &settings, &folder)?;
         base.cuda_layer = Some(CudaLayer {
-            folder: workspace.sandbox.path(&folder),
+            folder,
             facade: workspace.survey.facade.clone(),
             lanes: settings.asked_lanes,
             has_noundef: settings.facts.has_noundef,
         });
-        let planner = Self {
+        Ok(Self {
             workspace,
             settings,
             base,
             env,
             uploaded: Mutex::default(),
-        };
-        Ok((planner, data::under(&folder, layer)))
+        })
     }
 
     /// The shims among the fixes, and those that they require.

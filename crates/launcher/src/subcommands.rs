@@ -3,7 +3,7 @@
 use crate::cache::{shared, store};
 use crate::os_text;
 use crate::shell::{print, print_json};
-use crate::steps::{check_fix, edits, file_times, native, shadow, stubs, supervise};
+use crate::steps::{check_fix, edits, file_times, native, nvcc, shadow, stubs, supervise};
 use crate::{driver, pch, work};
 use anyhow::{Result, bail};
 use protocol::Plan;
@@ -49,6 +49,7 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Result<u8> {
         ("collect", []) => native::collect::collect(work::root().as_ref())?,
         ("build", [name, args @ ..]) => return native::build::run(name, args),
         ("cmake", _) => return native::cmake::run(args),
+        ("nvcc", _) => return nvcc::run(args, &plan()?),
         ("stub", _) => return stubs::run(args),
         ("supervise", _) => return supervise::run(args),
         _ => bail!("there is no subcommand `{subcommand}` with the arguments {args:?}"),

@@ -85,3 +85,5 @@ pub const CUDA_FLAG: &str = "-DDCUFORGE_CUDA_ARCH=";
 pub const PORTED_FLAG: &str = "-DDCUFORGE_PORTED=";
 /// Below a sandbox's root. It is `CUDA_HOME`.
 pub const TOOLKIT: &str = "cuda";
+/// Where a container has the toolkit too.
+pub const USUAL_TOOLKIT: &str = "/usr/local/cuda";

@@ -1,13 +1,13 @@
 //! `shadow`: makes the HIP root and the compilers that the steps see. They lead to the launcher.
 
+use super::scripts::write_wrapper;
 use super::stubs::{ABOUT_THE_CARD, STUBS};
-use crate::shell::{find_on_path, shell_words};
+use super::toolkit;
+use crate::shell::find_on_path;
 use crate::{paths, work};
 use anyhow::{Context, Result, bail};
 use fs_err::os::unix::fs::symlink;
 use protocol::Env;
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 /// Makefiles name their compilers outright.
@@ -15,10 +15,10 @@ const NAMED_BY_MAKEFILES: [&str; 5] = ["cc", "c++", "gcc", "g++", "amdclang++"];
 /// CMake's HIP language refuses hipcc.
 const HIP_CLANG: &str = "dcuforge-hip-clang++";
 
-/// `shadow ROOT CLANG BITCODE PYTHONS_CC PYTHONS_CXX [--git] [--archive]`
+/// `shadow ROOT CLANG BITCODE PYTHON_CC PYTHON_CXX [--git] [--archive] [--image] [--layer=FOLDER]`
 ///
 /// Each of the five is empty for a toolchain that has none. Returns the variables that name the
-/// compilers.
+/// compilers. With the CUDA layer, it makes the toolkit too.
 pub fn make(args: &[String]) -> Result<Env> {
     let [root, clang, bitcode, pythons_cc, pythons_cxx, options @ ..] = args else {
         bail!("`shadow` needs five arguments");
@@ -33,7 +33,13 @@ pub fn make(args: &[String]) -> Result<Env> {
     fs_err::create_dir_all(work::path("shadow/bin"))?;
     fs_err::create_dir(work::path("tools"))?;
     write_wrapper(&in_tools("dcuforge-launcher"), &["compile"])?;
-    write_stubs(has_option("--git"), !root.is_empty() && !is_archive)?;
+    write_stubs(has_option("--git"))?;
+    if let Some(layer) = options.iter().find_map(|it| it.strip_prefix("--layer=")) {
+        toolkit::make(root, layer)?;
+        if has_option("--image") {
+            toolkit::offer_in_usual_place();
+        }
+    }
     if is_archive {
         for name in NAMED_BY_MAKEFILES {
             if let Some(compiler) = find_on_path(name) {
@@ -64,19 +70,6 @@ fn in_shadow_bin(name: &str) -> PathBuf {
     work::path(&format!("shadow/bin/{name}")).into()
 }
 
-/// A script that starts the launcher with these words before its own arguments.
-fn write_wrapper(path: &Path, words: &[&str]) -> Result<()> {
-    // Writing through a link would change the toolchain.
-    if path.is_symlink() {
-        fs_err::remove_file(path)?;
-    }
-    let launcher = work::path(protocol::LAUNCHER);
-    let command = shell_words(&[&[&*launcher], words].concat());
-    fs_err::write(path, format!("#!/bin/sh\nexec {command} \"$@\"\n"))?;
-    fs_err::set_permissions(path, Permissions::from_mode(0o755))?;
-    Ok(())
-}
-
 /// Links to each entry of `real`, but for a hipcc and the folders on the way to one.
 fn shadow_folder(real: &Path, shadow: &Path, depth: u32) -> Result<()> {
     fs_err::create_dir(shadow)?;
@@ -94,7 +87,7 @@ fn shadow_folder(real: &Path, shadow: &Path, depth: u32) -> Result<()> {
     Ok(())
 }
 
-fn write_stubs(wants_git: bool, wants_nvcc: bool) -> Result<()> {
+fn write_stubs(wants_git: bool) -> Result<()> {
     let folder = PathBuf::from(work::path(STUBS));
     fs_err::create_dir(&folder)?;
     if find_on_path("cmake").is_some() || paths::exists(&work::path("packages/bin/cmake")) {
@@ -109,11 +102,6 @@ fn write_stubs(wants_git: bool, wants_nvcc: bool) -> Result<()> {
         let in_root = in_shadow_bin(name);
         let real = in_root.read_link().unwrap_or_default();
         write_wrapper(&in_root, &["stub", "--or", &real.to_string_lossy(), name])?;
-    }
-    // DTK's own nvcc, where a script has put it on PATH, is the user's choice.
-    let nvcc = in_shadow_bin("nvcc");
-    if wants_nvcc && find_on_path("nvcc").is_none() && !nvcc.is_symlink() {
-        write_wrapper(&nvcc, &["stub", "nvcc"])?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! `stub [--or REAL] PROGRAM ARGS...`: answers what a setup.py asks of nvcc, rocminfo or git.
+//! `stub [--or REAL] PROGRAM ARGS...`: answers what a setup.py asks of rocminfo or git.
 //!
 //! With `--or`, only a build's steps get that answer. Others get the program REAL or, if that is
 //! empty, the next on PATH.
@@ -14,8 +14,6 @@ use protocol::{Plan, Target};
 /// The folder of the stubs, below the root. Only a build's steps have it on PATH.
 pub const STUBS: &str = "stubs";
 pub const ABOUT_THE_CARD: [&str; 3] = ["rocminfo", "rocm_agent_enumerator", "amdgpu-arch"];
-const NVCC_VERSION: &str = "nvcc: dcuforge answers for CUDA's compiler\n\
-                            Cuda compilation tools, release 11.8, V11.8.89";
 /// git's own, for a fatal error.
 const EXIT_NO_REPOSITORY: u8 = 128;
 
@@ -41,7 +39,6 @@ pub fn run(args: &[String]) -> Result<u8> {
 fn answer(program: &str, args: &[String], plan: &Plan) -> Result<u8> {
     let answer = match program {
         "git" => git::answer(args, &plan.histories)?,
-        "nvcc" => Some(nvcc(args, &plan.targets)?),
         "rocminfo" => Some(rocminfo(&plan.targets)),
         _ => Some(agent_names(&plan.targets)),
     };
@@ -67,16 +64,6 @@ fn run_real(real: &str, program: &str, args: &[String], plan: &Plan) -> Result<u
         return Ok(EXIT_NOT_FOUND);
     };
     Err(process::exec(Command::new(path).args(args)))
-}
-
-/// All but the question for its version goes to hipcc.
-fn nvcc(args: &[String], targets: &[Target]) -> Result<String> {
-    if args.is_empty() || args.iter().any(|arg| arg == "-V" || arg == "--version") {
-        return Ok(NVCC_VERSION.into());
-    }
-    let mut hipcc = Command::new(work::path("shadow/bin/hipcc"));
-    hipcc.args(targets.iter().map(|it| format!("--offload-arch={}", it.id)));
-    Err(process::exec(hipcc.args(args)))
 }
 
 fn rocminfo(targets: &[Target]) -> String {

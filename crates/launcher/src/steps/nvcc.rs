@@ -1,0 +1,166 @@
+//! `nvcc ARGS...`: runs the steps that stand for a command line of nvcc's.
+
+use super::toolkit;
+use crate::os_text::{self, os};
+use crate::process::Command;
+use crate::shell::{print, shell_words};
+use crate::{digest, paths, process, work};
+use ::cuda::nvcc::depfile::Rule;
+use ::cuda::nvcc::device_link::Symbols;
+use ::cuda::nvcc::{Fatal, Machine, Request, Step, Toolkit, steps_of, verbose_lines};
+use anyhow::{Context, Result};
+use protocol::Plan;
+
+/// Below the root. Its files stay, since a trial may run a link again.
+const TEMPORARIES: &str = "nvcc";
+
+struct Sandbox;
+
+impl Machine for Sandbox {
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var_os(name).map(os_text::of)
+    }
+
+    fn read(&self, path: &str) -> std::io::Result<String> {
+        Ok(os_text::of_bytes(&std::fs::read(os(path))?))
+    }
+
+    fn is_file(&self, path: &str) -> bool {
+        paths::is_file(path)
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        os(path).is_dir()
+    }
+
+    fn temporary(&self, output: &str, input: &str, ending: &str) -> String {
+        let key = digest::key(&[output, input].map(|it| paths::relative(it, &work::tree())));
+        let name = paths::with_extension(paths::name(input), "");
+        work::path(&format!("{TEMPORARIES}/{name}-{}.{ending}", &key[..12]))
+    }
+}
+
+fn toolkit_of(plan: &Plan) -> Result<Toolkit> {
+    let versions = fs_err::read(toolkit::path("version.json"))?;
+    let versions: serde_json::Value = serde_json::from_slice(&versions)?;
+    let version = versions["cuda"]["version"].as_str();
+    Ok(Toolkit {
+        folder: work::path(protocol::TOOLKIT),
+        version: version.context("version.json lacks nvcc's version")?.into(),
+        hipcc: paths::join(&plan.root, "bin/hipcc"),
+        openmp: work::runtime("openmp/cuda"),
+    })
+}
+
+pub fn run(args: &[String], plan: &Plan) -> Result<u8> {
+    translate_and_run(args, &toolkit_of(plan)?).or_else(|error| {
+        eprintln!("{}", error.downcast::<Fatal>()?);
+        Ok(1)
+    })
+}
+
+fn translate_and_run(args: &[String], toolkit: &Toolkit) -> Result<u8> {
+    let request = Request::read(args, &Sandbox)?;
+    let is_verbose = request.is_verbose || request.is_dry_run;
+    if is_verbose {
+        for line in verbose_lines(&request, toolkit) {
+            eprintln!("#$ {line}");
+        }
+    }
+    for step in steps_of(&request, toolkit, &Sandbox)? {
+        if let (Step::Compile(words) | Step::Run(words), true) = (&step, is_verbose) {
+            let words: Vec<_> = words.iter().map(String::as_str).collect();
+            eprintln!("#$ {}", shell_words(&words));
+        }
+        if request.is_dry_run {
+            continue;
+        }
+        match carry_out(&step, toolkit)? {
+            0 => {}
+            code => return Ok(code),
+        }
+    }
+    Ok(0)
+}
+
+fn carry_out(step: &Step, toolkit: &Toolkit) -> Result<u8> {
+    match step {
+        Step::Print(text) => print(text)?,
+        Step::Compile(words) => return compile(words),
+        Step::WriteRules { rules, file } => write_rules(rules, file.as_deref())?,
+        Step::LinkDevice {
+            inputs,
+            output,
+            assembler,
+        } => return link_device(inputs, output, assembler, &toolkit.hipcc),
+        Step::Remove(path) if paths::exists(path) => fs_err::remove_file(os(path))?,
+        Step::Remove(_) => {}
+        Step::Run(words) => return exit_code_of(Command::new(&words[0]).args(&words[1..])),
+    }
+    Ok(0)
+}
+
+fn exit_code_of(command: &mut Command) -> Result<u8> {
+    process::status(command).map(process::exit_code)
+}
+
+/// In a launcher of its own, since a compile may put the compiler in its process's place.
+fn compile(words: &[impl AsRef<std::ffi::OsStr>]) -> Result<u8> {
+    fs_err::create_dir_all(work::path(TEMPORARIES))?;
+    let mut launcher = Command::new(work::path(protocol::LAUNCHER));
+    exit_code_of(launcher.arg("compile").args(words))
+}
+
+/// They name no file of dcuforge's own, which a later sandbox may have elsewhere.
+fn write_rules(rules: &[Rule], file: Option<&str>) -> Result<()> {
+    let own = [work::shims(), work::runtime(""), toolkit::path("")];
+    let is_listed = |name: &str| !own.iter().any(|folder| name.starts_with(folder));
+    let mut text = String::new();
+    for rule in rules {
+        let listing = fs_err::read(os(&rule.listing))?;
+        text += &rule.text(&os_text::of_bytes(&listing), is_listed);
+    }
+    match file {
+        Some(file) if file != "-" => Ok(fs_err::write(os(file), os_text::bytes(&text))?),
+        _ => print(os_text::bytes(&text)),
+    }
+}
+
+/// A file that nm cannot read has none. The linker will say what is wrong with it.
+fn symbols_of(path: &str) -> Result<Symbols> {
+    let output = process::output(Command::new("nm").args(["--portability", "-g", "--", path]))?;
+    Ok(Symbols::of(&String::from_utf8_lossy(&output.stdout)))
+}
+
+fn link_device(inputs: &[String], output: &str, assembler: &str, hipcc: &str) -> Result<u8> {
+    let (mut symbols, mut relocatable) = (Symbols::default(), Vec::new());
+    for input in inputs {
+        let own = symbols_of(input)?;
+        if own.are_of_device_link() {
+            (symbols, relocatable) = Default::default();
+            break;
+        }
+        // An object with device functions alone registers nothing, so it has no such symbol.
+        if has_device_bitcode(input) {
+            relocatable.push(input.as_str());
+        }
+        symbols.add(own);
+    }
+    let [code, source] = ["hipfb", "s"].map(|it| Sandbox.temporary(output, "device-code", it));
+    if symbols.need_device_link() {
+        let link = [hipcc, "-fgpu-rdc", "--hip-link", "--cuda-device-only"];
+        let rest = ["-Qunused-arguments", "-o", &code];
+        match compile(&[&link[..], &relocatable, &rest].concat())? {
+            0 => {}
+            code => return Ok(code),
+        }
+    }
+    fs_err::create_dir_all(work::path(TEMPORARIES))?;
+    fs_err::write(os(&source), os_text::bytes(&symbols.assembly(&code)))?;
+    exit_code_of(Command::new(assembler).args(["-c", &source, "-o", output]))
+}
+
+fn has_device_bitcode(path: &str) -> bool {
+    const SECTION: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__hip";
+    std::fs::read(os(path)).is_ok_and(|bytes| memchr::memmem::find(&bytes, SECTION).is_some())
+}

@@ -1,0 +1,149 @@
+//! Lays out the CUDA toolkit that the steps see: our nvcc, the layer's headers, and libraries that
+//! lead to HIP's.
+
+use super::scripts::write_wrapper;
+use crate::{paths, work};
+use anyhow::Result;
+use fs_err::os::unix::fs::symlink;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use walkdir::WalkDir;
+
+/// The headers make each call of these a call of HIP's runtime.
+const RUNTIMES: [&str; 5] = [
+    "libcudart.so",
+    "libcudart_static.a",
+    "libcuda.so",
+    "stubs/libcuda.so",
+    "stubs/libcudart.so",
+];
+/// Build tools link these unasked. No code of ours needs anything from them.
+const EMPTY_ARCHIVES: [&str; 2] = ["libcudadevrt.a", "libculibos.a"];
+const LIBRARY_FOLDERS: [&str; 4] = ["lib", "hip/lib", "lib64", "lib/x86_64-linux-gnu"];
+
+pub fn path(name: &str) -> String {
+    work::path(&format!("{}/{name}", protocol::TOOLKIT))
+}
+
+/// `root` is the real HIP root. The layer's files must be there.
+pub fn make(root: &str, layer: &str) -> Result<()> {
+    fs_err::create_dir_all(path("bin"))?;
+    write_wrapper(path("bin/nvcc").as_ref(), &["nvcc"])?;
+    for name in ["include", "version.json"] {
+        symlink(paths::join(layer, name), path(name))?;
+    }
+    write_libraries(root)?;
+
+    let layer = Path::new(layer);
+    fs_err::create_dir_all(layer.join("ported"))?;
+    symlink("../include/dcuforge", layer.join("ported/dcuforge"))?;
+    for headers in ["include", "ported"] {
+        wrap_libraries(root, &layer.join(headers), work::upload_time()?)?;
+    }
+    Ok(())
+}
+
+/// Makefiles name this folder outright. One that has files stays, and a container may be read-only.
+pub fn offer_in_usual_place() {
+    let usual = Path::new(protocol::USUAL_TOOLKIT);
+    let _ = std::fs::create_dir(usual);
+    if usual.read_dir().is_ok_and(|mut it| it.next().is_none()) {
+        for name in ["bin", "include", "lib", "lib64", "version.json"] {
+            let _ = symlink(path(name), usual.join(name));
+        }
+    }
+}
+
+/// Linker scripts, so that a program needs HIP's library alone, and by its own name.
+fn write_libraries(root: &str) -> Result<()> {
+    fs_err::create_dir_all(path("lib64/stubs"))?;
+    symlink("lib64", path("lib"))?;
+    let candidates = LIBRARY_FOLDERS.map(|folder| format!("{root}/{folder}/libamdhip64.so"));
+    let script = match candidates.iter().find(|it| paths::exists(it)) {
+        Some(library) => format!("INPUT(\"{library}\")\n"),
+        None => "INPUT(-lamdhip64)\n".into(),
+    };
+    for name in RUNTIMES {
+        fs_err::write(path(&format!("lib64/{name}")), &script)?;
+    }
+    for name in EMPTY_ARCHIVES {
+        fs_err::write(path(&format!("lib64/{name}")), "!<arch>\n")?;
+    }
+    Ok(())
+}
+
+/// Has each library of `wrapped.txt` read in HIP's view.
+fn wrap_libraries(root: &str, headers: &Path, time: SystemTime) -> Result<()> {
+    let list = std::fs::read_to_string(headers.join("wrapped.txt")).unwrap_or_default();
+    let lines = list.lines().map(str::trim);
+    for library in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let places = [root, "/usr"].map(|it| Path::new(it).join("include").join(library));
+        if let Some(real) = places.iter().find(|place| place.is_dir()) {
+            wrap_library(library, real, headers, time)?;
+        }
+    }
+    Ok(())
+}
+
+fn wrap_library(library: &str, real: &Path, headers: &Path, time: SystemTime) -> Result<()> {
+    let prelude = format!("dcuforge/libraries/{library}.h");
+    let prelude = Some(&*prelude).filter(|it| headers.join(it).exists());
+    for entry in WalkDir::new(real).follow_links(true).into_iter().flatten() {
+        let wrapper: PathBuf = headers.join(library).join(entry.path().strip_prefix(real)?);
+        if entry.file_type().is_dir() {
+            fs_err::create_dir_all(wrapper)?;
+        } else if !wrapper.exists() {
+            let mut file = fs_err::File::create(wrapper)?;
+            file.write_all(wrapper_of(entry.path(), prelude).as_bytes())?;
+            // A precompiled header from another sandbox holds only for files of the same time.
+            file.file().set_modified(time)?;
+        }
+    }
+    Ok(())
+}
+
+/// A library's headers include each other thousands of times, and are in the view already.
+fn wrapper_of(real: &Path, prelude: Option<&str>) -> String {
+    let prelude = prelude.map_or(String::new(), |name| format!("#include <{name}>\n"));
+    let real = real.display();
+    format!(
+        "#pragma GCC system_header\n\
+         {prelude}\
+         #ifdef DCUFORGE_HIP_VIEW\n\
+         #include \"{real}\"\n\
+         #else\n\
+         #include <dcuforge/hip_view/enter.h>\n\
+         #include \"{real}\"\n\
+         #include <dcuforge/hip_view/leave.h>\n\
+         #endif\n"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::files_below;
+    use crate::tests::write_files;
+
+    #[test]
+    fn a_listed_library_is_wrapped_where_the_layer_has_no_file() {
+        let (root, layer) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (root, layer) = (root.path(), layer.path());
+        let real = ["include/a/own.h", "include/a/deep/x.h", "include/b/y.h"];
+        write_files(root, &real.map(|name| (name, "")));
+        write_files(
+            layer,
+            &[("wrapped.txt", "a\nabsent\n"), ("a/own.h", "ours")],
+        );
+        write_files(layer, &[("dcuforge/libraries/a.h", "")]);
+        wrap_libraries(root.to_str().unwrap(), layer, SystemTime::UNIX_EPOCH).unwrap();
+
+        assert_eq!(files_below(layer).len(), 4);
+        let text_of = |name| fs_err::read_to_string(layer.join(name)).unwrap();
+        assert_eq!(text_of("a/own.h"), "ours");
+        let wrapper = text_of("a/deep/x.h");
+        assert!(wrapper.contains("#include <dcuforge/libraries/a.h>\n"));
+        assert!(wrapper.contains(&format!("\"{}\"", root.join(real[1]).display())));
+    }
+}
