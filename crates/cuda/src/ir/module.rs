@@ -1,0 +1,203 @@
+//! A module's functions, and which of them name which. No body is parsed for that.
+
+use std::collections::HashMap;
+
+use memchr::memmem;
+
+use super::places::Places;
+use super::syntax::{self, Instruction, Line, leading_number, names, number_after};
+use crate::Location;
+
+pub struct Function<'a> {
+    /// With its `@`.
+    pub name: &'a str,
+    /// The line that begins with `define` or `declare`.
+    pub header: &'a str,
+    /// Empty for a declaration.
+    pub body: &'a str,
+    pub is_users: bool,
+    /// The functions that it calls, or whose address it takes.
+    pub callees: Vec<usize>,
+    pub callers: Vec<usize>,
+}
+
+impl<'a> Function<'a> {
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
+        syntax::lines(self.body).filter_map(|line| match line {
+            Line::Instruction(instruction) => Some(instruction),
+            Line::Label(_) => None,
+        })
+    }
+
+    /// Much faster than a look at each instruction.
+    pub fn has(&self, text: &str) -> bool {
+        self.body.contains(text)
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.header.contains(" amdgpu_kernel ")
+    }
+
+    fn is_exported(&self) -> bool {
+        let linkage = self.header.split(' ').nth(1).unwrap_or_default();
+        ![
+            "internal",
+            "private",
+            "linkonce_odr",
+            "available_externally",
+        ]
+        .contains(&linkage)
+    }
+
+    /// The functions of the device libraries have none.
+    pub fn subprogram(&self) -> Option<usize> {
+        number_after(self.header, "!dbg !")
+    }
+}
+
+pub struct Module<'a> {
+    pub functions: Vec<Function<'a>>,
+    pub places: Places<'a>,
+    by_name: HashMap<&'a str, usize>,
+    attributes: HashMap<usize, &'a str>,
+    variables: Vec<&'a str>,
+}
+
+impl<'a> Module<'a> {
+    pub fn new(text: &'a str, is_users: &dyn Fn(&str) -> bool) -> Self {
+        let (mut headers, mut metadata, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        let mut attributes = HashMap::new();
+        let end_of_body = memmem::Finder::new("\n}\n");
+        let mut rest = text;
+        while let Some((line, after)) = rest.split_once('\n') {
+            rest = after;
+            if line.starts_with('!') {
+                metadata.push(line);
+            } else if line.starts_with("define ") {
+                let body;
+                (body, rest) =
+                    rest.split_at(end_of_body.find(rest.as_bytes()).unwrap_or(rest.len()));
+                headers.push((line, body));
+            } else if line.starts_with("declare ") {
+                headers.push((line, &line[..0]));
+            } else if line.starts_with('@') && !line.starts_with("@llvm.") {
+                variables.push(line);
+            } else if let Some(number) = line.strip_prefix("attributes #").and_then(leading_number)
+            {
+                attributes.insert(number, line);
+            }
+        }
+        let mut module = Self {
+            functions: Vec::new(),
+            places: Places::new(&metadata, is_users),
+            by_name: HashMap::new(),
+            attributes,
+            variables,
+        };
+        for (header, body) in headers {
+            module.add(header, body);
+        }
+        module.connect();
+        module
+    }
+
+    fn add(&mut self, header: &'a str, body: &'a str) {
+        let mut function = Function {
+            name: names(header, b'@').next().unwrap_or("@"),
+            header,
+            body,
+            is_users: false,
+            callees: Vec::new(),
+            callers: Vec::new(),
+        };
+        let frame = function.subprogram().and_then(|it| self.places.frame(it));
+        function.is_users = !body.is_empty() && frame.is_some_and(|it| it.is_users);
+        self.by_name.insert(function.name, self.functions.len());
+        self.functions.push(function);
+    }
+
+    fn connect(&mut self) {
+        for caller in 0..self.functions.len() {
+            let mut callees: Vec<usize> = self.named_in(self.functions[caller].body).collect();
+            callees.sort_unstable();
+            callees.dedup();
+            for &callee in &callees {
+                self.functions[callee].callers.push(caller);
+            }
+            self.functions[caller].callees = callees;
+        }
+    }
+
+    fn named_in(&self, text: &'a str) -> impl Iterator<Item = usize> {
+        names(text, b'@').filter_map(|it| self.index_of(it))
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The line of the function's group of attributes.
+    pub fn attributes_of(&self, function: &Function) -> Option<&'a str> {
+        self.attributes
+            .get(&number_after(function.header, " #")?)
+            .copied()
+    }
+
+    /// The line of its definition.
+    pub fn place_of(&self, function: &Function) -> Location {
+        let frame = function.subprogram().and_then(|it| self.places.frame(it));
+        let unknown = || Location {
+            file: function.name[1..].into(),
+            line: 0,
+            column: 0,
+        };
+        frame.map_or_else(unknown, |it| it.location())
+    }
+
+    /// The functions that a kernel can reach. With relocatable code that may be another file's.
+    pub fn live(&self, is_relocatable: bool) -> Selection {
+        let mut roots = self.those(|it| it.is_kernel() || is_relocatable && it.is_exported());
+        roots.extend(self.variables.iter().flat_map(|it| self.named_in(it)));
+        self.closure(roots, |it| &it.callees)
+    }
+
+    /// The functions that have a property, and all that lead to one.
+    pub fn reaching(&self, property: impl Fn(&Function) -> bool) -> Selection {
+        self.closure(self.those(property), |it| &it.callers)
+    }
+
+    fn those(&self, property: impl Fn(&Function) -> bool) -> Vec<usize> {
+        (0..self.functions.len())
+            .filter(|it| property(&self.functions[*it]))
+            .collect()
+    }
+
+    fn closure(
+        &self,
+        mut pending: Vec<usize>,
+        next: impl for<'f> Fn(&'f Function<'a>) -> &'f Vec<usize>,
+    ) -> Selection {
+        let mut found = vec![false; self.functions.len()];
+        while let Some(at) = pending.pop() {
+            if !std::mem::replace(&mut found[at], true) {
+                pending.extend(next(&self.functions[at]));
+            }
+        }
+        Selection(found)
+    }
+
+    pub fn selected<'m>(&'m self, some: &'m Selection) -> impl Iterator<Item = &'m Function<'a>> {
+        self.functions
+            .iter()
+            .zip(&some.0)
+            .filter(|it| *it.1)
+            .map(|it| it.0)
+    }
+
+    pub fn is_among(&self, name: &str, some: &Selection) -> bool {
+        self.index_of(name).is_some_and(|it| some.0[it])
+    }
+}
+
+/// Some of a module's functions.
+pub struct Selection(Vec<bool>);

@@ -1,0 +1,100 @@
+//! Stops at the calls of what the headers declare with `DCUFORGE_REFUSED`.
+//!
+//! The code generator would report them too, but from IR it knows no line.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::module::{Function, Module};
+use super::stage::{Input, Output};
+use super::syntax::{Instruction, string_after};
+use crate::{LEAD, Location};
+
+const ATTRIBUTE: &str = "\"dontcall-error\"";
+
+struct Refusal<'a> {
+    /// The attribute's name, in the module's text.
+    attribute: &'a str,
+    reason: String,
+}
+
+fn refusal_of<'a>(module: &Module<'a>, function: &Function) -> Option<Refusal<'a>> {
+    let group = module.attributes_of(function)?;
+    let attribute = group.matches(ATTRIBUTE).next()?;
+    let message = string_after(group, &format!("{ATTRIBUTE}=\""))?;
+    let reason = message.strip_prefix(LEAD)?.into();
+    Some(Refusal { attribute, reason })
+}
+
+/// Only the optimizer can tell which calls are dead. Two that it merged would have no line.
+pub fn keep_apart<'a>(input: &Input<'a>, output: &mut Output<'a>) {
+    let module = &input.module;
+    for refusal in module
+        .functions
+        .iter()
+        .filter_map(|it| refusal_of(module, it))
+    {
+        output
+            .edits
+            .replace(refusal.attribute, format!("nomerge {ATTRIBUTE}"));
+        output.found.needs_second_look = true;
+    }
+}
+
+pub fn stop_at_calls<'a>(input: &Input<'a>, output: &mut Output<'a>) {
+    for function in &input.module.functions {
+        let Some(refusal) = refusal_of(&input.module, function) else {
+            continue;
+        };
+        for (caller, call) in live_calls(input, function) {
+            output.stop(users_line(input, caller, &call), &refusal.reason);
+        }
+        // The calls that no kernel reaches must compile and link.
+        output
+            .edits
+            .replace(refusal.attribute, "\"dcuforge-refused\"");
+        if let Some(declared) = function.header.strip_prefix("declare ") {
+            let placed = declared
+                .strip_prefix("!dbg ")
+                .and_then(|it| it.split_once(' '));
+            let signature = placed.map_or(declared, |it| it.1);
+            let body = "  call void @llvm.trap()\n  unreachable";
+            output.edits.replace(
+                function.header,
+                format!("define weak {signature} {{\n{body}\n}}"),
+            );
+            output.edits.declare("void @llvm.trap()");
+        }
+    }
+}
+
+fn live_calls<'m, 'a>(
+    input: &'m Input<'a>,
+    callee: &'m Function<'a>,
+) -> impl Iterator<Item = (&'m Function<'a>, Instruction<'a>)> {
+    let callers = callee.callers.iter().map(|it| &input.module.functions[*it]);
+    let live = callers.filter(|it| input.module.is_among(it.name, &input.live));
+    live.flat_map(|caller| {
+        let calls = caller
+            .instructions()
+            .filter(|it| it.callee() == callee.name);
+        calls.map(move |call| (caller, call))
+    })
+}
+
+/// The nearest, through the functions that were not inlined too.
+fn users_line<'a>(input: &Input<'a>, caller: &Function<'a>, call: &Instruction<'a>) -> Location {
+    let module = &input.module;
+    let mut pending = VecDeque::from([(caller, *call)]);
+    let mut seen = HashSet::new();
+    while let Some((function, call)) = pending.pop_front() {
+        if let Some(line) = module.places.users_line(call.location()) {
+            return line;
+        } else if function.is_users {
+            return module.place_of(function);
+        } else if seen.insert(function.name) {
+            pending.extend(live_calls(input, function));
+        }
+    }
+    let innermost = module.places.frames(call.location()).next();
+    innermost.map_or_else(|| module.place_of(caller), |it| it.location())
+}

@@ -1,0 +1,56 @@
+//! What the passes get, and what they give.
+
+use super::edits::Edits;
+use super::module::{Module, Selection};
+use crate::{Location, Stop};
+
+pub struct Options<'a> {
+    /// Whether the file that a line table names is the user's. It gets the whole path.
+    pub is_users: &'a dyn Fn(&str) -> bool,
+    /// Of a warp.
+    pub lanes: u32,
+    /// Whether the user has asked for debug information. If not, none reaches the object.
+    pub keeps_debug_info: bool,
+    /// Whether the user vouches for waits and for barriers in divergent code.
+    pub trusts_sync: bool,
+    /// Whether other files' kernels may call this one's functions, as with `-fgpu-rdc`.
+    pub is_relocatable: bool,
+}
+
+#[derive(Default)]
+pub struct Rewritten {
+    pub text: String,
+    pub stops: Vec<Stop>,
+    /// Whether the user's code has an `asm` statement that is not empty.
+    pub has_assembly: bool,
+    /// Whether the user's code reads its lane or another's values. `warpSize` leaves no trace.
+    pub uses_lanes: bool,
+    /// Where it asks for tensor cores.
+    pub matrices: Vec<Location>,
+    /// The user's kernels that do nothing.
+    pub empty_kernels: Vec<Location>,
+    /// Whether `after_optimizer` has work. If not, the text can go straight to an object.
+    pub needs_second_look: bool,
+}
+
+/// Each pass of a stage sees the text as the stage got it.
+pub struct Input<'a> {
+    pub module: Module<'a>,
+    pub options: &'a Options<'a>,
+    /// The functions that a kernel can reach.
+    pub live: Selection,
+}
+
+pub struct Output<'a> {
+    pub edits: Edits<'a>,
+    pub found: Rewritten,
+}
+
+impl Output<'_> {
+    pub fn stop(&mut self, at: Location, reason: impl Into<String>) {
+        let reason = reason.into();
+        self.found.stops.push(Stop { at, reason });
+    }
+}
+
+pub type Pass = for<'a> fn(&Input<'a>, &mut Output<'a>);

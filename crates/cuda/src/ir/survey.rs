@@ -1,0 +1,85 @@
+//! Notes what the user's code asks for. Nothing is changed.
+
+use super::marks;
+use super::module::Function;
+use super::stage::{Input, Output};
+
+/// The beginnings of the names of what counts or crosses lanes.
+const OF_LANES: [&str; 14] = [
+    marks::LANES_MEET,
+    "@llvm.amdgcn.ballot",
+    "@llvm.amdgcn.ds.bpermute",
+    "@llvm.amdgcn.ds.permute",
+    "@llvm.amdgcn.ds.swizzle",
+    "@llvm.amdgcn.icmp",
+    "@llvm.amdgcn.mbcnt",
+    "@llvm.amdgcn.mov.dpp",
+    "@llvm.amdgcn.readlane",
+    "@llvm.amdgcn.update.dpp",
+    "@llvm.amdgcn.wave.barrier",
+    "@__ockl_activelane",
+    "@__ockl_lane",
+    "@__ockl_wf",
+];
+
+pub fn find_assembly<'a>(input: &Input<'a>, output: &mut Output<'a>) {
+    let users = input
+        .module
+        .functions
+        .iter()
+        .filter(|it| it.is_users && it.has(" asm "));
+    let mut templates = users
+        .flat_map(Function::instructions)
+        .filter_map(|it| it.assembly());
+    output.found.has_assembly = templates.any(|it| !it.trim().is_empty());
+}
+
+pub fn find_lanes<'a>(input: &Input<'a>, output: &mut Output<'a>) {
+    let module = &input.module;
+    let is_of_lanes = |at: &usize| {
+        OF_LANES
+            .iter()
+            .any(|it| module.functions[*at].name.starts_with(it))
+    };
+    // The device libraries use lanes within printf and malloc.
+    let using =
+        module.reaching(|it| it.subprogram().is_some() && it.callees.iter().any(is_of_lanes));
+    output.found.uses_lanes = module.selected(&using).any(|it| it.is_users);
+}
+
+pub fn find_matrices<'a>(input: &Input<'a>, output: &mut Output<'a>) {
+    let module = &input.module;
+    let multiplying = module.reaching(|it| it.name == marks::USES_MATRICES);
+    let is_ours = |name| {
+        module
+            .index_of(name)
+            .is_some_and(|it| !module.functions[it].is_users)
+    };
+    let users = module.selected(&multiplying).filter(|it| it.is_users);
+    for call in users.flat_map(Function::instructions) {
+        if module.is_among(call.callee(), &multiplying) && is_ours(call.callee()) {
+            output
+                .found
+                .matrices
+                .extend(module.places.users_line(call.location()));
+        }
+    }
+}
+
+pub fn find_empty_kernels<'a>(input: &Input<'a>, output: &mut Output<'a>) {
+    for kernel in input
+        .module
+        .functions
+        .iter()
+        .filter(|it| it.is_users && it.is_kernel())
+    {
+        // The instructions that copy the parameters have no place.
+        let mut written = kernel.instructions().filter(|it| it.location().is_some());
+        if written.all(|it| ["ret", "br", "load"].contains(&it.opcode)) {
+            output
+                .found
+                .empty_kernels
+                .push(input.module.place_of(kernel));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Finds the instruction that gives a value.
+
+use std::collections::HashMap;
+
+use super::syntax::{Instruction, value_of};
+
+pub struct Values<'a>(HashMap<&'a str, Instruction<'a>>);
+
+impl<'a> Values<'a> {
+    pub fn new(instructions: impl Iterator<Item = Instruction<'a>>) -> Self {
+        Self(
+            instructions
+                .filter_map(|it| Some((it.result?, it)))
+                .collect(),
+        )
+    }
+
+    pub fn get(&self, value: &str) -> Option<&Instruction<'a>> {
+        self.0.get(value)
+    }
+
+    /// The operand, if the value is an integer's cast to another width.
+    pub fn uncast(&self, value: &'a str) -> &'a str {
+        let cast = self
+            .get(value)
+            .filter(|it| ["zext", "sext", "trunc"].contains(&it.opcode));
+        cast.and_then(Instruction::cast)
+            .map_or(value, |it| value_of(it.0))
+    }
+
+    /// Whether two values are computed alike. Plain memory is taken not to change in between.
+    pub fn are_alike(&self, one: &'a str, other: &'a str) -> bool {
+        const MOST_STEPS: usize = 64;
+        let mut pending = vec![(one, other)];
+        for _ in 0..MOST_STEPS {
+            let Some((one, other)) = pending.pop() else {
+                return true;
+            };
+            if one == other {
+                continue;
+            }
+            match (self.get(one), self.get(other)) {
+                (Some(one), Some(other)) if is_repeatable(one) && shape(one) == shape(other) => {
+                    pending.extend(one.locals().zip(other.locals()));
+                }
+                _ => return false,
+            }
+        }
+        false
+    }
+}
+
+fn is_repeatable(instruction: &Instruction) -> bool {
+    !["alloca", "phi", "call", "atomicrmw", "cmpxchg"].contains(&instruction.opcode)
+        && !instruction.has_flag("volatile")
+        && !instruction.has_flag("atomic")
+}
+
+/// Its words, but for the local names.
+fn shape<'a>(instruction: &Instruction<'a>) -> Vec<&'a str> {
+    let words = instruction.operands().flat_map(|it| it.split(' '));
+    let unnamed = words.map(|it| if it.starts_with('%') { "%" } else { it });
+    unnamed.chain([instruction.opcode]).collect()
+}
