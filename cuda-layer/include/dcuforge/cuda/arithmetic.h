@@ -1,9 +1,14 @@
 // Floating-point operations that round once, in any mode,
 // and that the compiler never fuses with a neighbour.
 #pragma once
+#pragma GCC system_header
 #include <dcuforge/cuda/conversions.h>
 
+#ifdef __clang__
 #define DCUFORGE_UNFUSED _Pragma("clang fp contract(off)")
+#else
+#define DCUFORGE_UNFUSED
+#endif
 
 namespace dcuforge::layer {
 
@@ -97,6 +102,13 @@ DCUFORGE_ANYWHERE Float quotient(Float dividend, Float divisor, Rounding mode = 
   return directed(result, divisor < 0 ? -remainder : remainder, mode);
 }
 
+// CUDA's fast division, which gives zero for a divisor above 2^126.
+DCUFORGE_ANYWHERE float limited_quotient(float dividend, float divisor) {
+  const bool is_huge = __builtin_fabsf(divisor) > bit_cast<float>(0x7e800000);
+  return is_huge ? dividend * __builtin_copysignf(0, divisor) : dividend / divisor;
+}
+
+#ifdef DCUFORGE_GPU_COMPILER
 template <class Float>
 DCUFORGE_DEVICE Float square_root(Float value, Rounding mode = rn) {
   // The instruction for floats may be one off in the last place.
@@ -106,7 +118,6 @@ DCUFORGE_DEVICE Float square_root(Float value, Rounding mode = rn) {
 }
 
 // 16-bit floats round only to nearest.
-// A float has so many more bits that a sum or product may pass through one.
 DCUFORGE_ANYWHERE _Float16 sum(_Float16 left, _Float16 right, Rounding = rn) {
   DCUFORGE_UNFUSED
   return left + right;
@@ -119,21 +130,28 @@ DCUFORGE_DEVICE _Float16 multiply_add(_Float16 left, _Float16 right, _Float16 ad
                                       Rounding = rn) {
   return __builtin_fmaf16(left, right, addend);
 }
-DCUFORGE_ANYWHERE Bfloat sum(Bfloat left, Bfloat right, Rounding = rn) {
-  return nearest<Bfloat>(sum(widened(left), widened(right)));
-}
-DCUFORGE_ANYWHERE Bfloat product(Bfloat left, Bfloat right, Rounding = rn) {
-  return nearest<Bfloat>(product(widened(left), widened(right)));
-}
-DCUFORGE_ANYWHERE Bfloat multiply_add(Bfloat left, Bfloat right, Bfloat addend, Rounding = rn) {
-  const float result = fused(widened(left), widened(right), widened(addend));
-  return nearest<Bfloat>(
-      to_odd(result, excess_of(widened(left), widened(right), widened(addend), result)));
-}
+#endif
+
+// A float has so many more bits that a sum or product may pass through one.
+#define DCUFORGE_THROUGH_FLOAT(Small)                                                          \
+  DCUFORGE_ANYWHERE Small sum(Small left, Small right, Rounding = rn) {                        \
+    return nearest<Small>(sum(widened(left), widened(right)));                                 \
+  }                                                                                            \
+  DCUFORGE_ANYWHERE Small product(Small left, Small right, Rounding = rn) {                    \
+    return nearest<Small>(product(widened(left), widened(right)));                             \
+  }                                                                                            \
+  DCUFORGE_ANYWHERE Small multiply_add(Small left, Small right, Small addend, Rounding = rn) { \
+    const float result = fused(widened(left), widened(right), widened(addend));                \
+    return nearest<Small>(                                                                     \
+        to_odd(result, excess_of(widened(left), widened(right), widened(addend), result)));    \
+  }
+DCUFORGE_THROUGH_FLOAT(Bfloat)
+DCUFORGE_THROUGH_FLOAT(SoftHalf)
+#undef DCUFORGE_THROUGH_FLOAT
 
 template <class Float>
 DCUFORGE_ANYWHERE Float negated(Float value) {
-  if constexpr (std::is_same<Float, Bfloat>::value) {
+  if constexpr (std::is_class<Float>::value) {
     return {static_cast<unsigned short>(value.bits ^ 0x8000)};
   } else {
     return -value;
@@ -155,10 +173,13 @@ DCUFORGE_ANYWHERE Float canonical_nan() {
   return bit_cast<Float, Word<sizeof(Float)>>(Word<sizeof(Float)>(-1) >> 1);
 }
 
-// A NaN loses to a number, unless `keeps_nan`. The hardware puts -0 below +0, as CUDA does.
+// A NaN loses to a number, unless `keeps_nan`. CUDA puts -0 below +0, as the GPU does.
 template <class Float>
 DCUFORGE_ANYWHERE Float larger(Float left, Float right, bool keeps_nan = false) {
   if (keeps_nan && (is_nan(left) || is_nan(right))) return canonical_nan<Float>();
+#ifndef DCUFORGE_DEVICE_PASS
+  if (widened(left) == widened(right)) return bits_of(left) < bits_of(right) ? left : right;
+#endif
   if constexpr (sizeof(Float) == 8) {
     return __builtin_fmax(left, right);
   } else {
@@ -169,6 +190,9 @@ DCUFORGE_ANYWHERE Float larger(Float left, Float right, bool keeps_nan = false) 
 template <class Float>
 DCUFORGE_ANYWHERE Float smaller(Float left, Float right, bool keeps_nan = false) {
   if (keeps_nan && (is_nan(left) || is_nan(right))) return canonical_nan<Float>();
+#ifndef DCUFORGE_DEVICE_PASS
+  if (widened(left) == widened(right)) return bits_of(left) > bits_of(right) ? left : right;
+#endif
   if constexpr (sizeof(Float) == 8) {
     return __builtin_fmin(left, right);
   } else {

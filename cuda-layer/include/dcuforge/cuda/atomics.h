@@ -1,73 +1,108 @@
-// The atomics that HIP lacks. Those for halves and bfloat16 come with their types.
+// CUDA's atomics, for the types that CUDA has them for.
+// Those for halves and bfloat16 come with their types.
 #pragma once
-#include <dcuforge/cuda/base.h>
+#pragma GCC system_header
+#include <dcuforge/cuda/update.h>
 
+// clang-format off
+#include <dcuforge/hip_view/enter.h>
 namespace dcuforge::layer {
 
-// Replaces a value by change(value) in one step, and returns the old one.
-template <class Value, class Change>
-DCUFORGE_ANYWHERE Value update(Value* address, Change change, int order = __ATOMIC_RELAXED) {
-  using Bits = Word<sizeof(Value)> __attribute__((may_alias));
-  Bits* const place = reinterpret_cast<Bits*>(address);
-  Bits seen = __atomic_load_n(place, __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n(place, &seen, bits_of<Value>(change(bit_cast<Value>(seen))),
-                                      true, order, __ATOMIC_RELAXED)) {
-  }
-  return bit_cast<Value>(seen);
+// The toolchain knows which of its GPUs add floats in hardware, and when that is safe.
+template <class Float>
+DCUFORGE_DEVICE Float add_in_device(Float* address, Float value) {
+  return atomicAdd(address, value);
 }
 
 }  // namespace dcuforge::layer
+#include <dcuforge/hip_view/leave.h>
+// clang-format on
 
-DCUFORGE_WINS DCUFORGE_DEVICE unsigned short atomicCAS(unsigned short* address,
-                                                       unsigned short expected,
-                                                       unsigned short value) {
-  __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  return expected;
-}
-
-#define DCUFORGE_BITWISE(name, operation)                                             \
-  DCUFORGE_WINS DCUFORGE_DEVICE long long name(long long* address, long long value) { \
-    return __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED);              \
+// Each has three forms. An atomic for the whole device is one for a block too.
+#define DCUFORGE_ATOMIC(name, Value, parameters, ...)                    \
+  DCUFORGE_IN_SCOPE(name, AGENT, Value, parameters, __VA_ARGS__)         \
+  DCUFORGE_IN_SCOPE(name##_block, AGENT, Value, parameters, __VA_ARGS__) \
+  DCUFORGE_IN_SCOPE(name##_system, SYSTEM, Value, parameters, __VA_ARGS__)
+#define DCUFORGE_IN_SCOPE(name, among, Value, parameters, ...) \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value name parameters {        \
+    constexpr int scope = __HIP_MEMORY_SCOPE_##among;          \
+    return __VA_ARGS__;                                        \
   }
-DCUFORGE_BITWISE(atomicAnd, and)
-DCUFORGE_BITWISE(atomicOr, or)
-DCUFORGE_BITWISE(atomicXor, xor)
-#undef DCUFORGE_BITWISE
+#define DCUFORGE_BINARY(name, Value, ...) \
+  DCUFORGE_ATOMIC(name, Value, (Value * address, Value value), __VA_ARGS__)
+#define DCUFORGE_FETCH(name, Value, operation) \
+  DCUFORGE_BINARY(name, Value, __hip_atomic_##operation(address, value, __ATOMIC_RELAXED, scope))
+#define DCUFORGE_SWAP(Value)                                                                       \
+  DCUFORGE_ATOMIC(atomicCAS, Value, (Value * address, Value expected, Value value),                \
+                  __hip_atomic_compare_exchange_strong(address, &expected, value,                  \
+                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope), \
+                  expected)
+
+#define DCUFORGE_OF_ANY_INTEGER(Value)        \
+  DCUFORGE_FETCH(atomicMin, Value, fetch_min) \
+  DCUFORGE_FETCH(atomicMax, Value, fetch_max) \
+  DCUFORGE_FETCH(atomicAnd, Value, fetch_and) \
+  DCUFORGE_FETCH(atomicOr, Value, fetch_or)   \
+  DCUFORGE_FETCH(atomicXor, Value, fetch_xor)
+#define DCUFORGE_OF_INTEGER(Value)            \
+  DCUFORGE_OF_ANY_INTEGER(Value)              \
+  DCUFORGE_FETCH(atomicAdd, Value, fetch_add) \
+  DCUFORGE_FETCH(atomicExch, Value, exchange) \
+  DCUFORGE_SWAP(Value)
+#define DCUFORGE_OF_WORD(Value)     \
+  DCUFORGE_OF_INTEGER(Value)        \
+  DCUFORGE_BINARY(atomicSub, Value, \
+                  __hip_atomic_fetch_add(address, Value(0u - value), __ATOMIC_RELAXED, scope))
+#define DCUFORGE_OF_FLOAT(Value)                                       \
+  DCUFORGE_BINARY(atomicAdd, Value,                                    \
+                  scope == __HIP_MEMORY_SCOPE_AGENT                    \
+                      ? dcuforge::layer::add_in_device(address, value) \
+                      : __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, scope))
+DCUFORGE_OF_WORD(int)
+DCUFORGE_OF_WORD(unsigned)
+DCUFORGE_OF_INTEGER(unsigned long long)
+DCUFORGE_OF_ANY_INTEGER(long long)
+DCUFORGE_SWAP(unsigned short)
+DCUFORGE_OF_FLOAT(float)
+DCUFORGE_OF_FLOAT(double)
+DCUFORGE_FETCH(atomicExch, float, exchange)
 
 // CUDA promises that each element is added in one step, and no more.
-DCUFORGE_WINS DCUFORGE_DEVICE float2 atomicAdd(float2* address, float2 value) {
-  float* const each = reinterpret_cast<float*>(address);
-  return make_float2(atomicAdd(each, value.x), atomicAdd(each + 1, value.y));
-}
-DCUFORGE_WINS DCUFORGE_DEVICE float4 atomicAdd(float4* address, float4 value) {
-  float* const each = reinterpret_cast<float*>(address);
-  return make_float4(atomicAdd(each, value.x), atomicAdd(each + 1, value.y),
-                     atomicAdd(each + 2, value.z), atomicAdd(each + 3, value.w));
-}
+#define DCUFORGE_ELEMENT(name)                                               \
+  (scope == __HIP_MEMORY_SCOPE_AGENT ? atomicAdd(&address->name, value.name) \
+                                     : atomicAdd_system(&address->name, value.name))
+DCUFORGE_BINARY(atomicAdd, float2, make_float2(DCUFORGE_ELEMENT(x), DCUFORGE_ELEMENT(y)))
+DCUFORGE_BINARY(atomicAdd, float4,
+                make_float4(DCUFORGE_ELEMENT(x), DCUFORGE_ELEMENT(y), DCUFORGE_ELEMENT(z),
+                            DCUFORGE_ELEMENT(w)))
 
-// An atomic for the whole device is one for a block too.
-#define DCUFORGE_FOR_A_BLOCK(name)                                                         \
-  template <class Value, class... Operands>                                                \
-  DCUFORGE_WINS DCUFORGE_DEVICE Value name##_block(Value* address, Operands... operands) { \
-    return name(address, static_cast<Value>(operands)...);                                 \
+// HIP has only the form for a device.
+#define DCUFORGE_WRAPPING(name, ...)                                                        \
+  DCUFORGE_WINS DCUFORGE_DEVICE unsigned name##_block(unsigned* address, unsigned limit) {  \
+    return name(address, limit);                                                            \
+  }                                                                                         \
+  DCUFORGE_WINS DCUFORGE_DEVICE unsigned name##_system(unsigned* address, unsigned limit) { \
+    return dcuforge::layer::update(address, [=](unsigned old) { return __VA_ARGS__; });     \
   }
-DCUFORGE_FOR_A_BLOCK(atomicAdd)
-DCUFORGE_FOR_A_BLOCK(atomicSub)
-DCUFORGE_FOR_A_BLOCK(atomicExch)
-DCUFORGE_FOR_A_BLOCK(atomicMin)
-DCUFORGE_FOR_A_BLOCK(atomicMax)
-DCUFORGE_FOR_A_BLOCK(atomicInc)
-DCUFORGE_FOR_A_BLOCK(atomicDec)
-DCUFORGE_FOR_A_BLOCK(atomicCAS)
-DCUFORGE_FOR_A_BLOCK(atomicAnd)
-DCUFORGE_FOR_A_BLOCK(atomicOr)
-DCUFORGE_FOR_A_BLOCK(atomicXor)
-#undef DCUFORGE_FOR_A_BLOCK
+DCUFORGE_WRAPPING(atomicInc, old >= limit ? 0 : old + 1)
+DCUFORGE_WRAPPING(atomicDec, old == 0 || old > limit ? limit : old - 1)
 
-DCUFORGE_WINS DCUFORGE_DEVICE unsigned atomicInc_system(unsigned* address, unsigned limit) {
-  return dcuforge::layer::update(address, [=](unsigned old) { return old >= limit ? 0 : old + 1; });
-}
-DCUFORGE_WINS DCUFORGE_DEVICE unsigned atomicDec_system(unsigned* address, unsigned limit) {
-  return dcuforge::layer::update(
-      address, [=](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });
-}
+#define DCUFORGE_OF_16_BYTES(name, ...)                                                \
+  template <class Value>                                                               \
+  __device__ dcuforge::layer::If<sizeof(Value) == 16, Value> name(Value*, __VA_ARGS__) \
+      DCUFORGE_REFUSED("the GPU has no atomics of 16 bytes");
+DCUFORGE_OF_16_BYTES(atomicCAS, Value, Value)
+DCUFORGE_OF_16_BYTES(atomicExch, Value)
+
+#undef DCUFORGE_OF_16_BYTES
+#undef DCUFORGE_WRAPPING
+#undef DCUFORGE_ELEMENT
+#undef DCUFORGE_OF_FLOAT
+#undef DCUFORGE_OF_WORD
+#undef DCUFORGE_OF_INTEGER
+#undef DCUFORGE_OF_ANY_INTEGER
+#undef DCUFORGE_SWAP
+#undef DCUFORGE_FETCH
+#undef DCUFORGE_BINARY
+#undef DCUFORGE_IN_SCOPE
+#undef DCUFORGE_ATOMIC

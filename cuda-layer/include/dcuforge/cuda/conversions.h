@@ -3,7 +3,14 @@
 // The hardware stays in its mode "nearest". Another mode takes that result,
 // and steps to a neighbour if the exact value lies on the wrong side.
 #pragma once
+#pragma GCC system_header
 #include <dcuforge/cuda/base.h>
+
+// clang-format off
+#define DCUFORGE_EACH_INTEGER(each)                                                 \
+  each(char) each(signed char) each(unsigned char) each(short) each(unsigned short) \
+  each(int) each(unsigned) each(long) each(unsigned long) each(long long) each(unsigned long long)
+// clang-format on
 
 namespace dcuforge::layer {
 
@@ -33,9 +40,78 @@ DCUFORGE_ANYWHERE Bfloat nearest<Bfloat>(float value) {
                                                      : (bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
 }
 
-#ifdef __HIPCC__
+// The bits of the nearest magnitude in a narrower format, were its exponent unlimited.
+template <int Fraction, int Bias>
+DCUFORGE_ANYWHERE unsigned narrowed_magnitude(float value) {
+  const unsigned bits = bits_of(value), significand = (bits & 0x7fffff) | 0x800000;
+  const int exponent = int(bits >> 23 & 0xff) - 127 + Bias, kept = exponent < 1 ? 1 : exponent;
+  const int dropped = 23 - Fraction + kept - exponent;
+  if (dropped > 24) return 0;
+  const unsigned half_to_even = (1u << (dropped - 1)) - 1 + (significand >> dropped & 1);
+  return ((kept - 1) << Fraction) + ((significand + half_to_even) >> dropped);
+}
+
+// The value of a finite magnitude in such a format.
+template <int Fraction, int Bias>
+DCUFORGE_ANYWHERE float widened_magnitude(unsigned bits) {
+  if (bits >> Fraction == 0) return float(bits) / (1 << (Bias - 1 + Fraction));
+  return bit_cast<float>((bits << (23 - Fraction)) + ((127 - Bias) << 23));
+}
+
+// A host's compiler may have no _Float16, or no library for it.
+struct SoftHalf {
+  unsigned short bits;
+};
+
+DCUFORGE_ANYWHERE float widened(SoftHalf value) {
+  const unsigned bits = value.bits & 0x7fff;
+  const float size = bits < 0x7c00    ? widened_magnitude<10, 15>(bits)
+                     : bits == 0x7c00 ? __builtin_inff()
+                                      : __builtin_nanf("");
+  return value.bits >> 15 ? -size : size;
+}
+template <>
+DCUFORGE_ANYWHERE SoftHalf nearest<SoftHalf>(float value) {
+  if (value != value) return {0x7fff};
+  const unsigned size = narrowed_magnitude<10, 15>(value), sign = bits_of(value) >> 31 << 15;
+  return {static_cast<unsigned short>(sign | (size < 0x7c00 ? size : 0x7c00))};
+}
+
+#ifdef DCUFORGE_GPU_COMPILER
 DCUFORGE_ANYWHERE float widened(_Float16 value) { return value; }
 #endif
+
+#ifdef DCUFORGE_DEVICE_PASS
+using Half = _Float16;
+#else
+using Half = SoftHalf;
+#endif
+
+// The 8-bit floats e4m3 and e5m2, by the bits of their fraction. e4m3 has no infinity.
+template <int Fraction>
+DCUFORGE_ANYWHERE unsigned char to_fp8(float value, bool saturates = true) {
+  constexpr unsigned largest = Fraction == 3 ? 0x7e : 0x7b;
+  if (value != value) return 0x7f;
+  const unsigned size = narrowed_magnitude < Fraction, Fraction == 3 ? 7 : 15 > (value);
+  const unsigned overflowed = saturates ? largest : largest + 1;
+  return bits_of(value) >> 31 << 7 | (size > largest ? overflowed : size);
+}
+
+template <int Fraction>
+DCUFORGE_ANYWHERE float from_fp8(unsigned char bits) {
+  if (Fraction == 2) return widened(bit_cast<Half, unsigned short>(bits << 8));
+  if ((bits & 0x7f) == 0x7f) return bit_cast<float>(0x7fffffff);
+  const float size = widened_magnitude<3, 7>(bits & 0x7f);
+  return bits >> 7 ? -size : size;
+}
+
+template <class One, class Pair>
+DCUFORGE_ANYWHERE One half_of(const Pair& pair, int index) {
+  struct Halves {
+    unsigned short each[2];
+  };
+  return bit_cast<One>(bit_cast<Halves>(pair).each[index]);
+}
 
 template <class Number>
 DCUFORGE_ANYWHERE int compared(Number left, Number right) {
@@ -75,6 +151,11 @@ DCUFORGE_ANYWHERE float to_odd(float to_nearest, int excess) {
   return bit_cast<float>(bits_of(directed(to_nearest, excess, rz)) | (excess != 0));
 }
 
+template <class Exact>
+DCUFORGE_ANYWHERE float to_odd(Exact value) {
+  return to_odd(float(value), excess_of(value, float(value)));
+}
+
 template <class Float>
 DCUFORGE_ANYWHERE Float whole(Float value, Rounding mode) {
   if constexpr (sizeof(Float) == 2) {
@@ -110,7 +191,7 @@ DCUFORGE_ANYWHERE To converted(From from, Rounding mode = rn) {
   if constexpr (std::is_integral<To>::value) {
     return to_integer<To>(value, mode);
   } else if constexpr (sizeof(To) == 2) {
-    const float odd = to_odd(float(value), excess_of(value, float(value)));
+    const float odd = to_odd(value);
     const To rounded = nearest<To>(odd);
     return directed(rounded, compared(odd, widened(rounded)), mode);
   } else {

@@ -5,9 +5,13 @@
 // These build on HIP's runtime, which that has read.
 #include <dcuforge/cuda/atomics.h>
 #include <dcuforge/cuda/branches.h>
+#include <dcuforge/cuda/extremes.h>
 #include <dcuforge/cuda/floats.h>
+#include <dcuforge/cuda/host_maths.h>
 #include <dcuforge/cuda/integers.h>
+#include <dcuforge/cuda/maths.h>
 #include <dcuforge/cuda/memory.h>
+#include <dcuforge/cuda/ordered_atomics.h>
 #include <dcuforge/cuda/ptx/all.h>
 #include <dcuforge/cuda/simd.h>
 #include <dcuforge/cuda/warps.h>
@@ -19,3 +23,7 @@
 DCUFORGE_WINS DCUFORGE_DEVICE void __trap() { __builtin_trap(); }
 // CUDA allows any time from none to twice what is asked.
 DCUFORGE_WINS DCUFORGE_DEVICE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
+DCUFORGE_DEVICE void __assertfail(const char* message, const char* file, unsigned line,
+                                  const char* function, size_t) {
+  __assert_fail(message, file, line, function);
+}

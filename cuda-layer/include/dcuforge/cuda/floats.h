@@ -1,6 +1,7 @@
 // CUDA's intrinsics for floats and doubles that name a rounding mode.
 // HIP lacks most, lets the compiler fuse the rest, and leaves a conversion out of range undefined.
 #pragma once
+#pragma GCC system_header
 #include <dcuforge/cuda/arithmetic.h>
 
 #define DCUFORGE_INTRINSIC(Result, name, parameters, ...) \
@@ -48,8 +49,3 @@ DCUFORGE_INTRINSIC(float, __saturatef, (float x), saturated(x))
 #undef DCUFORGE_INTRINSIC
 
 DCUFORGE_WINS DCUFORGE_DEVICE float __frsqrt_rn(float x) { return float(1 / __ocml_sqrt_f64(x)); }
-// clang 17 loses the sign of a zero here.
-DCUFORGE_WINS DCUFORGE_DEVICE float roundf(float x) {
-  return __builtin_copysignf(__builtin_roundf(x), x);
-}
-DCUFORGE_WINS DCUFORGE_DEVICE float __tanhf(float x) { return __ocml_tanh_f32(x); }

@@ -1,5 +1,6 @@
 // CUDA's integer intrinsics, where HIP lacks them or gives another value or type.
 #pragma once
+#pragma GCC system_header
 #include <dcuforge/cuda/base.h>
 
 namespace dcuforge::layer {
@@ -27,7 +28,7 @@ DCUFORGE_DEVICE int part_of(unsigned word, int index) {
 // Adds the products of two words' parts. Each side is signed or not as its type is.
 template <int Bits, class Left, class Right>
 DCUFORGE_DEVICE unsigned dot_product(Left left, Right right, unsigned total) {
-#if defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_sdot4) && \
+#if defined(DCUFORGE_DEVICE_PASS) && __has_builtin(__builtin_amdgcn_sdot4) && \
     __has_builtin(__builtin_amdgcn_udot4)
   constexpr bool is_signed = std::is_signed<Left>::value,
                  is_mixed = is_signed != std::is_signed<Right>::value;
@@ -50,15 +51,6 @@ DCUFORGE_DEVICE unsigned halves_by_bytes(Left left, Right right, unsigned total,
   }
   return total;
 }
-
-// CUDA's min and max take mixed signs and floats, and convert as the operator `<` does.
-// HIP's would cut both to int.
-template <class Left, class Right, class Common = decltype(Plain<Left>() + Plain<Right>())>
-using Compared =
-    If<std::is_arithmetic<Plain<Left>>::value && std::is_arithmetic<Plain<Right>>::value &&
-           std::is_integral<Plain<Left>>::value == std::is_integral<Plain<Right>>::value &&
-           sizeof(Plain<Left>) >= 4 && sizeof(Plain<Right>) >= 4 && sizeof(Common) <= 8,
-       Common>;
 
 }  // namespace dcuforge::layer
 
@@ -132,19 +124,3 @@ DCUFORGE_DOT_PRODUCTS(unsigned, uchar4, ushort2)
 #undef DCUFORGE_OF_VECTORS
 #undef DCUFORGE_DOT_PRODUCTS
 #undef DCUFORGE_INTRINSIC
-
-#define DCUFORGE_EXTREME(name, order, of_floats)                                            \
-  template <class Left, class Right, class Common = dcuforge::layer::Compared<Left, Right>> \
-  DCUFORGE_WINS DCUFORGE_ANYWHERE Common(name)(Left x, Right y) {                           \
-    if constexpr (std::is_floating_point<Common>::value) return Common(of_floats(x, y));    \
-    return Common(x) order Common(y) ? Common(x) : Common(y);                               \
-  }                                                                                         \
-  DCUFORGE_NAMED_EXTREME(u##name, unsigned, order)                                          \
-  DCUFORGE_NAMED_EXTREME(ll##name, long long, order)                                        \
-  DCUFORGE_NAMED_EXTREME(ull##name, unsigned long long, order)
-#define DCUFORGE_NAMED_EXTREME(name, Integer, order) \
-  DCUFORGE_WINS DCUFORGE_ANYWHERE Integer name(Integer x, Integer y) { return x order y ? x : y; }
-DCUFORGE_EXTREME(min, <, __builtin_fmin)
-DCUFORGE_EXTREME(max, >, __builtin_fmax)
-#undef DCUFORGE_NAMED_EXTREME
-#undef DCUFORGE_EXTREME

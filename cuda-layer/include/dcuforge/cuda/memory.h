@@ -1,5 +1,6 @@
 // Loads and stores with cache hints, address spaces, and copies that CUDA makes in the background.
 #pragma once
+#pragma GCC system_header
 #include <dcuforge/cuda/base.h>
 
 namespace dcuforge::layer {
@@ -63,6 +64,7 @@ DCUFORGE_DEVICE void copy_together(void* target, const void* source, size_t byte
   DCUFORGE_WINS DCUFORGE_DEVICE void name(Value* address, std::decay_t<Value> value) { \
     *address = value;                                                                  \
   }
+DCUFORGE_LOAD(__ldg, *address)
 DCUFORGE_LOAD(__ldca, *address)
 DCUFORGE_LOAD(__ldcs, *address)
 DCUFORGE_LOAD(__ldlu, *address)
@@ -84,6 +86,10 @@ DCUFORGE_WINS DCUFORGE_DEVICE unsigned __isLocal(const void* address) {
 DCUFORGE_WINS DCUFORGE_DEVICE unsigned __isGlobal(const void* address) {
   return !__isShared(address) && !__isLocal(address);
 }
+#define DCUFORGE_NO_SUCH_SPACE DCUFORGE_REFUSED("the GPU keeps constants in global memory")
+DCUFORGE_WINS __device__ unsigned __isConstant(const void*) DCUFORGE_NO_SUCH_SPACE;
+DCUFORGE_WINS __device__ unsigned __isGridConstant(const void*) DCUFORGE_NO_SUCH_SPACE;
+#undef DCUFORGE_NO_SUCH_SPACE
 
 // A pointer into shared or local memory has the offset as its lower half.
 DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_shared(const void* address) {
@@ -95,6 +101,9 @@ DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_local(const void* address
 DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_global(const void* address) {
   return reinterpret_cast<size_t>(address);
 }
+DCUFORGE_WINS DCUFORGE_DEVICE size_t __cvta_generic_to_constant(const void* address) {
+  return __cvta_generic_to_global(address);
+}
 DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_shared_to_generic(size_t offset) {
   return dcuforge::layer::in_shared(offset);
 }
@@ -103,6 +112,9 @@ DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_local_to_generic(size_t offset) {
 }
 DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_global_to_generic(size_t address) {
   return reinterpret_cast<void*>(address);
+}
+DCUFORGE_WINS DCUFORGE_DEVICE void* __cvta_constant_to_generic(size_t address) {
+  return __cvta_global_to_generic(address);
 }
 
 DCUFORGE_WINS DCUFORGE_DEVICE void __pipeline_memcpy_async(void* target, const void* source,

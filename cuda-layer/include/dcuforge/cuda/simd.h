@@ -1,5 +1,6 @@
 // CUDA's SIMD intrinsics: the same operation on each byte or each half of a word.
 #pragma once
+#pragma GCC system_header
 #include <dcuforge/cuda/base.h>
 
 namespace dcuforge::layer {

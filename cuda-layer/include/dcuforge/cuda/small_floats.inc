@@ -9,6 +9,9 @@
 #define DCUFORGE_IN(value) dcuforge::layer::bit_cast<DCUFORGE_NUMBER>(value)
 #define DCUFORGE_OUT(...) dcuforge::layer::bit_cast<DCUFORGE_ONE>(dcuforge::layer::__VA_ARGS__)
 #define DCUFORGE_FLOAT(value) dcuforge::layer::widened(DCUFORGE_IN(value))
+// In some releases of HIP a pair's members are integers, so they are not named here.
+#define DCUFORGE_LOW(pair) dcuforge::layer::half_of<DCUFORGE_ONE>(pair, 0)
+#define DCUFORGE_HIGH(pair) dcuforge::layer::half_of<DCUFORGE_ONE>(pair, 1)
 
 #define DCUFORGE_FROM(name, From, mode)                                        \
   DCUFORGE_FUNCTION DCUFORGE_ONE name(From x) {                                \
@@ -61,32 +64,108 @@ DCUFORGE_PAIR(DCUFORGE_NAMED2(__floats2, _rn), (float low, float high), DCUFORGE
               DCUFORGE_ROUNDED(high))
 DCUFORGE_PAIR(DCUFORGE_NAMED2(__float22, _rn), (float2 pair), DCUFORGE_ROUNDED(pair.x),
               DCUFORGE_ROUNDED(pair.y))
-DCUFORGE_PAIR(DCUFORGE_NAMED2(__low2, ), (DCUFORGE_TWO pair), pair.x, pair.x)
-DCUFORGE_PAIR(DCUFORGE_NAMED2(__high2, ), (DCUFORGE_TWO pair), pair.y, pair.y)
-DCUFORGE_PAIR(DCUFORGE_NAMED2(__lows2, ), (DCUFORGE_TWO left, DCUFORGE_TWO right), left.x, right.x)
-DCUFORGE_PAIR(DCUFORGE_NAMED2(__highs2, ), (DCUFORGE_TWO left, DCUFORGE_TWO right), left.y, right.y)
-DCUFORGE_PAIR(__lowhigh2highlow, (DCUFORGE_TWO pair), pair.y, pair.x)
-DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__low2, )(DCUFORGE_TWO pair) { return pair.x; }
-DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__high2, )(DCUFORGE_TWO pair) { return pair.y; }
-DCUFORGE_FUNCTION float __low2float(DCUFORGE_TWO pair) { return DCUFORGE_FLOAT(pair.x); }
-DCUFORGE_FUNCTION float __high2float(DCUFORGE_TWO pair) { return DCUFORGE_FLOAT(pair.y); }
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__low2, ), (DCUFORGE_TWO pair), DCUFORGE_LOW(pair),
+              DCUFORGE_LOW(pair))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__high2, ), (DCUFORGE_TWO pair), DCUFORGE_HIGH(pair),
+              DCUFORGE_HIGH(pair))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__lows2, ), (DCUFORGE_TWO left, DCUFORGE_TWO right),
+              DCUFORGE_LOW(left), DCUFORGE_LOW(right))
+DCUFORGE_PAIR(DCUFORGE_NAMED2(__highs2, ), (DCUFORGE_TWO left, DCUFORGE_TWO right),
+              DCUFORGE_HIGH(left), DCUFORGE_HIGH(right))
+DCUFORGE_PAIR(__lowhigh2highlow, (DCUFORGE_TWO pair), DCUFORGE_HIGH(pair), DCUFORGE_LOW(pair))
+DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__low2, )(DCUFORGE_TWO pair) {
+  return DCUFORGE_LOW(pair);
+}
+DCUFORGE_FUNCTION DCUFORGE_ONE DCUFORGE_NAMED(__high2, )(DCUFORGE_TWO pair) {
+  return DCUFORGE_HIGH(pair);
+}
+DCUFORGE_FUNCTION float __low2float(DCUFORGE_TWO pair) {
+  return DCUFORGE_FLOAT(DCUFORGE_LOW(pair));
+}
+DCUFORGE_FUNCTION float __high2float(DCUFORGE_TWO pair) {
+  return DCUFORGE_FLOAT(DCUFORGE_HIGH(pair));
+}
 DCUFORGE_FUNCTION float2 DCUFORGE_NAMED2(__, 2float2)(DCUFORGE_TWO pair) {
-  return make_float2(DCUFORGE_FLOAT(pair.x), DCUFORGE_FLOAT(pair.y));
+  return make_float2(DCUFORGE_FLOAT(DCUFORGE_LOW(pair)), DCUFORGE_FLOAT(DCUFORGE_HIGH(pair)));
 }
 
-#ifdef __HIPCC__
-#define DCUFORGE_UNARY(one, two, ...)                                  \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE one(DCUFORGE_ONE value) { \
-    const auto x = DCUFORGE_IN(value);                                 \
-    return DCUFORGE_OUT(__VA_ARGS__);                                  \
-  }                                                                    \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO two(DCUFORGE_TWO pair) {  \
-    return DCUFORGE_TWO(one(pair.x), one(pair.y));                     \
+#define DCUFORGE_UNARY(where, one, two, ...)                                \
+  DCUFORGE_WINS where DCUFORGE_ONE one(DCUFORGE_ONE value) {                \
+    const auto x = DCUFORGE_IN(value);                                      \
+    return DCUFORGE_OUT(__VA_ARGS__);                                       \
+  }                                                                         \
+  DCUFORGE_WINS where DCUFORGE_TWO two(DCUFORGE_TWO pair) {                 \
+    return DCUFORGE_TWO(one(DCUFORGE_LOW(pair)), one(DCUFORGE_HIGH(pair))); \
   }
-#define DCUFORGE_BY_FLOAT(name, function) \
-  DCUFORGE_UNARY(h##name, h2##name, nearest<DCUFORGE_NUMBER>(function(dcuforge::layer::widened(x))))
-DCUFORGE_UNARY(__habs, __habs2, magnitude(x))
-DCUFORGE_UNARY(__hneg, __hneg2, negated(x))
+DCUFORGE_UNARY(DCUFORGE_ANYWHERE, __habs, __habs2, magnitude(x))
+DCUFORGE_UNARY(DCUFORGE_ANYWHERE, __hneg, __hneg2, negated(x))
+
+#define DCUFORGE_BINARY(one, two, ...)                                        \
+  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) { \
+    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                 \
+    return DCUFORGE_OUT(__VA_ARGS__);                                         \
+  }                                                                           \
+  DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right),                 \
+                one(DCUFORGE_LOW(left), DCUFORGE_LOW(right)),                 \
+                one(DCUFORGE_HIGH(left), DCUFORGE_HIGH(right)))
+#define DCUFORGE_BASIC(name, ...)                     \
+  DCUFORGE_BINARY(name, name##2, __VA_ARGS__)         \
+  DCUFORGE_BINARY(name##_rn, name##2_rn, __VA_ARGS__) \
+  DCUFORGE_BINARY(name##_sat, name##2_sat, saturated(dcuforge::layer::__VA_ARGS__))
+DCUFORGE_BASIC(__hadd, sum(x, y))
+DCUFORGE_BASIC(__hsub, sum(x, dcuforge::layer::negated(y)))
+DCUFORGE_BASIC(__hmul, product(x, y))
+DCUFORGE_BINARY(__hdiv, __h2div,
+                nearest<DCUFORGE_NUMBER>(dcuforge::layer::widened(x) / dcuforge::layer::widened(y)))
+DCUFORGE_BINARY(__hmax, __hmax2, larger(x, y))
+DCUFORGE_BINARY(__hmin, __hmin2, smaller(x, y))
+DCUFORGE_BINARY(__hmax_nan, __hmax2_nan, larger(x, y, true))
+DCUFORGE_BINARY(__hmin_nan, __hmin2_nan, smaller(x, y, true))
+
+// A comparison that ends in `u` also holds if either side is a NaN.
+#define DCUFORGE_COMPARISON(name, test)                                                 \
+  DCUFORGE_FUNCTION bool __h##name(DCUFORGE_ONE left, DCUFORGE_ONE right) {             \
+    const float x = DCUFORGE_FLOAT(left), y = DCUFORGE_FLOAT(right);                    \
+    return test;                                                                        \
+  }                                                                                     \
+  DCUFORGE_FUNCTION bool __hb##name##2(DCUFORGE_TWO left, DCUFORGE_TWO right) {         \
+    return __h##name(DCUFORGE_LOW(left), DCUFORGE_LOW(right)) &&                        \
+           __h##name(DCUFORGE_HIGH(left), DCUFORGE_HIGH(right));                        \
+  }                                                                                     \
+  DCUFORGE_FUNCTION unsigned __h##name##2_mask(DCUFORGE_TWO left, DCUFORGE_TWO right) { \
+    return __h##name(DCUFORGE_LOW(left), DCUFORGE_LOW(right)) * 0xffffu |               \
+           __h##name(DCUFORGE_HIGH(left), DCUFORGE_HIGH(right)) * 0xffff0000u;          \
+  }                                                                                     \
+  DCUFORGE_PAIR(__h##name##2, (DCUFORGE_TWO left, DCUFORGE_TWO right),                  \
+                DCUFORGE_ROUNDED(__h##name(DCUFORGE_LOW(left), DCUFORGE_LOW(right))),   \
+                DCUFORGE_ROUNDED(__h##name(DCUFORGE_HIGH(left), DCUFORGE_HIGH(right))))
+// clang-format off: it takes `x < y || x > y` for a template.
+DCUFORGE_COMPARISON(eq, x == y)
+DCUFORGE_COMPARISON(ne, x < y || x > y)
+DCUFORGE_COMPARISON(lt, x < y)
+DCUFORGE_COMPARISON(le, x <= y)
+DCUFORGE_COMPARISON(gt, x > y)
+DCUFORGE_COMPARISON(ge, x >= y)
+DCUFORGE_COMPARISON(equ, !(x < y || x > y))
+DCUFORGE_COMPARISON(neu, x != y)
+DCUFORGE_COMPARISON(ltu, !(x >= y))
+DCUFORGE_COMPARISON(leu, !(x > y))
+DCUFORGE_COMPARISON(gtu, !(x <= y))
+DCUFORGE_COMPARISON(geu, !(x < y))
+// clang-format on
+
+DCUFORGE_FUNCTION bool __hisnan(DCUFORGE_ONE x) { return dcuforge::layer::is_nan(DCUFORGE_IN(x)); }
+DCUFORGE_PAIR(__hisnan2, (DCUFORGE_TWO pair), DCUFORGE_ROUNDED(__hisnan(DCUFORGE_LOW(pair))),
+              DCUFORGE_ROUNDED(__hisnan(DCUFORGE_HIGH(pair))))
+DCUFORGE_FUNCTION int __hisinf(DCUFORGE_ONE x) {
+  return __builtin_isinf(DCUFORGE_FLOAT(x)) ? dcuforge::layer::compared(DCUFORGE_FLOAT(x), 0.0f)
+                                            : 0;
+}
+
+#ifdef DCUFORGE_GPU_COMPILER
+#define DCUFORGE_BY_FLOAT(name, function)            \
+  DCUFORGE_UNARY(DCUFORGE_DEVICE, h##name, h2##name, \
+                 nearest<DCUFORGE_NUMBER>(function(dcuforge::layer::widened(x))))
 DCUFORGE_BY_FLOAT(ceil, ceilf)
 DCUFORGE_BY_FLOAT(floor, floorf)
 DCUFORGE_BY_FLOAT(rint, rintf)
@@ -105,37 +184,17 @@ DCUFORGE_BY_FLOAT(cos, cosf)
 DCUFORGE_BY_FLOAT(tanh, tanhf)
 DCUFORGE_BY_FLOAT(tanh_approx, tanhf)
 
-#define DCUFORGE_BINARY(one, two, ...)                                              \
-  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) {       \
-    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                       \
-    return DCUFORGE_OUT(__VA_ARGS__);                                               \
-  }                                                                                 \
-  DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right), one(left.x, right.x), \
-                one(left.y, right.y))
-#define DCUFORGE_BASIC(name, ...)                     \
-  DCUFORGE_BINARY(name, name##2, __VA_ARGS__)         \
-  DCUFORGE_BINARY(name##_rn, name##2_rn, __VA_ARGS__) \
-  DCUFORGE_BINARY(name##_sat, name##2_sat, saturated(dcuforge::layer::__VA_ARGS__))
-DCUFORGE_BASIC(__hadd, sum(x, y))
-DCUFORGE_BASIC(__hsub, sum(x, dcuforge::layer::negated(y)))
-DCUFORGE_BASIC(__hmul, product(x, y))
-DCUFORGE_BINARY(__hdiv, __h2div,
-                nearest<DCUFORGE_NUMBER>(dcuforge::layer::widened(x) / dcuforge::layer::widened(y)))
-DCUFORGE_BINARY(__hmax, __hmax2, larger(x, y))
-DCUFORGE_BINARY(__hmin, __hmin2, smaller(x, y))
-DCUFORGE_BINARY(__hmax_nan, __hmax2_nan, larger(x, y, true))
-DCUFORGE_BINARY(__hmin_nan, __hmin2_nan, smaller(x, y, true))
-
-#define DCUFORGE_FUSED(suffix, finish)                                                       \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y,  \
-                                                            DCUFORGE_ONE z) {                \
-    const auto result =                                                                      \
-        dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));       \
-    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                          \
-  }                                                                                          \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y, \
-                                                             DCUFORGE_TWO z) {               \
-    return DCUFORGE_TWO(__hfma##suffix(x.x, y.x, z.x), __hfma##suffix(x.y, y.y, z.y));       \
+#define DCUFORGE_FUSED(suffix, finish)                                                         \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y,    \
+                                                            DCUFORGE_ONE z) {                  \
+    const auto result =                                                                        \
+        dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));         \
+    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                            \
+  }                                                                                            \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y,   \
+                                                             DCUFORGE_TWO z) {                 \
+    return DCUFORGE_TWO(__hfma##suffix(DCUFORGE_LOW(x), DCUFORGE_LOW(y), DCUFORGE_LOW(z)),     \
+                        __hfma##suffix(DCUFORGE_HIGH(x), DCUFORGE_HIGH(y), DCUFORGE_HIGH(z))); \
   }
 DCUFORGE_FUSED(, )
 DCUFORGE_FUSED(_sat, dcuforge::layer::saturated)
@@ -144,65 +203,27 @@ DCUFORGE_FUSED(_relu, dcuforge::layer::rectified)
 // Each pair is a complex number.
 DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO y,
                                                     DCUFORGE_TWO z) {
-  return DCUFORGE_TWO(__hfma(__hneg(x.y), y.y, __hfma(x.x, y.x, z.x)),
-                      __hfma(x.y, y.x, __hfma(x.x, y.y, z.y)));
+  return DCUFORGE_TWO(__hfma(__hneg(DCUFORGE_HIGH(x)), DCUFORGE_HIGH(y),
+                             __hfma(DCUFORGE_LOW(x), DCUFORGE_LOW(y), DCUFORGE_LOW(z))),
+                      __hfma(DCUFORGE_HIGH(x), DCUFORGE_LOW(y),
+                             __hfma(DCUFORGE_LOW(x), DCUFORGE_HIGH(y), DCUFORGE_HIGH(z))));
 }
 
-// A comparison that ends in `u` also holds if either side is a NaN.
-#define DCUFORGE_COMPARISON(name, test)                                                     \
-  DCUFORGE_FUNCTION bool __h##name(DCUFORGE_ONE left, DCUFORGE_ONE right) {                 \
-    const float x = DCUFORGE_FLOAT(left), y = DCUFORGE_FLOAT(right);                        \
-    return test;                                                                            \
-  }                                                                                         \
-  DCUFORGE_FUNCTION bool __hb##name##2(DCUFORGE_TWO left, DCUFORGE_TWO right) {             \
-    return __h##name(left.x, right.x) && __h##name(left.y, right.y);                        \
-  }                                                                                         \
-  DCUFORGE_FUNCTION unsigned __h##name##2_mask(DCUFORGE_TWO left, DCUFORGE_TWO right) {     \
-    return __h##name(left.x, right.x) * 0xffffu | __h##name(left.y, right.y) * 0xffff0000u; \
-  }                                                                                         \
-  DCUFORGE_PAIR(__h##name##2, (DCUFORGE_TWO left, DCUFORGE_TWO right),                      \
-                DCUFORGE_ROUNDED(__h##name(left.x, right.x)),                               \
-                DCUFORGE_ROUNDED(__h##name(left.y, right.y)))
-// clang-format off: it takes `x < y || x > y` for a template.
-DCUFORGE_COMPARISON(eq, x == y)
-DCUFORGE_COMPARISON(ne, x < y || x > y)
-DCUFORGE_COMPARISON(lt, x < y)
-DCUFORGE_COMPARISON(le, x <= y)
-DCUFORGE_COMPARISON(gt, x > y)
-DCUFORGE_COMPARISON(ge, x >= y)
-DCUFORGE_COMPARISON(equ, !(x < y || x > y))
-DCUFORGE_COMPARISON(neu, x != y)
-DCUFORGE_COMPARISON(ltu, !(x >= y))
-DCUFORGE_COMPARISON(leu, !(x > y))
-DCUFORGE_COMPARISON(gtu, !(x <= y))
-DCUFORGE_COMPARISON(geu, !(x < y))
-// clang-format on
-
-DCUFORGE_FUNCTION bool __hisnan(DCUFORGE_ONE x) { return dcuforge::layer::is_nan(DCUFORGE_IN(x)); }
-DCUFORGE_PAIR(__hisnan2, (DCUFORGE_TWO pair), DCUFORGE_ROUNDED(__hisnan(pair.x)),
-              DCUFORGE_ROUNDED(__hisnan(pair.y)))
-DCUFORGE_FUNCTION int __hisinf(DCUFORGE_ONE x) {
-  return __builtin_isinf(DCUFORGE_FLOAT(x)) ? dcuforge::layer::compared(DCUFORGE_FLOAT(x), 0.0f)
-                                            : 0;
-}
-
-#define DCUFORGE_ACCESS(Value, add)                                                      \
-  DCUFORGE_WINS DCUFORGE_DEVICE Value __ldg(const Value* address) { return *address; }   \
+#define DCUFORGE_ATOMIC_ADD(Value, add)                                                  \
   DCUFORGE_WINS DCUFORGE_DEVICE Value atomicAdd(Value* address, Value value) {           \
     return dcuforge::layer::update(address, [=](Value old) { return add(old, value); }); \
   }
-DCUFORGE_ACCESS(DCUFORGE_ONE, __hadd)
-DCUFORGE_ACCESS(DCUFORGE_TWO, __hadd2)
+DCUFORGE_ATOMIC_ADD(DCUFORGE_ONE, __hadd)
+DCUFORGE_ATOMIC_ADD(DCUFORGE_TWO, __hadd2)
+#endif
 
-#undef DCUFORGE_ACCESS
+#undef DCUFORGE_ATOMIC_ADD
 #undef DCUFORGE_COMPARISON
 #undef DCUFORGE_FUSED
 #undef DCUFORGE_BASIC
 #undef DCUFORGE_BINARY
 #undef DCUFORGE_BY_FLOAT
 #undef DCUFORGE_UNARY
-#endif
-
 #undef DCUFORGE_ROUNDED
 #undef DCUFORGE_PAIR
 #undef DCUFORGE_BITS
@@ -210,6 +231,8 @@ DCUFORGE_ACCESS(DCUFORGE_TWO, __hadd2)
 #undef DCUFORGE_WITH_INTEGER
 #undef DCUFORGE_TO
 #undef DCUFORGE_FROM
+#undef DCUFORGE_HIGH
+#undef DCUFORGE_LOW
 #undef DCUFORGE_FLOAT
 #undef DCUFORGE_OUT
 #undef DCUFORGE_IN

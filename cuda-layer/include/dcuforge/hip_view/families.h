@@ -4,6 +4,7 @@
 #pragma GCC system_header
 
 #ifndef DCUFORGE_PORTED
+#include <dcuforge/hip_view/numbers.h>
 #include <dcuforge/hip_view/platform.h>
 #include <dcuforge/hip_view/vectors.h>
 #endif

@@ -1,0 +1,5 @@
+// Device code has these functions without an include, and host code has none of them.
+#ifndef __DEVICE_DOUBLE_FUNCTIONS_H__
+#define __DEVICE_DOUBLE_FUNCTIONS_H__
+#include <cuda_runtime.h>
+#endif

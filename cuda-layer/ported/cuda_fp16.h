@@ -1,0 +1,3 @@
+// hipify may leave this name as it is.
+#pragma once
+#include <dcuforge/cuda/half.h>
