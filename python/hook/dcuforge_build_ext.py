@@ -32,7 +32,8 @@ BUILD_TOOLS = {"distutils", "setuptools", "torch", "Cython", "threading", __name
 
 
 def is_for_device(job: Job) -> bool:
-    return "hipcc" in os.path.basename(job.command[0])
+    program = os.path.basename(job.command[0])
+    return "hipcc" in program or "nvcc" in program
 
 
 def with_chosen_cxx(job: Job) -> Job:

@@ -3,18 +3,17 @@
 Many setup.py files build for the CPU alone, and say nothing, when they see none.
 """
 
-import os
 from types import SimpleNamespace
 from typing import Any
 
 import dcuforge_plan
 
-# What ROCm's torch reports for the first DCUs. The targets come from PYTORCH_ROCM_ARCH, not from
-# this.
+# What the toolkit claims, and what ROCm's torch reports for the first DCUs. The targets do not come
+# from this.
 CAPABILITY = (9, 0)
 
 
-def install(torch: Any) -> None:
+def install(torch: Any, is_cuda: bool) -> None:
     targets = dcuforge_plan.load().targets
     if not targets:
         return
@@ -24,7 +23,7 @@ def install(torch: Any) -> None:
         gcnArchName=first.id,
         major=CAPABILITY[0],
         minor=CAPABILITY[1],
-        warp_size=first.lanes,
+        warp_size=32 if is_cuda else first.lanes,
         multi_processor_count=64,
         total_memory=16 << 30,
     )
@@ -35,12 +34,10 @@ def install(torch: Any) -> None:
         "get_device_capability": CAPABILITY,
         "get_device_name": first.name,
         "get_device_properties": properties,
-        "get_arch_list": [target.name for target in targets],
+        "get_arch_list": ["sm_90"] if is_cuda else [target.name for target in targets],
         "is_bf16_supported": True,
     }
     for name, answer in answers.items():
         setattr(torch.cuda, name, lambda *_, answer=answer, **__: answer)
     torch.has_cuda = True
     torch.backends.cuda.is_built = lambda: True
-    # Set only by a repair: some projects take it to mean NVIDIA.
-    torch.version.cuda = os.environ.get("DCUFORGE_CUDA_VERSION", torch.version.cuda)

@@ -1,13 +1,22 @@
-"""Makes torch's `load` and `load_inline` safe for many processes at once, with no ninja."""
+"""Makes torch's `load` and `load_inline` safe for many processes at once, with no ninja.
+
+Each call takes a route of its own.
+"""
 
 import contextlib
 import fcntl
 import functools
+import inspect
 import os
+import sys
+import threading
+import traceback
 from typing import IO, Any, Optional
 
-import dcuforge_cuda_home
+import dcuforge_cuda_builder
 import dcuforge_ninja
+import dcuforge_route
+import dcuforge_script_builder
 from dcuforge_packaging import is_building_a_package
 
 
@@ -34,6 +43,33 @@ class Baton:
             self.file.close()
 
 
+def callers_file() -> str:
+    """The file that called `load` or `load_inline`."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if not frame.f_globals.get("__name__", "").startswith(("torch.", "dcuforge_")):
+            return frame.f_code.co_filename
+    return ""
+
+
+def route_each_call(cpp_extension: Any) -> None:
+    plain_compile = cpp_extension._jit_compile
+    # The route is in the module's own variables, which all threads share.
+    lock = threading.RLock()
+
+    def compile_on_its_route(*args: Any, **options: Any) -> Any:
+        given = inspect.signature(plain_compile).bind(*args, **options).arguments
+        include_folders = given["extra_include_paths"] or []
+        route = dcuforge_route.of_load(callers_file(), given["sources"], include_folders)
+        if given["verbose"]:
+            route.tell(given["name"])
+        with lock, contextlib.ExitStack() as stack:
+            if route.is_cuda:
+                stack.enter_context(dcuforge_cuda_builder.installed(cpp_extension))
+            return plain_compile(*args, **options)
+
+    cpp_extension._jit_compile = compile_on_its_route
+
+
 def install(cpp_extension: Any) -> None:
     plain_load_inline = cpp_extension.load_inline
 
@@ -51,6 +87,9 @@ def install(cpp_extension: Any) -> None:
     cpp_extension.load_inline = load_inline
     cpp_extension.FileBaton = Baton
     cpp_extension._run_ninja_build = dcuforge_ninja.build
+    cpp_extension._write_ninja_file = dcuforge_ninja.quoting(cpp_extension._write_ninja_file)
     cpp_extension.is_ninja_available = lambda: True
     if is_building_a_package():
-        dcuforge_cuda_home.install(cpp_extension)
+        dcuforge_script_builder.install(cpp_extension)
+    else:
+        route_each_call(cpp_extension)

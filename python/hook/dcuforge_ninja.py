@@ -9,7 +9,7 @@ import re
 import shlex
 import sys
 import tempfile
-from typing import Dict, List, NamedTuple
+from typing import Any, Callable, Dict, List, NamedTuple
 
 import dcuforge_pool
 from dcuforge_pool import Job, Outcome
@@ -25,6 +25,25 @@ class Step(NamedTuple):
     command: str
     inputs: List[str]
     output: str
+
+
+def quoted(flag: str) -> str:
+    """An older torch writes a folder's name as it is. One that it has quoted is no folder."""
+    for option in ("-I", "-isystem ", "-L"):
+        folder = flag[len(option) :]
+        if flag.startswith(option) and os.path.isdir(folder):
+            return option + shlex.quote(folder).replace("$", "$$")
+    return flag
+
+
+def quoting(write_file: Callable[..., None]) -> Callable[..., None]:
+    def write(*args: Any, **options: Any) -> None:
+        for name, flags in options.items():
+            if name.endswith("flags") and flags:
+                options[name] = list(map(quoted, flags))
+        write_file(*args, **options)
+
+    return write
 
 
 def paths_in(text: str) -> List[str]:

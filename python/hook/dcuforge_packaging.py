@@ -1,13 +1,14 @@
-"""In a user's command, tells only a setup.py that there is a card.
+"""In a user's command, shows only a setup.py the torch of its route.
 
-Without one it would build for the CPU alone.
+Without a card it would build for the CPU alone.
 """
 
 import os
 import sys
 from typing import Any
 
-import dcuforge_card
+import dcuforge_route
+import dcuforge_script_torch
 
 
 def is_building_a_package() -> bool:
@@ -17,5 +18,9 @@ def is_building_a_package() -> bool:
 
 
 def install(torch: Any) -> None:
-    if is_building_a_package() and not torch.cuda.is_available():
-        dcuforge_card.install(torch)
+    if not is_building_a_package():
+        return
+    route = dcuforge_route.of_build_script()
+    route.tell("this project")
+    if route.is_cuda or not torch.cuda.is_available():
+        dcuforge_script_torch.install(torch)

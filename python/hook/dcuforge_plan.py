@@ -23,6 +23,8 @@ class Plan(NamedTuple):
     targets: List[Target]
     cache: Optional[str]
     torch_first: bool
+    # "cuda" or "hip". None in a user's command that names none.
+    route: Optional[str]
 
 
 def load() -> Plan:

@@ -18,8 +18,8 @@ FLAG_PATCHES = {"torch.utils.cpp_extension": "dcuforge_extension_flags"}
 
 # They mislead a program about its machine, so only a build's steps may have them.
 BUILD_FAKES = {
-    "torch": "dcuforge_card",
-    "torch.utils.cpp_extension": "dcuforge_cuda_home",
+    "torch": "dcuforge_script_torch",
+    "torch.utils.cpp_extension": "dcuforge_script_builder",
     "distutils.dep_util": "dcuforge_fine_times",
     "setuptools.dist": "dcuforge_setup_requires",
     "subprocess": "dcuforge_card_programs",

@@ -43,6 +43,7 @@ mod repairs;
 mod reproduction;
 mod requirements;
 mod rocblas;
+mod routes;
 mod run;
 mod runtime;
 mod saving;

@@ -34,6 +34,7 @@ EMPTY_PLAN = {
     "untranslated": [],
     "targets": [],
     "cache": None,
+    "route": None,
     "torch_first": False,
 }
 

@@ -1,12 +1,12 @@
 //! The launcher's command line. Only dcuforge and its scripts write one.
 
 use crate::cache::{shared, store};
-use crate::os_text;
+use crate::os_text::{self, os};
 use crate::shell::{print, print_json};
 use crate::steps::{check_fix, edits, file_times, native, nvcc, shadow, stubs, supervise};
 use crate::{driver, pch, work};
 use anyhow::{Result, bail};
-use protocol::Plan;
+use protocol::{ChosenRoute, Plan};
 use serde_json::from_str;
 use std::ffi::OsString;
 
@@ -21,6 +21,13 @@ fn trim(plan: &Plan) -> u64 {
         trim(shared);
     }
     plan.cache.as_ref().map_or(0, trim)
+}
+
+/// `paths` has the sources, then `--`, and then the include folders.
+fn route_of_load(caller: &str, paths: &[String]) -> ChosenRoute {
+    let mut lists = paths.split(|word| word == "--");
+    let mut next = || Vec::from_iter(lists.next().unwrap_or_default().iter().map(os));
+    route::of_load(&os(caller), &next(), &next()).route
 }
 
 /// Returns the exit code.
@@ -40,6 +47,10 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Result<u8> {
         ("listing", [one]) => driver::write_listing(&from_str(one)?, &plan()?)?,
         ("fill", [request]) => return pch::fill(from_str(request)?, &plan()?),
         ("requests", []) => shared::print_requests()?,
+        ("route-of-project", [folder]) => {
+            print_json(&route::of_project(&os(folder), &os(folder)).route)?;
+        }
+        ("route-of-load", [caller, paths @ ..]) => print_json(&route_of_load(caller, paths))?,
         ("trim", []) => print_json(&trim(&plan()?))?,
         ("apply-edits", []) => print(edits::apply_in_place_of_earlier(&plan()?)?)?,
         ("check-edit", [edit]) => print_json(&check_fix::flaw_of_edit(&from_str(edit)?))?,

@@ -1,0 +1,2 @@
+#pragma once
+#include <dcuforge/rocm_torch.h>

@@ -1,0 +1,12 @@
+// ATen's own also has the checks for CUDA's libraries, and needs their headers.
+#pragma once
+#pragma GCC system_header
+#include <ATen/Context.h>
+#include <c10/cuda/CUDAException.h>
+
+#define AT_CUDA_CHECK(...) C10_CUDA_CHECK(__VA_ARGS__)
+#define AT_CUDA_DRIVER_CHECK(...)                                                              \
+  do {                                                                                         \
+    const CUresult dcuforge_result = (__VA_ARGS__);                                            \
+    TORCH_CHECK(dcuforge_result == CUDA_SUCCESS, "CUDA driver error: ", int(dcuforge_result)); \
+  } while (0)

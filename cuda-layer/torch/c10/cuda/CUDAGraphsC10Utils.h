@@ -1,0 +1,24 @@
+#pragma once
+#pragma GCC system_header
+#include <c10/cuda/CUDAStream.h>
+
+#ifdef DCUFORGE_TORCH_MASQUERADES
+namespace c10::cuda {
+
+// ROCm's takes HIP's enum, and an extension's compile may not even see it.
+class CUDAStreamCaptureModeGuard {
+ public:
+  CUDAStreamCaptureModeGuard(cudaStreamCaptureMode mode) : other_(mode) {
+    C10_CUDA_CHECK(cudaThreadExchangeStreamCaptureMode(&other_));
+  }
+  CUDAStreamCaptureModeGuard(const CUDAStreamCaptureModeGuard&) = delete;
+  ~CUDAStreamCaptureModeGuard() {
+    C10_CUDA_CHECK_WARN(cudaThreadExchangeStreamCaptureMode(&other_));
+  }
+
+ private:
+  cudaStreamCaptureMode other_;
+};
+
+}  // namespace c10::cuda
+#endif

@@ -1,0 +1,65 @@
+"""Makes torch.utils.cpp_extension build as a CUDA torch's does, with dcuforge's toolkit.
+
+It then runs no hipify, and calls nvcc. It changes nothing in the rest of torch.
+"""
+
+import contextlib
+import functools
+import os
+from typing import Any, Dict, Iterator, List, Optional
+
+from dcuforge_plan import ROOT
+
+TOOLKIT = os.path.join(ROOT, "cuda")
+# The libraries of a CUDA torch, and those that a ROCm torch has for them.
+REAL_LIBRARIES = {"c10_cuda": "c10_hip", "torch_cuda": "torch_hip"}
+
+
+def arch_flags(flags: Optional[List[str]] = None) -> List[str]:
+    """torch would ask the card, or TORCH_CUDA_ARCH_LIST. The toolkit has one capability."""
+    names_one = any(flag.lstrip("-").startswith(("arch", "gencode")) for flag in flags or [])
+    return [] if names_one else ["-gencode=arch=compute_90,code=sm_90"]
+
+
+def replacements(cpp_extension: Any) -> Dict[str, Any]:
+    plain_extension = cpp_extension.CUDAExtension
+    plain_link_flags = cpp_extension._prepare_ldflags
+    real_flags = {f"-l{name}": f"-l{real}" for name, real in REAL_LIBRARIES.items()}
+
+    @functools.wraps(plain_extension)
+    def extension(*args: Any, **options: Any) -> Any:
+        made = plain_extension(*args, **options)
+        made.libraries = [REAL_LIBRARIES.get(name, name) for name in made.libraries]
+        return made
+
+    def link_flags(*args: Any, **options: Any) -> List[str]:
+        return [real_flags.get(flag, flag) for flag in plain_link_flags(*args, **options)]
+
+    return {
+        "IS_HIP_EXTENSION": False,
+        "ROCM_HOME": None,
+        "HIP_HOME": None,
+        "ROCM_VERSION": None,
+        "CUDA_HOME": TOOLKIT,
+        "CUDAExtension": extension,
+        "_prepare_ldflags": link_flags,
+        "_get_cuda_arch_flags": arch_flags,
+        # It holds the host's compiler against what NVIDIA's nvcc accepts.
+        "_check_cuda_version": lambda *_: None,
+    }
+
+
+def install(cpp_extension: Any) -> None:
+    vars(cpp_extension).update(replacements(cpp_extension))
+
+
+@contextlib.contextmanager
+def installed(cpp_extension: Any) -> Iterator[None]:
+    """For one extension of a program that goes on."""
+    cudas = replacements(cpp_extension)
+    before = {name: getattr(cpp_extension, name, None) for name in cudas}
+    vars(cpp_extension).update(cudas)
+    try:
+        yield
+    finally:
+        vars(cpp_extension).update(before)
