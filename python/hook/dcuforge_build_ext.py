@@ -22,6 +22,7 @@ from typing import Any, Callable, List, Optional
 import dcuforge_plan
 import dcuforge_pool
 import dcuforge_unhooked
+from dcuforge_cuda_builder import device_link
 from dcuforge_pool import Job
 
 # distutils runs a compiler through the first, and setuptools 84 through the second.
@@ -135,6 +136,8 @@ class Scheduler:
         self.queued: List[Job] = []
         self.calls = 0
         self.running: Optional[Coroutine] = None
+        # Each thread's own.
+        self.current = threading.local()
         self.plain_compile = command.compiler.compile
         self.plain_runners = {
             it: getattr(command.compiler, it) for it in RUNNERS if hasattr(command.compiler, it)
@@ -188,9 +191,10 @@ class Scheduler:
             self.run_queued()
         else:
             self.running.pause()
-        return objects
+        return objects + device_link(self.current.extension, objects)
 
     def build(self, extension: Any) -> None:
+        self.current.extension = extension
         with self.filter_errors(extension):
             self.command.build_extension(extension)
 

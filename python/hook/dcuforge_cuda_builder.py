@@ -6,6 +6,7 @@ It then runs no hipify, and calls nvcc. It changes nothing in the rest of torch.
 import contextlib
 import functools
 import os
+import subprocess
 from typing import Any, Dict, Iterator, List, Optional
 
 from dcuforge_plan import ROOT
@@ -21,6 +22,19 @@ def arch_flags(flags: Optional[List[str]] = None) -> List[str]:
     return [] if names_one else ["-gencode=arch=compute_90,code=sm_90"]
 
 
+def device_link(extension: Any, objects: List[str]) -> List[str]:
+    """Returns the object that joins relocatable device code, if the extension asks for one."""
+    flags = getattr(extension, "device_link_flags", None)
+    if not (flags and objects):
+        return []
+    joined = os.path.join(os.path.dirname(objects[0]), "dlink.o")
+    command = [os.path.join(TOOLKIT, "bin", "nvcc"), *objects, "-o", joined, *flags]
+    exit_code = subprocess.call(command)
+    if exit_code != 0:
+        raise SystemExit(f"error: command '{command[0]}' failed with exit code {exit_code}")
+    return [joined]
+
+
 def replacements(cpp_extension: Any) -> Dict[str, Any]:
     plain_extension = cpp_extension.CUDAExtension
     plain_link_flags = cpp_extension._prepare_ldflags
@@ -30,6 +44,9 @@ def replacements(cpp_extension: Any) -> Dict[str, Any]:
     def extension(*args: Any, **options: Any) -> Any:
         made = plain_extension(*args, **options)
         made.libraries = [REAL_LIBRARIES.get(name, name) for name in made.libraries]
+        if isinstance(made.extra_compile_args, dict):
+            # torch takes this step only with ninja. dcuforge_build_ext takes it instead.
+            made.device_link_flags = made.extra_compile_args.pop("nvcc_dlink", None)
         return made
 
     def link_flags(*args: Any, **options: Any) -> List[str]:

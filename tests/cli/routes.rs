@@ -83,6 +83,22 @@ fn a_branch_that_fails_to_compile_names_the_other_route() {
 }
 
 #[test]
+fn relocatable_device_code_is_linked_without_ninja() {
+    let bench = project("", "");
+    bench.shell("sed -i 's/sources, extra/sources, dlink=True, extra/' tiny/setup.py");
+    bench.write(
+        "tiny/twice.cu",
+        "__device__ int twice(int x) { return 2 * x; }\n",
+    );
+    let caller = "__device__ int twice(int);\n__global__ void call(int* x) { *x = twice(*x); }\n";
+    bench.write("tiny/caller.cu", caller);
+    let run = bench
+        .build("tiny", &["--env", "TINY_NVCC=-rdc=true"])
+        .expect(0);
+    assert_eq!(run.check("gpu-code")["result"], "pass");
+}
+
+#[test]
 fn each_build_of_a_command_has_its_own_route() {
     let bench = project("", ON_CUDA_ROUTE);
     let loads = "import os, torch
