@@ -1,30 +1,32 @@
 //! The token stage: what no header can express, on the real preprocessor's output.
 
-use crate::{Location, Stop};
+mod edits;
+mod lexer;
+mod literals;
+mod messages;
+mod pass;
+mod ptx;
+mod scopes;
+mod source;
+mod unroll;
 
-pub struct Options<'a> {
-    /// Whether the file that a line marker names is the user's.
-    pub is_users: &'a dyn Fn(&str) -> bool,
-    pub is_for_device: bool,
-    /// Of a warp.
-    pub lanes: u32,
-    /// What the compiler has said of this very text. Empty if it has not seen it yet.
-    pub messages: &'a str,
-}
+use pass::{Input, Output};
+pub use pass::{Options, Translation};
+pub use unroll::only_drops_hints;
 
-#[derive(Default)]
-pub struct Translation {
-    /// None if no pass has changed anything.
-    pub text: Option<Vec<u8>>,
-    pub stops: Vec<Stop>,
-    /// The statements of inline PTX that were translated.
-    pub ptx: Vec<Location>,
-    /// Those statements before and after, for the log.
-    pub diff: String,
-}
+/// Each reads the same tokens, and none sees another's edits.
+const PASSES: &[fn(&Input, &mut Output)] = &[ptx::translate, unroll::drop_refused_hints];
 
-pub fn translate(_preprocessed: &[u8], _options: &Options) -> Translation {
-    Translation::default()
+/// Each line keeps its number, and what is added needs no macro.
+pub fn translate(preprocessed: &[u8], options: &Options) -> Translation {
+    let (input, mut output) = (Input::new(preprocessed, options), Output::default());
+    for pass in PASSES {
+        pass(&input, &mut output);
+    }
+    Translation {
+        text: output.edits.applied(&input.source),
+        ..output.translation
+    }
 }
 
 pub fn may_mend(_messages: &str) -> bool {

@@ -149,6 +149,20 @@ DCUFORGE_DEVICE bool& lasting_carry() {
   return flags[rank_in_block()];
 }
 
+// The video instructions work on parts of words. An average's tie goes away from zero.
+DCUFORGE_DEVICE long long lesser_part(long long left, long long right) {
+  return left < right ? left : right;
+}
+DCUFORGE_DEVICE long long greater_part(long long left, long long right) {
+  return left > right ? left : right;
+}
+DCUFORGE_DEVICE long long part_distance(long long left, long long right) {
+  return left > right ? left - right : right - left;
+}
+DCUFORGE_DEVICE long long part_average(long long left, long long right) {
+  return (left + right + (left + right >= 0)) >> 1;
+}
+
 // Two saturated integers of `Bits` bits, below what `rest` has.
 template <int Bits, bool IsSigned>
 DCUFORGE_DEVICE unsigned packed(int high, int low, unsigned rest = 0) {

@@ -6,6 +6,14 @@
 
 namespace dcuforge::ptx {
 
+// Translated PTX is compiled with no macro defined, not even the compiler's own.
+enum : int {
+  relaxed = __ATOMIC_RELAXED,
+  acquire = __ATOMIC_ACQUIRE,
+  release = __ATOMIC_RELEASE,
+  acq_rel = __ATOMIC_ACQ_REL
+};
+
 DCUFORGE_DEVICE char* in_global(unsigned long long address) {
   return reinterpret_cast<char*>(address);
 }

@@ -1,9 +1,14 @@
-// PTX's instructions that move matrices between a warp's lanes and shared memory.
+// PTX's votes, and its instructions that move matrices between a warp's lanes and shared memory.
 #pragma once
 #include <dcuforge/cuda/matrices.h>
 #include <dcuforge/cuda/ptx/memory.h>
 
 namespace dcuforge::ptx {
+
+DCUFORGE_DEVICE bool is_uniform(unsigned mask, bool holds) {
+  const unsigned ayes = ballot(holds) & mask, noes = ballot(!holds) & mask;
+  return ayes == 0 || noes == 0;
+}
 
 // Each matrix is 8 x 8, of 16-bit elements. A lane has two neighbours in the row `lane / 4`.
 DCUFORGE_DEVICE unsigned transposed(unsigned pair) {
