@@ -1,9 +1,9 @@
 //! What a pass reads, and what it makes.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::edits::Edits;
-use super::messages::errors_in;
+use super::messages::{Message, errors_in};
 use super::source::{Source, Span};
 use crate::{Location, Stop};
 
@@ -24,17 +24,22 @@ pub struct Translation {
     pub stops: Vec<Stop>,
     /// The statements of inline PTX that were translated.
     pub ptx: Vec<Location>,
-    /// Those of them that multiply matrices.
-    pub matrices: Vec<Location>,
     /// Those statements before and after, for the log.
     pub diff: String,
+}
+
+pub struct Pass {
+    /// Phrases of the compiler's errors that it acts on. Empty if it needs none.
+    pub mends: &'static [&'static str],
+    pub run: fn(&Input, &mut Output),
 }
 
 pub struct Input<'a> {
     pub source: Source<'a>,
     pub options: &'a Options<'a>,
-    /// Each error's token and words, in the text's order.
-    errors: Vec<(usize, &'a str)>,
+    errors: Vec<Message<'a>>,
+    /// The token of each error, with that error's index, in the text's order.
+    refused: Vec<(usize, usize)>,
 }
 
 #[derive(Default)]
@@ -46,35 +51,30 @@ pub struct Output {
 impl<'a> Input<'a> {
     pub fn new(preprocessed: &'a [u8], options: &'a Options<'a>) -> Self {
         let source = Source::new(preprocessed, options.is_users);
-        // A template's error comes once for each instantiation.
-        let placed: BTreeSet<_> = errors_in(options.messages)
-            .filter_map(|it| Some((it.at?, it.text)))
-            .collect();
-        let (places, texts): (Vec<_>, Vec<_>) = placed.iter().map(|(at, text)| (at, *text)).unzip();
-        let found = source.tokens_at(&places).into_iter();
-        let mut errors: Vec<_> = found.map(|(index, token)| (token, texts[index])).collect();
-        errors.sort_unstable();
+        let errors: Vec<_> = errors_in(options.messages).collect();
+        let refused = source.tokens_at(errors.iter().map(|it| it.at.as_ref()));
         Self {
             source,
             options,
             errors,
+            refused,
         }
     }
 
-    pub fn errors(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        self.errors.iter().copied()
-    }
-
-    /// The tokens that have an error with one of these phrases.
-    pub fn refused_with(&self, phrases: &[&str]) -> BTreeSet<usize> {
-        let found = self
-            .errors()
-            .filter(|(_, text)| phrases.iter().any(|it| text.contains(it)));
-        found.map(|(at, _)| at).collect()
+    /// The errors that have one of these phrases, by their tokens.
+    /// A template's error comes for each instantiation, and is given once.
+    pub fn errors_with(&self, phrases: &[&str]) -> BTreeMap<usize, &Message<'a>> {
+        let errors = self
+            .refused
+            .iter()
+            .map(|&(at, index)| (at, &self.errors[index]));
+        errors.filter(|(_, error)| error.says(phrases)).collect()
     }
 
     pub fn has_error_in(&self, span: Span) -> bool {
-        let first = self.errors.partition_point(|(at, _)| *at < span.start);
-        self.errors.get(first).is_some_and(|(at, _)| *at < span.end)
+        let first = self.refused.partition_point(|(at, _)| *at < span.start);
+        self.refused
+            .get(first)
+            .is_some_and(|(at, _)| *at < span.end)
     }
 }

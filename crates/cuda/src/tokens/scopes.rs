@@ -1,4 +1,4 @@
-//! Tells what the braces around a token belong to.
+//! Tells what the braces around a token belong to, and where its declaration begins.
 
 use super::lexer::Kind;
 use super::source::Source;
@@ -7,6 +7,7 @@ use super::source::Source;
 pub struct Scope {
     /// The first brace around the token that is not a namespace's: a function's or a class's.
     pub outermost: Option<usize>,
+    pub innermost: Option<usize>,
     /// Whether a function around it is declared `__device__` or `__global__`.
     pub is_for_device: bool,
 }
@@ -27,6 +28,7 @@ pub fn scoped(source: &Source) -> impl Iterator<Item = (usize, Scope)> {
                     let own = (!names_namespace && !is_linkage).then_some(at);
                     around.push(Scope {
                         outermost: scope.outermost.or(own),
+                        innermost: Some(at),
                         is_for_device: scope.is_for_device || names_device,
                     });
                 } else if word == b"}" {
@@ -43,4 +45,22 @@ pub fn scoped(source: &Source) -> impl Iterator<Item = (usize, Scope)> {
 /// Whether it is the name in `__attribute__((name))`.
 pub fn is_attribute(source: &Source, at: usize) -> bool {
     at >= 3 && source.is(at - 3, "__attribute__") && source.is(at - 1, "(")
+}
+
+/// The first token of the declaration that has this one outside of all brackets.
+pub fn start_of_declaration(source: &Source, at: usize) -> Option<usize> {
+    // It bounds the work for each of the compiler's errors.
+    const MOST_STEPS: usize = 500;
+    let mut start = at;
+    for _ in 0..MOST_STEPS {
+        let ends_another = source.follows(start, &[";", "{", "}", ":"]);
+        if start == 0 || ends_another || source.has_kind(start - 1, Kind::Directive) {
+            return Some(start);
+        }
+        if source.follows(start, &["(", "["]) {
+            return None;
+        }
+        start = source.partner(start - 1).unwrap_or(start - 1);
+    }
+    None
 }

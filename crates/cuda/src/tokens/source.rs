@@ -121,37 +121,39 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Pairs the index of each place with the token there.
+    /// The token at each place, with that place's index, in the text's order.
     /// A file that is included twice has two tokens at one place.
-    pub fn tokens_at(&self, places: &[&Location]) -> Vec<(usize, usize)> {
-        let mut wanted: HashMap<(usize, &str), Vec<usize>> = HashMap::new();
-        for (index, place) in places.iter().enumerate() {
+    pub fn tokens_at<'p>(
+        &self,
+        places: impl Iterator<Item = Option<&'p Location>>,
+    ) -> Vec<(usize, usize)> {
+        let mut wanted: HashMap<(usize, &str), Vec<(usize, usize)>> = HashMap::new();
+        for (index, place) in places
+            .enumerate()
+            .filter_map(|(index, it)| Some((index, it?)))
+        {
             wanted
                 .entry((place.line, &place.file))
                 .or_default()
-                .push(index);
+                .push((index, place.column));
         }
         let (tokens, mut found) = (&self.lexed.tokens, Vec::new());
         for (row, line) in self.lexed.lines.iter().enumerate() {
-            let Some(indexes) = wanted.get(&(line.number, self.lexed.files[line.file].as_str()))
-            else {
-                continue;
-            };
             let end = self
                 .lexed
                 .lines
                 .get(row + 1)
                 .map_or(self.text.len(), |it| it.start);
-            for &index in indexes {
-                let offset = line
-                    .start
-                    .saturating_add(places[index].column.saturating_sub(1));
+            let key = (line.number, self.lexed.files[line.file].as_str());
+            for &(index, column) in wanted.get(&key).into_iter().flatten() {
+                let offset = line.start.saturating_add(column.saturating_sub(1));
                 let at = tokens.partition_point(|it| it.end <= offset);
                 if offset < end && tokens.get(at).is_some_and(|it| it.start <= offset) {
-                    found.push((index, at));
+                    found.push((at, index));
                 }
             }
         }
+        found.sort_unstable();
         found
     }
 }

@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use super::lexer::Kind;
 use super::messages::errors_in;
-use super::pass::{Input, Output};
+use super::pass::{Input, Output, Pass};
 use crate::Location;
 
 static HINT: LazyLock<Regex> =
@@ -15,9 +15,19 @@ static HINT: LazyLock<Regex> =
 static DIAGNOSTIC: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)^\s*#\s*pragma\s+(?:nv_)?diag(?:nostic|_\w+)\b").unwrap());
 
+pub const DROP_REFUSED_HINTS: Pass = Pass {
+    mends: &[
+        "; must be positive",
+        "' is too large",
+        "not an integral constant expression",
+        "expected an integer type",
+    ],
+    run: drop_refused_hints,
+};
+
 /// Drops a hint that no loop follows, and one that has an error.
 /// A macro for the count is such an error, since the preprocessor does not expand it there.
-pub fn drop_refused_hints(input: &Input, output: &mut Output) {
+fn drop_refused_hints(input: &Input, output: &mut Output) {
     let source = &input.source;
     let mut is_before_loop = false;
     for at in source.all().rev() {

@@ -133,7 +133,7 @@ impl Conversion {
     fn applied(&self, mut value: String) -> Result<String> {
         let (to, cpp, mode) = (self.to, self.to.cpp()?, self.mode);
         if let Some(fraction) = self.from.fraction() {
-            value = format!("ptx::from_byte_float<{fraction}>({value})");
+            value = format!("_Float16(ptx::from_fp8<{fraction}>({value}))");
         } else if self.from == F32 && self.has("ftz") {
             value = format!("ptx::flushed({value})");
         }
@@ -141,7 +141,7 @@ impl Conversion {
             let value = finished(format!("ptx::widened({value})"), |it| {
                 it == "relu" && self.has(it)
             });
-            return Ok(format!("ptx::to_byte_float<{fraction}>({value})"));
+            return Ok(format!("ptx::to_fp8<{fraction}>({value})"));
         }
         if !to.is_float() {
             return Ok(match (self.from.is_float(), self.has("sat")) {

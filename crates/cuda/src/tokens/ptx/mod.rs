@@ -23,7 +23,7 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::literals::quoted;
-use super::pass::{Input, Output};
+use super::pass::{Input, Output, Pass};
 use super::source::{Source, Span};
 use crate::LEAD;
 use asm::{Language, Statement};
@@ -31,7 +31,12 @@ use body::Translator;
 use refusal::{Refusal, Result};
 use syntax::Item;
 
-pub fn translate(input: &Input, output: &mut Output) {
+pub const TRANSLATE: Pass = Pass {
+    mends: &[" in asm", "inline asm", "for constraint"],
+    run: translate,
+};
+
+fn translate(input: &Input, output: &mut Output) {
     let source = &input.source;
     let is_wanted = |it: &Statement| match it.language() {
         Language::Ptx => input.options.is_for_device || input.has_error_in(it.span.clone()),
@@ -116,12 +121,5 @@ fn record(source: &Source, statement: &Statement, pieces: &[String], output: &mu
         translation.diff,
         "@@ -{line} +{line} @@\n-{before}\n+{after}"
     );
-    if statement
-        .template
-        .as_ref()
-        .is_some_and(|it| it.contains("mma.sync"))
-    {
-        translation.matrices.push(at.clone());
-    }
     translation.ptx.push(at);
 }

@@ -5,9 +5,30 @@ use super::registers::Registers;
 use super::syntax::{Instruction, results_of};
 use super::types::{PRED, U32};
 
+const WAYS: [&str; 4] = ["up", "down", "bfly", "idx"];
+
+/// Tells the IR stage which lanes a collective waits for. Its mask is the last operand.
+pub fn meeting(instruction: &Instruction, registers: &Registers) -> Result<String> {
+    let kind = match instruction.root.as_str() {
+        "shfl" => WAYS.into_iter().find(|it| instruction.has(it)),
+        "vote" | "elect" => Some("vote"),
+        "match" => Some("match"),
+        "redux" => Some("reduce"),
+        "bar" if instruction.has("warp") => Some("sync"),
+        _ => None,
+    };
+    match (kind, instruction.operands.last()) {
+        (Some(kind), Some(mask)) if instruction.has("sync") => Ok(format!(
+            "ptx::meet(ptx::Collective::{kind}, {}); ",
+            registers.read(mask, U32)?
+        )),
+        _ => Ok(String::new()),
+    }
+}
+
 pub fn shuffle(instruction: &mut Instruction, registers: &Registers) -> Result<String> {
     instruction.take("sync");
-    let way = instruction.take_any(&["up", "down", "bfly", "idx"]);
+    let way = instruction.take_any(&WAYS);
     let way = way.ok_or_else(|| instruction.unknown())?;
     let ([results, value, operand, bounds], _mask) = instruction.leading()?;
     let (value, choice) = (

@@ -44,38 +44,12 @@ DCUFORGE_DEVICE Float finite(Float value) {
                                          : value;
 }
 
-// PTX documents that a divisor above 2^126 gives zero.
-DCUFORGE_DEVICE float fast_quotient(float dividend, float divisor) {
-  return magnitude(divisor) > 0x1p126f ? dividend * with_sign(has_sign(divisor), 0.0f)
-                                       : dividend / divisor;
-}
-
 using layer::to_tensor_float;
 
 // To a tensor float's 10 bits of fraction, in another mode.
 DCUFORGE_DEVICE float to_tensor_float(float value, Rounding mode) {
   const unsigned bits = bits_of(value), half = mode == rn ? 0xfff + (bits >> 13 & 1) : 0;
   return is_nan(value) ? bit_cast<float>(0x7fffe000) : bit_cast<float>((bits + half) & ~0x1fffu);
-}
-
-// The 8-bit floats e4m3 and e5m2, by the bits of their fraction.
-template <int Fraction>
-DCUFORGE_DEVICE unsigned char to_byte_float(float value) {
-  constexpr int bias = Fraction == 3 ? 7 : 15;
-  if (is_nan(value)) return 0x7f;
-  const float size = smaller(magnitude(value), Fraction == 3 ? 448.0f : 57344.0f);
-  const int own_exponent = int(bits_of(size) >> 23) - 127,
-            exponent = own_exponent < 1 - bias ? 1 - bias : own_exponent;
-  const int steps = __builtin_rintf(__builtin_ldexpf(size, Fraction - exponent));
-  return has_sign(value) << 7 | (((exponent + bias - 1) << Fraction) + steps);
-}
-
-template <int Fraction>
-DCUFORGE_DEVICE _Float16 from_byte_float(unsigned char bits) {
-  if (Fraction == 2) return bit_cast<_Float16, unsigned short>(bits << 8);
-  if ((bits & 0x7f) == 0x7f) return canonical_nan<_Float16>();
-  return with_sign(bits >> 7,
-                   bit_cast<_Float16, unsigned short>((bits & 0x7f) << 7) * _Float16(256));
 }
 
 }  // namespace dcuforge::ptx

@@ -1,5 +1,6 @@
 // PTX's votes, and its instructions that move matrices between a warp's lanes and shared memory.
 #pragma once
+#include <dcuforge/cuda/branches.h>
 #include <dcuforge/cuda/matrices.h>
 #include <dcuforge/cuda/ptx/memory.h>
 
@@ -39,8 +40,8 @@ template <int LeftFraction, int RightFraction>
 struct OfByteFloats {
   __device__ float operator()(unsigned left, unsigned right, float total) const {
     for (int shift = 0; shift < 32; shift += 8) {
-      total = fused(widened(from_byte_float<LeftFraction>(left >> shift)),
-                    widened(from_byte_float<RightFraction>(right >> shift)), total);
+      total = fused(from_fp8<LeftFraction>(left >> shift), from_fp8<RightFraction>(right >> shift),
+                    total);
     }
     return total;
   }
