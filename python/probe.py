@@ -89,6 +89,23 @@ def clang_of(hipcc: List[str]) -> Dict[str, Optional[str]]:
     }
 
 
+def lacking_stage(hipcc: List[str], clang: Optional[str]) -> Optional[str]:
+    """What the compiler cannot do of all that the CUDA layer's stages ask of it."""
+    if not clang:
+        return "list its steps for -###"
+    kernel = "__attribute__((global)) void kernel(int* out) { *out = 1; }"
+    tokens = output(*hipcc, "-E", "probe.hip", source=kernel)
+    front_end = [clang, "-cc1", "-triple", "amdgcn-amd-amdhsa", "-fcuda-is-device", "-o", "-"]
+    module = output(*front_end, "-emit-llvm", "-x", "hip-cpp-output", "probe.hip", source=tokens)
+    if "amdgpu_kernel" not in module:
+        return "turn preprocessed source into LLVM IR as text"
+    if "store ptr " not in module:
+        return "write LLVM IR with opaque pointers, as clang 15 and later do"
+    if "s_endpgm" not in output(*front_end, "-S", "-x", "ir", "probe.hip", source=module):
+        return "generate code from LLVM IR as text"
+    return None
+
+
 def fixes_time(compiler: List[str], file: str) -> bool:
     return "1970" in output(*compiler, "-E", "-P", file, source="__DATE__")
 
@@ -119,9 +136,11 @@ def ask_compilers(root: Path, targets: List[str]) -> Dict[str, Any]:
     def takes(*flags: str) -> bool:
         return bool(accepted) and refusal(root, "--offload-arch=" + target, *flags) is None
 
+    behind = clang_of(hipcc)
     return {
         "hipcc": version_of(hipcc[0]),
-        **clang_of(hipcc),
+        **behind,
+        "lacking_stage": lacking_stage(hipcc, behind.get("clang")),
         "launch_bound": default_launch_bound(hipcc),
         "fixes_time": fixes_time(hipcc, "probe.hip") and fixes_time(["g++"], "probe.cpp"),
         "takes_cuid": takes("-cuid=0"),

@@ -103,6 +103,7 @@ impl<'a> Planner<'a> {
             facade: workspace.survey.facade.clone(),
             lanes: settings.asked_lanes,
             has_noundef: settings.facts.has_noundef,
+            lacking_stage: settings.facts.lacking_stage.clone(),
         });
         Ok(Self {
             workspace,

@@ -1,5 +1,4 @@
-//! `doctor --self-test`: what became of the shims' proofs and of a tiny extension, in words that
-//! tell nothing private.
+//! `doctor --self-test`: what became of its builds and runs, in words that tell nothing private.
 
 use super::Item;
 use crate::error::Result;
@@ -56,7 +55,7 @@ fn item_of(report: &Report) -> Item {
         .checks
         .iter()
         .rfind(|check| ["card", "emulated"].contains(&&*check.name));
-    let run = run.filter(|_| report.recipe == "extension");
+    let run = run.filter(|_| ["answers", "extension"].contains(&&*report.recipe));
     let told = |detail: &str| {
         format!(
             "built with {fixes}; {}",

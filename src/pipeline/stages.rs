@@ -191,6 +191,11 @@ fn run_stages(
     let mut compiled =
         compiled.map_err(|error| prepare::with_missing_kernels(error, recipe, &prepared.tree))?;
     report.compile_only |= is_compile_only && compiled.inspection.uses_hip();
+    if compiled.inspection.uses_hip() {
+        let fingerprint = &prepared.facts.fingerprint;
+        let foreign = compile::foreign_compiler(&options.targets, fingerprint);
+        report.warnings.extend(foreign);
+    }
 
     // Pack: with the lock, which names every input, and with no trace of time or order.
     let lock = publish::lock_of(environment, options, &prepared, &compiled)?;

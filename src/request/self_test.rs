@@ -1,4 +1,5 @@
-//! The plan of `doctor --self-test`: each shim's proof, and then a tiny extension.
+//! The plan of `doctor --self-test`: each shim's proof, a sample of CUDA's recorded answers, and a
+//! tiny extension.
 
 use super::Request;
 use crate::error::Result;
@@ -39,6 +40,13 @@ impl Request<'_> {
         for proof in rules::proofs()? {
             entries.push(recipe_of(proof, sources)?.into());
         }
+        let mut answers = Recipe {
+            steps: vec!["make -j\"$MAX_JOBS\"".into()],
+            artifact: ArtifactKind::Archive,
+            ..bare("answers", Origin::Shipped("sources/cuda-answers".into()))
+        };
+        answers.test_by("bash compare.sh");
+        entries.push(answers.into());
         let mut extension = bare("extension", Origin::Shipped("sources/self-test".into()));
         extension.test_by("python check.py");
         entries.push(extension.into());

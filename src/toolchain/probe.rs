@@ -17,6 +17,8 @@ pub struct Facts {
     pub takes_cuid: bool,
     /// Whether hipcc takes arguments to be set, and has a switch for that.
     pub has_noundef: bool,
+    /// What hipcc cannot do of all that the CUDA layer's stages ask of it.
+    pub lacking_stage: Option<String>,
     /// The program behind hipcc.
     pub clang: Option<String>,
     /// The folder of its bitcode, which it may not find without hipcc.

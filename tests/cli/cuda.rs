@@ -1,7 +1,8 @@
 //! Unchanged CUDA source gives what an NVIDIA card gave, on the emulated card,
 //! or stops at its line. See tests/cuda.
 
-use crate::support::recorded::{assert_probes_agree, assert_programs_agree};
+use crate::support::derived::Derived;
+use crate::support::recorded::{self, assert_probes_agree};
 use crate::support::*;
 use regex::Regex;
 use serde_json::Value;
@@ -23,7 +24,52 @@ fn log_of(run: &Run) -> String {
 
 #[test]
 fn ordinary_programs_print_what_they_print_on_cuda() {
-    assert_programs_agree(&Bench::with_emulator());
+    let (bench, place) = (Bench::with_emulator(), ["--toolchain", "open"]);
+    recorded::assert_agree_through_nvcc(&bench, &place, &recorded::programs());
+}
+
+/// tests/full runs every program so.
+#[test]
+fn a_single_file_finds_the_flags_and_libraries_that_it_needs() {
+    let mut programs = recorded::programs();
+    let needs = ["<omp.h>", "<cuda/pipeline>", "using cub::"];
+    programs.retain(|program| needs.iter().any(|it| program.source.contains(it)));
+    assert!(programs.len() >= needs.len());
+    recorded::assert_agree_as_single_files(&Bench::with_emulator(), &programs);
+}
+
+#[test]
+fn a_program_that_is_rewritten_with_the_same_meaning_prints_the_same() {
+    rewrites::assert_right_or_stopped(&Bench::with_emulator(), 36);
+}
+
+/// tests/full runs them on a whole HIP 7.
+#[test]
+fn the_programs_compile_against_the_headers_of_hip_7() {
+    let bench = Bench::with_hip_6();
+    bench.shell(&format!(
+        "mkdir image; cd image; {CHECKOUT}/tests/support/hip_7_headers.sh; rm -r apt unpacked"
+    ));
+    let replace = "RUN cd /opt/dtk; rm -r hip/include/hip include/hipcub include/rocprim \
+        include/thrust\n\
+        COPY include/hip /opt/dtk/hip/include/hip\n\
+        COPY include/hipcub /opt/dtk/include/hipcub\n\
+        COPY include/rocprim /opt/dtk/include/rocprim\n\
+        COPY include/thrust /opt/dtk/include/thrust\n\
+        ENV PATH=/opt/dtk/bin:$PATH";
+    let image = Derived::from(&bench, "dcuforge/open-hip6.2:latest", "hip7", replace);
+    let mut rules = String::from("all:\n");
+    for program in recorded::programs() {
+        program.write_to(&program.name, &bench);
+        let (name, command) = (&program.name, program.nvcc_command());
+        rules += &format!("all: {name}/main.o\n{name}/main.o:\n\tcd {name} && {command} -c -w\n");
+    }
+    bench.write("Makefile", rules);
+    let place = ["--gpu", "Z100L", "--image", &image.0, "--no-repair"];
+    let make = ["--", "make", "--keep-going", "--silent", "--jobs=2"];
+    bench.run(&[&["run"], &place[..], &make].concat()).expect(0);
+    let objects = bench.shell("ls */main.o");
+    assert_eq!(objects.lines().count(), recorded::programs().len());
 }
 
 #[test]

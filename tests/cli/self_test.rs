@@ -50,6 +50,11 @@ fn every_proof_and_the_extension_pass_on_hip_6_and_a_failure_tells_nothing_priva
         items["extension"].starts_with("pass")
             && items["extension"].contains("1 launch, 1 of 1 kernels; emulated")
     );
+    assert!(
+        items["answers"].starts_with("pass") && items["answers"].contains("11 of 11 kernels"),
+        "{}",
+        run.stdout
+    );
     for shim in shell(CHECKOUT.as_ref(), "ls header-shims").lines() {
         assert_eq!(items[shim], format!("pass built with shim {shim}"));
     }

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Leaves torch-scatter's own tests in ./suite, and pytest for the open toolchain's Python in ./site.
 set -euo pipefail
-# shellcheck source=tests/long/private_apt.sh
-. "$(dirname "$0")/private_apt.sh"
+# shellcheck source=tests/support/private_apt.sh
+. "$(dirname "$0")/../support/private_apt.sh"
 (cd apt && apt-get "${private[@]}" source --download-only --tar-only pytorch-scatter)
 mkdir suite
 tar xf apt/pytorch-scatter_2.1.2.orig.tar.* -C suite --strip-components=2 --wildcards '*/test/*'

@@ -352,7 +352,30 @@ fn a_training_script_behaves_on_open_torch_2_6() {
 #[test]
 fn cudas_answers_hold_on_hip_6() {
     recorded::assert_probes_agree(&Bench::with_hip_6());
-    recorded::assert_programs_agree(&Bench::with_hip_6());
+    let (place, programs) = (["--toolchain", HIP_6], recorded::programs());
+    recorded::assert_agree_through_nvcc(&Bench::with_hip_6(), &place, &programs);
+}
+
+#[test]
+fn cudas_answers_hold_on_debians_newest_hip() {
+    let (bench, image) = (
+        Bench::bare(),
+        derived::Derived("dcuforge-test/current-hip".into()),
+    );
+    bench.shell(&format!("{CHECKOUT}/tests/long/current_hip.sh {}", image.0));
+    recorded::assert_agree_through_nvcc(&bench, &["--image", &image.0], &recorded::programs());
+}
+
+#[test]
+fn cudas_answers_hold_for_single_files() {
+    recorded::assert_agree_as_single_files(&Bench::with_emulator(), &recorded::programs());
+}
+
+/// `REWRITES` gives another count, and `SEED` other programs.
+#[test]
+fn rewritten_programs_are_right_or_stop() {
+    let count = std::env::var("REWRITES").map_or(2000, |it| it.parse().unwrap());
+    rewrites::assert_right_or_stopped(&Bench::with_emulator(), count);
 }
 
 /// 300 steps in all. Each sequence has a seed of its own.

@@ -6,11 +6,12 @@ pub struct Derived(pub String);
 
 impl Derived {
     pub fn new(bench: &Bench, name: &str, instructions: &str) -> Self {
+        Self::from(bench, OPEN_IMAGE, name, instructions)
+    }
+
+    pub fn from(bench: &Bench, base: &str, name: &str, instructions: &str) -> Self {
         let name = format!("dcuforge-test-{}/{name}", std::process::id());
-        bench.write(
-            "image/Dockerfile",
-            format!("FROM {OPEN_IMAGE}\n{instructions}\n"),
-        );
+        bench.write("image/Dockerfile", format!("FROM {base}\n{instructions}\n"));
         bench.shell(&format!(
             "DOCKER_BUILDKIT=0 docker build -q -t {name} image"
         ));

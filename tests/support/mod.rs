@@ -7,6 +7,7 @@ pub mod marks;
 pub mod recorded;
 pub mod relay;
 pub mod releases;
+pub mod rewrites;
 pub mod saves;
 pub mod sequences;
 pub mod user;

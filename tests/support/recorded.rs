@@ -1,6 +1,10 @@
 //! What an NVIDIA card printed, against the emulator. See tests/cuda.
 
 use super::{Bench, CHECKOUT};
+use std::fs::read_to_string;
+
+/// The second has those that `doctor --self-test` runs.
+const FOLDERS: [&str; 2] = ["tests/cuda/programs", "recipes/sources/cuda-answers"];
 
 /// An approximate result is a list of values, with how far each may be off.
 fn agree(recorded: &str, found: &str) -> bool {
@@ -28,7 +32,6 @@ pub fn assert_probes_agree(bench: &Bench) {
         .stdout;
     let recorded: Vec<_> = include_str!("../cuda/probes.txt").lines().skip(1).collect();
     assert_eq!(found.lines().count(), recorded.len());
-    // The names differ where the layer has renamed what a macro then quotes.
     let values = |line: &str| line.split_once('\t').unwrap().1.to_string();
     let pairs = recorded.iter().zip(found.lines());
     let wrong: Vec<_> = pairs
@@ -37,20 +40,91 @@ pub fn assert_probes_agree(bench: &Bench) {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-pub fn assert_programs_agree(bench: &Bench) {
-    let folder = format!("{CHECKOUT}/tests/cuda/programs");
-    bench.shell(&format!("cp -r {folder} ."));
-    let files = bench.files_in("programs");
-    let names: Vec<_> = files
-        .iter()
-        .filter_map(|it| it.strip_suffix(".cu"))
-        .collect();
-    assert_eq!(names.len(), 25);
-    for name in names {
-        let run = bench
-            .emulate(&format!("programs/{name}.cu"), &["--gpu", "Z100L"])
-            .expect(0);
-        let recorded = std::fs::read_to_string(format!("{folder}/{name}.txt")).unwrap();
-        assert!(run.stdout == recorded, "{name} printed\n{}", run.stdout);
+#[derive(Clone)]
+pub struct Program {
+    pub name: String,
+    pub source: String,
+    /// What it printed on an NVIDIA card.
+    pub answer: String,
+}
+
+pub fn programs() -> Vec<Program> {
+    let entries = FOLDERS.map(|it| std::fs::read_dir(format!("{CHECKOUT}/{it}")).unwrap());
+    let mut paths = Vec::from_iter(entries.into_iter().flatten().map(|it| it.unwrap().path()));
+    paths.retain(|path| path.extension().is_some_and(|it| it == "cu"));
+    paths.sort();
+    assert!(paths.len() > 50);
+    let read = |path: &std::path::PathBuf| Program {
+        name: path.file_stem().unwrap().to_str().unwrap().into(),
+        source: read_to_string(path).unwrap(),
+        answer: read_to_string(path.with_extension("txt")).unwrap(),
+    };
+    paths.iter().map(read).collect()
+}
+
+impl Program {
+    /// As `main.cu` in that folder.
+    pub fn write_to(&self, folder: &str, bench: &Bench) {
+        bench.write(&format!("{folder}/main.cu"), &self.source);
+        let shared = include_str!("../cuda/programs/case.h");
+        bench.write(&format!("{folder}/case.h"), shared);
+    }
+
+    /// As it was recorded.
+    pub fn nvcc_command(&self) -> String {
+        let has_openmp = self.source.contains("<omp.h>");
+        let openmp = if has_openmp {
+            " -Xcompiler -fopenmp"
+        } else {
+            ""
+        };
+        format!("nvcc -std=c++17 -arch=sm_90{openmp} main.cu")
+    }
+}
+
+/// What became of a folder with a script `build`.
+pub struct Ending {
+    /// None if the build has stopped.
+    pub printed: Option<String>,
+    pub log: String,
+}
+
+/// All in one command on the emulated card. `place` names the toolchain or the image.
+pub fn build_and_run(bench: &Bench, place: &[&str], folders: &[String]) -> Vec<Ending> {
+    bench.write("all.sh", include_str!("build_and_run.sh"));
+    let command = [&["run", "--emulate"], place, &["--", "bash", "all.sh"]].concat();
+    let folders = Vec::from_iter(folders.iter().map(String::as_str));
+    bench.run(&[&command[..], &folders].concat()).expect(0);
+    let ending = |folder: &&str| Ending {
+        printed: read_to_string(bench.path(&format!("{folder}/printed"))).ok(),
+        log: read_to_string(bench.path(&format!("{folder}/log"))).unwrap(),
+    };
+    folders.iter().map(ending).collect()
+}
+
+pub fn assert_agree_through_nvcc(bench: &Bench, place: &[&str], programs: &[Program]) {
+    for program in programs {
+        program.write_to(&program.name, bench);
+        let command = program.nvcc_command() + " -o program";
+        bench.write(&format!("{}/build", program.name), command);
+    }
+    let names = Vec::from_iter(programs.iter().map(|it| it.name.clone()));
+    let mut failures = String::new();
+    for (program, ending) in programs.iter().zip(build_and_run(bench, place, &names)) {
+        if ending.printed.as_ref() != Some(&program.answer) {
+            let printed = ending.printed.unwrap_or_default();
+            failures += &format!("{}:\n{printed:.400}\n{:.2000}\n", program.name, ending.log);
+        }
+    }
+    assert!(failures.is_empty(), "{failures}");
+}
+
+/// With no flag and no build file.
+pub fn assert_agree_as_single_files(bench: &Bench, programs: &[Program]) {
+    for program in programs {
+        program.write_to(&program.name, bench);
+        let file = format!("{}/main.cu", program.name);
+        let printed = bench.emulate(&file, &["--gpu", "Z100L"]).expect(0).stdout;
+        assert!(printed == program.answer, "{file} printed\n{printed}");
     }
 }

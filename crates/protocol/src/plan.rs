@@ -77,6 +77,8 @@ pub struct CudaLayer {
     pub lanes: Option<u32>,
     /// Whether clang takes arguments to be initialised, and has a switch for that.
     pub has_noundef: bool,
+    /// What the compiler cannot do of all that the stages ask of it.
+    pub lacking_stage: Option<String>,
 }
 
 /// With a compute capability such as `900`, it makes a call of hipcc a compile of CUDA source.

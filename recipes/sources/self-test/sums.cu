@@ -1,5 +1,5 @@
 // Ordinary CUDA, with what most often goes wrong in a port: warps of 32 lanes, a block of 1,024
-// threads, halves and PTX.
+// threads, halves, PTX and a guard.
 #include <ATen/core/Tensor.h>
 #include <c10/cuda/CUDAException.h>
 #include <c10/cuda/CUDAStream.h>
@@ -12,7 +12,9 @@ __global__ void sum_rows(const __half* rows, float* sums) {
   float sum = __half2float(rows[threadIdx.x]);
   for (int distance = warpSize / 2; distance > 0; distance /= 2)
     sum += __shfl_down_sync(0xffffffff, sum, distance);
+#if __CUDA_ARCH__ >= 700
   if (lane == 0) atomicAdd(sums + threadIdx.x / warpSize, sum);
+#endif
 }
 
 void add_row_sums(const at::Tensor& rows, const at::Tensor& sums) {

@@ -6,7 +6,7 @@ use super::{scan::switches, unloadable};
 use crate::artifact::{self, Inspection};
 use crate::attempts::Audit;
 use crate::error::{Cause, Error, Result};
-use crate::model::{Check, Fix, Recipe, Shortfall, ShortfallKind, Warning};
+use crate::model::{Check, Fingerprint, Fix, Recipe, Shortfall, ShortfallKind, Target, Warning};
 use crate::pipeline::options::Options;
 use crate::pipeline::prepare::{Prepared, is_plain_extension, project_folder};
 use crate::progress::Progress;
@@ -99,4 +99,18 @@ pub fn warnings(inspection: &mut Inspection, facts: &Facts, fixes: &BTreeSet<Fix
             places: vec![],
         })
         .collect()
+}
+
+/// A Z100 is reported to need pauses between instructions that AMD's own gfx906 does not.
+pub fn foreign_compiler(targets: &[Target], toolchain: &Fingerprint) -> Option<Warning> {
+    let mut targets = targets.iter();
+    let card = targets.find(|target| target.vendor.as_deref() == Some("hygon"))?;
+    (toolchain.vendor != "dtk").then(|| Warning {
+        kind: "foreign-compiler".into(),
+        message: format!(
+            "The code for {card} was not compiled by DTK. A Z100 is reported to compute wrong \
+             exponentials and roots with such code. `dcuforge doctor --self-test` tries your card."
+        ),
+        places: vec![],
+    })
 }

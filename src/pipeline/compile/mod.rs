@@ -10,7 +10,7 @@ mod scan;
 mod shared_headers;
 mod unloadable;
 
-pub use audit::warnings;
+pub use audit::{foreign_compiler, warnings};
 pub use compiler::{initial_fixes, install_compiler, scan_source, settings};
 pub use fix_cache::{CachedFixes, FixCache, FixInputs, environment_key};
 pub use lanes::Lanes;

@@ -14,6 +14,8 @@ use std::borrow::Cow;
 pub const WARP_FLAG: &str = "-DDCUFORGE_WARP=";
 pub const TRUST_SYNC_FLAG: &str = "-DDCUFORGE_TRUST_SYNC";
 const TRUST_SYNC: &str = "DCUFORGE_TRUST_SYNC";
+/// For a toolchain that the layer does not suit. All source then has HIP's meaning.
+const NO_LAYER: &str = "DCUFORGE_NO_CUDA_LAYER";
 /// The compute capability that the toolkit gives every card.
 const CAPABILITY: u32 = 900;
 /// nvcc could not read these.
@@ -37,6 +39,10 @@ pub enum Dialect {
     Cuda,
     /// By hipify, with the width of its warps.
     Ported(u32),
+}
+
+fn is_set(variable: &str, env: &Env) -> bool {
+    env.get(variable).is_some_and(|it| !it.is_empty())
 }
 
 /// The last one counts.
@@ -117,7 +123,7 @@ impl Dialect {
         let (Some(layer), sources) = (&plan.cuda_layer, command.sources()) else {
             return Ok(Self::Plain);
         };
-        if sources.is_empty() {
+        if sources.is_empty() || is_set(NO_LAYER, env) {
             return Ok(Self::Plain);
         }
         let has_toolkit = command.flags().iter().any(|it| is_toolkits(it, layer));
@@ -188,7 +194,7 @@ impl Dialect {
             if is_cuda && number_after(CUDA_FLAG, command).is_none() {
                 before.push(format!("{CUDA_FLAG}{CAPABILITY}"));
             }
-            if env.get(TRUST_SYNC).is_some_and(|it| !it.is_empty()) {
+            if is_set(TRUST_SYNC, env) {
                 before.push(TRUST_SYNC_FLAG.into());
             }
         }

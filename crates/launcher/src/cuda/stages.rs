@@ -11,7 +11,7 @@ use crate::os_text::{self, os};
 use crate::patterns::Lazy;
 use crate::process::{self, Command};
 use crate::{paths, work};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 use cuda::{Location, Stop, ir, tokens};
 use protocol::Plan;
@@ -221,6 +221,10 @@ impl Stages<'_> {
     }
 
     fn replay(mut self, compiler: &mut Command) -> Result<Outcome> {
+        let layer = self.plan.cuda_layer.as_ref();
+        if let Some(lacking) = layer.and_then(|it| it.lacking_stage.as_ref()) {
+            bail!("the CUDA layer needs a compiler that can {lacking}, and this one cannot");
+        }
         compiler.arg("-###").env("TMPDIR", os(&self.scratch));
         let output = process::output(compiler)?;
         let listing = os_text::of_bytes(&output.stderr);
@@ -241,8 +245,7 @@ impl Stages<'_> {
         let steps = steps_in(&listing);
         ensure!(
             steps.iter().any(Step::is_front_end),
-            "{} does not list its steps for -###, so it cannot give CUDA source its meaning",
-            self.call.command.program
+            "the CUDA layer needs a compiler that can list its steps for these flags"
         );
         for step in steps {
             let of_step = match step.is_front_end() {

@@ -1,0 +1,5 @@
+all: $(patsubst %.cu,$(PREFIX)/bin/%,$(wildcard *.cu))
+
+$(PREFIX)/bin/%: %.cu
+	mkdir -p $(@D)
+	nvcc $< -o $@
