@@ -14,6 +14,8 @@ mod ptx;
 mod scopes;
 mod shared_objects;
 mod source;
+#[cfg(test)]
+mod tests;
 mod unroll;
 
 use messages::errors_in;

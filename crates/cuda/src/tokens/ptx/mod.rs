@@ -15,6 +15,8 @@ mod refusal;
 mod registers;
 mod syntax;
 mod table;
+#[cfg(test)]
+mod tests;
 mod types;
 mod video;
 mod warps;
