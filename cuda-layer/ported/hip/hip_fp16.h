@@ -60,6 +60,20 @@ struct __half2 : dcuforge::layer::MendedPair {
 #ifndef HIP_NO_HALF
 using half2 = __half2;
 #endif
+
+#if DCUFORGE_WARP == 64
+// HIP's return its own pair, which would make a call with both kinds ambiguous.
+#define DCUFORGE_SHUFFLE(name, Operand)                                               \
+  DCUFORGE_DEVICE __half2 name(__half2 pair, Operand operand, int width = warpSize) { \
+    return name(hip__half2(pair.data), operand, width);                               \
+  }
+DCUFORGE_SHUFFLE(__shfl, int)
+DCUFORGE_SHUFFLE(__shfl_up, unsigned)
+DCUFORGE_SHUFFLE(__shfl_down, unsigned)
+DCUFORGE_SHUFFLE(__shfl_xor, int)
+#undef DCUFORGE_SHUFFLE
+#endif
+
 #elif !defined(DCUFORGE_KEEPS_HIPS_HALF)
 static_assert(std::is_same<decltype(__half2::x), __half>::value,
               "cannot keep CUDA's meaning: the members of this HIP's __half2 are integers. "

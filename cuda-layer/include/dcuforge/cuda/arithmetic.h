@@ -12,6 +12,23 @@
 
 namespace dcuforge::layer {
 
+// As frexp and ldexp. Before clang 17 those are calls of a library that the GPU lacks.
+DCUFORGE_ANYWHERE double fraction_of(double value, int* exponent) {
+#ifdef DCUFORGE_DEVICE_PASS
+  *exponent = __builtin_amdgcn_frexp_exp(value);
+  return __builtin_amdgcn_frexp_mant(value);
+#else
+  return __builtin_frexp(value, exponent);
+#endif
+}
+DCUFORGE_ANYWHERE double times_two_to(double value, int exponent) {
+#ifdef DCUFORGE_DEVICE_PASS
+  return __builtin_amdgcn_ldexp(value, exponent);
+#else
+  return __builtin_ldexp(value, exponent);
+#endif
+}
+
 // Leaves the rounded sum in `sum`, and returns what the rounding lost.
 DCUFORGE_ANYWHERE double add_exactly(double& sum, double term) {
   DCUFORGE_UNFUSED
@@ -37,13 +54,13 @@ DCUFORGE_ANYWHERE int excess_of(double left, double right, double addend, double
   // The product is brought near 1, so that no part of it underflows.
   // Of a term that is far away, only the sign counts.
   int left_exponent, right_exponent;
-  left = __builtin_frexp(left, &left_exponent);
-  right = __builtin_frexp(right, &right_exponent);
+  left = fraction_of(left, &left_exponent);
+  right = fraction_of(right, &right_exponent);
   const auto scaled = [&](double value) {
     int exponent;
-    const double fraction = __builtin_frexp(value, &exponent);
+    const double fraction = fraction_of(value, &exponent);
     exponent -= left_exponent + right_exponent;
-    return __builtin_ldexp(fraction, exponent < -300 ? -300 : exponent > 300 ? 300 : exponent);
+    return times_two_to(fraction, exponent < -300 ? -300 : exponent > 300 ? 300 : exponent);
   };
   // The parts never overlap, and grow in size.
   // So the last one that is not zero has the sign of the whole.

@@ -14,12 +14,12 @@ DCUFORGE_DEVICE double length_of(int count, const double* elements) {
   for (int at = 0; at < count; ++at) largest = larger(largest, magnitude(elements[at]));
   if (__builtin_isinf(largest)) return largest;
   int exponent;
-  __builtin_frexp(largest, &exponent);
+  fraction_of(largest, &exponent);
   for (int at = 0; at < count; ++at) {
-    const double scaled = __builtin_ldexp(elements[at], -exponent);
+    const double scaled = times_two_to(elements[at], -exponent);
     squares += scaled * scaled;
   }
-  return __builtin_ldexp(square_root(squares), exponent);
+  return times_two_to(square_root(squares), exponent);
 }
 
 DCUFORGE_DEVICE double length_of(int count, const float* elements) {
@@ -63,7 +63,7 @@ DCUFORGE_MENDED float __powf(float x, float y) { return exp2f(y * log2f(x)); }
   }                                                                  \
   DCUFORGE_MENDED int ilogb##f(Float x) {                            \
     int exponent;                                                    \
-    __builtin_frexp##f(x, &exponent);                                \
+    dcuforge::layer::fraction_of(x, &exponent);                      \
     if (x == 0 || x != x) return -__INT_MAX__ - 1;                   \
     return __builtin_isinf(x) ? __INT_MAX__ : exponent - 1;          \
   }                                                                  \
