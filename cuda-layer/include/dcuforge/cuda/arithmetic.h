@@ -147,6 +147,27 @@ DCUFORGE_DEVICE _Float16 multiply_add(_Float16 left, _Float16 right, _Float16 ad
                                       Rounding = rn) {
   return __builtin_fmaf16(left, right, addend);
 }
+
+// The GPU computes both halves of a word in one instruction.
+using PackedHalves = _Float16 __attribute__((ext_vector_type(2)));
+DCUFORGE_ANYWHERE PackedHalves sum(PackedHalves left, PackedHalves right) {
+  DCUFORGE_UNFUSED
+  return left + right;
+}
+DCUFORGE_ANYWHERE PackedHalves product(PackedHalves left, PackedHalves right) {
+  DCUFORGE_UNFUSED
+  return left * right;
+}
+DCUFORGE_DEVICE PackedHalves multiply_add(PackedHalves left, PackedHalves right,
+                                          PackedHalves addend) {
+  return __ocml_fma_2f16(left, right, addend);
+}
+DCUFORGE_ANYWHERE PackedHalves larger(PackedHalves left, PackedHalves right) {
+  return __builtin_elementwise_max(left, right);
+}
+DCUFORGE_ANYWHERE PackedHalves smaller(PackedHalves left, PackedHalves right) {
+  return __builtin_elementwise_min(left, right);
+}
 #endif
 
 // A float has so many more bits that a sum or product may pass through one.

@@ -14,6 +14,9 @@ using nv_half2 = __half2;
 #define DCUFORGE_ONE __half
 #define DCUFORGE_TWO __half2
 #define DCUFORGE_NUMBER dcuforge::layer::Half
+#ifdef DCUFORGE_DEVICE_PASS
+#define DCUFORGE_PACKED dcuforge::layer::PackedHalves
+#endif
 #define DCUFORGE_NAMED(left, right) left##half##right
 #define DCUFORGE_NAMED2(left, right) left##half2##right
 #define DCUFORGE_DOUBLED __half2half2

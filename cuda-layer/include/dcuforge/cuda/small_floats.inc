@@ -1,6 +1,7 @@
 // What CUDA has alike for half and for bfloat16. The including header defines:
 //   DCUFORGE_ONE, DCUFORGE_TWO   the public types
 //   DCUFORGE_NUMBER              the type that arithmetic.h computes with
+//   DCUFORGE_PACKED              the same for a pair, if there is one
 //   DCUFORGE_NAMED(left, right)  the name that has the type's word between these two parts
 //   DCUFORGE_NAMED2(left, right) the same for a pair
 //   DCUFORGE_DOUBLED             the name of the function that makes a pair of one value
@@ -100,25 +101,36 @@ DCUFORGE_FUNCTION float2 DCUFORGE_NAMED2(__, 2float2)(DCUFORGE_TWO pair) {
 DCUFORGE_UNARY(DCUFORGE_ANYWHERE, __habs, __habs2, magnitude(x))
 DCUFORGE_UNARY(DCUFORGE_ANYWHERE, __hneg, __hneg2, negated(x))
 
-#define DCUFORGE_BINARY(one, two, ...)                                        \
-  DCUFORGE_FUNCTION DCUFORGE_ONE one(DCUFORGE_ONE left, DCUFORGE_ONE right) { \
-    const auto x = DCUFORGE_IN(left), y = DCUFORGE_IN(right);                 \
-    return DCUFORGE_OUT(__VA_ARGS__);                                         \
-  }                                                                           \
-  DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right),                 \
-                one(DCUFORGE_LOW(left), DCUFORGE_LOW(right)),                 \
+// An expression of x and y, for one value or for a pair.
+#define DCUFORGE_OF_TWO(name, Public, Number, ...)                          \
+  DCUFORGE_FUNCTION Public name(Public left, Public right) {                \
+    const auto x = dcuforge::layer::bit_cast<Number>(left),                 \
+               y = dcuforge::layer::bit_cast<Number>(right);                \
+    return dcuforge::layer::bit_cast<Public>(dcuforge::layer::__VA_ARGS__); \
+  }
+#define DCUFORGE_BINARY(one, two, ...)                             \
+  DCUFORGE_OF_TWO(one, DCUFORGE_ONE, DCUFORGE_NUMBER, __VA_ARGS__) \
+  DCUFORGE_PAIR(two, (DCUFORGE_TWO left, DCUFORGE_TWO right),      \
+                one(DCUFORGE_LOW(left), DCUFORGE_LOW(right)),      \
                 one(DCUFORGE_HIGH(left), DCUFORGE_HIGH(right)))
-#define DCUFORGE_BASIC(name, ...)                     \
-  DCUFORGE_BINARY(name, name##2, __VA_ARGS__)         \
-  DCUFORGE_BINARY(name##_rn, name##2_rn, __VA_ARGS__) \
+#ifdef DCUFORGE_PACKED
+#define DCUFORGE_AT_ONCE(one, two, ...)                            \
+  DCUFORGE_OF_TWO(one, DCUFORGE_ONE, DCUFORGE_NUMBER, __VA_ARGS__) \
+  DCUFORGE_OF_TWO(two, DCUFORGE_TWO, DCUFORGE_PACKED, __VA_ARGS__)
+#else
+#define DCUFORGE_AT_ONCE DCUFORGE_BINARY
+#endif
+#define DCUFORGE_BASIC(name, ...)                      \
+  DCUFORGE_AT_ONCE(name, name##2, __VA_ARGS__)         \
+  DCUFORGE_AT_ONCE(name##_rn, name##2_rn, __VA_ARGS__) \
   DCUFORGE_BINARY(name##_sat, name##2_sat, saturated(dcuforge::layer::__VA_ARGS__))
 DCUFORGE_BASIC(__hadd, sum(x, y))
 DCUFORGE_BASIC(__hsub, sum(x, dcuforge::layer::negated(y)))
 DCUFORGE_BASIC(__hmul, product(x, y))
 DCUFORGE_BINARY(__hdiv, __h2div,
                 nearest<DCUFORGE_NUMBER>(dcuforge::layer::widened(x) / dcuforge::layer::widened(y)))
-DCUFORGE_BINARY(__hmax, __hmax2, larger(x, y))
-DCUFORGE_BINARY(__hmin, __hmin2, smaller(x, y))
+DCUFORGE_AT_ONCE(__hmax, __hmax2, larger(x, y))
+DCUFORGE_AT_ONCE(__hmin, __hmin2, smaller(x, y))
 DCUFORGE_BINARY(__hmax_nan, __hmax2_nan, larger(x, y, true))
 DCUFORGE_BINARY(__hmin_nan, __hmin2_nan, smaller(x, y, true))
 
@@ -184,21 +196,32 @@ DCUFORGE_BY_FLOAT(cos, cosf)
 DCUFORGE_BY_FLOAT(tanh, tanhf)
 DCUFORGE_BY_FLOAT(tanh_approx, tanhf)
 
-#define DCUFORGE_FUSED(suffix, finish)                                                         \
-  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y,    \
-                                                            DCUFORGE_ONE z) {                  \
-    const auto result =                                                                        \
-        dcuforge::layer::multiply_add(DCUFORGE_IN(x), DCUFORGE_IN(y), DCUFORGE_IN(z));         \
-    return dcuforge::layer::bit_cast<DCUFORGE_ONE>(finish(result));                            \
-  }                                                                                            \
+#define DCUFORGE_FUSED(name, Public, Number)                                \
+  DCUFORGE_WINS DCUFORGE_DEVICE Public name(Public x, Public y, Public z) { \
+    using dcuforge::layer::bit_cast;                                        \
+    return bit_cast<Public>(dcuforge::layer::multiply_add(                  \
+        bit_cast<Number>(x), bit_cast<Number>(y), bit_cast<Number>(z)));    \
+  }
+#define DCUFORGE_FUSED_PAIR(suffix)                                                            \
   DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hfma2##suffix(DCUFORGE_TWO x, DCUFORGE_TWO y,   \
                                                              DCUFORGE_TWO z) {                 \
     return DCUFORGE_TWO(__hfma##suffix(DCUFORGE_LOW(x), DCUFORGE_LOW(y), DCUFORGE_LOW(z)),     \
                         __hfma##suffix(DCUFORGE_HIGH(x), DCUFORGE_HIGH(y), DCUFORGE_HIGH(z))); \
   }
-DCUFORGE_FUSED(, )
-DCUFORGE_FUSED(_sat, dcuforge::layer::saturated)
-DCUFORGE_FUSED(_relu, dcuforge::layer::rectified)
+#define DCUFORGE_FINISHED(suffix, finish)                                                   \
+  DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_ONE __hfma##suffix(DCUFORGE_ONE x, DCUFORGE_ONE y, \
+                                                            DCUFORGE_ONE z) {               \
+    return DCUFORGE_OUT(finish(DCUFORGE_IN(__hfma(x, y, z))));                              \
+  }                                                                                         \
+  DCUFORGE_FUSED_PAIR(suffix)
+DCUFORGE_FUSED(__hfma, DCUFORGE_ONE, DCUFORGE_NUMBER)
+#ifdef DCUFORGE_PACKED
+DCUFORGE_FUSED(__hfma2, DCUFORGE_TWO, DCUFORGE_PACKED)
+#else
+DCUFORGE_FUSED_PAIR()
+#endif
+DCUFORGE_FINISHED(_sat, saturated)
+DCUFORGE_FINISHED(_relu, rectified)
 
 // Each pair is a complex number.
 DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO y,
@@ -219,9 +242,13 @@ DCUFORGE_ATOMIC_ADD(DCUFORGE_TWO, __hadd2)
 
 #undef DCUFORGE_ATOMIC_ADD
 #undef DCUFORGE_COMPARISON
+#undef DCUFORGE_FINISHED
+#undef DCUFORGE_FUSED_PAIR
 #undef DCUFORGE_FUSED
 #undef DCUFORGE_BASIC
+#undef DCUFORGE_AT_ONCE
 #undef DCUFORGE_BINARY
+#undef DCUFORGE_OF_TWO
 #undef DCUFORGE_BY_FLOAT
 #undef DCUFORGE_UNARY
 #undef DCUFORGE_ROUNDED
@@ -240,6 +267,7 @@ DCUFORGE_ATOMIC_ADD(DCUFORGE_TWO, __hadd2)
 #undef DCUFORGE_DOUBLED
 #undef DCUFORGE_NAMED2
 #undef DCUFORGE_NAMED
+#undef DCUFORGE_PACKED
 #undef DCUFORGE_NUMBER
 #undef DCUFORGE_TWO
 #undef DCUFORGE_ONE
