@@ -107,7 +107,8 @@ API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int
   ATTRIBUTE(TextureAlignment, textureAlignment)
   ATTRIBUTE(TotalConstantMemory, totalConstMem)
   ATTRIBUTE(WarpSize, warpSize)
-  if (which == hipDeviceAttributeImageSupport) return answer(value, 1);
+  if (which == hipDeviceAttributeImageSupport || which == hipDeviceAttributeMemoryPoolsSupported)
+    return answer(value, 1);
   char what[64];
   std::snprintf(what, sizeof what, "hipDeviceGetAttribute of the attribute %d", which);
   dcuforge_lacks(what);
@@ -116,6 +117,19 @@ API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int
 API hipError_t hipDeviceGetName(char* name, int size, hipDevice_t device) {
   if (!name || size <= 0) return failed(hipErrorInvalidValue);
   std::snprintf(name, size, "%s", properties().name);
+  return must_be_ours(device);
+}
+
+API hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
+  hipUUID own{"emulated"};
+  own.bytes[15] = device;
+  return is_ours(device) ? answer(uuid, own) : must_be_ours(device);
+}
+
+API hipError_t hipDeviceGetPCIBusId(char* id, int size, int device) {
+  if (!id || size <= 0) return failed(hipErrorInvalidValue);
+  const hipDeviceProp_t card = properties();
+  std::snprintf(id, size, "%04x:%02x:%02x.0", card.pciDomainID, card.pciBusID, card.pciDeviceID);
   return must_be_ours(device);
 }
 
@@ -135,8 +149,49 @@ API hipError_t hipInit(unsigned) { return hipSuccess; }
 API hipError_t hipDeviceReset() { return hipSuccess; }
 API hipError_t hipGetDeviceCount(int* count) { return answer(count, card_count()); }
 API hipError_t hipGetDevice(int* device) { return answer(device, current_card()); }
-API hipError_t hipSetDeviceFlags(unsigned) { return hipSuccess; }
 API hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }
 API hipError_t hipDeviceCanAccessPeer(int* can, int, int) { return answer(can, 0); }
 API hipError_t hipRuntimeGetVersion(int* version) { return answer(version, HIP_VERSION); }
 API hipError_t hipDriverGetVersion(int* version) { return answer(version, HIP_VERSION); }
+
+// These settings change nothing here, and are kept for the program to read back.
+static unsigned device_flags;
+static size_t stack_limit = 1024, heap_limit = 8 << 20;
+
+static size_t* limit_of(hipLimit_t which) {
+  if (which == hipLimitStackSize) return &stack_limit;
+  return which == hipLimitMallocHeapSize ? &heap_limit : nullptr;
+}
+
+API hipError_t hipSetDeviceFlags(unsigned flags) { return answer(&device_flags, flags); }
+API hipError_t hipGetDeviceFlags(unsigned* flags) { return answer(flags, device_flags); }
+
+API hipError_t hipDeviceSetLimit(hipLimit_t which, size_t value) {
+  return limit_of(which) ? answer(limit_of(which), value) : failed(hipErrorUnsupportedLimit);
+}
+
+API hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t which) {
+  return limit_of(which) ? answer(value, *limit_of(which)) : failed(hipErrorUnsupportedLimit);
+}
+
+// A context is only a name for its card: the card's number, from 1.
+static hipCtx_t context_of(int device) { return reinterpret_cast<hipCtx_t>(intptr_t(device) + 1); }
+
+API hipError_t hipDevicePrimaryCtxRetain(hipCtx_t* context, hipDevice_t device) {
+  return is_ours(device) ? answer(context, context_of(device)) : must_be_ours(device);
+}
+
+API hipError_t hipCtxCreate(hipCtx_t* context, unsigned, hipDevice_t device) {
+  if (hipError_t error = hipSetDevice(device)) return error;
+  return answer(context, context_of(device));
+}
+
+API hipError_t hipCtxSetCurrent(hipCtx_t context) {
+  return context ? hipSetDevice(reinterpret_cast<intptr_t>(context) - 1) : hipSuccess;
+}
+
+API hipError_t hipCtxGetCurrent(hipCtx_t* context) {
+  return answer(context, context_of(current_card()));
+}
+API hipError_t hipDevicePrimaryCtxRelease(hipDevice_t device) { return must_be_ours(device); }
+API hipError_t hipCtxDestroy(hipCtx_t context) { return unless(context, hipErrorInvalidValue); }

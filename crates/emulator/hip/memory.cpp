@@ -43,6 +43,12 @@ hipError_t fill(void* to, T value, size_t count) {
   return unless(is_sound, hipErrorInvalidValue);
 }
 
+// The first byte of a row, in memory of three dimensions.
+char* place_in(const hipPitchedPtr& memory, hipPos start, size_t slice) {
+  size_t row = (start.z + slice) * memory.ysize + start.y;
+  return static_cast<char*>(memory.ptr) + row * memory.pitch + start.x;
+}
+
 hipError_t then_wait(hipError_t error) { return error == hipSuccess ? waited() : error; }
 
 template <class Copy>
@@ -85,6 +91,12 @@ API hipError_t hipMallocPitch(void** address, size_t* pitch, size_t width, size_
   if (hipError_t error = answer(pitch, (width + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT))
     return error;
   return hipMalloc(address, *pitch * height);
+}
+
+API hipError_t hipMalloc3D(hipPitchedPtr* memory, hipExtent extent) {
+  if (hipError_t error = answer(memory, hipPitchedPtr{nullptr, 0, extent.width, extent.height}))
+    return error;
+  return hipMallocPitch(&memory->ptr, &memory->pitch, extent.width, extent.height * extent.depth);
 }
 
 API hipError_t hipHostRegister(void* address, size_t size, unsigned) {
@@ -137,6 +149,7 @@ API hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const 
 // Managed memory is everywhere at once.
 API hipError_t hipMemPrefetchAsync(const void*, size_t, int, hipStream_t) { return hipSuccess; }
 API hipError_t hipMemAdvise(const void*, size_t, hipMemoryAdvise, int) { return hipSuccess; }
+API hipError_t hipStreamAttachMemAsync(hipStream_t, void*, size_t, unsigned) { return hipSuccess; }
 
 API hipError_t hipMemcpy(void* to, const void* from, size_t size, hipMemcpyKind) {
   return then_wait(copy(to, from, size));
@@ -148,6 +161,14 @@ API hipError_t hipMemcpyWithStream(void* to, const void* from, size_t size, hipM
 }
 
 API hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind, hipStream_t) {
+  return copy(to, from, size);
+}
+
+API hipError_t hipMemcpyPeer(void* to, int, const void* from, int, size_t size) {
+  return then_wait(copy(to, from, size));
+}
+
+API hipError_t hipMemcpyPeerAsync(void* to, int, const void* from, int, size_t size, hipStream_t) {
   return copy(to, from, size);
 }
 
@@ -187,6 +208,23 @@ API hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, siz
   return copy_rows(to, to_pitch, from, from_pitch, width, height);
 }
 
+API hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* box, hipStream_t) {
+  if (!box) return failed(hipErrorInvalidValue);
+  if (box->srcArray || box->dstArray) dcuforge_lacks("copies of arrays");
+  for (size_t slice = 0; slice < box->extent.depth; slice++) {
+    char* to = place_in(box->dstPtr, box->dstPos, slice);
+    char* from = place_in(box->srcPtr, box->srcPos, slice);
+    if (hipError_t error = copy_rows(to, box->dstPtr.pitch, from, box->srcPtr.pitch,
+                                     box->extent.width, box->extent.height))
+      return error;
+  }
+  return hipSuccess;
+}
+
+API hipError_t hipMemcpy3D(const hipMemcpy3DParms* box) {
+  return then_wait(hipMemcpy3DAsync(box, nullptr));
+}
+
 API hipError_t hipMemset(void* to, int value, size_t size) {
   return fill<uint8_t>(to, value, size);
 }
@@ -211,6 +249,23 @@ API hipError_t hipMemset2D(void* to, size_t pitch, int value, size_t width, size
     if (hipError_t error = hipMemset(static_cast<char*>(to) + row * pitch, value, width))
       return error;
   return hipSuccess;
+}
+
+API hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                                hipStream_t) {
+  return hipMemset2D(to, pitch, value, width, height);
+}
+
+API hipError_t hipMemset3D(hipPitchedPtr to, int value, hipExtent extent) {
+  for (size_t slice = 0; slice < extent.depth; slice++)
+    if (hipError_t error =
+            hipMemset2D(place_in(to, {}, slice), to.pitch, value, extent.width, extent.height))
+      return error;
+  return hipSuccess;
+}
+
+API hipError_t hipMemset3DAsync(hipPitchedPtr to, int value, hipExtent extent, hipStream_t) {
+  return hipMemset3D(to, value, extent);
 }
 
 API hipError_t hipGetSymbolAddress(void** address, const void* symbol) {

@@ -65,6 +65,12 @@ API hipError_t hipStreamIsCapturing(hipStream_t, hipStreamCaptureStatus* status)
   return answer(status, hipStreamCaptureStatusNone);
 }
 
+API hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus* status,
+                                          unsigned long long*, hipGraph_t*, const hipGraphNode_t**,
+                                          size_t*) {
+  return hipStreamIsCapturing(stream, status);
+}
+
 API hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void* data,
                                     unsigned) {
   if (callback) callback(stream, hipSuccess, data);

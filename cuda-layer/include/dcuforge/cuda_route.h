@@ -17,3 +17,10 @@
 
 #include <cuda_runtime.h>
 #include <dcuforge/cuda/device.h>
+#include <dcuforge/cuda/textures.h>
+#include <device_launch_parameters.h>
+
+// nvcc gives host code these too.
+#include <math.h>
+#include <string.h>
+#include <time.h>

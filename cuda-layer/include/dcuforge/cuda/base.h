@@ -1,5 +1,5 @@
 // What all of the layer's headers build on.
-// They are C++14, with the parts of C++17 that compilers allow there.
+// They are C++14, with the parts of C++17 that compilers allow there. This one is C++11 too.
 #pragma once
 #pragma GCC system_header
 #include <dcuforge/compiler.h>
@@ -34,19 +34,20 @@
 namespace dcuforge::layer {
 
 template <bool Holds, class Result = void>
-using If = std::enable_if_t<Holds, Result>;
+using If = typename std::enable_if<Holds, Result>::type;
+
+template <bool Holds, class Then, class Otherwise>
+using Either = typename std::conditional<Holds, Then, Otherwise>::type;
 
 template <size_t Bytes>
-using Word = std::conditional_t<
-    Bytes == 1, unsigned char,
-    std::conditional_t<Bytes == 2, unsigned short,
-                       std::conditional_t<Bytes == 4, unsigned, unsigned long long>>>;
+using Word =
+    Either<Bytes == 1, unsigned char,
+           Either<Bytes == 2, unsigned short, Either<Bytes == 4, unsigned, unsigned long long>>>;
 
 // In HIP 5, threadIdx.x and its kin are empty objects that convert to a number.
 template <class Value>
-using Plain =
-    std::conditional_t<std::is_empty<Value>::value && std::is_convertible<Value, unsigned>::value,
-                       unsigned, Value>;
+using Plain = Either<std::is_empty<Value>::value && std::is_convertible<Value, unsigned>::value,
+                     unsigned, Value>;
 
 // As std::declval, which device code cannot name.
 template <class Value>

@@ -14,16 +14,16 @@
 #define DCUFORGE_COORDINATE(name, value)                \
   __declspec(property(get = get_##name)) unsigned name; \
   static DCUFORGE_INLINED unsigned get_##name() { return value; }
-#define DCUFORGE_BUILT_IN(name, Type, query)                                            \
-  namespace dcuforge::layer {                                                           \
-  struct Type {                                                                         \
-    DCUFORGE_COORDINATE(x, query(0))                                                    \
-    DCUFORGE_COORDINATE(y, query(1))                                                    \
-    DCUFORGE_COORDINATE(z, query(2))                                                    \
+#define DCUFORGE_BUILT_IN(name, Type, query)                                             \
+  namespace dcuforge::layer {                                                            \
+  struct Type {                                                                          \
+    DCUFORGE_COORDINATE(x, query(0))                                                     \
+    DCUFORGE_COORDINATE(y, query(1))                                                     \
+    DCUFORGE_COORDINATE(z, query(2))                                                     \
     DCUFORGE_INLINED operator uint3() const { return uint3{get_x(), get_y(), get_z()}; } \
-    DCUFORGE_INLINED operator dim3() const { return dim3(get_x(), get_y(), get_z()); }  \
-  };                                                                                    \
-  }                                                                                     \
+    DCUFORGE_INLINED operator dim3() const { return dim3(get_x(), get_y(), get_z()); }   \
+  };                                                                                     \
+  }                                                                                      \
   static constexpr dcuforge::layer::Type name {}
 
 DCUFORGE_BUILT_IN(threadIdx, ThreadIndex, __ockl_get_local_id);

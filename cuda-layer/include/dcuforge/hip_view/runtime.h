@@ -8,6 +8,7 @@
 
 #ifndef DCUFORGE_PORTED
 #define dim3 hip_dim3
+#define texture hip_texture
 #define __hipPushCallConfiguration hip_push_call_configuration
 #pragma push_macro("DEPRECATED")
 #endif
@@ -20,7 +21,14 @@
 #define warpSize : 0; union { int warpSize, hip_warpSize; }
 // clang-format on
 #endif
+#ifdef __cplusplus
+// A program may include CUDA's headers in a block of C.
+extern "C++" {
+#endif
 #include <hip/hip_runtime_api.h>
+#ifdef __cplusplus
+}
+#endif
 #pragma pop_macro("warpSize")
 
 #ifdef DCUFORGE_GPU_COMPILER
@@ -37,6 +45,7 @@
 
 #ifndef DCUFORGE_PORTED
 #undef dim3
+#undef texture
 #undef __hipPushCallConfiguration
 // HIP leaves these defined, and a program may have its own use for them.
 #pragma pop_macro("DEPRECATED")

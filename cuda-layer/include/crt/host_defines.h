@@ -1,0 +1,2 @@
+// The newer place of this header.
+#include <host_defines.h>

@@ -1,0 +1,6 @@
+// Device code has these functions without an include.
+#ifndef __SURFACE_INDIRECT_FUNCTIONS_H__
+#define __SURFACE_INDIRECT_FUNCTIONS_H__
+#pragma GCC system_header
+#include <cuda_runtime_api.h>
+#endif
