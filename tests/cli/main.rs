@@ -8,6 +8,7 @@ mod cuda;
 mod detection;
 mod device;
 mod diagnosis;
+mod dialect;
 mod docs;
 mod emulated;
 mod engines;

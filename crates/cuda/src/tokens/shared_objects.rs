@@ -131,7 +131,8 @@ impl Declaration {
             let name = source.spelling(at..at + 1);
             let (kind, bytes) = (format!("__type_of_{name}"), format!("__bytes_of_{name}"));
             references += &format!(
-                " {alignments}alignas({kind}) __attribute__((shared)) char {bytes}[sizeof({kind})]; \
+                " {alignments}alignas({kind}) \
+                 __attribute__((shared)) char {bytes}[sizeof({kind})]; \
                  {kind}& {name} = *reinterpret_cast<{kind}*>({bytes});"
             );
             edits.replace(at..at + 1, kind);

@@ -203,7 +203,8 @@ fn only_hints_may_be_lost_among_a_macros_arguments() {
         |messages: &str| only_drops_hints(messages, &|at| Some(lines[at.line - 1].to_owned()));
     let embedded = |line| {
         format!(
-            "a.cu:{line}:2: error: embedding a #pragma directive within macro arguments is not supported\n"
+            "a.cu:{line}:2: error: embedding a #pragma directive within macro arguments \
+             is not supported\n"
         )
     };
     assert!(is_harmless(
@@ -278,30 +279,51 @@ fn work_grows_in_step_with_the_source() {
 }
 
 const SAMPLES: &[&str] = &[
-    include_str!("../../../../tests/cuda/programs/ptx-bits.cu"),
     include_str!("../../../../tests/cuda/programs/ptx-macros.cu"),
     include_str!("../../../../tests/cuda/programs/ptx-memory.cu"),
     include_str!("../../../../tests/cuda/programs/ptx-mma.cu"),
+    include_str!("../../../../tests/cuda/programs/ptx-video-three-way.cu"),
     include_str!("../../../../tests/cuda/dialect/syntax.cu"),
 ];
 
+/// So many cases, and the same in each run.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(906),
+        ..Default::default()
+    }
+}
+
+/// Where, how many pieces go, and the byte or the other piece that comes.
+type Damage = (Index, u8, Result<u8, Index>);
+
+fn damaged(sample: &str, damages: Vec<Damage>) -> Vec<u8> {
+    let sample = sample.replace("__shared__", "__attribute__((shared))");
+    let sample = sample.replace("__device__", "__attribute__((device))");
+    let pieces = sample
+        .as_bytes()
+        .split_inclusive(|it| !it.is_ascii_alphanumeric());
+    let mut pieces: Vec<_> = pieces.map(<[u8]>::to_vec).collect();
+    for (at, removed, added) in damages {
+        let added = added.map_or_else(|other| other.get(&pieces).clone(), |byte| vec![byte]);
+        let at = at.index(pieces.len());
+        pieces.splice(at..pieces.len().min(at + usize::from(removed % 4)), [added]);
+    }
+    [b"# 1 \"a.cu\"\n".to_vec(), pieces.concat()].concat()
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(906), ..Default::default() })]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn damaged_source_keeps_its_lines(
         sample in prop::sample::select(SAMPLES),
-        damages in prop::collection::vec((any::<[Index; 2]>(), 0..4_usize, any::<Option<u8>>()), 1..30),
+        damages in prop::collection::vec(any::<Damage>(), 1..30),
         places in prop::collection::vec((0..120_usize, 0..40_usize), 20),
     ) {
-        let sample = sample.replace("__shared__", "__attribute__((shared))").replace("__device__", "__attribute__((device))");
-        let mut pieces: Vec<_> = sample.as_bytes().split_inclusive(|it| !it.is_ascii_alphanumeric()).map(<[u8]>::to_vec).collect();
-        for ([at, from], removed, byte) in damages {
-            let (at, added) = (at.index(pieces.len()), byte.map_or_else(|| from.get(&pieces).clone(), |it| vec![it]));
-            pieces.splice(at..pieces.len().min(at + removed), [added]);
-        }
-        let source = [b"# 1 \"a.cu\"\n".to_vec(), pieces.concat()].concat();
-        let messages: String = places.into_iter().map(|(line, column)| all_errors_at(line, column)).collect();
+        let source = damaged(sample, damages);
+        let messages: String = places.into_iter().map(|it| all_errors_at(it.0, it.1)).collect();
         if let Some(text) = translate(&source, &options(&messages)).text {
             prop_assert_eq!(lines_in(&text), lines_in(&source));
         }

@@ -114,7 +114,7 @@ pub fn multiply(instruction: &mut Instruction, registers: &Registers) -> Result<
         };
         sums.extend(values.into_iter().map(widened));
     }
-    // That leaves out the first shape, m8n8k4 for halves, which spreads its operands in another way.
+    // That leaves out m8n8k4 for halves, which spreads its operands in another way.
     if (lefts.len(), rights.len(), sums.len()) != (tiles * steps, steps, tiles * 2) {
         return Err(instruction.unknown());
     }

@@ -2,9 +2,9 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use regex::Regex;
 
+use super::super::tests::seeded;
 use super::instructions::{HANDLERS, translated};
 use super::registers::{Names, Register, Registers};
 use super::syntax::Instruction;
@@ -84,7 +84,7 @@ const SUFFIXES: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(906), ..Default::default() })]
+    #![proptest_config(seeded(20_000))]
 
     #[test]
     fn an_odd_instruction_gives_one_line_or_a_refusal(
