@@ -28,6 +28,11 @@ static void run(void* data) {
   region->body(&thread, &thread, ALL(at));
 }
 
+// What the next region's `num_threads` asks for. Zero leaves it to the runtime.
+static __thread unsigned asked_threads;
+
+void dcuforge__kmpc_push_num_threads(void* place, int id, int threads) { asked_threads = threads; }
+
 void dcuforge__kmpc_fork_call(void* place, int count, void (*body)(int*, int*, ...), ...) {
   if (count > MAX_CAPTURES) {
     fputs(TOO_MANY, stderr);
@@ -38,7 +43,9 @@ void dcuforge__kmpc_fork_call(void* place, int count, void (*body)(int*, int*, .
   va_start(captures, body);
   for (int index = 0; index < count; index++) region.captures[index] = va_arg(captures, void*);
   va_end(captures);
-  GOMP_parallel(run, &region, 0, 0);
+  unsigned threads = asked_threads;
+  asked_threads = 0;
+  GOMP_parallel(run, &region, threads, 0);
 }
 
 int dcuforge__kmpc_global_thread_num(void* place) { return omp_get_thread_num(); }

@@ -1,11 +1,12 @@
 #!/bin/bash
-# make.sh CLANG ARCHIVE: makes the archive that the launcher adds to links. Two compiles may ask at
-# once.
+# make.sh COMPILER ARCHIVE [SOURCE...]: makes the archive that the launcher adds to links. Two
+# compiles may ask at once.
 set -eu
 mkdir -p "$(dirname "$2")"
 scratch=$(mktemp -d "$2.XXXXXX")
-cp "$(dirname "$0")"/{bridge,loops}.c "$scratch"
+sources=(bridge.c loops.c "${@:3}")
+(cd "$(dirname "$0")" && cp "${sources[@]}" "$scratch")
 cd "$scratch"
-"$1" -c -O2 -fPIC -fvisibility=hidden bridge.c loops.c
-ar rcD bridge.a bridge.o loops.o
+"$1" -c -O2 -fPIC -fvisibility=hidden "${sources[@]}"
+ar rcD bridge.a "${sources[@]/%.c/.o}"
 mv bridge.a "$2"

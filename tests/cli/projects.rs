@@ -111,7 +111,7 @@ run = lambda *words: subprocess.check_output(words, text=True)
 assert torch.has_cuda and torch.backends.cuda.is_built() \
         and torch.cuda.get_arch_list() == ['gfx906']
 assert torch.cuda.get_device_properties(torch.cuda.current_device()).gcnArchName == 'gfx906'
-assert 'release 11.8' in run('nvcc', '-V') \
+assert 'release 12.4' in run('nvcc', '-V') \
         == run(os.environ['CUDA_HOME'] + '/bin/nvcc', '--version')
 assert 'Wavefront Size: 64' in run('rocminfo') and run('rocm_agent_enumerator') == 'gfx906\\n'
 run('git', 'submodule', 'update', '--init')

@@ -37,7 +37,8 @@ env = { GREETING = "你好 $HOME", OVERRIDDEN = "recipe" }
 shims = ["half-intrinsics"]
 steps = [
     '''test "$FROM_SCRIPT" = "it's \$(quoted)"''',
-    '''test "$GREETING $OVERRIDDEN $CUDA_PATH" = '你好 $HOME user /opt/dtk/cuda' ''',
+    '''test "$GREETING $OVERRIDDEN $CUDA_PATH" = '你好 $HOME user /dcuforge/cuda' ''',
+    "[[ $CPLUS_INCLUDE_PATH = /opt/dtk/cuda/include:* ]]",
     "test $(wc -l < /proc/net/route) -le 1",
     "python setup.py bdist_wheel",
 ]

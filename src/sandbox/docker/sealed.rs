@@ -91,7 +91,7 @@ impl Sealed {
         }
         let mounts = host_of(first).mounts.get_or_insert_default();
         mounts.extend(shared.map(volume));
-        if visit.may_build && !has_mount(visit, protocol::USUAL_TOOLKIT) {
+        if !has_mount(visit, protocol::USUAL_TOOLKIT) {
             mounts.push(volume(protocol::USUAL_TOOLKIT.into()));
         }
         if let Some(script) = first.cmd.as_mut().and_then(|words| words.last_mut()) {

@@ -9,6 +9,7 @@ pub mod depfile;
 pub mod device_link;
 mod fatal;
 mod host_flags;
+mod openmp;
 mod options;
 mod request;
 mod steps;
@@ -19,6 +20,7 @@ mod tests;
 
 pub use about::verbose_lines;
 pub use fatal::Fatal;
+pub use openmp::OpenMp;
 pub use request::Request;
 pub use steps::{Step, steps_of};
 pub use toolkit::{Machine, Toolkit};

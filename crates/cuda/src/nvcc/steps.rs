@@ -191,15 +191,7 @@ impl<'a> Translation<'a> {
             flags.extend(words(["-Xarch_device", "-ffp-contract=off"]));
         }
         if host_flags::has_openmp(&request.host_flags) {
-            let folder = &self.toolkit.openmp;
-            let runtime = format!("{folder}/runtime.h");
-            flags.extend(words([
-                "-fopenmp=libomp",
-                "-isystem",
-                folder,
-                "-include",
-                &runtime,
-            ]));
+            flags.extend(self.toolkit.openmp.compile_flags());
         }
         flags.extend(host_flags::for_clang(&request.host_flags));
         flags
@@ -293,21 +285,29 @@ impl<'a> Translation<'a> {
         }
         let object = self.object_of(source.path);
         call.extend(words(["-c", "-o", &object]));
-        let asked = &request.dependencies;
-        if !asked.are_wanted {
-            return Ok(vec![Step::Compile(call)]);
+        let mut afterwards = Vec::new();
+        let has_openmp = is_cuda && host_flags::has_openmp(&request.host_flags);
+        if has_openmp && request.phase != Phase::CodeObject {
+            afterwards.push(Step::Run(self.toolkit.openmp.merge_into(&object)));
         }
-        let target = if self.links() { self.product() } else { object };
-        let file = asked.file.clone().or(Some(with_ending(&target, "d")));
-        let rule = self.rule(source.path, target);
-        let flag = if asked.has_system_headers {
-            "-MD"
-        } else {
-            "-MMD"
-        };
-        call.extend(words([flag, "-MF", &rule.listing]));
-        let rules = vec![rule];
-        Ok(vec![Step::Compile(call), Step::WriteRules { rules, file }])
+        let asked = &request.dependencies;
+        if asked.are_wanted {
+            let target = if self.links() { self.product() } else { object };
+            let file = asked.file.clone().or(Some(with_ending(&target, "d")));
+            let rule = self.rule(source.path, target);
+            let flag = if asked.has_system_headers {
+                "-MD"
+            } else {
+                "-MMD"
+            };
+            call.extend(words([flag, "-MF", &rule.listing]));
+            let rules = vec![rule];
+            afterwards.push(Step::WriteRules { rules, file });
+        }
+        Ok([Step::Compile(call)]
+            .into_iter()
+            .chain(afterwards)
+            .collect())
     }
 
     /// The file itself, or the object of a source.

@@ -1,13 +1,14 @@
 //! What a translation must know of the place where it runs.
 
+use super::openmp::OpenMp;
+
 pub struct Toolkit {
     /// It has `bin`, `include` and `lib64`.
     pub folder: String,
     /// nvcc's, as in `12.4.131`.
     pub version: String,
     pub hipcc: String,
-    /// The folder of the headers that give clang OpenMP.
-    pub openmp: String,
+    pub openmp: OpenMp,
 }
 
 impl Toolkit {

@@ -14,6 +14,7 @@ mod token_stage;
 pub use account::account_of;
 pub use dialect::Dialect;
 pub use originals::{hipified_from, pristine};
+pub use own_files::OwnFiles;
 pub use source_copy::SourceCopy;
 pub use split::one_call_per_source;
 pub use stages::run;

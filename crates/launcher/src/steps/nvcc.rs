@@ -11,9 +11,6 @@ use ::cuda::nvcc::{Fatal, Machine, Request, Step, Toolkit, steps_of, verbose_lin
 use anyhow::{Context, Result};
 use protocol::Plan;
 
-/// Below the root. Its files stay, since a trial may run a link again.
-const TEMPORARIES: &str = "nvcc";
-
 struct Sandbox;
 
 impl Machine for Sandbox {
@@ -33,10 +30,11 @@ impl Machine for Sandbox {
         os(path).is_dir()
     }
 
+    /// Such a file stays, since a trial may run a link again.
     fn temporary(&self, output: &str, input: &str, ending: &str) -> String {
         let key = digest::key(&[output, input].map(|it| paths::relative(it, &work::tree())));
         let name = paths::with_extension(paths::name(input), "");
-        work::path(&format!("{TEMPORARIES}/{name}-{}.{ending}", &key[..12]))
+        format!("{}/{name}-{}.{ending}", work::objects(), &key[..12])
     }
 }
 
@@ -48,7 +46,7 @@ fn toolkit_of(plan: &Plan) -> Result<Toolkit> {
         folder: work::path(protocol::TOOLKIT),
         version: version.context("version.json lacks nvcc's version")?.into(),
         hipcc: paths::join(&plan.root, "bin/hipcc"),
-        openmp: work::runtime("openmp/cuda"),
+        openmp: toolkit::openmp(),
     })
 }
 
@@ -74,6 +72,9 @@ fn translate_and_run(args: &[String], toolkit: &Toolkit) -> Result<u8> {
         }
         if request.is_dry_run {
             continue;
+        }
+        if !matches!(step, Step::Print(_)) {
+            fs_err::create_dir_all(work::objects())?;
         }
         match carry_out(&step, toolkit)? {
             0 => {}
@@ -106,7 +107,6 @@ fn exit_code_of(command: &mut Command) -> Result<u8> {
 
 /// In a launcher of its own, since a compile may put the compiler in its process's place.
 fn compile(words: &[impl AsRef<std::ffi::OsStr>]) -> Result<u8> {
-    fs_err::create_dir_all(work::path(TEMPORARIES))?;
     let mut launcher = Command::new(work::path(protocol::LAUNCHER));
     exit_code_of(launcher.arg("compile").args(words))
 }
@@ -155,7 +155,6 @@ fn link_device(inputs: &[String], output: &str, assembler: &str, hipcc: &str) ->
             code => return Ok(code),
         }
     }
-    fs_err::create_dir_all(work::path(TEMPORARIES))?;
     fs_err::write(os(&source), os_text::bytes(&symbols.assembly(&code)))?;
     exit_code_of(Command::new(assembler).args(["-c", &source, "-o", output]))
 }

@@ -3,6 +3,7 @@
 
 use super::scripts::write_wrapper;
 use crate::{paths, work};
+use ::cuda::nvcc::OpenMp;
 use anyhow::Result;
 use fs_err::os::unix::fs::symlink;
 use std::io::Write;
@@ -24,6 +25,11 @@ const LIBRARY_FOLDERS: [&str; 4] = ["lib", "hip/lib", "lib64", "lib/x86_64-linux
 
 pub fn path(name: &str) -> String {
     work::path(&format!("{}/{name}", protocol::TOOLKIT))
+}
+
+pub fn openmp() -> OpenMp {
+    let folder = work::runtime("openmp");
+    OpenMp { folder }
 }
 
 /// `root` is the real HIP root. The layer's files must be there.

@@ -1,13 +1,15 @@
 //! `build NAME ARGS...`: builds the project in this folder by CMake, Make or hipcc, and installs it
 //! in `$PREFIX`. The order of its files and the words of its commands decide the bytes of a build.
 
+use super::needs::Needs;
 use super::variable;
 use crate::files::files_below;
 use crate::os_text::{self, os};
 use crate::process::Command;
 use crate::shell::{EXIT_NOT_FOUND, print, shell_words};
+use crate::steps::toolkit;
 use crate::work::upload_time;
-use crate::{paths, pool, process};
+use crate::{paths, pool, process, work};
 use anyhow::{Context, Result};
 use regex::Regex;
 use rustix::fs::Access;
@@ -114,8 +116,8 @@ impl Build<'_> {
 
     fn by_make(&self, makefile: &str) -> Result<()> {
         let text = text_of(makefile.as_ref())?;
-        let overrides = hipcc_overrides(&text);
-        let overrides: Vec<_> = overrides.iter().map(String::as_str).collect();
+        let overrides = path_overrides(&text, &work::path(protocol::TOOLKIT));
+        let overrides = as_words(&overrides);
         let make = ["make", "-f", makefile];
         let jobs = format!("-j{}", self.jobs);
         self.run(&[&make, &[&jobs], &overrides, &self.args])?;
@@ -133,7 +135,9 @@ impl Build<'_> {
     fn by_hipcc(&self, name: &str) -> Result<()> {
         let sources = translation_units(".".as_ref())?;
         fs_err::create_dir_all(format!("{SCRATCH}/src"))?;
-        self.compile_all(&sources)?;
+        let needs = Needs::of(&sources, &self.args)?;
+        self.compile_all(&sources, &needs)?;
+        let flags = self.link_flags(&needs);
 
         let (mut mains, mut shared) = (Vec::new(), Vec::new());
         for source in &sources {
@@ -143,36 +147,52 @@ impl Build<'_> {
                 shared.push(object_of(source));
             }
         }
-        let shared: Vec<_> = shared.iter().map(String::as_str).collect();
+        let shared = as_words(&shared);
         if mains.is_empty() {
             let library = self.in_prefix("lib")?.join(format!("lib{name}.so"));
             let output = ["-o", &library.to_string_lossy()];
-            return self.run(&[&["hipcc", "-shared"], &shared, &output, &self.args]);
+            return self.run(&[&["hipcc", "-shared"], &shared, &output, &flags]);
         }
         for source in mains {
             let stem = paths::with_extension(paths::name(source), "");
             let program = if stem == "main" { name } else { &stem };
             let program = self.in_prefix("bin")?.join(program);
             let output = ["-o", &program.to_string_lossy()];
-            self.run(&[&["hipcc", &object_of(source)], &shared, &output, &self.args])?;
+            self.run(&[&["hipcc", &object_of(source)], &shared, &output, &flags])?;
         }
         Ok(())
     }
 
+    /// clang's own `-fopenmp` would ask for LLVM's runtime.
+    fn args_without_openmp(&self) -> Vec<&str> {
+        let args = self.args.iter().copied();
+        args.filter(|arg| *arg != "-fopenmp").collect()
+    }
+
+    fn link_flags(&self, needs: &Needs) -> Vec<&str> {
+        let mut flags = self.args_without_openmp();
+        flags.extend(needs.openmp.then_some("-lgomp"));
+        flags.extend(needs.threads.then_some("-pthread"));
+        if needs.relocatable_code {
+            flags.extend(["-fgpu-rdc", "--hip-link"]);
+        }
+        flags
+    }
+
     /// A failure lets the compiles finish that have begun, which are all that come before it.
-    fn compile_all(&self, sources: &[String]) -> Result<()> {
+    fn compile_all(&self, sources: &[String], needs: &Needs) -> Result<()> {
         let has_failed = AtomicBool::new(false);
         let results = pool::map(sources, self.jobs, |source| {
             if has_failed.load(Ordering::Relaxed) {
                 return Ok(());
             }
-            self.compile(source)
+            self.compile(source, needs)
                 .inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
         });
         results.into_iter().collect()
     }
 
-    fn compile(&self, source: &str) -> Result<()> {
+    fn compile(&self, source: &str, needs: &Needs) -> Result<()> {
         let extension = extension_of(source);
         let compiler: &[&str] = match extension {
             "c" => &[&variable("CC")?],
@@ -184,8 +204,16 @@ impl Build<'_> {
         } else {
             &["-x", "hip"]
         };
-        let mut flags = self.args.clone();
+        let mut flags = self.args_without_openmp();
         flags.retain(|arg| !["-l", "-L", "-Wl,"].iter().any(|it| arg.starts_with(it)));
+        let (is_c, openmp) = (extension == "c", toolkit::openmp());
+        let openmp_flags = openmp.compile_flags();
+        match (needs.openmp, is_c) {
+            (true, true) => flags.push("-fopenmp"),
+            (true, false) => flags.extend(as_words(&openmp_flags)),
+            (false, _) => {}
+        }
+        flags.extend((needs.relocatable_code && !is_c).then_some("-fgpu-rdc"));
         self.run(&[
             compiler,
             &["-O3", "-fPIC", "-I.", "-Iinclude"],
@@ -193,7 +221,11 @@ impl Build<'_> {
             &["-c"],
             language,
             &[&format!("./{source}"), "-o", &object_of(source)],
-        ])
+        ])?;
+        if needs.openmp && !is_c {
+            self.run(&[&as_words(&openmp.merge_into(&object_of(source)))])?;
+        }
+        Ok(())
     }
 
     /// It makes the folder if that is missing.
@@ -234,6 +266,10 @@ impl Build<'_> {
     }
 }
 
+fn as_words(words: &[String]) -> Vec<&str> {
+    words.iter().map(String::as_str).collect()
+}
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("valid")
 }
@@ -268,11 +304,20 @@ fn wants_hipcc_as_cxx(lists: &str) -> bool {
     lists.contains("hip::device") && !enables_hip.is_match(lists)
 }
 
-/// By its absolute path, a hipcc would get no fix.
-fn hipcc_overrides(makefile: &str) -> Vec<String> {
-    pattern(r"(?m)^(\w+)\s*[:?]?=\s*/\S*/hipcc\s*$")
+/// By its absolute path, a hipcc would get no fix, and a toolkit would be missing or NVIDIA's.
+fn path_overrides(makefile: &str, toolkit: &str) -> Vec<String> {
+    let assignment = r#"(?m)^(?:export\s+)?(\w+)\s*[:?]?=\s*"?(/[^\s"]*?)/?"?\s*$"#;
+    let usual_toolkit = pattern(r"^/(usr/local|opt)/cuda(-[\d.]+)?(/|$)");
+    let replacement = |path: &str| match paths::name(path) {
+        name @ ("hipcc" | "nvcc") => Some(name.to_owned()),
+        _ => {
+            let below = &path[usual_toolkit.find(path)?.end()..];
+            Some(paths::normalized(&paths::join(toolkit, below)))
+        }
+    };
+    pattern(assignment)
         .captures_iter(makefile)
-        .map(|assignment| format!("{}=hipcc", &assignment[1]))
+        .filter_map(|found| Some(format!("{}={}", &found[1], replacement(&found[2])?)))
         .collect()
 }
 
@@ -342,7 +387,10 @@ mod tests {
     #[test]
     fn a_makefile_is_read_for_its_hipcc_and_its_install_rule() {
         let makefile = "HIPCC ?= /opt/rocm/bin/hipcc\r\nCXX = $(ROCM)/hipcc\ninstall: all\n";
-        assert_eq!(hipcc_overrides(makefile), ["HIPCC=hipcc"]);
+        assert_eq!(path_overrides(makefile, "/ours"), ["HIPCC=hipcc"]);
+        let for_cuda = "A := /usr/local/cuda-11.8/\nB = /opt/cuda/include\nC = /x/nvcc\nD = /x\n";
+        let overrides = path_overrides(for_cuda, "/ours");
+        assert_eq!(overrides, ["A=/ours", "B=/ours/include", "C=nvcc"]);
         assert!(!installs_in_prefix(makefile));
         assert!(installs_in_prefix("install:\n\tcp a ${PREFIX}/bin"));
     }

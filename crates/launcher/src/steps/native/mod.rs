@@ -3,6 +3,7 @@
 pub mod build;
 pub mod cmake;
 pub mod collect;
+mod needs;
 
 use anyhow::{Context, Result};
 

@@ -1,0 +1,81 @@
+//! What loose source files need beyond a plain compile, which a build file would have said.
+
+use crate::command_line::CommandLine;
+use crate::cuda::OwnFiles;
+use crate::os_text::os;
+use crate::patterns::Lazy;
+use anyhow::Result;
+
+static OPENMP: Lazy = Lazy::new(r#"(?m)^[ \t]*#[ \t]*(pragma[ \t]+omp\b|include[ \t]*[<"]omp\.h)"#);
+static THREADS: Lazy = Lazy::new(r"^(pthread\.h|thread|future|mutex|condition_variable)$");
+/// A device function or variable that is declared without its definition.
+static DEVICE_DECLARATION: Lazy = Lazy::new(concat!(
+    r"__device__[^;{}=#]*\)[^;{}=#]*;",
+    r"|extern[^;{}(]*__(device|constant|managed)__[^;{(]*;|__(device|constant)__\s+extern",
+));
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Needs {
+    pub openmp: bool,
+    pub threads: bool,
+    /// Where a file may use another's device code.
+    pub relocatable_code: bool,
+}
+
+impl Needs {
+    /// `args` are the user's, for every compile.
+    pub fn of(sources: &[String], args: &[&str]) -> Result<Self> {
+        let command = CommandLine::new("hipcc", args.iter().map(|it| it.to_string()).collect());
+        let folders = [".", "include"]
+            .into_iter()
+            .chain(command.include_folders());
+        let folders: Vec<_> = folders.map(String::from).collect();
+        let mut needs = Self {
+            openmp: command.has_any(&["-fopenmp"]),
+            ..Self::default()
+        };
+        for source in sources {
+            let own = OwnFiles::of(source, &command, &folders)?;
+            needs.threads |= own.foreign.iter().any(|name| THREADS.matches(name));
+            for path in own.paths {
+                let text = fs_err::read(os(path))?;
+                needs.openmp |= OPENMP.is_match(&text);
+                needs.relocatable_code |= sources.len() > 1 && DEVICE_DECLARATION.is_match(&text);
+            }
+        }
+        Ok(needs)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn needs_of(files: &[(&str, &str)]) -> Needs {
+        let folder = tempfile::tempdir().unwrap();
+        crate::tests::write_files(folder.path(), files);
+        let sources = files.iter().filter(|(name, _)| name.ends_with(".cu"));
+        let sources = sources.map(|(name, _)| format!("{}/{name}", folder.path().display()));
+        Needs::of(&Vec::from_iter(sources), &[]).unwrap()
+    }
+
+    #[test]
+    fn a_header_of_the_projects_counts_too() {
+        let header = ("a.h", "#include <thread>\n  # pragma omp parallel\n");
+        let needs = needs_of(&[("a.cu", "#include \"a.h\"\n"), header]);
+        assert!(needs.openmp && needs.threads && !needs.relocatable_code);
+        assert_eq!(needs_of(&[("a.cu", ""), header]), Needs::default());
+    }
+
+    #[test]
+    fn only_a_declaration_among_several_files_needs_relocatable_code() {
+        let beside_another = |text| needs_of(&[("a.cu", text), ("b.cu", "")]).relocatable_code;
+        assert!(beside_another("__device__ int f(int);"));
+        assert!(beside_another("extern __constant__ float table[4];"));
+        assert!(!beside_another("__device__ int f(int x) { return g(x); }"));
+        assert!(!beside_another(
+            "__device__ int n = g(1); extern __shared__ int s[];"
+        ));
+        assert!(!needs_of(&[("a.cu", "__device__ int f(int);")]).relocatable_code);
+    }
+}
