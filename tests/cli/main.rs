@@ -31,6 +31,7 @@ mod launcher;
 mod layout;
 mod mirrors;
 mod native;
+mod nvcc;
 mod offline;
 mod old_projects;
 mod plans;
