@@ -7,8 +7,9 @@ use std::time::Duration;
 
 /// The folders of the root that the launcher, the hook and the emulator write to from within a
 /// user's command.
-const WORK_FOLDERS: [&str; 8] = [
+const WORK_FOLDERS: [&str; 9] = [
     "emulator-reports",
+    "objects",
     "openmp",
     "originals",
     "own-cache",
