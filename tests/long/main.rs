@@ -403,3 +403,27 @@ mod warm_equals_cold {
         host_torch_headers: "torch-headers", true, 6, 8;
     }
 }
+
+#[test]
+fn scikit_build_core_makes_a_wheel_of_a_cuda_project() {
+    let bench = Bench::new();
+    bench.write("tiny/kernel.cu", KERNEL);
+    bench.write(
+        "tiny/pyproject.toml",
+        "[build-system]
+        requires = ['scikit-build-core']
+        build-backend = 'scikit_build_core.build'
+        [project]
+        name = 'tiny'
+        version = '1'",
+    );
+    bench.write(
+        "tiny/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.18)
+        project(tiny LANGUAGES CXX CUDA)
+        add_library(kernel SHARED kernel.cu)
+        install(TARGETS kernel DESTINATION tiny)",
+    );
+    let run = bench.build("tiny", &[]).expect(0);
+    assert!(holds(&run.libraries()["tiny/libkernel.so"], "gfx906"));
+}
