@@ -1,10 +1,16 @@
-// Stands for cooperative_groups.h and the headers below it.
-// The source's own uses name this namespace.
+// Cooperative groups: cooperative_groups.h and the headers below it.
 #pragma once
 #pragma GCC system_header
-#ifdef __HIPCC__
+#include <dcuforge/cuda/base.h>
+
+#ifndef DCUFORGE_GPU_COMPILER
+namespace cooperative_groups {}
+#elif DCUFORGE_WARP == 64
+#include <dcuforge/hip_view/enter.h>
+#include <hip/hip_cooperative_groups.h>
+#include <dcuforge/hip_view/leave.h>
+#else
 #include <dcuforge/cuda/groups/collectives.h>
 #include <dcuforge/cuda/groups/partitions.h>
-#else
-namespace dcuforge_groups {}
+#include <dcuforge/cuda/groups/refused.h>
 #endif

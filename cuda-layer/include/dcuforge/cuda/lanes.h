@@ -7,10 +7,17 @@
 
 namespace dcuforge::layer {
 
+// From HIP 7 on, HIP's own warpSize is no constant. Only the HIP route keeps the GPU's macros.
+#if DCUFORGE_GFX_FAMILY >= 10 || defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+constexpr unsigned wavefront_lanes = 32;
+#else
+constexpr unsigned wavefront_lanes = 64;
+#endif
 constexpr unsigned all_lanes = 0xffffffff;
 
 DCUFORGE_DEVICE unsigned wave_lane() {
-  const unsigned place = __lane_id();
+  const unsigned place =
+      __builtin_amdgcn_mbcnt_hi(all_lanes, __builtin_amdgcn_mbcnt_lo(all_lanes, 0));
   __builtin_assume(place < 64);
   return place;
 }
@@ -22,16 +29,22 @@ DCUFORGE_DEVICE unsigned rank_in_block() {
 }
 DCUFORGE_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
 
+// The active lanes of the wavefront in which it holds.
+DCUFORGE_DEVICE unsigned long long wave_ballot(bool holds) {
+  constexpr int is_not_equal = 33;
+  return __builtin_amdgcn_uicmp(holds, 0, is_not_equal);
+}
+
 // This warp's part of a mask for the wavefront.
 // The count stops at 32, and takes one instruction less than the lane.
 DCUFORGE_DEVICE unsigned own_half(unsigned long long bits) {
   return bits >> (__builtin_amdgcn_mbcnt_lo(all_lanes, 0) & 32);
 }
-DCUFORGE_DEVICE unsigned ballot(bool holds) { return own_half(__ballot(holds)); }
+DCUFORGE_DEVICE unsigned ballot(bool holds) { return own_half(wave_ballot(holds)); }
 
 DCUFORGE_DEVICE unsigned active_lanes() {
   int one = 1;
-#ifdef __HIP_DEVICE_COMPILE__
+#ifdef DCUFORGE_DEVICE_PASS
   // Older compilers would take the answer of an earlier, equal vote, from before the branch.
   asm volatile("" : "+v"(one));
 #endif
@@ -105,11 +118,11 @@ DCUFORGE_DEVICE unsigned long long wave_lanes_matching(Value value) {
   int words[(sizeof(Value) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof(Value));
   unsigned long long matching = 0;
-  for (unsigned long long pending = __ballot(1); pending;) {
+  for (unsigned long long pending = wave_ballot(1); pending;) {
     bool is_same = true;
     for (int word : words)
       is_same &= word == __builtin_amdgcn_readlane(word, __builtin_ctzll(pending));
-    const unsigned long long same = __ballot(is_same);
+    const unsigned long long same = wave_ballot(is_same);
     matching = is_same ? same : matching;
     pending &= ~same;
   }
@@ -130,7 +143,7 @@ DCUFORGE_DEVICE bool all_match(unsigned mask, Value value) {
 template <class Value, class Combine>
 DCUFORGE_DEVICE Value reduced(unsigned mask, Value value, Combine combine) {
   unsigned members = mask & active_lanes();
-  if (!__any(members != all_lanes)) {
+  if (wave_ballot(members != all_lanes) == 0) {
     for (unsigned distance = 16; distance > 0; distance /= 2)
       value = combine(value, shuffled(Shuffle::bfly, value, distance));
     return value;

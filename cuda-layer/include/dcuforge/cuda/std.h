@@ -1,9 +1,8 @@
-// Stands for libcu++'s headers. clang runs the host library's constexpr functions on the GPU,
-// so most is that library.
+// libcu++. clang runs the host library's constexpr functions on the GPU, so most is that library.
+// std/ has what it lacks in C++17, and what is not constexpr there.
 #pragma once
 #pragma GCC system_header
 #include <algorithm>
-#include <array>
 #include <cassert>
 #include <cfloat>
 #include <chrono>
@@ -12,21 +11,21 @@
 #include <complex>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
+#include <ctime>
 #include <functional>
 #include <numeric>
-#include <tuple>
-#include <utility>
-#if __cplusplus >= 201703L
-#include <optional>
-#include <variant>
-#endif
 
-namespace cuda::std {
-using namespace ::std;
-}
+#include <dcuforge/cuda/std/algorithms.h>
+#include <dcuforge/cuda/std/array.h>
+#include <dcuforge/cuda/std/bits.h>
+#include <dcuforge/cuda/std/functional.h>
+#include <dcuforge/cuda/std/optional.h>
+#include <dcuforge/cuda/std/span.h>
+#include <dcuforge/cuda/std/tuple.h>
+#include <dcuforge/cuda/std/utilities.h>
 
-#ifdef __HIPCC__
+#ifdef DCUFORGE_GPU_COMPILER
 #include <dcuforge/cuda/std/atomic.h>
 #include <dcuforge/cuda/std/copies.h>
-#include <dcuforge/cuda/std/utilities.h>
 #endif

@@ -1,9 +1,12 @@
 // CUDA's warp intrinsics.
-// The source's own uses are renamed to these, so HIP's libraries keep their 64 lanes.
+// HIP's own have other names in HIP's view, so its libraries keep their 64 lanes.
 #pragma once
+#pragma GCC system_header
+#include <dcuforge/cuda/branches.h>
 #include <dcuforge/cuda/lanes.h>
 
-static constexpr int dcuforge_warpSize = 32;
+#if DCUFORGE_WARP != 64
+static constexpr int warpSize = 32;
 
 namespace dcuforge::layer {
 
@@ -16,13 +19,14 @@ using Moved =
 
 #define DCUFORGE_SHUFFLE(name, Operand, way)                                                \
   template <class Value, class Result = dcuforge::layer::Moved<Value>>                      \
-  DCUFORGE_DEVICE Result dcuforge##name(Value value, Operand operand, int width = 32) {     \
+  DCUFORGE_DEVICE Result name(Value value, Operand operand, int width = 32) {               \
     return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, \
                                              width);                                        \
   }                                                                                         \
   template <class Value, class Result = dcuforge::layer::Moved<Value>>                      \
-  DCUFORGE_DEVICE Result dcuforge##name##_sync(unsigned, Value value, Operand operand,      \
-                                               int width = 32) {                            \
+  DCUFORGE_DEVICE Result name##_sync(unsigned mask, Value value, Operand operand,           \
+                                     int width = 32) {                                      \
+    dcuforge::layer::meet(dcuforge::layer::Collective::way, mask);                          \
     return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, \
                                              width);                                        \
   }
@@ -32,39 +36,43 @@ DCUFORGE_SHUFFLE(__shfl_down, unsigned, down)
 DCUFORGE_SHUFFLE(__shfl_xor, int, bfly)
 #undef DCUFORGE_SHUFFLE
 
-DCUFORGE_DEVICE unsigned dcuforge__ballot(int holds) { return dcuforge::layer::ballot(holds); }
-DCUFORGE_DEVICE int dcuforge__any(int holds) { return dcuforge__ballot(holds) != 0; }
-DCUFORGE_DEVICE int dcuforge__all(int holds) { return dcuforge__ballot(!holds) == 0; }
-DCUFORGE_DEVICE unsigned dcuforge__ballot_sync(unsigned mask, int holds) {
-  return dcuforge__ballot(holds) & mask;
+DCUFORGE_DEVICE unsigned __ballot(int holds) { return dcuforge::layer::ballot(holds); }
+DCUFORGE_DEVICE int __any(int holds) { return __ballot(holds) != 0; }
+DCUFORGE_DEVICE int __all(int holds) { return __ballot(!holds) == 0; }
+DCUFORGE_DEVICE unsigned __ballot_sync(unsigned mask, int holds) {
+  dcuforge::layer::meet(dcuforge::layer::Collective::vote, mask);
+  return __ballot(holds) & mask;
 }
-DCUFORGE_DEVICE int dcuforge__any_sync(unsigned mask, int holds) {
-  return dcuforge__ballot_sync(mask, holds) != 0;
+DCUFORGE_DEVICE int __any_sync(unsigned mask, int holds) { return __ballot_sync(mask, holds) != 0; }
+DCUFORGE_DEVICE int __all_sync(unsigned mask, int holds) {
+  return __ballot_sync(mask, !holds) == 0;
 }
-DCUFORGE_DEVICE int dcuforge__all_sync(unsigned mask, int holds) {
-  return dcuforge__ballot_sync(mask, !holds) == 0;
+DCUFORGE_DEVICE int __uni_sync(unsigned mask, int holds) {
+  const unsigned holding = __ballot_sync(mask, holds);
+  return holding == 0 || holding == (mask & dcuforge::layer::active_lanes());
 }
-DCUFORGE_DEVICE int dcuforge__uni_sync(unsigned mask, int holds) {
-  return dcuforge__all_sync(mask, holds) | dcuforge__all_sync(mask, !holds);
-}
-DCUFORGE_DEVICE unsigned dcuforge__activemask() { return dcuforge::layer::active_lanes(); }
-DCUFORGE_DEVICE void dcuforge__syncwarp(unsigned = dcuforge::layer::all_lanes) {
+DCUFORGE_DEVICE unsigned __activemask() { return dcuforge::layer::active_lanes(); }
+DCUFORGE_DEVICE void __syncwarp(unsigned mask = dcuforge::layer::all_lanes) {
+  dcuforge::layer::meet(dcuforge::layer::Collective::sync, mask);
   dcuforge::layer::sync_lanes();
 }
 
 template <class Value>
-DCUFORGE_DEVICE unsigned dcuforge__match_any_sync(unsigned mask, Value value) {
+DCUFORGE_DEVICE unsigned __match_any_sync(unsigned mask, Value value) {
+  dcuforge::layer::meet(dcuforge::layer::Collective::match, mask);
   return dcuforge::layer::lanes_matching<dcuforge::layer::Moved<Value>>(mask, value);
 }
 
 template <class Value>
-DCUFORGE_DEVICE unsigned dcuforge__match_all_sync(unsigned mask, Value value, int* all_match) {
+DCUFORGE_DEVICE unsigned __match_all_sync(unsigned mask, Value value, int* all_match) {
+  dcuforge::layer::meet(dcuforge::layer::Collective::match, mask);
   *all_match = dcuforge::layer::all_match<dcuforge::layer::Moved<Value>>(mask, value);
-  return *all_match ? mask & dcuforge__activemask() : 0;
+  return *all_match ? mask & __activemask() : 0;
 }
 
 #define DCUFORGE_REDUCTION(name, Integer, result)                                            \
-  DCUFORGE_DEVICE Integer dcuforge__reduce_##name##_sync(unsigned mask, Integer value) {     \
+  DCUFORGE_DEVICE Integer __reduce_##name##_sync(unsigned mask, Integer value) {             \
+    dcuforge::layer::meet(dcuforge::layer::Collective::reduce, mask);                        \
     return dcuforge::layer::reduced(mask, value,                                             \
                                     [](Integer x, Integer y) -> Integer { return result; }); \
   }
@@ -80,3 +88,4 @@ DCUFORGE_REDUCTION(or, unsigned, x | y)
 DCUFORGE_REDUCTION(xor, unsigned, x ^ y)
 // clang-format on
 #undef DCUFORGE_REDUCTION
+#endif

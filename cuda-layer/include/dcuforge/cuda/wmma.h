@@ -1,11 +1,12 @@
-// Stands for mma.h.
+// nvcuda::wmma, which mma.h declares.
 // A fragment has as many elements as in CUDA, and a 16 x 16 accumulator has them in the same order.
 #pragma once
 #pragma GCC system_header
-#ifdef __HIPCC__
-#include <hip/hip_fp16.h>
+#include <dcuforge/compiler.h>
 
+#ifdef DCUFORGE_GPU_COMPILER
 #include <dcuforge/cuda/bfloat16.h>
+#include <dcuforge/cuda/half.h>
 #include <dcuforge/cuda/matrices.h>
 
 namespace nvcuda::wmma {
@@ -39,7 +40,7 @@ struct Operands {
     using Dot = Product;                       \
   };
 DCUFORGE_OPERANDS(__half, __half, OfSmallFloats<_Float16>)
-DCUFORGE_OPERANDS(dcuforge__nv_bfloat16, dcuforge__nv_bfloat16, OfSmallFloats<Bfloat>)
+DCUFORGE_OPERANDS(__nv_bfloat16, __nv_bfloat16, OfSmallFloats<Bfloat>)
 DCUFORGE_OPERANDS(precision::tf32, float, OfTensorFloats)
 DCUFORGE_OPERANDS(double, double, OfDoubles)
 #undef DCUFORGE_OPERANDS
@@ -49,11 +50,14 @@ DCUFORGE_DEVICE Value as_number(Value value) {
   return value;
 }
 DCUFORGE_DEVICE float as_number(__half value) { return __half2float(value); }
+DCUFORGE_DEVICE float as_number(__nv_bfloat16 value) { return __bfloat162float(value); }
 
 template <class Element, class Value>
 DCUFORGE_DEVICE Element as_element(Value value) {
   if constexpr (std::is_same<Element, __half>::value) {
     return __float2half(as_number(value));
+  } else if constexpr (std::is_same<Element, __nv_bfloat16>::value) {
+    return __float2bfloat16(as_number(value));
   } else {
     return Element(as_number(value));
   }

@@ -10,10 +10,11 @@ DCUFORGE_KEEP(__ballot_sync) DCUFORGE_KEEP(__any_sync) DCUFORGE_KEEP(__all_sync)
 DCUFORGE_KEEP(__match_any) DCUFORGE_KEEP(__match_all) DCUFORGE_KEEP(__match_any_sync)
 DCUFORGE_KEEP(__match_all_sync) DCUFORGE_KEEP(__reduce_add_sync) DCUFORGE_KEEP(__reduce_min_sync)
 DCUFORGE_KEEP(__reduce_max_sync) DCUFORGE_KEEP(__reduce_and_sync) DCUFORGE_KEEP(__reduce_or_sync)
-DCUFORGE_KEEP(__reduce_xor_sync)
+DCUFORGE_KEEP(__reduce_xor_sync) DCUFORGE_KEEP(hipcub)
 // clang-format on
 
 #ifdef DCUFORGE_HIP_VIEW
+#undef hipcub
 #define warpSize hip_warpSize
 #define __shfl hip__shfl
 #define __shfl_up hip__shfl_up

@@ -2,7 +2,7 @@
 #pragma once
 #include <dcuforge/cuda/lanes.h>
 
-namespace dcuforge_groups {
+namespace cooperative_groups {
 
 class thread_group {
  public:
@@ -115,4 +115,4 @@ DCUFORGE_DEVICE auto group_size(const Group& group) {
   return group.size();
 }
 
-}  // namespace dcuforge_groups
+}  // namespace cooperative_groups

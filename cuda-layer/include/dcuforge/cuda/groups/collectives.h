@@ -3,7 +3,7 @@
 #include <dcuforge/cuda/groups/partitions.h>
 #include <dcuforge/cuda/memory.h>
 
-namespace dcuforge_groups {
+namespace cooperative_groups {
 
 // `onto` makes the same change to an atomic.
 #define DCUFORGE_OPERATOR(name, result, atomic_operation)                  \
@@ -41,6 +41,7 @@ template <unsigned Size, class Parent, class Value>
 DCUFORGE_DEVICE Value earlier(const thread_block_tile<Size, Parent>&, Value value,
                               unsigned distance) {
   must_fit_a_wavefront<Size>();
+  thread_block_tile<Size, Parent>::meet(Collective::up);
   return dcuforge::layer::from_wave_lane(value, dcuforge::layer::wave_lane() - distance);
 }
 
@@ -65,6 +66,7 @@ DCUFORGE_DEVICE auto exclusive_scan(const Group& group, Value value, Combine com
 template <unsigned Size, class Parent, class Value, class Combine>
 DCUFORGE_DEVICE auto reduce(const thread_block_tile<Size, Parent>&, Value value, Combine combine) {
   details::must_fit_a_wavefront<Size>();
+  thread_block_tile<Size, Parent>::meet(details::Collective::reduce);
   details::Combined<Value, Combine> total = value;
   for (unsigned distance = Size / 2; distance > 0; distance /= 2) {
     total = combine(
@@ -155,4 +157,4 @@ DCUFORGE_DEVICE void wait_prior(const Group& group) {
   group.sync();
 }
 
-}  // namespace dcuforge_groups
+}  // namespace cooperative_groups

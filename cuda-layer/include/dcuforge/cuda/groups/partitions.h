@@ -1,11 +1,14 @@
 // The groups within a wavefront: tiles, and sets of a warp's lanes.
 #pragma once
+#include <dcuforge/cuda/branches.h>
 #include <dcuforge/cuda/groups/blocks.h>
 #include <dcuforge/cuda/integers.h>
 
-namespace dcuforge_groups {
+namespace cooperative_groups {
 
 namespace details {
+
+using dcuforge::layer::Collective;
 
 // A group's place among those that its parent was split into.
 class Part {
@@ -20,11 +23,9 @@ class Part {
 
 template <unsigned Size>
 DCUFORGE_DEVICE void must_fit_a_wavefront() {
-#ifdef __HIP_DEVICE_COMPILE__
-  static_assert(Size <= warpSize,
+  static_assert(Size <= dcuforge::layer::wavefront_lanes,
                 "cannot keep CUDA's meaning: a tile of several wavefronts needs a barrier for a "
                 "part of a block");
-#endif
 }
 
 }  // namespace details
@@ -44,6 +45,7 @@ class thread_block_tile : public details::Part {
     return (Size <= 32 ? dcuforge::layer::wave_lane() : dcuforge::layer::rank_in_block()) % Size;
   }
   __device__ static void sync() {
+    meet(details::Collective::sync);
     details::must_fit_a_wavefront<Size>();
     dcuforge::layer::sync_lanes();
   }
@@ -54,30 +56,41 @@ class thread_block_tile : public details::Part {
 
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl(Value value, int rank) {
+    meet(details::Collective::idx);
     return dcuforge::layer::from_wave_lane<dcuforge::layer::Plain<Value>>(
         value, first_lane() | (rank & (Size - 1)));
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_up(Value value, unsigned distance) {
+    meet(details::Collective::up);
     return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::up,
                                                                     value, distance, width());
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_down(Value value, unsigned distance) {
+    meet(details::Collective::down);
     return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::down,
                                                                     value, distance, width());
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_xor(Value value, unsigned flipped) {
+    meet(details::Collective::bfly);
     return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::bfly,
                                                                     value, flipped, width());
   }
 
-  __device__ static int any(int holds) { return own_bits(__ballot(holds)) != 0; }
+  __device__ static int any(int holds) {
+    meet(details::Collective::vote);
+    return own_bits(dcuforge::layer::wave_ballot(holds)) != 0;
+  }
   __device__ static int all(int holds) { return !any(!holds); }
-  __device__ static unsigned ballot(int holds) { return own_bits(__ballot(holds)); }
+  __device__ static unsigned ballot(int holds) {
+    meet(details::Collective::vote);
+    return own_bits(dcuforge::layer::wave_ballot(holds));
+  }
   template <class Value>
   __device__ static unsigned match_any(Value value) {
+    meet(details::Collective::match);
     return own_bits(dcuforge::layer::wave_lanes_matching<dcuforge::layer::Plain<Value>>(value));
   }
   template <class Value>
@@ -90,6 +103,13 @@ class thread_block_tile : public details::Part {
   // Of the warp's.
   __device__ static unsigned lanes() {
     return dcuforge::layer::all_lanes >> (32 - width()) << (first_lane() & 31);
+  }
+  __device__ static void meet(details::Collective kind) {
+    if constexpr (Size <= 32) {
+      dcuforge::layer::meet(kind, lanes());
+    } else {
+      dcuforge::layer::meet(kind, dcuforge::layer::all_lanes);
+    }
   }
 
  private:
@@ -116,35 +136,50 @@ class coalesced_group : public details::Part {
   __device__ unsigned thread_rank() const {
     return __builtin_popcount(mask & dcuforge::layer::lanes_below());
   }
-  __device__ void sync() const { dcuforge::layer::sync_lanes(); }
+  __device__ void sync() const {
+    meet(details::Collective::sync);
+    dcuforge::layer::sync_lanes();
+  }
   __device__ unsigned lanes() const { return mask; }
+  __device__ void meet(details::Collective kind) const { dcuforge::layer::meet(kind, mask); }
   __device__ operator thread_group() const {
     return {thread_group::Span::wavefront, size(), thread_rank()};
   }
 
   template <class Value>
   __device__ dcuforge::layer::Plain<Value> shfl(Value value, unsigned rank) const {
+    meet(details::Collective::idx);
     return dcuforge::layer::from_lane<dcuforge::layer::Plain<Value>>(
         value, dcuforge::layer::nth_set_bit(mask, 0, rank % 32 + 1) % 32);
   }
   template <class Value>
   __device__ dcuforge::layer::Plain<Value> shfl_up(Value value, int distance) const {
+    meet(details::Collective::up);
     return from_member<dcuforge::layer::Plain<Value>>(value, -distance - 1);
   }
   template <class Value>
   __device__ dcuforge::layer::Plain<Value> shfl_down(Value value, unsigned distance) const {
+    meet(details::Collective::down);
     return from_member<dcuforge::layer::Plain<Value>>(value, distance + 1);
   }
 
-  __device__ int any(int holds) const { return (dcuforge::layer::ballot(holds) & mask) != 0; }
+  __device__ int any(int holds) const {
+    meet(details::Collective::vote);
+    return (dcuforge::layer::ballot(holds) & mask) != 0;
+  }
   __device__ int all(int holds) const { return !any(!holds); }
-  __device__ unsigned ballot(int holds) const { return by_rank(dcuforge::layer::ballot(holds)); }
+  __device__ unsigned ballot(int holds) const {
+    meet(details::Collective::vote);
+    return by_rank(dcuforge::layer::ballot(holds));
+  }
   template <class Value>
   __device__ unsigned match_any(Value value) const {
+    meet(details::Collective::match);
     return by_rank(dcuforge::layer::lanes_matching<dcuforge::layer::Plain<Value>>(mask, value));
   }
   template <class Value>
   __device__ unsigned match_all(Value value, int& all_match) const {
+    meet(details::Collective::match);
     all_match = dcuforge::layer::all_match<dcuforge::layer::Plain<Value>>(mask, value);
     return all_match ? by_rank(mask) : 0;
   }
@@ -210,4 +245,4 @@ DCUFORGE_DEVICE coalesced_group labeled_partition(const Parent& parent, Label la
                          __builtin_popcount(firsts));
 }
 
-}  // namespace dcuforge_groups
+}  // namespace cooperative_groups

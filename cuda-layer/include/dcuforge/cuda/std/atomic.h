@@ -133,6 +133,30 @@ template <class Value>
 using atomic = cuda::atomic<Value>;
 template <class Value>
 using atomic_ref = cuda::atomic_ref<Value>;
+using atomic_bool = atomic<bool>;
+using atomic_int = atomic<int>;
+using atomic_uint = atomic<unsigned>;
+using atomic_llong = atomic<long long>;
+using atomic_ullong = atomic<unsigned long long>;
+using atomic_size_t = atomic<size_t>;
+
+class atomic_flag {
+  atomic<unsigned> is_set;
+
+ public:
+  atomic_flag() = default;
+  DCUFORGE_ANYWHERE constexpr atomic_flag(bool value) : is_set(value) {}
+  DCUFORGE_ANYWHERE bool test(cuda::memory_order order = cuda::memory_order_seq_cst) const {
+    return is_set.load(order);
+  }
+  DCUFORGE_ANYWHERE bool test_and_set(cuda::memory_order order = cuda::memory_order_seq_cst) {
+    return is_set.exchange(1, order);
+  }
+  DCUFORGE_ANYWHERE void clear(cuda::memory_order order = cuda::memory_order_seq_cst) {
+    is_set.store(0, order);
+  }
+};
+
 using cuda::atomic_thread_fence;
 using cuda::memory_order;
 using cuda::memory_order_acq_rel;

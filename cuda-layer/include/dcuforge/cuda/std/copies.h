@@ -1,7 +1,8 @@
 // cuda::barrier and cuda::pipeline, for a whole block, and the copies that they wait for.
 // A copy is made at once.
 #pragma once
-#include <dcuforge/cuda/groups/blocks.h>
+#include <dcuforge/cuda/branches.h>
+#include <dcuforge/cuda/lanes.h>
 #include <dcuforge/cuda/memory.h>
 #include <dcuforge/cuda/std/atomic.h>
 
@@ -47,6 +48,7 @@ class barrier {
   }
 
   __device__ arrival_token arrive() {
+    dcuforge_block_arrives();
     __syncthreads();
     if (!::std::is_same<Completion, NoCompletion>::value) {
       if (dcuforge::layer::rank_in_block() == 0) completion();
@@ -69,27 +71,32 @@ struct pipeline_shared_state {};
 
 template <thread_scope Scope>
 class pipeline {
-  dcuforge_groups::thread_group group;
+  bool spans_block;
+
+  __device__ void sync() const {
+    if (Scope != thread_scope_thread && spans_block) return __syncthreads();
+    dcuforge::layer::sync_lanes();
+  }
 
  public:
-  __device__ explicit pipeline(dcuforge_groups::thread_group group) : group(group) {}
+  __device__ explicit pipeline(bool spans_block) : spans_block(spans_block) {}
   __device__ void producer_acquire() {}
   __device__ void producer_commit() {}
-  __device__ void consumer_wait() { group.sync(); }
+  __device__ void consumer_wait() { sync(); }
   // After this any thread may fill the stage again.
-  __device__ void consumer_release() { group.sync(); }
+  __device__ void consumer_release() { sync(); }
   __device__ bool quit() DCUFORGE_NEEDS_PARTIAL_BARRIER;
 };
 
 DCUFORGE_DEVICE pipeline<thread_scope_thread> make_pipeline() {
-  return pipeline<thread_scope_thread>({dcuforge_groups::thread_group::Span::wavefront, 1, 0});
+  return pipeline<thread_scope_thread>(false);
 }
 
 template <class Group, thread_scope Scope, unsigned char Stages>
 DCUFORGE_DEVICE pipeline<Scope> make_pipeline(const Group& group,
                                               pipeline_shared_state<Scope, Stages>*) {
   group.sync();
-  return pipeline<Scope>(group);
+  return pipeline<Scope>(group.size() == dcuforge::layer::threads_in_block());
 }
 
 // With threads that only produce, and others that only consume.
@@ -116,6 +123,26 @@ DCUFORGE_DEVICE async_contract_fulfillment memcpy_async(const Group& group, void
   dcuforge::layer::copy_together(target, source, bytes, group.thread_rank(), group.size());
   return async_contract_fulfillment::none;
 }
+
+#define DCUFORGE_WAITS  \
+  DCUFORGE_UNAVAILABLE( \
+      "a thread waits here for another, which may be in its own wavefront and then cannot run")
+template <thread_scope Scope = thread_scope_system, ptrdiff_t Most = 0>
+class DCUFORGE_WAITS counting_semaphore{};
+template <thread_scope Scope = thread_scope_system>
+class DCUFORGE_WAITS binary_semaphore{};
+template <thread_scope Scope = thread_scope_system>
+class DCUFORGE_WAITS latch{};
+
+namespace std {
+template <ptrdiff_t Most = 0>
+class DCUFORGE_WAITS counting_semaphore{};
+class DCUFORGE_WAITS binary_semaphore{};
+class DCUFORGE_WAITS latch{};
+template <class Completion = NoCompletion>
+using barrier = cuda::barrier<thread_scope_system, Completion>;
+}  // namespace std
+#undef DCUFORGE_WAITS
 
 }  // namespace cuda
 
