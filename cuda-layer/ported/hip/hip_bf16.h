@@ -15,6 +15,7 @@ static_assert(std::is_convertible<float, __hip_bfloat16>::value,
               "cannot keep CUDA's meaning: this HIP's bfloat16 has no conversions");
 
 #else
+#define DCUFORGE_OWN_BFLOAT16
 #define _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_
 // clang-format off
 #include <dcuforge/hip_view/enter.h>
@@ -58,4 +59,10 @@ using __nv_bfloat16 = __hip_bfloat16;
 using __nv_bfloat162 = __hip_bfloat162;
 using __nv_bfloat16_raw = __hip_bfloat16_raw;
 using __nv_bfloat162_raw = __hip_bfloat162_raw;
+using nv_bfloat16 = __nv_bfloat16;
+using nv_bfloat162 = __nv_bfloat162;
+
+// Only clang lets our functions stand beside HIP's.
+#if defined(DCUFORGE_GPU_COMPILER) || defined(DCUFORGE_OWN_BFLOAT16)
 #include <dcuforge/cuda/bfloat16_functions.h>
+#endif

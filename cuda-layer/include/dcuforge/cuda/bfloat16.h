@@ -23,6 +23,9 @@
 
 #include <dcuforge/cuda/bfloat16_functions.h>
 
+using nv_bfloat16 = __nv_bfloat16;
+using nv_bfloat162 = __nv_bfloat162;
+
 DCUFORGE_ANYWHERE __nv_bfloat16::__nv_bfloat16(const __half& value)
     : __nv_bfloat16(__float2bfloat16(__half2float(value))) {}
 DCUFORGE_ANYWHERE __half::__half(const __nv_bfloat16& value)

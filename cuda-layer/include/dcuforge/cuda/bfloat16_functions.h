@@ -6,9 +6,6 @@
 #include <dcuforge/cuda/operators.h>
 #include <dcuforge/cuda/update.h>
 
-using nv_bfloat16 = __nv_bfloat16;
-using nv_bfloat162 = __nv_bfloat162;
-
 #define DCUFORGE_ONE __nv_bfloat16
 #define DCUFORGE_TWO __nv_bfloat162
 #define DCUFORGE_NUMBER dcuforge::layer::Bfloat
