@@ -13,8 +13,8 @@ const REASON: &str = "C++ gives a constant here no value: it shifts by the type'
 const BUILDERS: [&str; 3] = ["insertelement", "insertvalue", "shufflevector"];
 
 pub fn refuse_poison<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    let live = input.module.selected(&input.live);
-    for function in live.filter(|it| it.is_users && it.has(" poison")) {
+    let functions = input.module.functions.iter();
+    for function in functions.filter(|it| it.is_users && it.has(" poison")) {
         let first = function.instructions().next();
         for instruction in function
             .instructions()

@@ -47,12 +47,7 @@ pub fn after_optimizer(module: &str, options: &Options) -> Rewritten {
 
 fn run(passes: &[Pass], stage: &'static str, text: &str, options: &Options) -> Rewritten {
     let module = Module::new(text, options.is_users);
-    let live = module.live(options.is_relocatable);
-    let input = Input {
-        module,
-        options,
-        live,
-    };
+    let input = Input { module, options };
     let mut output = Output {
         edits: Edits::new(text, stage),
         found: Rewritten::default(),

@@ -38,17 +38,6 @@ impl<'a> Function<'a> {
         self.header.contains(" amdgpu_kernel ")
     }
 
-    fn is_exported(&self) -> bool {
-        let linkage = self.header.split(' ').nth(1).unwrap_or_default();
-        ![
-            "internal",
-            "private",
-            "linkonce_odr",
-            "available_externally",
-        ]
-        .contains(&linkage)
-    }
-
     /// The functions of the device libraries have none.
     pub fn subprogram(&self) -> Option<usize> {
         number_after(self.header, "!dbg !")
@@ -60,12 +49,11 @@ pub struct Module<'a> {
     pub places: Places<'a>,
     by_name: HashMap<&'a str, usize>,
     attributes: HashMap<usize, &'a str>,
-    variables: Vec<&'a str>,
 }
 
 impl<'a> Module<'a> {
     pub fn new(text: &'a str, is_users: &dyn Fn(&str) -> bool) -> Self {
-        let (mut headers, mut metadata, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut headers, mut metadata) = (Vec::new(), Vec::new());
         let mut attributes = HashMap::new();
         let end_of_body = memmem::Finder::new("\n}\n");
         let mut rest = text;
@@ -80,8 +68,6 @@ impl<'a> Module<'a> {
                 headers.push((line, body));
             } else if line.starts_with("declare ") {
                 headers.push((line, &line[..0]));
-            } else if line.starts_with('@') && !line.starts_with("@llvm.") {
-                variables.push(line);
             } else if let Some(number) = line.strip_prefix("attributes #").and_then(leading_number)
             {
                 attributes.insert(number, line);
@@ -92,7 +78,6 @@ impl<'a> Module<'a> {
             places: Places::new(&metadata, is_users),
             by_name: HashMap::new(),
             attributes,
-            variables,
         };
         for (header, body) in headers {
             module.add(header, body);
@@ -154,33 +139,14 @@ impl<'a> Module<'a> {
         frame.map_or_else(unknown, |it| it.location())
     }
 
-    /// The functions that a kernel can reach. With relocatable code that may be another file's.
-    pub fn live(&self, is_relocatable: bool) -> Selection {
-        let mut roots = self.those(|it| it.is_kernel() || is_relocatable && it.is_exported());
-        roots.extend(self.variables.iter().flat_map(|it| self.named_in(it)));
-        self.closure(roots, |it| &it.callees)
-    }
-
     /// The functions that have a property, and all that lead to one.
     pub fn reaching(&self, property: impl Fn(&Function) -> bool) -> Selection {
-        self.closure(self.those(property), |it| &it.callers)
-    }
-
-    fn those(&self, property: impl Fn(&Function) -> bool) -> Vec<usize> {
-        (0..self.functions.len())
-            .filter(|it| property(&self.functions[*it]))
-            .collect()
-    }
-
-    fn closure(
-        &self,
-        mut pending: Vec<usize>,
-        next: impl for<'f> Fn(&'f Function<'a>) -> &'f Vec<usize>,
-    ) -> Selection {
+        let has_it = |at: &usize| property(&self.functions[*at]);
+        let mut pending: Vec<usize> = (0..self.functions.len()).filter(has_it).collect();
         let mut found = vec![false; self.functions.len()];
         while let Some(at) = pending.pop() {
             if !std::mem::replace(&mut found[at], true) {
-                pending.extend(next(&self.functions[at]));
+                pending.extend(&self.functions[at].callers);
             }
         }
         Selection(found)

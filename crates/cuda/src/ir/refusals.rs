@@ -1,6 +1,7 @@
 //! Stops at the calls of what the headers declare with `DCUFORGE_REFUSED`.
 //!
-//! The code generator would report them too, but from IR it knows no line.
+//! The code generator would report them too, but from IR it knows no line. The optimizer
+//! drops each function that no kernel can reach, in this file or, with `-fgpu-rdc`, in another.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -45,35 +46,18 @@ pub fn stop_at_calls<'a>(input: &Input<'a>, output: &mut Output<'a>) {
         let Some(refusal) = refusal_of(&input.module, function) else {
             continue;
         };
-        for (caller, call) in live_calls(input, function) {
+        for (caller, call) in calls_of(input, function) {
             output.stop(users_line(input, caller, &call), &refusal.reason);
-        }
-        // The calls that no kernel reaches must compile and link.
-        output
-            .edits
-            .replace(refusal.attribute, "\"dcuforge-refused\"");
-        if let Some(declared) = function.header.strip_prefix("declare ") {
-            let placed = declared
-                .strip_prefix("!dbg ")
-                .and_then(|it| it.split_once(' '));
-            let signature = placed.map_or(declared, |it| it.1);
-            let body = "  call void @llvm.trap()\n  unreachable";
-            output.edits.replace(
-                function.header,
-                format!("define weak {signature} {{\n{body}\n}}"),
-            );
-            output.edits.declare("void @llvm.trap()");
         }
     }
 }
 
-fn live_calls<'m, 'a>(
+fn calls_of<'m, 'a>(
     input: &'m Input<'a>,
     callee: &'m Function<'a>,
 ) -> impl Iterator<Item = (&'m Function<'a>, Instruction<'a>)> {
     let callers = callee.callers.iter().map(|it| &input.module.functions[*it]);
-    let live = callers.filter(|it| input.module.is_among(it.name, &input.live));
-    live.flat_map(|caller| {
+    callers.flat_map(|caller| {
         let calls = caller
             .instructions()
             .filter(|it| it.callee() == callee.name);
@@ -92,7 +76,7 @@ fn users_line<'a>(input: &Input<'a>, caller: &Function<'a>, call: &Instruction<'
         } else if function.is_users {
             return module.place_of(function);
         } else if seen.insert(function.name) {
-            pending.extend(live_calls(input, function));
+            pending.extend(calls_of(input, function));
         }
     }
     let innermost = module.places.frames(call.location()).next();

@@ -1,7 +1,7 @@
 //! What the passes get, and what they give.
 
 use super::edits::Edits;
-use super::module::{Module, Selection};
+use super::module::Module;
 use crate::{Location, Stop};
 
 pub struct Options<'a> {
@@ -13,8 +13,6 @@ pub struct Options<'a> {
     pub keeps_debug_info: bool,
     /// Whether the user vouches for waits and for barriers in divergent code.
     pub trusts_sync: bool,
-    /// Whether other files' kernels may call this one's functions, as with `-fgpu-rdc`.
-    pub is_relocatable: bool,
 }
 
 #[derive(Default)]
@@ -37,8 +35,6 @@ pub struct Rewritten {
 pub struct Input<'a> {
     pub module: Module<'a>,
     pub options: &'a Options<'a>,
-    /// The functions that a kernel can reach.
-    pub live: Selection,
 }
 
 pub struct Output<'a> {

@@ -14,7 +14,6 @@ pub const OPTIONS: Options = Options {
     lanes: 32,
     keeps_debug_info: false,
     trusts_sync: false,
-    is_relocatable: false,
 };
 
 fn clang(flags: &str, input: &str) -> String {
@@ -37,9 +36,9 @@ fn clang(flags: &str, input: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-pub fn front_end(source: &str, level: &str) -> String {
+pub fn front_end(source: &str) -> String {
     let flags = format!(
-        "-x hip -fcuda-is-device -std=c++17 -w {level} -emit-llvm -disable-llvm-passes \
+        "-x hip -fcuda-is-device -std=c++17 -w -O3 -emit-llvm -disable-llvm-passes \
          -discard-value-names -debug-info-kind=line-tables-only -fno-strict-return {}",
         ir::FRONT_END_FLAGS.join(" ")
     );
@@ -47,8 +46,11 @@ pub fn front_end(source: &str, level: &str) -> String {
     clang(&flags, &text)
 }
 
-pub fn optimized(module: &str, level: &str) -> String {
-    clang(&format!("-x ir {level} -emit-llvm"), module)
+pub fn optimized(module: &str) -> String {
+    clang(
+        "-x ir -O3 -emit-llvm -mllvm -amdgpu-internalize-symbols",
+        module,
+    )
 }
 
 pub struct Compiled {
@@ -61,12 +63,12 @@ pub struct Compiled {
 }
 
 pub fn compile(source: &str) -> Compiled {
-    compile_with(source, "-O3", &OPTIONS)
+    compile_with(source, &OPTIONS)
 }
 
-pub fn compile_with(source: &str, level: &str, options: &Options) -> Compiled {
-    let first = ir::before_optimizer(&front_end(source, level), options);
-    let mut last_text = optimized(&first.text, level);
+pub fn compile_with(source: &str, options: &Options) -> Compiled {
+    let first = ir::before_optimizer(&front_end(source), options);
+    let mut last_text = optimized(&first.text);
     let mut stops = first.stops.clone();
     if first.needs_second_look {
         let second = ir::after_optimizer(&last_text, options);
@@ -74,10 +76,7 @@ pub fn compile_with(source: &str, level: &str, options: &Options) -> Compiled {
         last_text = second.text;
     }
     let assembly = match stops.is_empty() {
-        true => clang(
-            &format!("-x ir {level} -disable-llvm-passes -S"),
-            &last_text,
-        ),
+        true => clang("-x ir -O3 -disable-llvm-passes -S", &last_text),
         false => String::new(),
     };
     let stops = stops.iter().map(ToString::to_string).collect();

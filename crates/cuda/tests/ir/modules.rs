@@ -8,22 +8,12 @@ fn a_refused_call_stops_at_the_users_line_if_a_kernel_reaches_it() {
                   else calls_refused(); }\n\
                   __device__ int unused() { return refused(); }";
     let stop = |at| format!("/user/a.cu:{at}: error: cannot keep CUDA's meaning: no \"such\" unit");
-    for level in ["-O0", "-O3"] {
-        assert_eq!(
-            compile_with(source, level, &OPTIONS).stops,
-            ["1:37", "2:6"].map(stop)
-        );
-    }
-    let unused = source.lines().last().unwrap();
-    assert!(compile(unused).assembly.contains("unused"));
-    let relocatable = Options {
-        is_relocatable: true,
-        ..OPTIONS
-    };
-    assert_eq!(
-        compile_with(unused, "-O3", &relocatable).stops,
-        [stop("1:34")]
-    );
+    assert_eq!(compile(source).stops, ["1:37", "2:6"].map(stop));
+    let not_inlined = "#line 1 \"/layer/b.h\"\n\
+        __attribute__((noinline)) DEVICE void far() { refused(); }\n\
+        #line 5 \"/user/a.cu\"\n\
+        __global__ void k() { far(); }";
+    assert_eq!(compile(not_inlined).stops, [stop("5:23")]);
 }
 
 #[test]
@@ -58,11 +48,7 @@ fn paths_stay_only_with_debug_information() {
             keeps_debug_info: true,
             ..OPTIONS
         };
-        assert!(
-            compile_with(&source, "-O3", &keeping)
-                .assembly
-                .contains("a.cu")
-        );
+        assert!(compile_with(&source, &keeping).assembly.contains("a.cu"));
     }
 }
 
@@ -77,9 +63,8 @@ fn no_damaged_module_causes_a_panic() {
            switch (p[THREAD]) { case 0: __syncwarp(); break; case 1: *v = 1; __syncwarp(); }
            if (THREAD % 3) arrive(); else calls_refused();
          }",
-        "-O3",
     );
-    let second = optimized(&ir::before_optimizer(&front, &OPTIONS).text, "-O3");
+    let second = optimized(&ir::before_optimizer(&front, &OPTIONS).text);
     let mut state = 906u64;
     let mut below = |limit: usize| {
         state = state
