@@ -37,7 +37,7 @@ static PLAIN_FLAG: LazyLock<Regex> = LazyLock::new(|| {
         r"-W[\w+=-]+|-Wl,[\w.,/=-]+",
         r"-[fm][\w.+-]+|-m(arch|tune|cpu|code-object-version)=[\w.-]+",
         r"-f(visibility|openmp|clang-abi-compat|abi-version|fp-contract)=[\w.-]+",
-        r"-f(diagnostics-color|error-limit)=[\w.-]+",
+        r"-f(bracket-depth|diagnostics-color|error-limit)=[\w.-]+",
         r"--(offload-arch|amdgpu-target)=[\w:+-]+|--cuda-(device|host)-only",
         r"--gpu-max-threads-per-block=[0-9]+",
         r"--(no-)?offload-compress",

@@ -1,10 +1,11 @@
 //! Reads a compiler's command line as GCC and clang do.
 
 use crate::paths;
-use crate::patterns::starts_with_any;
+use crate::patterns::{Lazy, starts_with_any};
 use serde::Serialize;
 
 const SOURCE_ENDINGS: [&str; 7] = [".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".c"];
+static LINKED: Lazy = Lazy::new(r"\.(o|obj|a|so[.0-9]*)$");
 const INCLUDE_FLAGS: [&str; 4] = ["-I", "-isystem", "-idirafter", "-iquote"];
 const TARGET_FLAGS: [&str; 3] = ["offload-arch=", "amdgpu-target=", "cuda-gpu-arch="];
 /// Their value may be the next argument. So may that of any `-Xname`.
@@ -33,17 +34,24 @@ const WITH_VALUE: [&str; 17] = [
 pub struct Flag {
     pub name: String,
     pub value: Option<String>,
+    /// Whether it is a file that an `-x` makes a source, whatever its ending.
+    has_language: bool,
 }
 
 impl Flag {
     pub fn new(word: impl Into<String>) -> Self {
-        let name = word.into();
-        Self { name, value: None }
+        Self {
+            name: word.into(),
+            value: None,
+            has_language: false,
+        }
     }
 
     pub fn with_value(name: &str, value: &str) -> Self {
-        let (name, value) = (name.into(), Some(value.into()));
-        Self { name, value }
+        Self {
+            value: Some(value.into()),
+            ..Self::new(name)
+        }
     }
 
     pub fn words(&self) -> impl Iterator<Item = &String> {
@@ -67,7 +75,8 @@ impl Flag {
 
     pub fn is_source(&self) -> bool {
         let name = self.name.to_ascii_lowercase();
-        !name.starts_with('-') && SOURCE_ENDINGS.iter().any(|it| name.ends_with(it))
+        let has_ending = SOURCE_ENDINGS.iter().any(|it| name.ends_with(it));
+        !name.starts_with('-') && (has_ending || self.has_language)
     }
 
     pub fn is_define(&self) -> bool {
@@ -114,6 +123,12 @@ pub fn flags_of(args: &[String]) -> Vec<Flag> {
         } else {
             Flag::new(arg)
         });
+    }
+    let mut is_hip = false;
+    for flag in &mut flags {
+        is_hip = flag.after(&["-x"]).map_or(is_hip, |it| it == "hip");
+        let is_other = |name: &str| !name.starts_with('-') && !LINKED.matches(name);
+        flag.has_language = is_hip && is_other(&flag.name) && paths::is_file(&flag.name);
     }
     flags
 }

@@ -5,7 +5,7 @@ use crate::os_text;
 use crate::python_regex::Pattern;
 use crate::{digest, paths};
 use anyhow::Result;
-use protocol::{Compiler, Env, FlagChange, INCLUDE_VARIABLES, Plan};
+use protocol::{CUDA_FLAG, Compiler, Env, FlagChange, INCLUDE_VARIABLES, Plan, TOOLKIT};
 
 /// With one of these, the compiler stops before the link.
 const NOT_LINKING: [&str; 6] = ["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
@@ -75,7 +75,8 @@ fn unit_id(source: &str, args: &[String], plan: &Plan) -> String {
 
 pub fn fixed_command(command: &CommandLine, plan: &Plan) -> Result<CommandLine> {
     let (sources, is_hip) = (command.sources(), command.is_hip());
-    let has_cxx = sources.iter().any(|source| !source.ends_with(".c"));
+    let has_cxx = sources.iter().any(|source| !source.ends_with(".c"))
+        || !sources.is_empty() && command.args().iter().any(|it| it.starts_with(CUDA_FLAG));
     let is_c = !sources.is_empty() && !has_cxx;
     let links = !command.has_any(&NOT_LINKING);
     let this_compiler = if is_hip {
@@ -128,9 +129,10 @@ pub fn fixed_env(env: &Env, plan: &Plan) -> Env {
         };
     }
     let path = env.remove("PATH").unwrap_or_default();
+    let toolkit = paths::join(paths::folder(&plan.shadow), &format!("{TOOLKIT}/bin"));
     let real_path: Vec<_> = path
         .split(':')
-        .filter(|entry| !entry.starts_with(&plan.shadow))
+        .filter(|entry| !entry.starts_with(&plan.shadow) && **entry != toolkit)
         .collect();
     env.insert("PATH".into(), real_path.join(":"));
     env.insert("LANGUAGE".into(), "C".into());

@@ -23,11 +23,21 @@ static OF_HIP: Lazy = Lazy::new("^(hip|hipcub|rocprim|ATen/hip|c10/hip)/|^(hip|r
 static OF_CUDA: Lazy = Lazy::new(r"^(cuda(_\w+)?\.h$|(cuda|cub|ATen/cuda|c10/cuda)/)");
 static STANDARD: Lazy = Lazy::new(r"^--?std=");
 static STANDARD_BEFORE_14: Lazy = Lazy::new(r"\+\+(98|03|0x|11)$");
-/// CUDA code reads one type as another, and some functions end without returning their value.
-const AS_LENIENT_AS_NVCC: [&str; 5] = [
+/// What nvcc accepts. CUDA code also reads one type as another, and some of its functions end
+/// without returning their value.
+const AS_LENIENT_AS_NVCC: [&str; 14] = [
+    "-Wno-unknown-warning-option",
     "-Wno-c++11-narrowing",
-    "-Wno-register",
+    "-Wno-cuda-compat",
+    "-Wno-enum-constexpr-conversion",
+    "-Wno-invalid-constexpr",
+    "-Wno-missing-template-arg-list-after-template-kw",
     "-Wno-pass-failed",
+    "-Wno-register",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-static-float-init",
+    "-Wno-unknown-pragmas",
+    "-fbracket-depth=1024",
     "-fno-strict-aliasing",
     "-fno-strict-return",
 ];

@@ -6,7 +6,7 @@ use super::dialect::{TRUST_SYNC_FLAG, WARP_FLAG, number_after};
 use super::driver_steps::{Step, messages_in, steps_in};
 use super::token_stage::TokenStage;
 use crate::cache::disk::Snapshot;
-use crate::compilation::{Compilation, Findings, Outcome};
+use crate::compilation::{Compilation, Findings, Outcome, headers_in_depfile};
 use crate::os_text::{self, os};
 use crate::patterns::Lazy;
 use crate::process::{self, Command};
@@ -14,7 +14,7 @@ use crate::{paths, work};
 use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 use cuda::{Location, Stop, ir, tokens};
-use protocol::Plan;
+use protocol::{CUDA_FLAG, Plan};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -59,6 +59,27 @@ fn line_of(at: &Location) -> Option<String> {
     let text = std::fs::read(os(&at.file)).ok()?;
     let line = text.lines().nth(at.line.checked_sub(1)?)?;
     Some(line.to_str_lossy().into())
+}
+
+/// On the HIP route `__CUDA_ARCH__` is undefined, which a port's authors may have overlooked.
+fn hidden_by_guard(kernel: Location) -> Option<Stop> {
+    let text = std::fs::read(os(&kernel.file)).ok()?;
+    let reason = "this kernel is empty, since a test of __CUDA_ARCH__ hides its code on the HIP \
+                  route. `--route cuda` compiles it";
+    text.contains_str("__CUDA_ARCH__").then(|| Stop {
+        at: kernel,
+        reason: reason.into(),
+    })
+}
+
+/// Each pass writes the rule for make anew, and the device's may have headers of its own.
+fn keep_earlier_rule(depfile: &str, earlier: &[u8]) -> Result<()> {
+    let rule = fs_err::read(os(depfile))?;
+    let headers = |rule| BTreeSet::from_iter(headers_in_depfile(&os_text::of_bytes(rule)));
+    if !headers(earlier).is_subset(&headers(&rule)) {
+        fs_err::write(os(depfile), [&rule, earlier].concat())?;
+    }
+    Ok(())
 }
 
 struct Stages<'a> {
@@ -134,7 +155,8 @@ impl Stages<'_> {
     /// The host's pass is done with this.
     fn parse(&self, step: &Step) -> Result<Parsed> {
         if step.is_for_device() {
-            return self.rewritten(step.clone().with(&[UNOPTIMIZED]), ir::before_optimizer);
+            let step = step.clone().with(&[UNOPTIMIZED]).with(&ir::FRONT_END_FLAGS);
+            return self.rewritten(step, ir::before_optimizer);
         }
         let (outcome, module) = (self.run(step)?, None);
         Ok(Parsed { outcome, module })
@@ -188,8 +210,12 @@ impl Stages<'_> {
     fn generate_code(&mut self, step: &Step, module: ir::Rewritten) -> Result<Outcome> {
         self.findings.uses_lanes |= module.uses_lanes;
         self.matrices.extend(module.matrices);
-        if !module.stops.is_empty() {
-            return Ok(stopped_by(&module.stops));
+        let mut stops = module.stops;
+        if number_after(CUDA_FLAG, &self.call.command).is_none() {
+            stops.extend(module.empty_kernels.into_iter().filter_map(hidden_by_guard));
+        }
+        if !stops.is_empty() {
+            return Ok(stopped_by(&stops));
         }
         let file = self.in_scratch("rewritten.ll");
         fs_err::write(os(&file), module.text)?;
@@ -248,6 +274,7 @@ impl Stages<'_> {
             steps.iter().any(Step::is_front_end),
             "the CUDA layer needs a compiler that can list its steps for these flags"
         );
+        let mut earlier_rule = Vec::new();
         for step in steps {
             let of_step = match step.is_front_end() {
                 true => self.compile(&step)?,
@@ -256,6 +283,11 @@ impl Stages<'_> {
             outcome = of_step.after(outcome);
             if !outcome.has_succeeded() {
                 break;
+            }
+            let depfile = step.value_of("-dependency-file");
+            if let Some(depfile) = depfile.filter(|it| paths::is_file(it)) {
+                keep_earlier_rule(depfile, &earlier_rule)?;
+                earlier_rule = fs_err::read(os(depfile))?;
             }
         }
         let messages = AROUND_REASON.replace_all(outcome.messages.as_bytes(), b"$2");
