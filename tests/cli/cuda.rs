@@ -2,7 +2,7 @@
 //! or stops at its line. See tests/cuda.
 
 use crate::support::derived::Derived;
-use crate::support::recorded::{self, assert_probes_agree};
+use crate::support::recorded::{self, IN_OPEN, assert_probes_agree};
 use crate::support::*;
 use regex::Regex;
 use serde_json::Value;
@@ -24,8 +24,7 @@ fn log_of(run: &Run) -> String {
 
 #[test]
 fn ordinary_programs_print_what_they_print_on_cuda() {
-    let (bench, place) = (Bench::with_emulator(), ["--toolchain", "open"]);
-    recorded::assert_agree_through_nvcc(&bench, &place, &recorded::programs());
+    recorded::assert_agree_through_nvcc(&Bench::with_emulator(), &IN_OPEN, &recorded::programs());
 }
 
 /// tests/full runs every program so.
@@ -35,7 +34,7 @@ fn a_single_file_finds_the_flags_and_libraries_that_it_needs() {
     let needs = ["<omp.h>", "<cuda/pipeline>", "using cub::"];
     programs.retain(|program| needs.iter().any(|it| program.source.contains(it)));
     assert!(programs.len() >= needs.len());
-    recorded::assert_agree_as_single_files(&Bench::with_emulator(), &programs);
+    recorded::assert_agree_as_single_files(&Bench::with_emulator(), &IN_OPEN, &programs);
 }
 
 #[test]

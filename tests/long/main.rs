@@ -363,12 +363,16 @@ fn cudas_answers_hold_on_debians_newest_hip() {
         derived::Derived("dcuforge-test/current-hip".into()),
     );
     bench.shell(&format!("{CHECKOUT}/tests/long/current_hip.sh {}", image.0));
-    recorded::assert_agree_through_nvcc(&bench, &["--image", &image.0], &recorded::programs());
+    recorded::assert_agree_as_single_files(&bench, &["--image", &image.0], &recorded::programs());
 }
 
 #[test]
 fn cudas_answers_hold_for_single_files() {
-    recorded::assert_agree_as_single_files(&Bench::with_emulator(), &recorded::programs());
+    recorded::assert_agree_as_single_files(
+        &Bench::with_emulator(),
+        &recorded::IN_OPEN,
+        &recorded::programs(),
+    );
 }
 
 /// `REWRITES` gives another count, and `SEED` other programs.

@@ -3,6 +3,7 @@
 use super::{Bench, CHECKOUT};
 use std::fs::read_to_string;
 
+pub const IN_OPEN: [&str; 2] = ["--toolchain", "open"];
 /// The second has those that `doctor --self-test` runs.
 const FOLDERS: [&str; 2] = ["tests/cuda/programs", "recipes/sources/cuda-answers"];
 
@@ -120,11 +121,15 @@ pub fn assert_agree_through_nvcc(bench: &Bench, place: &[&str], programs: &[Prog
 }
 
 /// With no flag and no build file.
-pub fn assert_agree_as_single_files(bench: &Bench, programs: &[Program]) {
+pub fn assert_agree_as_single_files(bench: &Bench, place: &[&str], programs: &[Program]) {
+    let mut failures = String::new();
     for program in programs {
         program.write_to(&program.name, bench);
         let file = format!("{}/main.cu", program.name);
-        let printed = bench.emulate(&file, &["--gpu", "Z100L"]).expect(0).stdout;
-        assert!(printed == program.answer, "{file} printed\n{printed}");
+        let run = bench.run(&[&["run", "--emulate", "--gpu", "Z100L", &file], place].concat());
+        if run.code != 0 || run.stdout != program.answer {
+            failures += &format!("{file}:\n{:.400}\n{:.2000}\n", run.stdout, run.stderr);
+        }
     }
+    assert!(failures.is_empty(), "{failures}");
 }

@@ -206,7 +206,7 @@ pub fn assert_right_or_stopped(bench: &Bench, count: usize) {
         folders.push(write_variant(index, program, random, bench));
         answers.push(&program.answer);
     }
-    let endings = recorded::build_and_run(bench, &["--toolchain", "open"], &folders);
+    let endings = recorded::build_and_run(bench, &recorded::IN_OPEN, &folders);
     let (mut wrong, mut stopped) = (Vec::new(), Vec::new());
     for ((folder, answer), ending) in folders.iter().zip(answers).zip(endings) {
         match ending.printed {
