@@ -144,7 +144,6 @@ impl Stages<'_> {
                 is_users: &|file| self.is_users(file),
                 lanes: self.lanes,
                 keeps_debug_info,
-                is_relocatable: self.call.command.has_any(&["-fgpu-rdc"]),
                 trusts_sync: self.call.command.has_any(&[TRUST_SYNC_FLAG]),
             };
             module = Some(passes(&fs_err::read_to_string(os(&file))?, &options));
