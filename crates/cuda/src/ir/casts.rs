@@ -4,16 +4,15 @@
 //! alone if either type has 64 bits.
 
 use super::edits::Edits;
-use super::module::Function;
-use super::stage::{Input, Output};
+use super::module::{Function, Module};
+use super::stage::Output;
 use super::syntax::{Instruction, Type, type_of, value_of};
 
 /// With this the front end writes saturating casts, and so folds no constant to poison.
 pub const KEEPS_CONSTANTS: &str = "-fno-strict-float-cast-overflow";
 
-pub fn saturate<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    for function in input
-        .module
+pub fn saturate<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    for function in module
         .functions
         .iter()
         .filter(|it| it.subprogram().is_some())
@@ -33,8 +32,8 @@ pub fn saturate<'a>(input: &Input<'a>, output: &mut Output<'a>) {
 }
 
 /// The GPU's instruction for 32 bits saturates by itself, but the code generator would add tests.
-pub fn leave_to_hardware<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    for cast in input.module.functions.iter().flat_map(casts_in) {
+pub fn leave_to_hardware<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    for cast in module.functions.iter().flat_map(casts_in) {
         if cast.saturates && cast.bits == 32 && ["float", "double"].contains(&cast.from.element) {
             let mut code = output.edits.code(&cast.instruction);
             let plain = code.value(cast.plain());

@@ -3,7 +3,8 @@
 //! Their operands are gone. Each becomes the result of a refused call without effects, so the
 //! build stops only if the value is used.
 
-use super::stage::{Input, Output};
+use super::module::Module;
+use super::stage::Output;
 use super::syntax::{Instruction, Type};
 use crate::LEAD;
 
@@ -12,8 +13,8 @@ const REASON: &str = "C++ gives a constant here no value: it shifts by the type'
 /// These build a value from poison, part by part.
 const BUILDERS: [&str; 3] = ["insertelement", "insertvalue", "shufflevector"];
 
-pub fn refuse_poison<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    let functions = input.module.functions.iter();
+pub fn refuse_poison<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    let functions = module.functions.iter();
     for function in functions.filter(|it| it.is_users && it.has(" poison")) {
         let first = function.instructions().next();
         for instruction in function

@@ -1,23 +1,33 @@
 //! The IR stage: passes over the device code, as LLVM's text. It reads that of clang 15 to 20.
 
+mod accesses;
 mod casts;
+mod checks;
 mod constants;
 mod debug_info;
+mod divergence;
 mod edits;
+mod flow;
+mod graph;
+mod joins;
 mod marks;
+mod meetings;
 mod module;
 mod places;
 mod refusals;
 mod shifts;
+mod sides;
 mod stage;
 mod survey;
 mod syntax;
+mod threads;
 mod values;
+mod waits;
 
 use edits::Edits;
 use module::Module;
-use stage::{Input, Output, Pass};
 pub use stage::{Options, Rewritten};
+use stage::{Output, Pass};
 
 /// For the device pass's front end, beside those for line tables. The driver takes them too.
 pub const FRONT_END_FLAGS: [&str; 1] = [casts::KEEPS_CONSTANTS];
@@ -31,32 +41,55 @@ const BEFORE_OPTIMIZER: &[Pass] = &[
     casts::saturate,
     constants::refuse_poison,
     refusals::keep_apart,
+    joins::after_tries,
+    joins::before_waits,
+    joins::at_atomics,
 ];
+
+/// These are left out where the user vouches for the synchronization.
+const BEFORE_JUDGING: &[Pass] = &[
+    marks::set,
+    meetings::ask_for_second_look,
+    waits::ask_for_second_look,
+];
+const JUDGING: &[Pass] = &[meetings::judge, waits::judge, marks::remove];
 
 const AFTER_OPTIMIZER: &[Pass] = &[refusals::stop_at_calls, casts::leave_to_hardware];
 
 /// For the front end's output, with line tables.
 pub fn before_optimizer(module: &str, options: &Options) -> Rewritten {
-    run(BEFORE_OPTIMIZER, "before", module, options)
+    run(
+        [BEFORE_OPTIMIZER, BEFORE_JUDGING],
+        "before",
+        module,
+        options,
+    )
 }
 
 /// For the optimizer's output, which then goes to the code generator as it is.
 pub fn after_optimizer(module: &str, options: &Options) -> Rewritten {
-    run(AFTER_OPTIMIZER, "after", module, options)
+    run([AFTER_OPTIMIZER, JUDGING], "after", module, options)
 }
 
-fn run(passes: &[Pass], stage: &'static str, text: &str, options: &Options) -> Rewritten {
+fn run(
+    [passes, of_sync]: [&[Pass]; 2],
+    stage: &'static str,
+    text: &str,
+    options: &Options,
+) -> Rewritten {
     let module = Module::new(text, options.is_users);
-    let input = Input { module, options };
     let mut output = Output {
         edits: Edits::new(text, stage),
         found: Rewritten::default(),
     };
-    for pass in passes {
-        pass(&input, &mut output);
+    for pass in passes
+        .iter()
+        .chain(of_sync.iter().filter(|_| !options.trusts_sync))
+    {
+        pass(&module, &mut output);
     }
     let Output { edits, mut found } = output;
-    found.text = edits.apply(|name| input.module.index_of(name).is_some());
+    found.text = edits.apply(|name| module.index_of(name).is_some());
     if !found.needs_second_look && !options.keeps_debug_info {
         found.text = debug_info::without_line_tables(&found.text);
     }

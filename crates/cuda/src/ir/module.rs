@@ -31,7 +31,7 @@ impl<'a> Function<'a> {
 
     /// Much faster than a look at each instruction.
     pub fn has(&self, text: &str) -> bool {
-        self.body.contains(text)
+        memmem::find(self.body.as_bytes(), text.as_bytes()).is_some()
     }
 
     pub fn is_kernel(&self) -> bool {

@@ -93,6 +93,13 @@ impl<'a> Places<'a> {
         numbers.filter_map(|it| self.frame(it))
     }
 
+    /// The outermost frames in which two locations differ, and how many are around those.
+    pub fn parting(&self, locations: [Option<usize>; 2]) -> Option<(usize, [Frame<'_>; 2])> {
+        let [one, other] = locations.map(|it| Vec::from_iter(self.frames(it)).into_iter().rev());
+        let mut frames = one.zip(other).map(<[Frame; 2]>::from).enumerate();
+        frames.find(|(_, [one, other])| one.node != other.node)
+    }
+
     /// The innermost line that the user wrote.
     pub fn users_line(&self, location: Option<usize>) -> Option<Location> {
         let frame = self.frames(location).find(Frame::is_users_line);

@@ -6,7 +6,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::module::{Function, Module};
-use super::stage::{Input, Output};
+use super::stage::Output;
 use super::syntax::{Instruction, string_after};
 use crate::{LEAD, Location};
 
@@ -27,8 +27,7 @@ fn refusal_of<'a>(module: &Module<'a>, function: &Function) -> Option<Refusal<'a
 }
 
 /// Only the optimizer can tell which calls are dead. Two that it merged would have no line.
-pub fn keep_apart<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    let module = &input.module;
+pub fn keep_apart<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     for refusal in module
         .functions
         .iter()
@@ -41,22 +40,22 @@ pub fn keep_apart<'a>(input: &Input<'a>, output: &mut Output<'a>) {
     }
 }
 
-pub fn stop_at_calls<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    for function in &input.module.functions {
-        let Some(refusal) = refusal_of(&input.module, function) else {
+pub fn stop_at_calls<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    for function in &module.functions {
+        let Some(refusal) = refusal_of(module, function) else {
             continue;
         };
-        for (caller, call) in calls_of(input, function) {
-            output.stop(users_line(input, caller, &call), &refusal.reason);
+        for (caller, call) in calls_of(module, function) {
+            output.stop(users_line(module, caller, &call), &refusal.reason);
         }
     }
 }
 
 fn calls_of<'m, 'a>(
-    input: &'m Input<'a>,
+    module: &'m Module<'a>,
     callee: &'m Function<'a>,
 ) -> impl Iterator<Item = (&'m Function<'a>, Instruction<'a>)> {
-    let callers = callee.callers.iter().map(|it| &input.module.functions[*it]);
+    let callers = callee.callers.iter().map(|it| &module.functions[*it]);
     callers.flat_map(|caller| {
         let calls = caller
             .instructions()
@@ -66,8 +65,7 @@ fn calls_of<'m, 'a>(
 }
 
 /// The nearest, through the functions that were not inlined too.
-fn users_line<'a>(input: &Input<'a>, caller: &Function<'a>, call: &Instruction<'a>) -> Location {
-    let module = &input.module;
+fn users_line<'a>(module: &Module<'a>, caller: &Function<'a>, call: &Instruction<'a>) -> Location {
     let mut pending = VecDeque::from([(caller, *call)]);
     let mut seen = HashSet::new();
     while let Some((function, call)) = pending.pop_front() {
@@ -76,7 +74,7 @@ fn users_line<'a>(input: &Input<'a>, caller: &Function<'a>, call: &Instruction<'
         } else if function.is_users {
             return module.place_of(function);
         } else if seen.insert(function.name) {
-            pending.extend(calls_of(input, function));
+            pending.extend(calls_of(module, function));
         }
     }
     let innermost = module.places.frames(call.location()).next();

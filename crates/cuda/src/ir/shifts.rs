@@ -6,13 +6,13 @@
 use std::collections::HashSet;
 
 use super::edits::Edits;
-use super::module::Function;
-use super::stage::{Input, Output};
+use super::module::{Function, Module};
+use super::stage::Output;
 use super::syntax::{Instruction, Type, integer};
 use super::values::Values;
 
-pub fn clamp<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    for function in input.module.functions.iter().filter(|it| it.is_users) {
+pub fn clamp<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    for function in module.functions.iter().filter(|it| it.is_users) {
         if !function.has(" shl ") && !function.has("shr ") {
             continue;
         }

@@ -31,12 +31,6 @@ pub struct Rewritten {
     pub needs_second_look: bool,
 }
 
-/// Each pass of a stage sees the text as the stage got it.
-pub struct Input<'a> {
-    pub module: Module<'a>,
-    pub options: &'a Options<'a>,
-}
-
 pub struct Output<'a> {
     pub edits: Edits<'a>,
     pub found: Rewritten,
@@ -49,4 +43,5 @@ impl Output<'_> {
     }
 }
 
-pub type Pass = for<'a> fn(&Input<'a>, &mut Output<'a>);
+/// Each pass of a stage sees the text as the stage got it.
+pub type Pass = for<'a> fn(&Module<'a>, &mut Output<'a>);

@@ -1,8 +1,8 @@
 //! Notes what the user's code asks for. Nothing is changed.
 
 use super::marks;
-use super::module::Function;
-use super::stage::{Input, Output};
+use super::module::{Function, Module};
+use super::stage::Output;
 
 /// The beginnings of the names of what counts or crosses lanes.
 const OF_LANES: [&str; 14] = [
@@ -22,9 +22,8 @@ const OF_LANES: [&str; 14] = [
     "@__ockl_wf",
 ];
 
-pub fn find_assembly<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    let users = input
-        .module
+pub fn find_assembly<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    let users = module
         .functions
         .iter()
         .filter(|it| it.is_users && it.has(" asm "));
@@ -34,8 +33,7 @@ pub fn find_assembly<'a>(input: &Input<'a>, output: &mut Output<'a>) {
     output.found.has_assembly = templates.any(|it| !it.trim().is_empty());
 }
 
-pub fn find_lanes<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    let module = &input.module;
+pub fn find_lanes<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     let is_of_lanes = |at: &usize| {
         OF_LANES
             .iter()
@@ -47,8 +45,7 @@ pub fn find_lanes<'a>(input: &Input<'a>, output: &mut Output<'a>) {
     output.found.uses_lanes = module.selected(&using).any(|it| it.is_users);
 }
 
-pub fn find_matrices<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    let module = &input.module;
+pub fn find_matrices<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     let multiplying = module.reaching(|it| it.name == marks::USES_MATRICES);
     let is_ours = |name| {
         module
@@ -66,9 +63,8 @@ pub fn find_matrices<'a>(input: &Input<'a>, output: &mut Output<'a>) {
     }
 }
 
-pub fn find_empty_kernels<'a>(input: &Input<'a>, output: &mut Output<'a>) {
-    for kernel in input
-        .module
+pub fn find_empty_kernels<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    for kernel in module
         .functions
         .iter()
         .filter(|it| it.is_users && it.is_kernel())
@@ -76,10 +72,7 @@ pub fn find_empty_kernels<'a>(input: &Input<'a>, output: &mut Output<'a>) {
         // The instructions that copy the parameters have no place.
         let mut written = kernel.instructions().filter(|it| it.location().is_some());
         if written.all(|it| ["ret", "br", "load"].contains(&it.opcode)) {
-            output
-                .found
-                .empty_kernels
-                .push(input.module.place_of(kernel));
+            output.found.empty_kernels.push(module.place_of(kernel));
         }
     }
 }

@@ -66,6 +66,36 @@ impl<'a> Instruction<'a> {
         names(self.rest, b'%')
     }
 
+    /// The values that it reads, and the names of types.
+    pub fn inputs(&self) -> Vec<&'a str> {
+        match self.opcode {
+            "phi" => self.incoming().map(|it| it.0).collect(),
+            _ => self.locals().collect(),
+        }
+    }
+
+    /// Of a terminator: its labels, a switch's default first.
+    pub fn targets(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let labels = self.rest.split("label ").skip(1);
+        labels.filter(|it| it.starts_with('%')).map(name_at)
+    }
+
+    /// Of a switch: each constant, with its label.
+    pub fn cases(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let cases = self
+            .rest
+            .lines()
+            .skip(1)
+            .filter_map(|it| it.split_once(", label "));
+        cases.map(|(constant, label)| (value_of(constant), label))
+    }
+
+    /// Of an `icmp`.
+    pub fn predicate(&self) -> &'a str {
+        let mut words = self.rest.split(' ');
+        words.find(|it| *it != "samesign").unwrap_or_default()
+    }
+
     pub fn has_flag(&self, flag: &str) -> bool {
         self.rest.split(' ').take(3).any(|it| it == flag)
     }
@@ -237,6 +267,12 @@ pub fn integer(value: &str) -> Option<u64> {
         "false" => Some(0),
         _ => value.parse::<i64>().ok().map(i64::cast_unsigned),
     }
+}
+
+/// The bits of an integer type of up to 64.
+pub fn mask_of(name: &str) -> Option<u64> {
+    let bits = name.strip_prefix('i')?.parse().ok()?;
+    u64::MAX.checked_shr(u64::BITS.checked_sub(bits)?)
 }
 
 /// A number, or a vector of numbers.

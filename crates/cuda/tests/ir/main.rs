@@ -3,3 +3,4 @@
 mod arithmetic;
 mod compiler;
 mod modules;
+mod threads;
