@@ -6,6 +6,7 @@ pub struct Rule {
     pub listing: String,
     pub target: String,
     pub has_phony_targets: bool,
+    pub has_system_headers: bool,
 }
 
 /// Those of the first rule, with make's escapes.

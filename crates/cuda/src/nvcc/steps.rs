@@ -237,6 +237,7 @@ impl<'a> Translation<'a> {
                 .temporary(&self.output_or(&target), source, "d"),
             target: asked.target.clone().unwrap_or(target),
             has_phony_targets: asked.has_phony_targets,
+            has_system_headers: asked.has_system_headers,
         }
     }
 

@@ -244,6 +244,7 @@ fn a_rule_has_one_file_to_a_line() {
         listing: String::new(),
         target: "a.o".into(),
         has_phony_targets: true,
+        has_system_headers: true,
     };
     let text = rule.text("x.o: a.cu /own.h \\\n  my\\ b.h\n", |name| name != "/own.h");
     assert_eq!(text, "a.o : a.cu \\\n    my\\ b.h\n\nmy\\ b.h:\n");

@@ -2,6 +2,7 @@
 
 use super::toolkit;
 use crate::os_text::{self, os};
+use crate::patterns::starts_with_any;
 use crate::process::Command;
 use crate::shell::{print, shell_words};
 use crate::{digest, paths, process, work};
@@ -10,6 +11,8 @@ use ::cuda::nvcc::device_link::Symbols;
 use ::cuda::nvcc::{Fatal, Machine, Request, Step, Toolkit, steps_of, verbose_lines};
 use anyhow::{Context, Result};
 use protocol::Plan;
+
+const SYSTEM_FOLDERS: [&str; 2] = ["/usr/include", "/usr/lib"];
 
 struct Sandbox;
 
@@ -51,13 +54,14 @@ fn toolkit_of(plan: &Plan) -> Result<Toolkit> {
 }
 
 pub fn run(args: &[String], plan: &Plan) -> Result<u8> {
-    translate_and_run(args, &toolkit_of(plan)?).or_else(|error| {
+    translate_and_run(args, plan).or_else(|error| {
         eprintln!("{}", error.downcast::<Fatal>()?);
         Ok(1)
     })
 }
 
-fn translate_and_run(args: &[String], toolkit: &Toolkit) -> Result<u8> {
+fn translate_and_run(args: &[String], plan: &Plan) -> Result<u8> {
+    let toolkit = &toolkit_of(plan)?;
     let request = Request::read(args, &Sandbox)?;
     let is_verbose = request.is_verbose || request.is_dry_run;
     if is_verbose {
@@ -76,7 +80,7 @@ fn translate_and_run(args: &[String], toolkit: &Toolkit) -> Result<u8> {
         if !matches!(step, Step::Print(_)) {
             fs_err::create_dir_all(work::objects())?;
         }
-        match carry_out(&step, toolkit)? {
+        match carry_out(&step, toolkit, plan)? {
             0 => {}
             code => return Ok(code),
         }
@@ -84,11 +88,11 @@ fn translate_and_run(args: &[String], toolkit: &Toolkit) -> Result<u8> {
     Ok(0)
 }
 
-fn carry_out(step: &Step, toolkit: &Toolkit) -> Result<u8> {
+fn carry_out(step: &Step, toolkit: &Toolkit, plan: &Plan) -> Result<u8> {
     match step {
         Step::Print(text) => print(text)?,
         Step::Compile(words) => return compile(words),
-        Step::WriteRules { rules, file } => write_rules(rules, file.as_deref())?,
+        Step::WriteRules { rules, file } => write_rules(rules, file.as_deref(), plan)?,
         Step::LinkDevice {
             inputs,
             output,
@@ -112,11 +116,17 @@ fn compile(words: &[impl AsRef<std::ffi::OsStr>]) -> Result<u8> {
 }
 
 /// They name no file of dcuforge's own, which a later sandbox may have elsewhere.
-fn write_rules(rules: &[Rule], file: Option<&str>) -> Result<()> {
+fn write_rules(rules: &[Rule], file: Option<&str>, plan: &Plan) -> Result<()> {
     let own = [work::shims(), work::runtime(""), toolkit::path("")];
-    let is_listed = |name: &str| !own.iter().any(|folder| name.starts_with(folder));
+    // Even under -MM, the launcher has clang list these for its cache.
+    let mut system = SYSTEM_FOLDERS.map(String::from).to_vec();
+    system.push(paths::real(&plan.root));
     let mut text = String::new();
     for rule in rules {
+        let is_listed = |name: &str| {
+            !starts_with_any(name, &own)
+                && (rule.has_system_headers || !paths::is_within(name, &system))
+        };
         let listing = fs_err::read(os(&rule.listing))?;
         text += &rule.text(&os_text::of_bytes(&listing), is_listed);
     }
