@@ -28,7 +28,8 @@ static HIP: LazyLock<Regex> = LazyLock::new(|| {
 });
 static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r#"(?-u)[<"](?:cublas|curand|cusparse|cusolver|cufft|cudnn|nccl|nvrtc)\w*\.h[>"]"#,
+        r#"(?-u)[<"](?:cublas|curand|cusparse|cusolver|cufft|cudnn|nccl|nvrtc)"#,
+        r#"(?:_v2|_api|_kernel|_common|_uniform|_normal|_philox\w+|[A-Z][a-z]|w)?\.h[>"]"#,
         r#"|[<"]ATen/(?:cudnn/|cuda/CUDA(?:Blas|Sparse|DataType))[\w.]*"#,
         r"|\b(?:cublas|cusparse|cusolver)[A-Z]\w+|\bgetCurrentCUDA\w+Handle\b"
     ))
