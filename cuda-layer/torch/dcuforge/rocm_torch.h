@@ -48,3 +48,9 @@ namespace c10::cuda {
 using namespace c10::hip;
 }
 #endif
+
+// ATen's loops ask this of nvcc, whose other lambdas hide their signature from the host. None of
+// clang's does.
+#if defined(DCUFORGE_GPU_COMPILER) && !defined(__nv_is_extended_host_device_lambda_closure_type)
+#define __nv_is_extended_host_device_lambda_closure_type(...) true
+#endif
