@@ -1,0 +1,1 @@
+#include <thrust/system/hip/detail/execution_policy.h>

@@ -1,0 +1,1 @@
+#include <thrust/system/hip/memory_resource.h>

@@ -1,0 +1,1 @@
+#include <thrust/system/hip/vector.h>
