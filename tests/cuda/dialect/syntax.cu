@@ -25,7 +25,7 @@ struct Box {
 template <class Of>
 __device__ void dependent_names(Of traits) {
   Of::Number seven = 7;
-  Of::Number* place = &seven;
+  Of::Number* place = (Of::Number*)&seven;
   Box<Of::Number> box = {(Of::Number)2.5f};
   typename Of::Other<short>::Type narrow = 3;
   CHECK(Of::Sum(*place).total == 7);

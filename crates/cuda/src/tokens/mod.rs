@@ -30,6 +30,7 @@ const PASSES: &[Pass] = &[
     unroll::DROP_REFUSED_HINTS,
     alignment::MOVE_TO_FRONT,
     dependent_names::ADD_TYPENAME,
+    dependent_names::ADD_TYPENAME_TO_CASTS,
     dependent_names::ADD_TEMPLATE,
     dependent_names::ADD_THIS,
     execution_spaces::REPEAT_DECLARED,
