@@ -10,7 +10,7 @@ pub struct Fingerprint {
     pub hip: Option<String>,
     pub cxx11_abi: bool,
     /// `dtk`, `rocm`, or `cpu` for one with no HIP.
-    vendor: String,
+    pub vendor: String,
     release: String,
     /// The name of the open toolchain that this is, or derives from.
     pub compile_only: Option<String>,
