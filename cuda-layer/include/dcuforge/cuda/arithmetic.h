@@ -187,6 +187,24 @@ DCUFORGE_THROUGH_FLOAT(Bfloat)
 DCUFORGE_THROUGH_FLOAT(SoftHalf)
 #undef DCUFORGE_THROUGH_FLOAT
 
+// These alone may be fused, where the hardware has the type.
+template <class Small>
+DCUFORGE_ANYWHERE Small fusible_sum(Small left, Small right) {
+  if constexpr (std::is_class<Small>::value) {
+    return sum(left, right);
+  } else {
+    return left + right;
+  }
+}
+template <class Small>
+DCUFORGE_ANYWHERE Small fusible_product(Small left, Small right) {
+  if constexpr (std::is_class<Small>::value) {
+    return product(left, right);
+  } else {
+    return left * right;
+  }
+}
+
 template <class Float>
 DCUFORGE_ANYWHERE Float negated(Float value) {
   if constexpr (std::is_class<Float>::value) {

@@ -83,6 +83,14 @@ DCUFORGE_ANYWHERE float widened(_Float16 value) { return value; }
 
 #ifdef DCUFORGE_DEVICE_PASS
 using Half = _Float16;
+
+// clang folds a product and its conversion into one instruction that adds +0, so -0 is lost.
+// Two steps that change nothing keep them apart: ldexp in clang 17, and the other from 19 on.
+template <>
+DCUFORGE_ANYWHERE _Float16 nearest<_Float16>(float value) {
+  if (__builtin_constant_p(value)) return value;
+  return __builtin_canonicalizef(__builtin_amdgcn_ldexpf(value, 0));
+}
 #else
 using Half = SoftHalf;
 #endif

@@ -120,13 +120,14 @@ DCUFORGE_UNARY(DCUFORGE_ANYWHERE, __hneg, __hneg2, negated(x))
 #else
 #define DCUFORGE_AT_ONCE DCUFORGE_BINARY
 #endif
-#define DCUFORGE_BASIC(name, ...)                      \
-  DCUFORGE_AT_ONCE(name, name##2, __VA_ARGS__)         \
-  DCUFORGE_AT_ONCE(name##_rn, name##2_rn, __VA_ARGS__) \
-  DCUFORGE_BINARY(name##_sat, name##2_sat, saturated(dcuforge::layer::__VA_ARGS__))
-DCUFORGE_BASIC(__hadd, sum(x, y))
-DCUFORGE_BASIC(__hsub, sum(x, dcuforge::layer::negated(y)))
-DCUFORGE_BASIC(__hmul, product(x, y))
+// As on CUDA, a product may be fused with a sum, unless either name ends in _rn.
+#define DCUFORGE_BASIC(name, operation, right)                   \
+  DCUFORGE_AT_ONCE(name, name##2, fusible_##operation(x, right)) \
+  DCUFORGE_AT_ONCE(name##_rn, name##2_rn, operation(x, right))   \
+  DCUFORGE_BINARY(name##_sat, name##2_sat, saturated(dcuforge::layer::operation(x, right)))
+DCUFORGE_BASIC(__hadd, sum, y)
+DCUFORGE_BASIC(__hsub, sum, dcuforge::layer::negated(y))
+DCUFORGE_BASIC(__hmul, product, y)
 DCUFORGE_BINARY(__hdiv, __h2div,
                 nearest<DCUFORGE_NUMBER>(dcuforge::layer::widened(x) / dcuforge::layer::widened(y)))
 DCUFORGE_AT_ONCE(__hmax, __hmax2, larger(x, y))
