@@ -33,7 +33,7 @@ __host__ __device__ void use(unsigned thread, unsigned* slots) {
          float(One(random * 12345ull)), float(One(step < 3)));
 
     One changed = p;
-    changed *= q, ++changed;
+    ++changed, changed *= q;
     computed(float(p + q), float(p - q), float(p * q), float(p / q), float(-p), p < q, p >= q,
              p != q, float(changed));
     computed(float(__hmax(p, q)), float(__hmin(p, -p)), float(__hmax_nan(p, q)), float(__habs(p)),
