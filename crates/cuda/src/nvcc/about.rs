@@ -34,7 +34,7 @@ fn help() -> String {
         let value = match option.takes {
             Takes::Nothing => String::new(),
             Takes::Value => " VALUE".into(),
-            Takes::OneOf(values) => format!(" {}", values.join("|")),
+            Takes::OneOf(values) | Takes::ListOf(values) => format!(" {}", values.join("|")),
             Takes::List | Takes::Arguments => " VALUE,...".into(),
         };
         let fate = match option.meaning {

@@ -108,11 +108,16 @@ fn values_of(
     let Some(value) = joined.map(String::from).or_else(|| pending.pop()) else {
         return fatal(format!("argument expected after '--{name}'"));
     };
-    match option.takes {
-        Takes::OneOf(allowed) if !allowed.contains(&unquoted(&value)) => fatal(format!(
+    let checked = |value: &str, allowed: &[&str]| match unquoted(value) {
+        value if allowed.contains(&value) => Ok(value.to_owned()),
+        _ => fatal(format!(
             "Value '{value}' is not defined for option '{name}'. It takes {}",
             allowed.join(", ")
         )),
+    };
+    match option.takes {
+        Takes::OneOf(allowed) => Ok(vec![checked(&value, allowed)?]),
+        Takes::ListOf(allowed) => value.split(',').map(|it| checked(it, allowed)).collect(),
         // A macro's quotes make it a string.
         Takes::List if option.meaning == Meaning::Preprocessor("-D") => Ok(items_of(&value)),
         Takes::List => Ok((items_of(&value).iter().map(|it| unquoted(it).into())).collect()),

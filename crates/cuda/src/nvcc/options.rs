@@ -29,6 +29,7 @@ pub enum Takes {
     OneOf(&'static [&'static str]),
     /// Values with commas between them.
     List,
+    ListOf(&'static [&'static str]),
     /// A list of another program's arguments, which a shell would read.
     Arguments,
 }
@@ -104,6 +105,15 @@ use Takes::*;
 const BOOLEAN: Takes = OneOf(&["true", "false"]);
 const STANDARDS: Takes = OneOf(&["c++03", "c++11", "c++14", "c++17", "c++20"]);
 const STREAMS: Takes = OneOf(&["legacy", "null", "per-thread"]);
+const WARNINGS: Takes = ListOf(&[
+    "all-warnings",
+    "cross-execution-space-call",
+    "default-stream-launch",
+    "deprecated-declarations",
+    "ext-lambda-captures-this",
+    "missing-launch-bounds",
+    "reorder",
+]);
 const LAMBDAS: Meaning = Defines("__CUDACC_EXTENDED_LAMBDA__");
 const CONSTEXPR: Meaning = Defines("__CUDACC_RELAXED_CONSTEXPR__");
 const NO_PTX: Meaning = Refused("only NVIDIA's cards run what it writes. Use -fatbin or -c");
@@ -251,7 +261,7 @@ const TABLE: &[(&str, &str, Takes, Meaning)] = &[
     ("Wdefault-stream-launch", "", Nothing, Dropped),
     ("Wmissing-launch-bounds", "", Nothing, Dropped),
     ("Wext-lambda-captures-this", "", Nothing, Dropped),
-    ("Werror", "", List, Dropped),
+    ("Werror", "", WARNINGS, Dropped),
     ("display-error-number", "err-no", Nothing, Dropped),
     ("no-display-error-number", "no-err-no", Nothing, Dropped),
     ("diag-error", "", List, Dropped),

@@ -255,6 +255,7 @@ fn what_cannot_be_done_is_refused_by_its_name() {
     assert_fatal("-fPIC a.cu", "Unknown option '-fPIC'");
     assert_fatal("-ptx a.cu", "refuses '-ptx'");
     assert_fatal("a.cu -lcublas", "no library 'cublas'");
+    assert_fatal("-Werror -c a.cu", "'-c' is not defined for option 'Werror'");
     assert_fatal("a.txt", "'a.txt'");
     assert_fatal("-c", "No input files");
     assert_fatal("a.cu -o", "argument expected");

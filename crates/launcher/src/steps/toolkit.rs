@@ -40,6 +40,8 @@ pub fn make(root: &str, layer: &str) -> Result<()> {
         symlink(paths::join(layer, name), path(name))?;
     }
     write_libraries(root)?;
+    // CMake knows a toolkit by this folder.
+    fs_err::create_dir_all(path("nvvm/libdevice"))?;
 
     let layer = Path::new(layer);
     fs_err::create_dir_all(layer.join("ported"))?;
