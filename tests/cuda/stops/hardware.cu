@@ -4,7 +4,7 @@ __global__ void newer_cards(unsigned* x) {
   asm volatile("wgmma.fence.sync.aligned;");                     // stops: tensor cores of a newer
   asm volatile("cp.async.bulk.commit_group;");                   // stops: (TMA)
   asm volatile("mbarrier.init.shared.b64 [%0], 32;" ::"r"(*x));  // stops: split barrier
-  asm("vmad.u32.u32.u32 %0, %0, %0, %0;" : "+r"(*x));  // stops: vmad.u32.u32.u32 has no translation
-  asm("add.u32.twice %0, %0, 1;" : "+r"(*x));          // stops: has no translation
-  asm("mov.u32 %0, %%smid;" : "=r"(*x));               // stops: %smid has no translation
+  asm("vmad.u32.u32.u32.sat %0, %0, %0, %0;" : "+r"(*x));        // stops: .sat has no translation
+  asm("add.u32.twice %0, %0, 1;" : "+r"(*x));                    // stops: has no translation
+  asm("mov.u32 %0, %%smid;" : "=r"(*x));                         // stops: %smid has no translation
 }
