@@ -1,7 +1,7 @@
 //! Gives shifts by the full width or more the results of an NVIDIA card.
 //!
 //! It takes the count's low 32 bits, and moves all bits out. LLVM's result is poison, and an AMD
-//! GPU takes the count's lowest bits. The optimizer drops the test where it knows the count's range.
+//! GPU takes the count's lowest bits. The optimizer drops the test where it knows the range.
 
 use std::collections::HashSet;
 

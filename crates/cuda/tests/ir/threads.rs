@@ -96,7 +96,8 @@ fn a_loop_that_holds_no_lane_up_is_left() {
         "for (int i = 0; i < n; ++i) if (*v) break;",
         "for (int i = 0; i < n; ++i) __nanosleep(9);",
         "for (volatile int i = 0; i < n; i = i + 1);",
-        "long end = __builtin_readcyclecounter() + n; while (!*v && __builtin_readcyclecounter() < end);",
+        "long end = __builtin_readcyclecounter() + n;
+         while (!*v && __builtin_readcyclecounter() < end);",
         "while (v[n] != n) n = v[n];",
         "while (*v) { __syncthreads(); }",
         "for (int s = 16; s; s >>= 1) v[n] += v[n + s];",
