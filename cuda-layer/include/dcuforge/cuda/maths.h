@@ -84,6 +84,28 @@ DCUFORGE_OF_TYPE(double, )
 DCUFORGE_MENDED float round(float x) { return roundf(x); }
 DCUFORGE_MENDED int ilogb(float x) { return ilogbf(x); }
 
+// HIP's wrap around where the integer is too small.
+#define DCUFORGE_ROUNDED(Integer, name, Float, rounded) \
+  DCUFORGE_MENDED Integer name(Float x) { return dcuforge::layer::converted<Integer>(rounded(x)); }
+#define DCUFORGE_TO_INTEGER(Integer, prefix, function)               \
+  DCUFORGE_ROUNDED(Integer, prefix##function##f, float, function##f) \
+  DCUFORGE_ROUNDED(Integer, prefix##function, float, function##f)    \
+  DCUFORGE_ROUNDED(Integer, prefix##function, double, function)
+DCUFORGE_TO_INTEGER(long, l, rint)
+DCUFORGE_TO_INTEGER(long, l, round)
+DCUFORGE_TO_INTEGER(long long, ll, rint)
+DCUFORGE_TO_INTEGER(long long, ll, round)
+
+namespace std {
+using ::ilogb;
+using ::llrint;
+using ::llround;
+using ::lrint;
+using ::lround;
+using ::round;
+using ::roundf;
+}  // namespace std
+
 // Without these a float would be computed, and returned, as a double.
 #define DCUFORGE_FOR_FLOAT(name)                                  \
   template <class Float>                                          \
@@ -125,5 +147,7 @@ DCUFORGE_WITH_COSINE(sincospi)
 #undef DCUFORGE_WITH_COSINE
 #undef DCUFORGE_WITH_ORDER
 #undef DCUFORGE_FOR_FLOAT
+#undef DCUFORGE_TO_INTEGER
+#undef DCUFORGE_ROUNDED
 #undef DCUFORGE_OF_TYPE
 #undef DCUFORGE_MENDED
