@@ -42,7 +42,7 @@ patterns! {
         r"|[A-Za-z]Warning: |\[WARNING\]"
     );
     TOOL_ERROR = concat!(
-        r"^(?:CMake Error|(?:ERROR|Error|FATAL|fatal|E): [^0-9]",
+        r"^(?:CMake Error|nvcc fatal +: |(?:ERROR|Error|FATAL|fatal|E): [^0-9]",
         r"|[A-Za-z]*[A-Z][A-Za-z]* (?:error|ERROR): [^0-9]",
         r"|(?:[A-Za-z0-9_]+\.)*(?:[A-Z][A-Za-z]*(?:Error|Exception)|Exception)(?:: |$))",
         r"|: (?:command )?not found$"

@@ -9,7 +9,7 @@ use crate::{digest, paths, process, work};
 use ::cuda::nvcc::depfile::Rule;
 use ::cuda::nvcc::device_link::Symbols;
 use ::cuda::nvcc::{Fatal, Machine, Request, Step, Toolkit, steps_of, verbose_lines};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use protocol::Plan;
 
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/include", "/usr/lib"];
@@ -156,17 +156,27 @@ fn link_device(inputs: &[String], output: &str, assembler: &str, hipcc: &str) ->
         }
         symbols.add(own);
     }
-    let [code, source] = ["hipfb", "s"].map(|it| Sandbox.temporary(output, "device-code", it));
+    let code = Sandbox.temporary(output, "device-code", "hipfb");
     if symbols.need_device_link() {
+        // clang links no device code if it gets archives alone.
+        let empty = Sandbox.temporary(output, "empty", "o");
+        assemble(&Symbols::default().assembly(""), &empty, assembler)?;
         let link = [hipcc, "-fgpu-rdc", "--hip-link", "--cuda-device-only"];
-        let rest = ["-Qunused-arguments", "-o", &code];
+        let rest = [&empty, "-Qunused-arguments", "-o", &code];
         match compile(&[&link[..], &relocatable, &rest].concat())? {
             0 => {}
             code => return Ok(code),
         }
     }
-    fs_err::write(os(&source), os_text::bytes(&symbols.assembly(&code)))?;
-    exit_code_of(Command::new(assembler).args(["-c", &source, "-o", output]))
+    assemble(&symbols.assembly(&code), output, assembler).map(|()| 0)
+}
+
+fn assemble(text: &str, object: &str, assembler: &str) -> Result<()> {
+    let source = Sandbox.temporary(object, "device-link", "s");
+    fs_err::write(os(&source), os_text::bytes(text))?;
+    let code = exit_code_of(Command::new(assembler).args(["-c", &source, "-o", object]))?;
+    ensure!(code == 0, "{assembler} could not write {object}");
+    Ok(())
 }
 
 fn has_device_bitcode(path: &str) -> bool {
