@@ -59,7 +59,7 @@ pub fn bind(operands: &[Operand], may_skip: bool) -> Result<Bound> {
         };
         let Register { variable, storage } = &register;
         let target = if declares {
-            format!("{storage} {variable}")
+            format!("__attribute__((unused)) {storage} {variable}")
         } else {
             variable.clone()
         };
