@@ -6,10 +6,8 @@
 
 #ifdef DCUFORGE_GPU_COMPILER
 // HIP's runtime defines some of these, so it must come first.
-// clang-format off
 #include <dcuforge/hip_view/enter.h>
 #include <dcuforge/hip_view/leave.h>
-// clang-format on
 
 namespace dcuforge::layer {
 

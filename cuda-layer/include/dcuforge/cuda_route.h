@@ -22,5 +22,4 @@
 
 // nvcc gives host code these too.
 #include <math.h>
-#include <string.h>
 #include <time.h>

@@ -51,6 +51,7 @@ extern "C++" {
 #pragma pop_macro("DEPRECATED")
 #ifdef DCUFORGE_GPU_COMPILER
 #undef CUDA_SUCCESS
+#undef HW_ID
 #undef MASK1
 #undef MASK2
 #endif

@@ -2,6 +2,9 @@
 // The files of this folder are C as well as C++.
 #pragma once
 #pragma GCC system_header
+#include <stdint.h>
+#include <string.h>
+
 #include <host_defines.h>
 #include <dcuforge/hip_view/enter.h>
 #include <dcuforge/hip_view/leave.h>

@@ -13,7 +13,12 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 
 // HIP 5 has no handle for the legacy stream but the null one.
 #define cudaStreamLegacy ((cudaStream_t)0)
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+// It must then be the stream 0, which stays the legacy one: that keeps more order, not less.
+#define cudaStreamPerThread cudaStreamLegacy
+#else
 #define cudaStreamPerThread hipStreamPerThread
+#endif
 #define cudaStreamDefault 0x00
 #define cudaStreamNonBlocking 0x01
 #define cudaEventDefault 0x00
