@@ -233,12 +233,14 @@ DCUFORGE_WINS DCUFORGE_DEVICE DCUFORGE_TWO __hcmadd(DCUFORGE_TWO x, DCUFORGE_TWO
                              __hfma(DCUFORGE_LOW(x), DCUFORGE_HIGH(y), DCUFORGE_HIGH(z))));
 }
 
-#define DCUFORGE_ATOMIC_ADD(Value, add)                                                  \
-  DCUFORGE_WINS DCUFORGE_DEVICE Value atomicAdd(Value* address, Value value) {           \
+#define DCUFORGE_ATOMIC_ADD(name, Value, add)                                            \
+  DCUFORGE_WINS DCUFORGE_DEVICE Value name(Value* address, Value value) {                \
     return dcuforge::layer::update(address, [=](Value old) { return add(old, value); }); \
   }
-DCUFORGE_ATOMIC_ADD(DCUFORGE_ONE, __hadd)
-DCUFORGE_ATOMIC_ADD(DCUFORGE_TWO, __hadd2)
+DCUFORGE_ATOMIC_ADD(atomicAdd, DCUFORGE_ONE, __hadd)
+DCUFORGE_ATOMIC_ADD(atomicAdd, DCUFORGE_TWO, __hadd2)
+DCUFORGE_ATOMIC_ADD(atomicAdd_block, DCUFORGE_ONE, __hadd)
+DCUFORGE_ATOMIC_ADD(atomicAdd_block, DCUFORGE_TWO, __hadd2)
 #endif
 
 #undef DCUFORGE_ATOMIC_ADD
