@@ -8,7 +8,7 @@ mod cuda;
 mod detection;
 mod device;
 mod diagnosis;
-mod dialect;
+mod dialects;
 mod docs;
 mod emulated;
 mod engines;

@@ -20,7 +20,7 @@ impl Sandbox {
         let (outside, launcher) = (Folder::new(), concat!(env!("OUT_DIR"), "/launcher"));
         outside.shell(&format!(
             "mkdir -p work/runtime work/calls work/tree toolchain cache
-            cp -r '{CHECKOUT}'/runtime/precompiled '{CHECKOUT}'/python/port_source.py work/runtime
+            cp -r '{CHECKOUT}'/runtime/precompiled work/runtime
             ln -s '{launcher}' work/{}",
             protocol::LAUNCHER
         ));

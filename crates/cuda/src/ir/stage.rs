@@ -7,8 +7,6 @@ use crate::{Location, Stop};
 pub struct Options<'a> {
     /// Whether the file that a line table names is the user's. It gets the whole path.
     pub is_users: &'a dyn Fn(&str) -> bool,
-    /// Of a warp.
-    pub lanes: u32,
     /// Whether the user has asked for debug information. If not, none reaches the object.
     pub keeps_debug_info: bool,
     /// Whether the user vouches for waits and for barriers in divergent code.

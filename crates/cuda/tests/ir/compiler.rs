@@ -11,7 +11,6 @@ const TARGET: &str = "-triple amdgcn-amd-amdhsa -target-cpu gfx906 -fvisibility=
 
 pub const OPTIONS: Options = Options {
     is_users: &|path| path.starts_with("/user"),
-    lanes: 32,
     keeps_debug_info: false,
     trusts_sync: false,
 };

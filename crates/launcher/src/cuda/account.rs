@@ -53,9 +53,13 @@ pub fn account_of(
     let (findings, reason) = (outcome.findings.clone(), reason.into());
     let (disk, headers) = (Snapshot::take(plan), outcome.headers.iter());
     let headers = headers.map(String::as_str).filter(|it| disk.is_users(it));
-    let files = command.sources().into_iter().chain(headers);
+    let files = BTreeSet::from_iter(command.sources().into_iter().chain(headers));
+    // The IR has a plain number in its place.
+    let names_width =
+        |file: &&str| std::fs::read(os(file)).is_ok_and(|text| text.contains_str("warpSize"));
+    let uses_lanes = findings.uses_lanes || files.iter().any(names_width);
     Some(Ported {
-        lanes: findings.uses_lanes.then_some(Width { width, reason }),
+        lanes: uses_lanes.then_some(Width { width, reason }),
         files: files.map(shown).collect(),
         ptx: findings.ptx,
         matrices: findings.matrices,

@@ -25,7 +25,7 @@ static STANDARD: Lazy = Lazy::new(r"^--?std=");
 static STANDARD_BEFORE_14: Lazy = Lazy::new(r"\+\+(98|03|0x|11)$");
 /// What nvcc accepts. CUDA code also reads one type as another, and some of its functions end
 /// without returning their value.
-const AS_LENIENT_AS_NVCC: [&str; 14] = [
+const AS_LENIENT_AS_NVCC: [&str; 15] = [
     "-Wno-unknown-warning-option",
     "-Wno-c++11-narrowing",
     "-Wno-cuda-compat",
@@ -36,6 +36,7 @@ const AS_LENIENT_AS_NVCC: [&str; 14] = [
     "-Wno-register",
     "-Wno-reserved-user-defined-literal",
     "-Wno-static-float-init",
+    "-Wno-undefined-internal",
     "-Wno-unknown-pragmas",
     "-fbracket-depth=1024",
     "-fno-strict-aliasing",

@@ -142,7 +142,6 @@ impl Stages<'_> {
         if outcome.has_succeeded() {
             let options = ir::Options {
                 is_users: &|file| self.is_users(file),
-                lanes: self.lanes,
                 keeps_debug_info,
                 trusts_sync: self.call.command.has_any(&[TRUST_SYNC_FLAG]),
             };
