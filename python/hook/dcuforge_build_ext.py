@@ -22,6 +22,7 @@ from typing import Any, Callable, List, Optional
 import dcuforge_plan
 import dcuforge_pool
 import dcuforge_unhooked
+import dcuforge_width
 from dcuforge_cuda_builder import device_link
 from dcuforge_pool import Job
 
@@ -136,6 +137,8 @@ class Scheduler:
         self.queued: List[Job] = []
         self.calls = 0
         self.running: Optional[Coroutine] = None
+        # Of the extension whose compiles are being queued.
+        self.width = dcuforge_width.UNTOUCHED
         # Each thread's own.
         self.current = threading.local()
         self.plain_compile = command.compiler.compile
@@ -167,13 +170,22 @@ class Scheduler:
         words = list(map(os.fspath, command))
         source = words[words.index("-c") + 1]
         job = Job(words, source, os.getcwd(), dict(options.get("env") or os.environ))
-        self.queued.append(with_chosen_cxx(job))
+        self.queued.append(self.width.applied_to(with_chosen_cxx(job)))
         self.calls += 1
         if depth_of_projects_code() > depth_of_extension:
             self.run_queued()
 
+    def width_of_extension(self) -> dcuforge_width.Width:
+        """It is asked for once, when any sources that the project generates are there."""
+        if not hasattr(self.current, "width"):
+            folders = self.command.include_dirs or []
+            self.current.width = dcuforge_width.of_extension(self.current.extension, folders)
+        width: dcuforge_width.Width = self.current.width
+        return width
+
     def compile(self, *args: Any, **options: Any) -> Any:
         assert self.running
+        self.width = self.width_of_extension()
         calls_before = self.calls
         depth = depth_of_projects_code()
         attributes = vars(self.command.compiler)

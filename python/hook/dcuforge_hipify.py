@@ -1,6 +1,6 @@
-"""Keeps torch's hipify from failing on a file's encoding, and out of the folders that a fix names.
+"""Keeps torch's hipify to its renaming, and out of the folders that a fix names.
 
-It also notes which file each of hipify's came from. The CUDA layer judges a source by that.
+It also notes which file each of hipify's came from. The warp's width is judged by that file.
 """
 
 import contextlib
@@ -12,6 +12,13 @@ import dcuforge_plan
 
 # It has a link to each original, named by the translation's path.
 ORIGINALS = os.path.join(dcuforge_plan.ROOT, "originals")
+# Hygon's hipify gives these its own names, and then its own values: an arch of 520, in the host's
+# pass too. They get the names that upstream's gives them.
+UPSTREAMS_NAMES = {
+    "__CUDA_ARCH__": "__CUDA_ARCH__",
+    "CUDART_VERSION": "CUDART_VERSION",
+    "CUDA_VERSION": "TORCH_HIP_VERSION",
+}
 
 
 def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[Any]:
@@ -30,6 +37,15 @@ def link_of(translation: str) -> str:
     return os.path.join(ORIGINALS, digest[:32])
 
 
+def original_of(source: str) -> str:
+    """A project may have run hipify before torch does."""
+    seen = set()
+    while os.path.islink(link_of(source)) and source not in seen:
+        seen.add(source)
+        source = os.readlink(link_of(source))
+    return source
+
+
 def note_originals(results: Dict[str, Any]) -> None:
     os.makedirs(ORIGINALS, exist_ok=True)
     for original, result in results.items():
@@ -38,6 +54,25 @@ def note_originals(results: Dict[str, Any]) -> None:
         if translation and os.path.realpath(translation) != os.path.realpath(original):
             with contextlib.suppress(FileExistsError):
                 os.symlink(os.path.realpath(original), link_of(translation))
+
+
+def drop_vendors_macros(module: Any) -> None:
+    getattr(module, "CUDAMACROS_MAP", {}).clear()
+    renamed = getattr(module, "PYTORCH_MAP", {})
+    renamed.update({old: new for old, new in UPSTREAMS_NAMES.items() if old in renamed})
+    # The include of the header that has the values.
+    module.HIPIFY_HEADER_FILE = ""
+
+
+def drop_needless_rewrites(module: Any) -> None:
+    """clang takes these as they are.
+
+    hipify spoils a launch that follows a brace. And ::max, which it makes of std::max, takes no
+    list, is no constant, and treats NaN otherwise.
+    """
+    module.processKernelLaunches = lambda text, _statistics: text
+    for function in ("std::max", "std::min"):
+        getattr(module, "MATH_TRANSPILATIONS", {}).pop(function, None)
 
 
 def install(module: Any, plan: Optional[dcuforge_plan.Plan] = None) -> None:
@@ -52,5 +87,7 @@ def install(module: Any, plan: Optional[dcuforge_plan.Plan] = None) -> None:
         note_originals(results or {})
         return results
 
+    drop_vendors_macros(module)
+    drop_needless_rewrites(module)
     module.open = open_as_saved
     module.hipify = hipify

@@ -12,6 +12,7 @@ import tempfile
 from typing import Any, Callable, Dict, List, NamedTuple
 
 import dcuforge_pool
+import dcuforge_width
 from dcuforge_pool import Job, Outcome
 
 ASSIGNMENT = re.compile(r"(?m)^(\w+) = ?(.*)")
@@ -84,7 +85,7 @@ class Build:
 
     def compile(self, steps: List[Step]) -> List[Outcome]:
         """Returns the failures."""
-        jobs = [self.job_of(step) for step in steps]
+        jobs = dcuforge_width.with_one_width([self.job_of(step) for step in steps], self.folder)
         return dcuforge_pool.run_all(jobs, keeps_going=True, on_finish=self.show)
 
     def link(self, step: Step) -> List[Outcome]:

@@ -16,11 +16,11 @@ pub struct Call {
     command: Vec<String>,
     /// None for a link.
     pub source: Option<String>,
+    pub is_hip: bool,
     /// Set if the hook ran it; then it is no feature test that a setup.py expects to fail.
     pub place_in_pool: Option<u32>,
     pub output: String,
     pub failed: bool,
-    pub is_hip: bool,
     pub way: Way,
     /// A digest of all that it read, if the cache knows that.
     pub inputs: Option<String>,
@@ -39,10 +39,10 @@ impl Call {
             record: path,
             command: record.command,
             source: record.source,
+            is_hip: record.hip,
             place_in_pool: record.place_in_pool,
             // The warnings of a thousand files would add up.
             output: redacted(if failed { &record.output } else { "" }),
-            is_hip: record.hip,
             way: record.way,
             inputs: record.inputs,
             ported: record.cuda,

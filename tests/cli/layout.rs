@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 /// Each crate, with those of the workspace that it may use.
 const CRATES: [(&str, &str); 8] = [
-    ("dcuforge", "code-object includes protocol route"),
+    ("dcuforge", "code-object cuda includes protocol route"),
     ("launcher", "cuda includes protocol route"),
     ("route", "includes protocol"),
     ("cuda", "protocol"),

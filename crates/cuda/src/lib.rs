@@ -4,5 +4,6 @@ pub mod ir;
 pub mod nvcc;
 mod stop;
 pub mod tokens;
+pub mod width;
 
 pub use stop::{LEAD, Location, Stop};

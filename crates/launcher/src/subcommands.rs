@@ -1,6 +1,7 @@
 //! The launcher's command line. Only dcuforge and its scripts write one.
 
 use crate::cache::{shared, store};
+use crate::cuda::width;
 use crate::os_text::{self, os};
 use crate::shell::{print, print_json};
 use crate::steps::{check_fix, edits, file_times, native, nvcc, shadow, stubs, supervise};
@@ -51,6 +52,7 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Result<u8> {
             print_json(&route::of_project(&os(folder), &os(folder)).route)?;
         }
         ("route-of-load", [caller, paths @ ..]) => print_json(&route_of_load(caller, paths))?,
+        ("width", []) => print_json(&width::answer(&plan()?)?)?,
         ("trim", []) => print_json(&trim(&plan()?))?,
         ("apply-edits", []) => print(edits::apply_in_place_of_earlier(&plan()?)?)?,
         ("check-edit", [edit]) => print_json(&check_fix::flaw_of_edit(&from_str(edit)?))?,

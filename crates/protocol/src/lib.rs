@@ -13,7 +13,9 @@ pub use header_request::{
     EXIT_NOT_COMPILING, HeaderRequest, INCLUDE_VARIABLES, NO_NOUNDEF, REQUESTS, Wanted,
 };
 pub use history::{Histories, History};
-pub use plan::{CUDA_FLAG, CudaLayer, PORTED_FLAG, Plan, TOOLKIT, Target, USUAL_TOOLKIT};
+pub use plan::{
+    CUDA_FLAG, CudaLayer, PORTED_FLAG, Plan, TOOLKIT, Target, USUAL_TOOLKIT, WIDTH_REASON,
+};
 pub use record::{Place, Ported, RECORDS, Record, Way, Width};
 pub use route::{ChosenRoute, Route};
 pub use socket::{FORWARDED_SIGNALS, Greeting, Order};

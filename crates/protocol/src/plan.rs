@@ -85,6 +85,8 @@ pub struct CudaLayer {
 pub const CUDA_FLAG: &str = "-DDCUFORGE_CUDA_ARCH=";
 /// With a warp's width, it makes a call of hipcc a compile of source that hipify has ported.
 pub const PORTED_FLAG: &str = "-DDCUFORGE_PORTED=";
+/// In the environment of such a call: why its extension has that width.
+pub const WIDTH_REASON: &str = "DCUFORGE_WIDTH_REASON";
 /// Below a sandbox's root. It is `CUDA_HOME`.
 pub const TOOLKIT: &str = "cuda";
 /// Where a container has the toolkit too.

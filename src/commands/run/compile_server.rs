@@ -8,7 +8,6 @@ use crate::model::{Fix, listed};
 use crate::pipeline::Options;
 use crate::pipeline::compile::{CachedFixes, FixCache, FixInputs, Lanes, scan};
 use crate::repair::Repairs;
-use crate::repair::lanes::Evidence;
 use crate::rules::Rules;
 use crate::source::unpack;
 use crate::system::cleanup::Forwarding;
@@ -202,13 +201,8 @@ impl Unit<'_> {
             .shims_of(fixes)
             .values()
             .any(|shim| shim.takes_lanes);
-        let ported = self
-            .runs
-            .borrow()
-            .last()
-            .map(|(_, call)| call.ported.clone())
-            .unwrap_or_default();
-        let Ok(account) = lanes.account(is_shimmed, &ported) else {
+        let last = self.calls().unwrap_or_default();
+        let Ok(account) = lanes.account(is_shimmed, &last) else {
             return;
         };
         // CUDA's own width is no news.
@@ -232,7 +226,7 @@ impl Unit<'_> {
     fn lanes(&self) -> Result<&Lanes> {
         let scan_copy = || {
             let Some(copy) = &self.waiting.greeting.source_copy else {
-                return Lanes::new(Evidence::default(), self.server.options);
+                return Lanes::new(Vec::new(), self.server.options);
             };
             let scratch = Scratch::new()?;
             self.server
@@ -246,20 +240,16 @@ impl Unit<'_> {
             )?;
             let root = scratch.join(Path::new(copy).file_name().unwrap_or_default());
             let scanned = scan(&root, &root, "", true, self.server.rules).lanes;
-            let mut evidence = scanned.finish(&|lines| self.server.workspace.preprocess(lines))?;
+            let mut places = scanned.finish(&|lines| self.server.workspace.preprocess(lines))?;
             // Each copy lies under its original's whole path, and a .cu file's has a second ending.
-            for place in evidence
-                .for_32
-                .iter_mut()
-                .chain(&mut evidence.for_wavefront)
-            {
+            for place in &mut places {
                 let original = place
                     .file
                     .strip_suffix(".hip")
                     .filter(|it| it.ends_with(".cu"));
                 place.file = format!("/{}", original.unwrap_or(&place.file));
             }
-            Lanes::new(evidence, self.server.options)
+            Lanes::new(places, self.server.options)
         };
         self.lanes
             .get_or_init(scan_copy)

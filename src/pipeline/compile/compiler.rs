@@ -11,7 +11,6 @@ use crate::pipeline::prepare::{
     Environment, Prepared, Sandboxes, locked_source, project_folder, steps_script,
 };
 use crate::recipe::has_kernels;
-use crate::repair::lanes::Evidence;
 use crate::rules::Rules;
 use crate::source::Ages;
 use crate::toolchain::Facts;
@@ -59,8 +58,8 @@ pub fn scan_source(
     let steps = recipe.steps.join("\n");
     let scanned = scan(root, folder, &steps, prepared.facts.fixes_time, rules);
     let preprocess = |lines: &[String]| prepared.workspace.preprocess(lines);
-    let evidence = scanned.lanes.finish(&preprocess)?;
-    Ok((Lanes::new(evidence, options)?, scanned.warnings))
+    let assuming_32 = scanned.lanes.finish(&preprocess)?;
+    Ok((Lanes::new(assuming_32, options)?, scanned.warnings))
 }
 
 /// For compiles with no source and no steps of ours.
@@ -85,7 +84,7 @@ pub fn settings<'a>(
         targets: &options.targets,
         jobs: options.jobs,
         memory: options.memory,
-        lanes: Box::new(|| Ok(Lanes::new(Evidence::default(), options)?.width()?.width)),
+        lanes: Box::new(|| Ok(Lanes::new(Vec::new(), options)?.width()?.width)),
         env: environment.variables.clone(),
         steps: String::new(),
         ages: Ages::default(),

@@ -1,10 +1,9 @@
-//! Settles the width of the warp shims for HIP source, and sums up what the compiles made of warps.
+//! Gives the warp shims their width, and sums up what the compiles made of warps.
 
-use crate::compile::Ported;
+use crate::compile::{Call, Ported};
 use crate::error::{Error, Result};
 use crate::model::{Place, Warning, Width, listed};
 use crate::pipeline::options::Options;
-use crate::repair::lanes::Evidence;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -16,68 +15,61 @@ pub struct Account {
 }
 
 pub struct Lanes {
-    pub evidence: Evidence,
-    pub asked: Option<u32>,
+    /// In source that knows HIP.
+    assuming_32: Vec<Place>,
+    asked: Option<u32>,
     /// Whether a target has 64-lane wavefronts. On the others both widths are the same.
-    pub matters: bool,
+    matters: bool,
 }
 
 impl Lanes {
-    pub fn new(evidence: Evidence, options: &Options) -> Result<Self> {
+    pub fn new(assuming_32: Vec<Place>, options: &Options) -> Result<Self> {
         let wide = options
             .targets
             .iter()
             .map(crate::gpu::has_64_lanes)
             .collect::<Result<Vec<_>>>()?;
         Ok(Self {
-            evidence,
+            assuming_32,
             asked: options.lanes,
             matters: wide.contains(&true),
         })
     }
 
+    /// Of the warp shims. Only source that has the whole wavefront needs one: under 32 lanes the
+    /// CUDA layer has those functions.
     pub fn width(&self) -> Result<Width> {
-        let Evidence {
-            for_32,
-            for_wavefront,
-        } = &self.evidence;
-        let (width, reason) = match (self.asked, for_32.first(), for_wavefront.first()) {
-            (Some(asked), ..) => (asked, "--lanes says so".into()),
-            _ if !self.matters => (32, "the targets' wavefronts have 32 lanes".into()),
-            (_, None, None) => (
-                32,
-                "that is CUDA's width, and the source never asks for warpSize".into(),
-            ),
-            (_, Some(place), None) => (32, format!("the source counts on it ({place})")),
-            (_, None, Some(place)) => (64, format!("the source follows the wavefront ({place})")),
-            (_, Some(_), Some(_)) => {
-                let narrow = listed(for_32);
-                let wide = listed(for_wavefront);
+        let (width, reason) = match self.asked {
+            Some(asked) => (asked, "--lanes says so"),
+            None if !self.matters => (32, "the targets' wavefronts have 32 lanes"),
+            None if self.assuming_32.is_empty() => (64, "the source is HIP"),
+            None => {
                 return Err(Error::failed(format!(
-                    "stopped: the source is written both for 32 lanes and for a whole wavefront \
-                     of 64, and the wrong width gives wrong numbers\n  for 32:{narrow}\n  for \
-                     64:{wide}"
+                    "stopped: the source is written for HIP, whose warp has 64 lanes, but it \
+                     calls CUDA's warp functions, and these lines assume 32{}",
+                    listed(&self.assuming_32)
                 ))
                 .hint(
-                    "make those lines agree, or settle it with --lanes 32 or --lanes 64, and \
-                     check the results on a card.",
+                    "the wrong width gives wrong numbers. Settle it with --lanes 32 or \
+                     --lanes 64, and check the results on a card.",
                 ));
             }
         };
+        let reason = reason.into();
         Ok(Width { width, reason })
     }
 
     /// `is_shimmed` tells whether a warp shim is in force. Of several widths, the report has the
     /// shim's, or else 32.
-    pub fn account(&self, is_shimmed: bool, ported: &[Ported]) -> Result<Account> {
+    pub fn account(&self, is_shimmed: bool, calls: &[Call]) -> Result<Account> {
+        let ported = || calls.iter().flat_map(|call| &call.ported);
         let shimmed = is_shimmed.then(|| self.width()).transpose()?;
-        let of_layer = ported
-            .iter()
+        let of_layer = ported()
             .filter_map(|it| it.lanes.as_ref())
+            .filter(|it| shimmed.as_ref().is_none_or(|shim| shim.width == it.width))
             .min_by_key(|it| (it.width, &it.reason));
         let places = |of: fn(&Ported) -> &Vec<Place>| {
-            let each_once: BTreeMap<_, _> = ported
-                .iter()
+            let each_once: BTreeMap<_, _> = ported()
                 .flat_map(of)
                 .map(|it| ((&it.file, it.line), it))
                 .collect();
@@ -90,9 +82,9 @@ impl Lanes {
                 .into(),
             places: places(|it| &it.matrices),
         };
-        let warnings = [self.disagreeing(shimmed.as_ref(), ported), matrices];
+        let warnings = [self.disagreeing(calls), matrices];
         Ok(Account {
-            lanes: shimmed.or(of_layer.cloned()),
+            lanes: of_layer.cloned().or(shimmed),
             ptx: places(|it| &it.ptx),
             warnings: warnings
                 .into_iter()
@@ -101,32 +93,29 @@ impl Lanes {
         })
     }
 
-    /// The lines that disagree with the warp that the code will run on.
-    fn disagreeing(&self, shimmed: Option<&Width>, ported: &[Ported]) -> Warning {
-        let (message, places) = match shimmed.map(|it| it.width) {
-            Some(32) => (
-                "these lines see 64 lanes, and the warp shim has 32",
-                &self.evidence.for_wavefront,
-            ),
-            _ => (
-                "these lines assume 32 lanes, and a wavefront has 64",
-                &self.evidence.for_32,
-            ),
-        };
+    /// The lines that assume 32 lanes, and may run on 64.
+    fn disagreeing(&self, calls: &[Call]) -> Warning {
+        let is_wide = |it: &Ported| it.lanes.as_ref().is_some_and(|lanes| lanes.width == 64);
+        let compiles = calls.iter().filter(|it| it.is_hip && it.source.is_some());
+        let (wide, narrow): (Vec<_>, Vec<_>) =
+            compiles.partition(|call| call.ported.is_empty() || call.ported.iter().any(is_wide));
         // The scan names a file from the source's root, and a compile from its own folder.
-        let with_32 = ported
-            .iter()
-            .filter(|it| it.lanes.as_ref().is_some_and(|lanes| lanes.width == 32));
-        let settled: BTreeSet<_> = with_32
+        let narrow = narrow.into_iter().flat_map(|call| &call.ported);
+        let settled: BTreeSet<_> = narrow
             .flat_map(|it| &it.files)
             .map(|file| Path::new(file).file_name())
             .collect();
-        let is_open =
-            |place: &&Place| self.matters && !settled.contains(&Path::new(&place.file).file_name());
+        let may_run_on_64 = |place: &&Place| {
+            let name = Path::new(&place.file).file_name();
+            self.matters && !wide.is_empty() && !settled.contains(&name)
+        };
+        let places = self.assuming_32.iter().filter(may_run_on_64);
         Warning {
             kind: "lanes".into(),
-            message: format!("{message}; check the results on a card"),
-            places: places.iter().filter(is_open).cloned().collect(),
+            message: "these lines assume 32 lanes, and a wavefront has 64; check the results on \
+                      a card"
+                .into(),
+            places: places.cloned().collect(),
         }
     }
 }

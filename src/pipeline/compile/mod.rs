@@ -214,7 +214,7 @@ pub fn compile(
     }
     report.fixes = fixes.iter().map(ToString::to_string).collect();
     let has_warp_shim = shims.values().any(|shim| shim.takes_lanes);
-    let account = lanes.account(has_warp_shim, &attempts.ported)?;
+    let account = lanes.account(has_warp_shim, &attempts.calls)?;
     report.lanes = account.lanes;
     report.ptx = account.ptx;
     report.warnings.extend(account.warnings);

@@ -1,5 +1,5 @@
-//! Reads a source for what a compile would not tell: its warp size, what needs a port, and what
-//! varies between builds.
+//! Reads a source for what a compile would not tell: what assumes 32 lanes, what needs a port, and
+//! what varies between builds.
 
 use crate::model::{NEEDS_PORT, Shortfall, ShortfallKind, Warning, place_of};
 use crate::repair::lanes;

@@ -1,4 +1,4 @@
-//! Reads from a source whether it was written for warps of 32 lanes, or for whatever `warpSize` is.
+//! Finds the lines that assume 32 lanes in source that knows HIP, and so may run on 64.
 
 mod conditions;
 mod hints;
@@ -10,21 +10,14 @@ pub use conditions::Preprocess;
 use crate::error::Result;
 use crate::model::{Place, place_of};
 use conditions::{Answers, Branches, Condition, Directive};
+use cuda::width::{crosses_lanes, without_comments_and_literals};
 use hints::Hint;
-use regex::{Captures, Regex};
+use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-static COMMENT_OR_STRING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"//.*|/\*(?s:.)*?\*/|"(?:[^"\\\n]|\\.)*""#).expect("valid"));
 static CONDITIONAL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*#\s*((?:el)?if(?:n?def)?|else|endif)\b(.*)").expect("valid"));
-
-#[derive(Default)]
-pub struct Evidence {
-    pub for_32: Vec<Place>,
-    pub for_wavefront: Vec<Place>,
-}
 
 /// A line that matters.
 enum Line {
@@ -65,15 +58,15 @@ fn directive_in<'a>(line: &str, mut rest: impl Iterator<Item = &'a str>) -> Opti
 }
 
 fn lines_of(path: &str, text: &str) -> Vec<Line> {
-    let line_ends = |found: &Captures| "\n".repeat(found[0].matches('\n').count());
-    let code = COMMENT_OR_STRING.replace_all(text, line_ends);
+    let code = without_comments_and_literals(text.as_bytes());
+    let code = String::from_utf8_lossy(&code);
     let (mut lines, mut rest) = (Vec::new(), code.lines().enumerate());
     while let Some((index, line)) = rest.next() {
         if let Some(directive) = directive_in(line, rest.by_ref().map(|(_, line)| line)) {
             lines.push(Line::Directive(directive));
             continue;
         }
-        if hints::crosses_lanes(line) {
+        if crosses_lanes(line.as_bytes()) {
             lines.push(Line::CrossesLanes);
         }
         if let Some(hint) = hints::hint_in(line) {
@@ -111,25 +104,14 @@ impl File {
     }
 }
 
-impl Evidence {
-    fn add(&mut self, lines: &[Line]) {
-        let (mut steps, mut has_step_of_32) = (Vec::new(), false);
-        for line in lines {
-            match line {
-                Line::Hint(Hint::Lanes32, place) => self.for_32.push(place.clone()),
-                Line::Hint(Hint::Wavefront, place) => self.for_wavefront.push(place.clone()),
-                Line::Hint(step, place) => {
-                    has_step_of_32 |= *step == Hint::StepOf32;
-                    steps.push(place.clone());
-                }
-                Line::Directive(_) | Line::CrossesLanes => {}
-            }
-        }
-        match has_step_of_32 {
-            true => self.for_wavefront.extend(steps),
-            false => self.for_32.extend(steps),
-        }
-    }
+fn assuming_32(lines: &[Line]) -> impl Iterator<Item = Place> {
+    let is_step_of_32 = |line: &Line| matches!(line, Line::Hint(Hint::StepOf32, _));
+    let has_step_of_32 = lines.iter().any(is_step_of_32);
+    lines.iter().filter_map(move |line| match line {
+        Line::Hint(Hint::Lanes32, place) => Some(place.clone()),
+        Line::Hint(Hint::StepOf16, place) if !has_step_of_32 => Some(place.clone()),
+        _ => None,
+    })
 }
 
 impl Scan {
@@ -171,15 +153,14 @@ impl Scan {
             .collect()
     }
 
-    /// What the relevant files say in the branches that HIP may take. The CUDA layer judges the
-    /// rest.
-    pub fn finish(mut self, preprocess: Preprocess) -> Result<Evidence> {
+    /// Those of the relevant files, in the branches that HIP may take.
+    pub fn finish(mut self, preprocess: Preprocess) -> Result<Vec<Place>> {
         let relevant = self.relevant();
         if !relevant
             .iter()
             .any(|file| file.has(|line| matches!(line, Line::Hint(..))))
         {
-            return Ok(Evidence::default());
+            return Ok(Vec::new());
         }
         let answers = Answers::ask(
             self.0.values().flat_map(File::conditions).collect(),
@@ -188,11 +169,8 @@ impl Scan {
         for file in self.0.values_mut() {
             file.drop_skipped_lines(&answers);
         }
-        let mut evidence = Evidence::default();
-        for lines in self.relevant().into_iter().flat_map(|file| &file.lines) {
-            evidence.add(lines);
-        }
-        Ok(evidence)
+        let files = self.relevant().into_iter().flat_map(|file| &file.lines);
+        Ok(files.flat_map(|lines| assuming_32(lines)).collect())
     }
 }
 

@@ -19,54 +19,51 @@ fn preprocess(lines: &[String]) -> String {
     String::from_utf8(script.arg(root.path()).args(lines).output().unwrap().stdout).unwrap()
 }
 
-fn counts(files: &[(&str, &str)]) -> (usize, usize) {
+/// Of the lines that assume 32 lanes.
+fn count(files: &[(&str, &str)]) -> usize {
     let mut scan = Scan::default();
     files
         .iter()
         .for_each(|(path, text)| scan.add(path, &format!("{text}\n#include <hip/hip_runtime.h>")));
-    let evidence = scan.finish(&|lines| Ok(preprocess(lines))).unwrap();
-    (evidence.for_32.len(), evidence.for_wavefront.len())
+    scan.finish(&|lines| Ok(preprocess(lines))).unwrap().len()
 }
 
 #[test]
 fn a_line_tells_what_it_assumes() {
     for (line, expected) in [
-        ("", (0, 0)),
-        ("for (int offset = 16; offset > 0; offset >>= 1)", (1, 0)),
-        ("for (int i = 1; i < 32; i *= 2)", (1, 0)),
-        ("int lane = threadIdx.x & 0x1f;", (1, 0)),
-        ("#define WARP_SIZE 32", (1, 0)),
-        ("constexpr int kWarpSize = 32;", (1, 0)),
-        ("unsigned votes = __ballot_sync(FULL, p);", (1, 0)),
-        ("v += __shfl_xor_sync(FULL, v, 16);", (1, 0)),
-        ("v += __shfl_xor(v, 32);\nv += __shfl_xor(v, 16);", (0, 2)),
-        (
-            "for (int offset = warpSize / 2; offset; offset /= 2)",
-            (0, 1),
-        ),
-        ("#define FULL_MASK 0xffffffffffffffffULL", (0, 1)),
+        ("", 0),
+        ("for (int offset = 16; offset > 0; offset >>= 1)", 1),
+        ("for (int i = 1; i < 32; i *= 2)", 1),
+        ("int lane = threadIdx.x & 0x1f;", 1),
+        ("#define WARP_SIZE 32", 1),
+        ("constexpr int kWarpSize = 32;", 1),
+        ("unsigned votes = __ballot_sync(FULL, p);", 1),
+        ("v += __shfl_xor_sync(FULL, v, 16);", 1),
+        ("v += __shfl_xor(v, 32);\nv += __shfl_xor(v, 16);", 0),
+        ("for (int offset = warpSize / 2; offset; offset /= 2)", 0),
+        ("#define FULL_MASK 0xffffffffffffffffULL", 0),
         (
             "int lane = threadIdx.x % 32;\r\nint warps = blockDim.x / warpSize;",
-            (1, 1),
+            1,
         ),
-        ("// warpSize\n/* tid % 32\n*/ printf(\"warpSize\");", (0, 0)),
-        ("int words = bits / 32;", (0, 0)),
+        ("// warpSize\n/* tid % 32\n*/ printf(\"warpSize\");", 0),
+        ("int words = bits / 32;", 0),
         (
             "#ifdef USE_ROCM\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
-            (0, 1),
+            0,
         ),
         (
             "#if !defined(__HIP_PLATFORM_AMD__)\n#if A\n#define WARP 32\n#endif\n\
                  #else\n#define WARP warpSize\n#endif",
-            (0, 1),
+            0,
         ),
         (
             "#if FAST\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
-            (1, 1),
+            1,
         ),
     ] {
         assert_eq!(
-            counts(&[("a.cu", &format!("{line}\n{SHUFFLE}"))]),
+            count(&[("a.cu", &format!("{line}\n{SHUFFLE}"))]),
             expected,
             "{line}"
         );
@@ -75,7 +72,8 @@ fn a_line_tells_what_it_assumes() {
 
 #[test]
 fn a_branch_is_skipped_only_if_no_hip_compile_takes_it() {
-    let (first, second, both) = ((0, 1), (1, 0), (1, 1));
+    // The second branch assumes 32 lanes.
+    let (first, second, both) = (0, 1, 1);
     for (test, expected) in [
         ("#if defined USE_ROCM || defined(OTHER)", first),
         ("#if defined(USE_ROCM) \\\r\n  && defined(__HIPCC__)", first),
@@ -89,7 +87,7 @@ fn a_branch_is_skipped_only_if_no_hip_compile_takes_it() {
         ("#if USE_ROCM +", both),
     ] {
         let text = format!("{test}\n#define WARP 64\n#else\n#define WARP 32\n#endif\n{SHUFFLE}");
-        assert_eq!(counts(&[("a.cu", &text)]), expected, "{test}");
+        assert_eq!(count(&[("a.cu", &text)]), expected, "{test}");
     }
 }
 
@@ -104,5 +102,5 @@ fn only_files_joined_to_a_shuffle_count() {
         ("sizes.h", "#define WARP_SIZE 32"),
         ("other/unrelated.cu", "int n = warpSize;"),
     ];
-    assert_eq!(counts(&files), (1, 0));
+    assert_eq!(count(&files), 1);
 }

@@ -8,11 +8,9 @@ use crate::compilation::Outcome;
 use crate::os_text::os;
 use bstr::ByteSlice;
 use cuda::Location;
-use protocol::{Env, Place, Plan, Ported, Width};
+use protocol::{Env, Place, Plan, Ported, WIDTH_REASON, Width};
 use std::collections::BTreeSet;
 
-/// The hook sets it for ported source.
-const WIDTH_REASON: &str = "DCUFORGE_WIDTH_REASON";
 const MAX_QUOTED_CHARACTERS: usize = 100;
 
 /// Each line once, with its text.

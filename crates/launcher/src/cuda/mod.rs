@@ -10,6 +10,7 @@ mod source_copy;
 mod split;
 mod stages;
 mod token_stage;
+pub mod width;
 
 pub use account::account_of;
 pub use dialect::Dialect;

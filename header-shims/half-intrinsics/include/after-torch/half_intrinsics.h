@@ -22,6 +22,8 @@ __device__ inline T from_bits(int bits) {
 }
 }  // namespace dcuforge
 
+// The CUDA layer's shuffles on 32 lanes take any type.
+#if !(defined(DCUFORGE_WARP) && DCUFORGE_WARP == 32)
 #define DCUFORGE_SHUFFLE(name, Lane)                                                            \
   template <class T>                                                                            \
   __device__ inline dcuforge::if_torch_half<T> name(T value, Lane lane, int width = warpSize) { \
@@ -32,6 +34,7 @@ DCUFORGE_SHUFFLE(__shfl_up, unsigned)
 DCUFORGE_SHUFFLE(__shfl_down, unsigned)
 DCUFORGE_SHUFFLE(__shfl_xor, int)
 #undef DCUFORGE_SHUFFLE
+#endif
 
 template <class T>
 __device__ inline dcuforge::if_torch_half<T> __ldg(const T* address) {

@@ -2,7 +2,8 @@
 // These overloads are more specialised, so they take such calls,
 // and leave those with a 64-bit mask to HIP.
 #pragma once
-#ifdef __HIPCC__
+// Where the CUDA layer makes warps of 32 lanes, it has these itself.
+#if defined(__HIPCC__) && !(defined(DCUFORGE_WARP) && DCUFORGE_WARP == 32)
 #include <dcuforge/warp_sync.h>
 
 #define DCUFORGE_SHUFFLE(name, Lane)                                               \

@@ -6,7 +6,8 @@
 // Each function takes its mask by a conversion, or is a template,
 // so HIP's or the project's own wins over it.
 #pragma once
-#ifdef __HIPCC__
+// Where the CUDA layer makes warps of 32 lanes, it has these itself.
+#if defined(__HIPCC__) && !(defined(DCUFORGE_WARP) && DCUFORGE_WARP == 32)
 #include <hip/hip_runtime.h>
 
 // Only the sending lane need have set a shuffle's value.
