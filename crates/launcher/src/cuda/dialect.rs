@@ -205,6 +205,9 @@ impl Dialect {
             if is_cuda && number_after(CUDA_FLAG, command).is_none() {
                 before.push(format!("{CUDA_FLAG}{CAPABILITY}"));
             }
+            if !is_cuda && number_after(PORTED_FLAG, command).is_none() {
+                before.push(format!("{PORTED_FLAG}{lanes}"));
+            }
             if is_set(TRUST_SYNC, env) {
                 before.push(TRUST_SYNC_FLAG.into());
             }

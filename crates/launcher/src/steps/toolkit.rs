@@ -21,6 +21,16 @@ const RUNTIMES: [&str; 5] = [
 ];
 /// Build tools link these unasked. No code of ours needs anything from them.
 const EMPTY_ARCHIVES: [&str; 2] = ["libcudadevrt.a", "libculibos.a"];
+/// Of `include`, what the HIP route has too: the layer's own, and what hipify leaves alone.
+const FOR_BOTH_ROUTES: [&str; 7] = [
+    "dcuforge",
+    "cub",
+    "cuda",
+    "cuda_awbarrier.h",
+    "cuda_pipeline.h",
+    "cuda_pipeline_primitives.h",
+    "mma.h",
+];
 const LIBRARY_FOLDERS: [&str; 4] = ["lib", "hip/lib", "lib64", "lib/x86_64-linux-gnu"];
 
 pub fn path(name: &str) -> String {
@@ -45,7 +55,12 @@ pub fn make(root: &str, layer: &str) -> Result<()> {
 
     let layer = Path::new(layer);
     fs_err::create_dir_all(layer.join("ported"))?;
-    symlink("../include/dcuforge", layer.join("ported/dcuforge"))?;
+    for name in FOR_BOTH_ROUTES {
+        symlink(
+            format!("../include/{name}"),
+            layer.join("ported").join(name),
+        )?;
+    }
     for headers in ["include", "ported"] {
         wrap_libraries(root, &layer.join(headers), work::upload_time()?)?;
     }
@@ -98,12 +113,18 @@ fn wrap_library(library: &str, real: &Path, headers: &Path, time: SystemTime) ->
     let prelude = format!("dcuforge/libraries/{library}.h");
     let prelude = Some(&*prelude).filter(|it| headers.join(it).exists());
     for entry in WalkDir::new(real).follow_links(true).into_iter().flatten() {
-        let wrapper: PathBuf = headers.join(library).join(entry.path().strip_prefix(real)?);
+        let name: PathBuf = Path::new(library).join(entry.path().strip_prefix(real)?);
+        let wrapper = headers.join(&name);
+        // The HIP route keeps the order of the toolchain's folders, and repairs it if it is wrong.
+        let include = match headers.ends_with("ported") {
+            true => format!("#include_next <{}>", name.display()),
+            false => format!("#include \"{}\"", entry.path().display()),
+        };
         if entry.file_type().is_dir() {
             fs_err::create_dir_all(wrapper)?;
         } else if !wrapper.exists() {
             let mut file = fs_err::File::create(wrapper)?;
-            file.write_all(wrapper_of(entry.path(), prelude).as_bytes())?;
+            file.write_all(wrapper_of(&include, prelude).as_bytes())?;
             // A precompiled header from another sandbox holds only for files of the same time.
             file.file().set_modified(time)?;
         }
@@ -112,17 +133,16 @@ fn wrap_library(library: &str, real: &Path, headers: &Path, time: SystemTime) ->
 }
 
 /// A library's headers include each other thousands of times, and are in the view already.
-fn wrapper_of(real: &Path, prelude: Option<&str>) -> String {
+fn wrapper_of(include: &str, prelude: Option<&str>) -> String {
     let prelude = prelude.map_or(String::new(), |name| format!("#include <{name}>\n"));
-    let real = real.display();
     format!(
         "#pragma GCC system_header\n\
          {prelude}\
          #ifdef DCUFORGE_HIP_VIEW\n\
-         #include \"{real}\"\n\
+         {include}\n\
          #else\n\
          #include <dcuforge/hip_view/enter.h>\n\
-         #include \"{real}\"\n\
+         {include}\n\
          #include <dcuforge/hip_view/leave.h>\n\
          #endif\n"
     )

@@ -12,3 +12,7 @@
 #if defined(DCUFORGE_GPU_COMPILER) && DCUFORGE_WARP == 32
 #include <dcuforge/hip_view/warps.h>
 #endif
+
+#if defined(DCUFORGE_PORTED) && DCUFORGE_WARP == 32
+#include <dcuforge/hip_view/properties.h>
+#endif

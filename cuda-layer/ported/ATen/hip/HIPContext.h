@@ -1,0 +1,6 @@
+// The device's properties have the extension's width.
+#pragma once
+#pragma GCC system_header
+#include_next <ATen/hip/HIPContext.h>
+
+#include <dcuforge/ported/aten_properties.h>
