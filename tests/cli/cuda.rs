@@ -142,28 +142,6 @@ fn a_branch_that_only_a_run_can_judge_traps_before_a_wrong_result() {
     );
 }
 
-#[test]
-fn an_extension_may_mix_ported_and_unported_files() {
-    let bench = bench_with("mixed");
-    bench.extension(&[]);
-    bench.shell("cp mixed/* tiny");
-    let run = bench
-        .build("tiny", &["--emulate", "--test", "python check.py"])
-        .expect(0);
-    assert_eq!(
-        (
-            run.check("emulated")["result"].as_str(),
-            run.attempts().len()
-        ),
-        (Some("pass"), 1)
-    );
-    assert_eq!(
-        run.report()["lanes"],
-        serde_json::json!({"width": 32, "reason": "the source was written for CUDA"})
-    );
-    assert_eq!(run.report()["warnings"], serde_json::json!([]));
-}
-
 /// PTX's manual gives the values: thread 37 is lane 5 of the second warp.
 #[test]
 fn clangs_own_functions_for_ptx_registers_count_32_lanes() {

@@ -2,6 +2,8 @@
 
 use crate::support::*;
 
+const HIP: [&str; 2] = ["--route", "hip"];
+
 fn log(run: &Run) -> String {
     std::fs::read_to_string(run.attempts().last().unwrap()["log"].as_str().unwrap()).unwrap()
 }
@@ -20,7 +22,7 @@ void run(float* x) { twice << <1, 64 >> > (x); wait(); }\n";
         ("cuda/wait.inl", wait),
         ("setup.py", &setup),
     ]);
-    let run = bench.build("tiny", &[]).expect(0);
+    let run = bench.build("tiny", &HIP).expect(0);
     assert_eq!(
         run.fixes(),
         ["edit launches without spaces", "translate wait.inl"]
@@ -44,7 +46,7 @@ fn a_bundled_library_that_knows_hip_is_left_alone() {
         ("csrc/third_party/maths/platform.h", library),
     ]);
     assert_eq!(
-        bench.build("tiny", &[]).expect(0).fixes(),
+        bench.build("tiny", &HIP).expect(0).fixes(),
         ["leave third_party/maths untranslated"]
     );
 }
@@ -66,7 +68,7 @@ fn files_that_get_one_name_or_were_saved_on_windows_build() {
         ]
         .concat(),
     );
-    let run = bench.build("tiny", &[]).expect(0);
+    let run = bench.build("tiny", &HIP).expect(0);
     assert!(
         run.fixes().is_empty()
             && run
@@ -74,4 +76,34 @@ fn files_that_get_one_name_or_were_saved_on_windows_build() {
                 .values()
                 .all(|it| holds(it, "host_side") && holds(it, "twice"))
     );
+}
+
+#[test]
+fn a_launch_after_a_brace_and_the_standard_max_need_no_fix() {
+    let bench = Bench::new();
+    let more = "#include <algorithm>\n\
+        static_assert(std::max({1, 3, 2}) + std::min(4, 5) == 7, \"\");\n\
+        void run(float* x){twice<<<1, 64>>>(x);}\n";
+    bench.extension(&[("kernel.cu", &format!("{KERNEL}{more}"))]);
+    assert_eq!(bench.build("tiny", &HIP).expect(0).fixes(), [""; 0]);
+}
+
+#[test]
+fn headers_that_hipify_leaves_alone_are_found() {
+    let bench = Bench::new();
+    let source = "#include <cooperative_groups.h>\n\
+        #include <cooperative_groups/reduce.h>\n\
+        #include <cub/warp/warp_reduce.cuh>\n\
+        #include <cuda/std/array>\n\
+        #include <cuda_pipeline.h>\n\
+        #include <mma.h>\n\
+        namespace cg = cooperative_groups;\n\
+        __global__ void sum(int* x) {\n\
+          __shared__ cub::WarpReduce<int>::TempStorage storage;\n\
+          const cuda::std::array<int, 1> one = {cub::WarpReduce<int>(storage).Sum(*x)};\n\
+          const auto warp = cg::tiled_partition<32>(cg::this_thread_block());\n\
+          *x = cg::reduce(warp, one[0], cg::plus<int>());\n\
+        }\n";
+    bench.extension(&[("kernel.cu", source)]);
+    assert_eq!(bench.build("tiny", &HIP).expect(0).fixes(), [""; 0]);
 }

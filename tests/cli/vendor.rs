@@ -106,6 +106,32 @@ fn a_torch_that_rewrites_nvccs_flags_does_not_get_them() {
 }
 
 #[test]
+fn a_hipify_that_renames_the_arch_reaches_neither_route() {
+    let bench = Bench::new();
+    let image = Derived::with_quirks(&bench, "arch", &["renamed-arch"], "");
+    let build = |guard: &str, route| {
+        let source = format!(
+            "#include <cuda_runtime.h>\n\
+             #if defined(__DTK_ARCH__) || defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 900\n\
+             #error the vendor's arch\n#endif\n\
+             __global__ void guarded(int* out) {{\n#if {guard}\n*out = 0x5a17c0de;\n#endif\n}}\n"
+        );
+        bench.extension(&[("kernel.cu", &source)]);
+        image.build(&bench, "tiny", &["--route", route])
+    };
+    let has_the_store = |run: Run| {
+        let libraries = run.expect(0).libraries();
+        let mut words = libraries.values().flat_map(|bytes| bytes.windows(4));
+        words.any(|word| word == 0x5a17c0de_u32.to_le_bytes())
+    };
+    let for_cuda = "__CUDA_ARCH__ >= 700";
+    assert!(has_the_store(build(for_cuda, "cuda")));
+    let for_both = format!("!defined(__CUDA_ARCH__) || {for_cuda}");
+    assert!(has_the_store(build(&for_both, "hip")));
+    build(for_cuda, "hip").refused(1, &["guarded", "__CUDA_ARCH__"]);
+}
+
+#[test]
 fn the_drivers_libraries_come_from_the_root_or_else_from_the_host() {
     let bench = Bench::new();
     bench.extension(&[("kernel.cu", KERNEL)]);

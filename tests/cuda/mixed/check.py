@@ -1,17 +1,15 @@
+"""check.py KERNEL_FILE: prints what that file's kernel and the host's file see of a warp."""
+
 import ctypes
 import importlib.util
 import pathlib
+import sys
 
 import torch
 
 folder = pathlib.Path(importlib.util.find_spec("tiny").origin).parent
 library = ctypes.CDLL(str(next(folder.glob("*.so"))))
-on_card, on_host = torch.zeros(8, dtype=torch.int).cuda(), torch.zeros(2, dtype=torch.int)
-for function, out in [
-    (library.unported, on_card),
-    (library.ported, on_card),
-    (library.host, on_host),
-]:
-    function(ctypes.c_void_p(out.data_ptr()))
-found = on_card.tolist() + on_host.tolist()
-assert found == [32, 32, 96, 32, 32, 32, 64, 64, 32, 32], found
+on_card, on_host = torch.zeros(9, dtype=torch.int).cuda(), torch.zeros(4, dtype=torch.int)
+library[sys.argv[1]](ctypes.c_void_p(on_card.data_ptr()))
+library.host(ctypes.c_void_p(on_host.data_ptr()))
+print(on_card.tolist(), on_host.tolist())

@@ -12,7 +12,7 @@ __global__ void ported_kernel(int* out) {
   int total = 1;
   for (int distance = kWarpSize / 2; distance > 0; distance /= 2)
     total += SHUFFLE_DOWN(total, distance);
-  if (threadIdx.x == 0) out[6] = warpSize, out[7] = total;
+  if (threadIdx.x == 0) out[0] = warpSize, out[1] = total;
 }
 
 extern "C" void ported(int* out) { ported_kernel<<<1, 128>>>(out); }
