@@ -3,6 +3,10 @@
 #pragma once
 
 #ifndef DCUFORGE_PORTED
+// Under the host's compiler it would choose NVIDIA's.
+#ifndef THRUST_DEVICE_SYSTEM
+#define THRUST_DEVICE_SYSTEM THRUST_DEVICE_SYSTEM_HIP
+#endif
 #include <thrust/detail/config.h>
 
 THRUST_NAMESPACE_BEGIN
