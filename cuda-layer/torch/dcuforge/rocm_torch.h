@@ -21,6 +21,8 @@
 
 // clang-format off
 #include <dcuforge/hip_view/enter.h>
+// CUDAGraphsC10Utils.h has one that takes CUDA's enum.
+#define CUDAStreamCaptureModeGuard HIPStreamCaptureModeGuard
 #include <c10/hip/HIPMacros.h>
 // The second version of hipify keeps torch's own names, and changes only those of CUDA's runtime.
 #ifdef C10_CUDA_API
@@ -32,6 +34,7 @@
 #include <ATen/hip/HIPConfig.h>
 #include <c10/hip/HIPCachingAllocator.h>
 #include <c10/hip/HIPGraphsC10Utils.h>
+#undef CUDAStreamCaptureModeGuard
 #include <dcuforge/hip_view/leave.h>
 // clang-format on
 

@@ -2,10 +2,8 @@
 #pragma GCC system_header
 #include <c10/cuda/CUDAStream.h>
 
-#ifdef DCUFORGE_TORCH_MASQUERADES
 namespace c10::cuda {
 
-// ROCm's takes HIP's enum, and an extension's compile may not even see it.
 class CUDAStreamCaptureModeGuard {
  public:
   CUDAStreamCaptureModeGuard(cudaStreamCaptureMode mode) : other_(mode) {
@@ -21,4 +19,3 @@ class CUDAStreamCaptureModeGuard {
 };
 
 }  // namespace c10::cuda
-#endif
