@@ -6,6 +6,7 @@ It also notes which file each of hipify's came from. The warp's width is judged 
 import contextlib
 import hashlib
 import os
+import re
 from typing import IO, Any, Dict, Optional
 
 import dcuforge_plan
@@ -19,6 +20,7 @@ UPSTREAMS_NAMES = {
     "CUDART_VERSION": "CUDART_VERSION",
     "CUDA_VERSION": "TORCH_HIP_VERSION",
 }
+CUBS_HEADER = re.compile(r"(#[ \t]*include[ \t]*)<cub/[\w/]+\.cuh>")
 
 
 def open_as_saved(path: str, mode: str = "r", *args: Any, **options: Any) -> IO[Any]:
@@ -75,6 +77,16 @@ def drop_needless_rewrites(module: Any) -> None:
         getattr(module, "MATH_TRANSPILATIONS", {}).pop(function, None)
 
 
+def rename_all_of_cubs_headers(module: Any) -> None:
+    """hipify makes hipcub:: of every cub::, but knows only a few of the headers."""
+    plain_add_headers = module.hip_header_magic
+
+    def add_headers(text: str) -> Any:
+        return plain_add_headers(CUBS_HEADER.sub(r"\1<hipcub/hipcub.hpp>", text))
+
+    module.hip_header_magic = add_headers
+
+
 def install(module: Any, plan: Optional[dcuforge_plan.Plan] = None) -> None:
     untranslated = (plan or dcuforge_plan.load()).untranslated
     plain_hipify = module.hipify
@@ -89,5 +101,6 @@ def install(module: Any, plan: Optional[dcuforge_plan.Plan] = None) -> None:
 
     drop_vendors_macros(module)
     drop_needless_rewrites(module)
+    rename_all_of_cubs_headers(module)
     module.open = open_as_saved
     module.hipify = hipify

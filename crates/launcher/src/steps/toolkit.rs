@@ -22,9 +22,8 @@ const RUNTIMES: [&str; 5] = [
 /// Build tools link these unasked. No code of ours needs anything from them.
 const EMPTY_ARCHIVES: [&str; 2] = ["libcudadevrt.a", "libculibos.a"];
 /// Of `include`, what the HIP route has too: the layer's own, and what hipify leaves alone.
-const FOR_BOTH_ROUTES: [&str; 7] = [
+const FOR_BOTH_ROUTES: [&str; 6] = [
     "dcuforge",
-    "cub",
     "cuda",
     "cuda_awbarrier.h",
     "cuda_pipeline.h",

@@ -8,21 +8,12 @@
 #error "CUB needs a compiler for the GPU: include it from a .cu file"
 #endif
 
-#if defined(DCUFORGE_PORTED) && DCUFORGE_WARP == 64
-#include <hipcub/hipcub.hpp>
-
-namespace cub = hipcub;
-#else
 #include <dcuforge/cuda/cub/blocks.h>
 #include <dcuforge/cuda/cub/threads.h>
 #include <dcuforge/cuda/cub/unchanged.h>
 #include <dcuforge/cuda/cub/warps.h>
-#endif
 
-#ifdef DCUFORGE_PORTED
-// hipify writes `hipcub::` even where it leaves the header's name alone.
-#include <dcuforge/libraries/hipcub.h>
-#else
+#ifndef DCUFORGE_PORTED
 #include <dcuforge/cuda/cub/accumulations.h>
 #include <dcuforge/cuda/cub/devices.h>
 #include <dcuforge/cuda/cub/macros.h>
