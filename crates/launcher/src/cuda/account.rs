@@ -58,7 +58,7 @@ pub fn account_of(
     let uses_lanes = findings.uses_lanes || files.iter().any(names_width);
     Some(Ported {
         lanes: uses_lanes.then_some(Width { width, reason }),
-        files: files.map(shown).collect(),
+        files: files.into_iter().map(shown).collect(),
         ptx: findings.ptx,
         matrices: findings.matrices,
     })
