@@ -27,6 +27,7 @@ pub use unroll::only_drops_hints;
 const PASSES: &[Pass] = &[
     ptx::TRANSLATE,
     chevrons::JOIN,
+    chevrons::NAME_BRACED_SIZES,
     unroll::DROP_REFUSED_HINTS,
     alignment::MOVE_TO_FRONT,
     dependent_names::ADD_TYPENAME,
