@@ -5,7 +5,8 @@
 #include <dcuforge/cuda/conversions.h>
 
 // The usable type came with the header for 8-bit floats, which builds on it.
-#if __has_include(<hip/amd_detail/amd_hip_fp8.h>) || defined(_HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_)
+#if __has_include(<hip/amd_detail/amd_hip_fp8.h>) || \
+    defined(_HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_)
 // clang-format off
 #include <dcuforge/hip_view/enter.h>
 #include_next <hip/hip_bf16.h>
