@@ -59,12 +59,14 @@ fn hipcc_compiles_cuda_unless_the_source_reads_a_header_of_hips() {
 #[test]
 fn nvccs_syntax_more_ptx_and_the_headers_in_host_files_keep_their_meaning() {
     let bench = Bench::with_emulator();
-    bench.shell(&format!(
-        "cp -r {CHECKOUT}/tests/cuda/dialect {CHECKOUT}/tests/cuda/host ."
-    ));
+    bench.shell(&format!("cp -r {CHECKOUT}/tests/cuda/* ."));
     let strictly = "-Wall -Wextra -Werror -pedantic -I$CUDA_HOME/include -o program";
     let c = format!("$CC -std=c99 {strictly} ../host/runtime.c -lcudart");
     let cxx = format!("$CXX -std=c++11 {strictly} ../host/runtime.cpp -lcudart");
+    let numbers = format!("$CXX -std=c++11 {strictly} ../host/numbers.cpp -lcudart");
+    let torch = bench.torch_folder() + "/include";
+    let ported =
+        format!("hipcc -DDCUFORGE_PORTED=32 -DUSE_ROCM -I{torch} ../ported/halves.hip -o program");
     let cases = [
         (
             "syntax",
@@ -74,6 +76,8 @@ fn nvccs_syntax_more_ptx_and_the_headers_in_host_files_keep_their_meaning() {
         ("ptx", "nvcc ../dialect/ptx.cu -o program", "24 are right\n"),
         ("c", &c, ""),
         ("cxx", &cxx, ""),
+        ("numbers", &numbers, ""),
+        ("ported", &ported, ""),
     ];
     assert_each_prints(&bench, &cases);
 }
