@@ -5,14 +5,30 @@ use crate::cuda::OwnFiles;
 use crate::os_text::os;
 use crate::patterns::Lazy;
 use anyhow::Result;
+use std::collections::HashMap;
 
 static OPENMP: Lazy = Lazy::new(r#"(?m)^[ \t]*#[ \t]*(pragma[ \t]+omp\b|include[ \t]*[<"]omp\.h)"#);
 static THREADS: Lazy = Lazy::new(r"^(pthread\.h|thread|future|mutex|condition_variable)$");
-/// A device function or variable that is declared without its definition.
-static DEVICE_DECLARATION: Lazy = Lazy::new(concat!(
-    r"__device__[^;{}=#]*\)[^;{}=#]*;",
-    r"|extern[^;{}(]*__(device|constant|managed)__[^;{(]*;|__(device|constant)__\s+extern",
+/// With its name, and a `{` if it has a body or else a `;`.
+static DEVICE_FUNCTION: Lazy =
+    Lazy::new(r"__device__[^;{}=#(]*?([^\s;{}=#(*&:]+)\s*\([^;{}#]*([;{])");
+static EXTERN_VARIABLE: Lazy = Lazy::new(concat!(
+    r"extern[^;{}(]*__(device|constant|managed)__[^;{(]*;",
+    r"|__(device|constant|managed)__\s+extern[^;{(]*;",
 ));
+
+/// Whether a translation unit, with these files, declares device code that it does not define.
+fn uses_anothers_device_code(texts: &[Vec<u8>]) -> bool {
+    let mut is_defined = HashMap::new();
+    for found in texts
+        .iter()
+        .flat_map(|it| DEVICE_FUNCTION.captures_iter(it))
+    {
+        let (_, [name, end]) = found.extract();
+        *is_defined.entry(name).or_insert(false) |= end == b"{";
+    }
+    is_defined.values().any(|it| !it) || texts.iter().any(|it| EXTERN_VARIABLE.is_match(it))
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Needs {
@@ -37,11 +53,10 @@ impl Needs {
         for source in sources {
             let own = OwnFiles::of(source, &command, &folders)?;
             needs.threads |= own.foreign.iter().any(|name| THREADS.matches(name));
-            for path in own.paths {
-                let text = fs_err::read(os(path))?;
-                needs.openmp |= OPENMP.is_match(&text);
-                needs.relocatable_code |= sources.len() > 1 && DEVICE_DECLARATION.is_match(&text);
-            }
+            let texts = own.paths.iter().map(|path| fs_err::read(os(path)));
+            let texts = texts.collect::<Result<Vec<_>, _>>()?;
+            needs.openmp |= texts.iter().any(|text| OPENMP.is_match(text));
+            needs.relocatable_code |= sources.len() > 1 && uses_anothers_device_code(&texts);
         }
         Ok(needs)
     }
@@ -71,6 +86,9 @@ mod tests {
     fn only_a_declaration_among_several_files_needs_relocatable_code() {
         let beside_another = |text| needs_of(&[("a.cu", text), ("b.cu", "")]).relocatable_code;
         assert!(beside_another("__device__ int f(int);"));
+        assert!(!beside_another(
+            "__device__ int* f(int); __device__ int *A::f(int) {}"
+        ));
         assert!(beside_another("extern __constant__ float table[4];"));
         assert!(!beside_another("__device__ int f(int x) { return g(x); }"));
         assert!(!beside_another(
