@@ -163,3 +163,13 @@ fn openmp_beside_kernels_does_what_it_does_under_gcc() {
     assert_eq!(by_nvcc.trim(), bench.shell("cat expected"));
     assert_eq!(bench.emulate("threads.cu", &[]).expect(0).stdout, by_nvcc);
 }
+
+#[test]
+fn a_single_file_gets_the_standard_that_it_needs() {
+    let bench = Bench::with_emulator();
+    let header = "#include <concepts>\n\
+        template <std::integral T> __device__ T scaled(T x) { return 2 * x; }";
+    let kernels = KERNELS.replace("#include \"sum.h\"", header);
+    bench.write("sum.cu", kernels + MAIN);
+    assert_eq!(bench.emulate("sum.cu", &[]).expect(0).stdout, PRINTED);
+}
