@@ -38,12 +38,15 @@ __global__ void kernel(const unsigned* in, unsigned* out) {
   lib::tuple<int, float, char> tuple{1, 2.f, 'a'};
   lib::tie(lib::get<0>(tuple), lib::ignore) = lib::make_tuple(pair.first, 3);
   const auto joined = lib::tuple_cat(tuple, lib::make_tuple(word));
-  OUT(4) = lib::apply([](int a, float b, char c, unsigned d) { return a + int(b) + c + d; }, joined);
+  OUT(4) =
+      lib::apply([](int a, float b, char c, unsigned d) { return a + int(b) + c + d; }, joined);
   OUT(5) = (tuple < lib::make_tuple(3, 2.f, 'b')) + 2 * (pair == lib::make_pair(5, 2.f)) +
            4 * lib::tuple_size_v<lib::remove_cvref_t<decltype(joined)>> + lib::get<char>(tuple);
 
-  const lib::complex<double> turned = lib::complex<double>(word & 15, 1) * lib::complex<double>(0, 2);
+  const lib::complex<double> turned =
+      lib::complex<double>(word & 15, 1) * lib::complex<double>(0, 2);
   const lib::chrono::milliseconds time = lib::chrono::seconds(word & 63);
   OUT(6) = int(turned.imag() + lib::abs(lib::complex<double>(3, 4)) + 0.5) + time.count();
-  OUT(7) = lib::invoke(cuda::maximum<>(), lib::identity()(word), 1u << 31) + lib::cmp_less(-1, word);
+  OUT(7) =
+      lib::invoke(cuda::maximum<>(), lib::identity()(word), 1u << 31) + lib::cmp_less(-1, word);
 }

@@ -11,9 +11,7 @@
 #include <cstdio>
 
 struct Point {
-  __host__ __device__ float2 operator()(int at) const {
-    return make_float2(at * 53 % 301, at % 7);
-  }
+  __host__ __device__ float2 operator()(int at) const { return make_float2(at * 53 % 301, at % 7); }
 };
 struct ByX {
   __host__ __device__ bool operator()(float2 a, float2 b) const { return a.x < b.x; }
