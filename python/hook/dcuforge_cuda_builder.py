@@ -6,20 +6,30 @@ It then runs no hipify, and calls nvcc. It changes nothing in the rest of torch.
 import contextlib
 import functools
 import os
+import re
 import subprocess
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from dcuforge_plan import ROOT
 
 TOOLKIT = os.path.join(ROOT, "cuda")
+OWN_CAPABILITY = (9, 0)
 # The libraries of a CUDA torch, and those that a ROCm torch has for them.
 REAL_LIBRARIES = {"c10_cuda": "c10_hip", "torch_cuda": "torch_hip"}
 
 
+def capability() -> Tuple[int, int]:
+    """The highest in TORCH_CUDA_ARCH_LIST that the toolkit has, or else the toolkit's own."""
+    listed = re.findall(r"(\d+)\.(\d)", os.environ.get("TORCH_CUDA_ARCH_LIST", ""))
+    pairs = [(int(major), int(minor)) for major, minor in listed]
+    return max((it for it in pairs if it <= OWN_CAPABILITY), default=OWN_CAPABILITY)
+
+
 def arch_flags(flags: Optional[List[str]] = None) -> List[str]:
-    """torch would ask the card, or TORCH_CUDA_ARCH_LIST. The toolkit has one capability."""
+    """torch would ask the card, and refuse a capability that is newer than itself."""
+    number = "{}{}".format(*capability())
     names_one = any(flag.lstrip("-").startswith(("arch", "gencode")) for flag in flags or [])
-    return [] if names_one else ["-gencode=arch=compute_90,code=sm_90"]
+    return [] if names_one else [f"-gencode=arch=compute_{number},code=sm_{number}"]
 
 
 def device_link(extension: Any, objects: List[str]) -> List[str]:

@@ -83,6 +83,15 @@ fn a_branch_that_fails_to_compile_names_the_other_route() {
 }
 
 #[test]
+fn torchs_list_of_architectures_lowers_the_capability() {
+    let sees = "assert torch.cuda.get_device_capability() == (8, 0)";
+    let assertion = "#ifdef __CUDA_ARCH__\nstatic_assert(__CUDA_ARCH__ == 800);\n#endif\n";
+    project(sees, assertion)
+        .build("tiny", &["--env", "TORCH_CUDA_ARCH_LIST=7.5;8.0+PTX;12.0"])
+        .expect(0);
+}
+
+#[test]
 fn relocatable_device_code_is_linked_without_ninja() {
     let bench = project("", "");
     bench.shell("sed -i 's/sources, extra/sources, dlink=True, extra/' tiny/setup.py");

@@ -86,21 +86,24 @@ pub fn assert_hook_holds(torch: &str, tools: [&str; 2]) {
         "[packages]\npython = {tools:?}\n[build]\nsteps = ['bash -e steps.sh {folder} {torch}']"
     ));
 
-    let run = bench.build("tiny.toml", &["-v", "--jobs", "2"]).expect(0);
-    assert_eq!(run.fixes(), ["shim std-c-headers"], "torch {torch}");
-    assert_eq!(
-        (&run.report()["warnings"], &run.report()["lanes"]["width"]),
-        (&serde_json::json!([]), &32.into())
-    );
-    assert!(
-        run.stderr.contains("[1/2] compiling "),
-        "torch {torch} went past the pool:\n{}",
-        run.stderr
-    );
-    for pin in tools {
-        assert!(
-            run.stderr.contains(&pin.replace("==", " ")),
-            "the steps did not use {pin}"
+    for route in ["cuda", "hip"] {
+        let flags = ["-v", "--jobs", "2", "--route", route];
+        let run = bench.build("tiny.toml", &flags).expect(0);
+        assert_eq!(run.fixes(), ["shim std-c-headers"], "{torch}, {route}");
+        assert_eq!(
+            (&run.report()["warnings"], &run.report()["lanes"]["width"]),
+            (&serde_json::json!([]), &32.into())
         );
+        assert!(
+            run.stderr.contains("[1/2] compiling "),
+            "torch {torch} went past the pool:\n{}",
+            run.stderr
+        );
+        for pin in &tools {
+            assert!(
+                run.stderr.contains(&pin.replace("==", " ")),
+                "the steps did not use {pin}"
+            );
+        }
     }
 }

@@ -21,6 +21,10 @@ fn asked_for(recipe: &Recipe, options: &Options) -> Option<(Route, String)> {
         };
         return Some((route, format!("the {owner} says so")));
     }
+    // A route makes no difference to it, and a lock need not name this one.
+    if !recipe.is_for_a_card() {
+        return Some((Route::Hip, "it has no GPU code".into()));
+    }
     if recipe.steps.iter().any(|step| step.contains("hipify")) {
         return Some((Route::Hip, "the recipe's steps call hipify".into()));
     }

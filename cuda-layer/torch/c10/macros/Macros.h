@@ -5,3 +5,12 @@
 #define __CUDA__ 1
 #include_next <c10/macros/Macros.h>
 #pragma pop_macro("__CUDA__")
+
+// torch 2.0 calls these from host functions in the device pass, where nvcc checks no host code.
+// Such a function is never emitted, so they need no body.
+#ifdef DCUFORGE_DEVICE_PASS
+template <class = void>
+__host__ float __uint_as_float(unsigned);
+template <class = void>
+__host__ unsigned __float_as_uint(float);
+#endif
