@@ -11,7 +11,9 @@ fn log(run: &Run) -> String {
 #[test]
 fn spaced_launches_and_skipped_headers_are_mended_and_shown_as_a_diff() {
     let bench = Bench::new();
-    let launch = "#include \"wait.inl\"\n\
+    // In HIP source, since the CUDA layer takes such a launch as it is.
+    let launch = "#include <hip/hip_runtime.h>\n\
+        #include \"wait.inl\"\n\
         #include <vector>\n\
         std::vector<std::vector<std::vector<int> > > nested;
 void run(float* x) { twice << <1, 64 >> > (x); wait(); }\n";

@@ -128,7 +128,7 @@ fn a_hipify_that_renames_the_arch_reaches_neither_route() {
     assert!(has_the_store(build(for_cuda, "cuda")));
     let for_both = format!("!defined(__CUDA_ARCH__) || {for_cuda}");
     assert!(has_the_store(build(&for_both, "hip")));
-    build(for_cuda, "hip").refused(1, &["guarded", "__CUDA_ARCH__"]);
+    build(for_cuda, "hip").refused(1, &["kernel.cu:5:", "__CUDA_ARCH__"]);
 }
 
 #[test]

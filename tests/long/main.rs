@@ -88,7 +88,7 @@ fn repaired_torch_scatter_equals_a_clean_one_and_passes_its_own_tests() {
     let repaired = build_torch_scatter(&bench, &[]);
 
     let clean = bench.build("torch-scatter", &["--out", "clean"]).expect(0);
-    assert_eq!(clean.kinds(), ["half-intrinsic-overload"]);
+    assert_eq!(clean.kinds(), [""; 0]);
     assert!(clean.libraries() == repaired.libraries());
 
     let again = bench.build("torch-scatter", &FACADE).expect(0);

@@ -531,15 +531,13 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// Asserts that both kinds are met and repaired, and the wheel holds gfx906 code.
+/// Asserts that the facade's clash is met and repaired, and the wheel holds gfx906 code.
 pub fn build_torch_scatter(bench: &Bench, more: &[&str]) -> Run {
     let run = bench
         .build("torch-scatter", &[&FACADE, more].concat())
         .expect(0);
-    assert_eq!(
-        run.kinds(),
-        ["vector-type-redefinition", "half-intrinsic-overload"]
-    );
+    assert_eq!(run.kinds(), ["vector-type-redefinition"]);
+    assert_eq!(run.report()["warnings"], serde_json::json!([]));
     let name = "torch_scatter-2.1.2+open.torch21.gfx906.compileonly-cp38-cp38-linux_x86_64.whl";
     assert_eq!(run.wheel(), bench.path("dist").join(name));
     let with_code = run
