@@ -7,8 +7,11 @@
 // so HIP's or the project's own wins over it.
 #pragma once
 // Where the CUDA layer makes warps of 32 lanes, it has these itself.
-#if defined(__HIPCC__) && !(defined(DCUFORGE_WARP) && DCUFORGE_WARP == 32)
+#if (defined(__HIPCC__) || defined(__CUDACC__)) && !(defined(DCUFORGE_WARP) && DCUFORGE_WARP == 32)
+// The CUDA route has read it already, in HIP's view.
+#ifdef __HIPCC__
 #include <hip/hip_runtime.h>
+#endif
 
 // Only the sending lane need have set a shuffle's value.
 #if __has_attribute(maybe_undef)
