@@ -51,7 +51,10 @@ impl Finding {
         let entry = entry.filter(|at| *at > 0).unwrap_or(chain.len() - 1);
         let mut short = vec![first];
         if entry > 1 {
-            let includer = chain[entry - 1];
+            // The CUDA layer may have a wrapper of the library's header in between.
+            let is_wrapper = |file: &str| file.contains("/shims/cuda-layer-");
+            let includer = chain[1..entry].iter().rfind(|file| !is_wrapper(file));
+            let includer = includer.unwrap_or(&chain[entry - 1]);
             short.push(&includer[library(includer).map_or(0, str::len)..]);
         }
         short.push(chain[entry]);
