@@ -14,6 +14,7 @@ mod marks;
 mod meetings;
 mod module;
 mod places;
+mod printing;
 mod refusals;
 mod shifts;
 mod sides;
@@ -39,6 +40,7 @@ const BEFORE_OPTIMIZER: &[Pass] = &[
     survey::find_empty_kernels,
     shifts::clamp,
     casts::saturate,
+    printing::count_arguments,
     constants::refuse_poison,
     refusals::keep_apart,
     joins::after_tries,
