@@ -131,7 +131,11 @@ else: extensions = []";
     let run = bench
         .build(
             "tiny",
-            &["--build-arg", "--with-ops", "--python-package", "toml"],
+            &[
+                "--route=hip",
+                "--build-arg=--with-ops",
+                "--python-package=toml",
+            ],
         )
         .expect(0);
     assert_eq!(
