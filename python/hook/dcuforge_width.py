@@ -82,5 +82,7 @@ def of_extension(extension: Any, include_dirs: List[str]) -> Width:
 
 def with_one_width(jobs: List[Job], folder: str) -> List[Job]:
     """For the shell's commands of one call of torch's `load`."""
+    if not any(job.source.endswith(DEVICE_SUFFIXES) for job in jobs):
+        return jobs
     width = ask({job.source: shlex.split(job.command[-1]) for job in jobs}, folder)
     return [width.applied_to(job) for job in jobs]
