@@ -130,23 +130,19 @@ def small() -> None:
 
 def torch_scatter() -> None:
     source = fetched_source("torch-scatter")
-    recipe = (CHECKOUT / "recipes/torch-scatter.toml").read_text()
-    Path("repaired.toml").write_text(
-        recipe.replace("[build]\n", '[build]\nshims = ["half-intrinsics"]\n')
-    )
-    repaired = ["repaired.toml", "--source", source]
+    scatter = ["torch-scatter", "--source", source]
     baseline = with_ninja(source)
     builds = [
-        show("torch-scatter, warm", build(warm_cache("scatter-warm"), *repaired), baseline),
-        show("torch-scatter, empty caches", build("scatter-empty", *repaired), baseline),
+        show("torch-scatter, warm", build(warm_cache("scatter-warm"), *scatter), baseline),
+        show("torch-scatter, empty caches", build("scatter-empty", *scatter), baseline),
     ]
     with open(f"{source}/csrc/cuda/scatter_cuda.cu", "a") as kernels:
         kernels.write(
             '\nstatic_assert(true, "an edit that ccache sees, and that changes no byte");\n'
         )
-    edited = build("scatter-warm", *repaired)
+    edited = build("scatter-warm", *scatter)
     builds.append(show("torch-scatter, one kernel file edited", edited, with_ninja(source)))
-    check_bytes(builds, build("fetched", *repaired, "--plain", "--jobs", "2"))
+    check_bytes(builds, build("fetched", *scatter, "--plain", "--jobs", "2"))
 
 
 def mmcv() -> None:

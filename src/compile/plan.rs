@@ -92,9 +92,11 @@ impl<'a> Planner<'a> {
     /// It uploads the CUDA layer, of which the toolkit is made.
     pub fn new(workspace: &'a Workspace, settings: Settings<'a>) -> Result<Self> {
         let mut base = plain_plan(workspace, &settings)?;
-        // It lies among the shims, and is named by its content as they are.
+        // It lies among the shims, and is named by its content as they are. With the launcher's
+        // stages in that name, no cache has an object that other stages made.
         let layer = data::cuda_layer();
-        let folder = format!("shims/cuda-layer-{}", &digest::key(&layer)[..8]);
+        let key = digest::key(&(&layer, data::LAUNCHER_KEY));
+        let folder = format!("shims/cuda-layer-{}", &key[..8]);
         workspace.sandbox.put_files(&data::under(&folder, layer))?;
         let folder = workspace.sandbox.path(&folder);
         let env = environment::set_up(workspace, &settings, &folder)?;

@@ -16,7 +16,8 @@ fn an_operator_that_is_compiled_at_run_time_is_repaired_once_and_gives_cudas_num
     let bench = Bench::with_emulator();
     bench.write("load_inline.py", include_str!("../programs/load_inline.py"));
     let expected = include_str!("../programs/load_inline.txt");
-    let first = run(&bench, &["--emulate"], "python load_inline.py").expect(0);
+    let flags = ["--emulate", "--route", "hip"];
+    let first = run(&bench, &flags, "python load_inline.py").expect(0);
     assert_eq!(first.stdout, expected);
     let notes: Vec<_> = first
         .stderr
@@ -30,7 +31,7 @@ fn an_operator_that_is_compiled_at_run_time_is_repaired_once_and_gives_cudas_num
     let before = objects();
     let ranks =
         "touch $TORCH_EXTENSIONS_DIR/row_ops/lock; seq 8 | xargs -P 8 -n 1 python load_inline.py";
-    let again = run(&bench, &["--emulate"], ranks).expect(0);
+    let again = run(&bench, &flags, ranks).expect(0);
     assert_eq!(again.stdout.replace('\n', ""), expected.trim().repeat(8));
     assert_eq!(
         (again.stderr.contains("compiled"), objects()),

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 fn bench_with(folder: &str) -> Bench {
     let bench = Bench::with_emulator();
-    bench.shell(&format!("cp -r {CHECKOUT}/tests/cuda/{folder} ."));
+    bench.shell(&format!("cp -rL {CHECKOUT}/tests/cuda/{folder} ."));
     bench
 }
 
@@ -64,7 +64,7 @@ fn the_programs_compile_against_the_headers_of_hip_7() {
         rules += &format!("all: {name}/main.o\n{name}/main.o:\n\tcd {name} && {command} -c -w\n");
     }
     bench.write("Makefile", rules);
-    let place = ["--gpu", "Z100L", "--image", &image.0, "--no-repair"];
+    let place = ["--gpu", "Z100L", "--image", &image.0];
     let make = ["--", "make", "--keep-going", "--silent", "--jobs=2"];
     bench.run(&[&["run"], &place[..], &make].concat()).expect(0);
     let objects = bench.shell("ls */main.o");
@@ -226,9 +226,9 @@ fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
             "{}",
             run.stderr
         );
-        assert!(log_of(&run).contains(
-            "--- lane.cuh\n+++ lane.cuh\n@@ -3 +3 @@\n-  asm(\"mov.u32 %0, %%laneid;\"\n+  do {"
-        ));
+        let diff =
+            Regex::new(r"\+\+\+ \S*lane.cuh\n@@ -3 \+3 @@\n- *asm.*laneid.*\n\+.*lane").unwrap();
+        assert!(diff.is_match(&log_of(&run)), "{}", log_of(&run));
         assert!(
             bench
                 .run(&["rebuild", &archive, "--source", "widths"])

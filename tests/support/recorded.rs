@@ -4,6 +4,7 @@ use super::{Bench, CHECKOUT};
 use std::fs::read_to_string;
 
 pub const IN_OPEN: [&str; 2] = ["--toolchain", "open"];
+const SHARED_HEADERS: [&str; 2] = ["case.h", "numbers.h"];
 /// The second has those that `doctor --self-test` runs.
 const FOLDERS: [&str; 2] = ["tests/cuda/programs", "recipes/sources/cuda-answers"];
 
@@ -67,8 +68,10 @@ impl Program {
     /// As `main.cu` in that folder.
     pub fn write_to(&self, folder: &str, bench: &Bench) {
         bench.write(&format!("{folder}/main.cu"), &self.source);
-        let shared = include_str!("../cuda/programs/case.h");
-        bench.write(&format!("{folder}/case.h"), shared);
+        for name in SHARED_HEADERS {
+            let text = read_to_string(format!("{CHECKOUT}/{}/{name}", FOLDERS[0])).unwrap();
+            bench.write(&format!("{folder}/{name}"), text);
+        }
     }
 
     /// As it was recorded.

@@ -139,7 +139,7 @@ impl Variant<'_> {
             ("#include <body.inl>", "--options-file options"),
             ("", "--pre-include parts/body.inl"),
         ]);
-        self.steps += "mkdir parts; mv main.cu parts/body.inl; mv case.h parts\n";
+        self.steps += "mkdir parts; mv main.cu parts/body.inl; mv *.h parts\n";
         self.steps += &format!("echo -Iparts >options; cat >main.cu <<'END'\n{include}\nEND\n");
         self.flags += &format!(" {flag}");
     }

@@ -46,8 +46,17 @@ impl Parsed {
     }
 }
 
+/// Line tables have whole paths, where the compiler's messages have short ones.
+fn with_short_path(stop: &Stop) -> Stop {
+    let mut stop = stop.clone();
+    if paths::is_within(&stop.at.file, &[paths::current_folder()]) {
+        stop.at.file = paths::relative(&stop.at.file, ".");
+    }
+    stop
+}
+
 fn stopped_by(stops: &[Stop]) -> Outcome {
-    let lines = BTreeSet::from_iter(stops).into_iter();
+    let lines = BTreeSet::from_iter(stops.iter().map(with_short_path)).into_iter();
     Outcome {
         status: 1,
         messages: lines.map(|stop| format!("{stop}\n")).collect(),
