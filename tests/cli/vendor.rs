@@ -126,9 +126,9 @@ fn a_hipify_that_renames_the_arch_reaches_neither_route() {
     };
     let for_cuda = "__CUDA_ARCH__ >= 700";
     assert!(has_the_store(build(for_cuda, "cuda")));
-    let for_both = format!("!defined(__CUDA_ARCH__) || {for_cuda}");
-    assert!(has_the_store(build(&for_both, "hip")));
-    build(for_cuda, "hip").refused(1, &["kernel.cu:5:", "__CUDA_ARCH__"]);
+    assert!(has_the_store(build(for_cuda, "hip")));
+    let overlooked = format!("{for_cuda} || defined(USE_ROCM) && 0");
+    build(&overlooked, "hip").refused(1, &["kernel.cu:5:", "__CUDA_ARCH__"]);
 }
 
 #[test]

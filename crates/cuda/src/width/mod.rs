@@ -28,6 +28,15 @@ pub fn is_hips_header(name: &[u8]) -> bool {
     signs::HIPS_HEADER.is_match(name)
 }
 
+/// Whether an extension's files test `__CUDA_ARCH__`, and none gives a thought to ROCm. Then nobody
+/// has meant that macro to be undefined.
+pub fn counts_on_cuda_arch(texts: &[Vec<u8>]) -> bool {
+    let names_arch = |text: &Vec<u8>| memchr::memmem::find(text, b"__CUDA_ARCH__").is_some();
+    let knows_hip =
+        |text: &Vec<u8>| signs::HIPS_MACRO.is_match(&without_comments_and_literals(text));
+    texts.iter().any(names_arch) && !texts.iter().any(knows_hip)
+}
+
 pub fn crosses_lanes(line: &[u8]) -> bool {
     signs::CROSSES_LANES.is_match(line)
 }

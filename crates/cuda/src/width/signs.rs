@@ -139,4 +139,8 @@ pub static OF_EITHER_WIDTH: Pattern =
 pub static PAIR_OF_HALVES: Pattern =
     LazyLock::new(|| any_of(&[r"half2(?:_raw)?\b", r"\.[xy]\s*=\s*__half_as_u?short\b"]));
 
+/// A macro by which a source could tell that it is compiled for ROCm.
+pub static HIPS_MACRO: Pattern =
+    LazyLock::new(|| any_of(&[r"\b(?:\w*_ROCM|ROCM_VERSION|HIP_VERSION|__HIP|__HCC|__AMD|__gfx)"]));
+
 pub static NAME: Pattern = LazyLock::new(|| any_of(&[r"\b[A-Za-z_]\w*"]));

@@ -21,6 +21,7 @@ const CAPABILITY: u32 = 900;
 /// nvcc could not read these.
 static OF_HIP: Lazy = Lazy::new("^(hip|hipcub|rocprim|ATen/hip|c10/hip)/|^(hip|roc)(blas|fft)");
 static OF_CUDA: Lazy = Lazy::new(r"^(cuda(_\w+)?\.h$|(cuda|cub|ATen/cuda|c10/cuda)/)");
+static DEFINES_ROCM: Lazy = Lazy::new("^-D(USE_ROCM|__HIP_PLATFORM_)");
 static STANDARD: Lazy = Lazy::new(r"^--?std=");
 static STANDARD_BEFORE_14: Lazy = Lazy::new(r"\+\+(98|03|0x|11)$");
 /// What nvcc accepts. CUDA code also reads one type as another, and some of its functions end
@@ -108,7 +109,9 @@ fn is_written_for_cuda(command: &CommandLine, env: &Env, plan: &Plan) -> Result<
     let names_cuda = named.iter().any(|it| OF_CUDA.matches(it));
     if !command.is_hip() {
         // That only puts the toolkit on its path.
-        return Ok(names_cuda && !names_hip);
+        let mut flags = command.flags().iter();
+        let is_for_rocm = flags.any(|flag| DEFINES_ROCM.matches(&flag.joined()));
+        return Ok(names_cuda && !names_hip && !is_for_rocm);
     }
     if is_cu && !names_hip || !is_cu && !names_cuda {
         return Ok(is_cu);

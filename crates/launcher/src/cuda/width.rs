@@ -17,6 +17,8 @@ use std::io::Read;
 
 /// cuda-layer/ported/hip/hip_fp16.h reads it.
 const KEEPS_HIPS_HALF: &str = "-DDCUFORGE_KEEPS_HIPS_HALF";
+/// cuda-layer/include/dcuforge/hip_route.h reads it.
+const DEFINES_CUDA_ARCH: &str = "-DDCUFORGE_DEFINES_CUDA_ARCH";
 
 /// What the hook adds to the extension's compiles.
 #[derive(Default, Serialize)]
@@ -172,6 +174,10 @@ pub fn answer(plan: &Plan) -> Result<Answer> {
             answer.env.insert(WIDTH_REASON.into(), reason);
         }
         Err(stop) => answer.stop = Some(stop.to_string()),
+    }
+    let texts: Result<Vec<_>> = sources.iter().map(Source::own_texts).collect();
+    if width::counts_on_cuda_arch(&texts?.concat()) {
+        answer.flags.push(DEFINES_CUDA_ARCH.into());
     }
     for (source, evidence) in sources.iter().zip(evidence) {
         if evidence.is_hip_source {

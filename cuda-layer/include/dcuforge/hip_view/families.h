@@ -16,3 +16,7 @@
 #if defined(DCUFORGE_PORTED) && DCUFORGE_WARP == 32
 #include <dcuforge/hip_view/properties.h>
 #endif
+
+#ifdef DCUFORGE_DEFINES_CUDA_ARCH
+#include <dcuforge/hip_view/arch.h>
+#endif
