@@ -8,7 +8,7 @@
 
 __global__ void warp_maximum(const float* values, int count, __half* total) {
   float most = threadIdx.x < count ? values[threadIdx.x] : -FLT_MAX;
-  for (int offset = 16; offset > 0; offset /= 2)
+  for (int offset = warpSize / 2; offset > 0; offset /= 2)
     most = fmaxf(most, __shfl_down_sync(0xffffffff, most, offset));
-  if (threadIdx.x % 32 == 0) atomicAdd(total, __float2half(most));
+  if (threadIdx.x % warpSize == 0) atomicAdd(total, __float2half(most));
 }
