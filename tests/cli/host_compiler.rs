@@ -137,6 +137,7 @@ torch.set_num_threads(3)\nassert (ops.threads(), ops.sum(), ops.wrong_loops()) =
     bench.shell("sed -i 's/\"-s\"/\"-fopenmp\"/' tiny/setup.py");
     bench.recipe(
         "[build]\n\
+         route = 'hip'\n\
          env.TINY_CXX = '-fopenmp -DAT_PARALLEL_OPENMP'\n\
          env.TINY_NVCC = '-fopenmp'\n\
          [test]\n\

@@ -186,7 +186,11 @@ fn it_tells_whether_a_wheel_suits_a_card_and_the_build_reports_its_problems() {
     let build = bench
         .build(
             "tiny",
-            &["--env", "TINY_NVCC=--gpu-max-threads-per-block=256"],
+            &[
+                "--env",
+                "TINY_NVCC=--gpu-max-threads-per-block=256",
+                "--route=hip",
+            ],
         )
         .expect(0);
     let warnings: Vec<_> = build.report()["warnings"]

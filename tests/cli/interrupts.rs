@@ -8,7 +8,7 @@ use std::process::{Child, Stdio};
 /// Compiles for as long as anyone waits, so a client that did not stop it would never exit.
 const ENDLESS: &str = "constexpr long spin() { long n = 0; for (;;) n += n >= 0; }\n\
     static_assert(spin() > 0, \"\");\n";
-const NO_LIMIT: &str = "TINY_NVCC=-fconstexpr-steps=2147483647";
+const NO_LIMIT: &str = "TINY_NVCC=-Xcompiler=-fconstexpr-steps=2147483647";
 
 fn in_mid_compile(bench: &Bench) -> Child {
     bench.extension(&[("kernel.cu", ENDLESS)]);

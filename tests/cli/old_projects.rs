@@ -9,12 +9,9 @@ fn an_error_names_the_users_own_file_and_line() {
         "tiny/cuda/sum.cuh",
         "#pragma once\n__global__ void sum(float* x) {\n  *x = mistyped;\n}\n",
     );
-    // The CUDA layer compiles a copy of the second.
-    for value in ["1", "warpSize"] {
-        let source =
-            format!("#include \"cuda/sum.cuh\"\n__global__ void set(int* x) {{ *x = {value}; }}\n");
-        bench.extension(&[("kernel.cu", &source)]);
-        let run = bench.build("tiny", &[]).refused(
+    bench.extension(&[("kernel.cu", "#include \"cuda/sum.cuh\"\n")]);
+    for route in ["cuda", "hip"] {
+        let run = bench.build("tiny", &["--route", route]).refused(
             1,
             &["cuda/sum.cuh:3:8: error: use of undeclared identifier"],
         );

@@ -221,7 +221,7 @@ fn a_failure_ends_the_compiles_that_come_after_it() {
             "-v",
             "-j2",
             "--env",
-            "TINY_NVCC=-fconstexpr-steps=2147483647",
+            "TINY_NVCC=-Xcompiler=-fconstexpr-steps=2147483647",
             "--timeout=5m",
         ],
     );

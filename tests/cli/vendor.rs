@@ -42,7 +42,11 @@ fn a_low_launch_bound_is_raised_and_locked_unless_the_project_has_its_own() {
         .build(
             &bench,
             "tiny",
-            &["--env", "TINY_NVCC=--gpu-max-threads-per-block=512"],
+            &[
+                "--env",
+                "TINY_NVCC=--gpu-max-threads-per-block=512",
+                "--route=hip",
+            ],
         )
         .expect(0);
     assert_eq!(launch_bound(&bench, &own), 512);
@@ -88,7 +92,7 @@ fn a_low_launch_bound_is_raised_and_locked_unless_the_project_has_its_own() {
 fn a_torch_that_rewrites_nvccs_flags_does_not_get_them() {
     let bench = Bench::new();
     let image = Derived::with_quirks(&bench, "flags", &["rewritten-flags"], "");
-    bench.extension(&[(
+    bench.ported_extension(&[(
         "kernel.cu",
         &format!("static_assert(ONE + TWO == 3, \"\");\n{KERNEL}"),
     )]);

@@ -61,7 +61,7 @@ fn a_wheel_with_no_gpu_code_is_a_failure() {
 #[test]
 fn code_for_another_card_is_a_failure_until_it_is_repaired() {
     let bench = Bench::new();
-    bench.extension(&[("kernel.cu", KERNEL)]);
+    bench.ported_extension(&[("kernel.cu", KERNEL)]);
     let own_target = ["--env", "TINY_NVCC=--offload-arch=gfx908"];
     bench
         .build("tiny", &[&own_target[..], &["--no-repair"]].concat())

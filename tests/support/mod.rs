@@ -170,6 +170,13 @@ impl Bench {
             .for_each(|(name, text)| self.write(&format!("tiny/{name}"), text));
     }
 
+    /// As `extension`, with a branch for ROCm. So it takes the HIP route.
+    pub fn ported_extension(&self, files: &[(&str, &str)]) {
+        self.extension(files);
+        let branch = "import torch\nIS_ROCM = bool(torch.version.hip)\n";
+        self.write("tiny/setup.py", [branch, include_str!("setup.py")].concat());
+    }
+
     /// Writes `tiny.toml`, a recipe for `tiny` that goes on with `rest`.
     pub fn recipe(&self, rest: &str) {
         self.write(

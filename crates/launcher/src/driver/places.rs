@@ -65,10 +65,8 @@ pub fn as_users(texts: &[String]) -> Result<Vec<String>> {
                 return Ok(paths::relative(&original, &tree) + &rest);
             }
         }
-        Ok(text
-            .strip_prefix(&format!("{tree}/"))
-            .unwrap_or(text)
-            .into())
+        let in_tree = text.strip_prefix(&format!("{tree}/"));
+        Ok(in_tree.or(text.strip_prefix("./")).unwrap_or(text).into())
     };
     texts.iter().map(as_users).collect()
 }
