@@ -203,6 +203,7 @@ fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
         "widths:\n\tcp tell.in tell.cu\n\thipcc main.cu tell.cu -o widths\n",
     );
 
+    let diff = Regex::new(r"\+\+\+ \S*lane.cuh\n@@ -3 \+3 @@\n- *asm.*laneid.*\n\+.*lane").unwrap();
     for (flags, width, printed) in [(&[][..], 32, "8 32\n"), (&["--lanes", "64"], 64, "8 64\n")] {
         let run = bench.build("widths", flags).expect(0);
         let archive = run.wheel().display().to_string();
@@ -226,8 +227,6 @@ fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
             "{}",
             run.stderr
         );
-        let diff =
-            Regex::new(r"\+\+\+ \S*lane.cuh\n@@ -3 \+3 @@\n- *asm.*laneid.*\n\+.*lane").unwrap();
         assert!(diff.is_match(&log_of(&run)), "{}", log_of(&run));
         assert!(
             bench

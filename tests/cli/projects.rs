@@ -141,7 +141,7 @@ else: extensions = []";
     assert_eq!(
         run.fixes(),
         [
-            "set DCUFORGE_CUDA_VERSION=11.8",
+            "set DCUFORGE_CUDA_VERSION=12.4",
             "set FORCE_CUDA=1",
             "set TINY_WITH_OPS=TRUE"
         ]
