@@ -178,7 +178,7 @@ fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
     let header = concat!(
         "__device__ inline unsigned lane() {\n",
         "  unsigned id;\n",
-        "  asm(\"mov.u32 %0, %%laneid;\"\n",
+        "  asm(\"mov.u32 %0, %%tid.x;\"\n",
         "      : \"=r\"(id));\n",
         "  return id;\n",
         "}\n",
@@ -203,8 +203,11 @@ fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
         "widths:\n\tcp tell.in tell.cu\n\thipcc main.cu tell.cu -o widths\n",
     );
 
-    let diff = Regex::new(r"\+\+\+ \S*lane.cuh\n@@ -3 \+3 @@\n- *asm.*laneid.*\n\+.*lane").unwrap();
-    for (flags, width, printed) in [(&[][..], 32, "8 32\n"), (&["--lanes", "64"], 64, "8 64\n")] {
+    let diff = Regex::new(r"\+\+\+ \S*lane.cuh\n@@ -3 \+3 @@\n- *asm.*tid.x.*\n\+ *do ").unwrap();
+    for (flags, width, printed) in [
+        (&[][..], 32, "40 32\n"),
+        (&["--lanes", "64"], 64, "40 64\n"),
+    ] {
         let run = bench.build("widths", flags).expect(0);
         let archive = run.wheel().display().to_string();
         assert_eq!(bench.emulate(&archive, &[]).expect(0).stdout, printed);
@@ -236,6 +239,9 @@ fn a_makefiles_sources_are_translated_shown_locked_and_rebuilt() {
                 .contains("identical")
         );
     }
+    bench.shell("sed -i s/tid.x/laneid/ widths/lane.cuh");
+    let wide = bench.build("widths", &["--lanes", "64"]);
+    wide.refused(1, &["lane.cuh:3:", "%laneid is for warps of 32 lanes"]);
 }
 
 #[test]
