@@ -8,7 +8,7 @@ const USES_CUDA_HEADER: &str = include_str!("../../header-shims/cuda-runtime-hea
 #[test]
 fn a_repaired_build_has_the_bytes_of_a_clean_one_and_is_remembered() {
     let bench = Bench::new();
-    bench.ported_extension(&[("kernel.cu", USES_THRUST), ("plain.cu", KERNEL)]);
+    bench.extension(&[("kernel.cu", USES_THRUST), ("plain.cu", KERNEL)]);
     let repaired = bench.build("tiny", &FACADE).expect(0);
     assert_eq!(repaired.kinds(), ["vector-type-redefinition"]);
     assert_eq!(repaired.fixes(), ["shim rocm-thrust"]);
@@ -36,7 +36,7 @@ fn a_repaired_build_has_the_bytes_of_a_clean_one_and_is_remembered() {
 #[test]
 fn a_cuda_header_in_the_source_itself_is_repaired() {
     let bench = Bench::new();
-    bench.ported_extension(&[("kernel.cu", USES_CUDA_HEADER)]);
+    bench.extension(&[("kernel.cu", USES_CUDA_HEADER)]);
     let run = bench.build("tiny", &FACADE).expect(0);
     assert_eq!(
         run.kinds(),
@@ -52,7 +52,7 @@ fn a_cuda_header_in_the_source_itself_is_repaired() {
 #[test]
 fn a_facade_named_by_a_flag_is_hidden() {
     let bench = Bench::new();
-    bench.ported_extension(&[("kernel.cu", USES_THRUST)]);
+    bench.extension(&[("kernel.cu", USES_THRUST)]);
     let run = bench
         .build("tiny", &["--env", "TINY_NVCC=-I /opt/dtk/cuda/include"])
         .expect(0);
@@ -62,9 +62,8 @@ fn a_facade_named_by_a_flag_is_hidden() {
 #[test]
 fn a_fix_that_compiles_with_a_facade_header_is_not_accepted() {
     let bench = Bench::new();
-    let quiet_use =
-        "#if __has_include(<sm_20_atomic_functions.h>)\n#include <math_constants.h>\n#endif\n";
-    bench.ported_extension(&[("a.cu", USES_THRUST), ("b.cu", quiet_use)]);
+    let quiet_use = "#if __has_include(<sm_20_atomic_functions.h>)\n#include <nv/target>\n#endif\n";
+    bench.extension(&[("a.cu", USES_THRUST), ("b.cu", quiet_use)]);
     let run = bench.build("tiny", &FACADE).expect(0);
     assert_eq!(run.fixes(), ["shim rocm-thrust", "hide the CUDA facade"]);
     assert!(
@@ -94,7 +93,7 @@ fn a_source_bug_stops_at_once() {
 #[test]
 fn the_limit_on_attempts_holds() {
     let bench = Bench::new();
-    bench.ported_extension(&[("kernel.cu", USES_THRUST)]);
+    bench.extension(&[("kernel.cu", USES_THRUST)]);
     let run = bench
         .build("tiny", &[&FACADE[..], &["--max-attempts", "1"]].concat())
         .refused(1, &["limit of attempts"]);
@@ -113,7 +112,7 @@ fn a_file_that_another_files_fix_has_mended_gets_none_of_its_own() {
     );
     // The second must fail sooner, since the first's failure would end it.
     let first = format!("#include <regex>\n{KERNEL}float most = FLT_MAX;\n");
-    bench.ported_extension(&[
+    bench.extension(&[
         ("a.cu", &first),
         ("b.cpp", "int version() { return cudaLabVersion(); }\n"),
     ]);

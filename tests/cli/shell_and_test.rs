@@ -11,8 +11,7 @@ fn a_shell_has_the_failed_builds_fixes_its_command_and_the_devices() {
         ("b.cu", "int broken = lenght;\n"),
     ]);
     bench.build("tiny", &["--jobs", "1"]).expect(1);
-    let script =
-        "test -c /dev/kfd; hipcc --offload-arch=gfx906 -c a.hip; echo $DCUFORGE_FAILED_COMMAND
+    let script = "test -c /dev/kfd; nvcc -c a.cu; echo $DCUFORGE_FAILED_COMMAND
         dcuforge-failed || echo 'int mended;' > b.cu; dcuforge-failed; exit 7";
     let run = bench
         .run(
