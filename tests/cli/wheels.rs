@@ -107,7 +107,7 @@ fn the_pool_takes_device_files_first_and_gives_each_extension_its_own_objects() 
     assert_eq!(
         compiles,
         [
-            "[1/3] compiling kernel.hip",
+            "[1/3] compiling kernel.cu",
             "[2/3] compiling shared.cpp",
             "[3/3] compiling shared.cpp"
         ]

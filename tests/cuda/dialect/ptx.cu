@@ -8,36 +8,31 @@
     CHECK(result == unsigned(expected));               \
   }
 
-__device__ void scalar_video(){
-    GIVES(-2, "vmin.s32.s32.s32.min %0, %1, %2, %3;", 5, -2, 9)
-        GIVES(9, "vadd.s32.s32.s32.max %0, %1, %2, %3;", 5, -2, 9)
-            GIVES(0x11ff3344, "vsub.s32.s32.s32 %0.b2, %1, %2, %3;", 1, 2, 0x11223344)
-                GIVES(0x7fff3344, "vadd.s32.s32.s32.sat %0.h1, %1, %2, %3;", 40000, 2, 0x11223344)
-                    GIVES(25, "vshl.u32.u32.u32.clamp.add %0, %1, %2, %3;", 3, 3, 1)
-                        GIVES(1, "vshr.u32.u32.u32.clamp.add %0, %1, %2, %3;", -1, 33, 1)
-                            GIVES(-4, "vshr.s32.s32.u32.wrap %0, %1, %2;", -8, 33, 0)
-                                GIVES(11, "vset.s32.u32.lt.add %0, %1, %2, %3;", -1, -1, 10)
-                                    GIVES(54, "vmad.u32.u32.u32 %0, %1.b0, %2, %3;", 0x105, 9, 9)
-                                        GIVES(-5, "vmad.s32.u32.u32 %0, -%1, %2, %3;", 2, 3, 1)
-                                            GIVES(5, "vmad.s32.u32.u32 %0, %1, %2, -%3;", 2, 3, 1)
-                                                GIVES(0x2000001,
-                                                      "vmad.u32.u32.u32.po.shr7 %0, %1, %2, %3;",
-                                                      0x10000, 0x10000, 127)}
+__device__ void scalar_video() {
+  GIVES(-2, "vmin.s32.s32.s32.min %0, %1, %2, %3;", 5, -2, 9)
+  GIVES(9, "vadd.s32.s32.s32.max %0, %1, %2, %3;", 5, -2, 9)
+  GIVES(0x11ff3344, "vsub.s32.s32.s32 %0.b2, %1, %2, %3;", 1, 2, 0x11223344)
+  GIVES(25, "vshl.u32.u32.u32.clamp.add %0, %1, %2, %3;", 3, 3, 1)
+  GIVES(1, "vshr.u32.u32.u32.clamp.add %0, %1, %2, %3;", -1, 33, 1)
+  GIVES(-4, "vshr.s32.s32.u32.wrap %0, %1, %2;", -8, 33, 0)
+  GIVES(11, "vset.s32.u32.lt.add %0, %1, %2, %3;", -1, -1, 10)
+  GIVES(54, "vmad.u32.u32.u32 %0, %1.b0, %2, %3;", 0x105, 9, 9)
+  GIVES(-5, "vmad.s32.u32.u32 %0, -%1, %2, %3;", 2, 3, 1)
+  GIVES(5, "vmad.s32.u32.u32 %0, %1, %2, -%3;", 2, 3, 1)
+  GIVES(0x2000001, "vmad.u32.u32.u32.po.shr7 %0, %1, %2, %3;", 0x10000, 0x10000, 127)
+}
 
-__device__ void parallel_video(){
-    GIVES(0x02ff0003, "vavrg4.u32.u32.u32 %0, %1, %2, %3;", 0x01ff0002, 0x02ff0004, 0)
-        GIVES(0xfffe0002, "vavrg2.s32.s32.s32 %0, %1, %2, %3;", 0xffff0001, 0xfffe0002, 0)
-            GIVES(0x01000001, "vset4.u32.u32.eq %0, %1, %2, %3;", 0x01020304, 0x01000004, 0)
-                GIVES(8, "vset2.s32.s32.lt.add %0, %1, %2, %3;", 0xffff0005, 0x00000001, 7)
-                    GIVES(0xaa32cc14, "vadd4.u32.u32.u32 %0.b20, %1.b0123, %2, %3;", 0x04030201,
-                          0x40303010, 0xaabbccdd)
-                        GIVES(0x00020002, "vsub2.u32.u32.u32 %0, %1.h32, %2.h10, %3;", 0x00010002,
-                              0x00030004, 0)}
+__device__ void parallel_video() {
+  GIVES(0x02ff0003, "vavrg4.u32.u32.u32 %0, %1, %2, %3;", 0x01ff0002, 0x02ff0004, 0)
+  GIVES(0xfffe0002, "vavrg2.s32.s32.s32 %0, %1, %2, %3;", 0xffff0001, 0xfffe0002, 0)
+  GIVES(0x01000001, "vset4.u32.u32.eq %0, %1, %2, %3;", 0x01020304, 0x01000004, 0)
+  GIVES(8, "vset2.s32.s32.lt.add %0, %1, %2, %3;", 0xffff0005, 0x00000001, 7)
+  GIVES(0xaa32cc14, "vadd4.u32.u32.u32 %0.b20, %1.b0123, %2, %3;", 0x04030201, 0x40303010,
+        0xaabbccdd)
+  GIVES(0x00020002, "vsub2.u32.u32.u32 %0, %1.h32, %2.h10, %3;", 0x00010002, 0x00030004, 0)
+}
 
-__constant__ unsigned table[2] = {
-  4,
-  6
-};
+__constant__ unsigned table[2] = {4, 6};
 
 __device__ void others() {
   GIVES(0x7fffffff, "mad24.hi.sat.s32 %0, %1, %2, %3;", 0x10000, 0x10000, 0x7fffff00)

@@ -8,3 +8,7 @@ __global__ void newer_cards(unsigned* x) {
   asm("add.u32.twice %0, %0, 1;" : "+r"(*x));                    // stops: has no translation
   asm("mov.u32 %0, %%smid;" : "=r"(*x));                         // stops: %smid has no translation
 }
+
+__global__ void merges(int* out) {
+  asm("vadd.s32.s32.s32.sat %0.h1, %0, %0, %0;" : "+r"(*out));  // stops: has no translation
+}

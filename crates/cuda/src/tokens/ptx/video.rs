@@ -158,13 +158,13 @@ pub fn scalar(instruction: &mut Instruction, registers: &Registers) -> Result<St
         "vshl" => saturates || matches!(second, Some("min" | "max")),
         _ => false,
     };
-    if is_unsure || saturates && second.is_some() {
+    let result = Selected::of(&result);
+    // Nor does it saturate to the part of a word that is merged, as the text says.
+    let merges = result.bits < 32;
+    if is_unsure || saturates && (second.is_some() || merges) {
         return Err(instruction.unknown());
     }
-    let (result, left) = (
-        Selected::of(&result),
-        read_part(instruction, registers, &left, left_type)?,
-    );
+    let left = read_part(instruction, registers, &left, left_type)?;
     let mut value = operation(
         &left,
         &read_part(instruction, registers, &right, right_type)?,
