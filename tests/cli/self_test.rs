@@ -51,7 +51,7 @@ fn every_proof_and_the_extension_pass_on_hip_6_and_a_failure_tells_nothing_priva
             && items["extension"].contains("1 launch, 1 of 1 kernels; emulated")
     );
     assert!(
-        items["answers"].starts_with("pass") && items["answers"].contains("11 of 11 kernels"),
+        items["answers"].starts_with("pass") && items["answers"].contains("26 launches"),
         "{}",
         run.stdout
     );

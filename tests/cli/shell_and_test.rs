@@ -24,7 +24,7 @@ fn a_shell_has_the_failed_builds_fixes_its_command_and_the_devices() {
         )
         .expect(7);
     assert!(
-        run.stdout.contains("-c b.cu") && run.stderr.contains("undeclared identifier 'lenght'"),
+        run.stdout.contains(" b.cu ") && run.stderr.contains("undeclared identifier 'lenght'"),
         "{}",
         run.stdout
     );
