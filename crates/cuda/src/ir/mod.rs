@@ -9,6 +9,7 @@ mod divergence;
 mod edits;
 mod flow;
 mod graph;
+mod hashes;
 mod joins;
 mod marks;
 mod meetings;
@@ -40,6 +41,7 @@ const BEFORE_OPTIMIZER: &[Pass] = &[
     survey::find_empty_kernels,
     shifts::clamp,
     casts::saturate,
+    hashes::let_wrap,
     printing::count_arguments,
     constants::refuse_poison,
     refusals::keep_apart,
