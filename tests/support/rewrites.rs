@@ -114,6 +114,13 @@ impl Variant<'_> {
     }
 
     fn macros(&mut self) {
+        // A macro that quotes its argument would print the new spelling.
+        if Regex::new(r"#define .*[ (]#\w")
+            .unwrap()
+            .is_match(&self.text)
+        {
+            return;
+        }
         self.head += "#define LAB_JOIN(left, right) left##right\n#define LAB_X(index) index.x\n";
         self.replace_some(BUILT_IN, |it| format!("LAB_X({})", &it[1]));
         let names = format!(r"{OF_WARP}|\b(warpSize|asm|__syncthreads|atomicAdd|cudaMalloc)\b");
