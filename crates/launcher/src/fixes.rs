@@ -8,7 +8,7 @@ use anyhow::Result;
 use protocol::{CUDA_FLAG, Compiler, Env, FlagChange, INCLUDE_VARIABLES, Plan, TOOLKIT};
 
 /// With one of these, the compiler stops before the link.
-const NOT_LINKING: [&str; 6] = ["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
+pub const NOT_LINKING: [&str; 6] = ["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
 
 fn without_include_folders(args: &[String], hidden: &[String]) -> Vec<String> {
     let mut kept = Vec::new();

@@ -64,9 +64,9 @@ pub fn number_after(prefix: &str, command: &CommandLine) -> Option<u32> {
 }
 
 fn is_toolkits(flag: &Flag, layer: &CudaLayer) -> bool {
-    let headers = paths::real(&format!("{}/include", layer.folder));
+    let headers = || paths::real(&format!("{}/include", layer.folder));
     let folder = flag.include_folder();
-    folder.is_some_and(|it| paths::real(it) == headers)
+    folder.is_some_and(|it| paths::real(it) == headers())
 }
 
 /// The other headers that the preprocessor comes to, with HIP's macros and the project's files.

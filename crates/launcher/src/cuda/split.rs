@@ -3,23 +3,14 @@
 
 use super::dialect::Dialect;
 use crate::command_line::{CommandLine, Flag, words_of};
+use crate::fixes::NOT_LINKING;
 use crate::patterns::Lazy;
 use crate::{digest, paths, work};
 use anyhow::Result;
 use protocol::{Env, Plan};
 
 static FOR_LINKER: Lazy = Lazy::new("^(-o|-[lL].*|-Wl,.*|-Xlinker|-shared|--hip-link|[^-].*)$");
-const NOT_LINKING: [&str; 9] = [
-    "-c",
-    "-S",
-    "-E",
-    "-M",
-    "-MM",
-    "-fsyntax-only",
-    "--genco",
-    "--cuda-device-only",
-    "--offload-device-only",
-];
+const FOR_DEVICE_ALONE: [&str; 3] = ["--genco", "--cuda-device-only", "--offload-device-only"];
 
 fn with_source_alone(command: &CommandLine, source: &str) -> CommandLine {
     let flags = command.flags().iter();
@@ -69,7 +60,8 @@ pub fn one_call_per_source(
     env: &Env,
     plan: &Plan,
 ) -> Result<Vec<CommandLine>> {
-    let (sources, links) = (command.sources(), !command.has_any(&NOT_LINKING));
+    let sources = command.sources();
+    let links = !command.has_any(&NOT_LINKING) && !command.has_any(&FOR_DEVICE_ALONE);
     if !command.is_hip() || sources.len() == 1 && !links {
         return Ok(vec![command.clone()]);
     }

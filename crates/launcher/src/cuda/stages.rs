@@ -180,7 +180,9 @@ impl Stages<'_> {
             return Ok(direct);
         }
         let mut text = stage.tokens_in(output.stdout)?;
-        let (mut latest, mut has_dropped_hints) = (None::<Parsed>, !output.status.success());
+        // Even unchanged, the tokens may compile, or give a pass the messages that it needs.
+        let is_worth_a_try = !output.status.success() || tokens::may_mend(&direct.outcome.messages);
+        let mut latest = None::<Parsed>;
         for _ in 0..MAX_TRIES {
             let options = tokens::Options {
                 is_users: &|file| self.is_users(file),
@@ -193,11 +195,9 @@ impl Stages<'_> {
                 let (outcome, module) = (stopped_by(&translation.stops), None);
                 return Ok(Parsed { outcome, module });
             }
-            let may_be_mended = tokens::may_mend(&direct.outcome.messages);
-            let is_worth_a_try = latest.is_none() && (may_be_mended || has_dropped_hints);
             match translation.text {
                 Some(translated) => text = translated,
-                None if is_worth_a_try => has_dropped_hints = false,
+                None if is_worth_a_try && latest.is_none() => {}
                 None => break,
             }
             // Each target has the same statements.
