@@ -1,4 +1,4 @@
-//! The marks of `dcuforge/cuda/branches.h`, and the block's barrier.
+//! The marks of `dcuforge/cuda/marks.h`, and the block's barrier.
 //!
 //! A mark passes the optimizer as an `asm` statement, which is never merged with another. A call of
 //! an unknown function would make the kernel ask for every hidden argument.

@@ -4,7 +4,7 @@
 #include <dcuforge/cuda/built_in_variables.h>
 // These build on HIP's runtime, which that has read.
 #include <dcuforge/cuda/atomics.h>
-#include <dcuforge/cuda/branches.h>
+#include <dcuforge/cuda/barriers.h>
 #include <dcuforge/cuda/extremes.h>
 #include <dcuforge/cuda/floats.h>
 #include <dcuforge/cuda/host_maths.h>

@@ -6,9 +6,8 @@
 // A group's lanes share out the row or column by words, and the result by pairs of columns.
 #pragma once
 #include <dcuforge/cuda/arithmetic.h>
-#include <dcuforge/cuda/branches.h>
 #include <dcuforge/cuda/integers.h>
-#include <dcuforge/cuda/lanes.h>
+#include <dcuforge/cuda/collectives.h>
 
 namespace dcuforge::layer {
 
@@ -51,6 +50,7 @@ template <int Rows, int Columns, int Steps, class Operand, class Sum, class Dot>
 DCUFORGE_DEVICE void multiply_matrices(Sum* sums, const Operand* left, const Operand* right,
                                        Dot dot, bool saturates = false) {
   dcuforge_uses_matrices();
+  meet(Collective::aligned);
   const unsigned own_group = lane() & 28, first_column_group = (lane() & 3) * 8;
   constexpr bool is_integer = std::is_integral<Sum>::value;
   Sum added[Rows * Columns * 2];

@@ -2,8 +2,7 @@
 // HIP's own have other names in HIP's view, so its libraries keep their 64 lanes.
 #pragma once
 #pragma GCC system_header
-#include <dcuforge/cuda/branches.h>
-#include <dcuforge/cuda/lanes.h>
+#include <dcuforge/cuda/collectives.h>
 
 #if DCUFORGE_WARP != 64
 static constexpr int warpSize = 32;
@@ -20,15 +19,15 @@ using Moved =
 #define DCUFORGE_SHUFFLE(name, Operand, way)                                                \
   template <class Value, class Result = dcuforge::layer::Moved<Value>>                      \
   DCUFORGE_DEVICE Result name(Value value, Operand operand, int width = 32) {               \
-    return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, \
-                                             width);                                        \
+    using namespace dcuforge::layer;                                                        \
+    meet(Collective::unmasked);                                                             \
+    return from_wave_lane<Result>(value, source_within(width, Collective::way, operand));   \
   }                                                                                         \
   template <class Value, class Result = dcuforge::layer::Moved<Value>>                      \
   DCUFORGE_DEVICE Result name##_sync(unsigned mask, Value value, Operand operand,           \
                                      int width = 32) {                                      \
-    dcuforge::layer::meet(dcuforge::layer::Collective::way, mask);                          \
-    return dcuforge::layer::shuffled<Result>(dcuforge::layer::Shuffle::way, value, operand, \
-                                             width);                                        \
+    return dcuforge::layer::shuffled<Result>(dcuforge::layer::Collective::way, mask, value, \
+                                             operand, width);                               \
   }
 DCUFORGE_SHUFFLE(__shfl, int, idx)
 DCUFORGE_SHUFFLE(__shfl_up, unsigned, up)
@@ -36,43 +35,38 @@ DCUFORGE_SHUFFLE(__shfl_down, unsigned, down)
 DCUFORGE_SHUFFLE(__shfl_xor, int, bfly)
 #undef DCUFORGE_SHUFFLE
 
-DCUFORGE_DEVICE unsigned __ballot(int holds) { return dcuforge::layer::ballot(holds); }
+DCUFORGE_DEVICE unsigned __ballot(int holds) { return dcuforge::layer::unmasked_vote(holds); }
 DCUFORGE_DEVICE int __any(int holds) { return __ballot(holds) != 0; }
 DCUFORGE_DEVICE int __all(int holds) { return __ballot(!holds) == 0; }
 DCUFORGE_DEVICE unsigned __ballot_sync(unsigned mask, int holds) {
-  dcuforge::layer::meet(dcuforge::layer::Collective::vote, mask);
-  return __ballot(holds) & mask;
+  return dcuforge::layer::voted(mask, holds);
 }
 DCUFORGE_DEVICE int __any_sync(unsigned mask, int holds) { return __ballot_sync(mask, holds) != 0; }
 DCUFORGE_DEVICE int __all_sync(unsigned mask, int holds) {
   return __ballot_sync(mask, !holds) == 0;
 }
 DCUFORGE_DEVICE int __uni_sync(unsigned mask, int holds) {
-  const unsigned holding = __ballot_sync(mask, holds);
-  return holding == 0 || holding == (mask & dcuforge::layer::active_lanes());
+  return dcuforge::layer::is_unanimous(mask, holds);
 }
 DCUFORGE_DEVICE unsigned __activemask() { return dcuforge::layer::active_lanes(); }
 DCUFORGE_DEVICE void __syncwarp(unsigned mask = dcuforge::layer::all_lanes) {
-  dcuforge::layer::meet(dcuforge::layer::Collective::sync, mask);
-  dcuforge::layer::sync_lanes();
+  dcuforge::layer::sync_lanes(mask);
 }
 
 template <class Value>
 DCUFORGE_DEVICE unsigned __match_any_sync(unsigned mask, Value value) {
-  dcuforge::layer::meet(dcuforge::layer::Collective::match, mask);
   return dcuforge::layer::lanes_matching<dcuforge::layer::Moved<Value>>(mask, value);
 }
 
 template <class Value>
 DCUFORGE_DEVICE unsigned __match_all_sync(unsigned mask, Value value, int* all_match) {
-  dcuforge::layer::meet(dcuforge::layer::Collective::match, mask);
-  *all_match = dcuforge::layer::all_match<dcuforge::layer::Moved<Value>>(mask, value);
-  return *all_match ? mask & __activemask() : 0;
+  const unsigned lanes = dcuforge::layer::all_matching<dcuforge::layer::Moved<Value>>(mask, value);
+  *all_match = lanes != 0;
+  return lanes;
 }
 
 #define DCUFORGE_REDUCTION(name, Integer, result)                                            \
   DCUFORGE_DEVICE Integer __reduce_##name##_sync(unsigned mask, Integer value) {             \
-    dcuforge::layer::meet(dcuforge::layer::Collective::reduce, mask);                        \
     return dcuforge::layer::reduced(mask, value,                                             \
                                     [](Integer x, Integer y) -> Integer { return result; }); \
   }

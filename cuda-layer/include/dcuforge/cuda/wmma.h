@@ -121,7 +121,7 @@ DCUFORGE_DEVICE void load_matrix_sync(DCUFORGE_FRAGMENT& target,
                                       layout_t layout = std::is_same<Layout, row_major>::value
                                                             ? mem_row_major
                                                             : mem_col_major) {
-  details::sync_lanes();
+  details::sync_lanes(details::all_lanes, details::Collective::aligned);
 #pragma unroll
   for (int at = 0; at < target.num_elements; ++at)
     target.x[at] = source[target.offset_of(at, stride, layout == mem_row_major)];
@@ -134,7 +134,7 @@ DCUFORGE_DEVICE void store_matrix_sync(typename DCUFORGE_FRAGMENT::element_type*
 #pragma unroll
   for (int at = 0; at < source.num_elements; ++at)
     target[source.offset_of(at, stride, layout == mem_row_major)] = source.x[at];
-  details::sync_lanes();
+  details::sync_lanes(details::all_lanes, details::Collective::aligned);
 }
 
 #undef DCUFORGE_FRAGMENT

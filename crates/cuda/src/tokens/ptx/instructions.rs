@@ -100,9 +100,8 @@ pub fn translated(instruction: &mut Instruction, registers: &Registers) -> Resul
     if OF_WARPS.contains(&root) {
         registers.require_32_lanes(&instruction.opcode)?;
     }
-    let meeting = warps::meeting(instruction, registers)?;
     if let Some(row) = table::row_for(instruction) {
-        return Ok(meeting + &row.translate(instruction, registers)?);
+        return row.translate(instruction, registers);
     }
     let handler = match HANDLERS.iter().find(|(roots, _)| roots.contains(&root)) {
         Some((_, handler)) => *handler,
@@ -115,7 +114,7 @@ pub fn translated(instruction: &mut Instruction, registers: &Registers) -> Resul
     let line = handler(instruction, registers)?;
     match instruction.modifiers.first() {
         Some(modifier) => Err(instruction.refusal(&format!("has no translation with .{modifier}"))),
-        None => Ok(meeting + &line),
+        None => Ok(line),
     }
 }
 

@@ -7,36 +7,25 @@ use super::types::{PRED, U32};
 
 const WAYS: [&str; 4] = ["up", "down", "bfly", "idx"];
 
-/// Tells the IR stage which lanes a collective waits for. Its mask is the last operand.
-pub fn meeting(instruction: &Instruction, registers: &Registers) -> Result<String> {
-    let kind = match instruction.root.as_str() {
-        "shfl" => WAYS.into_iter().find(|it| instruction.has(it)),
-        "vote" | "elect" => Some("vote"),
-        "match" => Some("match"),
-        "redux" => Some("reduce"),
-        "bar" if instruction.has("warp") => Some("sync"),
-        _ => None,
-    };
-    match (kind, instruction.operands.last()) {
-        (Some(kind), Some(mask)) if instruction.has("sync") => Ok(format!(
-            "ptx::meet(ptx::Collective::{kind}, {}); ",
-            registers.read(mask, U32)?
-        )),
-        _ => Ok(String::new()),
-    }
-}
-
 pub fn shuffle(instruction: &mut Instruction, registers: &Registers) -> Result<String> {
     instruction.take("sync");
     let way = instruction.take_any(&WAYS);
     let way = way.ok_or_else(|| instruction.unknown())?;
-    let ([results, value, operand, bounds], _mask) = instruction.leading()?;
+    let ([results, value, operand, bounds], mask) = instruction.leading()?;
     let (value, choice) = (
         registers.read(&value, U32)?,
         registers.read_all(&[operand, bounds], U32)?,
     );
-    let source = format!("ptx::source_of(ptx::Shuffle::{way}, {})", choice.join(", "));
-    let moved = format!("ptx::from_wave_lane({value}, ptx_source.wave_lane)");
+    let source = format!(
+        "ptx::source_of(ptx::Collective::{way}, {})",
+        choice.join(", ")
+    );
+    let (kind, mask) = match mask.first() {
+        Some(mask) => (way, registers.read(mask, U32)?),
+        None => ("unmasked", "~0u".to_owned()),
+    };
+    let moved =
+        format!("ptx::exchanged(ptx::Collective::{kind}, {mask}, {value}, ptx_source.wave_lane)");
     let values = [moved, "ptx_source.is_in_range".to_owned()];
     let written = registers.write_first(&results_of(&results), &values)?;
     Ok(format!("{{ const auto ptx_source = {source}; {written} }}"))
@@ -46,10 +35,10 @@ pub fn match_all(instruction: &mut Instruction, registers: &Registers) -> Result
     instruction.require(&["all", "sync"])?;
     let ([own], [results, value, mask]) = (instruction.types()?, instruction.operands()?);
     let (mask, value) = (registers.read(&mask, U32)?, registers.read(&value, own)?);
-    let values = [format!("ptx_all ? {mask} : 0u"), "ptx_all".to_owned()];
+    let values = ["ptx_all", "ptx_all != 0"].map(String::from);
     let written = registers.write_first(&results_of(&results), &values)?;
     Ok(format!(
-        "{{ const bool ptx_all = ptx::all_match({mask}, {value}); {written} }}"
+        "{{ const unsigned ptx_all = ptx::all_matching({mask}, {value}); {written} }}"
     ))
 }
 
@@ -57,9 +46,11 @@ pub fn elect(instruction: &mut Instruction, registers: &Registers) -> Result<Str
     instruction.require(&["sync"])?;
     let [results, mask] = instruction.operands()?;
     let mask = registers.read(&mask, U32)?;
-    let leader = format!("unsigned(__builtin_ctz({mask} & ptx::active_lanes()))");
-    let is_leader = format!("{leader} == ptx::lane()");
-    registers.write_all(&results_of(&results), &[leader, is_leader])
+    let values = ["ptx_leader", "ptx_leader == ptx::lane()"].map(String::from);
+    let written = registers.write_all(&results_of(&results), &values)?;
+    Ok(format!(
+        "{{ const unsigned ptx_leader = __builtin_ctz(ptx::voted({mask}, true)); {written} }}"
+    ))
 }
 
 /// The GPU has one barrier, for the whole block.
@@ -78,10 +69,11 @@ pub fn barrier(instruction: &mut Instruction, registers: &Registers) -> Result<S
             registers.write(result, &format!("::__syncthreads_{reduction}({truth})"))
         }
         (Some("sync"), None, [_name]) if !is_for_warp => Ok("::__syncthreads();".to_owned()),
-        (Some("sync"), None, operands)
-            if is_for_warp || operands.get(1).is_some_and(|it| it == "32") =>
-        {
-            Ok("ptx::sync_lanes();".to_owned())
+        (Some("sync"), None, [mask]) => {
+            Ok(format!("ptx::sync_lanes({});", registers.read(mask, U32)?))
+        }
+        (Some("sync"), None, [_name, count]) if count == "32" => {
+            Ok("ptx::sync_lanes(~0u);".to_owned())
         }
         _ => Err(instruction.refusal(
             "is a named or split barrier, and the GPU has no barrier for a part of a block",

@@ -24,14 +24,14 @@ DCUFORGE_DEVICE unsigned WarpMask(unsigned index) {
   return dcuforge::layer::all_lanes >> (32 - Lanes) << (shares_a_warp ? index * Lanes : 0);
 }
 
-#define DCUFORGE_SHUFFLE(name, way)                                                         \
-  template <int Lanes, class Value>                                                         \
-  DCUFORGE_DEVICE Value name(Value value, int distance, int bound, unsigned mask) {         \
-    static_assert(Lanes <= 32, "a warp has 32 lanes");                                      \
-    dcuforge::layer::meet(dcuforge::layer::Collective::way, mask);                          \
-    const auto source = dcuforge::layer::source_of(dcuforge::layer::Shuffle::way, distance, \
-                                                   (32 - Lanes) << 8 | bound);              \
-    return dcuforge::layer::from_wave_lane(value, source.wave_lane);                        \
+#define DCUFORGE_SHUFFLE(name, way)                                                            \
+  template <int Lanes, class Value>                                                            \
+  DCUFORGE_DEVICE Value name(Value value, int distance, int bound, unsigned mask) {            \
+    static_assert(Lanes <= 32, "a warp has 32 lanes");                                         \
+    const auto source = dcuforge::layer::source_of(dcuforge::layer::Collective::way, distance, \
+                                                   (32 - Lanes) << 8 | bound);                 \
+    return dcuforge::layer::exchanged(dcuforge::layer::Collective::way, mask, value,           \
+                                      source.wave_lane);                                       \
   }
 DCUFORGE_SHUFFLE(ShuffleUp, up)
 DCUFORGE_SHUFFLE(ShuffleDown, down)

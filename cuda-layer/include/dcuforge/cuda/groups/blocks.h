@@ -16,7 +16,7 @@ class thread_group {
   __device__ void sync() const {
     switch (span) {
       case Span::wavefront:
-        return dcuforge::layer::sync_lanes();
+        return dcuforge::layer::order_lanes();
       case Span::block:
         return __syncthreads();
       case Span::grid:

@@ -1,6 +1,6 @@
 // The groups within a wavefront: tiles, and sets of a warp's lanes.
 #pragma once
-#include <dcuforge/cuda/branches.h>
+#include <dcuforge/cuda/collectives.h>
 #include <dcuforge/cuda/groups/blocks.h>
 #include <dcuforge/cuda/integers.h>
 
@@ -47,7 +47,7 @@ class thread_block_tile : public details::Part {
   __device__ static void sync() {
     meet(details::Collective::sync);
     details::must_fit_a_wavefront<Size>();
-    dcuforge::layer::sync_lanes();
+    dcuforge::layer::order_lanes();
   }
   __device__ operator thread_group() const {
     details::must_fit_a_wavefront<Size>();
@@ -62,21 +62,18 @@ class thread_block_tile : public details::Part {
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_up(Value value, unsigned distance) {
-    meet(details::Collective::up);
-    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::up,
-                                                                    value, distance, width());
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(
+        details::Collective::up, lanes(), value, distance, width());
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_down(Value value, unsigned distance) {
-    meet(details::Collective::down);
-    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::down,
-                                                                    value, distance, width());
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(
+        details::Collective::down, lanes(), value, distance, width());
   }
   template <class Value>
   __device__ static dcuforge::layer::Plain<Value> shfl_xor(Value value, unsigned flipped) {
-    meet(details::Collective::bfly);
-    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(dcuforge::layer::Shuffle::bfly,
-                                                                    value, flipped, width());
+    return dcuforge::layer::shuffled<dcuforge::layer::Plain<Value>>(
+        details::Collective::bfly, lanes(), value, flipped, width());
   }
 
   __device__ static int any(int holds) {
@@ -90,8 +87,8 @@ class thread_block_tile : public details::Part {
   }
   template <class Value>
   __device__ static unsigned match_any(Value value) {
-    meet(details::Collective::match);
-    return own_bits(dcuforge::layer::wave_lanes_matching<dcuforge::layer::Plain<Value>>(value));
+    return dcuforge::layer::lanes_matching<dcuforge::layer::Plain<Value>>(lanes(), value) >>
+           (first_lane() & 31);
   }
   template <class Value>
   __device__ static unsigned match_all(Value value, int& all_match) {
@@ -138,7 +135,7 @@ class coalesced_group : public details::Part {
   }
   __device__ void sync() const {
     meet(details::Collective::sync);
-    dcuforge::layer::sync_lanes();
+    dcuforge::layer::order_lanes();
   }
   __device__ unsigned lanes() const { return mask; }
   __device__ void meet(details::Collective kind) const { dcuforge::layer::meet(kind, mask); }
@@ -174,13 +171,11 @@ class coalesced_group : public details::Part {
   }
   template <class Value>
   __device__ unsigned match_any(Value value) const {
-    meet(details::Collective::match);
     return by_rank(dcuforge::layer::lanes_matching<dcuforge::layer::Plain<Value>>(mask, value));
   }
   template <class Value>
   __device__ unsigned match_all(Value value, int& all_match) const {
-    meet(details::Collective::match);
-    all_match = dcuforge::layer::all_match<dcuforge::layer::Plain<Value>>(mask, value);
+    all_match = dcuforge::layer::all_matching<dcuforge::layer::Plain<Value>>(mask, value) != 0;
     return all_match ? by_rank(mask) : 0;
   }
 

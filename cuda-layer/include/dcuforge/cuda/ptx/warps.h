@@ -1,18 +1,13 @@
-// PTX's votes, and its instructions that move matrices between a warp's lanes and shared memory.
+// PTX's instructions that move matrices between a warp's lanes and shared memory.
 #pragma once
-#include <dcuforge/cuda/branches.h>
 #include <dcuforge/cuda/matrices.h>
 #include <dcuforge/cuda/ptx/memory.h>
 
 namespace dcuforge::ptx {
 
-DCUFORGE_DEVICE bool is_uniform(unsigned mask, bool holds) {
-  const unsigned ayes = ballot(holds) & mask, noes = ballot(!holds) & mask;
-  return ayes == 0 || noes == 0;
-}
-
 // Each matrix is 8 x 8, of 16-bit elements. A lane has two neighbours in the row `lane / 4`.
 DCUFORGE_DEVICE unsigned transposed(unsigned pair) {
+  meet(Collective::aligned);
   const unsigned column = lane() / 4, first_row = lane() % 4 * 2, shift = column % 2 * 16;
   const unsigned low = from_lane(pair, first_row * 4 + column / 2),
                  high = from_lane(pair, (first_row + 1) * 4 + column / 2);
@@ -26,14 +21,15 @@ DCUFORGE_DEVICE char* place_in_matrix(const char* row, int matrix) {
 }
 
 DCUFORGE_DEVICE unsigned load_matrix(const char* row, int matrix, bool transposes) {
-  sync_lanes();
+  sync_lanes(all_lanes, Collective::aligned);
   const unsigned pair = load<unsigned>(place_in_matrix(row, matrix));
   return transposes ? transposed(pair) : pair;
 }
 
 DCUFORGE_DEVICE void store_matrix(char* row, int matrix, bool transposes, unsigned pair) {
+  meet(Collective::aligned);
   store(place_in_matrix(row, matrix), transposes ? transposed(pair) : pair);
-  sync_lanes();
+  order_lanes();
 }
 
 template <int LeftFraction, int RightFraction>

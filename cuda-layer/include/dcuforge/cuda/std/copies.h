@@ -1,7 +1,7 @@
 // cuda::barrier and cuda::pipeline, for a whole block, and the copies that they wait for.
 // A copy is made at once.
 #pragma once
-#include <dcuforge/cuda/branches.h>
+#include <dcuforge/cuda/marks.h>
 #include <dcuforge/cuda/lanes.h>
 #include <dcuforge/cuda/memory.h>
 #include <dcuforge/cuda/std/atomic.h>
@@ -75,7 +75,7 @@ class pipeline {
 
   __device__ void sync() const {
     if (Scope != thread_scope_thread && spans_block) return __syncthreads();
-    dcuforge::layer::sync_lanes();
+    dcuforge::layer::order_lanes();
   }
 
  public:
