@@ -36,6 +36,13 @@ impl Lds {
         }
     }
 
+    /// Until the block ends.
+    pub(super) fn ignore_races(&mut self) {
+        if let Some(shadow) = &mut self.shadow {
+            shadow.ignore_races();
+        }
+    }
+
     pub(super) fn byte(&self, offset: usize) -> u8 {
         self.words[offset / 8].to_le_bytes()[offset % 8]
     }

@@ -2,7 +2,8 @@
 //!
 //! Two wavefronts race if they touch a byte between the same barriers, one of them writes, and not
 //! both are atomic. A read beside a compare-and-swap is none: such a loop begins with one, and an
-//! atomic load is a plain instruction.
+//! atomic load is a plain instruction. In a block whose wavefronts also wait for each other through
+//! memory, barriers do not tell the order, and nothing counts as a race.
 
 use crate::isa::{Access, Direction, Update};
 use crate::machine::lanes::{for_each_lane, lanes_where};
@@ -29,6 +30,8 @@ pub struct Shadow {
     /// A cell stands for a dword, until a kernel touches less than one.
     has_cell_for_each_byte: bool,
     is_touched: bool,
+    /// The bits of a cell that can be a hazard in this block.
+    checked: u64,
 }
 
 /// The bit that an access sets in a cell, and those that make it a hazard.
@@ -61,11 +64,17 @@ impl Shadow {
             cells: vec![UNWRITTEN; bytes / 4],
             has_cell_for_each_byte: false,
             is_touched: false,
+            checked: u64::MAX,
         }
     }
 
     pub fn forget_all(&mut self) {
         self.cells.fill(UNWRITTEN);
+        self.checked = u64::MAX;
+    }
+
+    pub fn ignore_races(&mut self) {
+        self.checked = UNWRITTEN;
     }
 
     pub fn pass_barrier(&mut self) {
@@ -105,7 +114,7 @@ impl Shadow {
             4 => self.mark(own, offsets, lanes, shift, 4),
             count => self.mark(own, offsets, lanes, shift, count),
         };
-        seen & hazards != 0
+        seen & hazards & self.checked != 0
     }
 
     /// Returns all the bits that count in the cells.
@@ -140,7 +149,7 @@ impl Shadow {
         } else {
             0
         };
-        let conflicts = cell & marks(wave, access.direction).1 & !excused;
+        let conflicts = cell & marks(wave, access.direction).1 & self.checked & !excused;
         for (shift, past_access) in [(WRITERS, "wrote"), (UPDATERS, "updated"), (READERS, "read")] {
             let others = (conflicts >> shift) as u16;
             if others != 0 {

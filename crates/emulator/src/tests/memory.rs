@@ -128,6 +128,7 @@ fn each_fault_is_reported_and_similar_correct_code_is_not() {
             exchange("s_nop 0"),
             vec!["unwritten-lds", "lds-race", "lds-race"],
         ),
+        (exchange("s_wakeup"), vec!["unwritten-lds"]),
         // Neighbouring bytes, and one value from all, are no race.
         (
             "v_and_b32 v2, 63, v0; v_lshrrev_b32 v3, 6, v0; v_lshl_add_u32 v2, v2, 2, v3; \
@@ -210,6 +211,19 @@ fn each_fault_is_reported_and_similar_correct_code_is_not() {
             "{body}"
         );
     }
+}
+
+#[test]
+fn a_flag_in_lds_is_a_race_only_in_a_block_without_s_wakeup() {
+    // The second wavefront sets the flag, and the first waits for it.
+    let handshake = "ds_write_b32 v1, v1; s_barrier; v_cmp_gt_u32 vcc, 64, v0; \
+                     s_cbranch_vccnz wait; v_mov_b32 v2, 1; ds_write_b32 v1, v2; \
+                     wait: s_sleep 1; ds_read_b32 v2, v1; v_cmp_eq_u32 vcc, 0, v2; \
+                     s_cbranch_vccnz wait";
+    let reports = |first| run(&format!("{first}; {handshake}"), 8 * 128, 128).reports;
+    assert_eq!(reports("s_wakeup"), [""; 0]);
+    let in_even_blocks = "s_bitcmp1_b32 s2, 0; s_cbranch_scc1 odd; s_wakeup; odd: s_nop 0";
+    assert_eq!(reports(in_even_blocks), ["lds-race"]);
 }
 
 #[test]

@@ -102,6 +102,8 @@ pub fn bind(name: &str) -> Option<Handler> {
         "s_endpgm" => |wave, _, _| wave.state = State::Ended,
         "s_barrier" => |wave, _, _| wave.state = State::AtBarrier,
         "s_sleep" => |wave, _, _| wave.state = State::Sleeping,
+        // Only a kernel whose wavefronts wait for each other through memory has one to wake.
+        "s_wakeup" => |_, _, context| context.lds.ignore_races(),
         "s_trap" => trap,
         "s_getreg_b32" => get_register,
         "s_setreg_b32" => |wave, it, context| set_register(wave, it, context, wave.scalar(it, 0)),
@@ -114,9 +116,7 @@ pub fn bind(name: &str) -> Option<Handler> {
         }
         // Every access is over when its instruction is, and the host is asked for nothing but
         // through memory.
-        "s_nop" | "s_waitcnt" | "s_setprio" | "s_wakeup" | "s_icache_inv" | "s_sendmsg" => {
-            |_, _, _| {}
-        }
+        "s_nop" | "s_waitcnt" | "s_setprio" | "s_icache_inv" | "s_sendmsg" => |_, _, _| {},
         _ => return None,
     })
 }
