@@ -31,7 +31,7 @@ pub struct Evidence {
     /// A 64 that may or may not be the width.
     pub(super) doubtful: Option<Location>,
     pub(super) assumes_32: Option<Location>,
-    /// Shuffles or votes that count on 32 lanes, and that no branch for ROCm has touched.
+    /// Shuffles or votes that count on 32 lanes, and that no branch for ROCm has made fit for 64.
     pub(super) unported: Option<Location>,
 }
 
@@ -65,6 +65,27 @@ fn shape(text: &[u8]) -> Vec<u8> {
 
 fn places_and_texts<'a>(listing: &Listing<'a>) -> HashSet<(Spot<'a>, &'a [u8])> {
     listing.code.iter().map(|it| (it.at, it.text)).collect()
+}
+
+/// Those of the call whose opening bracket is just before `text`.
+fn arguments(text: &[u8]) -> Vec<&[u8]> {
+    let (mut arguments, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    for (at, byte) in text.iter().enumerate() {
+        match (byte, depth) {
+            (b',', 0) => {
+                arguments.push(&text[start..at]);
+                start = at + 1;
+            }
+            (b')' | b';', 0) => {
+                arguments.push(&text[start..at]);
+                break;
+            }
+            (b'(' | b'[' | b'{', _) => depth += 1,
+            (b')' | b']' | b'}', _) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    arguments
 }
 
 impl<'a> Code<'a> {
@@ -116,6 +137,20 @@ impl<'a> Code<'a> {
         widths
             .map(|it| self.found_at(it.get_match().range()))
             .collect()
+    }
+
+    /// A vote, or a shuffle by a lane's number with no width of its own. Under 64 lanes these mix
+    /// two of CUDA's warps, while a shuffle by a distance still reaches the same thread.
+    fn across_whole_warp(&self) -> Option<Spot<'a>> {
+        let mut shuffles = signs::SHUFFLE_BY_NUMBER.captures_iter(&self.text);
+        let shuffle = shuffles.find(|call| {
+            let place_of_width = 2 + usize::from(call.get(1).is_some());
+            let arguments = arguments(&self.text[call.get_match().end()..]);
+            let width = arguments.get(place_of_width);
+            width.is_none_or(|it| signs::READS_WIDTH.is_match(it))
+        });
+        let shuffle = shuffle.map(|call| self.found_at(call.get_match().range()).at);
+        shuffle.or_else(|| self.first(&signs::VOTE))
     }
 
     fn built_in_across_lanes(&self) -> Option<Spot<'a>> {
@@ -216,10 +251,11 @@ impl<'a> Examination<'a> {
 
     fn unported(&self) -> Option<Spot<'a>> {
         let code = &self.code;
-        let crossing = code.first(&signs::CROSSES_LANES)?;
-        if code.first_of_rocms(&signs::CROSSES_LANES).is_some() {
-            return None;
-        }
+        // A branch for ROCm may only have dropped the `_sync`.
+        let crossing = match code.first_of_rocms(&signs::CROSSES_LANES) {
+            Some(_) => code.across_whole_warp()?,
+            None => code.first(&signs::CROSSES_LANES)?,
+        };
         let has_fixed_width = code.first(&signs::READS_WIDTH).is_none();
         code.first(&signs::ASSUMES_32)
             .or(has_fixed_width.then_some(crossing))

@@ -18,6 +18,12 @@ const ARGUMENT: &str = r"(?:[^;(),]|\([^;()]*\))*";
 
 pub static CROSSES_LANES: Pattern = LazyLock::new(|| any_of(&[SHUFFLE_OR_VOTE]));
 
+pub static VOTE: Pattern =
+    LazyLock::new(|| any_of(&[r"\b__(?:ballot|activemask|match_a\w+|any|all)(?:_sync)?\s*\("]));
+
+/// A shuffle that names its lane by number, and whether it takes a mask.
+pub static SHUFFLE_BY_NUMBER: Pattern = LazyLock::new(|| any_of(&[r"\b__shfl(_sync)?\s*\("]));
+
 /// What has the warp's width, whichever that is.
 pub static READS_WIDTH: Pattern =
     LazyLock::new(|| any_of(&[r"\b(?:warpSize|C10_WARP_SIZE)\b", r"\bwarp_size\s*\("]));

@@ -156,6 +156,35 @@ fn an_extension_has_one_width() {
 }
 
 #[test]
+fn beside_a_file_of_64_a_renamed_shuffle_stops_where_it_would_mix_two_warps() {
+    let wide = evidence("a.cu", &branches("#define W 64", "#define W 32", SUM), "");
+    let beside_wide = |lane: &str, for_rocm: &str| {
+        let text = format!("int lane = {lane};\n{}", branches(for_rocm, SHUFFLE, ""));
+        outcome(&[wide.clone(), evidence("b.cu", &text, "")])
+    };
+    for mixes in [
+        "v = __shfl(v, 0);",
+        "v = __shfl(f(g(v, 1), w[2, 3]), 0);",
+        "v = __shfl_sync(mask, v, 0);",
+        "v = __any(v);",
+        "v = __ballot(v) >> lane & 1;",
+    ] {
+        assert_eq!(beside_wide("threadIdx.x % 32", mixes), "b.cu:1", "{mixes}");
+        assert_eq!(beside_wide("threadIdx.x", mixes), "b.cu:3", "{mixes}");
+        assert_eq!(beside_wide("i % warpSize", mixes), "64", "{mixes}");
+    }
+    let by_warp_size = beside_wide("threadIdx.x % 32", "v = __shfl(v, 0, warpSize);");
+    assert_eq!(by_warp_size, "b.cu:1");
+    for keeps in [
+        "v += __shfl_down(v, by);",
+        "v |= __shfl_xor(v, 2);",
+        "v = __shfl(f(v, 1), 0, 32);",
+    ] {
+        assert_eq!(beside_wide("threadIdx.x % 32", keeps), "64", "{keeps}");
+    }
+}
+
+#[test]
 fn only_a_branch_for_rocm_counts_on_the_members_of_hips_pair() {
     let counts = |text: &str| evidence("a.cu", text, "").counts_on_hips_half;
     assert!(counts(&branches(
