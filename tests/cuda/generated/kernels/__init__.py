@@ -1,0 +1,1 @@
+"""Writes random kernels whose results CUDA defines, and runs them."""
