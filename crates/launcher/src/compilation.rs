@@ -20,6 +20,7 @@ pub struct Findings {
     pub uses_lanes: bool,
     pub ptx: Vec<Place>,
     pub matrices: Vec<Place>,
+    pub turn_takers: Vec<Place>,
     /// The statements of PTX, before and after.
     pub diff: String,
 }

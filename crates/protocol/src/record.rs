@@ -51,6 +51,8 @@ pub struct Ported {
     pub ptx: Vec<Place>,
     /// Where it asks for tensor cores.
     pub matrices: Vec<Place>,
+    /// The kernels whose lanes take turns, each with the cause and the cost.
+    pub turn_takers: Vec<Place>,
 }
 
 /// Of a warp.

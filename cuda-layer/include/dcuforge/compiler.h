@@ -10,6 +10,17 @@
 #endif
 #endif
 
+#ifdef DCUFORGE_GPU_COMPILER
+#define DCUFORGE_DEVICE __device__ inline
+#define DCUFORGE_ANYWHERE __host__ __device__ inline
+// Of two functions with the same parameters, clang calls the one that has this.
+// So ours stand beside HIP's, and win.
+#define DCUFORGE_WINS __attribute__((enable_if(true, "")))
+#else
+#define DCUFORGE_ANYWHERE inline
+#define DCUFORGE_WINS
+#endif
+
 #ifndef DCUFORGE_WARP
 #define DCUFORGE_WARP 32
 #endif

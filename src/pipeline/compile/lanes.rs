@@ -82,7 +82,16 @@ impl Lanes {
                 .into(),
             places: places(|it| &it.matrices),
         };
-        let warnings = [self.disagreeing(calls), matrices];
+        let turns = Warning {
+            kind: "turns".into(),
+            message:
+                "the lanes of these kernels take turns, as CUDA's threads can. Each pause, and \
+                 each round of a loop with one, costs about 100 instructions, and each kept value \
+                 a register"
+                    .into(),
+            places: places(|it| &it.turn_takers),
+        };
+        let warnings = [self.disagreeing(calls), matrices, turns];
         Ok(Account {
             lanes: of_layer.cloned().or(shimmed),
             ptx: places(|it| &it.ptx),

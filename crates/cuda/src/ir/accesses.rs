@@ -1,7 +1,7 @@
 //! Says what an instruction does to memory.
 
 use super::module::Function;
-use super::syntax::{Instruction, integer, names, value_of};
+use super::syntax::{Instruction, names, value_of};
 use super::values::Values;
 
 #[derive(Clone, Copy)]
@@ -13,6 +13,10 @@ pub struct Access<'a> {
     pub polls: bool,
     /// Whether it takes a number from a counter, so that each round gets further.
     pub counts: bool,
+    /// Whether it is an exchange.
+    pub swaps: bool,
+    /// Of a compare-and-swap.
+    pub expected: Option<&'a str>,
 }
 
 impl<'a> Access<'a> {
@@ -36,12 +40,14 @@ impl<'a> Access<'a> {
             written,
             polls,
             counts,
+            swaps: instruction.has_flag("xchg"),
+            expected: (instruction.opcode == "cmpxchg").then(|| instruction.value(1)),
         })
     }
 
-    pub fn writes_constant(&self) -> bool {
-        self.written
-            .is_some_and(|it| it == "null" || integer(it).is_some())
+    pub fn writes_shared(instruction: &Instruction<'a>) -> bool {
+        let writes = Self::of(instruction).is_some_and(|it| it.written.is_some());
+        writes && instruction.rest.contains(" addrspace(3) ")
     }
 
     /// The pointer or variable that the address is an offset from.
@@ -84,10 +90,6 @@ pub fn is_pause(instruction: &Instruction) -> bool {
 
 pub fn has_atomics(function: &Function) -> bool {
     function.has(" atomicrmw ") || function.has(" cmpxchg ")
-}
-
-pub fn has_swaps(function: &Function) -> bool {
-    function.has(" xchg ") || function.has(" cmpxchg ")
 }
 
 pub fn may_poll(function: &Function) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::syntax::{Instruction, names};
+use super::syntax::{Instruction, names, offset_in};
 
 pub struct Edits<'a> {
     text: &'a str,
@@ -24,7 +24,7 @@ pub struct Code {
 
 impl Code {
     /// LLVM's numbers must have no gap, so what is added has a name.
-    pub fn name(&mut self) -> String {
+    fn name(&mut self) -> String {
         self.named += 1;
         format!("{}.{}", self.prefix, self.named)
     }
@@ -43,10 +43,15 @@ impl Code {
     pub fn run(&mut self, instruction: impl AsRef<str>) {
         self.text += &format!("  {}{}\n", instruction.as_ref(), self.location);
     }
+}
 
-    pub fn label(&mut self, name: &str) {
-        self.text += &format!("{}:\n", name.trim_start_matches('%'));
+/// `changes` has slices of the text, each with what is to stand there.
+pub fn replaced(text: &str, changes: Vec<(&str, String)>) -> String {
+    let mut edits = Edits::new(text, "");
+    for (part, new) in changes {
+        edits.replace(part, new);
     }
+    edits.apply(|_| true)
 }
 
 impl<'a> Edits<'a> {
@@ -73,7 +78,7 @@ impl<'a> Edits<'a> {
 
     /// `part` is a slice of the module.
     pub fn replace(&mut self, part: &'a str, text: impl Into<String>) {
-        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        let start = offset_in(self.text, part);
         self.changes.push((start..start + part.len(), text.into()));
     }
 

@@ -60,6 +60,11 @@ impl<'a> Block<'a> {
     pub fn terminator(&self) -> &Instruction<'a> {
         &self.instructions[self.instructions.len() - 1]
     }
+
+    pub fn phis(&self) -> &[Instruction<'a>] {
+        let count = self.instructions.iter().take_while(|it| it.opcode == "phi");
+        &self.instructions[..count.count()]
+    }
 }
 
 impl<'a> Flow<'a> {
@@ -103,6 +108,11 @@ impl<'a> Flow<'a> {
         self.labels.get(label.strip_prefix('%')?).copied()
     }
 
+    /// Of a label in a phi. The entry's may stand nowhere else.
+    pub fn source_named(&self, label: &str) -> usize {
+        self.block_named(label).unwrap_or(0)
+    }
+
     /// The block in which a value is defined.
     pub fn home_of(&self, value: &str) -> Option<usize> {
         self.homes.get(value).copied()
@@ -131,6 +141,18 @@ impl<'a> Flow<'a> {
             _ => branch.targets().nth(usize::from(value == 0)),
         };
         self.block_named(label?)
+    }
+
+    /// Where a thread that took this side of `branch` goes at `again`, if that tests the same value.
+    pub fn same_way(&self, branch: usize, side: usize, again: usize) -> Option<usize> {
+        if again == branch {
+            return Some(side);
+        }
+        let is_two_way = |it: usize| self.blocks[it].terminator().opcode == "br";
+        let is_same = self.condition(again)? == self.condition(branch)?;
+        let truth = self.target(branch, 1) == Some(side);
+        (is_same && is_two_way(branch) && is_two_way(again))
+            .then(|| self.target(again, truth.into()))?
     }
 
     /// The branches that decide whether these blocks run, as far out as `is_within` allows.
@@ -186,18 +208,6 @@ impl<'a> Flow<'a> {
         found
     }
 
-    /// What can run from `start` on, without another round of a loop, and before `end`.
-    pub fn ahead(&self, start: usize, end: Option<usize>) -> Nodes {
-        let is_ahead = |from, to| Some(to) != end && !self.dominators.leads_back(from, to);
-        let next = |at: usize| {
-            self.successors[at]
-                .iter()
-                .copied()
-                .filter(move |to| is_ahead(at, *to))
-        };
-        reach(Some(start).filter(|it| Some(*it) != end), next)
-    }
-
     pub fn loops(&self) -> impl Iterator<Item = Loop> {
         (0..self.blocks.len()).filter_map(move |header| {
             let is_inside = move |it: &usize| self.dominators.dominates(header, *it);
@@ -210,6 +220,24 @@ impl<'a> Flow<'a> {
                 blocks,
             })
         })
+    }
+
+    /// Whether the loop computes the value.
+    pub fn is_within(&self, of: &Loop, value: &str) -> bool {
+        let home = self.home_of(value);
+        home.is_some_and(|it| of.blocks.contains(&it))
+    }
+
+    pub fn runs_in_each_round(&self, of: &Loop, block: usize) -> bool {
+        let mut latches = of.latches.iter();
+        latches.all(|it| self.dominators.dominates(block, *it))
+    }
+
+    /// What a phi can get from within the loop.
+    pub fn next_values(&self, of: &Loop, phi: &Instruction<'a>) -> Vec<&'a str> {
+        let incoming = phi.incoming();
+        let inner = incoming.filter(|it| of.blocks.contains(&self.source_named(it.1)));
+        inner.map(|it| it.0).collect()
     }
 
     /// The edges that leave a loop, but for those towards a trap.

@@ -129,6 +129,11 @@ impl Dominators {
         self.has(upper) && self.has(lower) && (first..=last).contains(&self.spans[lower].1)
     }
 
+    /// In an order in which only the edges that close a cycle lead back.
+    pub fn position(&self, node: usize) -> usize {
+        self.ranks.len() - self.ranks[node]
+    }
+
     /// Whether an edge of the graph closes a cycle.
     pub fn leads_back(&self, from: usize, to: usize) -> bool {
         self.ranks[to] >= self.ranks[from]

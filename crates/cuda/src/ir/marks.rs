@@ -3,78 +3,138 @@
 //! A mark passes the optimizer as an `asm` statement, which is never merged with another. A call of
 //! an unknown function would make the kernel ask for every hidden argument.
 
-use super::module::{Function, Module, Selection};
+use super::module::{Function, Module};
 use super::stage::Output;
-use super::syntax::{Instruction, names, value_of};
+use super::syntax::{Instruction, integer, names, value_of};
 
 pub const LANES_MEET: &str = "@dcuforge_lanes_meet";
-pub const BLOCK_ARRIVES: &str = "@dcuforge_block_arrives";
+pub const LANES_EXCHANGE: &str = "@dcuforge_lanes_exchange";
+const THREAD_WAITS: &str = "@dcuforge_thread_waits";
 pub const USES_MATRICES: &str = "@dcuforge_uses_matrices";
 const BARRIER: &str = "@llvm.amdgcn.s.barrier";
 const TEMPLATE: &str = "; dcuforge.mark";
+/// Of `Collective`. The kinds after it pair with none in another branch.
+const SYNC: u64 = 7;
+const UNMASKED: u64 = 9;
 
-/// What threads wait for each other at.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Meeting<'a> {
-    Block,
-    /// The beginning of an arrival at a `cuda::barrier`.
-    Arrival,
-    Lanes {
-        kind: &'a str,
-        mask: &'a str,
-    },
+/// What the lanes of a mask do together.
+#[derive(Clone, Copy)]
+pub struct Collective<'a> {
+    pub kind: &'a str,
+    pub mask: &'a str,
+    pub exchange: Option<Exchange<'a>>,
 }
 
-impl<'a> Meeting<'a> {
+#[derive(Clone, Copy)]
+pub struct Exchange<'a> {
+    pub word: &'a str,
+    pub address: &'a str,
+    /// What it gives if the lanes are together.
+    pub result: &'a str,
+}
+
+impl Collective<'_> {
+    pub fn pairs_across_branches(&self) -> bool {
+        integer(self.kind).is_none_or(|it| it <= SYNC)
+    }
+
+    pub fn orders_memory(&self) -> bool {
+        integer(self.kind) == Some(SYNC)
+    }
+
+    pub fn has_mask(&self) -> bool {
+        integer(self.kind) != Some(UNMASKED)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Mark<'a> {
+    Barrier,
+    Collective(Collective<'a>),
+    /// In a loop of the layer's own.
+    Wait,
+}
+
+impl<'a> Mark<'a> {
     pub fn at(instruction: &Instruction<'a>) -> Option<Self> {
         if instruction.assembly() != Some(TEMPLATE) {
-            return is_barrier(instruction.callee()).then_some(Self::Block);
+            return (instruction.callee() == BARRIER).then_some(Self::Barrier);
         }
-        let mut arguments = instruction.arguments().map(value_of);
-        Some(match (arguments.next(), arguments.next()) {
-            (Some(kind), Some(mask)) => Self::Lanes { kind, mask },
-            _ => Self::Arrival,
-        })
+        let arguments = Vec::from_iter(instruction.arguments().map(value_of));
+        let [kind, mask, rest @ ..] = &arguments[..] else {
+            return Some(Self::Wait);
+        };
+        let exchange = match *rest {
+            [word, address, result] => Some(Exchange {
+                word,
+                address,
+                result,
+            }),
+            _ => None,
+        };
+        Some(Self::Collective(Collective {
+            kind,
+            mask,
+            exchange,
+        }))
     }
 
     pub fn may_be_in(function: &Function) -> bool {
-        function.has(BARRIER) || function.has(TEMPLATE)
+        function.has(BARRIER) || has_layers_marks(function)
     }
 }
 
-/// Newer GPUs split it, as `s.barrier.signal` and `s.barrier.wait`.
-fn is_barrier(name: &str) -> bool {
-    name.starts_with(BARRIER)
+pub fn has_layers_marks(function: &Function) -> bool {
+    function.has(TEMPLATE)
 }
 
-/// The barrier itself, and the functions that lead to it.
-pub fn barriers(module: &Module) -> Selection {
-    module.reaching(|it| is_barrier(it.name))
+pub fn is_barrier(instruction: &Instruction) -> bool {
+    instruction.callee() == BARRIER
+}
+
+pub fn exchange_at<'a>(instruction: &Instruction<'a>) -> Option<Exchange<'a>> {
+    match Mark::at(instruction)? {
+        Mark::Collective(collective) => collective.exchange,
+        _ => None,
+    }
 }
 
 pub fn set<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let is_mark = |it: &&Function| [LANES_MEET, BLOCK_ARRIVES].contains(&it.name);
+    let is_mark = |it: &&Function| [LANES_MEET, LANES_EXCHANGE, THREAD_WAITS].contains(&it.name);
     for function in module.functions.iter().filter(is_mark) {
         let Some(end) = function.instructions().last() else {
             continue;
         };
         let arguments = Vec::from_iter(names(function.header, b'%').map(|it| format!("i32 {it}")));
-        let (constraints, arguments) = (vec!["v"; arguments.len()].join(","), arguments.join(", "));
+        let call = |kind: &str, outputs: &[&str]| {
+            let constraints = [outputs, &vec!["v"; arguments.len()]].concat().join(",");
+            format!(
+                "call {kind} asm sideeffect \"{TEMPLATE}\", \"{constraints}\"({}) \
+                 convergent inaccessiblememonly nomerge nounwind willreturn",
+                arguments.join(", ")
+            )
+        };
         let mut code = output.edits.code(&end);
-        code.run(format!(
-            "call void asm sideeffect \"{TEMPLATE}\", \"{constraints}\"({arguments}) \
-             convergent inaccessiblememonly nomerge nounwind willreturn"
-        ));
-        output.edits.put_before(&end, code);
+        if function.name == LANES_EXCHANGE {
+            let result = code.value(call("i32", &["=v"]));
+            code.run(format!("ret i32 {result}"));
+        } else {
+            code.run(call("void", &[]));
+            code.run("ret void");
+        }
+        output.edits.put_for(&end, code);
         output.found.needs_second_look = true;
     }
 }
 
 pub fn remove<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let marked = module.functions.iter().filter(|it| it.has(TEMPLATE));
-    for instruction in marked.flat_map(Function::instructions) {
-        if instruction.assembly() == Some(TEMPLATE) {
-            output.edits.replace(instruction.text, "");
+    let marked = module.functions.iter().filter(|it| has_layers_marks(it));
+    let instructions = marked.flat_map(Function::instructions);
+    for mark in instructions.filter(|it| it.assembly() == Some(TEMPLATE)) {
+        let mut code = output.edits.code(&mark);
+        if let (Some(name), Some(exchange)) = (mark.result, exchange_at(&mark)) {
+            code.set(name, format!("bitcast i32 {} to i32", exchange.result));
         }
+        output.edits.put_for(&mark, code);
     }
 }

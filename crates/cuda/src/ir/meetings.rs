@@ -1,264 +1,145 @@
-//! Finds collectives and barriers that threads reach from both sides of a divergent branch.
+//! Finds a branch that may part threads which are to meet, at a barrier or a collective.
 //!
-//! CUDA lets a shuffle in one branch pair with one in the other. A wavefront runs one side after
-//! the other, and has a single barrier for the whole block. Where the threads' indices show that
-//! the branch parts such threads, the build stops. Where only a run can tell, the kernel checks.
+//! On CUDA those that come first wait for the others, which may come by another way, to another
+//! statement, or in another round of a loop. A wavefront runs one side of the branch to its end.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::checks::Checks;
-use super::divergence::{Divergence, Spread, WARP};
-use super::flow::Flow;
-use super::graph::Nodes;
-use super::marks::{self, Meeting};
-use super::module::{Function, Module, Selection};
-use super::sides::{Side, sides_of};
-use super::stage::Output;
-use super::syntax::{Instruction, integer};
-use super::threads::WAVEFRONT;
+use super::accesses::Access;
+use super::divergence::{Spread, WARP};
+use super::graph::{Nodes, reach};
+use super::marks::{Collective, Mark};
+use super::subject::Subject;
+use super::syntax::Instruction;
 use crate::Location;
 
-const PART_OF_BLOCK: &str =
-    "this branch lets only some threads arrive, and the GPU has no barrier for a part of a block";
-
-pub fn ask_for_second_look<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let barriers = marks::barriers(module);
-    output.found.needs_second_look |= module.selected(&barriers).any(|it| it.is_users);
-}
-
-pub fn judge<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let in_calls = meetings_in_calls(module);
-    let meeting = module.reaching(Meeting::may_be_in);
-    for function in module
-        .selected(&meeting)
-        .filter(|it| it.subprogram().is_some())
-    {
-        let Some(flow) = Flow::new(function) else {
-            continue;
-        };
-        let judge = Judge {
-            module,
-            function,
-            divergence: Divergence::new(function, &flow),
-            sites: sites_in(module, &flow, &in_calls),
-            flow: &flow,
-        };
-        let mut checks = Checks::default();
-        for branch in flow.controlling(judge.sites.keys().copied(), |_| true) {
-            judge.branch(branch, &mut checks, output);
-        }
-        checks.insert(&flow, &mut output.edits);
-        judge.arrivals(output);
-    }
-}
-
-/// Each meeting that means the same in a caller, with the functions that lead to it.
-fn meetings_in_calls<'a>(module: &Module<'a>) -> Vec<(Meeting<'a>, Selection)> {
-    let mut homes = BTreeMap::<Meeting, BTreeSet<&str>>::new();
-    let called = module.functions.iter().filter(|it| !it.callers.is_empty());
-    for function in called.filter(|it| Meeting::may_be_in(it)) {
-        for meeting in function.instructions().filter_map(|it| Meeting::at(&it)) {
-            if !matches!(meeting, Meeting::Lanes { mask, .. } if integer(mask).is_none()) {
-                homes.entry(meeting).or_default().insert(function.name);
-            }
-        }
-    }
-    let leading_to = |names: BTreeSet<&str>| module.reaching(|it| names.contains(it.name));
-    homes
-        .into_iter()
-        .map(|(meeting, names)| (meeting, leading_to(names)))
-        .collect()
-}
-
-struct Site<'a> {
-    block: usize,
-    /// Within the block.
-    index: usize,
-    instruction: Instruction<'a>,
-    meeting: Meeting<'a>,
-}
-
-/// By block. Of equal meetings in one block, the first stands for all.
-fn sites_in<'a>(
-    module: &Module,
-    flow: &Flow<'a>,
-    in_calls: &[(Meeting<'a>, Selection)],
-) -> BTreeMap<usize, Vec<Site<'a>>> {
+pub fn parting_branch(subject: &Subject) -> Option<Location> {
+    let flow = subject.flow;
     let mut sites = BTreeMap::<_, Vec<_>>::new();
-    for (block, contents) in flow.blocks.iter().enumerate() {
-        let mut seen = BTreeSet::new();
-        for (index, &instruction) in contents.instructions.iter().enumerate() {
-            let called = in_calls
-                .iter()
-                .filter(|it| module.is_among(instruction.callee(), &it.1));
-            let meetings = called.map(|it| it.0).chain(Meeting::at(&instruction));
-            for meeting in meetings.filter(|it| seen.insert(*it)) {
-                sites.entry(block).or_default().push(Site {
-                    block,
-                    index,
-                    instruction,
-                    meeting,
-                });
+    for (at, block) in flow.blocks.iter().enumerate() {
+        for instruction in &block.instructions {
+            match Mark::at(instruction) {
+                Some(Mark::Collective(it)) if !it.pairs_across_branches() => {}
+                Some(Mark::Wait) | None => {}
+                Some(mark) => sites.entry(at).or_default().push((instruction, mark)),
             }
         }
     }
-    sites
-}
-
-/// A meeting that only one side of a branch leads to, and its like on another side.
-struct Pair<'s, 'a> {
-    side: Side,
-    site: &'s Site<'a>,
-    /// The other side, if only that leads to the other meeting.
-    other_side: Option<Side>,
-    later_line: usize,
+    let judge = Judge { subject, sites };
+    let branches = flow.controlling(judge.sites.keys().copied(), |_| true);
+    branches.into_iter().find_map(|it| judge.branch(it))
 }
 
 struct Judge<'f, 'a> {
-    module: &'f Module<'a>,
-    function: &'f Function<'a>,
-    flow: &'f Flow<'a>,
-    divergence: Divergence<'f, 'a>,
-    sites: BTreeMap<usize, Vec<Site<'a>>>,
+    subject: &'f Subject<'f, 'a>,
+    /// By block.
+    sites: BTreeMap<usize, Vec<(&'f Instruction<'a>, Mark<'a>)>>,
+}
+
+/// The threads that take another side of a branch than the one with the meeting.
+struct Absent {
+    /// What they run before the sides join.
+    apart: Nodes,
+    onward: Nodes,
 }
 
 impl<'a> Judge<'_, 'a> {
-    fn branch(&self, branch: usize, checks: &mut Checks<'a>, output: &mut Output<'a>) {
-        let pairs = self.pairs(branch);
-        if pairs.is_empty() {
-            return;
+    fn branch(&self, branch: usize) -> Option<Location> {
+        let (subject, flow) = (self.subject, self.subject.flow);
+        let spread = subject.divergence.of_branch(branch);
+        if spread == Spread::None {
+            return None;
         }
-        let (spread, ways) = (
-            self.divergence.of_branch(branch),
-            self.divergence.ways(branch),
-        );
-        for pair in pairs {
-            let (who, mask, harmless) = match pair.site.meeting {
-                Meeting::Lanes { mask, .. } => ("a warp's lanes", Some(mask), Spread::ByWarp),
-                _ => ("a block's threads", None, Spread::None),
+        let (sides, end) = (&flow.successors[branch], flow.blocks[branch].terminator());
+        for &other in sides {
+            let absent = Absent {
+                apart: self.until_join(branch, other),
+                onward: subject.onward(branch, other),
             };
-            if ways.as_ref().is_some_and(|it| are_parted(it, &pair, mask)) {
-                let reason = format!(
-                    "{who} are to meet at line {} from both sides of this branch, \
-                     and a wavefront runs one side after the other",
-                    pair.later_line
-                );
-                return output.stop(self.place_of(branch, pair.site), reason);
-            }
-            if spread > harmless && self.flow.dominators.dominates(branch, pair.site.block) {
-                checks.add(
-                    (branch, pair.side.successor),
-                    (pair.site.block, pair.site.index),
-                    mask,
-                );
-            }
-        }
-    }
-
-    fn pairs(&self, branch: usize) -> Vec<Pair<'_, 'a>> {
-        let (flow, sides) = (self.flow, sides_of(self.flow, branch));
-        if sides.len() < 2 {
-            return Vec::new();
-        }
-        // Each block with a meeting, and the side that leads there if only one does.
-        let mut owners = BTreeMap::new();
-        for &side in &sides {
-            let blocks = flow.ahead(side.start, side.end).into_iter();
-            for block in blocks.filter(|it| self.sites.contains_key(it)) {
-                owners
-                    .entry(block)
-                    .and_modify(|it| *it = None)
-                    .or_insert(Some(side));
-            }
-        }
-        let mut pairs = Vec::new();
-        for (block, side) in owners
-            .iter()
-            .filter_map(|(block, side)| Some((*block, (*side)?)))
-        {
-            let mut others = owners.iter().filter(|it| *it.1 != Some(side)).peekable();
-            let later = others
-                .peek()
-                .map_or_else(Nodes::new, |_| flow.ahead(block, side.end));
-            let others = others.filter(|it| !later.contains(it.0));
-            for site in &self.sites[&block] {
-                pairs.extend(others.clone().find_map(|(block, &other_side)| {
-                    let later_line = self.sites[block]
-                        .iter()
-                        .find_map(|it| self.line_of(site, it))?;
-                    Some(Pair {
-                        side,
-                        site,
-                        other_side,
-                        later_line,
-                    })
-                }));
-            }
-        }
-        pairs
-    }
-
-    /// The later one's line, if the two can pair and the user wrote the function that has both.
-    fn line_of(&self, one: &Site, other: &Site) -> Option<usize> {
-        let can_pair = match (one.meeting, other.meeting) {
-            (
-                Meeting::Lanes { kind, mask },
-                Meeting::Lanes {
-                    kind: like,
-                    mask: alike,
-                },
-            ) => kind == like && integer(mask) == integer(alike),
-            meetings => meetings == (Meeting::Block, Meeting::Block),
-        };
-        let locations = [one, other].map(|it| it.instruction.location());
-        let (_, [one, other]) = can_pair.then(|| self.module.places.parting(locations))??;
-        one.is_users
-            .then(|| one.location().line.max(other.location().line))
-    }
-
-    fn arrivals(&self, output: &mut Output<'a>) {
-        for site in self
-            .sites
-            .values()
-            .flatten()
-            .filter(|it| it.meeting == Meeting::Arrival)
-        {
-            for branch in self.flow.controlling([site.block], |_| true) {
-                let ways = self.divergence.ways(branch).unwrap_or_default();
-                let location = self.flow.blocks[branch].terminator().location();
-                let is_users = self
-                    .module
-                    .places
-                    .frames(location)
-                    .next()
-                    .is_some_and(|it| it.is_users);
-                if is_users && ways.iter().any(|it| *it != ways[0]) {
-                    output.stop(self.place_of(branch, site), PART_OF_BLOCK);
+            for &side in sides.iter().filter(|it| **it != other) {
+                let blocks = self.until_join(branch, side);
+                let sites = blocks.iter().filter_map(|it| self.sites.get(it)).flatten();
+                for (site, mark) in sites.filter(|it| !self.is_librarys(end, it.0)) {
+                    let is_parted = match mark {
+                        Mark::Collective(collective) => {
+                            spread == Spread::ByLane
+                                && self.may_split(branch, [side, other], collective.mask)
+                                && self.are_awaited(&absent, collective)
+                        }
+                        _ => self.are_awaited_by_block(&absent, spread),
+                    };
+                    if is_parted {
+                        return Some(subject.place_of([end, *site]));
+                    }
                 }
             }
         }
+        None
     }
 
-    fn place_of(&self, branch: usize, site: &Site) -> Location {
-        let candidates = [self.flow.blocks[branch].terminator(), &site.instruction];
-        let line = candidates
-            .iter()
-            .find_map(|it| self.module.places.users_line(it.location()));
-        line.unwrap_or_else(|| self.module.place_of(self.function))
+    fn until_join(&self, branch: usize, side: usize) -> Nodes {
+        let flow = self.subject.flow;
+        let is_apart = |it: &usize| Some(*it) != flow.post_dominators.parent(branch);
+        let next = |at: usize| flow.successors[at].iter().copied().filter(is_apart);
+        reach(Some(side).filter(is_apart), next)
     }
-}
 
-/// Whether threads that are to meet take the pair's two sides. A block may have no more threads
-/// than the first wavefront.
-fn are_parted(ways: &[usize], pair: &Pair, mask: Option<&str>) -> bool {
-    let (size, members) = match mask {
-        Some(mask) => (WARP, integer(mask).unwrap_or(0)),
-        None => (WAVEFRONT, u64::MAX),
-    };
-    ways[..WAVEFRONT].chunks(size).any(|group| {
-        let takes = |side: Side| {
-            (0..size).any(|lane| members >> lane & 1 == 1 && group[lane] == side.successor)
+    /// A library is taken to know which of its threads come to its own meetings.
+    fn is_librarys(&self, branch: &Instruction, site: &Instruction) -> bool {
+        let places = &self.subject.module.places;
+        let parting = places.parting([branch.location(), site.location()]);
+        !parting.map_or(self.subject.function.is_users, |it| it.1[0].is_users)
+    }
+
+    /// Threads that only return are not waited for. Whole wavefronts are, even by the hardware, but
+    /// the emulator takes it for a fault if they wait at different barriers.
+    fn are_awaited_by_block(&self, absent: &Absent, spread: Spread) -> bool {
+        let subject = self.subject;
+        let has_work = |block| spread > Spread::ByWavefront && subject.has_work(block);
+        let mut blocks = absent.onward.iter();
+        blocks.any(|&it| subject.has_barrier(it) || has_work(it))
+    }
+
+    /// Whether a thread on the first side may have one on the second in its mask.
+    fn may_split(&self, branch: usize, [side, other]: [usize; 2], mask: &'a str) -> bool {
+        let divergence = &self.subject.divergence;
+        let (Some(ways), Some(masks)) = (divergence.ways(branch), divergence.table(mask)) else {
+            return true;
         };
-        takes(pair.side) && pair.other_side.is_some_and(takes)
-    })
+        let mut warps = ways.chunks(WARP).zip(masks.values.chunks(WARP));
+        warps.any(|(ways, masks)| {
+            let taking = |way| (0..WARP).filter(move |it| ways[*it] == way);
+            let absent: u64 = taking(other).map(|it| 1 << it).sum();
+            taking(side).any(|it| masks[it] & absent != 0)
+        })
+    }
+
+    fn are_awaited(&self, absent: &Absent, own: &Collective<'a>) -> bool {
+        let subject = self.subject;
+        absent.onward.iter().any(|&block| {
+            let is_apart = absent.apart.contains(&block);
+            let mut instructions = subject.before_barrier(block).iter();
+            instructions.any(|instruction| match Mark::at(instruction) {
+                Some(Mark::Collective(like)) => {
+                    like.kind == own.kind
+                        && self.may_be_equal([own.mask, like.mask], absent, is_apart)
+                }
+                _ if instruction.opcode == "ret" => !subject.function.is_kernel(),
+                _ => is_apart && own.orders_memory() && Access::writes_shared(instruction),
+            })
+        })
+    }
+
+    fn may_be_equal(&self, masks: [&'a str; 2], absent: &Absent, is_apart: bool) -> bool {
+        let subject = self.subject;
+        match masks.map(|it| subject.divergence.table(it)) {
+            [Some(one), Some(other)] => one.values.iter().any(|it| other.values.contains(it)),
+            // A vote that is taken again gives another mask.
+            [None, None] if masks[0] == masks[1] => {
+                !subject.is_computed_in(masks[0], &absent.onward)
+            }
+            [None, None] => subject.flow.values.are_alike(masks[0], masks[1]),
+            _ => is_apart,
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 mod accesses;
 mod casts;
-mod checks;
 mod constants;
 mod debug_info;
 mod divergence;
@@ -10,25 +9,30 @@ mod edits;
 mod flow;
 mod graph;
 mod hashes;
+mod hooks;
+mod inlining;
 mod joins;
 mod marks;
 mod meetings;
 mod module;
 mod places;
 mod printing;
+mod progress;
 mod refusals;
+mod retries;
 mod shifts;
-mod sides;
 mod stage;
+mod subject;
 mod survey;
 mod syntax;
 mod threads;
+mod turns;
 mod values;
 mod waits;
 
 use edits::Edits;
 use module::Module;
-pub use stage::{Options, Rewritten};
+pub use stage::{Options, Rewritten, TurnTaker};
 use stage::{Output, Pass};
 
 /// For the device pass's front end, beside those for line tables. The driver takes them too.
@@ -45,56 +49,54 @@ const BEFORE_OPTIMIZER: &[Pass] = &[
     printing::count_arguments,
     constants::refuse_poison,
     refusals::keep_apart,
-    joins::after_tries,
-    joins::before_waits,
     joins::at_atomics,
-];
-
-/// These are left out where the user vouches for the synchronization.
-const BEFORE_JUDGING: &[Pass] = &[
+    hooks::call,
     marks::set,
-    meetings::ask_for_second_look,
-    waits::ask_for_second_look,
+    turns::ask_for_second_look,
 ];
-const JUDGING: &[Pass] = &[meetings::judge, waits::judge, marks::remove];
 
-const AFTER_OPTIMIZER: &[Pass] = &[refusals::stop_at_calls, casts::leave_to_hardware];
+/// If one of these has work, the optimizer runs again before the next.
+const UNTIL_SETTLED: &[Pass] = &[inlining::force, turns::take];
+
+const AFTER_OPTIMIZER: &[Pass] = &[
+    refusals::stop_at_calls,
+    casts::leave_to_hardware,
+    marks::remove,
+];
 
 /// For the front end's output, with line tables.
 pub fn before_optimizer(module: &str, options: &Options) -> Rewritten {
-    run(
-        [BEFORE_OPTIMIZER, BEFORE_JUDGING],
-        "before",
-        module,
-        options,
-    )
+    run(&[BEFORE_OPTIMIZER], "before", module, options)
 }
 
-/// For the optimizer's output, which then goes to the code generator as it is.
+/// For the optimizer's output. Unless it needs another look, it then goes to the code generator as
+/// it is.
 pub fn after_optimizer(module: &str, options: &Options) -> Rewritten {
-    run([AFTER_OPTIMIZER, JUDGING], "after", module, options)
+    let groups = Vec::from_iter(UNTIL_SETTLED.chunks(1).chain([AFTER_OPTIMIZER]));
+    run(&groups, "after", module, options)
 }
 
-fn run(
-    [passes, of_sync]: [&[Pass]; 2],
-    stage: &'static str,
-    text: &str,
-    options: &Options,
-) -> Rewritten {
+/// It ends after the first group of passes that asks for the optimizer.
+fn run(groups: &[&[Pass]], stage: &'static str, text: &str, options: &Options) -> Rewritten {
     let module = Module::new(text, options.is_users);
     let mut output = Output {
         edits: Edits::new(text, stage),
         found: Rewritten::default(),
+        trusts_sync: options.trusts_sync,
+        lanes: options.lanes,
     };
-    for pass in passes
-        .iter()
-        .chain(of_sync.iter().filter(|_| !options.trusts_sync))
-    {
-        pass(&module, &mut output);
+    let is_last = groups.iter().all(|passes| {
+        passes.iter().for_each(|pass| pass(&module, &mut output));
+        !output.found.needs_second_look
+    });
+    if is_last {
+        turns::remove_scheduler(&module, &mut output);
     }
-    let Output { edits, mut found } = output;
+    let Output {
+        edits, mut found, ..
+    } = output;
     found.text = edits.apply(|name| module.index_of(name).is_some());
-    if !found.needs_second_look && !options.keeps_debug_info {
+    if is_last && !options.keeps_debug_info {
         found.text = debug_info::without_line_tables(&found.text);
     }
     // A template's lines come once for each instance.

@@ -8,6 +8,9 @@ use super::places::Places;
 use super::syntax::{self, Instruction, Line, leading_number, names, number_after};
 use crate::Location;
 
+/// The beginning of the names of the scheduler's functions.
+pub const SCHEDULER: &str = "@dcuforge_turn_";
+
 pub struct Function<'a> {
     /// With its `@`.
     pub name: &'a str,
@@ -15,6 +18,8 @@ pub struct Function<'a> {
     pub header: &'a str,
     /// Empty for a declaration.
     pub body: &'a str,
+    /// All of it.
+    pub text: &'a str,
     pub is_users: bool,
     /// The functions that it calls, or whose address it takes.
     pub callees: Vec<usize>,
@@ -38,6 +43,17 @@ impl<'a> Function<'a> {
         self.header.contains(" amdgpu_kernel ")
     }
 
+    pub fn is_schedulers(&self) -> bool {
+        self.name.starts_with(SCHEDULER)
+    }
+
+    /// The instruction, or if that has no place in the source, the first that has one.
+    pub fn placed_like(&self, instruction: &Instruction<'a>) -> Instruction<'a> {
+        let mut all = std::iter::once(*instruction).chain(self.instructions());
+        all.find(|it| it.location().is_some())
+            .unwrap_or(*instruction)
+    }
+
     /// The functions of the device libraries have none.
     pub fn subprogram(&self) -> Option<usize> {
         number_after(self.header, "!dbg !")
@@ -47,6 +63,8 @@ impl<'a> Function<'a> {
 pub struct Module<'a> {
     pub functions: Vec<Function<'a>>,
     pub places: Places<'a>,
+    /// The lines that list what the optimizer must keep.
+    pub lists_of_used: Vec<&'a str>,
     by_name: HashMap<&'a str, usize>,
     attributes: HashMap<usize, &'a str>,
 }
@@ -54,20 +72,23 @@ pub struct Module<'a> {
 impl<'a> Module<'a> {
     pub fn new(text: &'a str, is_users: &dyn Fn(&str) -> bool) -> Self {
         let (mut headers, mut metadata) = (Vec::new(), Vec::new());
-        let mut attributes = HashMap::new();
+        let (mut attributes, mut lists_of_used) = (HashMap::new(), Vec::new());
         let end_of_body = memmem::Finder::new("\n}\n");
         let mut rest = text;
         while let Some((line, after)) = rest.split_once('\n') {
-            rest = after;
+            let from_line = std::mem::replace(&mut rest, after);
             if line.starts_with('!') {
                 metadata.push(line);
             } else if line.starts_with("define ") {
                 let body;
                 (body, rest) =
                     rest.split_at(end_of_body.find(rest.as_bytes()).unwrap_or(rest.len()));
-                headers.push((line, body));
+                let text = from_line.get(..line.len() + 1 + body.len() + "\n}".len());
+                headers.push((line, body, text.unwrap_or(from_line)));
             } else if line.starts_with("declare ") {
-                headers.push((line, &line[..0]));
+                headers.push((line, &line[..0], line));
+            } else if line.starts_with("@llvm.compiler.used ") || line.starts_with("@llvm.used ") {
+                lists_of_used.push(line);
             } else if let Some(number) = line.strip_prefix("attributes #").and_then(leading_number)
             {
                 attributes.insert(number, line);
@@ -76,21 +97,23 @@ impl<'a> Module<'a> {
         let mut module = Self {
             functions: Vec::new(),
             places: Places::new(&metadata, is_users),
+            lists_of_used,
             by_name: HashMap::new(),
             attributes,
         };
-        for (header, body) in headers {
-            module.add(header, body);
+        for (header, body, text) in headers {
+            module.add(header, body, text);
         }
         module.connect();
         module
     }
 
-    fn add(&mut self, header: &'a str, body: &'a str) {
+    fn add(&mut self, header: &'a str, body: &'a str, text: &'a str) {
         let mut function = Function {
             name: names(header, b'@').next().unwrap_or("@"),
             header,
             body,
+            text,
             is_users: false,
             callees: Vec::new(),
             callers: Vec::new(),
@@ -121,11 +144,15 @@ impl<'a> Module<'a> {
         self.by_name.get(name).copied()
     }
 
-    /// The line of the function's group of attributes.
-    pub fn attributes_of(&self, function: &Function) -> Option<&'a str> {
-        self.attributes
-            .get(&number_after(function.header, " #")?)
-            .copied()
+    /// The line of the group of attributes that a function's header or a call names.
+    pub fn attributes_in(&self, line: &str) -> Option<&'a str> {
+        self.attributes.get(&number_after(line, " #")?).copied()
+    }
+
+    /// As in the source.
+    pub fn name_of(&self, function: &Function) -> String {
+        let name = function.subprogram().and_then(|it| self.places.name(it));
+        name.unwrap_or_else(|| function.name[1..].into())
     }
 
     /// The line of its definition.

@@ -68,6 +68,11 @@ impl<'a> Places<'a> {
         Some(self.nodes[at].1)
     }
 
+    /// Of a `DISubprogram`.
+    pub fn name(&self, number: usize) -> Option<String> {
+        string_after(self.node(number)?, "(name: \"")
+    }
+
     /// Of a `DILocation` or a `DISubprogram`.
     pub fn frame(&self, number: usize) -> Option<Frame<'_>> {
         let node = self.node(number)?;

@@ -19,7 +19,7 @@ struct Refusal<'a> {
 }
 
 fn refusal_of<'a>(module: &Module<'a>, function: &Function) -> Option<Refusal<'a>> {
-    let group = module.attributes_of(function)?;
+    let group = module.attributes_in(function.header)?;
     let attribute = group.matches(ATTRIBUTE).next()?;
     let message = string_after(group, &format!("{ATTRIBUTE}=\""))?;
     let reason = message.strip_prefix(LEAD)?.into();

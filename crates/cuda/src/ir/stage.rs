@@ -11,6 +11,21 @@ pub struct Options<'a> {
     pub keeps_debug_info: bool,
     /// Whether the user vouches for waits and for barriers in divergent code.
     pub trusts_sync: bool,
+    /// Of a warp.
+    pub lanes: u32,
+}
+
+/// A kernel whose lanes take turns.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct TurnTaker {
+    pub at: Location,
+    pub name: String,
+    pub cause: Location,
+    /// What happens there.
+    pub reason: &'static str,
+    /// The places at which a lane may go back to the scheduler, and the values that it keeps.
+    pub pauses: usize,
+    pub kept_values: usize,
 }
 
 #[derive(Default)]
@@ -25,13 +40,17 @@ pub struct Rewritten {
     pub matrices: Vec<Location>,
     /// The user's kernels that do nothing.
     pub empty_kernels: Vec<Location>,
-    /// Whether `after_optimizer` has work. If not, the text can go straight to an object.
+    pub turn_takers: Vec<TurnTaker>,
+    /// Whether the text is to pass the optimizer and `after_optimizer`. If not, it can go straight
+    /// to an object.
     pub needs_second_look: bool,
 }
 
 pub struct Output<'a> {
     pub edits: Edits<'a>,
     pub found: Rewritten,
+    pub trusts_sync: bool,
+    pub lanes: u32,
 }
 
 impl Output<'_> {

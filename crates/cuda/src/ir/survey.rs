@@ -4,18 +4,20 @@ use super::marks;
 use super::module::{Function, Module};
 use super::stage::Output;
 
-/// The beginnings of the names of what counts or crosses lanes.
-const OF_LANES: [&str; 14] = [
-    marks::LANES_MEET,
+/// The beginnings of the names of what takes values from other lanes, and of what else counts them.
+const ACROSS_LANES: [&str; 7] = [
     "@llvm.amdgcn.ballot",
     "@llvm.amdgcn.ds.bpermute",
     "@llvm.amdgcn.ds.permute",
     "@llvm.amdgcn.ds.swizzle",
     "@llvm.amdgcn.icmp",
-    "@llvm.amdgcn.mbcnt",
     "@llvm.amdgcn.mov.dpp",
-    "@llvm.amdgcn.readlane",
     "@llvm.amdgcn.update.dpp",
+];
+const OF_LANES: [&str; 7] = [
+    marks::LANES_MEET,
+    "@llvm.amdgcn.mbcnt",
+    "@llvm.amdgcn.readlane",
     "@llvm.amdgcn.wave.barrier",
     "@__ockl_activelane",
     "@__ockl_lane",
@@ -33,15 +35,21 @@ pub fn find_assembly<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     output.found.has_assembly = templates.any(|it| !it.trim().is_empty());
 }
 
+fn calls_any(module: &Module, function: &Function, beginnings: &[&str]) -> bool {
+    let mut names = function.callees.iter().map(|it| module.functions[*it].name);
+    names.any(|name| beginnings.iter().any(|it| name.starts_with(it)))
+}
+
+/// For a function whose calls are inlined.
+pub fn moves_between_lanes(module: &Module, function: &Function) -> bool {
+    calls_any(module, function, &ACROSS_LANES)
+}
+
 pub fn find_lanes<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let is_of_lanes = |at: &usize| {
-        OF_LANES
-            .iter()
-            .any(|it| module.functions[*at].name.starts_with(it))
-    };
+    let uses_lanes =
+        |it: &Function| moves_between_lanes(module, it) || calls_any(module, it, &OF_LANES);
     // The device libraries use lanes within printf and malloc.
-    let using =
-        module.reaching(|it| it.subprogram().is_some() && it.callees.iter().any(is_of_lanes));
+    let using = module.reaching(|it| it.subprogram().is_some() && uses_lanes(it));
     output.found.uses_lanes = module.selected(&using).any(|it| it.is_users);
 }
 

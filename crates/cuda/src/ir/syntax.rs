@@ -134,6 +134,26 @@ impl<'a> Instruction<'a> {
         split(list.unwrap_or_default(), b',')
     }
 
+    /// The empty slice after a call's parentheses, where its attributes go.
+    pub fn end_of_arguments(&self) -> Option<&'a str> {
+        self.call().map(|(_, list)| &list[list.len()..])
+    }
+
+    /// That of a value which it reads. An operand that states no type has the first one's.
+    pub fn type_of_input(&self, name: &str) -> &'a str {
+        let operands: Vec<_> = match self.opcode {
+            "call" => self.arguments().collect(),
+            _ => self.operands().collect(),
+        };
+        let has_it = |operand: &&&str| names(operand, b'%').any(|it| it == name);
+        let Some(own) = operands.iter().find(has_it) else {
+            // It is what is called.
+            return "ptr";
+        };
+        let stated = stated_type(own).or_else(|| stated_type(operands[0]));
+        stated.unwrap_or_default()
+    }
+
     /// The template of an `asm` statement.
     pub fn assembly(&self) -> Option<&'a str> {
         let (before, template) = (self.opcode == "call").then(|| self.rest.split_once('"'))??;
@@ -215,6 +235,22 @@ pub fn type_of(operand: &str) -> &str {
     words(operand)
         .find(|it| Type::new(it).is_some())
         .unwrap_or_default()
+}
+
+/// Of any kind. Flags may come before it, and a value comes after it.
+fn stated_type(operand: &str) -> Option<&str> {
+    let words = Vec::from_iter(split(operand, b' '));
+    let is_type = |word: &str| {
+        word == "ptr" || word.starts_with(['<', '{', '[', '%']) || Type::new(word).is_some()
+    };
+    let pair = words.windows(2).find(|it| is_type(it[0]))?;
+    let last = pair[usize::from(pair[1].starts_with("addrspace("))];
+    Some(&operand[offset_in(operand, pair[0])..offset_in(operand, last) + last.len()])
+}
+
+/// `part` is a slice of `whole`.
+pub fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
 /// The name at the start of `text`, with its sigil.

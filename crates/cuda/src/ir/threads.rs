@@ -8,7 +8,7 @@ use super::syntax::{Instruction, integer, mask_of, type_of, value_of};
 use super::values::Values;
 
 pub const WAVEFRONT: usize = 64;
-const MOST_THREADS: u64 = 1024;
+pub const MOST_THREADS: u64 = 1024;
 const DEEPEST: usize = 24;
 
 #[derive(Clone)]
@@ -133,6 +133,9 @@ fn built_in(call: &Instruction) -> Option<Table> {
     Some(match call.callee().strip_prefix("@llvm.amdgcn.")? {
         "workitem.id.x" => Table::of(|it| it, true),
         "workitem.id.y" | "workitem.id.z" => Table::of(|_| 0, false),
+        "mbcnt.lo" if counts_all() && call.arguments().nth(1).map(value_of) == Some("0") => {
+            Table::of(|it| lane(it).min(32), true)
+        }
         // It adds to the count of `mbcnt.lo`, which gives the lane.
         "mbcnt.hi" if counts_all() => Table::of(lane, true),
         _ => return None,

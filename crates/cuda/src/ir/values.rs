@@ -28,6 +28,14 @@ impl<'a> Values<'a> {
             .map_or(value, |it| value_of(it.0))
     }
 
+    /// A volatile access keeps a generic address, where others have that of global or shared memory.
+    fn in_own_space(&self, address: &'a str) -> &'a str {
+        let cast = self.get(address).filter(|it| it.opcode == "addrspacecast");
+        let constant = || address.strip_prefix('(')?.strip_suffix(" to ptr)");
+        let source = cast.and_then(Instruction::cast).map(|it| it.0);
+        source.or_else(constant).map_or(address, value_of)
+    }
+
     /// Whether two values are computed alike. Plain memory is taken not to change in between.
     pub fn are_alike(&self, one: &'a str, other: &'a str) -> bool {
         const MOST_STEPS: usize = 64;
@@ -36,6 +44,7 @@ impl<'a> Values<'a> {
             let Some((one, other)) = pending.pop() else {
                 return true;
             };
+            let (one, other) = (self.in_own_space(one), self.in_own_space(other));
             if one == other {
                 continue;
             }
@@ -56,9 +65,10 @@ fn is_repeatable(instruction: &Instruction) -> bool {
         && !instruction.has_flag("atomic")
 }
 
-/// Its words, but for the local names.
+/// Its words, but for the local names and the address spaces.
 fn shape<'a>(instruction: &Instruction<'a>) -> Vec<&'a str> {
     let words = instruction.operands().flat_map(|it| it.split(' '));
+    let words = words.filter(|it| !it.starts_with("addrspace("));
     let unnamed = words.map(|it| if it.starts_with('%') { "%" } else { it });
     unnamed.chain([instruction.opcode]).collect()
 }

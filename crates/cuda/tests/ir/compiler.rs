@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use cuda::ir::{self, Options, Rewritten};
+use cuda::ir::{self, Options, Rewritten, TurnTaker};
 
 /// Stands for the layer's headers.
 const HEADER: &str = include_str!("header.h");
@@ -13,6 +13,7 @@ pub const OPTIONS: Options = Options {
     is_users: &|path| path.starts_with("/user"),
     keeps_debug_info: false,
     trusts_sync: false,
+    lanes: 32,
 };
 
 fn clang(flags: &str, input: &str) -> String {
@@ -38,7 +39,8 @@ fn clang(flags: &str, input: &str) -> String {
 pub fn front_end(source: &str) -> String {
     let flags = format!(
         "-x hip -fcuda-is-device -std=c++17 -w -O3 -emit-llvm -disable-llvm-passes \
-         -discard-value-names -debug-info-kind=line-tables-only -fno-strict-return {}",
+         -discard-value-names -debug-info-kind=line-tables-only -fno-strict-return \
+         -I../../cuda-layer/include {}",
         ir::FRONT_END_FLAGS.join(" ")
     );
     let text = format!("#line 1 \"/layer/header.h\"\n{HEADER}#line 1 \"/user/a.cu\"\n{source}\n");
@@ -59,6 +61,7 @@ pub struct Compiled {
     /// Empty after a stop.
     pub assembly: String,
     pub last_text: String,
+    pub turn_takers: Vec<TurnTaker>,
 }
 
 pub fn compile(source: &str) -> Compiled {
@@ -69,10 +72,17 @@ pub fn compile_with(source: &str, options: &Options) -> Compiled {
     let first = ir::before_optimizer(&front_end(source), options);
     let mut last_text = optimized(&first.text);
     let mut stops = first.stops.clone();
-    if first.needs_second_look {
-        let second = ir::after_optimizer(&last_text, options);
-        stops.extend(second.stops);
-        last_text = second.text;
+    let (mut is_settled, mut turn_takers) = (!first.needs_second_look, Vec::new());
+    while !is_settled {
+        let next = ir::after_optimizer(&last_text, options);
+        stops.extend(next.stops);
+        turn_takers.extend(next.turn_takers);
+        is_settled = !next.needs_second_look;
+        last_text = if is_settled {
+            next.text
+        } else {
+            optimized(&next.text)
+        };
     }
     let assembly = match stops.is_empty() {
         true => clang("-x ir -O3 -disable-llvm-passes -S", &last_text),
@@ -84,5 +94,6 @@ pub fn compile_with(source: &str, options: &Options) -> Compiled {
         stops,
         assembly,
         last_text,
+        turn_takers,
     }
 }

@@ -7,11 +7,7 @@
 #define ROW __builtin_amdgcn_workitem_id_y()
 #define BLOCK __builtin_amdgcn_workgroup_id_x()
 
-extern "C" {
-DEVICE void dcuforge_lanes_meet(int, unsigned) {}
-DEVICE void dcuforge_block_arrives() {}
-DEVICE void dcuforge_uses_matrices() {}
-}
+#include <dcuforge/cuda/scheduler.h>
 
 __device__ int refused() __attribute__((error("cannot keep CUDA's meaning: no \"such\" unit")));
 DEVICE int calls_refused() { return refused(); }
@@ -40,17 +36,19 @@ DEVICE void __syncthreads() {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
-DEVICE void arrive() {
-  dcuforge_block_arrives();
-  __syncthreads();
+DEVICE void wait_for(int* at) {
+  while (!load(at)) dcuforge_thread_waits();
 }
 DEVICE void __syncwarp(unsigned mask = ~0u) {
   dcuforge_lanes_meet(7, mask);
   __builtin_amdgcn_wave_barrier();
 }
 DEVICE int __shfl_sync(unsigned mask, int value, int lane) {
-  dcuforge_lanes_meet(3, mask);
-  return __builtin_amdgcn_ds_bpermute(lane << 2, value);
+  return dcuforge_lanes_exchange(3, mask, value, lane << 2,
+                                 __builtin_amdgcn_ds_bpermute(lane << 2, value));
+}
+DEVICE unsigned __ballot_sync(unsigned mask, bool holds) {
+  return dcuforge_lanes_exchange(4, mask, holds, 1, dcuforge::layer::ballot(holds)) & mask;
 }
 DEVICE void library_branch(int* at) {
   if (THREAD & 1) {

@@ -61,7 +61,7 @@ fn no_damaged_module_causes_a_panic() {
            if (THREAD == 0) while (!*v);
            __syncthreads();
            switch (p[THREAD]) { case 0: __syncwarp(); break; case 1: *v = 1; __syncwarp(); }
-           if (THREAD % 3) arrive(); else calls_refused();
+           if (THREAD % 3) __syncthreads(); else calls_refused();
          }",
     );
     let second = optimized(&ir::before_optimizer(&front, &OPTIONS).text);

@@ -6,8 +6,10 @@ use crate::cache::disk::Snapshot;
 use crate::command_line::CommandLine;
 use crate::compilation::Outcome;
 use crate::os_text::os;
+use crate::paths;
 use bstr::ByteSlice;
 use cuda::Location;
+use cuda::ir::TurnTaker;
 use protocol::{Env, Place, Plan, Ported, WIDTH_REASON, Width};
 use std::collections::BTreeSet;
 
@@ -31,6 +33,20 @@ pub fn places_of(locations: &BTreeSet<Location>) -> Vec<Place> {
         }
     }
     places
+}
+
+/// At the kernel's line: why it takes turns, and what that costs.
+pub fn described(kernel: &TurnTaker) -> Place {
+    let (name, reason, cause) = (&kernel.name, kernel.reason, &kernel.cause);
+    let text = format!(
+        "{name}: {reason} at {}:{}; {} places to pause, {} values to keep",
+        paths::name(&cause.file),
+        cause.line,
+        kernel.pauses,
+        kernel.kept_values
+    );
+    let (file, line) = (shown(&kernel.at.file), kernel.at.line);
+    Place { file, line, text }
 }
 
 /// None unless the stages had a part in it.
@@ -61,5 +77,6 @@ pub fn account_of(
         files: files.into_iter().map(shown).collect(),
         ptx: findings.ptx,
         matrices: findings.matrices,
+        turn_takers: findings.turn_takers,
     })
 }

@@ -1,7 +1,7 @@
 //! Runs the steps of the compiler's driver one by one, with the token stage and the IR stage
 //! between them.
 
-use super::account::places_of;
+use super::account::{described, places_of};
 use super::dialect::{TRUST_SYNC_FLAG, WARP_FLAG, number_after};
 use super::driver_steps::{Step, messages_in, steps_in};
 use super::token_stage::TokenStage;
@@ -99,6 +99,7 @@ struct Stages<'a> {
     lanes: u32,
     ptx: BTreeSet<Location>,
     matrices: BTreeSet<Location>,
+    turn_takers: BTreeSet<ir::TurnTaker>,
     findings: Findings,
 }
 
@@ -153,6 +154,7 @@ impl Stages<'_> {
                 is_users: &|file| self.is_users(file),
                 keeps_debug_info,
                 trusts_sync: self.call.command.has_any(&[TRUST_SYNC_FLAG]),
+                lanes: self.lanes,
             };
             module = Some(passes(&fs_err::read_to_string(os(&file))?, &options));
         }
@@ -217,6 +219,7 @@ impl Stages<'_> {
     fn generate_code(&mut self, step: &Step, module: ir::Rewritten) -> Result<Outcome> {
         self.findings.uses_lanes |= module.uses_lanes;
         self.matrices.extend(module.matrices);
+        self.turn_takers.extend(module.turn_takers);
         let mut stops = module.stops;
         if number_after(CUDA_FLAG, &self.call.command).is_none() {
             stops.extend(module.empty_kernels.into_iter().filter_map(hidden_by_guard));
@@ -235,11 +238,7 @@ impl Stages<'_> {
         let Some(module) = module else {
             return Ok(outcome);
         };
-        let judged = ir::Rewritten {
-            needs_second_look: false,
-            ..module
-        };
-        let generated = self.generate_code(&step.clone().with(&[UNOPTIMIZED]), judged)?;
+        let generated = self.generate_code(&step.clone().with(&[UNOPTIMIZED]), module)?;
         Ok(generated.after(outcome))
     }
 
@@ -302,6 +301,7 @@ impl Stages<'_> {
         outcome.findings = Findings {
             ptx: places_of(&self.ptx),
             matrices: places_of(&self.matrices),
+            turn_takers: self.turn_takers.iter().map(described).collect(),
             ..self.findings
         };
         Ok(outcome)
@@ -325,6 +325,7 @@ pub fn run(call: &Compilation, leading: &[String], plan: &Plan) -> Result<Outcom
                 lanes,
                 ptx: BTreeSet::new(),
                 matrices: BTreeSet::new(),
+                turn_takers: BTreeSet::new(),
                 findings: Findings::default(),
             };
             stages.replay(compiler)

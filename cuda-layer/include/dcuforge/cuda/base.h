@@ -8,17 +8,6 @@
 #include <limits>
 #include <type_traits>
 
-#ifdef DCUFORGE_GPU_COMPILER
-#define DCUFORGE_DEVICE __device__ inline
-#define DCUFORGE_ANYWHERE __host__ __device__ inline
-// Of two functions with the same parameters, clang calls the one that has this.
-// So ours stand beside HIP's, and win.
-#define DCUFORGE_WINS __attribute__((enable_if(true, "")))
-#else
-#define DCUFORGE_ANYWHERE inline
-#define DCUFORGE_WINS
-#endif
-
 // A statement that stops the build, if it ends up in the object.
 #define DCUFORGE_STOP_ANYWHERE(id, reason)                                         \
   ({                                                                               \

@@ -13,6 +13,7 @@
 #include <dcuforge/cuda/memory.h>
 #include <dcuforge/cuda/ordered_atomics.h>
 #include <dcuforge/cuda/ptx/all.h>
+#include <dcuforge/cuda/scheduler.h>
 #include <dcuforge/cuda/simd.h>
 #include <dcuforge/cuda/warps.h>
 

@@ -3,6 +3,7 @@
 // These act on the lanes that are active. collectives.h has what waits for those of a mask.
 #pragma once
 #include <dcuforge/cuda/base.h>
+#include <dcuforge/cuda/wavefront.h>
 
 namespace dcuforge::layer {
 
@@ -12,14 +13,7 @@ constexpr unsigned wavefront_lanes = 32;
 #else
 constexpr unsigned wavefront_lanes = 64;
 #endif
-constexpr unsigned all_lanes = 0xffffffff;
 
-DCUFORGE_DEVICE unsigned wave_lane() {
-  const unsigned place =
-      __builtin_amdgcn_mbcnt_hi(all_lanes, __builtin_amdgcn_mbcnt_lo(all_lanes, 0));
-  __builtin_assume(place < 64);
-  return place;
-}
 DCUFORGE_DEVICE unsigned lane() { return wave_lane() & 31; }
 DCUFORGE_DEVICE unsigned lanes_below() { return (1u << lane()) - 1; }
 DCUFORGE_DEVICE unsigned lanes_up_to() { return (2u << lane()) - 1; }
@@ -27,28 +21,6 @@ DCUFORGE_DEVICE unsigned rank_in_block() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 DCUFORGE_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
-
-// The active lanes of the wavefront in which it holds.
-DCUFORGE_DEVICE unsigned long long wave_ballot(bool holds) {
-  constexpr int is_not_equal = 33;
-  return __builtin_amdgcn_uicmp(holds, 0, is_not_equal);
-}
-
-// This warp's part of a mask for the wavefront.
-// The count stops at 32, and takes one instruction less than the lane.
-DCUFORGE_DEVICE unsigned own_half(unsigned long long bits) {
-  return bits >> (__builtin_amdgcn_mbcnt_lo(all_lanes, 0) & 32);
-}
-DCUFORGE_DEVICE unsigned ballot(bool holds) { return own_half(wave_ballot(holds)); }
-
-DCUFORGE_DEVICE unsigned active_lanes() {
-  int one = 1;
-#ifdef DCUFORGE_DEVICE_PASS
-  // Older compilers would take the answer of an earlier, equal vote, from before the branch.
-  asm volatile("" : "+v"(one));
-#endif
-  return ballot(one);
-}
 
 // The lanes run in step, so only the order of their memory accesses needs keeping.
 DCUFORGE_DEVICE void order_lanes() {

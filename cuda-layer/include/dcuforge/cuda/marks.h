@@ -1,25 +1,24 @@
 // Marks for the IR stage (crates/cuda/src/ir/marks.rs), which knows these functions by name.
 // They leave no instruction in a kernel whose lanes take no turns.
 #pragma once
+#include <dcuforge/compiler.h>
 
 extern "C" {
 // The lanes of `mask` wait here for each other.
-__attribute__((device)) inline void dcuforge_lanes_meet(int /* kind */, unsigned /* mask */) {}
+DCUFORGE_DEVICE void dcuforge_lanes_meet(int /* kind */, unsigned /* mask */) {}
 // They have met, and `result` is what a shuffle of `word` from `address` gave, or a vote on it.
 // Where lanes take turns, the exchange is made anew.
-__attribute__((device)) inline int dcuforge_lanes_exchange(int /* kind */, unsigned /* mask */,
-                                                           int /* word */, unsigned /* address */,
-                                                           int result) {
+DCUFORGE_DEVICE int dcuforge_lanes_exchange(int /* kind */, unsigned /* mask */, int /* word */,
+                                            unsigned /* address */, int result) {
   return result;
 }
 // The loop around this waits for another thread.
-__attribute__((device)) inline void dcuforge_thread_waits() {}
+DCUFORGE_DEVICE void dcuforge_thread_waits() {}
 // Each kernel that can come here calls the function as it begins, or as a thread returns.
-__attribute__((device)) inline void dcuforge_call_at_entry(void (*)()) {}
-__attribute__((device)) inline void dcuforge_call_at_exit(void (*)()) {}
+DCUFORGE_DEVICE void dcuforge_call_at_entry(void (*)()) {}
+DCUFORGE_DEVICE void dcuforge_call_at_exit(void (*)()) {}
 // At a product that CUDA gives to tensor cores.
-__attribute__((device)) inline void dcuforge_uses_matrices() {}
-__attribute__((device)) inline void dcuforge_block_arrives() {}
+DCUFORGE_DEVICE void dcuforge_uses_matrices() {}
 }
 
 namespace dcuforge::layer {
@@ -45,7 +44,7 @@ enum class Collective {
 constexpr unsigned as_vote = 1;
 
 // `mask` is of a warp of 32. A kind that pairs and has values needs an exchange instead.
-__attribute__((device)) inline void meet(Collective kind, unsigned mask = ~0u) {
+DCUFORGE_DEVICE void meet(Collective kind, unsigned mask = ~0u) {
   dcuforge_lanes_meet(int(kind), mask);
 }
 

@@ -48,7 +48,6 @@ class barrier {
   }
 
   __device__ arrival_token arrive() {
-    dcuforge_block_arrives();
     __syncthreads();
     if (!::std::is_same<Completion, NoCompletion>::value) {
       if (dcuforge::layer::rank_in_block() == 0) completion();

@@ -1,0 +1,144 @@
+// Lets the lanes of a wavefront take turns, as CUDA's threads do.
+//
+// The IR stage (crates/cuda/src/ir/turns) makes a loop of a kernel that needs it. In each round
+// this picks the lanes that run, and they go on to their next pause. Those that are furthest behind
+// run first, so lanes rejoin where they would without turns, unless one waits for another.
+#pragma once
+#pragma GCC system_header
+#include <dcuforge/cuda/marks.h>
+#include <dcuforge/cuda/wavefront.h>
+
+#ifdef DCUFORGE_DEVICE_PASS
+namespace dcuforge::layer {
+
+// One lane's state. The IR stage sets 64 bytes aside for it.
+class Turn {
+ public:
+  // What a lane waits for, if not for a `Collective`.
+  enum : int { nothing = -1, its_next_poll = -2, the_block = -3 };
+  static constexpr unsigned nowhere = ~0u;
+
+  __device__ void begin() { is_answered = false, mask = word = address = 0; }
+  __device__ void pause(unsigned at, int for_what) { place = at, awaited = for_what; }
+
+  __device__ bool pauses_to_join(unsigned at) {
+    pause(at, nothing);
+    return company & ~active_wave_lanes();
+  }
+
+  __device__ bool pauses_to_meet(unsigned at, int kind, unsigned lanes, int offered,
+                                 unsigned from) {
+    pause(at, kind);
+    mask = lanes, word = offered, address = from;
+    return own_half(live & ~active_wave_lanes()) & mask;
+  }
+
+  // If the lane has paused, its partners may be elsewhere by now.
+  __device__ int result(int offered, unsigned from) {
+    const int now = exchange(as_new(offered), from);
+    const int chosen = is_answered ? word : now;
+    is_answered = false;
+    return chosen;
+  }
+
+  // Where this lane goes on in this round. All lanes that have not returned call it together.
+  __device__ unsigned next() {
+    live = active_wave_lanes();
+    if (wave_ballot(awaited == nothing) != live) {
+      pass_barrier();
+      pass_meetings();
+    }
+    const bool polls = awaited == its_next_poll;
+    const unsigned long long polling = wave_ballot(polls);
+    bool can_run = awaited == nothing || awaited == int(Collective::unmasked);
+    company = wave_ballot(can_run);
+    if (polling) {
+      // On CUDA too, lanes go on past one that polls. Without a mask they cannot name it.
+      const bool is_unmasked = awaited == int(Collective::unmasked);
+      if (wave_ballot(is_unmasked))
+        can_run &= !(is_unmasked & (own_half(polling) != 0) & (place > first_place(polls)));
+    } else if (!company) {
+      // The lanes wait for each other at different collectives, which CUDA does not define.
+      // The first goes on without the absent lanes, as in a kernel that takes no turns.
+      can_run = awaited != the_block;
+    }
+    const unsigned first = first_place(can_run);
+    if (first == nowhere) __builtin_amdgcn_s_sleep(1);
+    return (can_run && place == first) || (polls && place < first) ? place : nowhere;
+  }
+
+ private:
+  __device__ static int exchange(int offered, unsigned from) {
+    const int shuffled = __builtin_amdgcn_ds_bpermute(from, offered), votes = ballot(offered);
+    return from == as_vote ? votes : shuffled;
+  }
+
+  __device__ unsigned first_place(bool counts) const {
+    unsigned first = nowhere;
+    while (const unsigned long long earlier = wave_ballot(counts & (place < first)))
+      first = __builtin_amdgcn_readlane(place, __builtin_ctzll(earlier));
+    return first;
+  }
+
+  // The hardware's barrier counts wavefronts, so it is entered once all lanes wait for it.
+  __device__ void pass_barrier() {
+    if (wave_ballot(awaited != the_block)) return;
+    __builtin_amdgcn_s_barrier();
+    awaited = nothing;
+  }
+
+  __device__ void pass_meetings() {
+    bool has_met = false;
+    const bool meets = awaited >= 0 && awaited != int(Collective::unmasked);
+    for (unsigned long long pending = wave_ballot(meets); pending;) {
+      const int lane = __builtin_ctzll(pending);
+      const bool is_alike = (awaited == __builtin_amdgcn_readlane(awaited, lane)) &
+                            (mask == __builtin_amdgcn_readlane(mask, lane));
+      const unsigned long long alike = wave_ballot(is_alike);
+      has_met |= is_alike & !(own_half(live & ~alike) & mask);
+      pending &= ~alike;
+    }
+    if (!wave_ballot(has_met)) return;
+    const int received = exchange(word, address);
+    if (has_met) is_answered = awaited < int(Collective::sync), word = received, awaited = nothing;
+  }
+
+  // Places are numbered in the order of the code. A loop's next round comes after its body.
+  unsigned place;
+  int awaited;
+  unsigned mask, address;
+  int word;
+  bool is_answered;
+  // As this round began: the lanes that had not returned, and those that a join waits for.
+  unsigned long long live, company;
+};
+static_assert(sizeof(Turn) <= 64, "");
+
+// The IR stage calls these, and then takes them out of the module.
+#define DCUFORGE_STEP extern "C" __attribute__((used)) DCUFORGE_DEVICE
+DCUFORGE_STEP void dcuforge_turn_begin(Turn* turn) { turn->begin(); }
+DCUFORGE_STEP unsigned dcuforge_turn_next(Turn* turn) { return turn->next(); }
+DCUFORGE_STEP void dcuforge_turn_yield(Turn* turn, unsigned place) {
+  turn->pause(place, Turn::nothing);
+}
+DCUFORGE_STEP void dcuforge_turn_poll(Turn* turn, unsigned place) {
+  turn->pause(place, Turn::its_next_poll);
+}
+DCUFORGE_STEP void dcuforge_turn_barrier(Turn* turn, unsigned place) {
+  turn->pause(place, Turn::the_block);
+}
+// These two tell whether the lane has to pause.
+DCUFORGE_STEP int dcuforge_turn_join(Turn* turn, unsigned place) {
+  return turn->pauses_to_join(place);
+}
+DCUFORGE_STEP int dcuforge_turn_meet(Turn* turn, unsigned place, int kind, unsigned mask, int word,
+                                     unsigned address) {
+  return turn->pauses_to_meet(place, kind, mask, word, address);
+}
+DCUFORGE_STEP int dcuforge_turn_result(Turn* turn, int word, unsigned address) {
+  return turn->result(word, address);
+}
+#undef DCUFORGE_STEP
+
+}  // namespace dcuforge::layer
+#endif
