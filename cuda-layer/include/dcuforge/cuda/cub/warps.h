@@ -1,10 +1,8 @@
 // CUB's warps, with 32 lanes.
 #pragma once
-#include <dcuforge/cuda/cub/threads.h>
-#include <dcuforge/cuda/cub/unchanged.h>
+#include <dcuforge/cuda/cub/teams.h>
 #include <dcuforge/cuda/warps.h>
 
-#if DCUFORGE_WARP != 64
 namespace DCUFORGE_CUB {
 
 DCUFORGE_DEVICE unsigned LaneId() { return dcuforge::layer::lane(); }
@@ -20,8 +18,7 @@ DCUFORGE_DEVICE void WARP_SYNC(unsigned mask) { __syncwarp(mask); }
 
 template <int Lanes, int = 0>
 DCUFORGE_DEVICE unsigned WarpMask(unsigned index) {
-  const bool shares_a_warp = Lanes < 32 && (Lanes & (Lanes - 1)) == 0;
-  return dcuforge::layer::all_lanes >> (32 - Lanes) << (shares_a_warp ? index * Lanes : 0);
+  return details::LogicalWarp<Lanes>::mask_of(index);
 }
 
 #define DCUFORGE_SHUFFLE(name, way)                                                            \
@@ -43,49 +40,15 @@ DCUFORGE_DEVICE Value ShuffleIndex(Value value, int source, unsigned mask) {
   return __shfl_sync(mask, value, source, Lanes);
 }
 
-namespace details {
-
-// A power of two shares a warp with others. Any other size has the first lanes of its own warp,
-// where hipCUB would count from the wavefront's first.
-template <int Lanes>
-struct LogicalWarp {
-  static_assert(Lanes > 0 && Lanes <= 32, "a warp has 32 lanes");
-  static constexpr int span = (Lanes & (Lanes - 1)) == 0 ? Lanes : 32;
-
-  __device__ static int rank() { return LaneId() % span; }
-  __device__ static unsigned lanes() { return WarpMask<Lanes>(LaneId() / span); }
-  __device__ static void meet(dcuforge::layer::Collective kind) {
-    dcuforge::layer::meet(kind, lanes());
-  }
-  // Of the lane that many ranks on.
-  template <class Value>
-  __device__ static Value neighbour(Value value, int distance) {
-    return dcuforge::layer::from_wave_lane(value, dcuforge::layer::wave_lane() + distance);
-  }
-};
-
-}  // namespace details
-
 template <class Value, int Lanes = 32, int = 0>
 class WarpReduce {
   using Warp = details::LogicalWarp<Lanes>;
 
-  template <class Combine>
-  __device__ static Value up_to(int last, Value value, Combine combine) {
-    Warp::meet(dcuforge::layer::Collective::down);
-#pragma unroll
-    for (int distance = 1; distance < Lanes; distance *= 2) {
-      const Value later = Warp::neighbour(value, distance);
-      if (Warp::rank() + distance <= last) value = combine(value, later);
-    }
-    return value;
-  }
-
   // `shift` is 1 for flags that begin a segment, and 0 for those that end one.
-  __device__ static int last_of_segment(bool flag, int shift) {
-    const unsigned flags = dcuforge::layer::ballot(flag) & Warp::lanes();
+  __device__ static int end_of_segment(bool flag, int shift) {
+    const unsigned flags = dcuforge::layer::voted(Warp::mask(), flag);
     const unsigned ends = flags >> LaneId() >> shift | 1u << (Lanes - 1 - Warp::rank());
-    return Warp::rank() + __builtin_ctz(ends);
+    return Warp::rank() + __builtin_ctz(ends) + 1;
   }
 
  public:
@@ -94,7 +57,7 @@ class WarpReduce {
 
   template <class Combine>
   __device__ Value Reduce(Value value, Combine combine, int count = Lanes) {
-    return up_to((count < Lanes ? count : Lanes) - 1, value, combine);
+    return Warp::reduced(value, combine, details::lesser(count, Lanes));
   }
   template <int Count, class Combine>
   __device__ Value Reduce(const Value (&items)[Count], Combine combine) {
@@ -102,11 +65,11 @@ class WarpReduce {
   }
   template <class Flag, class Combine>
   __device__ Value HeadSegmentedReduce(Value value, Flag is_head, Combine combine) {
-    return up_to(last_of_segment(is_head, 1), value, combine);
+    return Warp::reduced(value, combine, end_of_segment(is_head, 1));
   }
   template <class Flag, class Combine>
   __device__ Value TailSegmentedReduce(Value value, Flag is_tail, Combine combine) {
-    return up_to(last_of_segment(is_tail, 0), value, combine);
+    return Warp::reduced(value, combine, end_of_segment(is_tail, 0));
   }
 
 #define DCUFORGE_REDUCTION(name)                          \
@@ -141,20 +104,11 @@ class WarpScan {
   struct TempStorage {};
   __device__ WarpScan(TempStorage&) {}
 
-  __device__ Value Broadcast(Value value, unsigned source) {
-    Warp::meet(dcuforge::layer::Collective::idx);
-    return Warp::neighbour(value, int(source) - Warp::rank());
-  }
+  __device__ Value Broadcast(Value value, unsigned source) { return Warp::of_rank(value, source); }
 
   template <class Combine>
   __device__ void InclusiveScan(Value value, Value& inclusive, Combine combine) {
-    Warp::meet(dcuforge::layer::Collective::up);
-#pragma unroll
-    for (int distance = 1; distance < Lanes; distance *= 2) {
-      const Value earlier = Warp::neighbour(value, -distance);
-      if (Warp::rank() >= distance) value = combine(earlier, value);
-    }
-    inclusive = value;
+    inclusive = Warp::scanned(value, combine);
   }
   template <class Combine>
   __device__ void InclusiveScan(Value value, Value& inclusive, Combine combine, Value& total) {
@@ -220,26 +174,9 @@ class WarpScan {
 
  private:
   __device__ static Value shifted(Value inclusive, Value of_first) {
-    const Value earlier = Warp::neighbour(inclusive, -1);
+    const Value earlier = Warp::earlier(inclusive, 1);
     return Warp::rank() == 0 ? of_first : earlier;
   }
 };
 
-// The oldest hipCUB that a toolchain may have lacks these.
-#if __has_include(<hipcub/warp/warp_merge_sort.hpp>)
-enum WarpExchangeAlgorithm { WARP_EXCHANGE_SMEM, WARP_EXCHANGE_SHUFFLE };
-
-template <class Value, int Items, int Lanes = 32, int = 0, int = WARP_EXCHANGE_SMEM>
-using WarpExchange = ::hipcub::WarpExchange<Value, Items, Lanes>;
-template <class Value, int Items, WarpLoadAlgorithm Algorithm = WARP_LOAD_DIRECT, int Lanes = 32,
-          int = 0>
-using WarpLoad = ::hipcub::WarpLoad<Value, Items, Algorithm, Lanes>;
-template <class Value, int Items, WarpStoreAlgorithm Algorithm = WARP_STORE_DIRECT, int Lanes = 32,
-          int = 0>
-using WarpStore = ::hipcub::WarpStore<Value, Items, Algorithm, Lanes>;
-template <class Key, int Items, int Lanes = 32, class Value = NullType, int = 0>
-using WarpMergeSort = ::hipcub::WarpMergeSort<Key, Items, Lanes, Value>;
-#endif
-
 }  // namespace DCUFORGE_CUB
-#endif
