@@ -1,29 +1,35 @@
-"""The bases of torch.cuda's streams and events.
-
-All work is done when the call that asks for it returns.
-"""
+"""The bases of torch.cuda's streams and events."""
 
 import ctypes
-import time
-from typing import Any, Optional, Tuple
+import weakref
+from typing import Any, Callable, Tuple
 
-from dcuforge_emulated_library import (
-    DEVICE,
-    HIP,
-    checked,
-    current_card,
-    existing,
-    set_card,
-    synchronize,
-)
+from dcuforge_emulated_library import DEVICE, HIP, checked, current_card, existing, set_card
 
 # c10's number for the device type "cuda".
 CUDA = 1
+HIP_ERROR_NOT_READY = 600
+
+
+def is_ready(status: int) -> bool:
+    if status != HIP_ERROR_NOT_READY:
+        checked(status)
+    return status == 0
+
+
+def on_stream(stream: Any, call: Callable[[ctypes.c_void_p], int]) -> int:
+    """The handle of a default stream means that of the current card."""
+    before = current_card()
+    set_card(stream.device_index)
+    status = call(ctypes.c_void_p(stream.cuda_stream))
+    set_card(before)
+    return status
 
 
 class Event:
     has_timing: bool
-    recorded_at: Optional[float] = None
+    handle: ctypes.c_void_p
+    # That of its stream, once it is recorded.
     device = None
 
     def __new__(
@@ -31,31 +37,35 @@ class Event:
     ) -> "Event":
         event = super().__new__(cls)
         event.has_timing = enable_timing
+        event.handle = ctypes.c_void_p()
+        checked(HIP.hipEventCreate(ctypes.byref(event.handle)))
+        weakref.finalize(event, HIP.hipEventDestroy, event.handle).atexit = False
         return event
 
     @property
     def cuda_event(self) -> int:
-        return 0 if self.recorded_at is None else id(self)
+        return 0 if self.device is None else self.handle.value or 0
 
     def record(self, stream: Any) -> None:
-        self.recorded_at = time.monotonic()
+        checked(on_stream(stream, lambda handle: HIP.hipEventRecord(self.handle, handle)))
         self.device = stream.device
 
     def wait(self, stream: Any) -> None:
-        pass
+        checked(on_stream(stream, lambda handle: HIP.hipStreamWaitEvent(handle, self.handle, 0)))
 
     def query(self) -> bool:
-        return True
+        return is_ready(HIP.hipEventQuery(self.handle))
 
     def synchronize(self) -> None:
-        synchronize()
+        checked(HIP.hipEventSynchronize(self.handle))
 
     def elapsed_time(self, end: "Event") -> float:
         """This is the emulator's time, which says nothing of a card's."""
-        are_timed = self.has_timing and end.has_timing
-        if self.recorded_at is None or end.recorded_at is None or not are_timed:
+        if not all(event.has_timing and event.cuda_event for event in (self, end)):
             raise RuntimeError("Both events must be created with enable_timing=True, and recorded.")
-        return 1000 * (end.recorded_at - self.recorded_at)
+        milliseconds = ctypes.c_float()
+        checked(HIP.hipEventElapsedTime(ctypes.byref(milliseconds), self.handle, end.handle))
+        return milliseconds.value
 
 
 class Stream:
@@ -84,10 +94,10 @@ class Stream:
         return 0, -1
 
     def query(self) -> bool:
-        return True
+        return is_ready(on_stream(self, HIP.hipStreamQuery))
 
     def synchronize(self) -> None:
-        synchronize()
+        checked(on_stream(self, HIP.hipStreamSynchronize))
 
 
 def set_stream(stream_id: int, device_index: int, device_type: int) -> None:

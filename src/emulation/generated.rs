@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 /// A weak function that ends the program and says its name. A real one overrides it.
 pub const STUB: &str = include_str!("stub.s");
 const NO_EXECUTABLE_STACK: &str = ".section .note.GNU-stack,\"\",@progbits\n";
-/// The core's function that each stub jumps to.
-const REPORT_UNSUPPORTED: &str = "dcuforge_lacks";
+/// The stand-in's own functions, which stubs and torch's device call.
+const OWN_FUNCTIONS: &str = "dcuforge_*";
 
 /// A function that a shared library exports.
 pub struct Export {
@@ -49,7 +49,7 @@ pub fn version_script(exports: &[Export]) -> String {
     // A node without a name must be the only one.
     let has_versions = exports.iter().any(|export| !export.version.is_empty());
     let default_node = if has_versions { "unversioned" } else { "" };
-    let mut nodes = BTreeMap::from([(default_node, vec![REPORT_UNSUPPORTED])]);
+    let mut nodes = BTreeMap::from([(default_node, vec![OWN_FUNCTIONS])]);
     for export in exports {
         let node = match export.version.as_str() {
             "" => default_node,
@@ -109,7 +109,7 @@ mod tests {
         assert_eq!(
             version_script(&exports),
             "hip_4.2 { global: hipFree; };\n\
-             unversioned { global: dcuforge_lacks; hipExtra; local: *; };\n"
+             unversioned { global: dcuforge_*; hipExtra; local: *; };\n"
         );
     }
 
@@ -118,7 +118,7 @@ mod tests {
         let exports = exports_in("0000000000001100 g    DF .text\t0000000000000020 hipFree\n");
         assert_eq!(
             version_script(&exports),
-            " { global: dcuforge_lacks; hipFree; local: *; };\n"
+            " { global: dcuforge_*; hipFree; local: *; };\n"
         );
     }
 }

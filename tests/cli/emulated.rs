@@ -1,4 +1,4 @@
-//! The shims' numbers, as gfx906 machine code on the emulated card. No card is involved.
+//! The shims' numbers and a kernel that waits, on the emulated card. No card is involved.
 
 use crate::support::*;
 
@@ -188,4 +188,15 @@ fn half_bfloat_and_integer_arithmetic() {
     let flags = "-include after-torch/half_intrinsics.h -include dcuforge/half_math.h \
         -include dcuforge/bfloat16_names.h -include dcuforge/cuda_intrinsics.h";
     assert_right_until_broken("arithmetic.hip", flags, 7, &faults);
+}
+
+#[test]
+fn torch_keeps_its_order_behind_a_kernel_that_waits_for_the_host() {
+    let bench = Bench::with_emulator();
+    bench.write("waiting.hip", include_str!("../programs/waiting.hip"));
+    bench.write("waiting.py", include_str!("../programs/waiting.py"));
+    let script = "hipcc -shared -fPIC waiting.hip -o waiting.so; python waiting.py";
+    let command = ["run", "--emulate", "--gpu", "Z100L", "--toolchain", "open"];
+    let run = bench.run(&[&command[..], &["--", "bash", "-ec", script]].concat());
+    assert_eq!(run.expect(0).stdout, "False False False\n112 True\n");
 }

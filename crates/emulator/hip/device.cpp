@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include "emulator.h"
+#include "queues.h"
 
 static thread_local int chosen_card;
 
@@ -142,11 +142,15 @@ API hipError_t hipSetDevice(int device) {
   return must_be_ours(device);
 }
 
+API hipError_t hipDeviceReset() {
+  finish_card(current_card());
+  return hipSuccess;
+}
+
 API hipError_t hipDeviceGet(hipDevice_t* device, int number) {
   return is_ours(number) ? answer(device, number) : must_be_ours(number);
 }
 API hipError_t hipInit(unsigned) { return hipSuccess; }
-API hipError_t hipDeviceReset() { return hipSuccess; }
 API hipError_t hipGetDeviceCount(int* count) { return answer(count, card_count()); }
 API hipError_t hipGetDevice(int* device) { return answer(device, current_card()); }
 API hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }

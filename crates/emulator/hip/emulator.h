@@ -7,8 +7,18 @@
 // The core's Program.
 struct Module;
 struct Kernel;
+// A launch that has not ended.
+struct Grid;
 enum class Origin : uint32_t { Device, Managed, Pinned, Registered, Internal };
-enum class Outcome : uint32_t { Done, BadShape, TooMuchLds, OverLaunchBound, Aborted, TimedOut };
+enum class Outcome : uint32_t {
+  Done,
+  BadShape,
+  TooMuchLds,
+  OverLaunchBound,
+  Aborted,
+  TimedOut,
+  Waiting
+};
 
 struct Allocation {
   char* start;
@@ -44,8 +54,10 @@ Module* emulator_load(const void* file, size_t size);
 void emulator_unload(Module*);
 Function emulator_function(Module*, const char* name);
 void* emulator_variable(Module*, const char* name, uint64_t* size);
-// Returns when the kernel has ended.
-Outcome emulator_launch(uint8_t card, Module*, Kernel*, const Call*);
+// Copies the arguments. Null, with a refusal, for a launch that a card would not start.
+Grid* emulator_accept(uint8_t card, Module*, Kernel*, const Call*, Outcome* refusal);
+// Returns when the kernel has ended, which frees the grid, or is `Waiting` for another call.
+Outcome emulator_run(Grid*);
 void* emulator_allocate(uint64_t size, Origin, uint8_t card);
 bool emulator_release(void*);
 bool emulator_register(void*, uint64_t size);

@@ -1,7 +1,7 @@
 // The ways to launch a kernel, and the questions about how many blocks of one fit.
 #include <algorithm>
 #include <vector>
-#include "emulator.h"
+#include "queues.h"
 
 namespace {
 struct Configuration {
@@ -13,24 +13,34 @@ struct Configuration {
 // An argument of a launch may launch a kernel itself.
 thread_local std::vector<Configuration> configurations;
 
-hipError_t run(const Function& function, const Call& call) {
-  if (!function.kernel) return failed(hipErrorInvalidDeviceFunction);
-  switch (emulator_launch(current_card(), function.module, function.kernel, &call)) {
+hipError_t error_of(Outcome outcome) {
+  switch (outcome) {
     case Outcome::BadShape:
-      return failed(hipErrorInvalidConfiguration);
+      return hipErrorInvalidConfiguration;
     case Outcome::TooMuchLds:
-      return failed(hipErrorInvalidValue);
+      return hipErrorInvalidValue;
     case Outcome::OverLaunchBound:
-      return failed(hipErrorLaunchFailure);
     case Outcome::Aborted:
-      fail_at_next_wait(hipErrorLaunchFailure);
-      break;
+      return hipErrorLaunchFailure;
     case Outcome::TimedOut:
-      fail_at_next_wait(hipErrorLaunchTimeOut);
-      break;
+      return hipErrorLaunchTimeOut;
     case Outcome::Done:
+    case Outcome::Waiting:
       break;
   }
+  return hipSuccess;
+}
+
+hipError_t run(const Function& function, const Call& call, hipStream_t stream) {
+  if (!function.kernel) return failed(hipErrorInvalidDeviceFunction);
+  Outcome refusal;
+  Grid* grid = emulator_accept(current_card(), function.module, function.kernel, &call, &refusal);
+  if (!grid) return failed(error_of(refusal));
+  submit(queue_of(stream), [grid] {
+    Outcome outcome = emulator_run(grid);
+    if (hipError_t error = error_of(outcome)) fail_at_next_wait(error);
+    return outcome != Outcome::Waiting;
+  });
   return hipSuccess;
 }
 
@@ -61,10 +71,10 @@ Function function_in(hipFunction_t handle) {
 }
 
 hipError_t run_between(hipEvent_t start, hipEvent_t stop, const Function& function,
-                       const Call& call) {
-  if (start) (void)hipEventRecord(start, nullptr);
-  hipError_t error = run(function, call);
-  if (stop) (void)hipEventRecord(stop, nullptr);
+                       const Call& call, hipStream_t stream) {
+  if (start) (void)hipEventRecord(start, stream);
+  hipError_t error = run(function, call, stream);
+  if (stop) (void)hipEventRecord(stop, stream);
   return error;
 }
 
@@ -106,13 +116,15 @@ API hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* dynami
 }
 
 API hipError_t hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                               size_t lds, hipStream_t) {
-  return run(function_of(kernel), call_of(grid, block, lds, arguments));
+                               size_t lds, hipStream_t stream) {
+  return run(function_of(kernel), call_of(grid, block, lds, arguments), stream);
 }
 
 API hipError_t hipExtLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                  size_t lds, hipStream_t, hipEvent_t start, hipEvent_t stop, int) {
-  return run_between(start, stop, function_of(kernel), call_of(grid, block, lds, arguments));
+                                  size_t lds, hipStream_t stream, hipEvent_t start, hipEvent_t stop,
+                                  int) {
+  return run_between(start, stop, function_of(kernel), call_of(grid, block, lds, arguments),
+                     stream);
 }
 
 API hipError_t hipLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block,
@@ -127,9 +139,9 @@ API hipError_t hipLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bl
 
 API hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned x, unsigned y, unsigned z,
                                      unsigned width, unsigned height, unsigned depth, unsigned lds,
-                                     hipStream_t, void** arguments, void** extra) {
+                                     hipStream_t stream, void** arguments, void** extra) {
   return run(function_in(function),
-             with_extra(call_of({x, y, z}, {width, height, depth}, lds, arguments), extra));
+             with_extra(call_of({x, y, z}, {width, height, depth}, lds, arguments), extra), stream);
 }
 
 // This one counts threads, not blocks. Before HIP 6 it has a C++ name.
@@ -139,12 +151,12 @@ extern "C"
     __attribute__((visibility("default"))) hipError_t
     hipExtModuleLaunchKernel(hipFunction_t function, uint32_t x, uint32_t y, uint32_t z,
                              uint32_t width, uint32_t height, uint32_t depth, size_t lds,
-                             hipStream_t, void** arguments, void** extra, hipEvent_t start,
+                             hipStream_t stream, void** arguments, void** extra, hipEvent_t start,
                              hipEvent_t stop, uint32_t) {
   Call call{{x, y, z}, {std::min(x, width), std::min(y, height), std::min(z, depth)},
             lds,       arguments,
             nullptr,   0};
-  return run_between(start, stop, function_in(function), with_extra(call, extra));
+  return run_between(start, stop, function_in(function), with_extra(call, extra), stream);
 }
 
 API hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* kernel) {

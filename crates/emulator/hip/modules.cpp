@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 #include <string>
-#include "emulator.h"
+#include "queues.h"
 
 namespace {
 // A code object on one card.
@@ -104,6 +104,12 @@ API void __hipRegisterManagedVar(Binary* binary, void** pointer, void* initial, 
   __hipRegisterVar(binary, pointer, nullptr, name);
 }
 
+API const char* hipKernelNameRefByPtr(const void* host_function, hipStream_t) {
+  Lock lock(registry);
+  auto found = symbols().find(host_function);
+  return found == symbols().end() ? nullptr : found->second.name.c_str();
+}
+
 API hipError_t hipModuleLoadData(hipModule_t* module, const void* file) {
   return load(module, file, UNKNOWN_SIZE);
 }
@@ -122,6 +128,7 @@ API hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
 
 API hipError_t hipModuleUnload(hipModule_t module) {
   if (!module) return failed(hipErrorInvalidValue);
+  dcuforge_finish_all();
   emulator_unload(reinterpret_cast<Loaded*>(module)->module);
   delete reinterpret_cast<Loaded*>(module);
   return hipSuccess;

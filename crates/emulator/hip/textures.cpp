@@ -1,6 +1,6 @@
 // Texture objects over linear memory. A kernel takes one for the address of a buffer descriptor.
 #include <algorithm>
-#include "emulator.h"
+#include "queues.h"
 
 namespace {
 // The "buffer resource" of the Vega 7 nm manual.
@@ -61,4 +61,6 @@ API hipError_t hipCreateTextureObject(hipTextureObject_t* texture, const hipReso
   return answer(texture, reinterpret_cast<hipTextureObject_t>(descriptor));
 }
 
-API hipError_t hipDestroyTextureObject(hipTextureObject_t texture) { return hipFree(texture); }
+API hipError_t hipDestroyTextureObject(hipTextureObject_t texture) {
+  return release_in(AFTER_ALL, texture);
+}

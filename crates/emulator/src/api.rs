@@ -2,7 +2,7 @@
 
 use crate::code::{Kernel, LoadError, Module};
 use crate::heap::{Allocation, Origin};
-use crate::launch::{Arguments, Device, Launch};
+use crate::launch::{Arguments, Device, Grid, Launch};
 use crate::machine::value::Half;
 use crate::machine::{Outcome, Program};
 use crate::report::{Kind, Reports};
@@ -21,10 +21,13 @@ unsafe extern "C" {
 static REPORTS: LazyLock<Reports> =
     LazyLock::new(|| Reports::new(Settings::of_environment().reports));
 
-/// One call has the card at a time, and is over when it returns.
+/// One call has the card at a time.
 fn device() -> MutexGuard<'static, Device> {
     static DEVICE: LazyLock<Mutex<Device>> =
         LazyLock::new(|| Mutex::new(Device::new(Settings::of_environment())));
+    // The thread that is next holds this, so that a waiting kernel cannot take turn after turn.
+    static TURNSTILE: Mutex<()> = Mutex::new(());
+    let _next = TURNSTILE.lock().expect("a panic aborts");
     DEVICE.lock().expect("a panic aborts")
 }
 
@@ -158,12 +161,13 @@ struct Call {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn emulator_launch(
+unsafe extern "C" fn emulator_accept<'a>(
     card: u8,
-    program: &Program,
-    kernel: &Kernel,
+    program: &'a Program,
+    kernel: &'a Kernel,
     call: &Call,
-) -> Outcome {
+    refusal: &mut Outcome,
+) -> Option<Box<Grid<'a>>> {
     let arguments = match (call.packed.is_null(), call.separate.is_null()) {
         (false, _) => {
             Arguments::Packed(unsafe { std::slice::from_raw_parts(call.packed, call.packed_size) })
@@ -180,10 +184,21 @@ unsafe extern "C" fn emulator_launch(
         dynamic_lds: call.dynamic_lds,
         arguments,
     };
-    match unsafe { device().run(&launch, &REPORTS) } {
+    unsafe { device().accept(&launch, &REPORTS) }
+        .map(Box::new)
+        .inspect_err(|outcome| *refusal = *outcome)
+        .ok()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn emulator_run(grid: *mut Grid) -> Outcome {
+    let outcome = device().run(unsafe { &mut *grid }, &REPORTS);
+    match outcome {
         Outcome::Unsupported => end_program(),
-        outcome => outcome,
+        Outcome::Waiting => {}
+        _ => drop(unsafe { Box::from_raw(grid) }),
     }
+    outcome
 }
 
 #[unsafe(no_mangle)]

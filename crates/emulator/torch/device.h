@@ -17,6 +17,10 @@
 
 // Reports what is named, and ends the program.
 extern "C" [[noreturn]] void dcuforge_lacks(const char* what);
+// A kernel that waits outlasts its launch. These wait for all such work, and release memory after
+// it.
+extern "C" void dcuforge_finish_all();
+extern "C" void dcuforge_release_after_all(void* address);
 
 namespace dcuforge {
 // As `--emulator-cards` allows.

@@ -29,7 +29,7 @@ static void give_back(void* address) {
   if (address && hipPointerGetAttributes(&attributes, address) == hipSuccess &&
       hipMemGetAddressRange(nullptr, &bytes, address) == hipSuccess)
     usage[attributes.device].now -= bytes;
-  (void)hipFree(address);
+  dcuforge_release_after_all(address);
 }
 
 static void* take_pinned(size_t bytes) {
@@ -37,8 +37,6 @@ static void* take_pinned(size_t bytes) {
   C10_HIP_CHECK(hipHostMalloc(&address, bytes, 0));
   return address;
 }
-
-static void give_back_pinned(void* address) { (void)hipHostFree(address); }
 
 // LABEL is the kind of device that the memory is said to be on.
 template <class Base, c10::DeviceType LABEL, void* (*Take)(size_t) = take,
@@ -52,6 +50,7 @@ struct Exact : Base {
   c10::DeleterFnPtr raw_deleter() const override { return GiveBack; }
 #if !IS_TORCH_2_1
   void copy_data(void* to, const void* from, size_t bytes) const override {
+    dcuforge_finish_all();
     this->default_copy_data(to, from, bytes);
   }
 #endif
@@ -67,7 +66,7 @@ static Allocator* the() {
 c10::Allocator* card_allocator() { return the<Exact<c10::Allocator, c10::kCUDA>>(); }
 c10::Allocator* disguised_allocator() { return the<Exact<c10::Allocator, c10::kCPU>>(); }
 c10::Allocator* pinned_allocator() {
-  return the<Exact<c10::Allocator, c10::kCPU, take_pinned, give_back_pinned>>();
+  return the<Exact<c10::Allocator, c10::kCPU, take_pinned, dcuforge_release_after_all>>();
 }
 
 bool is_pinned(const void* address) {
@@ -128,7 +127,7 @@ std::atomic<HIPAllocator*> allocator{new Uncached};
 
 namespace c10::hip::HIPCachingAllocatorMasqueradingAsCUDA {
 Allocator* get() { return dcuforge::card_allocator(); }
-// No stream is still at work when memory is released.
+// Memory is released only after the work of all streams.
 void recordStreamMasqueradingAsCUDA(const DataPtr&, HIPStreamMasqueradingAsCUDA) {}
 }  // namespace c10::hip::HIPCachingAllocatorMasqueradingAsCUDA
 

@@ -61,6 +61,7 @@ class Call {
                 "Expected all tensors to be on the same device, but found at least two devices, ",
                 card.value_or(c10::kCUDA), " and ", *elsewhere,
                 "! (when checking the arguments of ", name, ")");
+    dcuforge_finish_all();
     // Here a card would tell of a kernel that has failed.
     if (copies || name == "aten::_local_scalar_dense") c10::hip::device_synchronize();
     c10::OptionalDeviceGuard on_card(card);

@@ -90,7 +90,7 @@ pub struct Access {
     pub is_signed: bool,
     /// The shift of the half of a register that is meant, if only a half is.
     pub half: Option<u8>,
-    /// Whether an atomic gives the old value.
+    /// Whether an atomic gives the old value. The same bit, glc, takes a load past the first cache.
     pub returns: bool,
     /// For an LDS instruction with two offsets: the elements that they count in.
     pub stride: u8,

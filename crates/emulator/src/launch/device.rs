@@ -3,23 +3,42 @@
 use super::arguments::Segment;
 use super::counters::Counters;
 use super::hostcall::Hostcalls;
-use super::job::Job;
-use super::request::{Launch, product};
-use super::worker;
+use super::job::{Job, Progress};
+use super::request::{Launch, Shape, product};
+use super::turn;
+use super::worker::Worker;
+use crate::code::Kernel;
 use crate::heap::{Heap, Origin};
-use crate::machine::{Dispatch, Outcome};
+use crate::machine::{Dispatch, Outcome, Program};
 use crate::report::Reports;
 use crate::settings::Settings;
 use std::io::Write;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
-use std::time::Instant;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+/// How long blocks may wait for each other before the launch returns, and after that, before the
+/// host and other kernels get the card.
+const FIRST_PATIENCE: Duration = Duration::from_millis(500);
+const LATER_PATIENCE: Duration = Duration::from_millis(10);
 
 pub struct Device {
     pub settings: Settings,
     pub heap: Heap,
     hostcalls: Option<Hostcalls>,
     counters: Option<Counters>,
+}
+
+/// A launch that the card has accepted, and that has not ended.
+pub struct Grid<'a> {
+    card: u8,
+    program: &'a Program,
+    kernel: &'a Kernel,
+    shape: Shape,
+    segment: Segment,
+    started: Option<Instant>,
+    progress: Progress,
+    workers: Vec<Worker>,
 }
 
 impl Device {
@@ -32,11 +51,17 @@ impl Device {
         }
     }
 
+    /// Copies the arguments, and runs nothing yet.
+    ///
     /// # Safety
     /// Separate arguments must be as many and as large as the kernel takes.
-    pub unsafe fn run(&mut self, launch: &Launch, reports: &Reports) -> Outcome {
+    pub unsafe fn accept<'a>(
+        &mut self,
+        launch: &Launch<'a>,
+        reports: &Reports,
+    ) -> Result<Grid<'a>, Outcome> {
         if let Some(refusal) = launch.refusal(reports) {
-            return refusal;
+            return Err(refusal);
         }
         if let Some(counters) = &mut self.counters {
             counters.count(&launch.kernel.name);
@@ -51,45 +76,67 @@ impl Device {
         let segment = unsafe { Segment::new(launch, hostcall_buffer) };
         self.heap
             .register(segment.packet(), segment.size(), Origin::Internal);
-        let outcome = self.run_grid(launch, &segment, reports);
-        self.heap.unregister(segment.packet());
-        outcome
+        let shape = launch.shape();
+        let workers = product(shape.blocks).min(self.settings.threads as u64);
+        Ok(Grid {
+            card: launch.card,
+            program: launch.program,
+            kernel: launch.kernel,
+            shape,
+            segment,
+            started: None,
+            progress: Progress::default(),
+            workers: (0..workers).map(|_| Worker::default()).collect(),
+        })
     }
 
-    fn run_grid(&self, launch: &Launch, segment: &Segment, reports: &Reports) -> Outcome {
-        let blocks = launch.blocks();
-        let job = Job {
-            dispatch: Dispatch {
-                heap: &self.heap,
-                card: launch.card,
-                module: &launch.program.module,
-                kernel: launch.kernel,
-                reports,
-                block_count: product(blocks),
-                arrivals_at_grid_barrier: AtomicU64::new(0),
-                failure: OnceLock::new(),
-            },
-            program: launch.program,
-            threads: launch.threads,
-            block: launch.block,
-            blocks,
-            lds_bytes: launch.lds_bytes(),
-            segment,
-            settings: &self.settings,
-            hostcalls: self.hostcalls.as_ref(),
-            started: Instant::now(),
-            next_block: AtomicU64::new(0),
-            instructions: AtomicU64::new(0),
-        };
-        worker::run(&job);
+    /// Runs the kernel until it ends or waits. One that waits needs another call.
+    pub fn run(&mut self, grid: &mut Grid, reports: &Reports) -> Outcome {
+        let outcome = self.run_turn(grid, reports);
+        if outcome == Outcome::Waiting {
+            // The heap may change before its next turn.
+            grid.workers.iter_mut().for_each(Worker::forget_allocations);
+            return outcome;
+        }
+        self.heap.unregister(grid.segment.packet());
         if self.settings.lists_launches {
-            let name = &launch.kernel.name;
-            let count = job.instructions.into_inner();
+            let name = &grid.kernel.name;
+            let count = grid.progress.instructions.load(Relaxed);
             let _ = writeln!(
                 std::io::stderr(),
                 "emulated card: {name} ran {count} instructions"
             );
         }
-        job.dispatch.failure.into_inner().unwrap_or(Outcome::Done)
+        outcome
+    }
+
+    fn run_turn(&self, grid: &mut Grid, reports: &Reports) -> Outcome {
+        let patience = grid.started.map_or(FIRST_PATIENCE, |_| LATER_PATIENCE);
+        let job = Job {
+            dispatch: Dispatch {
+                heap: &self.heap,
+                card: grid.card,
+                module: &grid.program.module,
+                kernel: grid.kernel,
+                reports,
+                hostcall_queue: self.hostcalls.as_ref().map_or(0..0, Hostcalls::addresses),
+                block_count: product(grid.shape.blocks),
+                arrivals_at_grid_barrier: &grid.progress.arrivals_at_grid_barrier,
+                failure: OnceLock::new(),
+            },
+            program: grid.program,
+            shape: grid.shape,
+            segment: &grid.segment,
+            settings: &self.settings,
+            hostcalls: self.hostcalls.as_ref(),
+            started: *grid.started.get_or_insert_with(Instant::now),
+            progress: &grid.progress,
+        };
+        grid.workers = turn::run(&job, std::mem::take(&mut grid.workers), patience);
+        match job.dispatch.failure.into_inner() {
+            Some(failure) => failure,
+            None if grid.workers.is_empty() => Outcome::Done,
+            None => Outcome::Waiting,
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::heap::{Block, Heap, Origin};
 use crate::machine::lanes::lanes_in;
 use crate::machine::wave::LANES;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -73,6 +74,10 @@ impl Hostcalls {
 
     pub fn address(&self) -> u64 {
         self.queue.start()
+    }
+
+    pub fn addresses(&self) -> Range<u64> {
+        self.address()..self.address() + self.queue.size
     }
 
     fn word(&self, index: u64) -> &AtomicU64 {

@@ -1,4 +1,4 @@
-//! Runs a kernel's grid to its end.
+//! Runs a kernel's grid, until it ends or waits.
 
 mod arguments;
 mod counters;
@@ -7,8 +7,9 @@ mod hostcall;
 mod job;
 mod printf;
 mod request;
+mod turn;
 mod worker;
 mod workgroup;
 
-pub use device::Device;
+pub use device::{Device, Grid};
 pub use request::{Arguments, Launch};

@@ -24,6 +24,15 @@ pub struct Launch<'a> {
     pub arguments: Arguments<'a>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// Along each axis: the threads of the grid, those of a block, and the blocks of the grid.
+    pub threads: [u32; 3],
+    pub block: [u32; 3],
+    pub blocks: [u32; 3],
+    pub lds_bytes: u32,
+}
+
 pub fn product(sizes: [u32; 3]) -> u64 {
     sizes
         .into_iter()
@@ -62,9 +71,13 @@ impl Launch<'_> {
         Some(Outcome::OverLaunchBound)
     }
 
-    /// The blocks of the grid, along each axis.
-    pub(super) fn blocks(&self) -> [u32; 3] {
-        [0, 1, 2].map(|axis| self.threads[axis].div_ceil(self.block[axis]))
+    pub(super) fn shape(&self) -> Shape {
+        Shape {
+            threads: self.threads,
+            block: self.block,
+            blocks: [0, 1, 2].map(|axis| self.threads[axis].div_ceil(self.block[axis])),
+            lds_bytes: self.lds_bytes(),
+        }
     }
 
     /// Static and dynamic.

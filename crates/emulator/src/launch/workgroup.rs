@@ -7,7 +7,7 @@ use crate::heap::POISON;
 use crate::isa::operand::EXEC;
 use crate::isa::{bit, bits};
 use crate::machine::wave::{ALL_LANES, LANES, Mode, Row, State, Wave};
-use crate::machine::{Context, SLICE, run_slice};
+use crate::machine::{BlockState, Context, Findings, SLICE, run_slice};
 use crate::report::Kind;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,15 +22,40 @@ const WANTS_STACK_SIZE: u32 = 6;
 /// kernel does.
 static SPARE_WAVES: Mutex<Vec<Box<Wave>>> = Mutex::new(Vec::new());
 
-pub struct Workgroup<'a> {
-    job: &'a Job<'a>,
+pub struct Workgroup {
     waves: Vec<Box<Wave>>,
     /// The last block along an axis may need fewer than there are.
     in_use: usize,
-    context: Context<'a>,
+    state: BlockState,
     /// That of the block at hand, and each wavefront's thread indices in such a block.
     size: [u32; 3],
     thread_ids: Vec<[Row; 3]>,
+}
+
+pub struct Round {
+    /// In instructions. Waiting for another block counts as much.
+    pub work: u64,
+    /// Whether the wavefronts did nothing but wait.
+    pub is_idle: bool,
+    /// Since the block began, or its waits were restarted.
+    pub polls: u64,
+    pub findings: Findings,
+}
+
+fn wake(wave: &mut Wave, context: &mut Context) {
+    /// Waiting at the grid's barrier counts as polling an address that no memory has.
+    const GRID_BARRIER: u64 = u64::MAX;
+    match wave.state {
+        State::Sleeping => wave.state = State::Running,
+        State::AtGridBarrier(before) => {
+            let openings = context.dispatch.grid_barrier_openings();
+            context.block.polls.note(GRID_BARRIER, openings);
+            if openings > before {
+                wave.state = State::Running;
+            }
+        }
+        _ => {}
+    }
 }
 
 fn thread_ids([width, height, depth]: [u32; 3]) -> Vec<[Row; 3]> {
@@ -45,8 +70,8 @@ fn thread_ids([width, height, depth]: [u32; 3]) -> Vec<[Row; 3]> {
     ids
 }
 
-impl<'a> Workgroup<'a> {
-    pub fn new(job: &'a Job) -> Self {
+impl Workgroup {
+    pub fn new(job: &Job) -> Self {
         let added = if bit(job.dispatch.kernel.properties, HAS_DYNAMIC_STACK) {
             DYNAMIC_STACK_BYTES
         } else {
@@ -63,38 +88,40 @@ impl<'a> Workgroup<'a> {
             wave.stack = vec![[u32::from_ne_bytes([POISON; 4]); LANES]; stack_bytes as usize / 4];
             wave
         };
-        let waves = (0..product(job.block).div_ceil(LANES as u64) as usize)
+        let waves = (0..product(job.shape.block).div_ceil(LANES as u64) as usize)
             .map(new_wave)
             .collect();
         Self {
-            job,
             waves,
             in_use: 0,
-            context: Context::new(&job.dispatch, job.lds_bytes),
+            state: BlockState::new(job.shape.lds_bytes, job.dispatch.heap.is_checked),
             size: [0; 3],
             thread_ids: Vec::new(),
         }
     }
 
     /// Begins the block with this number in the grid.
-    pub fn begin(&mut self, number: u64) {
-        let job = self.job;
-        let [width, height, _] = job.blocks.map(u64::from);
+    pub fn begin(&mut self, job: &Job, number: u64) {
+        let shape = &job.shape;
+        let [width, height, _] = shape.blocks.map(u64::from);
         let block = [
             number % width,
             number / width % height,
             number / width / height,
         ]
         .map(|id| id as u32);
-        let size = [0, 1, 2]
-            .map(|axis| job.block[axis].min(job.threads[axis] - block[axis] * job.block[axis]));
+        let size = [0, 1, 2].map(|axis| {
+            shape.block[axis].min(shape.threads[axis] - block[axis] * shape.block[axis])
+        });
         if self.size != size {
             self.size = size;
             self.thread_ids = thread_ids(size);
         }
-        self.context.block = block;
+        self.state.id = block;
         self.in_use = self.thread_ids.len();
-        self.context.lds.begin_block();
+        self.state.lds.begin_block();
+        self.state.polls.begin_block();
+        self.state.may_meet_at_any_barrier = false;
         let threads = product(size) as usize;
         let axes = 1 + bits(job.dispatch.kernel.resources[1], 12, 11).min(2) as usize;
         for (wave, ids) in self.waves.iter_mut().zip(&self.thread_ids) {
@@ -112,6 +139,7 @@ impl<'a> Workgroup<'a> {
             wave.at = wave.pc;
             wave.state = State::Running;
             wave.is_indexing = false;
+            wave.is_after_pause = false;
         }
     }
 
@@ -121,26 +149,19 @@ impl<'a> Workgroup<'a> {
             .all(|wave| wave.state == State::Ended)
     }
 
-    /// Gives each wavefront a turn. Returns the work done, in instructions. Waiting for others
-    /// counts as much.
-    pub fn run_round(&mut self) -> u64 {
-        let job = self.job;
-        let context = &mut self.context;
-        let mut work = 0;
+    /// Gives each wavefront a turn.
+    pub fn run_round(&mut self, job: &Job) -> Round {
+        let context = &mut Context {
+            dispatch: &job.dispatch,
+            block: &mut self.state,
+        };
+        let (mut work, mut is_idle) = (0, true);
         for wave in &mut self.waves[..self.in_use] {
-            match wave.state {
-                State::Sleeping => wave.state = State::Running,
-                State::AtGridBarrier(openings)
-                    if job.dispatch.grid_barrier_openings() > openings =>
-                {
-                    wave.state = State::Running
-                }
-                _ => {}
-            }
+            wake(wave, context);
             let executed = run_slice(job.program, wave, context);
-            context.instructions += executed;
+            context.block.instructions += executed;
             if job.settings.lists_launches {
-                job.instructions.fetch_add(executed, Relaxed);
+                job.progress.instructions.fetch_add(executed, Relaxed);
             }
             if wave.state == State::Sleeping
                 && let Some(hostcalls) = job.hostcalls
@@ -148,24 +169,35 @@ impl<'a> Workgroup<'a> {
             {
                 context.lacks(wave, service);
             }
-            work += if matches!(wave.state, State::Sleeping | State::AtGridBarrier(_)) {
+            let waits = matches!(wave.state, State::Sleeping | State::AtGridBarrier(_));
+            // A block that repeats no poll waits only for its own wavefronts.
+            let may_wait_for_a_block = waits && context.block.polls.has_repeated_in_round();
+            work += if may_wait_for_a_block {
                 SLICE
             } else {
                 executed
             };
+            is_idle &= waits || executed == 0;
         }
-        self.open_barrier();
-        work
+        self.open_barrier(job);
+        Round {
+            work,
+            is_idle,
+            polls: self.state.polls.count,
+            findings: self.state.polls.take_findings(),
+        }
     }
 
-    pub fn is_waiting_for_others(&self) -> bool {
-        self.waves[..self.in_use]
-            .iter()
-            .any(|wave| matches!(wave.state, State::Sleeping | State::AtGridBarrier(_)))
+    pub fn restart_waits(&mut self) {
+        self.state.polls.restart();
+    }
+
+    pub fn forget_allocations(&mut self) {
+        self.state.forget_allocations();
     }
 
     /// A wavefront that has ended is not waited for.
-    fn open_barrier(&mut self) {
+    fn open_barrier(&mut self, job: &Job) {
         let waves = &mut self.waves[..self.in_use];
         if waves
             .iter()
@@ -175,9 +207,14 @@ impl<'a> Workgroup<'a> {
         }
         let mut waiting = waves.iter().filter(|wave| wave.state == State::AtBarrier);
         let Some(first) = waiting.next() else { return };
-        if self.job.dispatch.heap.is_checked
+        if job.dispatch.heap.is_checked
+            && !self.state.may_meet_at_any_barrier
             && let Some(other) = waiting.find(|wave| wave.at != first.at)
         {
+            let mut context = Context {
+                dispatch: &job.dispatch,
+                block: &mut self.state,
+            };
             for (own, other) in [(first, other), (other, first)] {
                 let detail = || {
                     format!(
@@ -185,8 +222,7 @@ impl<'a> Workgroup<'a> {
                         own.number, other.number
                     )
                 };
-                self.context
-                    .report(own, None, Kind::DivergentBarrier, detail);
+                context.report(own, None, Kind::DivergentBarrier, detail);
             }
         }
         for wave in waves {
@@ -194,22 +230,26 @@ impl<'a> Workgroup<'a> {
                 wave.state = State::Running;
             }
         }
-        self.context.lds.pass_barrier();
+        self.state.lds.pass_barrier();
     }
 
-    pub fn time_out(&mut self, detail: String) {
+    pub fn time_out(&mut self, job: &Job, detail: String) {
         let waves = &mut self.waves[..self.in_use];
         let busiest = waves
             .iter_mut()
             .min_by_key(|wave| (wave.state == State::Ended, wave.state == State::AtBarrier));
         if let Some(wave) = busiest {
             let lane = wave.first_active_lane();
-            self.context.abort(wave, lane, Kind::Timeout, detail);
+            let mut context = Context {
+                dispatch: &job.dispatch,
+                block: &mut self.state,
+            };
+            context.abort(wave, lane, Kind::Timeout, detail);
         }
     }
 }
 
-impl Drop for Workgroup<'_> {
+impl Drop for Workgroup {
     fn drop(&mut self) {
         SPARE_WAVES
             .lock()

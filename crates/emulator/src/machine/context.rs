@@ -2,6 +2,7 @@
 
 use super::dispatch::{Dispatch, Outcome};
 use super::lds::Lds;
+use super::polls::Polls;
 use super::wave::{State, Wave};
 use crate::heap::Allocation;
 use crate::isa::Instruction;
@@ -13,35 +14,49 @@ pub(super) const RECENT_ALLOCATIONS: usize = 32;
 /// Executes an instruction. It is chosen once, by the mnemonic.
 pub type Handler = fn(&mut Wave, &Instruction, &mut Context);
 
-/// The state of one workgroup.
-pub struct Context<'a> {
-    pub(super) dispatch: &'a Dispatch<'a>,
+/// The state of one workgroup, but for its wavefronts.
+pub struct BlockState {
+    pub id: [u32; 3],
     pub lds: Lds,
+    pub polls: Polls,
+    pub instructions: u64,
+    /// Whether its wavefronts mean to wait for each other at different barriers.
+    pub may_meet_at_any_barrier: bool,
     /// The allocation that each of a few instructions accessed last.
     pub(super) recent: [Option<Allocation>; RECENT_ALLOCATIONS],
-    pub block: [u32; 3],
-    pub instructions: u64,
     /// Spares a fault in a loop the making of its message.
     reported: HashSet<(Kind, u64)>,
 }
 
-impl<'a> Context<'a> {
-    pub fn new(dispatch: &'a Dispatch, lds_bytes: u32) -> Self {
+impl BlockState {
+    pub fn new(lds_bytes: u32, is_checked: bool) -> Self {
         Self {
-            dispatch,
-            lds: Lds::new(lds_bytes, dispatch.heap.is_checked),
-            recent: [None; RECENT_ALLOCATIONS],
-            block: [0; 3],
+            id: [0; 3],
+            lds: Lds::new(lds_bytes, is_checked),
+            polls: Polls::default(),
             instructions: 0,
+            may_meet_at_any_barrier: false,
+            recent: [None; RECENT_ALLOCATIONS],
             reported: HashSet::new(),
         }
     }
 
+    pub fn forget_allocations(&mut self) {
+        self.recent.fill(None);
+    }
+}
+
+pub struct Context<'a> {
+    pub dispatch: &'a Dispatch<'a>,
+    pub block: &'a mut BlockState,
+}
+
+impl Context<'_> {
     /// It counts work, not time, so that a run can be repeated.
     pub fn clock(&mut self) -> u64 {
         const CYCLES_OF_A_READING: u64 = 1000;
-        self.instructions += CYCLES_OF_A_READING;
-        self.instructions
+        self.block.instructions += CYCLES_OF_A_READING;
+        self.block.instructions
     }
 
     #[cold]
@@ -52,12 +67,12 @@ impl<'a> Context<'a> {
         kind: Kind,
         detail: impl FnOnce() -> String,
     ) {
-        if self.reported.insert((kind, wave.at)) {
+        if self.block.reported.insert((kind, wave.at)) {
             let place = Place {
                 module: self.dispatch.module,
                 kernel: self.dispatch.kernel,
                 address: wave.at,
-                block: Some(self.block),
+                block: Some(self.block.id),
                 wave: Some(wave.number),
                 lane,
             };

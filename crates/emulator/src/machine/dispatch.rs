@@ -4,6 +4,7 @@ use super::wave::{State, Wave};
 use crate::code::{Kernel, Module};
 use crate::heap::Heap;
 use crate::report::Reports;
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -18,6 +19,8 @@ pub enum Outcome {
     OverLaunchBound,
     Aborted,
     TimedOut,
+    /// It has not ended. It waits for the host, or for another kernel.
+    Waiting,
     Unsupported,
 }
 
@@ -27,8 +30,10 @@ pub struct Dispatch<'a> {
     pub module: &'a Module,
     pub kernel: &'a Kernel,
     pub reports: &'a Reports,
+    /// A wait for this memory ends without the program's help.
+    pub hostcall_queue: Range<u64>,
     pub block_count: u64,
-    pub arrivals_at_grid_barrier: AtomicU64,
+    pub arrivals_at_grid_barrier: &'a AtomicU64,
     /// Set when the kernel is aborted.
     pub failure: OnceLock<Outcome>,
 }

@@ -7,14 +7,16 @@ mod interpreter;
 pub mod lanes;
 mod lds;
 mod memory;
+mod polls;
 mod program;
 mod shadow;
 pub mod value;
 pub mod wave;
 
-pub use context::Context;
+pub use context::{BlockState, Context};
 pub use dispatch::{Dispatch, Outcome};
 pub use interpreter::{SLICE, run_slice};
+pub use polls::Findings;
 pub use program::Program;
 #[cfg(test)]
 pub use program::handler_of;

@@ -92,6 +92,8 @@ pub struct Wave {
     pub mode: Mode,
     /// Whether M0 is added to the numbers of vector registers.
     pub is_indexing: bool,
+    /// Whether a fence or a sleep came after its last access to global memory.
+    pub is_after_pause: bool,
     pub state: State,
     /// Its place in its workgroup.
     pub number: usize,
@@ -114,6 +116,7 @@ impl Wave {
             scc: false,
             mode: Mode(0),
             is_indexing: false,
+            is_after_pause: false,
             state: State::Ended,
             number: 0,
             stack: Vec::new(),

@@ -227,6 +227,16 @@ fn a_flag_in_lds_is_a_race_only_in_a_block_without_s_wakeup() {
 }
 
 #[test]
+fn different_barriers_are_a_fault_only_in_a_block_without_s_sleep_0() {
+    let apart = "v_cmp_gt_u32 vcc, 64, v0; s_cbranch_vccnz other; s_barrier; s_branch joined; \
+                 other: s_barrier; joined: s_nop 0";
+    let reports = |first| run(&format!("{first}; {apart}"), 8 * 128, 128).reports;
+    assert_eq!(reports("s_sleep 0"), [""; 0]);
+    let in_even_blocks = "s_bitcmp1_b32 s2, 0; s_cbranch_scc1 odd; s_sleep 0; odd: s_sleep 1";
+    assert_eq!(reports(in_even_blocks), ["divergent-barrier"; 2]);
+}
+
+#[test]
 fn a_block_may_wait_for_a_later_one() {
     let body = "s_mov_b64 exec, 1; v_mov_b32 v2, 0; v_mov_b32 v3, 1; \
                 global_atomic_add v2, v3, s[6:7]; wait: s_sleep 1; \

@@ -8,3 +8,4 @@ mod decoding;
 mod loading;
 mod memory;
 mod support;
+mod waiting;

@@ -1,13 +1,14 @@
 //! Assembles a kernel and runs it.
 
 use crate::code::Module;
-use crate::heap::Origin;
+use crate::heap::{Heap, Origin};
 use crate::launch::{Arguments, Device, Launch};
 use crate::machine::{Outcome, Program};
 use crate::report::Reports;
 use crate::settings::Settings;
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 /// Its stdout and stderr.
 pub fn piped(command: &mut Command, input: &str) -> (Vec<u8>, String) {
@@ -59,13 +60,23 @@ pub fn run(body: &str, threads: u32, block: u32) -> Ran {
 
 /// `file` is a code object or a bundle.
 pub fn run_file(file: &[u8], threads: u32, block: u32) -> Ran {
+    run_beside(file, threads, block, Duration::from_secs(120), |_, _| {})
+}
+
+/// `host` is called whenever the kernel waits, with the address that the kernel has in s[6:7].
+pub fn run_beside(
+    file: &[u8],
+    threads: u32,
+    block: u32,
+    timeout: Duration,
+    mut host: impl FnMut(&mut Heap, u64),
+) -> Ran {
     let program = &Program::new(Module::load(file).unwrap());
     let reports = Reports::default();
-    let kernel_timeout = Some(std::time::Duration::from_secs(120));
     let mut device = Device::new(Settings {
         is_checked: true,
         threads: 2,
-        kernel_timeout,
+        kernel_timeout: Some(timeout),
         reports: None,
         lists_launches: false,
     });
@@ -86,7 +97,15 @@ pub fn run_file(file: &[u8], threads: u32, block: u32) -> Ran {
         dynamic_lds: 0,
         arguments,
     };
-    let outcome = unsafe { device.run(&launch, &reports) };
+    let outcome = match unsafe { device.accept(&launch, &reports) } {
+        Err(refusal) => refusal,
+        Ok(mut grid) => loop {
+            match device.run(&mut grid, &reports) {
+                Outcome::Waiting => host(&mut device.heap, spare),
+                outcome => break outcome,
+            }
+        },
+    };
     let results =
         unsafe { std::slice::from_raw_parts(results as *const u32, threads as usize) }.to_vec();
     Ran {

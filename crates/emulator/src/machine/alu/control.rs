@@ -70,6 +70,16 @@ fn start_indexing(wave: &mut Wave, instruction: &Instruction, _: &mut Context) {
     wave.is_indexing = true;
 }
 
+/// A sleep of no length is a hint, that the block's barriers pair across branches.
+fn sleep(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
+    if instruction.offset == 0 {
+        context.block.may_meet_at_any_barrier = true;
+    } else {
+        wave.state = State::Sleeping;
+        wave.is_after_pause = true;
+    }
+}
+
 fn trap(wave: &mut Wave, _: &Instruction, context: &mut Context) {
     let lane = wave.first_active_lane();
     context.abort(
@@ -101,9 +111,9 @@ pub fn bind(name: &str) -> Option<Handler> {
         },
         "s_endpgm" => |wave, _, _| wave.state = State::Ended,
         "s_barrier" => |wave, _, _| wave.state = State::AtBarrier,
-        "s_sleep" => |wave, _, _| wave.state = State::Sleeping,
+        "s_sleep" => sleep,
         // Only a kernel whose wavefronts wait for each other through memory has one to wake.
-        "s_wakeup" => |_, _, context| context.lds.ignore_races(),
+        "s_wakeup" => |_, _, context| context.block.lds.ignore_races(),
         "s_trap" => trap,
         "s_getreg_b32" => get_register,
         "s_setreg_b32" => |wave, it, context| set_register(wave, it, context, wave.scalar(it, 0)),

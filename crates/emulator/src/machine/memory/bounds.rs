@@ -117,7 +117,7 @@ impl Context<'_> {
 
     #[inline]
     fn live_allocation(&mut self, wave: &Wave, address: u64, bytes: u64) -> Option<Allocation> {
-        let recent = &mut self.recent[wave.at as usize / 8 % RECENT_ALLOCATIONS];
+        let recent = &mut self.block.recent[wave.at as usize / 8 % RECENT_ALLOCATIONS];
         if !recent.is_some_and(|allocation| allocation.holds(address, bytes)) {
             let is_sound = |it: &Allocation| {
                 !it.is_released && it.holds(address, bytes) && it.is_open_to(self.dispatch.card)

@@ -2,10 +2,10 @@
 
 use super::bounds::Addresses;
 use super::transfer::Transfer;
-use crate::isa::Instruction;
+use crate::isa::{Direction, Instruction};
 use crate::machine::context::Context;
-use crate::machine::lanes::{lanes_where, row_of};
-use crate::machine::wave::{LANES, PRIVATE_APERTURE, SHARED_APERTURE, Wave};
+use crate::machine::lanes::{lanes_in, lanes_where, row_of};
+use crate::machine::wave::{LANES, PRIVATE_APERTURE, SHARED_APERTURE, State, Wave};
 
 /// In place of a scalar base.
 const OFF: u16 = 0x7F;
@@ -20,6 +20,32 @@ fn whole_addresses(wave: &Wave, instruction: &Instruction) -> Addresses {
     )
 }
 
+/// A wavefront that spins gives up its turn, as if it slept. Its first lane stands for all.
+#[inline(always)]
+fn note_access(
+    wave: &mut Wave,
+    context: &mut Context,
+    transfer: &Transfer,
+    addresses: &Addresses,
+    lanes: u64,
+) {
+    let Some(lane) = lanes_in(lanes).next() else {
+        return;
+    };
+    let is_after_pause = std::mem::take(&mut wave.is_after_pause);
+    let is_poll = match transfer.access.direction {
+        Direction::Load => transfer.access.returns || is_after_pause,
+        Direction::Atomic(_) => transfer.access.returns,
+        Direction::Store => false,
+    };
+    let (polls, address) = (&mut context.block.polls, addresses.of(lane));
+    if !is_poll || context.dispatch.hostcall_queue.contains(&address) {
+        polls.note_work();
+    } else if polls.note(address, wave.vectors[transfer.destination][lane]) {
+        wave.state = State::Sleeping;
+    }
+}
+
 pub fn global(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
     let addresses = match instruction.sources[2] {
         OFF => whole_addresses(wave, instruction),
@@ -30,7 +56,9 @@ pub fn global(wave: &mut Wave, instruction: &Instruction, context: &mut Context)
             Addresses::sum(base, wave.row(instruction.sources[0]), &[0; LANES])
         }
     };
-    context.access_global(wave, &Transfer::of(instruction), &addresses, wave.exec());
+    let transfer = Transfer::of(instruction);
+    context.access_global(wave, &transfer, &addresses, wave.exec());
+    note_access(wave, context, &transfer, &addresses, wave.exec());
 }
 
 pub fn scratch(wave: &mut Wave, instruction: &Instruction, context: &mut Context) {
@@ -55,5 +83,7 @@ pub fn generic(wave: &mut Wave, instruction: &Instruction, context: &mut Context
     if private != 0 {
         context.access_scratch(wave, &transfer, &addresses.low, private);
     }
-    context.access_global(wave, &transfer, &addresses, active & !shared & !private);
+    let global = active & !shared & !private;
+    context.access_global(wave, &transfer, &addresses, global);
+    note_access(wave, context, &transfer, &addresses, global);
 }

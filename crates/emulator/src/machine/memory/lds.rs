@@ -27,7 +27,7 @@ impl Context<'_> {
         offsets: &Row,
         active: u64,
     ) {
-        let outside = active & lanes_past(self.lds.size, offsets, transfer.access.bytes);
+        let outside = active & lanes_past(self.block.lds.size, offsets, transfer.access.bytes);
         let mut refused = 0;
         if outside != 0 {
             refused = self.report_outside_lds(wave, transfer, offsets, outside);
@@ -36,12 +36,12 @@ impl Context<'_> {
             refused |= self.misaligned(wave, &transfer.access, offsets, active);
         }
         let inside = active & !outside & !refused;
-        if let Some(shadow) = &mut self.lds.shadow
+        if let Some(shadow) = &mut self.block.lds.shadow
             && shadow.record(wave.number, &transfer.access, offsets, inside)
         {
             self.report_hazard(wave, transfer, offsets, inside);
         }
-        let base = self.lds.words.as_mut_ptr().cast::<u8>();
+        let base = self.block.lds.words.as_mut_ptr().cast::<u8>();
         let is_row = || row_of(|lane| offsets[0] + 4 * lane as u32) == *offsets;
         // SAFETY: the lanes that are left are within the words, and aligned if need be.
         unsafe {
@@ -67,7 +67,7 @@ impl Context<'_> {
         offsets: &Row,
         outside: u64,
     ) -> u64 {
-        let (access, size) = (&transfer.access, self.lds.size);
+        let (access, size) = (&transfer.access, self.block.lds.size);
         let padding = if access.direction == Direction::Load {
             PADDING as u32
         } else {
@@ -78,7 +78,7 @@ impl Context<'_> {
             far => (Kind::OutOfBounds, far),
         };
         let lane = lanes.trailing_zeros() as usize;
-        if self.lds.shadow.is_some() {
+        if self.block.lds.shadow.is_some() {
             let verb = access.verb();
             let bytes = access.bytes;
             let offset = offsets[lane] as i32;
@@ -91,7 +91,7 @@ impl Context<'_> {
 
     #[cold]
     fn report_hazard(&mut self, wave: &mut Wave, transfer: &Transfer, offsets: &Row, lanes: u64) {
-        let (Some(shadow), access) = (&self.lds.shadow, &transfer.access) else {
+        let (Some(shadow), access) = (&self.block.lds.shadow, &transfer.access) else {
             return;
         };
         for lane in lanes_in(lanes) {
@@ -99,8 +99,9 @@ impl Context<'_> {
             let stored =
                 (access.direction == Direction::Store).then(|| transfer.stored_by(wave, lane));
             // A write of the value that is there already changes nothing, whoever comes first.
-            let matters =
-                |at: &usize| stored.is_none_or(|bytes| bytes[at - start] != self.lds.byte(*at));
+            let matters = |at: &usize| {
+                stored.is_none_or(|bytes| bytes[at - start] != self.block.lds.byte(*at))
+            };
             let bytes = start..start + usize::from(access.bytes);
             let mut hazards = bytes
                 .clone()

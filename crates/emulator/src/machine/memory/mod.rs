@@ -17,8 +17,8 @@ use crate::machine::context::Handler;
 pub fn bind(instruction: &Instruction) -> Option<Handler> {
     match instruction.mnemonic {
         // There is no cache.
-        "ds_nop" | "buffer_wbinvl1" | "buffer_wbinvl1_vol" => Some(|_, _, _| {}),
-        name if name.starts_with("s_dcache") => Some(|_, _, _| {}),
+        "buffer_wbinvl1" | "buffer_wbinvl1_vol" => Some(|wave, _, _| wave.is_after_pause = true),
+        name if name == "ds_nop" || name.starts_with("s_dcache") => Some(|_, _, _| {}),
         "s_memtime" | "s_memrealtime" => {
             Some(|wave, it, context| wave.set(it.destination, context.clock()))
         }
