@@ -84,11 +84,9 @@ impl Lanes {
         };
         let turns = Warning {
             kind: "turns".into(),
-            message:
-                "the lanes of these kernels take turns, as CUDA's threads can. Each pause, and \
-                 each round of a loop with one, costs about 100 instructions, and each kept value \
-                 a register"
-                    .into(),
+            message: "once their threads wait for each other, the lanes of these kernels take \
+                 turns. A pause then costs about 130 instructions, and a kept value a register"
+                .into(),
             places: places(|it| &it.turn_takers),
         };
         let warnings = [self.disagreeing(calls), matrices, turns];

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::flow::Flow;
 use super::marks;
 use super::module::Function;
+use super::rows::WholeRows;
 use super::syntax::{Instruction, names};
 use super::threads::{MOST_THREADS, Table, Tables, WAVEFRONT};
 
@@ -30,6 +31,8 @@ pub struct Divergence<'f, 'a> {
     /// Those of a kernel are the same for all threads.
     varying_parameters: HashSet<&'a str>,
     of_branches: Vec<OnceCell<Spread>>,
+    /// Set if `blockDim.x` is taken to be a multiple of 32.
+    whole_rows: Option<WholeRows<'f, 'a>>,
 }
 
 impl<'f, 'a> Divergence<'f, 'a> {
@@ -40,6 +43,14 @@ impl<'f, 'a> Divergence<'f, 'a> {
             tables: Tables::new(&flow.values),
             varying_parameters: parameters.collect(),
             of_branches: vec![OnceCell::new(); flow.blocks.len()],
+            whole_rows: None,
+        }
+    }
+
+    pub fn in_whole_rows(function: &Function<'a>, flow: &'f Flow<'a>) -> Self {
+        Self {
+            whole_rows: Some(WholeRows(&flow.values)),
+            ..Self::new(function, flow)
         }
     }
 
@@ -57,14 +68,14 @@ impl<'f, 'a> Divergence<'f, 'a> {
         let (mut widest, mut pending, mut seen) = (Spread::None, vec![value], HashSet::new());
         while !pending.is_empty() {
             let slice = self.flow.slice(std::mem::take(&mut pending), |name, it| {
-                // The lanes of a warp get the same, if they ask the same lane.
-                let own = if let Some(exchange) = marks::exchange_at(it) {
-                    pending.extend(seen.insert(name).then_some(exchange.address));
+                let table = self.table(name);
+                let own = table.map(|it| spread_in(&it)).or_else(|| {
+                    let Some(operands) = self.warps_operands(it) else {
+                        return spread_from(it);
+                    };
+                    pending.extend(operands.into_iter().filter(|it| seen.insert(*it)));
                     Some(Spread::ByWarp)
-                } else {
-                    let table = self.table(name);
-                    table.map(|it| spread_in(&it)).or_else(|| spread_from(it))
-                };
+                });
                 widest = widest.max(own.unwrap_or(Spread::None));
                 own.is_none() && widest < Spread::ByLane
             });
@@ -73,6 +84,14 @@ impl<'f, 'a> Divergence<'f, 'a> {
             }
         }
         widest
+    }
+
+    /// The values that the lanes of a warp must agree on, if they then get the same.
+    fn warps_operands(&self, instruction: &Instruction<'a>) -> Option<Vec<&'a str>> {
+        match marks::exchange_at(instruction) {
+            Some(exchange) => Some(vec![exchange.address]),
+            None => self.whole_rows.as_ref()?.warps_operands(instruction),
+        }
     }
 
     /// The successor that each thread goes to, if its index settles that.

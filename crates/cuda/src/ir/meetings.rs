@@ -13,7 +13,8 @@ use super::subject::Subject;
 use super::syntax::Instruction;
 use crate::Location;
 
-pub fn parting_branch(subject: &Subject) -> Option<Location> {
+/// Among the branches that differ at least so far.
+pub fn parting_branch(subject: &Subject, least: Spread) -> Option<Location> {
     let flow = subject.flow;
     let mut sites = BTreeMap::<_, Vec<_>>::new();
     for (at, block) in flow.blocks.iter().enumerate() {
@@ -27,7 +28,10 @@ pub fn parting_branch(subject: &Subject) -> Option<Location> {
     }
     let judge = Judge { subject, sites };
     let branches = flow.controlling(judge.sites.keys().copied(), |_| true);
-    branches.into_iter().find_map(|it| judge.branch(it))
+    let mut parting = branches
+        .into_iter()
+        .filter(|it| subject.divergence.of_branch(*it) >= least);
+    parting.find_map(|it| judge.branch(it))
 }
 
 struct Judge<'f, 'a> {
@@ -47,9 +51,6 @@ impl<'a> Judge<'_, 'a> {
     fn branch(&self, branch: usize) -> Option<Location> {
         let (subject, flow) = (self.subject, self.subject.flow);
         let spread = subject.divergence.of_branch(branch);
-        if spread == Spread::None {
-            return None;
-        }
         let (sides, end) = (&flow.successors[branch], flow.blocks[branch].terminator());
         for &other in sides {
             let absent = Absent {
@@ -66,7 +67,7 @@ impl<'a> Judge<'_, 'a> {
                                 && self.may_split(branch, [side, other], collective.mask)
                                 && self.are_awaited(&absent, collective)
                         }
-                        _ => self.are_awaited_by_block(&absent, spread),
+                        _ => self.are_awaited_by_block(&absent),
                     };
                     if is_parted {
                         return Some(subject.place_of([end, *site]));
@@ -91,13 +92,10 @@ impl<'a> Judge<'_, 'a> {
         !parting.map_or(self.subject.function.is_users, |it| it.1[0].is_users)
     }
 
-    /// Threads that only return are not waited for. Whole wavefronts are, even by the hardware, but
-    /// the emulator takes it for a fault if they wait at different barriers.
-    fn are_awaited_by_block(&self, absent: &Absent, spread: Spread) -> bool {
-        let subject = self.subject;
-        let has_work = |block| spread > Spread::ByWavefront && subject.has_work(block);
+    /// Threads that only return are not waited for.
+    fn are_awaited_by_block(&self, absent: &Absent) -> bool {
         let mut blocks = absent.onward.iter();
-        blocks.any(|&it| subject.has_barrier(it) || has_work(it))
+        blocks.any(|&it| self.subject.has_barrier(it) || self.subject.has_work(it))
     }
 
     /// Whether a thread on the first side may have one on the second in its mask.

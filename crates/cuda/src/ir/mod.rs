@@ -20,6 +20,7 @@ mod printing;
 mod progress;
 mod refusals;
 mod retries;
+mod rows;
 mod shifts;
 mod stage;
 mod subject;

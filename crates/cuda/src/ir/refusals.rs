@@ -26,6 +26,10 @@ fn refusal_of<'a>(module: &Module<'a>, function: &Function) -> Option<Refusal<'a
     Some(Refusal { attribute, reason })
 }
 
+pub fn is_refused(module: &Module, function: &Function) -> bool {
+    refusal_of(module, function).is_some()
+}
+
 /// Only the optimizer can tell which calls are dead. Two that it merged would have no line.
 pub fn keep_apart<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     for refusal in module

@@ -30,6 +30,14 @@ impl<'f, 'a> Subject<'f, 'a> {
         }
     }
 
+    /// As it is in a block whose rows are whole warps.
+    pub fn in_whole_rows(&self) -> Self {
+        Self {
+            divergence: Divergence::in_whole_rows(self.function, self.flow),
+            ..Self::new(self.module, self.function, self.flow)
+        }
+    }
+
     pub fn has_barrier(&self, block: usize) -> bool {
         self.barriers[block].is_some()
     }

@@ -61,12 +61,14 @@ impl<'a> Instruction<'a> {
         self.operands().nth(index).map(type_of).unwrap_or_default()
     }
 
-    /// The local names among the operands: values, but also labels and types.
+    /// The local names among the operands: values and labels. A type's may look like a value's.
     pub fn locals(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        names(self.rest, b'%')
+        let begins_with_type = ["getelementptr", "load", "alloca"].contains(&self.opcode);
+        let kind = self.operands().next().filter(|_| begins_with_type);
+        names(&self.rest[kind.map_or(0, str::len)..], b'%')
     }
 
-    /// The values that it reads, and the names of types.
+    /// The values that it reads.
     pub fn inputs(&self) -> Vec<&'a str> {
         match self.opcode {
             "phi" => self.incoming().map(|it| it.0).collect(),
@@ -143,6 +145,7 @@ impl<'a> Instruction<'a> {
     pub fn type_of_input(&self, name: &str) -> &'a str {
         let operands: Vec<_> = match self.opcode {
             "call" => self.arguments().collect(),
+            "getelementptr" | "load" => self.operands().skip(1).collect(),
             _ => self.operands().collect(),
         };
         let has_it = |operand: &&&str| names(operand, b'%').any(|it| it == name);

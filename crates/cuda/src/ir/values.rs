@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::syntax::{Instruction, value_of};
+use super::syntax::{Instruction, names, value_of};
 
 pub struct Values<'a>(HashMap<&'a str, Instruction<'a>>);
 
@@ -50,7 +50,7 @@ impl<'a> Values<'a> {
             }
             match (self.get(one), self.get(other)) {
                 (Some(one), Some(other)) if is_repeatable(one) && shape(one) == shape(other) => {
-                    pending.extend(one.locals().zip(other.locals()));
+                    pending.extend(names(one.rest, b'%').zip(names(other.rest, b'%')));
                 }
                 _ => return false,
             }

@@ -5,6 +5,7 @@
 #define DEVICE __device__ inline
 #define THREAD __builtin_amdgcn_workitem_id_x()
 #define ROW __builtin_amdgcn_workitem_id_y()
+#define WIDTH __builtin_amdgcn_workgroup_size_x()
 #define BLOCK __builtin_amdgcn_workgroup_id_x()
 
 #include <dcuforge/cuda/scheduler.h>

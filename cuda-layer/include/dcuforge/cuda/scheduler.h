@@ -18,19 +18,32 @@ class Turn {
   enum : int { nothing = -1, its_next_poll = -2, the_block = -3 };
   static constexpr unsigned nowhere = ~0u;
 
-  __device__ void begin() { is_answered = false, mask = word = address = 0; }
+  __device__ void begin() {
+    launched = active_wave_lanes();
+    place = nowhere, awaited = nothing, is_answered = false, mask = word = address = 0;
+  }
   __device__ void pause(unsigned at, int for_what) { place = at, awaited = for_what; }
-
-  __device__ bool pauses_to_join(unsigned at) {
-    pause(at, nothing);
-    return company & ~active_wave_lanes();
+  __device__ void offer(unsigned lanes, int offered, unsigned from) {
+    mask = lanes, word = offered, address = from;
   }
 
-  __device__ bool pauses_to_meet(unsigned at, int kind, unsigned lanes, int offered,
-                                 unsigned from) {
-    pause(at, kind);
-    mask = lanes, word = offered, address = from;
-    return own_half(live & ~active_wave_lanes()) & mask;
+  // Before the first pause. All active lanes get one answer, so that a uniform loop stays one.
+  __device__ bool has_paused() const { return place != nowhere; }
+  __device__ bool is_parted() const { return active_wave_lanes() != launched; }
+  __device__ bool misses(unsigned lanes) const {
+    const unsigned long long absent = launched & ~active_wave_lanes();
+    return absent && wave_ballot(own_half(absent) & lanes);
+  }
+
+  // After it. A lane goes on at once if those that it would wait for are with it.
+  __device__ bool has_to_join() const { return company & ~active_wave_lanes(); }
+  __device__ bool has_to_meet(unsigned lanes) const {
+    return own_half(live & ~active_wave_lanes()) & lanes;
+  }
+  __device__ bool stays_at_barrier() const {
+    if (active_wave_lanes() != live) return true;
+    __builtin_amdgcn_s_barrier();
+    return false;
   }
 
   // If the lane has paused, its partners may be elsewhere by now.
@@ -109,35 +122,38 @@ class Turn {
   unsigned mask, address;
   int word;
   bool is_answered;
+  unsigned long long launched;
   // As this round began: the lanes that had not returned, and those that a join waits for.
   unsigned long long live, company;
 };
 static_assert(sizeof(Turn) <= 64, "");
 
-// The IR stage calls these, and then takes them out of the module.
-#define DCUFORGE_STEP extern "C" __attribute__((used)) DCUFORGE_DEVICE
-DCUFORGE_STEP void dcuforge_turn_begin(Turn* turn) { turn->begin(); }
-DCUFORGE_STEP unsigned dcuforge_turn_next(Turn* turn) { return turn->next(); }
-DCUFORGE_STEP void dcuforge_turn_yield(Turn* turn, unsigned place) {
-  turn->pause(place, Turn::nothing);
+// The IR stage calls these, and then takes them out of the module. Each gives a number or nothing.
+#define DCUFORGE_STEP(Result, name, ...) \
+  extern "C"                             \
+      __attribute__((used)) DCUFORGE_DEVICE Result dcuforge_turn_##name(Turn* turn, ##__VA_ARGS__)
+DCUFORGE_STEP(void, begin) { turn->begin(); }
+DCUFORGE_STEP(unsigned, next) { return turn->next(); }
+
+DCUFORGE_STEP(void, yield, unsigned place) { turn->pause(place, Turn::nothing); }
+DCUFORGE_STEP(void, poll, unsigned place) { turn->pause(place, Turn::its_next_poll); }
+DCUFORGE_STEP(void, barrier, unsigned place) { turn->pause(place, Turn::the_block); }
+DCUFORGE_STEP(void, meet, unsigned place, int kind, unsigned mask, int word, unsigned address) {
+  turn->pause(place, kind);
+  turn->offer(mask, word, address);
 }
-DCUFORGE_STEP void dcuforge_turn_poll(Turn* turn, unsigned place) {
-  turn->pause(place, Turn::its_next_poll);
-}
-DCUFORGE_STEP void dcuforge_turn_barrier(Turn* turn, unsigned place) {
-  turn->pause(place, Turn::the_block);
-}
-// These two tell whether the lane has to pause.
-DCUFORGE_STEP int dcuforge_turn_join(Turn* turn, unsigned place) {
-  return turn->pauses_to_join(place);
-}
-DCUFORGE_STEP int dcuforge_turn_meet(Turn* turn, unsigned place, int kind, unsigned mask, int word,
-                                     unsigned address) {
-  return turn->pauses_to_meet(place, kind, mask, word, address);
-}
-DCUFORGE_STEP int dcuforge_turn_result(Turn* turn, int word, unsigned address) {
-  return turn->result(word, address);
-}
+DCUFORGE_STEP(int, result, int word, unsigned address) { return turn->result(word, address); }
+
+DCUFORGE_STEP(int, has_odd_rows) { return __builtin_amdgcn_workgroup_size_x() % 32; }
+DCUFORGE_STEP(int, has_paused) { return turn->has_paused(); }
+DCUFORGE_STEP(int, is_parted) { return turn->is_parted(); }
+DCUFORGE_STEP(int, misses_lanes, unsigned mask) { return turn->misses(mask); }
+// Another wavefront often ends a wait soon, and a loop that only looks like one ends by itself.
+DCUFORGE_STEP(int, stalls, unsigned tries) { return tries > 32 && turn->is_parted(); }
+
+DCUFORGE_STEP(int, has_to_join) { return turn->has_to_join(); }
+DCUFORGE_STEP(int, has_to_meet, unsigned mask) { return turn->has_to_meet(mask); }
+DCUFORGE_STEP(int, stays_at_barrier) { return turn->stays_at_barrier(); }
 #undef DCUFORGE_STEP
 
 }  // namespace dcuforge::layer

@@ -14,16 +14,33 @@ type Position = (usize, usize);
 pub struct Value<'a> {
     pub name: &'a str,
     pub kind: &'a str,
-    pub slot: usize,
+    number: usize,
+    slot: usize,
+}
+
+impl Value<'_> {
+    /// Has it while the lane runs.
+    pub fn variable(&self) -> String {
+        format!("%turn.value.{}", self.number)
+    }
+
+    /// Has it while the lane pauses.
+    pub fn slot(&self) -> String {
+        slot_named(self.slot)
+    }
+}
+
+fn slot_named(number: usize) -> String {
+    format!("%turn.slot.{number}")
 }
 
 pub struct Kept<'a> {
-    pub values: Vec<Value<'a>>,
+    values: Vec<Value<'a>>,
     /// The type of each. Values that no pause has both of share one, which saves registers.
     pub slots: Vec<&'a str>,
     /// By a pause's place, the indices of its values.
-    pub at_places: HashMap<usize, Vec<usize>>,
-    pub by_name: HashMap<&'a str, usize>,
+    at_places: HashMap<usize, Vec<usize>>,
+    by_name: HashMap<&'a str, usize>,
 }
 
 /// Hints, which would keep a value for nothing.
@@ -128,7 +145,29 @@ impl<'a> Kept<'a> {
                 .push(self.values.len());
         }
         taken[slot].extend(places);
-        self.by_name.insert(name, self.values.len());
-        self.values.push(Value { name, kind, slot });
+        let number = self.values.len();
+        self.by_name.insert(name, number);
+        self.values.push(Value {
+            name,
+            kind,
+            number,
+            slot,
+        });
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Value<'a>> {
+        self.by_name.get(name).map(|it| &self.values[*it])
+    }
+
+    pub fn at(&self, pause: &Pause) -> impl Iterator<Item = &Value<'a>> {
+        let numbers = self.at_places.get(&pause.place).into_iter().flatten();
+        numbers.map(|it| &self.values[*it])
+    }
+
+    /// Each with its type.
+    pub fn variables(&self) -> impl Iterator<Item = (&'a str, String)> {
+        let slots = self.slots.iter().enumerate();
+        let slots = slots.map(|(number, kind)| (*kind, slot_named(number)));
+        slots.chain(self.values.iter().map(|it| (it.kind, it.variable())))
     }
 }

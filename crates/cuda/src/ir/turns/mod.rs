@@ -1,30 +1,47 @@
 //! Makes the lanes of a kernel take turns, if its threads can wait for each other in a way that a
 //! wavefront's single program counter cannot follow.
 //!
-//! The kernel becomes one loop around the scheduler of `dcuforge/cuda/scheduler.h`. Each lane keeps
-//! its own place, and its values, from one round to the next.
+//! The kernel gets a second copy, which is one loop around the scheduler of
+//! `dcuforge/cuda/scheduler.h`. There each lane keeps its own place from one round to the next.
 
 mod kept;
+mod native;
+mod paused;
 mod pauses;
-mod rewrite;
+mod removal;
+mod writer;
 
 use super::accesses::{self, is_opaque_call};
+use super::divergence::Spread;
 use super::flow::Flow;
 use super::marks::{self, Mark};
 use super::module::{Function, Module, Selection};
 use super::stage::{Output, TurnTaker};
 use super::subject::Subject;
-use super::syntax::{Instruction, names, split, value_of};
+use super::syntax::Instruction;
 use super::waits::{self, Wait};
-use super::{inlining, meetings, survey};
+use super::{inlining, meetings, refusals, survey};
 use crate::Location;
 use kept::Kept;
+use native::{Leaving, Native};
+use paused::Paused;
+pub use removal::remove_scheduler;
+use writer::{GATHER, Writer};
 
-const WAITS: &str = "a thread may wait for another";
-const MEET: &str = "threads that are to meet may part";
-/// Tells the emulator that barriers are not the only order among the threads. On a card it only
-/// wakes the block's sleeping wavefronts.
-const HINT: &str = "call void asm sideeffect \"s_wakeup\", \"\"()";
+/// These tell the emulator what is no fault in a kernel, and change nothing on a card.
+/// Its barriers are not the only order among its threads.
+const HAS_WAITS: &str = "call void asm sideeffect \"s_wakeup\", \"\"()";
+/// Its wavefronts may wait at different barriers.
+const MEETS_APART: &str = "call void asm sideeffect \"s_sleep 0\", \"\"()";
+
+/// Why a kernel takes turns.
+struct Need {
+    cause: Location,
+    reason: &'static str,
+    leaving: Leaving,
+    /// Whether a collective may pair with one at another place.
+    meets_apart: bool,
+}
 
 fn may_need_turns(function: &Function) -> bool {
     let has_own_barriers = function.is_users && Mark::may_be_in(function);
@@ -33,7 +50,7 @@ fn may_need_turns(function: &Function) -> bool {
     function.subprogram().is_some()
         && !function.is_schedulers()
         && has_signs
-        && !function.has(rewrite::END_OF_ROUND)
+        && !function.has(GATHER)
 }
 
 pub fn ask_for_second_look<'a>(module: &Module<'a>, output: &mut Output<'a>) {
@@ -50,31 +67,61 @@ pub fn take<'a>(module: &Module<'a>, output: &mut Output<'a>) {
         };
         let subject = Subject::new(module, function, &flow);
         let waits = waits::waits(&subject);
-        let parting = (!output.trusts_sync).then(|| meetings::parting_branch(&subject));
-        let parting = parting.flatten();
-        let mut doubted = waits
-            .iter()
-            .filter(|it| !it.is_users || !output.trusts_sync);
-        let wait = doubted.find(|it| it.holds_lanes_up(&subject));
-        let wait = wait.map(|it| (it.at.clone(), WAITS));
-        let Some((cause, reason)) = wait.or(parting.clone().map(|it| (it, MEET))) else {
-            if !waits.is_empty() && !function.has(HINT) {
-                put_hint(&flow, output);
-            }
+        let need = need_of(&subject, &waits, output.trusts_sync);
+        let meets_apart =
+            need.is_some() || meetings::parting_branch(&subject, Spread::ByWavefront).is_some();
+        let hints = [(HAS_WAITS, !waits.is_empty()), (MEETS_APART, meets_apart)];
+        let hints = hints.into_iter().filter(|it| it.1 && !function.has(it.0));
+        let hints = Vec::from_iter(hints.map(|it| it.0));
+        let Some(need) = need else {
+            put_hints(&flow, &hints, output);
             continue;
         };
         match obstacle(&subject, &meeting, &waits, output.lanes) {
-            Some(obstacle) => output.stop(cause, format!("{reason} here, {obstacle}")),
-            None => convert(&subject, &waits, parting.is_some(), (cause, reason), output),
+            Some(obstacle) => output.stop(need.cause, format!("{} here, {obstacle}", need.reason)),
+            None => convert(&subject, &waits, need, &hints, output),
         }
     }
 }
 
-fn put_hint<'a>(flow: &Flow<'a>, output: &mut Output<'a>) {
+fn need_of(subject: &Subject, waits: &[Wait], trusts_sync: bool) -> Option<Need> {
+    let parting_in =
+        |it: &Subject| (!trusts_sync).then(|| meetings::parting_branch(it, Spread::ByWarp))?;
+    let parting = parting_in(subject);
+    let meets_apart = parting.is_some();
+    let mut doubted = waits.iter().filter(|it| !it.is_users || !trusts_sync);
+    let (cause, reason, leaving) = match doubted.find(|it| it.holds_lanes_up(subject)) {
+        Some(wait) => (
+            wait.at.clone(),
+            "a thread may wait for another",
+            Leaving::OnceApart,
+        ),
+        None => match (parting?, parting_in(&subject.in_whole_rows())) {
+            (_, Some(cause)) => (
+                cause,
+                "threads that are to meet may part",
+                Leaving::OnceApart,
+            ),
+            (cause, None) => (
+                cause,
+                "if blockDim.x is no multiple of 32, lanes that are to meet may part",
+                Leaving::InOddRows,
+            ),
+        },
+    };
+    Some(Need {
+        cause,
+        reason,
+        leaving,
+        meets_apart,
+    })
+}
+
+fn put_hints<'a>(flow: &Flow<'a>, hints: &[&str], output: &mut Output<'a>) {
     let mut instructions = flow.blocks[0].instructions.iter();
     if let Some(first) = instructions.find(|it| it.opcode != "alloca") {
         let mut code = output.edits.code(first);
-        code.run(HINT);
+        hints.iter().for_each(|it| code.run(it));
         output.edits.put_before(first, code);
     }
 }
@@ -89,7 +136,9 @@ fn obstacle(
     let (module, function) = (subject.module, subject.function);
     let may_meet = |call: &Instruction| match module.index_of(call.callee()) {
         Some(callee) => {
-            module.functions[callee].body.is_empty() || module.is_among(call.callee(), meeting)
+            let callee = &module.functions[callee];
+            let is_elsewhere = callee.body.is_empty() && !refusals::is_refused(module, callee);
+            is_elsewhere || module.is_among(call.callee(), meeting)
         }
         None => module.selected(meeting).any(|it| !it.is_kernel()),
     };
@@ -111,53 +160,38 @@ fn obstacle(
 fn convert<'a>(
     subject: &Subject<'_, 'a>,
     waits: &[Wait],
-    meets_apart: bool,
-    (cause, reason): (Location, &'static str),
+    need: Need,
+    hints: &[&str],
     output: &mut Output<'a>,
 ) {
-    let (module, kernel) = (subject.module, subject.function);
-    let pauses = pauses::find(subject, waits, meets_apart);
-    let kept = Kept::new(subject.flow, &pauses);
-    let hint = (!waits.is_empty()).then_some(HINT);
-    let body = rewrite::body(subject, &pauses, &kept, hint);
-    output.edits.replace(kernel.body, body);
+    let (module, kernel, flow) = (subject.module, subject.function, subject.flow);
+    let pauses = &pauses::find(subject, waits, need.meets_apart);
+    let (kept, leaving) = (&Kept::new(flow, pauses), need.leaving);
+    let entry = &flow.blocks[0];
+    let mut out = Writer::new(&kernel.placed_like(entry.terminator()));
+    if !entry.label.is_empty() {
+        out.label(entry.label);
+    }
+    out.declare("[8 x i64]", "%turn.own");
+    kept.variables()
+        .for_each(|(kind, name)| out.declare(kind, &name));
+    hints.iter().for_each(|it| out.run(it));
+    Native {
+        flow,
+        pauses,
+        kept,
+        leaving,
+    }
+    .write(&mut out);
+    Paused::new(flow, pauses, kept).write(&mut out);
+    output.edits.replace(kernel.body, out.text.trim_end());
     output.found.needs_second_look = true;
     output.found.turn_takers.push(TurnTaker {
         at: module.place_of(kernel),
         name: module.name_of(kernel),
-        cause,
-        reason,
+        cause: need.cause,
+        reason: need.reason,
         pauses: pauses.len(),
         kept_values: kept.slots.len(),
     });
-}
-
-/// Only a list of what must be kept has held its functions in the module.
-pub fn remove_scheduler<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let is_schedulers = |name| {
-        let function = module.index_of(name).map(|it| &module.functions[it]);
-        function.is_some_and(Function::is_schedulers)
-    };
-    for function in module.functions.iter().filter(|it| it.is_schedulers()) {
-        output.edits.replace(function.text, "");
-    }
-    for list in &module.lists_of_used {
-        let mut words = split(list, b' ').filter(|it| it.starts_with('['));
-        let (Some(kind), Some(members)) = (words.next(), words.next()) else {
-            continue;
-        };
-        let members = members.trim_end_matches(',');
-        let all = split(members[1..].trim_end_matches(']'), b',');
-        let others = all.filter(|it| !names(value_of(it), b'@').any(is_schedulers));
-        let others = Vec::from_iter(others);
-        if others.is_empty() {
-            output.edits.replace(list, "");
-        } else {
-            let count = kind[1..].split(' ').next().unwrap_or_default();
-            output.edits.replace(count, others.len().to_string());
-            output
-                .edits
-                .replace(members, format!("[{}]", others.join(", ")));
-        }
-    }
 }
