@@ -1,6 +1,7 @@
 //! Walks and dominators of a graph whose nodes are numbered from 0.
 
 use std::collections::BTreeSet;
+use std::ops::BitOr;
 
 pub type Nodes = BTreeSet<usize>;
 
@@ -16,6 +17,22 @@ pub fn reach<Next: IntoIterator<Item = usize>>(
         }
     }
     found
+}
+
+/// Gives each node the facts of all from which it can be reached.
+pub fn spread<Facts>(facts: &mut [Facts], edges: &[Vec<usize>])
+where
+    Facts: Copy + PartialEq + BitOr<Output = Facts>,
+{
+    let mut pending = Vec::from_iter(0..facts.len());
+    while let Some(from) = pending.pop() {
+        for &to in &edges[from] {
+            let all = facts[to] | facts[from];
+            if std::mem::replace(&mut facts[to], all) != all {
+                pending.push(to);
+            }
+        }
+    }
 }
 
 pub fn reversed(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {

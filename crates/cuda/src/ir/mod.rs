@@ -11,7 +11,7 @@ mod graph;
 mod hashes;
 mod hooks;
 mod inlining;
-mod joins;
+mod lockstep;
 mod marks;
 mod meetings;
 mod module;
@@ -50,7 +50,7 @@ const BEFORE_OPTIMIZER: &[Pass] = &[
     printing::count_arguments,
     constants::refuse_poison,
     refusals::keep_apart,
-    joins::at_atomics,
+    lockstep::keep,
     hooks::call,
     marks::set,
     turns::ask_for_second_look,

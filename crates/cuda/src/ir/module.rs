@@ -34,6 +34,13 @@ impl<'a> Function<'a> {
         })
     }
 
+    /// Each with its type and attributes.
+    pub fn parameters(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let signature = syntax::split(self.header, b' ').find(|it| it.starts_with('@'));
+        let list = signature.and_then(|it| it.strip_prefix(self.name)?.strip_prefix('('));
+        syntax::split(list.and_then(|it| it.strip_suffix(')')).unwrap_or(""), b',')
+    }
+
     /// Much faster than a look at each instruction.
     pub fn has(&self, text: &str) -> bool {
         memmem::find(self.body.as_bytes(), text.as_bytes()).is_some()
@@ -62,6 +69,8 @@ impl<'a> Function<'a> {
 
 pub struct Module<'a> {
     pub functions: Vec<Function<'a>>,
+    /// The line of each global variable of the program's.
+    pub variables: Vec<&'a str>,
     pub places: Places<'a>,
     /// The lines that list what the optimizer must keep.
     pub lists_of_used: Vec<&'a str>,
@@ -71,7 +80,7 @@ pub struct Module<'a> {
 
 impl<'a> Module<'a> {
     pub fn new(text: &'a str, is_users: &dyn Fn(&str) -> bool) -> Self {
-        let (mut headers, mut metadata) = (Vec::new(), Vec::new());
+        let (mut headers, mut metadata, mut variables) = (Vec::new(), Vec::new(), Vec::new());
         let (mut attributes, mut lists_of_used) = (HashMap::new(), Vec::new());
         let end_of_body = memmem::Finder::new("\n}\n");
         let mut rest = text;
@@ -89,6 +98,8 @@ impl<'a> Module<'a> {
                 headers.push((line, &line[..0], line));
             } else if line.starts_with("@llvm.compiler.used ") || line.starts_with("@llvm.used ") {
                 lists_of_used.push(line);
+            } else if line.starts_with('@') {
+                variables.push(line);
             } else if let Some(number) = line.strip_prefix("attributes #").and_then(leading_number)
             {
                 attributes.insert(number, line);
@@ -96,6 +107,7 @@ impl<'a> Module<'a> {
         }
         let mut module = Self {
             functions: Vec::new(),
+            variables,
             places: Places::new(&metadata, is_users),
             lists_of_used,
             by_name: HashMap::new(),

@@ -2,5 +2,6 @@
 
 mod arithmetic;
 mod compiler;
+mod lockstep;
 mod modules;
 mod threads;
