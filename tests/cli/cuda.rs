@@ -42,6 +42,12 @@ fn a_program_that_is_rewritten_with_the_same_meaning_prints_the_same() {
     rewrites::assert_right_or_stopped(&Bench::with_emulator(), 36);
 }
 
+/// tests/full runs all 500.
+#[test]
+fn generated_kernels_compute_what_they_compute_on_cuda() {
+    generated::assert_right_or_stopped(&Bench::with_emulator(), 50);
+}
+
 /// tests/full runs them on a whole HIP 7.
 #[test]
 fn the_programs_compile_against_the_headers_of_hip_7() {

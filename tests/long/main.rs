@@ -382,6 +382,11 @@ fn rewritten_programs_are_right_or_stop() {
     rewrites::assert_right_or_stopped(&Bench::with_emulator(), count);
 }
 
+#[test]
+fn generated_kernels_are_right_or_stop() {
+    generated::assert_right_or_stopped(&Bench::with_emulator(), 500);
+}
+
 /// 300 steps in all. Each sequence has a seed of its own.
 mod warm_equals_cold {
     use crate::support::sequences::{Sequence, seed};

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
 pub mod derived;
+pub mod generated;
 pub mod interface;
 pub mod marks;
 pub mod recorded;
