@@ -5,9 +5,8 @@ use std::collections::HashSet;
 
 use super::flow::Flow;
 use super::marks;
-use super::module::Function;
 use super::rows::WholeRows;
-use super::syntax::{Instruction, names};
+use super::syntax::Instruction;
 use super::threads::{MOST_THREADS, Table, Tables, WAVEFRONT};
 
 pub const WARP: usize = 32;
@@ -28,29 +27,26 @@ pub enum Spread {
 pub struct Divergence<'f, 'a> {
     flow: &'f Flow<'a>,
     tables: Tables<'f, 'a>,
-    /// Those of a kernel are the same for all threads.
-    varying_parameters: HashSet<&'a str>,
     of_branches: Vec<OnceCell<Spread>>,
     /// Set if `blockDim.x` is taken to be a multiple of 32.
     whole_rows: Option<WholeRows<'f, 'a>>,
 }
 
 impl<'f, 'a> Divergence<'f, 'a> {
-    pub fn new(function: &Function<'a>, flow: &'f Flow<'a>) -> Self {
-        let parameters = names(function.header, b'%').filter(|_| !function.is_kernel());
+    /// A function's arguments are taken to be the same in all threads, as a kernel's are.
+    pub fn new(flow: &'f Flow<'a>) -> Self {
         Self {
             flow,
             tables: Tables::new(&flow.values),
-            varying_parameters: parameters.collect(),
             of_branches: vec![OnceCell::new(); flow.blocks.len()],
             whole_rows: None,
         }
     }
 
-    pub fn in_whole_rows(function: &Function<'a>, flow: &'f Flow<'a>) -> Self {
+    pub fn in_whole_rows(flow: &'f Flow<'a>) -> Self {
         Self {
             whole_rows: Some(WholeRows(&flow.values)),
-            ..Self::new(function, flow)
+            ..Self::new(flow)
         }
     }
 
@@ -67,7 +63,7 @@ impl<'f, 'a> Divergence<'f, 'a> {
     fn of(&self, value: &'a str) -> Spread {
         let (mut widest, mut pending, mut seen) = (Spread::None, vec![value], HashSet::new());
         while !pending.is_empty() {
-            let slice = self.flow.slice(std::mem::take(&mut pending), |name, it| {
+            self.flow.slice(std::mem::take(&mut pending), |name, it| {
                 let table = self.table(name);
                 let own = table.map(|it| spread_in(&it)).or_else(|| {
                     let Some(operands) = self.warps_operands(it) else {
@@ -79,9 +75,6 @@ impl<'f, 'a> Divergence<'f, 'a> {
                 widest = widest.max(own.unwrap_or(Spread::None));
                 own.is_none() && widest < Spread::ByLane
             });
-            if !slice.is_disjoint(&self.varying_parameters) {
-                return Spread::ByLane;
-            }
         }
         widest
     }

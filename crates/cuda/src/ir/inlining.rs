@@ -3,16 +3,12 @@
 
 use std::collections::HashSet;
 
-use super::accesses::{self, Access};
+use super::accesses::{self, Access, is_opaque_call};
 use super::marks::Mark;
 use super::module::{Function, Module, Selection};
+use super::refusals::is_refused;
 use super::stage::Output;
 use super::syntax::Instruction;
-
-/// The functions with a barrier, a collective or a wait of the layer's, and those that lead to one.
-pub fn meeting(module: &Module) -> Selection {
-    module.reaching(|it| !it.is_kernel() && !it.is_schedulers() && Mark::may_be_in(it))
-}
 
 fn uses_a_poll(function: &Function) -> bool {
     let is_poll = |it: &Instruction| Access::of(it).is_some_and(|it| it.polls);
@@ -22,14 +18,57 @@ fn uses_a_poll(function: &Function) -> bool {
     inputs.any(|it| results.contains(it))
 }
 
-/// Those with a poll of the user's, and those that lead to one.
-pub fn polling(module: &Module) -> Selection {
-    module
-        .reaching(|it| !it.is_kernel() && it.is_users && accesses::may_poll(it) && uses_a_poll(it))
+/// What the calls that are left may do.
+pub struct Calls<'m, 'a> {
+    module: &'m Module<'a>,
+    /// The functions with a barrier, a collective or a wait of the layer's, and their callers.
+    meeting: Selection,
+    /// Those with a poll of the user's, and their callers.
+    polling: Selection,
+}
+
+impl<'m, 'a> Calls<'m, 'a> {
+    pub fn new(module: &'m Module<'a>) -> Self {
+        let is_called = |it: &Function| !it.is_kernel() && !it.is_schedulers();
+        let polls = |it: &Function| it.is_users && accesses::may_poll(it) && uses_a_poll(it);
+        Self {
+            module,
+            meeting: module.reaching(|it| is_called(it) && Mark::may_be_in(it)),
+            polling: module.reaching(|it| is_called(it) && polls(it)),
+        }
+    }
+
+    pub fn any_may_meet(&self) -> bool {
+        self.module.selected(&self.meeting).next().is_some()
+    }
+
+    pub fn may_meet(&self, call: &Instruction) -> bool {
+        is_opaque_call(call)
+            && match call.callee() {
+                "" => self.any_may_meet(),
+                name => self.module.is_among(name, &self.meeting),
+            }
+    }
+
+    pub fn may_poll(&self, call: &Instruction) -> bool {
+        self.module.is_among(call.callee(), &self.polling)
+    }
+
+    /// With `-rdc`.
+    pub fn is_of_another_file(&self, call: &Instruction) -> bool {
+        let module = self.module;
+        let callee = module
+            .index_of(call.callee())
+            .map(|it| &module.functions[it]);
+        is_opaque_call(call)
+            && callee.is_some_and(|it| it.body.is_empty() && !is_refused(module, it))
+    }
 }
 
 pub fn force<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let (meeting, polling) = (meeting(module), polling(module));
+    let Calls {
+        meeting, polling, ..
+    } = Calls::new(module);
     let is_wanted = |name| module.is_among(name, &meeting) || module.is_among(name, &polling);
     let calls_one = |caller: &&Function| {
         let mut callees = caller.callees.iter();

@@ -19,7 +19,9 @@ pub fn parting_branch(subject: &Subject, least: Spread) -> Option<Location> {
     let mut sites = BTreeMap::<_, Vec<_>>::new();
     for (at, block) in flow.blocks.iter().enumerate() {
         for instruction in &block.instructions {
-            match Mark::at(instruction) {
+            // A call that was not inlined counts as the strictest kind of meeting.
+            let in_call = || subject.calls.may_meet(instruction).then_some(Mark::Barrier);
+            match Mark::at(instruction).or_else(in_call) {
                 Some(Mark::Collective(it)) if !it.pairs_across_branches() => {}
                 Some(Mark::Wait) | None => {}
                 Some(mark) => sites.entry(at).or_default().push((instruction, mark)),
@@ -94,8 +96,10 @@ impl<'a> Judge<'_, 'a> {
 
     /// Threads that only return are not waited for.
     fn are_awaited_by_block(&self, absent: &Absent) -> bool {
+        let subject = self.subject;
+        let has_work = |block| subject.function.is_kernel() && subject.has_work(block);
         let mut blocks = absent.onward.iter();
-        blocks.any(|&it| self.subject.has_barrier(it) || self.subject.has_work(it))
+        blocks.any(|&it| subject.has_barrier(it) || has_work(it))
     }
 
     /// Whether a thread on the first side may have one on the second in its mask.
@@ -122,7 +126,7 @@ impl<'a> Judge<'_, 'a> {
                     like.kind == own.kind
                         && self.may_be_equal([own.mask, like.mask], absent, is_apart)
                 }
-                _ if instruction.opcode == "ret" => !subject.function.is_kernel(),
+
                 _ => is_apart && own.orders_memory() && Access::writes_shared(instruction),
             })
         })

@@ -7,7 +7,6 @@ use std::collections::HashSet;
 use super::accesses::{Access, is_opaque_call, is_pause, may_publish};
 use super::flow::{Flow, Loop};
 use super::graph::{Nodes, reach};
-use super::inlining;
 use super::retries;
 use super::subject::Subject;
 use super::syntax::{Instruction, value_of};
@@ -29,13 +28,9 @@ pub fn needs_others<'a>(subject: &Subject<'_, 'a>, of: &Loop) -> bool {
     let as_poll = |it: &Instruction<'a>| {
         Access::of(it).is_some_and(|it| (it.polls || only_pauses) && !round.is_private(&it))
     };
-    let is_polling_call = |it: &Instruction| {
-        is_opaque_call(it)
-            && (subject.module).is_among(it.callee(), &inlining::polling(subject.module))
-    };
     let mut polls = deciding.iter().filter(|it| as_poll(it));
-    let waits =
-        polls.any(|it| !round.changes_by_itself(it)) || deciding.iter().any(is_polling_call);
+    let waits = polls.any(|it| !round.changes_by_itself(it))
+        || deciding.iter().any(|it| subject.calls.may_poll(it));
     let is_counted = |exit: &usize| {
         let condition = round.flow.condition(*exit);
         !round.sources(condition).iter().any(as_poll)

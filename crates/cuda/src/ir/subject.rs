@@ -4,6 +4,7 @@ use super::accesses::may_publish;
 use super::divergence::Divergence;
 use super::flow::Flow;
 use super::graph::{Nodes, reach};
+use super::inlining::Calls;
 use super::marks::is_barrier;
 use super::module::{Function, Module};
 use super::syntax::Instruction;
@@ -11,6 +12,7 @@ use crate::Location;
 
 pub struct Subject<'f, 'a> {
     pub module: &'f Module<'a>,
+    pub calls: &'f Calls<'f, 'a>,
     pub function: &'f Function<'a>,
     pub flow: &'f Flow<'a>,
     pub divergence: Divergence<'f, 'a>,
@@ -19,13 +21,19 @@ pub struct Subject<'f, 'a> {
 }
 
 impl<'f, 'a> Subject<'f, 'a> {
-    pub fn new(module: &'f Module<'a>, function: &'f Function<'a>, flow: &'f Flow<'a>) -> Self {
+    pub fn new(
+        module: &'f Module<'a>,
+        calls: &'f Calls<'f, 'a>,
+        function: &'f Function<'a>,
+        flow: &'f Flow<'a>,
+    ) -> Self {
         let blocks = flow.blocks.iter();
         Self {
             module,
+            calls,
             function,
             flow,
-            divergence: Divergence::new(function, flow),
+            divergence: Divergence::new(flow),
             barriers: Vec::from_iter(blocks.map(|it| it.instructions.iter().position(is_barrier))),
         }
     }
@@ -33,8 +41,8 @@ impl<'f, 'a> Subject<'f, 'a> {
     /// As it is in a block whose rows are whole warps.
     pub fn in_whole_rows(&self) -> Self {
         Self {
-            divergence: Divergence::in_whole_rows(self.function, self.flow),
-            ..Self::new(self.module, self.function, self.flow)
+            divergence: Divergence::in_whole_rows(self.flow),
+            ..Self::new(self.module, self.calls, self.function, self.flow)
         }
     }
 
@@ -47,11 +55,9 @@ impl<'f, 'a> Subject<'f, 'a> {
         &all[..self.barriers[block].unwrap_or(all.len())]
     }
 
-    /// Whether another thread may wait for something in it. A caller may do anything.
+    /// Whether another thread may wait for something in it.
     pub fn has_work(&self, block: usize) -> bool {
-        let returns = |it: &Instruction| it.opcode == "ret" && !self.function.is_kernel();
-        let mut instructions = self.before_barrier(block).iter();
-        instructions.any(|it| may_publish(it) || returns(it))
+        self.before_barrier(block).iter().any(may_publish)
     }
 
     /// What the threads that take this side of a branch can run, up to the block's next barrier.

@@ -197,7 +197,10 @@ fn what_cannot_take_turns_stops_at_its_line() {
         }
         __device__ void elsewhere();
         __global__ void recurs(int* p) { *p = down(p, *p); }
-        __global__ void calls(int* p) { while (atomicCAS(p, 0, 1)); elsewhere(); }";
+        __global__ void calls(int* p) { while (atomicCAS(p, 0, 1)); elsewhere(); }
+        __device__ int deep(int n) { __syncthreads(); return n ? deep(n - 1) * deep(n / 2) : 1; }
+        __global__ void parts(int* p) { *p = THREAD < 32 ? deep(*p) : 1 + deep(p[1]) / p[2]; }
+        __global__ void keeps_together(int* p) { *p = deep(*p); }";
     let stops = compile(recursive).stops;
     let has = |line, words| {
         stops
@@ -206,6 +209,8 @@ fn what_cannot_take_turns_stops_at_its_line() {
     };
     assert!(has("a.cu:2:", "recursive"), "{stops:?}");
     assert!(has("a.cu:7:", "cannot be inlined"), "{stops:?}");
+    assert!(has("a.cu:9:", "cannot be inlined"), "{stops:?}");
+    assert_eq!(stops.len(), 3, "{stops:?}");
 
     let source = kernels(&["while (!v[t]); *p = __builtin_amdgcn_ds_bpermute(0, t);"]);
     let stops = compile_with(

@@ -11,16 +11,17 @@ mod pauses;
 mod removal;
 mod writer;
 
-use super::accesses::{self, is_opaque_call};
+use super::accesses;
 use super::divergence::Spread;
 use super::flow::Flow;
+use super::inlining::Calls;
 use super::marks::{self, Mark};
-use super::module::{Function, Module, Selection};
+use super::module::{Function, Module};
 use super::stage::{Output, TurnTaker};
 use super::subject::Subject;
 use super::syntax::Instruction;
 use super::waits::{self, Wait};
-use super::{inlining, meetings, refusals, survey};
+use super::{meetings, survey};
 use crate::Location;
 use kept::Kept;
 use native::{Leaving, Native};
@@ -43,8 +44,8 @@ struct Need {
     meets_apart: bool,
 }
 
-fn may_need_turns(function: &Function) -> bool {
-    let has_own_barriers = function.is_users && Mark::may_be_in(function);
+fn may_need_turns(function: &Function, calls: &Calls) -> bool {
+    let has_own_barriers = function.is_users && (Mark::may_be_in(function) || calls.any_may_meet());
     let has_signs =
         has_own_barriers || marks::has_layers_marks(function) || accesses::may_poll(function);
     function.subprogram().is_some()
@@ -60,12 +61,16 @@ pub fn ask_for_second_look<'a>(module: &Module<'a>, output: &mut Output<'a>) {
 }
 
 pub fn take<'a>(module: &Module<'a>, output: &mut Output<'a>) {
-    let meeting = inlining::meeting(module);
-    for function in module.functions.iter().filter(|it| may_need_turns(it)) {
+    let calls = Calls::new(module);
+    for function in module
+        .functions
+        .iter()
+        .filter(|it| may_need_turns(it, &calls))
+    {
         let Some(flow) = Flow::new(function) else {
             continue;
         };
-        let subject = Subject::new(module, function, &flow);
+        let subject = Subject::new(module, &calls, function, &flow);
         let waits = waits::waits(&subject);
         let need = need_of(&subject, &waits, output.trusts_sync);
         let meets_apart =
@@ -77,7 +82,7 @@ pub fn take<'a>(module: &Module<'a>, output: &mut Output<'a>) {
             put_hints(&flow, &hints, output);
             continue;
         };
-        match obstacle(&subject, &meeting, &waits, output.lanes) {
+        match obstacle(&subject, &waits, output.lanes) {
             Some(obstacle) => output.stop(need.cause, format!("{} here, {obstacle}", need.reason)),
             None => convert(&subject, &waits, need, &hints, output),
         }
@@ -127,28 +132,13 @@ fn put_hints<'a>(flow: &Flow<'a>, hints: &[&str], output: &mut Output<'a>) {
 }
 
 /// Why the lanes cannot take turns.
-fn obstacle(
-    subject: &Subject,
-    meeting: &Selection,
-    waits: &[Wait],
-    lanes: u32,
-) -> Option<&'static str> {
+fn obstacle(subject: &Subject, waits: &[Wait], lanes: u32) -> Option<&'static str> {
     let (module, function) = (subject.module, subject.function);
-    let may_meet = |call: &Instruction| match module.index_of(call.callee()) {
-        Some(callee) => {
-            let callee = &module.functions[callee];
-            let is_elsewhere = callee.body.is_empty() && !refusals::is_refused(module, callee);
-            is_elsewhere || module.is_among(call.callee(), meeting)
-        }
-        None => module.selected(meeting).any(|it| !it.is_kernel()),
-    };
+    let calls = subject.calls;
+    let may_meet = |it: Instruction| calls.may_meet(&it) || calls.is_of_another_file(&it);
     if !function.is_kernel() {
         Some("in a function that is recursive, or is called through a pointer or from another file")
-    } else if function
-        .instructions()
-        .filter(is_opaque_call)
-        .any(|it| may_meet(&it))
-    {
+    } else if function.instructions().any(may_meet) {
         Some("and the kernel calls a function that cannot be inlined, in which they may meet too")
     } else if lanes == 64 && !waits.is_empty() && survey::moves_between_lanes(module, function) {
         Some("and the kernel's shuffles count on all 64 lanes to run in step")
