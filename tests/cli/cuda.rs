@@ -129,23 +129,30 @@ fn what_cannot_keep_its_meaning_stops_at_its_line() {
     assert_eq!(stops, BTreeMap::new());
 }
 
+/// The values follow from CUDA's definition of a shuffle: lanes 0 and 16 swap, from either side.
 #[test]
-fn a_branch_that_only_a_run_can_judge_traps_before_a_wrong_result() {
+fn a_kernel_that_takes_turns_is_named_with_its_cause_and_its_cost() {
     let bench = Bench::with_emulator();
     let program = "__global__ void swap(int limit) {
-          if (threadIdx.x < limit) __shfl_xor_sync(0xffffffff, 1, 16);
-          else __shfl_xor_sync(0xffffffff, 2, 16);
+          int got = threadIdx.x;
+          if (threadIdx.x < limit) got = __shfl_xor_sync(0xffffffff, got + 100, 16) * 2;
+          else got = __shfl_xor_sync(0xffffffff, got + 200, 16) * 3;
+          if (threadIdx.x == 0) printf(\"%d\\n\", got);
         }
-        int main(int, char** words) { swap<<<1, 64>>>(atoi(words[1])); \
-            return cudaDeviceSynchronize() != cudaSuccess; }";
+        __global__ void plain(int* out) { *out = __shfl_xor_sync(0xffffffff, *out, 16); }
+        int main() { for (int limit : {32, 16}) swap<<<1, 64>>>(limit), cudaDeviceSynchronize(); }";
     bench.write("swap.cu", program);
-    bench.emulate("swap.cu", &["--", "32"]).expect(0);
-    let parted = bench.emulate("swap.cu", &["--", "16"]).expect(1);
+    let built = bench.build("swap.cu", &[]).expect(0);
+    let warning = &built.report()["warnings"][0];
+    let places = warning["places"].as_array().unwrap();
+    assert_eq!((&warning["kind"], places.len()), (&"turns".into(), 1));
+    let told = Regex::new(r"^swap: .* at swap.cu:3; \d+ places to pause, \d+ values to keep$");
     assert!(
-        parted.stderr.contains("fault: trap") && parted.stderr.contains("swap.cu:2"),
-        "{}",
-        parted.stderr
+        told.unwrap().is_match(places[0]["text"].as_str().unwrap()),
+        "{warning}"
     );
+    let archive = built.wheel().display().to_string();
+    assert_eq!(bench.emulate(&archive, &[]).expect(0).stdout, "232\n432\n");
 }
 
 /// PTX's manual gives the values: thread 37 is lane 5 of the second warp.
