@@ -88,7 +88,7 @@ pub fn is_pause(instruction: &Instruction) -> bool {
         || instruction.assembly().is_some()
 }
 
-fn has_atomics(function: &Function) -> bool {
+pub fn has_atomics(function: &Function) -> bool {
     function.has(" atomicrmw ") || function.has(" cmpxchg ")
 }
 

@@ -51,6 +51,7 @@ const BEFORE_OPTIMIZER: &[Pass] = &[
     constants::refuse_poison,
     refusals::keep_apart,
     lockstep::keep,
+    lockstep::keep_at_atomics,
     hooks::call,
     marks::set,
     turns::ask_for_second_look,

@@ -58,6 +58,15 @@ fn an_access_between_two_like_tests_is_not_copied() {
 }
 
 #[test]
+fn nor_is_a_global_atomic_among_collectives() {
+    let pooled = "bool leads = __shfl_sync(~0u, t, n) == t;
+                  if (leads) *p = 0;
+                  atomicAdd(p, t);
+                  if (leads) p[1] = *p;";
+    assert_eq!(barriers_added(pooled), [1, 0]);
+}
+
+#[test]
 fn a_load_stays_behind_another_lanes_store() {
     for body in [
         "if (t == 0) dynamic[0] = n; p[t] = dynamic[0];",

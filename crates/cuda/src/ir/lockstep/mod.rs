@@ -11,10 +11,12 @@ mod points;
 use effects::Effects;
 use points::Point;
 
+use super::edits::Edits;
 use super::flow::Flow;
 use super::graph::{Nodes, reach};
 use super::module::{Function, Module};
 use super::stage::Output;
+use super::{accesses, marks};
 
 const BARRIER: &str = "void @llvm.amdgcn.wave.barrier()";
 
@@ -29,15 +31,39 @@ pub fn keep<'a>(module: &Module<'a>, output: &mut Output<'a>) {
         let Some(flow) = Flow::new(function) else {
             continue;
         };
-        for Point { before, rereads } in points::find(&flow, |it| effects.of(at, it)) {
-            // Values may otherwise stay in registers across it, as they do with nvcc.
-            let memory = if rereads { "" } else { " inaccessiblememonly" };
-            let mut code = output.edits.code(&before);
-            code.run(format!("call {BARRIER}{memory}"));
-            output.edits.put_before(&before, code);
-            output.edits.declare(BARRIER);
+        for point in points::find(&flow, |it| effects.of(at, it)) {
+            put_barrier(&point, &mut output.edits);
         }
     }
+}
+
+/// Lanes that find a leader by a collective may pool their values in global memory too.
+pub fn keep_at_atomics<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+    let meeting =
+        module.reaching(|it| [marks::LANES_MEET, marks::LANES_EXCHANGE].contains(&it.name));
+    let atomic = module.reaching(|it| it.subprogram().is_some() && accesses::has_atomics(it));
+    let both = module
+        .selected(&meeting)
+        .filter(|it| it.is_users && module.is_among(it.name, &atomic));
+    for before in both.flat_map(Function::instructions) {
+        if module.is_among(before.callee(), &atomic) {
+            let rereads = false;
+            put_barrier(&Point { before, rereads }, &mut output.edits);
+        }
+    }
+}
+
+fn put_barrier<'a>(point: &Point<'a>, edits: &mut Edits<'a>) {
+    // Values may otherwise stay in registers across it, as they do with nvcc.
+    let memory = if point.rereads {
+        ""
+    } else {
+        " inaccessiblememonly"
+    };
+    let mut code = edits.code(&point.before);
+    code.run(format!("call {BARRIER}{memory}"));
+    edits.put_before(&point.before, code);
+    edits.declare(BARRIER);
 }
 
 /// The functions that run in a kernel with shared or volatile memory, but no device library's.
