@@ -153,8 +153,15 @@ impl<'a> Instruction<'a> {
             // It is what is called.
             return "ptr";
         };
-        let stated = stated_type(own).or_else(|| stated_type(operands[0]));
-        stated.unwrap_or_default()
+        stated_type(own).unwrap_or_else(|| self.first_type())
+    }
+
+    /// Of any kind.
+    pub fn first_type(&self) -> &'a str {
+        self.operands()
+            .next()
+            .and_then(stated_type)
+            .unwrap_or_default()
     }
 
     /// The template of an `asm` statement.

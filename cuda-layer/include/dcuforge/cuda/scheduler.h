@@ -22,7 +22,13 @@ class Turn {
     launched = active_wave_lanes();
     place = nowhere, awaited = nothing, is_answered = false, mask = word = address = 0;
   }
-  __device__ void pause(unsigned at, int for_what) { place = at, awaited = for_what; }
+  __device__ void pause(unsigned at, int for_what) {
+    place = at, awaited = for_what, gate = nowhere;
+  }
+  __device__ void go(unsigned to) { gate = to; }
+  __device__ bool is_within(unsigned first, unsigned last) const {
+    return gate - first <= last - first;
+  }
   __device__ void offer(unsigned lanes, int offered, unsigned from) {
     mask = lanes, word = offered, address = from;
   }
@@ -36,7 +42,9 @@ class Turn {
   }
 
   // After it. A lane goes on at once if those that it would wait for are with it.
-  __device__ bool has_to_join() const { return company & ~active_wave_lanes(); }
+  __device__ bool has_to_join(unsigned at) const {
+    return (at >= limit) | ((company & ~active_wave_lanes()) != 0);
+  }
   __device__ bool has_to_meet(unsigned lanes) const {
     return own_half(live & ~active_wave_lanes()) & lanes;
   }
@@ -54,8 +62,8 @@ class Turn {
     return chosen;
   }
 
-  // Where this lane goes on in this round. All lanes that have not returned call it together.
-  __device__ unsigned next() {
+  // Picks the lanes of the next round. All that have not returned call it together.
+  __device__ void next() {
     live = active_wave_lanes();
     if (wave_ballot(awaited == nothing) != live) {
       pass_barrier();
@@ -64,20 +72,23 @@ class Turn {
     const bool polls = awaited == its_next_poll;
     const unsigned long long polling = wave_ballot(polls);
     bool can_run = awaited == nothing || awaited == int(Collective::unmasked);
-    company = wave_ballot(can_run);
     if (polling) {
       // On CUDA too, lanes go on past one that polls. Without a mask they cannot name it.
       const bool is_unmasked = awaited == int(Collective::unmasked);
       if (wave_ballot(is_unmasked))
         can_run &= !(is_unmasked & (own_half(polling) != 0) & (place > first_place(polls)));
-    } else if (!company) {
+    } else if (!wave_ballot(can_run)) {
       // The lanes wait for each other at different collectives, which CUDA does not define.
       // The first goes on without the absent lanes, as in a kernel that takes no turns.
       can_run = awaited != the_block;
     }
     const unsigned first = first_place(can_run);
     if (first == nowhere) __builtin_amdgcn_s_sleep(1);
-    return (can_run && place == first) || (polls && place < first) ? place : nowhere;
+    const bool is_first = can_run & (place == first), polls_again = polls & (place < first);
+    gate = is_first | polls_again ? place : nowhere;
+    limit = first_place(can_run & !is_first);
+    const unsigned long long leading = wave_ballot(is_first), retrying = wave_ballot(polls_again);
+    company = polls ? retrying : leading;
   }
 
  private:
@@ -123,7 +134,11 @@ class Turn {
   int word;
   bool is_answered;
   unsigned long long launched;
-  // As this round began: the lanes that had not returned, and those that a join waits for.
+  // Where the lane goes on in this round, unless it has paused.
+  unsigned gate;
+  // As this round began: the first place at which lanes were left to wait, the lanes that had not
+  // returned, and those that set out with this one.
+  unsigned limit;
   unsigned long long live, company;
 };
 static_assert(sizeof(Turn) <= 64, "");
@@ -133,7 +148,11 @@ static_assert(sizeof(Turn) <= 64, "");
   extern "C"                             \
       __attribute__((used)) DCUFORGE_DEVICE Result dcuforge_turn_##name(Turn* turn, ##__VA_ARGS__)
 DCUFORGE_STEP(void, begin) { turn->begin(); }
-DCUFORGE_STEP(unsigned, next) { return turn->next(); }
+DCUFORGE_STEP(void, next) { turn->next(); }
+DCUFORGE_STEP(void, go, unsigned place) { turn->go(place); }
+DCUFORGE_STEP(int, is_within, unsigned first, unsigned last) {
+  return turn->is_within(first, last);
+}
 
 DCUFORGE_STEP(void, yield, unsigned place) { turn->pause(place, Turn::nothing); }
 DCUFORGE_STEP(void, poll, unsigned place) { turn->pause(place, Turn::its_next_poll); }
@@ -151,7 +170,7 @@ DCUFORGE_STEP(int, misses_lanes, unsigned mask) { return turn->misses(mask); }
 // Another wavefront often ends a wait soon, and a loop that only looks like one ends by itself.
 DCUFORGE_STEP(int, stalls, unsigned tries) { return tries > 32 && turn->is_parted(); }
 
-DCUFORGE_STEP(int, has_to_join) { return turn->has_to_join(); }
+DCUFORGE_STEP(int, has_to_join, unsigned place) { return turn->has_to_join(place); }
 DCUFORGE_STEP(int, has_to_meet, unsigned mask) { return turn->has_to_meet(mask); }
 DCUFORGE_STEP(int, stays_at_barrier) { return turn->stays_at_barrier(); }
 #undef DCUFORGE_STEP

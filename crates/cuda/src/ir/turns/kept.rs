@@ -14,17 +14,10 @@ type Position = (usize, usize);
 pub struct Value<'a> {
     pub name: &'a str,
     pub kind: &'a str,
-    number: usize,
     slot: usize,
 }
 
 impl Value<'_> {
-    /// Has it while the lane runs.
-    pub fn variable(&self) -> String {
-        format!("%turn.value.{}", self.number)
-    }
-
-    /// Has it while the lane pauses.
     pub fn slot(&self) -> String {
         slot_named(self.slot)
     }
@@ -145,14 +138,8 @@ impl<'a> Kept<'a> {
                 .push(self.values.len());
         }
         taken[slot].extend(places);
-        let number = self.values.len();
-        self.by_name.insert(name, number);
-        self.values.push(Value {
-            name,
-            kind,
-            number,
-            slot,
-        });
+        self.by_name.insert(name, self.values.len());
+        self.values.push(Value { name, kind, slot });
     }
 
     pub fn named(&self, name: &str) -> Option<&Value<'a>> {
@@ -167,7 +154,6 @@ impl<'a> Kept<'a> {
     /// Each with its type.
     pub fn variables(&self) -> impl Iterator<Item = (&'a str, String)> {
         let slots = self.slots.iter().enumerate();
-        let slots = slots.map(|(number, kind)| (*kind, slot_named(number)));
-        slots.chain(self.values.iter().map(|it| (it.kind, it.variable())))
+        slots.map(|(number, kind)| (*kind, slot_named(number)))
     }
 }

@@ -4,11 +4,12 @@
 //! The kernel gets a second copy, which is one loop around the scheduler of
 //! `dcuforge/cuda/scheduler.h`. There each lane keeps its own place from one round to the next.
 
+mod gates;
 mod kept;
 mod native;
-mod paused;
 mod pauses;
 mod removal;
+mod segments;
 mod writer;
 
 use super::accesses;
@@ -25,8 +26,9 @@ use super::{meetings, survey};
 use crate::Location;
 use kept::Kept;
 use native::{Leaving, Native};
-use paused::Paused;
+use pauses::Pauses;
 pub use removal::remove_scheduler;
+use segments::Segments;
 use writer::{GATHER, Writer};
 
 /// These tell the emulator what is no fault in a kernel, and change nothing on a card.
@@ -155,7 +157,8 @@ fn convert<'a>(
     output: &mut Output<'a>,
 ) {
     let (module, kernel, flow) = (subject.module, subject.function, subject.flow);
-    let pauses = &pauses::find(subject, waits, need.meets_apart);
+    let plan = Pauses::new(flow, waits, need.meets_apart);
+    let pauses = &plan.all;
     let (kept, leaving) = (&Kept::new(flow, pauses), need.leaving);
     let entry = &flow.blocks[0];
     let mut out = Writer::new(&kernel.placed_like(entry.terminator()));
@@ -173,7 +176,8 @@ fn convert<'a>(
         leaving,
     }
     .write(&mut out);
-    Paused::new(flow, pauses, kept).write(&mut out);
+    Segments::new(flow, &plan, kept).write(&mut out);
+    gates::write(flow, pauses, &mut out);
     output.edits.replace(kernel.body, out.text.trim_end());
     output.found.needs_second_look = true;
     output.found.turn_takers.push(TurnTaker {

@@ -125,7 +125,10 @@ impl<'a> Native<'_, 'a> {
         let leaving = format!("%turn.leave.{}", pause.place);
         out.branch(&leaves, &leaving, &passed(pause));
         out.label(&leaving);
-        out.park(pause, self.kept, |_, name| name.into());
+        out.announce(pause, str::to_owned);
+        for value in self.kept.at(pause) {
+            out.store(value.kind, value.name, &value.slot());
+        }
         out.jump(match self.leaving {
             Leaving::OnceApart => "%turn.left",
             Leaving::InOddRows => "%turn.next",

@@ -1,12 +1,11 @@
-//! The places at which a lane may have to let others run.
+//! The places at which a lane may have to let others run. The code from one of them to the next
+//! is a segment, and has no other entry.
 
 use std::collections::BTreeMap;
 
-use crate::ir::divergence::Spread;
 use crate::ir::flow::{Flow, Loop};
-use crate::ir::graph::{Nodes, reach};
+use crate::ir::graph::Nodes;
 use crate::ir::marks::{Collective, Mark};
-use crate::ir::subject::Subject;
 use crate::ir::waits::Wait;
 
 /// That of the lanes that return. It is the first, so that nobody waits for them.
@@ -16,11 +15,11 @@ pub const END: usize = 0;
 pub enum Reason<'a> {
     /// What comes before it in the kernel runs once, for all lanes.
     Start,
-    /// A loop with a pause would have a second entry, so each of its rounds is the scheduler's.
+    /// The header of a loop that has a pause.
     Round,
-    /// A round of a loop that waits.
+    /// The header of a loop that waits.
     Poll,
-    /// Lanes rejoin here, after some may have paused.
+    /// Segments come together here, or a loop with a pause is left.
     Join,
     Barrier,
     Meeting(Collective<'a>),
@@ -31,61 +30,96 @@ pub struct Pause<'a> {
     /// Of the instruction that it comes before.
     pub index: usize,
     pub reason: Reason<'a>,
-    /// Its number in the order of the code.
+    /// Its number in the order of the code, where a loop's next round comes after its body.
     pub place: usize,
+    /// The headers of the loops around it, the outermost first.
+    pub loops: Vec<usize>,
 }
 
-/// In the order of the function's text. `meets_apart` tells whether a collective may pair with
-/// one at another place.
-pub fn find<'a>(subject: &Subject<'_, 'a>, waits: &[Wait], meets_apart: bool) -> Vec<Pause<'a>> {
-    let flow = subject.flow;
-    let sites = Vec::from_iter((0..flow.blocks.len()).map(|it| sites(flow, it, meets_apart)));
-    let mut at_tops = BTreeMap::from_iter(waits.iter().map(|it| (it.of.header, Reason::Poll)));
-    // A jump into a loop makes a cycle with no header.
-    for (from, targets) in flow.successors.iter().enumerate() {
-        let order = &flow.dominators;
-        let is_irreducible =
-            |to: &&usize| order.leads_back(from, **to) && !order.dominates(**to, from);
-        at_tops.extend(
-            targets
-                .iter()
-                .filter(is_irreducible)
-                .map(|it| (*it, Reason::Poll)),
-        );
-    }
-    let mut pausing = Nodes::from_iter((0..sites.len()).filter(|it| !sites[*it].is_empty()));
-    pausing.extend(at_tops.keys());
-    let loops = Vec::from_iter(flow.loops().filter(|it| !it.blocks.is_disjoint(&pausing)));
-    for of in &loops {
-        at_tops.entry(of.header).or_insert(Reason::Round);
-        pausing.insert(of.header);
-    }
-    for join in joins(subject, &loops, pausing) {
-        at_tops.entry(join).or_insert(Reason::Join);
+impl Pause<'_> {
+    /// Whether edges lead to it, and not an instruction.
+    pub fn is_at_top(&self) -> bool {
+        matches!(self.reason, Reason::Round | Reason::Poll | Reason::Join)
     }
 
-    let mut pauses = Vec::new();
-    for (block, sites) in sites.into_iter().enumerate() {
-        let instructions = &flow.blocks[block].instructions;
-        let first = if block == 0 {
-            Some((
-                sites.first().map_or(instructions.len() - 1, |it| it.0),
-                Reason::Start,
-            ))
-        } else {
-            at_tops
-                .get(&block)
-                .map(|it| (flow.blocks[block].phis().len(), *it))
-        };
-        pauses.extend(first.into_iter().chain(sites).map(|(index, reason)| Pause {
-            block,
-            index,
-            reason,
-            place: END,
-        }));
+    /// Each edge that does not close a loop leads to a greater one.
+    pub fn order(&self, flow: &Flow) -> Vec<usize> {
+        let blocks = self.loops.iter().chain([&self.block]);
+        let positions = blocks.map(|it| flow.dominators.position(*it));
+        positions
+            .chain([self.index, usize::from(self.is_site())])
+            .collect()
     }
-    number(&mut pauses, flow, &loops);
-    pauses
+
+    fn is_site(&self) -> bool {
+        matches!(self.reason, Reason::Barrier | Reason::Meeting(_))
+    }
+}
+
+pub struct Pauses<'a> {
+    /// In the order of the function's text, so the start is the first.
+    pub all: Vec<Pause<'a>>,
+    /// For each block, the index of the pause whose segment it begins in.
+    pub segments: Vec<usize>,
+}
+
+impl<'a> Pauses<'a> {
+    /// `meets_apart` tells whether a collective may pair with one at another place.
+    pub fn new(flow: &Flow<'a>, waits: &[Wait], meets_apart: bool) -> Self {
+        let sites = Vec::from_iter((0..flow.blocks.len()).map(|it| sites(flow, it, meets_apart)));
+        let polls = waits
+            .iter()
+            .map(|it| it.of.header)
+            .chain(side_entries(flow));
+        let mut at_tops = BTreeMap::from_iter(polls.map(|it| (it, Reason::Poll)));
+        let mut pausing = Nodes::from_iter((0..sites.len()).filter(|it| !sites[*it].is_empty()));
+        pausing.extend(at_tops.keys());
+        let mut loops = Vec::from_iter(flow.loops().filter(|it| !it.blocks.is_disjoint(&pausing)));
+        loops.sort_by_key(|it| flow.dominators.position(it.header));
+        for of in &loops {
+            at_tops.entry(of.header).or_insert(Reason::Round);
+        }
+        for exit in loops.iter().flat_map(|it| ways_out(flow, it)) {
+            at_tops.entry(exit).or_insert(Reason::Join);
+        }
+        let origins = origins(flow, &sites, &mut at_tops);
+
+        let (mut all, mut spans) = (Vec::new(), Vec::new());
+        for (block, sites) in sites.into_iter().enumerate() {
+            let contents = &flow.blocks[block];
+            let start = sites
+                .first()
+                .map_or(contents.instructions.len() - 1, |it| it.0);
+            let first = match block {
+                0 => Some((start, Reason::Start)),
+                _ => at_tops.get(&block).map(|it| (contents.phis().len(), *it)),
+            };
+            let around = loops.iter().filter(|it| it.blocks.contains(&block));
+            let before = all.len();
+            all.extend(first.into_iter().chain(sites).map(|(index, reason)| Pause {
+                block,
+                index,
+                reason,
+                place: END,
+                loops: around.clone().map(|it| it.header).collect(),
+            }));
+            spans.push(before..all.len());
+        }
+        number(&mut all, flow);
+        let segment = |(block, origin): (usize, usize)| match origin == block {
+            true => spans[block].start,
+            false => spans[origin].end - 1,
+        };
+        let segments = origins.into_iter().enumerate().map(segment).collect();
+        Self { all, segments }
+    }
+
+    /// The pause that an edge leads to. The rounds of a loop without pauses stay in their segment.
+    pub fn after_edge(&self, flow: &Flow, from: usize, to: usize) -> Option<&Pause<'a>> {
+        let pause = &self.all[self.segments[to]];
+        let stays = matches!(pause.reason, Reason::Join) && flow.dominators.leads_back(from, to);
+        (pause.block == to && pause.is_at_top() && !stays).then_some(pause)
+    }
 }
 
 fn sites<'a>(flow: &Flow<'a>, block: usize, meets_apart: bool) -> Vec<(usize, Reason<'a>)> {
@@ -109,55 +143,56 @@ fn sites<'a>(flow: &Flow<'a>, block: usize, meets_apart: bool) -> Vec<(usize, Re
     found
 }
 
-/// Where the lanes that paused within a branch or a loop would have met the others again.
-fn joins(subject: &Subject, loops: &[Loop], mut pausing: Nodes) -> Nodes {
-    let flow = subject.flow;
-    let may_part = |branch: usize| subject.divergence.of_branch(branch) > Spread::ByWavefront;
-    let mut found = Nodes::new();
-    for of in loops {
-        let deciding = flow.controlling([of.header], |it| of.blocks.contains(&it));
-        if deciding.into_iter().any(may_part) {
-            found.extend(flow.exits(of).iter().map(|it| it.1));
-        }
-    }
-    pausing.extend(&found);
-    let mut merges =
-        Vec::from_iter((0..flow.blocks.len()).filter(|it| flow.predecessors[*it].len() > 1));
-    merges.sort_by_key(|it| flow.dominators.position(*it));
-    for merge in merges {
-        let top = flow.dominators.parent(merge);
-        let earlier = |at: usize| {
-            let sources = flow.predecessors[at].iter().copied();
-            sources.filter(move |it| Some(*it) != top && !flow.dominators.leads_back(*it, at))
-        };
-        let between = reach(earlier(merge), earlier);
-        if !between.is_disjoint(&pausing) && between.into_iter().chain(top).any(may_part) {
-            found.insert(merge);
-            pausing.insert(merge);
-        }
-    }
-    let only_returns = |it: usize| flow.blocks[it].instructions[0].opcode == "ret";
-    found.retain(|it| !only_returns(*it));
-    found
+/// A jump into a loop makes a cycle with no header. Its rounds are left to the scheduler.
+fn side_entries(flow: &Flow) -> impl Iterator<Item = usize> {
+    let order = &flow.dominators;
+    (0..flow.blocks.len()).filter(move |&to| {
+        let mut sources = flow.predecessors[to].iter();
+        sources.any(|&from| order.leads_back(from, to) && !order.dominates(to, from))
+    })
 }
 
-/// A loop's places come before those after it, and its next round comes after its body.
-fn number(pauses: &mut [Pause], flow: &Flow, loops: &[Loop]) {
-    let position = |block| flow.dominators.position(block);
-    let key = |pause: &Pause| {
-        let around = loops.iter().filter(|it| it.blocks.contains(&pause.block));
-        let mut key = Vec::from_iter(around.map(|it| position(it.header)));
-        key.sort_unstable();
-        match pause.reason {
-            Reason::Round | Reason::Poll if key.last() == Some(&position(pause.block)) => {
-                key.push(usize::MAX)
+fn ways_out(flow: &Flow, of: &Loop) -> impl Iterator<Item = usize> {
+    let targets = of.blocks.iter().flat_map(|it| &flow.successors[*it]);
+    targets.copied().filter(|it| !of.blocks.contains(it))
+}
+
+/// For each block, that of the last pause before it. Where there are several, it gets a join.
+fn origins<Site>(
+    flow: &Flow,
+    sites: &[Vec<Site>],
+    at_tops: &mut BTreeMap<usize, Reason>,
+) -> Vec<usize> {
+    let mut origins = Vec::from_iter(0..flow.blocks.len());
+    let mut in_order = origins.clone();
+    in_order.sort_by_key(|it| flow.dominators.position(*it));
+    for block in in_order.into_iter().filter(|it| *it > 0) {
+        let sources = flow.predecessors[block].iter();
+        let earlier = sources.filter(|it| !flow.dominators.leads_back(**it, block));
+        let last = earlier.map(|&it| {
+            if sites[it].is_empty() {
+                origins[it]
+            } else {
+                it
             }
-            _ => key.extend([position(pause.block), pause.index]),
+        });
+        match Vec::from_iter(Nodes::from_iter(last))[..] {
+            [only] if !at_tops.contains_key(&block) => origins[block] = only,
+            _ => _ = at_tops.entry(block).or_insert(Reason::Join),
+        }
+    }
+    origins
+}
+
+fn number(pauses: &mut [Pause], flow: &Flow) {
+    let mut in_order = Vec::from_iter(pauses);
+    in_order.sort_by_cached_key(|pause| {
+        let mut key = pause.order(flow);
+        if pause.is_at_top() && pause.loops.last() == Some(&pause.block) {
+            key[pause.loops.len()] = usize::MAX;
         }
         key
-    };
-    let mut in_order = Vec::from_iter(pauses);
-    in_order.sort_by_cached_key(|it| key(it));
+    });
     for (pause, place) in in_order.into_iter().zip(END + 1..) {
         pause.place = place;
     }

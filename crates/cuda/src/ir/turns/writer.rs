@@ -1,6 +1,5 @@
 //! Writes the text of a kernel's new body, and the calls of the scheduler in it.
 
-use super::kept::Kept;
 use super::pauses::{Pause, Reason};
 use crate::ir::module::SCHEDULER;
 use crate::ir::syntax::Instruction;
@@ -92,7 +91,7 @@ impl Writer {
     }
 
     /// Tells the scheduler what the lane is to wait for. `read` gives the name that a value has.
-    fn announce(&mut self, pause: &Pause, read: impl Fn(&mut Self, &str) -> String) {
+    pub fn announce(&mut self, pause: &Pause, read: impl Fn(&str) -> String) {
         let place = &pause.place.to_string();
         match pause.reason {
             Reason::Start | Reason::Round | Reason::Join => self.tell("yield", &[place]),
@@ -100,19 +99,9 @@ impl Writer {
             Reason::Barrier => self.tell("barrier", &[place]),
             Reason::Meeting(it) => {
                 let (word, address) = it.exchange.map_or(("0", "0"), |it| (it.word, it.address));
-                let [kind, mask, word, address] =
-                    &[it.kind, it.mask, word, address].map(|it| read(self, it));
+                let [kind, mask, word, address] = &[it.kind, it.mask, word, address].map(read);
                 self.tell("meet", &[place, kind, mask, word, address]);
             }
-        }
-    }
-
-    /// Makes all ready for the lane to go to the scheduler.
-    pub fn park(&mut self, pause: &Pause, kept: &Kept, read: impl Fn(&mut Self, &str) -> String) {
-        self.announce(pause, &read);
-        for value in kept.at(pause) {
-            let name = read(self, value.name);
-            self.store(value.kind, &name, &value.slot());
         }
     }
 }
