@@ -55,6 +55,22 @@ fn hipcc_compiles_cuda_unless_the_source_reads_a_header_of_hips() {
     assert_each_prints(&bench, &cases);
 }
 
+fn build_of_ported_halves(bench: &Bench) -> String {
+    let torch = bench.torch_folder() + "/include";
+    format!("hipcc -DDCUFORGE_PORTED=32 -DUSE_ROCM -I{torch} ../ported/halves.hip -o program")
+}
+
+/// That HIP has a bfloat16 of its own.
+#[test]
+fn ported_halves_keep_their_meaning_on_hip_6() {
+    let bench = Bench::with_hip_6();
+    bench.shell(&format!("cp -r {CHECKOUT}/tests/cuda/ported ."));
+    bench.write("halves/build", build_of_ported_halves(&bench));
+    let endings = build_and_run(&bench, &["--toolchain", HIP_6], &["halves".into()]);
+    let ending = &endings[0];
+    assert_eq!(ending.printed.as_deref(), Some(""), "{}", ending.log);
+}
+
 /// The programs count their right checks, or end with 0 and print nothing.
 #[test]
 fn nvccs_syntax_more_ptx_and_the_headers_in_host_files_keep_their_meaning() {
@@ -64,9 +80,7 @@ fn nvccs_syntax_more_ptx_and_the_headers_in_host_files_keep_their_meaning() {
     let c = format!("$CC -std=c99 {strictly} ../host/runtime.c -lcudart");
     let cxx = format!("$CXX -std=c++11 {strictly} ../host/runtime.cpp -lcudart");
     let numbers = format!("$CXX -std=c++11 {strictly} ../host/numbers.cpp -lcudart");
-    let torch = bench.torch_folder() + "/include";
-    let ported =
-        format!("hipcc -DDCUFORGE_PORTED=32 -DUSE_ROCM -I{torch} ../ported/halves.hip -o program");
+    let ported = build_of_ported_halves(&bench);
     let cases = [
         (
             "syntax",

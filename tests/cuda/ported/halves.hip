@@ -14,10 +14,10 @@ __global__ void count_faults(int* faults, float one_and_a_half) {
   const nv_bfloat16 bfloat = __float2bfloat16(one_and_a_half);
   const auto torchs = static_cast<c10::BFloat16>(bfloat * bfloat);
   *faults += __bfloat16_as_ushort(static_cast<nv_bfloat16>(torchs)) != 0x4010;
-#ifdef DCUFORGE_OWN_BFLOAT16
-  const c10::BFloat16 assigned = bfloat;
+  c10::BFloat16 assigned = bfloat;
   *faults += assigned.x != 0x3fc0;
-#endif
+  assigned = __float2bfloat16(-one_and_a_half);
+  *faults += assigned.x != 0xbfc0;
 }
 
 int main() {
