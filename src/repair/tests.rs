@@ -45,3 +45,19 @@ fn a_source_bug_blocks_only_when_nothing_known_came_before_it() {
     assert!(repairs.blocker(&typo_first).is_some());
     assert!(repairs.blocker(&clash_first).is_none());
 }
+
+#[test]
+fn the_platform_is_set_only_where_hipcc_may_have_called_nvcc() {
+    let rules = Rules::load(crate::rules::Language::En).unwrap();
+    let fixes = |log: &str| first_fixes(&rules, &diagnose_text(&rules, log)[0]);
+    let refusal = "nvcc fatal   : Unknown option '-fPIC'";
+    for log in [
+        refusal,
+        "nvcc fatal   : Value 'gfx906' is not defined for option 'gpu-architecture'\r\nmake: ***",
+        "sh: 1: /usr/local/cuda/bin/nvcc: not found",
+    ] {
+        assert_eq!(fixes(log), ["set HIP_PLATFORM=amd"], "{log}");
+    }
+    let with_advice = format!("{refusal}. The host compiler's options follow -Xcompiler\n");
+    assert_eq!(fixes(&with_advice), [""; 0]);
+}

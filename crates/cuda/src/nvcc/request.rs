@@ -73,6 +73,8 @@ impl Request {
         };
         let forwards = has(Meaning::ForwardToCompiler) || has(Meaning::ForwardToBoth);
         let forwards_to_linker = has(Meaning::ForwardToLinker);
+        let platform = machine.variable("HIP_PLATFORM");
+        let may_be_hipccs_call = platform.is_some_and(|it| it != "amd");
 
         let mut request = Self {
             host_compiler: machine.variable("NVCC_CCBIN").filter(|it| !it.is_empty()),
@@ -85,6 +87,10 @@ impl Request {
                 Argument::Unknown(flag) if forwards => request.take_host_flag(flag),
                 Argument::Unknown(flag) if forwards_to_linker => {
                     request.inputs.push(Input::LinkerFlag(flag))
+                }
+                // The advice would mislead. Without it, the repair sets the platform.
+                Argument::Unknown(flag) if may_be_hipccs_call => {
+                    return fatal(format!("Unknown option '{flag}'"));
                 }
                 Argument::Unknown(flag) => {
                     return fatal(format!(

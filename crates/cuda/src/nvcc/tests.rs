@@ -251,6 +251,16 @@ fn a_rule_has_one_file_to_a_line() {
 }
 
 #[test]
+fn an_unknown_option_gets_no_advice_where_hipcc_may_have_passed_it() {
+    let refusal = |platform| {
+        let stored = [("HIP_PLATFORM", platform)];
+        steps_with("-fPIC a.cu", &stored).unwrap_err().to_string()
+    };
+    assert!(refusal("amd").ends_with("follow -Xcompiler"));
+    assert!(refusal("nvidia").ends_with("Unknown option '-fPIC'"));
+}
+
+#[test]
 fn what_cannot_be_done_is_refused_by_its_name() {
     assert_fatal("-fPIC a.cu", "Unknown option '-fPIC'");
     assert_fatal("-ptx a.cu", "refuses '-ptx'");
