@@ -14,7 +14,7 @@ const CRATES: [(&str, &str); 8] = [
     ("dcuforge", "code-object cuda includes protocol route"),
     ("launcher", "cuda includes protocol route"),
     ("route", "includes protocol"),
-    ("cuda", "protocol"),
+    ("cuda", "includes protocol"),
     ("emulator", "code-object"),
     ("code-object", ""),
     ("includes", ""),

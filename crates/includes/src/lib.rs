@@ -1,7 +1,13 @@
-//! Finds the headers that a source names, where no compiler can be asked.
+//! Finds the headers that a source names, and its comments, where no compiler can be asked.
 //!
 //! It evaluates no `#if` and expands no macro, so it finds every header that may be meant. What a
 //! compile really read is the compiler's to report.
+
+mod comments;
+mod hips;
+
+pub use comments::{logical_lines, without_comments, without_comments_and_literals};
+pub use hips::is_hips_header;
 
 /// A header's name, as the source spells it.
 #[derive(Clone, Copy, Debug, PartialEq)]

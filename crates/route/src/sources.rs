@@ -1,7 +1,7 @@
 //! What a project's sources need that the CUDA route cannot give.
 
 use crate::files::{Files, Sighting, has_suffix, text_of};
-use regex::{Captures, Regex};
+use regex::Regex;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -17,14 +17,9 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("valid")
 }
 
-static COMMENT_OR_STRING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"//.*|(?s:/\*.*?\*/)|"(?:\\.|[^\\"\n])*"|'(?:\\.|[^\\'\n])'"#));
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[ \t]*#[ \t]*([a-z]+)(.*)"));
-static HIP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r#"(?-u)[<"](?:hip|hipcub|rocprim|hipblas|rocblas|ATen/hip|c10/hip|THH)/"#,
-        r"|\b(?:hipLaunchKernelGGL|hipStream_t|hipError_t|hipMalloc|hipThreadIdx_x)\b"
-    ))
+static HIPS_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?-u)\b(?:hipLaunchKernelGGL|hipStream_t|hipError_t|hipMalloc|hipThreadIdx_x)\b")
 });
 static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -67,11 +62,17 @@ pub fn of_project(folder: &Path, named: &BTreeSet<&str>, files: &Files) -> Vec<P
 
 /// Lines keep their numbers. Of the strings, only those that may name a header are left.
 fn without_comments(text: &str) -> String {
-    let emptied = |found: &Captures| match &found[0] {
-        text if text.starts_with('"') && !text.contains(' ') => text.to_string(),
-        text => format!(" {}", "\n".repeat(text.matches('\n').count())),
-    };
-    COMMENT_OR_STRING.replace_all(text, emptied).into_owned()
+    let may_be_header = |literal: &[u8]| literal.starts_with(b"\"") && !literal.contains(&b' ');
+    let code = includes::without_comments(text.as_bytes(), may_be_header);
+    String::from_utf8_lossy(&code).into_owned()
+}
+
+/// The first of HIP's headers or names in it.
+fn of_hip(line: &str) -> Option<&str> {
+    let mut headers = includes::scan(line.as_bytes()).map(|it| it.name);
+    let header = headers.find(|name| includes::is_hips_header(name));
+    let header = header.and_then(|name| str::from_utf8(name).ok());
+    header.or_else(|| Some(HIPS_NAME.find(line)?.as_str()))
 }
 
 /// Each line, with whether it lies under an `#if` other than an include guard.
@@ -149,17 +150,18 @@ impl Needs {
     }
 
     fn look_at(&mut self, file: &Path, number: usize, line: &str, is_optional: bool) {
+        let sighting = |text: &str| Sighting {
+            file: file.into(),
+            line: Some(number),
+            text: text.trim_matches(['<', '>', '"']).into(),
+        };
         let search = |first: &mut Option<Sighting>, pattern: &Regex| {
             if first.is_none() {
-                *first = pattern.find(line).map(|found| Sighting {
-                    file: file.into(),
-                    line: Some(number),
-                    text: found.as_str().trim_matches(['<', '>', '"']).into(),
-                });
+                *first = pattern.find(line).map(|found| sighting(found.as_str()));
             }
         };
-        if !is_optional {
-            search(&mut self.hip, &HIP);
+        if !is_optional && self.hip.is_none() {
+            self.hip = of_hip(line).map(sighting);
         }
         search(&mut self.library, &LIBRARY);
         search(&mut self.removed_api, &REMOVED_API);

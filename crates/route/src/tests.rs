@@ -78,7 +78,10 @@ fn hip_source_is_what_no_condition_leaves_out() {
     let header = [("include/k.h", guarded)];
     let reason = of_source("#include \"k.h\"", &header).reason;
     assert_eq!(reason, "include/k.h:3 is HIP source");
+    let reason = of_source("\n#include <rocblas.h>", &[]).reason;
+    assert_eq!(reason, "k.cu:2 is HIP source");
     for cuda in [
+        "open(\"hip/table.bin\");",
         "#ifdef USE_ROCM\n#include \"k.h\"\n#endif",
         "#if X\n#else\nhipStream_t stream;\n#endif",
         "/* hipMalloc\n#include <hip/hip_runtime.h> */ // hipError_t",

@@ -3,9 +3,10 @@
 
 use super::listing::{Line, Listing, Origin, Spot};
 use super::signs::{self, Pattern};
-use super::written::{Read, Written, without_comments_and_literals};
+use super::written::{Read, Written};
 use crate::Location;
 use bstr::ByteSlice;
+use includes::{is_hips_header, without_comments_and_literals};
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -310,7 +311,7 @@ impl Evidence {
         let mask = source.code.first_of_rocms(&signs::MASK_OF_64);
         let reads_hip = |listing: &Listing| {
             let mut headers = listing.includes.iter();
-            headers.any(|it| signs::HIPS_HEADER.is_match(it.text))
+            headers.any(|it| is_hips_header(it.text))
         };
         Self {
             is_hip_source: reads_hip(cuda) && reads_hip(rocm),

@@ -13,19 +13,16 @@ mod written;
 
 pub use evidence::Evidence;
 pub use sides::{LISTING_FLAGS, Sides};
-pub use written::{OwnFile, without_comments_and_literals};
+pub use written::OwnFile;
 
 use crate::{Location, Stop};
 use evidence::Sign;
+use includes::without_comments_and_literals;
 use protocol::Width;
 
 /// A source whose files all fail this need not be preprocessed.
 pub fn may_have_evidence(text: &[u8]) -> bool {
     signs::MAY_HAVE_EVIDENCE.is_match(text)
-}
-
-pub fn is_hips_header(name: &[u8]) -> bool {
-    signs::HIPS_HEADER.is_match(name)
 }
 
 /// Whether an extension's files test `__CUDA_ARCH__`, and none gives a thought to ROCm. Then nobody

@@ -47,10 +47,6 @@ pub static MAY_HAVE_EVIDENCE: Pattern = LazyLock::new(|| {
     ])
 });
 
-/// Only the name of a header that nvcc could not read.
-pub static HIPS_HEADER: Pattern =
-    LazyLock::new(|| any_of(&["^(?:hip|hipcub|rocprim|ATen/hip|c10/hip)/"]));
-
 /// CUDA's mask 0xffffffff is not among them: code that loops over `warpSize` has it too.
 pub static ASSUMES_32: Pattern = LazyLock::new(|| {
     any_of(&[

@@ -1,20 +1,10 @@
 //! The compiled lines as their author wrote them. Only those tell which macros they use.
 
 use super::listing::{Listing, Spot};
-use super::signs::{NAME, Pattern, any_of};
+use super::signs::NAME;
 use crate::Location;
 use bstr::ByteSlice;
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
-
-static COMMENT_OR_LITERAL: Pattern = LazyLock::new(|| {
-    any_of(&[
-        r"//.*",
-        r"/\*(?s:.)*?\*/",
-        r#""(?:[^"\\\n]|\\.)*""#,
-        r"'(?:[^'\\\n]|\\.)'",
-    ])
-});
 
 /// One of the project's files.
 pub struct OwnFile {
@@ -25,15 +15,6 @@ pub struct OwnFile {
 
 /// Takes a path as the preprocessor printed it.
 pub type Read<'a> = &'a dyn Fn(&[u8]) -> OwnFile;
-
-/// Each line keeps its number.
-pub fn without_comments_and_literals(text: &[u8]) -> Vec<u8> {
-    let blank = |found: &regex::bytes::Captures| {
-        let line_ends = found[0].iter().filter(|it| **it == b'\n');
-        [b' '].iter().chain(line_ends).copied().collect::<Vec<_>>()
-    };
-    COMMENT_OR_LITERAL.replace_all(text, blank).into()
-}
 
 struct File {
     name: String,
@@ -48,8 +29,7 @@ pub struct Written<'a> {
 
 impl File {
     fn of(OwnFile { name, text }: OwnFile) -> Self {
-        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text);
-        let code = without_comments_and_literals(text);
+        let code = includes::without_comments_and_literals(&text);
         let mut is_in_directive = false;
         let mut lines = Vec::new();
         for line in code.lines().map(<[u8]>::trim_ascii) {

@@ -18,8 +18,6 @@ const TRUST_SYNC: &str = "DCUFORGE_TRUST_SYNC";
 const NO_LAYER: &str = "DCUFORGE_NO_CUDA_LAYER";
 /// The compute capability that the toolkit gives every card.
 const CAPABILITY: u32 = 900;
-/// nvcc could not read these.
-static OF_HIP: Lazy = Lazy::new("^(hip|hipcub|rocprim|ATen/hip|c10/hip)/|^(hip|roc)(blas|fft)");
 static OF_CUDA: Lazy = Lazy::new(r"^(cuda(_\w+)?\.h$|(cuda|cub|ATen/cuda|c10/cuda)/)");
 static DEFINES_ROCM: Lazy = Lazy::new("^-D(USE_ROCM|__HIP_PLATFORM_)");
 static STANDARD: Lazy = Lazy::new(r"^--?std=");
@@ -44,7 +42,7 @@ const AS_LENIENT_AS_NVCC: [&str; 15] = [
     "-fno-strict-return",
 ];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dialect {
     /// HIP, or C++ that has nothing to do with CUDA.
     Plain,
@@ -105,8 +103,9 @@ fn is_written_for_cuda(command: &CommandLine, env: &Env, plan: &Plan) -> Result<
     }
     let is_cu = name.ends_with(".cu");
     let named = OwnFiles::of(source, command, &own_folders(command, plan))?.foreign;
-    let names_hip = named.iter().any(|it| OF_HIP.matches(it));
-    let names_cuda = named.iter().any(|it| OF_CUDA.matches(it));
+    let is_hips = |name: &String| includes::is_hips_header(name.as_bytes());
+    let is_cudas = |name: &String| OF_CUDA.matches(name);
+    let (names_hip, names_cuda) = (named.iter().any(is_hips), named.iter().any(is_cudas));
     if !command.is_hip() {
         // That only puts the toolkit on its path.
         let mut flags = command.flags().iter();
@@ -117,8 +116,7 @@ fn is_written_for_cuda(command: &CommandLine, env: &Env, plan: &Plan) -> Result<
         return Ok(is_cu);
     }
     let read = foreign_headers_read(source, command, env, plan)?;
-    let reads = |family: &Lazy| read.iter().any(|it| family.matches(it));
-    Ok(!reads(&OF_HIP) && (is_cu || reads(&OF_CUDA)))
+    Ok(!read.iter().any(is_hips) && (is_cu || read.iter().any(is_cudas)))
 }
 
 /// nvcc's default is C++17, and the layer's headers need C++14.

@@ -13,9 +13,10 @@ mod token_stage;
 pub mod width;
 
 pub use account::account_of;
+#[cfg(test)]
 pub use dialect::Dialect;
 pub use originals::{hipified_from, pristine};
 pub use own_files::OwnFiles;
 pub use source_copy::SourceCopy;
-pub use split::one_call_per_source;
+pub use split::{Part, one_call_per_source};
 pub use stages::run;

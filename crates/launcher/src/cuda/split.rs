@@ -3,7 +3,7 @@
 
 use super::dialect::Dialect;
 use crate::command_line::{CommandLine, Flag, words_of};
-use crate::fixes::NOT_LINKING;
+use crate::fixes::{NOT_LINKING, fixed_env};
 use crate::patterns::Lazy;
 use crate::{digest, paths, work};
 use anyhow::Result;
@@ -11,6 +11,24 @@ use protocol::{Env, Plan};
 
 static FOR_LINKER: Lazy = Lazy::new("^(-o|-[lL].*|-Wl,.*|-Xlinker|-shared|--hip-link|[^-].*)$");
 const FOR_DEVICE_ALONE: [&str; 3] = ["--genco", "--cuda-device-only", "--offload-device-only"];
+
+/// A call to make. Finding its dialect may have taken a run of the preprocessor.
+pub struct Part {
+    pub command: CommandLine,
+    pub dialect: Dialect,
+}
+
+impl Part {
+    pub fn of(command: CommandLine, env: &Env, plan: &Plan) -> Result<Self> {
+        let dialect = Dialect::of(&command, &fixed_env(env, plan), plan)?;
+        Ok(Self { command, dialect })
+    }
+
+    fn plain(command: CommandLine) -> Self {
+        let dialect = Dialect::Plain;
+        Self { command, dialect }
+    }
+}
 
 fn with_source_alone(command: &CommandLine, source: &str) -> CommandLine {
     let flags = command.flags().iter();
@@ -33,7 +51,8 @@ fn depfile_of_link(command: &CommandLine) -> Vec<String> {
     flags
 }
 
-fn compiles_and_link(command: &CommandLine) -> Result<Vec<CommandLine>> {
+/// `alone` has a part for each source, in their order.
+fn compiles_and_link(command: &CommandLine, alone: &[Part]) -> Result<Vec<Part>> {
     let key = digest::key(&(paths::current_folder(), command.words()));
     let folder = paths::join(&work::objects(), &key);
     fs_err::create_dir_all(&folder)?;
@@ -45,36 +64,32 @@ fn compiles_and_link(command: &CommandLine) -> Result<Vec<CommandLine>> {
         if flag.is_source() {
             let object = format!("{folder}/{}.o", calls.len());
             let compile = compiler.followed_by(["-c", &flag.name, "-o", &object]);
-            calls.push(compile.followed_by(depfile_of_link(command)));
+            calls.push(Part {
+                command: compile.followed_by(depfile_of_link(command)),
+                dialect: alone[calls.len()].dialect,
+            });
             for_link.push(Flag::new(object));
         } else {
             for_link.push(flag.clone());
         }
     }
-    calls.push(command.with_args(words_of(&for_link)));
+    calls.push(Part::plain(command.with_args(words_of(&for_link))));
     Ok(calls)
 }
 
-pub fn one_call_per_source(
-    command: &CommandLine,
-    env: &Env,
-    plan: &Plan,
-) -> Result<Vec<CommandLine>> {
+pub fn one_call_per_source(command: &CommandLine, env: &Env, plan: &Plan) -> Result<Vec<Part>> {
     let sources = command.sources();
     let links = !command.has_any(&NOT_LINKING) && !command.has_any(&FOR_DEVICE_ALONE);
     if !command.is_hip() || sources.len() == 1 && !links {
-        return Ok(vec![command.clone()]);
+        return Ok(vec![Part::of(command.clone(), env, plan)?]);
     }
-    let alone = sources.iter().map(|it| with_source_alone(command, it));
-    let alone: Vec<_> = alone.collect();
-    for compile in &alone {
-        if Dialect::of(compile, env, plan)? != Dialect::Plain {
-            return if links {
-                compiles_and_link(command)
-            } else {
-                Ok(alone)
-            };
-        }
+    let alone = |source: &&str| Part::of(with_source_alone(command, source), env, plan);
+    let alone = sources.iter().map(alone).collect::<Result<Vec<_>>>()?;
+    if alone.iter().all(|part| part.dialect == Dialect::Plain) {
+        Ok(vec![Part::plain(command.clone())])
+    } else if links {
+        compiles_and_link(command, &alone)
+    } else {
+        Ok(alone)
     }
-    Ok(vec![command.clone()])
 }

@@ -119,7 +119,8 @@ impl Source {
     fn evidence(&self, env: &Env, plan: &Plan) -> Result<Evidence> {
         let texts = self.own_texts()?;
         let mut headers = texts.iter().flat_map(|text| includes::scan(text));
-        let may_be_hip = self.command.is_hip() && headers.any(|it| width::is_hips_header(it.name));
+        let may_be_hip =
+            self.command.is_hip() && headers.any(|it| includes::is_hips_header(it.name));
         let mut evidence = match may_be_hip || texts.iter().any(|it| width::may_have_evidence(it)) {
             true => self.preprocessed_evidence(env, plan)?,
             false => Evidence::default(),

@@ -48,7 +48,8 @@ pub fn write_listing(listing: &Listing, plan: &Plan) -> Result<()> {
     let mut args = words_of(command.flags().iter().filter(is_kept));
     let target = format!("--offload-arch={}", listing.target);
     args.extend([target, listing.source.clone()]);
-    let (call, _) = call::prepare(&command.with_args(args), &record.env, plan)?;
+    let part = cuda::Part::of(command.with_args(args), &record.env, plan)?;
+    let call = call::prepare(&part, &record.env, plan)?;
     let to_assembly = ["-w", "--cuda-device-only", "-S", "-o", &listing.path];
     let compile = call.with_command(call.command.followed_by(to_assembly));
     // Device code is the same without them, so they may fail.

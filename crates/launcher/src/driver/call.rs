@@ -5,7 +5,7 @@ use crate::cache::disk::Snapshot;
 use crate::cache::shared::Caches;
 use crate::command_line::CommandLine;
 use crate::compilation::{Compilation, Outcome, Stdout};
-use crate::cuda::{Dialect, account_of, one_call_per_source};
+use crate::cuda::{Part, account_of, one_call_per_source};
 use crate::fixes::{fixed_command, fixed_env};
 use crate::paths;
 use crate::pch::{self, Context, Pass};
@@ -23,12 +23,12 @@ pub struct Ran {
 }
 
 /// The call with the plan's fixes, and with what its dialect needs.
-pub fn prepare(command: &CommandLine, env: &Env, plan: &Plan) -> Result<(Compilation, Dialect)> {
-    let dialect = Dialect::of(command, &fixed_env(env, plan), plan)?;
+pub fn prepare(part: &Part, env: &Env, plan: &Plan) -> Result<Compilation> {
+    let Part { command, dialect } = part;
     let plan = &dialect.plan_for(plan);
     let command = dialect.applied_to(&fixed_command(command, plan)?, env, plan);
-    let call = Compilation::new(command, fixed_env(env, plan), Stdout::Inherited);
-    Ok((call, dialect))
+    let env = fixed_env(env, plan);
+    Ok(Compilation::new(command, env, Stdout::Inherited))
 }
 
 fn outcome_of(call: Compilation, plan: &Plan) -> Result<Outcome> {
@@ -62,11 +62,11 @@ pub fn run(command: &CommandLine, env: Env, plan: &Plan, stdout: Stdout) -> Resu
         ..Record::default()
     };
     let (mut diffs, mut messages, mut headers) = (String::new(), String::new(), Vec::new());
-    let parts = one_call_per_source(command, &fixed_env(&record.env, plan), plan)?;
+    let parts = one_call_per_source(command, &record.env, plan)?;
     for (index, part) in parts.iter().enumerate() {
-        let (call, dialect) = prepare(part, &record.env, plan)?;
+        let call = prepare(part, &record.env, plan)?;
         let outcome = outcome_of(Compilation { stdout, ..call }, plan)?;
-        let account = account_of(part, dialect, &outcome, &record.env, plan);
+        let account = account_of(&part.command, part.dialect, &outcome, &record.env, plan);
         record.cuda.extend(account);
         diffs += &outcome.findings.diff;
         messages += &outcome.messages;
@@ -98,7 +98,7 @@ pub fn run(command: &CommandLine, env: Env, plan: &Plan, stdout: Stdout) -> Resu
 /// Makes a host file's precompiled headers before its turn, when all cores but one would wait for
 /// them. The hook's pool asks for this and does not wait, so a repair may replace the tree.
 pub fn precompile_ahead(command: &CommandLine, env: &Env, plan: &Plan) -> Result<()> {
-    let (call, _) = prepare(command, env, plan)?;
+    let call = prepare(&Part::of(command.clone(), env, plan)?, env, plan)?;
     let call = host_clang::in_place_of(&call, plan).unwrap_or(call);
     let (caches, disk) = (Caches::all_of(plan), &Snapshot::take(plan));
     let Some(caches) = caches.first().filter(|_| object::is_cacheable(&call, disk)) else {

@@ -30,7 +30,6 @@ static MAY_FOLLOW_TORCH: Lazy = Lazy::new(concat!(
     r"|(Python|assert|ctype|errno|float|inttypes|limits|math|omp|std\w+|string|time|unistd)\.h)>$",
 ));
 
-static COMMENT_OR_LITERAL: Lazy = Lazy::new(r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*""#);
 /// It may look beside the file that asks, and the outline lies elsewhere.
 static LOCAL_HAS_INCLUDE: Lazy = Lazy::new(r"__has_include\w*\s*\(\s*[^<\s]");
 /// With a step's number after it, this survives preprocessing.
@@ -62,21 +61,6 @@ impl Step {
     fn includes_one_of(&self, prefixes: &[&str]) -> bool {
         matches!(self, Self::Include(name) if starts_with_any(name, prefixes))
     }
-}
-
-/// As the compiler's first phases leave it: with lines joined, and without comments.
-fn uncommented(text: &[u8]) -> String {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let joined = text.replace("\\\r\n", "").replace("\\\n", "");
-    let blanked = COMMENT_OR_LITERAL.replace_all(&joined, |found: &regex::bytes::Captures| {
-        let is_literal = found[0].starts_with(b"\"");
-        if is_literal {
-            found[0].to_vec()
-        } else {
-            vec![b' ']
-        }
-    });
-    os_text::of_bytes(&blanked)
 }
 
 /// Its word, and the rest of the line.
@@ -168,7 +152,7 @@ impl<'a> Outline<'a> {
     }
 
     fn add_file(&mut self, path: &str, depth: usize) -> Result<()> {
-        let text = uncommented(&fs_err::read(os(path))?);
+        let text = os_text::of_bytes(&includes::logical_lines(&fs_err::read(os(path))?));
         let guard = format!("dcuforge_once_{}", fs_err::metadata(os(path))?.ino());
         self.lines.push(format!("#ifndef {guard}"));
         let mut open_tests = Vec::new();

@@ -3,6 +3,7 @@
 mod command_line;
 mod fixes;
 mod folder;
+mod split;
 mod store;
 
 pub use folder::Folder;
