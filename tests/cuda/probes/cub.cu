@@ -1,4 +1,4 @@
-// CUB's warps, which have 32 lanes, beside its blocks, inside which hipCUB keeps 64.
+// CUB's warps, which have 32 lanes, alone and beside its blocks.
 #include <cub/cub.cuh>
 
 #include "probe.h"
