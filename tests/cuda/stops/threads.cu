@@ -1,6 +1,5 @@
 // Each line that ends in `stops:` must stop the build with those words, and no other line may.
 #include <cooperative_groups.h>
-#include <cuda/barrier>
 
 __global__ void spin_lock(int* lock, int* total) {
   while (atomicCAS(lock, 0, 1) != 0) {  // stops: waits here for another
@@ -19,22 +18,8 @@ __global__ void one_warp_waits_for_the_other(int* out) {
   *out = 1;
 }
 
-__global__ void waits_on_an_atomic(int* flag) {
-  cuda::atomic_ref<int>(*flag).wait(0);  // stops: waits here for another
-}
-
-__global__ void named_barrier(int* out) {
-  asm volatile("bar.sync 1, 64;");     // stops: named or split barrier
-  asm volatile("bar.arrive 2, 128;");  // stops: named or split barrier
-}
-
-__global__ void barrier_for_some(int* out) {
-  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
-  if (threadIdx.x < 64) barrier.arrive_and_wait();  // stops: only some threads arrive
-}
-
 __global__ void mask_from_two_branches(int* out) {
-  if (threadIdx.x % 32 < 16) {  // stops: a warp's lanes are to meet at line 40
+  if (threadIdx.x % 32 < 16) {  // stops: a warp's lanes are to meet at line 25
     *out = __shfl_xor_sync(0xffffffff, 1, 16);
   } else {
     *out = __shfl_xor_sync(0xffffffff, 2, 16);

@@ -68,8 +68,11 @@ fn what_has_no_translation_becomes_a_stop_with_its_reason() {
             "-arch=sm_80, or with TORCH_CUDA_ARCH_LIST=8.0",
         ),
         ("mov.u32 %0, %%clusterid.x;", "-arch=sm_80"),
-        ("mbarrier.init.shared.b64 [%0], 32;", "is a split barrier"),
-        ("bar.sync 1, 64;", "named or split barrier"),
+        (
+            "mbarrier.arrive.shared::cluster.b64 _, [%0];",
+            "needs clusters",
+        ),
+        ("bar.arrive 1;", "does not have the types and operands"),
         (
             "add.u32.twice %0, %0, 1;",
             "add.u32.twice has no translation",

@@ -18,14 +18,18 @@
 
 #include <dcuforge/cuda/std/algorithms.h>
 #include <dcuforge/cuda/std/array.h>
+#include <dcuforge/cuda/std/atomic.h>
+#include <dcuforge/cuda/std/barrier.h>
 #include <dcuforge/cuda/std/bits.h>
+#include <dcuforge/cuda/std/copies.h>
 #include <dcuforge/cuda/std/functional.h>
 #include <dcuforge/cuda/std/optional.h>
+#include <dcuforge/cuda/std/pipeline.h>
+#include <dcuforge/cuda/std/semaphore.h>
 #include <dcuforge/cuda/std/span.h>
 #include <dcuforge/cuda/std/tuple.h>
 #include <dcuforge/cuda/std/utilities.h>
 
 #ifdef DCUFORGE_GPU_COMPILER
-#include <dcuforge/cuda/std/atomic.h>
-#include <dcuforge/cuda/std/copies.h>
+#include <dcuforge/cuda/std/mbarrier.h>
 #endif

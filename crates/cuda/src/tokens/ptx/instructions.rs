@@ -3,7 +3,7 @@
 use super::refusal::{OLDER_CARDS, Refusal, Result};
 use super::registers::Registers;
 use super::syntax::Instruction;
-use super::{carry, comparisons, conversions, matrices, memory, table, video, warps};
+use super::{barriers, carry, comparisons, conversions, matrices, memory, table, video, warps};
 
 type Handler = fn(&mut Instruction, &Registers) -> Result<String>;
 
@@ -36,7 +36,8 @@ pub const HANDLERS: &[(&[&str], Handler)] = &[
     (&["shfl"], warps::shuffle),
     (&["match"], warps::match_all),
     (&["elect"], warps::elect),
-    (&["bar", "barrier"], warps::barrier),
+    (&["bar", "barrier"], barriers::named),
+    (&["mbarrier"], barriers::in_memory),
     (&["ldmatrix", "stmatrix"], matrices::transfer),
     (&["mma"], matrices::multiply),
     (
@@ -119,7 +120,6 @@ pub fn translated(instruction: &mut Instruction, registers: &Registers) -> Resul
 }
 
 fn missing_hardware(instruction: &Instruction) -> Option<Refusal> {
-    const SPLIT: &str = "is a split barrier, and the GPU has no barrier for a part of a block";
     let names = |words: &[&str]| words.iter().any(|it| instruction.opcode.contains(it));
     let of_newer_cards = if names(&["wgmma", "tcgen05"]) {
         "needs the tensor cores of a newer NVIDIA card"
@@ -127,10 +127,8 @@ fn missing_hardware(instruction: &Instruction) -> Option<Refusal> {
         "needs NVIDIA's tensor memory accelerator (TMA)"
     } else if names(&["cluster", "mapa", "getctarank"]) {
         "needs clusters of blocks, and the GPU has none"
-    } else if names(&["try_wait", "_tx"]) {
-        SPLIT
     } else {
-        return names(&["mbarrier"]).then(|| instruction.refusal(SPLIT));
+        return None;
     };
     Some(instruction.refusal(&format!("{of_newer_cards}. {OLDER_CARDS}")))
 }

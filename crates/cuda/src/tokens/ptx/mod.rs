@@ -3,6 +3,7 @@
 //! The C++ calls the headers in cuda-layer/include/dcuforge/cuda/ptx/.
 
 mod asm;
+mod barriers;
 mod body;
 mod carry;
 mod comparisons;

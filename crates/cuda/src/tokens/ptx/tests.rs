@@ -17,6 +17,7 @@ const TRIED: &[&str] = &[
     include_str!("../../../../../tests/cuda/probes/ptx_integers.cu"),
     include_str!("../../../../../tests/cuda/probes/ptx_memory.cu"),
     include_str!("../../../../../tests/cuda/probes/matrices.cu"),
+    include_str!("../../../../../tests/cuda/programs/ptx-barriers.cu"),
     include_str!("../../../../../tests/cuda/dialect/ptx.cu"),
 ];
 

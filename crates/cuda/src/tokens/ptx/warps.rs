@@ -1,9 +1,9 @@
-//! The instructions in which threads exchange values, or wait for each other.
+//! The instructions in which a warp's lanes exchange values.
 
 use super::refusal::Result;
 use super::registers::Registers;
 use super::syntax::{Instruction, results_of};
-use super::types::{PRED, U32};
+use super::types::U32;
 
 const WAYS: [&str; 4] = ["up", "down", "bfly", "idx"];
 
@@ -51,32 +51,4 @@ pub fn elect(instruction: &mut Instruction, registers: &Registers) -> Result<Str
     Ok(format!(
         "{{ const unsigned ptx_leader = __builtin_ctz(ptx::voted({mask}, true)); {written} }}"
     ))
-}
-
-/// The GPU has one barrier, for the whole block.
-/// One for 32 threads is for a warp, whose lanes run in step.
-pub fn barrier(instruction: &mut Instruction, registers: &Registers) -> Result<String> {
-    instruction.take("cta");
-    instruction.take("aligned");
-    let reduction = instruction.take_from(&[("popc", "count"), ("and", "and"), ("or", "or")]);
-    let (way, is_for_warp) = (
-        instruction.take_any(&["sync", "red"]),
-        instruction.take("warp"),
-    );
-    match (way, reduction, &instruction.operands[..]) {
-        (Some("red"), Some(reduction), [result, _name, truth]) => {
-            let truth = registers.read(truth, PRED)?;
-            registers.write(result, &format!("::__syncthreads_{reduction}({truth})"))
-        }
-        (Some("sync"), None, [_name]) if !is_for_warp => Ok("::__syncthreads();".to_owned()),
-        (Some("sync"), None, [mask]) => {
-            Ok(format!("ptx::sync_lanes({});", registers.read(mask, U32)?))
-        }
-        (Some("sync"), None, [_name, count]) if count == "32" => {
-            Ok("ptx::sync_lanes(~0u);".to_owned())
-        }
-        _ => Err(instruction.refusal(
-            "is a named or split barrier, and the GPU has no barrier for a part of a block",
-        )),
-    }
 }

@@ -1,22 +1,34 @@
 // The groups whose threads cannot exchange registers: a block, a grid, and a group of any kind.
 #pragma once
-#include <dcuforge/cuda/lanes.h>
+#include <dcuforge/cuda/collectives.h>
+
+namespace dcuforge::layer {
+
+// The lanes of this one's tile.
+DCUFORGE_DEVICE unsigned neighbours(unsigned size) {
+  return all_lanes >> (32 - size) << (lane() & ~(size - 1));
+}
+
+}  // namespace dcuforge::layer
 
 namespace cooperative_groups {
 
 class thread_group {
  public:
-  enum class Span { wavefront, block, grid };
+  // The first two are within a warp. A tile's lanes are neighbours.
+  enum class Span { tile, lanes, block, grid };
 
-  __device__ thread_group(Span span, unsigned long long count, unsigned long long rank)
-      : span(span), count(count), rank(rank) {}
+  __device__ thread_group(Span span, unsigned long long count, unsigned long long rank,
+                          unsigned mask = dcuforge::layer::all_lanes)
+      : span(span), mask(mask), count(count), rank(rank) {}
   __device__ unsigned long long size() const { return count; }
   __device__ unsigned long long num_threads() const { return count; }
   __device__ unsigned long long thread_rank() const { return rank; }
   __device__ void sync() const {
     switch (span) {
-      case Span::wavefront:
-        return dcuforge::layer::order_lanes();
+      case Span::tile:
+      case Span::lanes:
+        return dcuforge::layer::sync_lanes(mask);
       case Span::block:
         return __syncthreads();
       case Span::grid:
@@ -24,22 +36,30 @@ class thread_group {
     }
   }
 
+  // This thread's tile. Its size is a power of two, and at most a warp's.
+  __device__ thread_group tile_of(unsigned size) const {
+    using namespace dcuforge::layer;
+    const unsigned first = rank & ~(size - 1), left = count - first;
+    const bool has_gaps = span == Span::lanes;
+    const unsigned members = has_gaps ? lanes_matching(mask, first) : mask & neighbours(size);
+    return {has_gaps ? Span::lanes : Span::tile, left < size ? left : size, rank - first, members};
+  }
+
  private:
   Span span;
+  // The group's lanes in this warp.
+  unsigned mask;
   unsigned long long count, rank;
 };
 
 namespace details {
 
-// Arriving waits for the others already, so nothing is left for the wait.
+// The GPU's barriers cannot be split. All threads wait in the end, so that is where they meet.
 template <class Group>
 struct SplitBarrier {
   struct arrival_token {};
-  __device__ static arrival_token barrier_arrive() {
-    Group::sync();
-    return {};
-  }
-  __device__ static void barrier_wait(arrival_token&&) {}
+  __device__ static arrival_token barrier_arrive() { return {}; }
+  __device__ static void barrier_wait(arrival_token&&) { Group::sync(); }
 };
 
 }  // namespace details
@@ -61,6 +81,8 @@ struct thread_block : details::SplitBarrier<thread_block> {
 struct grid_group : details::SplitBarrier<grid_group> {
   __device__ static bool is_valid() { return __ockl_grid_is_valid(); }
   __device__ static void sync() { __ockl_grid_sync(); }
+  // On CUDA, a block arrives as a whole.
+  __device__ static arrival_token barrier_arrive() { return thread_block::sync(), arrival_token{}; }
   __device__ static dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
   __device__ static dim3 dim_blocks() { return group_dim(); }
   __device__ static dim3 block_index() { return thread_block::group_index(); }
@@ -87,7 +109,7 @@ struct grid_group : details::SplitBarrier<grid_group> {
   }
 };
 
-// Tiles need no memory here.
+// Tiles have shared memory of their own.
 template <unsigned MostThreads = 1024>
 struct block_tile_memory {};
 

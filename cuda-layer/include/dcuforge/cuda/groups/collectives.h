@@ -33,52 +33,87 @@ using Combined = std::decay_t<decltype(dcuforge::layer::some<Combine>()(
     dcuforge::layer::some<Value>(), dcuforge::layer::some<Value>()))>;
 
 // The value of the thread `distance` ranks before, where there is one.
-template <class Group, class Value>
-DCUFORGE_DEVICE Value earlier(const Group& group, Value value, unsigned distance) {
+template <class Value>
+DCUFORGE_DEVICE Value earlier(const coalesced_group& group, Value value, unsigned distance) {
   return group.shfl_up(value, distance);
 }
-template <unsigned Size, class Parent, class Value>
-DCUFORGE_DEVICE Value earlier(const thread_block_tile<Size, Parent>&, Value value,
-                              unsigned distance) {
-  must_fit_a_wavefront<Size>();
-  thread_block_tile<Size, Parent>::meet(Collective::up);
-  return dcuforge::layer::from_wave_lane(value, dcuforge::layer::wave_lane() - distance);
+template <unsigned Size, class Value>
+DCUFORGE_DEVICE Value earlier(const TileOfLanes<Size>& tile, Value value, unsigned distance) {
+  return dcuforge::layer::exchanged(Collective::up, tile.lanes(), value,
+                                    dcuforge::layer::wave_lane() - distance);
+}
+
+template <class Group, class Value>
+DCUFORGE_DEVICE Value previous(const Group& group, Value value) {
+  if constexpr (has_several_warps<Group>) {
+    const Value in_warp = earlier(Warp(), value, 1);
+    const Value of_last = group.of_warp(value, Warp::thread_rank() == 31, group.warp() - 1);
+    return Warp::thread_rank() == 0 ? of_last : in_warp;
+  } else {
+    return earlier(group, value, 1);
+  }
+}
+
+template <class Group, class Value, class Combine>
+DCUFORGE_DEVICE Value scanned(const Group& group, Value total, Combine combine) {
+  if constexpr (has_several_warps<Group>) {
+    // Each warp scans the totals of all, in as many lanes.
+    const TileOfLanes<Group::warps> few;
+    total = scanned(Warp(), total, combine);
+    const Value of_warp = group.of_warp(total, Warp::thread_rank() == 31, few.thread_rank());
+    const Value before = few.shfl(scanned(few, of_warp, combine), group.warp() - 1);
+    if (group.warp() > 0) total = combine(total, before);
+  } else {
+    for (unsigned distance = 1; distance < group.size(); distance *= 2) {
+      const Value before = earlier(group, total, distance);
+      if (group.thread_rank() >= distance) total = combine(total, before);
+    }
+  }
+  return total;
+}
+
+template <unsigned Size, class Value, class Combine>
+DCUFORGE_DEVICE Value total_of(const TileOfLanes<Size>& tile, Value total, Combine combine) {
+  for (unsigned distance = Size / 2; distance > 0; distance /= 2) {
+    const unsigned partner = dcuforge::layer::wave_lane() ^ distance;
+    total = combine(total,
+                    dcuforge::layer::exchanged(Collective::reduce, tile.lanes(), total, partner));
+  }
+  return total;
+}
+template <unsigned Size, class Value, class Combine>
+DCUFORGE_DEVICE Value total_of(const TileOfWarps<Size>& tile, Value value, Combine combine) {
+  const TileOfLanes<Size / 32> few;
+  const Value own = total_of(Warp(), value, combine);
+  return total_of(few, tile.of_warp(own, Warp::thread_rank() == 0, few.thread_rank()), combine);
+}
+template <class Value, class Combine>
+DCUFORGE_DEVICE Value total_of(const coalesced_group& group, Value value, Combine combine) {
+  return group.of_lane(scanned(group, value, combine), 31 - __builtin_clz(group.lanes()));
 }
 
 }  // namespace details
 
 template <class Group, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
 DCUFORGE_DEVICE auto inclusive_scan(const Group& group, Value value, Combine combine = {}) {
-  details::Combined<Value, Combine> total = value;
-  for (unsigned distance = 1; distance < group.size(); distance *= 2) {
-    const auto before = details::earlier(group, total, distance);
-    if (group.thread_rank() >= distance) total = combine(total, before);
-  }
-  return total;
+  return details::scanned(group, details::Combined<Value, Combine>(value), combine);
 }
 
 template <class Group, class Value, class Combine = plus<dcuforge::layer::Plain<Value>>>
 DCUFORGE_DEVICE auto exclusive_scan(const Group& group, Value value, Combine combine = {}) {
-  const auto before = details::earlier(group, inclusive_scan(group, value, combine), 1);
+  const auto before = details::previous(group, inclusive_scan(group, value, combine));
   return group.thread_rank() == 0 ? decltype(before){} : before;
 }
 
 template <unsigned Size, class Parent, class Value, class Combine>
-DCUFORGE_DEVICE auto reduce(const thread_block_tile<Size, Parent>&, Value value, Combine combine) {
-  details::must_fit_a_wavefront<Size>();
-  thread_block_tile<Size, Parent>::meet(details::Collective::reduce);
-  details::Combined<Value, Combine> total = value;
-  for (unsigned distance = Size / 2; distance > 0; distance /= 2) {
-    total = combine(
-        total, dcuforge::layer::from_wave_lane(total, dcuforge::layer::wave_lane() ^ distance));
-  }
-  return total;
+DCUFORGE_DEVICE auto reduce(const thread_block_tile<Size, Parent>& tile, Value value,
+                            Combine combine) {
+  return details::total_of(tile, details::Combined<Value, Combine>(value), combine);
 }
 
 template <class Value, class Combine>
 DCUFORGE_DEVICE auto reduce(const coalesced_group& group, Value value, Combine combine) {
-  return dcuforge::layer::from_lane(inclusive_scan(group, value, combine),
-                                    31 - __builtin_clz(group.lanes()));
+  return details::total_of(group, details::Combined<Value, Combine>(value), combine);
 }
 
 template <class Group, class Atomic, class Value, class Combine>
@@ -115,7 +150,7 @@ template <class Group, class Atomic, class Value,
 DCUFORGE_DEVICE auto exclusive_scan_update(const Group& group, Atomic&& atomic, Value value,
                                            Combine combine = {}) {
   const auto total = inclusive_scan(group, value, combine),
-             before = details::earlier(group, total, 1);
+             before = details::previous(group, total);
   const unsigned last = group.size() - 1;
   const auto old =
       group.shfl(group.thread_rank() == last ? combine.onto(atomic, total) : total, last);

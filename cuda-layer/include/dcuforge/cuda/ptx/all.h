@@ -1,6 +1,7 @@
 // What translated PTX calls.
 // crates/cuda/src/tokens/ptx/instructions.txt says which instruction becomes which call.
 #pragma once
+#include <dcuforge/cuda/ptx/barriers.h>
 #include <dcuforge/cuda/ptx/floats.h>
 #include <dcuforge/cuda/ptx/integers.h>
 #include <dcuforge/cuda/ptx/memory.h>

@@ -1,7 +1,8 @@
 // cuda::atomic and cuda::atomic_ref.
 // Each works for the whole system, which includes any scope that it names.
 #pragma once
-#include <dcuforge/cuda/atomics.h>
+#include <dcuforge/cuda/std/polling.h>
+#include <dcuforge/cuda/update.h>
 
 namespace cuda {
 
@@ -88,8 +89,19 @@ class AtomicOperations {
   DCUFORGE_ASSIGNING(and, Value, &)
   DCUFORGE_ASSIGNING(or, Value, |)
   DCUFORGE_ASSIGNING(xor, Value, ^)
-  DCUFORGE_FETCH(min, Value, operand < old ? operand : old)
-  DCUFORGE_FETCH(max, Value, operand > old ? operand : old)
+#ifdef __clang__
+#define DCUFORGE_EXTREME(name, sign) DCUFORGE_FETCH(name, Value, operand sign old ? operand : old)
+#else
+// g++ has no built-in function for these.
+#define DCUFORGE_EXTREME(name, sign)                                                   \
+  Value fetch_##name(Value operand, memory_order order = memory_order_seq_cst) const { \
+    return dcuforge::layer::update(                                                    \
+        place(), [=](Value old) { return operand sign old ? operand : old; }, order);  \
+  }
+#endif
+  DCUFORGE_EXTREME(min, <)
+  DCUFORGE_EXTREME(max, >)
+#undef DCUFORGE_EXTREME
 #undef DCUFORGE_ASSIGNING
 #undef DCUFORGE_FETCH
 
@@ -98,8 +110,10 @@ class AtomicOperations {
   DCUFORGE_ANYWHERE Value operator++(int) const { return fetch_add(1); }
   DCUFORGE_ANYWHERE Value operator--(int) const { return fetch_sub(1); }
 
-  __device__ void wait(Value, memory_order = memory_order_seq_cst) const DCUFORGE_REFUSED(
-      "a thread waits here for another, which may be in its own wavefront and then cannot run");
+  DCUFORGE_ANYWHERE void wait(Value old, memory_order order = memory_order_seq_cst) const {
+    dcuforge::layer::poll_until(
+        [&] { return __atomic_load_n(bits(), order) != dcuforge::layer::bits_of(old); });
+  }
   DCUFORGE_ANYWHERE void notify_one() const {}
   DCUFORGE_ANYWHERE void notify_all() const {}
 };
@@ -125,6 +139,8 @@ class atomic : public AtomicOperations<Value, atomic<Value, Scope>> {
   atomic(const atomic&) = delete;
   DCUFORGE_ANYWHERE Value* address() const { return &held; }
   using AtomicOperations<Value, atomic>::operator=;
+  // The inherited one is const, and would tie with the assignment of another atomic.
+  DCUFORGE_ANYWHERE Value operator=(Value value) { return this->store(value), value; }
 };
 
 namespace std {
@@ -155,6 +171,12 @@ class atomic_flag {
   DCUFORGE_ANYWHERE void clear(cuda::memory_order order = cuda::memory_order_seq_cst) {
     is_set.store(0, order);
   }
+  DCUFORGE_ANYWHERE void wait(bool old,
+                              cuda::memory_order order = cuda::memory_order_seq_cst) const {
+    is_set.wait(old, order);
+  }
+  DCUFORGE_ANYWHERE void notify_one() {}
+  DCUFORGE_ANYWHERE void notify_all() {}
 };
 
 using cuda::atomic_thread_fence;
