@@ -68,6 +68,7 @@ shim_proofs! {
     openmp_header: "dependency-header-missing";
     rocm_moved_headers: "rocm-header-missing";
     rocm_thrust: "vector-type-redefinition";
+    shared_memory_names: "cuda-identifier-unmapped";
     std_c_headers: "std-include-missing";
     std_library_headers: "std-include-missing";
     thc: "torch-api-drift";

@@ -51,6 +51,7 @@ mod runtime;
 mod saving;
 mod secrets;
 mod self_test;
+mod shared_memory;
 mod sharing;
 mod shell_and_test;
 mod slurm;

@@ -2,6 +2,7 @@
 #pragma once
 #pragma GCC system_header
 #include <dcuforge/cuda/device.h>
+#include <dcuforge/ported/launches.h>
 #include <dcuforge/ported/properties.h>
 #include <dcuforge/ported/runtime.h>
 

@@ -1,6 +1,6 @@
 __global__ void large() {}
 
-void launch() {
+int main() {
   const int bytes = 96 * 1024;
   cudaFuncSetAttribute(large, cudaFuncAttributeMaxDynamicSharedMemorySize, 48 * 1024);
   cudaFuncSetAttribute(large, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);  // stops: 64 KiB

@@ -1,10 +1,7 @@
-// ATen's properties of a device, under 32 lanes. These define what torch has just declared.
+// ATen's properties of a device, as properties.h gives them. These define what torch has declared.
 // The labels keep them apart from libtorch's, whose kernels keep 64 lanes.
 #pragma once
 #pragma GCC system_header
-#include <dcuforge/compiler.h>
-
-#if DCUFORGE_WARP == 32
 #include <c10/hip/HIPException.h>
 #include <c10/hip/HIPFunctions.h>
 
@@ -42,4 +39,3 @@ inline hipDeviceProp_t* getDeviceProperties(::dcuforge::layer::DeviceIndex index
 inline hipDeviceProp_t* getCurrentDeviceProperties() { return getDeviceProperties(-1); }
 
 }  // namespace at::cuda
-#endif

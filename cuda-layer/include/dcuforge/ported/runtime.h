@@ -6,7 +6,7 @@
 
 #define DCUFORGE_OF_KERNEL       \
   template <class... Parameters> \
-  DCUFORGE_WINS inline hipError_t
+  DCUFORGE_WINS __attribute__((always_inline)) inline hipError_t
 #define DCUFORGE_KERNEL void (*kernel)(Parameters...)
 #define DCUFORGE_ITS_ADDRESS reinterpret_cast<const void*>(kernel)
 
@@ -29,8 +29,8 @@ DCUFORGE_OF_KERNEL hipLaunchKernel(DCUFORGE_KERNEL, dim3 grid, dim3 block, void*
 #undef DCUFORGE_OF_KERNEL
 
 template <class Kernel>
-inline hipError_t hipLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block,
-                                             void** arguments, size_t shared_bytes = 0) {
+__attribute__((always_inline)) inline hipError_t hipLaunchCooperativeKernel(
+    Kernel* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0) {
   return hipLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel), grid, block, arguments,
                                     shared_bytes, nullptr);
 }

@@ -50,6 +50,7 @@ typedef enum CUdevice_attribute_enum {
   CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y = cudaDevAttrMaxGridDimY,
   CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z = cudaDevAttrMaxGridDimZ,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = cudaDevAttrMaxSharedMemoryPerBlock,
+  CU_DEVICE_ATTRIBUTE_SHARED_MEMORY_PER_BLOCK = cudaDevAttrMaxSharedMemoryPerBlock,
   CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY = cudaDevAttrTotalConstantMemory,
   CU_DEVICE_ATTRIBUTE_WARP_SIZE = cudaDevAttrWarpSize,
   CU_DEVICE_ATTRIBUTE_MAX_PITCH = cudaDevAttrMaxPitch,
@@ -83,6 +84,7 @@ typedef enum CUdevice_attribute_enum {
   CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = cudaDevAttrCooperativeLaunch,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = cudaDevAttrMaxSharedMemoryPerBlockOptin,
   CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR = cudaDevAttrMaxBlocksPerMultiprocessor,
+  CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK = cudaDevAttrReservedSharedMemoryPerBlock,
   CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED = cudaDevAttrMemoryPoolsSupported,
   CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH = cudaDevAttrClusterLaunch,
 } CUdevice_attribute;
@@ -123,12 +125,12 @@ static __inline__ CUresult cuGetErrorString(CUresult result, const char** text) 
 }
 
 // The driver's results have the runtime's numbers, but leave its last error as it was.
-#define DCUFORGE_DRIVER(name, parameters, status)     \
-  static __inline__ CUresult name parameters {        \
-    const cudaError_t before = cudaPeekAtLastError(); \
-    const CUresult result = (CUresult)(status);       \
-    dcuforge_last_error = before;                     \
-    return result;                                    \
+#define DCUFORGE_DRIVER(name, parameters, status)                               \
+  static __inline__ CUresult name parameters {                                  \
+    const cudaError_t before = (dcuforge_collect_error(), dcuforge_last_error); \
+    const CUresult result = (CUresult)(status);                                 \
+    dcuforge_last_error = before;                                               \
+    return result;                                                              \
   }
 #define DCUFORGE_BY_HIP(name, parameters, call) \
   DCUFORGE_DRIVER(name, parameters, dcuforge_outcome(call))

@@ -36,6 +36,7 @@ typedef struct cudaFuncAttributes {
 DCUFORGE_API cudaFuncGetAttributes(cudaFuncAttributes* found, const void* kernel) {
   hipFuncAttributes real;
   DCUFORGE_NEED(found);
+  dcuforge_may_adapt = 1;
   DCUFORGE_TRY(DCUFORGE_STATUS(hipFuncGetAttributes(&real, kernel)));
   memset(found, 0, sizeof *found);
   found->sharedSizeBytes = real.sharedSizeBytes;
@@ -49,14 +50,12 @@ DCUFORGE_API cudaFuncGetAttributes(cudaFuncAttributes* found, const void* kernel
   return cudaSuccess;
 }
 
-// A block has no more on any card, and HIP 5 accepts any size.
-#define DCUFORGE_IS_TOO_MUCH_SHARED(attribute, value) \
-  (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value > 65536)
-
 // The other attributes are hints, or are about clusters, which no kernel can observe here.
 DCUFORGE_API cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
-  DCUFORGE_NEED(!DCUFORGE_IS_TOO_MUCH_SHARED(attribute, value));
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
+  dcuforge_collect_error();
+  // HIP 5 accepts any size.
+  DCUFORGE_NEED(value >= 0 && !dcuforge_rejects_shared(kernel, value));
   return DCUFORGE_STATUS(
       hipFuncSetAttribute(kernel, hipFuncAttributeMaxDynamicSharedMemorySize, value));
 }
@@ -64,12 +63,19 @@ DCUFORGE_API cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribut
 DCUFORGE_HINT(cudaFuncSetCacheConfig, (const void* kernel, cudaFuncCache preference))
 DCUFORGE_HINT(cudaFuncSetSharedMemConfig, (const void* kernel, cudaSharedMemConfig banks))
 
-DCUFORGE_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
-              (int* blocks, const void* kernel, int threads, size_t shared_bytes),
-              hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes))
-DCUFORGE_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
-              (int* blocks, const void* kernel, int threads, size_t shared_bytes, unsigned flags),
-              hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes))
+DCUFORGE_API cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                           int threads, size_t shared_bytes) {
+  dcuforge_may_adapt = 1;
+  return DCUFORGE_STATUS(
+      hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes));
+}
+
+DCUFORGE_API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
+                                                                    int threads,
+                                                                    size_t shared_bytes,
+                                                                    unsigned flags) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);
+}
 
 DCUFORGE_API cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel,
                                                        int blocks, int threads) {

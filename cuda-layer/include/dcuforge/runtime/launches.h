@@ -1,6 +1,7 @@
 // The ways to launch a kernel, and the attributes of a launch or a stream.
 #pragma once
 #pragma GCC system_header
+#include <dcuforge/runtime/interposing.h>
 #include <dcuforge/runtime/streams.h>
 #include <vector_types.h>
 
@@ -99,9 +100,22 @@ DCUFORGE_HINT(cudaStreamSetAttribute,
 DCUFORGE_HINT(cudaStreamCopyAttributes, (cudaStream_t to, cudaStream_t from))
 
 #ifdef DCUFORGE_GPU_COMPILER
+// Only a stub gets this far with too much shared memory, and it discards the status.
+DCUFORGE_GUARD_LAUNCH(hipLaunchKernel, dcuforge_hips_launch, hip_dim3, size_t, hipErrorInvalidValue)
+DCUFORGE_GUARD_STUBS
+
+extern "C++" {
+hipError_t dcuforge_hips_push(dim3, dim3, size_t,
+                              cudaStream_t) __asm__("__hipPushCallConfiguration")
+    __attribute__((visibility("default")));
+
 // clang calls this for <<<...>>>.
-extern "C" hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes = 0,
-                                                 cudaStream_t stream = nullptr);
+__attribute__((always_inline)) static inline hipError_t __hipPushCallConfiguration(
+    dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
+  dcuforge_note_size(shared_bytes);
+  return dcuforge_hips_push(grid, block, shared_bytes, stream);
+}
+}
 #endif
 
 static __inline__ hip_dim3 dcuforge_hips_sizes(dim3 sizes) {
@@ -110,17 +124,22 @@ static __inline__ hip_dim3 dcuforge_hips_sizes(dim3 sizes) {
   return same;
 }
 
-DCUFORGE_CALL(cudaLaunchKernel,
-              (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
-               cudaStream_t stream),
-              hipLaunchKernel(kernel, dcuforge_hips_sizes(grid), dcuforge_hips_sizes(block),
-                              arguments, shared_bytes, stream))
-DCUFORGE_CALL(cudaLaunchCooperativeKernel,
-              (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
-               cudaStream_t stream),
-              hipLaunchCooperativeKernel(kernel, dcuforge_hips_sizes(grid),
-                                         dcuforge_hips_sizes(block), arguments,
-                                         (unsigned)shared_bytes, stream))
+// The status of a refusal is only passed on here: to look at it is up to the program.
+#define DCUFORGE_NEED_ROOM(kernel, shared_bytes)     \
+  dcuforge_collect_error();                          \
+  if (dcuforge_refuses_launch(kernel, shared_bytes)) \
+  return dcuforge_collect_error(), (cudaError_t)dcuforge_refused_status()
+
+#define DCUFORGE_LAUNCH(name, hips)                                                             \
+  DCUFORGE_INLINED_API name(const void* kernel, dim3 grid, dim3 block, void** arguments,        \
+                            size_t shared_bytes, cudaStream_t stream) {                         \
+    DCUFORGE_NEED_ROOM(kernel, shared_bytes);                                                   \
+    return dcuforge_outcome(hips(kernel, dcuforge_hips_sizes(grid), dcuforge_hips_sizes(block), \
+                                 arguments, shared_bytes, stream));                             \
+  }
+DCUFORGE_LAUNCH(cudaLaunchKernel, hipLaunchKernel)
+DCUFORGE_LAUNCH(cudaLaunchCooperativeKernel, hipLaunchCooperativeKernel)
+#undef DCUFORGE_LAUNCH
 
 // The launch's value of that attribute, or null.
 static __inline__ const cudaLaunchAttributeValue* dcuforge_attribute_of(
@@ -134,10 +153,9 @@ static __inline__ const cudaLaunchAttributeValue* dcuforge_attribute_of(
 
 // Other attributes only allow an overlap or tune a cache. The size of a cluster changes nothing,
 // since a kernel that could observe its cluster is refused.
-DCUFORGE_API cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel,
-                                 void** arguments) {
+DCUFORGE_API dcuforge_launch_as(const cudaLaunchConfig_t* launch, const void* kernel,
+                                void** arguments) {
   const cudaLaunchAttributeValue *together, *signal;
-  DCUFORGE_NEED(launch);
   together = dcuforge_attribute_of(launch, cudaLaunchAttributeCooperative);
   signal = dcuforge_attribute_of(launch, cudaLaunchAttributeProgrammaticEvent);
   DCUFORGE_TRY((together && together->cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel)(
@@ -145,3 +163,12 @@ DCUFORGE_API cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* k
       launch->stream));
   return signal ? cudaEventRecord(signal->programmaticEvent.event, launch->stream) : cudaSuccess;
 }
+
+DCUFORGE_INLINED_API cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel,
+                                         void** arguments) {
+  DCUFORGE_NEED(launch);
+  DCUFORGE_NEED_ROOM(kernel, launch->dynamicSmemBytes);
+  return dcuforge_launch_as(launch, kernel, arguments);
+}
+
+#undef DCUFORGE_NEED_ROOM

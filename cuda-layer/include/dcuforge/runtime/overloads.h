@@ -8,7 +8,7 @@ extern "C++" {
 
 #define DCUFORGE_FORM(name, parameters, ...) \
   template <class T>                         \
-  DCUFORGE_API name parameters {             \
+  DCUFORGE_INLINED_API name parameters {     \
     return name(__VA_ARGS__);                \
   }
 
@@ -151,9 +151,9 @@ DCUFORGE_API cudaOccupancyMaxPotentialBlockSizeWithFlags(int* blocks, int* threa
 
 // The arguments are first converted to the kernel's parameters.
 template <class... Parameters, class... Arguments>
-DCUFORGE_API cudaLaunchKernelEx(const cudaLaunchConfig_t* launch, void (*kernel)(Parameters...),
-                                Arguments&&... arguments) {
-  return [&](Parameters... values) {
+DCUFORGE_INLINED_API cudaLaunchKernelEx(const cudaLaunchConfig_t* launch,
+                                        void (*kernel)(Parameters...), Arguments&&... arguments) {
+  return [&](Parameters... values) __attribute__((always_inline)) {
     void* addresses[] = {(void*)&values..., nullptr};
     return cudaLaunchKernelExC(launch, (const void*)kernel, addresses);
   }(static_cast<Arguments&&>(arguments)...);
@@ -174,18 +174,23 @@ DCUFORGE_API cudaGraphExecUpdate(cudaGraphExec_t ready, cudaGraph_t graph, cudaG
   return status;
 }
 
-// If the compiler knows the size that a kernel asks for, it can tell that no launch will work.
-// Only a macro puts that stop at the user's line.
+// Each launch with over 48 KiB needs this call first, so it has the stop of known_sizes.h. Only a
+// macro puts that at the user's line. Any function but main may have a caller that guards it.
 template <class T>
 __attribute__((const, always_inline)) constexpr bool dcuforge_asks_too_much(
     T*, cudaFuncAttribute attribute, int value) {
-  return DCUFORGE_IS_TOO_MUCH_SHARED(attribute, value);
+  return attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value > DCUFORGE_MOST_SHARED;
 }
 int dcuforge_stop_shared()
     DCUFORGE_REFUSED("the kernel asks for more than the 64 KiB of shared memory that a block has");
-DCUFORGE_API dcuforge_checked(int, cudaError_t status) { return status; }
+// The optimizer then drops a launch that depends on this call's success.
+DCUFORGE_INLINED_API dcuforge_checked(bool fails, cudaError_t status) {
+  return fails ? cudaErrorInvalidValue : status;
+}
 #define cudaFuncSetAttribute(...)                                                     \
-  dcuforge_checked(__builtin_constant_p(dcuforge_asks_too_much(__VA_ARGS__)) &&       \
-                       dcuforge_asks_too_much(__VA_ARGS__) && dcuforge_stop_shared(), \
+  dcuforge_checked(__builtin_strcmp(__builtin_FUNCTION(), "main") == 0 &&             \
+                       __builtin_constant_p(dcuforge_asks_too_much(__VA_ARGS__)) &&   \
+                       dcuforge_asks_too_much(__VA_ARGS__) &&                         \
+                       (dcuforge_is_bound_to_fail() && dcuforge_stop_shared(), true), \
                    cudaFuncSetAttribute(__VA_ARGS__))
 }

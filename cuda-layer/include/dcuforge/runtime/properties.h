@@ -125,6 +125,7 @@ DCUFORGE_API cudaGetDeviceProperties(cudaDeviceProp* card, int device) {
   hipDeviceProp_t told;
   const hipDeviceProp_t* real = &told;
   DCUFORGE_NEED(card);
+  dcuforge_may_adapt = 1;
   DCUFORGE_TRY(DCUFORGE_STATUS(hipGetDeviceProperties(&told, device)));
   memset(card, 0, sizeof *card);
   DCUFORGE_FROM(name, name);

@@ -8,15 +8,14 @@
 #include <host_defines.h>
 #include <dcuforge/hip_view/enter.h>
 #include <dcuforge/hip_view/leave.h>
+#include <dcuforge/runtime/known_sizes.h>
+#include <dcuforge/runtime/shared_memory.h>
 
 typedef enum cudaError {
 #define DCUFORGE_ERROR(name, number, text) name = number,
 #include <dcuforge/runtime/errors.inc>
 #undef DCUFORGE_ERROR
 } cudaError_t;
-
-// One variable for all the files of a program.
-#define DCUFORGE_SHARED_STATE __attribute__((weak, visibility("default")))
 
 // Before HIP 7, a call that succeeds clears HIP's last error. CUDA's stays until it is read.
 DCUFORGE_SHARED_STATE __thread cudaError_t dcuforge_last_error;
@@ -48,6 +47,8 @@ static __inline__ cudaError_t dcuforge_outcome(hipError_t status) {
 }
 
 #define DCUFORGE_API static __inline__ cudaError_t
+// For where the optimizer must see what the caller does with the status.
+#define DCUFORGE_INLINED_API __attribute__((always_inline)) DCUFORGE_API
 #define DCUFORGE_STATUS(call) (dcuforge_collect_error(), dcuforge_outcome(call))
 #define DCUFORGE_TRY(status)                      \
   do {                                            \
@@ -77,7 +78,9 @@ static __inline__ cudaError_t dcuforge_outcome(hipError_t status) {
 #endif
 
 DCUFORGE_API cudaPeekAtLastError(void) {
+  dcuforge_may_adapt = 1;
   dcuforge_collect_error();
+  if (dcuforge_read_refusal() && !dcuforge_last_error) dcuforge_failed(cudaErrorInvalidValue);
   return dcuforge_last_error;
 }
 
