@@ -65,3 +65,16 @@ fn a_known_size_builds_where_the_program_can_fall_back() {
     let bench = emulated("nvcc fallback.cu -o program; ./program >printed");
     assert_eq!(bench.shell("cat printed").trim(), "32");
 }
+
+#[test]
+fn too_much_static_shared_memory_stops_at_the_kernel() {
+    let bench = Bench::new();
+    let kernel = "extern \"C\" __global__ void tile(int* out) {
+          __shared__ volatile int words[20000];
+          words[out[0]] = 1;
+        }";
+    bench.write("a.cu", kernel);
+    let error = "a.cu:1:0: error: local memory (80000) exceeds limit (65536) in 'tile'";
+    let run = bench.build("a.cu", &[]).refused(1, &[error]);
+    assert_eq!(run.kinds(), ["lds-limit-exceeded"]);
+}

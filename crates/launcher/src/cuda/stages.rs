@@ -28,6 +28,11 @@ static AROUND_REASON: Lazy = Lazy::new(concat!(
     "(call to .* declared with 'error' attribute|'.*' is unavailable): ",
     "(cannot keep CUDA's meaning)",
 ));
+/// When it reads IR, clang 17 puts the place second here, and ends the line with stray strings.
+static TOO_MUCH_LDS: Lazy = Lazy::new(concat!(
+    r"(?m)^error: (.*:\d+:\d+): (local memory \(\d+\) exceeds limit \(\d+\)) ",
+    "in function ('[^']*').*",
+));
 /// Each try mends all that the compiler has said, and may show it more.
 const MAX_TRIES: usize = 20;
 const UNOPTIMIZED: &str = "-disable-llvm-passes";
@@ -297,6 +302,7 @@ impl Stages<'_> {
             }
         }
         let messages = AROUND_REASON.replace_all(outcome.messages.as_bytes(), b"$2");
+        let messages = TOO_MUCH_LDS.replace_all(&messages, b"$1: error: $2 in $3");
         outcome.messages = messages.to_str_lossy().into();
         outcome.findings = Findings {
             ptx: places_of(&self.ptx),
