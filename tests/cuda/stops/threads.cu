@@ -1,37 +1,24 @@
 // Each line that ends in `stops:` must stop the build with those words, and no other line may.
-#include <cooperative_groups.h>
 
-__global__ void spin_lock(int* lock, int* total) {
-  while (atomicCAS(lock, 0, 1) != 0) {  // stops: waits here for another
+__device__ int descend(int* locks, int depth) {
+  while (atomicCAS(locks + depth, 0, 1) != 0) {  // stops: in a function that is recursive
   }
-  *total += 1;
-  atomicExch(lock, 0);
+  const int below = depth ? descend(locks, depth - 1) * descend(locks, depth / 2) : 1;
+  atomicExch(locks + depth, 0);
+  return below;
 }
 
-__global__ void one_warp_waits_for_the_other(int* out) {
-  __shared__ volatile int flag;
-  if (threadIdx.x < 32) {
-    while (!flag) continue;  // stops: waits here for another
-  } else {
-    flag = 1;
-  }
-  *out = 1;
+__global__ void locks_in_recursion(int* locks) { *locks = descend(locks, threadIdx.x); }
+
+__device__ int count_down(int depth) {
+  __syncthreads();
+  return depth ? count_down(depth - 1) * count_down(depth / 2) : 1;
 }
 
-__global__ void mask_from_two_branches(int* out) {
-  if (threadIdx.x % 32 < 16) {  // stops: a warp's lanes are to meet at line 25
-    *out = __shfl_xor_sync(0xffffffff, 1, 16);
+__global__ void barriers_in_recursion(int* out) {
+  if (threadIdx.x < 32) {  // stops: a function that cannot be inlined
+    out[0] = count_down(out[2]);
   } else {
-    *out = __shfl_xor_sync(0xffffffff, 2, 16);
-  }
-}
-
-__global__ void barrier_in_two_branches(int* out) {
-  const int warp = threadIdx.x / warpSize;
-  if (warp == 0) {  // stops: a block's threads are to meet
-    *out = 1;
-    __syncthreads();
-  } else {
-    __syncthreads();
+    out[1] = count_down(out[3]) / out[4];
   }
 }

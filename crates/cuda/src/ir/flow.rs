@@ -143,7 +143,7 @@ impl<'a> Flow<'a> {
         self.block_named(label?)
     }
 
-    /// Where a thread that took this side of `branch` goes at `again`, if that tests the same value.
+    /// Where a thread that took this side of `branch` goes at `again`, if that tests the same.
     pub fn same_way(&self, branch: usize, side: usize, again: usize) -> Option<usize> {
         if again == branch {
             return Some(side);

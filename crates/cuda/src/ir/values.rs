@@ -28,7 +28,7 @@ impl<'a> Values<'a> {
             .map_or(value, |it| value_of(it.0))
     }
 
-    /// A volatile access keeps a generic address, where others have that of global or shared memory.
+    /// A volatile access keeps a generic address, where others get a global or a shared one.
     fn in_own_space(&self, address: &'a str) -> &'a str {
         let cast = self.get(address).filter(|it| it.opcode == "addrspacecast");
         let constant = || address.strip_prefix('(')?.strip_suffix(" to ptr)");
