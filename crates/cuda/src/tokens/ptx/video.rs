@@ -151,9 +151,12 @@ pub fn scalar(instruction: &mut Instruction, registers: &Registers) -> Result<St
         instruction.take("sat"),
         instruction.take_any(&["add", "min", "max"]),
     );
+    let is_sum = ["vadd", "vsub"].contains(&instruction.root.as_str());
     let is_unsure = match instruction.root.as_str() {
-        // An NVIDIA card does not saturate all such sums as PTX's text says.
-        "vadd" | "vsub" => saturates && (to == U32 || left_type == U32),
+        // An NVIDIA card does not saturate all such results as PTX's text says.
+        _ if is_sum => saturates && (left_type == U32 || to == U32 && right_type == U32),
+        "vabsdiff" => saturates && to == U32 && left_type != right_type,
+        "vshr" => saturates && second.is_some(),
         // The card has only 34 bits of such a value, and the text does not say how they compare.
         "vshl" => saturates || matches!(second, Some("min" | "max")),
         _ => false,
@@ -161,7 +164,7 @@ pub fn scalar(instruction: &mut Instruction, registers: &Registers) -> Result<St
     let result = Selected::of(&result);
     // Nor does it saturate to the part of a word that is merged, as the text says.
     let merges = result.bits < 32;
-    if is_unsure || saturates && (second.is_some() || merges) {
+    if is_unsure || saturates && merges {
         return Err(instruction.unknown());
     }
     let left = read_part(instruction, registers, &left, left_type)?;
@@ -171,6 +174,10 @@ pub fn scalar(instruction: &mut Instruction, registers: &Registers) -> Result<St
     );
     if saturates {
         value = saturated(&value, to, result.bits)?;
+    }
+    if saturates && is_sum && to == U32 {
+        // The card extends its sign, so from 2^31 on it is greater than any last source.
+        value = format!("(static_cast<long long>(int({value})) & 0x1ffffffff)");
     }
     let value = match (second, result.bits, &registers.read_all(&last, to)?[..]) {
         (None, 32, []) => value,
