@@ -137,6 +137,165 @@ KERNEL(by_switch) {
   return got;
 }
 
+KERNEL(pooled_by_match) {
+  const int first = __ffs(__match_any_sync(~0u, v % 5)) - 1;
+  for (int i = 0; i < n; ++i) {
+    if (lane == first) s[first] = 0;
+    atomicAdd(s + first, in[i] >> 8);
+    if (lane == first) *out += s[first];
+  }
+  return 0;
+}
+KERNEL(greatest_wins) {
+  if (lane < 4) s[lane] = 0;
+  atomicMax(s + v % 4, v);
+  if (lane < 4) *out = s[lane];
+  return 0;
+}
+KERNEL(queue) {
+  if (lane == 0) s[40] = 0;
+  const unsigned ayes = __ballot_sync(~0u, v & 1);
+  if (v & 1) s[__popc(ayes << (31 - lane)) - 1] = v, atomicAdd(s + 40, 1);
+  if (lane < s[40]) *out = s[lane];
+  return 0;
+}
+KERNEL(with_continue) {
+  unsigned sum = 0;
+  for (int i = 0; i < n; ++i) {
+    const unsigned value = in[i];
+    if (i == 2) continue;
+    if (value & 1) s[lane] = value;
+    sum += s[lane ^ i];
+    if (value & 1) *out += sum;
+  }
+  return sum;
+}
+KERNEL(tree_of_unknown_depth) {
+  for (int d = 1 << (n - 3); d > 0; d /= 2) {
+    if (lane < d) s[lane] += s[lane + d];
+  }
+  return lane ? 0 : s[0];
+}
+KERNEL(butterfly) {
+  for (int d = 1; d < 32; d *= 2) {
+    const unsigned other = s[lane ^ d];
+    if (lane & d)
+      s[lane] = other - s[lane];
+    else
+      s[lane] += other;
+  }
+  return 0;
+}
+KERNEL(odd_even_sort) {
+  volatile unsigned* w = s;
+  for (int i = 0; i < 32; ++i) {
+    if (lane % 2 == i % 2 && lane < 31 && w[lane] > w[lane + 1]) {
+      const unsigned greater = w[lane];
+      w[lane] = w[lane + 1];
+      w[lane + 1] = greater;
+    }
+  }
+  return w[lane];
+}
+KERNEL(tagged_histogram) {
+  volatile unsigned* bin = s + v % 8;
+  unsigned tagged;
+  do {
+    tagged = ((*bin & 0xffffff) + 1) | lane << 27;
+    *bin = tagged;
+  } while (*bin != tagged);
+  __syncwarp();
+  if (lane < 8) s[lane] &= 0xffffff;
+  return 0;
+}
+KERNEL(each_in_turn) {
+  volatile unsigned* w = s;
+  for (int i = 0; i < 32; ++i) {
+    if (lane == i) w[v % 4] = w[v % 4] * 3 + v;
+  }
+  return w[0];
+}
+KERNEL(three_in_turn) {
+  if (lane % 3 == 2) s[lane / 3] = v;
+  if (lane % 3 == 0) atomicAdd(s + lane / 3, v);
+  if (lane % 3 == 1) atomicXor(s + lane / 3, v);
+  if (lane % 3 == 2) *out = s[lane / 3];
+  return 0;
+}
+KERNEL(nested_leaders) {
+  if (lane < 20) {
+    if (lane % 4 == 0) s[lane / 4] = 0;
+    if (v & 2) atomicOr(s + lane / 4, v);
+    if (lane % 4 == 0) *out = s[lane / 4];
+  }
+  return 0;
+}
+
+struct Pool {
+  unsigned* sum;
+  bool leads;
+  __device__ void clear() {
+    if (leads) *sum = 0;
+  }
+  __device__ void add(unsigned value) { atomicAdd(sum, value); }
+  __device__ void flush(unsigned* to) {
+    if (leads) *to += *sum;
+  }
+};
+KERNEL(pooled_by_members) {
+  Pool pool{s + lane / 8, lane % 8 == 0};
+  for (int i = 0; i < 2; ++i) {
+    pool.clear();
+    pool.add(v >> i);
+    pool.flush(out);
+  }
+  return 0;
+}
+KERNEL(pooled_by_lambdas) {
+  const auto as_leader = [&](auto work) {
+    if (lane == n) work();
+  };
+  as_leader([&] { s[3] = 0; });
+  atomicAdd(s + 3, v);
+  as_leader([&] { *out = s[3]; });
+  return 0;
+}
+
+__device__ __noinline__ void pool_apart(unsigned* sum, bool leads, unsigned value, unsigned* to) {
+  if (leads) *sum = 0;
+  atomicAdd(sum, value);
+  if (leads) *to = *sum;
+}
+KERNEL(pooled_in_a_call) {
+  pool_apart(s + lane / 2, lane % 2, v, out);
+  return 0;
+}
+KERNEL(pooled_in_global_memory) {
+  unsigned* sum = out - __shfl_sync(~0u, lane, lane, 32) % 4;
+  if (lane % 4 == 0) *sum = 1;
+  atomicAdd(sum, v);
+  if (lane % 4 == 0) s[lane] = *sum;
+  return 0;
+}
+KERNEL(counted_in_global_memory) {
+  unsigned* sum = out - lane % 4;
+  if (lane % 4 == 0) *sum = 1;
+  atomicAdd(sum, v);
+  if (lane % 4 == 0) s[lane] = *sum;
+  return 0;
+}
+KERNEL(cleared_between_leaders) {
+  if (lane == 0) *out = in[128];
+  s[lane] = 0;
+  if (lane == 0) s[n] = v;
+  return 0;
+}
+KERNEL(overwritten_by_others) {
+  if (lane < 16) s[lane] = v;
+  if (lane >= 16) s[(lane + n) % 16] = v;
+  return 0;
+}
+
 int main() {
   unsigned *in, *out, state = 906;
   cudaMallocManaged(&in, threads * 4 * sizeof *in);
@@ -169,4 +328,22 @@ int main() {
   RUN(counter);
   RUN(pooled);
   RUN(by_switch);
+  RUN(pooled_by_match);
+  RUN(greatest_wins);
+  RUN(queue);
+  RUN(with_continue);
+  RUN(tree_of_unknown_depth);
+  RUN(butterfly);
+  RUN(odd_even_sort);
+  RUN(tagged_histogram);
+  RUN(each_in_turn);
+  RUN(three_in_turn);
+  RUN(nested_leaders);
+  RUN(pooled_by_members);
+  RUN(pooled_by_lambdas);
+  RUN(pooled_in_a_call);
+  RUN(pooled_in_global_memory);
+  RUN(counted_in_global_memory);
+  RUN(cleared_between_leaders);
+  RUN(overwritten_by_others);
 }

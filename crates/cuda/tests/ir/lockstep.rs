@@ -58,12 +58,17 @@ fn an_access_between_two_like_tests_is_not_copied() {
 }
 
 #[test]
-fn nor_is_a_global_atomic_among_collectives() {
-    let pooled = "bool leads = __shfl_sync(~0u, t, n) == t;
-                  if (leads) *p = 0;
-                  atomicAdd(p, t);
-                  if (leads) p[1] = *p;";
-    assert_eq!(barriers_added(pooled), [1, 0]);
+fn nor_is_a_global_atomic_after_a_branch_or_a_collective() {
+    let bodies = [
+        "if (t == 0) *p = 0; atomicAdd(p, t); if (t == 0) p[1] = *p;",
+        "atomicAdd(p + __shfl_sync(~0u, t, n), t);",
+    ];
+    assert_each_gets([1, 0], &bodies);
+}
+
+#[test]
+fn a_leaders_store_stays_behind_those_of_all_lanes() {
+    assert_eq!(barriers_added("s[t] = 0; if (t == 0) s[n] = 1;"), [1, 0]);
 }
 
 #[test]
@@ -136,7 +141,8 @@ fn code_that_passes_nothing_unsynchronized_is_left() {
         "for (int d = n; d; d /= 2) { if (t < d) s[t] += s[t + d]; __syncthreads(); }",
         "if (t < n) s[t] = 1; *p = other[t];",
         "View view{s + t, p}; if (t < n) *view.global = 1; n = *view.shared;",
-        "if (t == 0) *p = 0; atomicAdd(p, 1);",
+        "for (int i = t; i < n; i += 64) if (p[i]) atomicAdd(p, 1);",
+        "for (int i = t; i < n; i += 64) if (p[i]) s[i] = 1;",
     ];
     assert_each_gets([0, 0], &bodies);
 }

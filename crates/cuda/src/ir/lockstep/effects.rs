@@ -14,6 +14,8 @@ pub struct Uses {
     pub writes: Variables,
     /// The writes that are neither atomic nor volatile, whose value the optimizer may pass on.
     pub stores: Variables,
+    /// Later stores that only some lanes make, perhaps over what the others have written.
+    pub overwrites: Variables,
 }
 
 impl Uses {
@@ -26,7 +28,8 @@ impl Uses {
         Self {
             reads: self.reads & !earlier.writes,
             writes: self.writes & !earlier.reads,
-            ..self
+            stores: self.stores,
+            overwrites: self.overwrites & !earlier.writes,
         }
     }
 
@@ -43,6 +46,7 @@ impl BitOr for Uses {
             reads: self.reads | other.reads,
             writes: self.writes | other.writes,
             stores: self.stores | other.stores,
+            overwrites: self.overwrites | other.overwrites,
         }
     }
 }
@@ -123,6 +127,7 @@ impl<'m, 'a> Effects<'m, 'a> {
                 reads,
                 writes,
                 stores: writes,
+                overwrites: 0,
             });
         }
         let access = Access::of(instruction)?;
@@ -134,6 +139,7 @@ impl<'m, 'a> Effects<'m, 'a> {
             reads: variables_if(instruction.opcode != "store"),
             writes: variables_if(instruction.opcode != "load"),
             stores: variables_if(instruction.opcode == "store" && is_plain),
+            overwrites: 0,
         })
     }
 }

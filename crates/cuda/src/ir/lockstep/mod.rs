@@ -37,18 +37,30 @@ pub fn keep<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     }
 }
 
-/// Lanes that find a leader by a collective may pool their values in global memory too.
+/// Lanes may pool their values in global memory too, which a leader clears and reads. The atomic
+/// then follows a branch, or a collective has found the leader.
 pub fn keep_at_atomics<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     let meeting =
         module.reaching(|it| [marks::LANES_MEET, marks::LANES_EXCHANGE].contains(&it.name));
     let atomic = module.reaching(|it| it.subprogram().is_some() && accesses::has_atomics(it));
-    let both = module
-        .selected(&meeting)
-        .filter(|it| it.is_users && module.is_among(it.name, &atomic));
-    for before in both.flat_map(Function::instructions) {
-        if module.is_among(before.callee(), &atomic) {
-            let rereads = false;
-            put_barrier(&Point { before, rereads }, &mut output.edits);
+    for function in module.selected(&atomic).filter(|it| it.is_users) {
+        let Some(flow) = Flow::new(function) else {
+            continue;
+        };
+        let has_collectives = module.is_among(function.name, &meeting);
+        let is_join = |block: usize| {
+            let sources = flow.predecessors[block].iter();
+            sources
+                .filter(|it| !flow.dominators.leads_back(**it, block))
+                .count()
+                > 1
+        };
+        let blocks = (0..flow.blocks.len()).filter(|it| has_collectives || is_join(*it));
+        for &before in flow.instructions_in(&blocks.collect()) {
+            if module.is_among(before.callee(), &atomic) {
+                let rereads = false;
+                put_barrier(&Point { before, rereads }, &mut output.edits);
+            }
         }
     }
 }

@@ -117,17 +117,33 @@ impl<'a> Search<'_, 'a> {
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &block in order.iter().rev() {
-                let (ahead, region) = (self.at_start(block, at_ends[block]), self.regions[block]);
-                let sources = self.flow.predecessors[block].iter();
-                let inside = sources.map(|it| (*it, ahead.apart_from(region.uses)));
-                // The point at a region's end does nothing for a use before the region.
-                for (earlier, uses) in inside.chain(region.start.map(|it| (it, ahead))) {
+                for (earlier, uses) in self.passed_back(block, at_ends[block]) {
                     let all = at_ends[earlier] | uses;
                     has_changed |= std::mem::replace(&mut at_ends[earlier], all) != all;
                 }
             }
         }
         at_ends
+    }
+
+    /// What lies ahead of the blocks before this one, by way of it.
+    fn passed_back(&self, block: usize, at_end: Uses) -> impl Iterator<Item = (usize, Uses)> {
+        let (ahead, region) = (self.at_start(block, at_end), self.regions[block]);
+        let inside = self.flow.predecessors[block].iter().map(move |&source| {
+            let mut uses = ahead.apart_from(region.uses);
+            // A loop that fills an array under a test would otherwise wait for itself.
+            if self.flow.dominators.leads_back(source, block) {
+                uses.overwrites = 0;
+            }
+            (source, uses)
+        });
+        // The point at a region's end does nothing for a use before the region.
+        let overwrites = ahead.overwrites | region.of_sides;
+        let before = Uses {
+            overwrites,
+            ..ahead
+        };
+        inside.chain(region.start.map(|it| (it, before)))
     }
 
     fn at_start(&self, block: usize, at_end: Uses) -> Uses {
