@@ -15,13 +15,15 @@ use crate::files::Lock;
 use crate::{digest, paths, pool, process, work};
 use anyhow::Result;
 use protocol::Wanted;
-use std::io::{self, BufReader, ErrorKind};
+use std::io::{self, BufReader, ErrorKind, Write};
 use std::path::Path;
 
 /// In a HIP compile, clang loads all of this list to look for errors that it has put off. A
 /// precompiled header keeps none of those, so two thirds of a small compile would go on nothing.
 const EVERY_FUNCTION: &str = "DECLS_TO_CHECK_FOR_DEFERRED_DIAGS";
 const MAX_THREADS: u32 = 2;
+/// The CUDA layer's headers alone take a second, so precompiling them pays only for many files.
+const COMPILES_BEFORE_LAYERS: u64 = 5;
 
 pub struct Ready<'a> {
     /// What the compile needs ahead of its own arguments.
@@ -180,10 +182,28 @@ fn look_up<'a>(pass: &'a Pass) -> Result<State<'a>> {
     if paths::exists(&failure_mark(pass)) {
         return Ok(State::Unsuited);
     }
-    match Survey::stored(pass) {
-        Some(survey) => state_under(pass, &survey, IfMissing::Leave),
-        None => Ok(State::Lacking),
+    let state = match Survey::stored(pass) {
+        Some(survey) => state_under(pass, &survey, IfMissing::Leave)?,
+        None => State::Lacking,
+    };
+    Ok(match state {
+        State::Lacking if !is_worth_making(pass)? => State::Unsuited,
+        state => state,
+    })
+}
+
+/// It counts this sandbox's compiles, with a byte for each.
+fn is_worth_making(pass: &Pass) -> Result<bool> {
+    if !pass.preamble.includes.is_empty() {
+        return Ok(true);
     }
+    let path = format!("{}.wanted", pass.header());
+    let mut tally = fs_err::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(path)?;
+    tally.write_all(b".")?;
+    Ok(tally.metadata()?.len() > COMPILES_BEFORE_LAYERS)
 }
 
 fn made<'a>(pass: &'a Pass) -> Result<State<'a>> {

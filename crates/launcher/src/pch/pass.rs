@@ -20,6 +20,7 @@ pub const HOST_ONLY: &str = "--cuda-host-only";
 const TARGET_FLAGS: [&str; 2] = ["--offload-arch=", "--amdgpu-target="];
 /// A shim's header that stays out of the precompiled one.
 const AFTER_TORCH: &str = "-includeafter-torch/";
+const OF_LAYER: &str = "dcuforge/";
 static ABOUT_ONE_FILE: Lazy = Lazy::new("^-([co]|M[DPFTQ]|cuid=.*)$");
 /// With -g, a precompiled header changes the debug information.
 static FORBIDDING: Lazy = Lazy::new(concat!(
@@ -223,7 +224,7 @@ fn preprocess_outline(call: &Compilation, flags: &[Flag], text: &str) -> Result<
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
-/// Those that begin with torch's headers.
+/// Those that begin with torch's headers, or with the CUDA layer's.
 pub fn passes_of<'a>(call: &Compilation, context: Context<'a>) -> Result<Vec<Pass<'a>>> {
     let Context { plan, disk, .. } = context;
     let mut flags = call.command.flags().to_vec();
@@ -238,10 +239,13 @@ pub fn passes_of<'a>(call: &Compilation, context: Context<'a>) -> Result<Vec<Pas
     let is_extension = defines_of(&flags).contains_key("TORCH_API_INCLUDE_EXTENSION_H");
     let (search_path, is_users) = (call.search_path(), |path: &str| disk.is_users(path));
     let outline = Outline::of(source, &search_path, &is_users)?;
+    // Under `torch_first` the bytes would depend on how many files came before this one.
+    let mut forced = call.command.forced_includes();
+    let has_layer = !plan.torch_first && forced.any(|it| it.starts_with(OF_LAYER));
     let mut passes = Vec::new();
     for (flags, selector) in split_by_pass(flags, call.is_hip) {
         let preamble = outline.preamble(|text| preprocess_outline(call, &flags, text))?;
-        let Some(mut preamble) = preamble else {
+        let Some(mut preamble) = preamble.or_else(|| has_layer.then(Preamble::default)) else {
             continue;
         };
         if plan.torch_first {

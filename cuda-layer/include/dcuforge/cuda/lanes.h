@@ -7,13 +7,6 @@
 
 namespace dcuforge::layer {
 
-// From HIP 7 on, HIP's own warpSize is no constant. Only the HIP route keeps the GPU's macros.
-#if DCUFORGE_GFX_FAMILY >= 10 || defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
-constexpr unsigned wavefront_lanes = 32;
-#else
-constexpr unsigned wavefront_lanes = 64;
-#endif
-
 DCUFORGE_DEVICE unsigned lane() { return wave_lane() & 31; }
 DCUFORGE_DEVICE unsigned lanes_below() { return (1u << lane()) - 1; }
 DCUFORGE_DEVICE unsigned lanes_up_to() { return (2u << lane()) - 1; }

@@ -1,0 +1,1 @@
+#include <dcuforge/cuda/std.h>
