@@ -93,12 +93,20 @@ pub struct Ending {
     pub log: String,
 }
 
-/// All in one command on the emulated card. `place` names the toolchain or the image.
+/// They are built in one command, and run in another on the emulated card. With the line tables
+/// that this asks for, no header would be precompiled. `place` names the toolchain or the image.
 pub fn build_and_run(bench: &Bench, place: &[&str], folders: &[String]) -> Vec<Ending> {
     bench.write("all.sh", include_str!("build_and_run.sh"));
-    let command = [&["run", "--emulate"], place, &["--", "bash", "all.sh"]].concat();
     let folders = Vec::from_iter(folders.iter().map(String::as_str));
-    bench.run(&[&command[..], &folders].concat()).expect(0);
+    for (card, step) in [("--gpu=Z100L", "build"), ("--emulate", "run")] {
+        let command = [
+            &["run", card],
+            place,
+            &["--", "bash", "all.sh", step],
+            &folders,
+        ];
+        bench.run(&command.concat()).expect(0);
+    }
     let ending = |folder: &&str| Ending {
         printed: read_to_string(bench.path(&format!("{folder}/printed"))).ok(),
         log: read_to_string(bench.path(&format!("{folder}/log"))).unwrap(),

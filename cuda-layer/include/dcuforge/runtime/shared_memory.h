@@ -98,7 +98,10 @@ static __inline__ int dcuforge_read_refusal(void) {
 
 // What a refused launch returns. Callers see it as pure, so the optimizer drops the call where the
 // status is discarded, as by <<<...>>>. The refusal then stays unread.
-#ifdef __cplusplus
+// As an inline one, clang emits it at its first use, with a precompiled header or without.
+#if defined(__cplusplus) && defined(__clang__)
+extern "C" inline
+#elif defined(__cplusplus)
 extern "C"
 #endif
     DCUFORGE_SHARED_STATE hipError_t
