@@ -155,6 +155,34 @@ fn a_kernel_that_takes_turns_is_named_with_its_cause_and_its_cost() {
     assert_eq!(bench.emulate(&archive, &[]).expect(0).stdout, "232\n432\n");
 }
 
+#[test]
+fn with_rdc_a_wait_stops_the_link_only_if_another_file_calls_it() {
+    let bench = Bench::with_emulator();
+    let locking = "__device__ void add(int* cells) {
+          while (atomicCAS(cells, 0, 1)) {}
+          *(volatile int*)(cells + 1) += 1, __threadfence(), atomicExch(cells, 0);
+        }
+        __global__ void here(int* cells) { add(cells); }
+        int main() {
+          int* cells;
+          cudaMallocManaged(&cells, 8), cudaMemset(cells, 0, 8);
+          here<<<1, 96>>>(cells), cudaDeviceSynchronize();
+          return cells[1] != 96;
+        }";
+    bench.write("lock.cu", locking);
+    let caller = "__device__ void add(int*); __global__ void there(int* cells) { add(cells); }";
+    bench.write("other.cu", caller);
+    let steps = "nvcc -rdc=true lock.cu -o alone && ./alone && ! nvcc -rdc=true lock.cu other.cu";
+    let command = [
+        &["run", "--emulate"],
+        &IN_OPEN[..],
+        &["--", "sh", "-c", steps],
+    ];
+    let said = bench.run(&command.concat()).expect(0).stderr;
+    let stop = Regex::new(r"lock.cu:2:\d+: error: cannot keep CUDA's meaning: a thread may wait");
+    assert!(stop.unwrap().is_match(&said), "{said}");
+}
+
 /// PTX's manual gives the values: thread 37 is lane 5 of the second warp.
 #[test]
 fn clangs_own_functions_for_ptx_registers_count_32_lanes() {

@@ -5,12 +5,15 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::edits::Edits;
 use super::module::{Function, Module};
 use super::stage::Output;
 use super::syntax::{Instruction, string_after};
-use crate::{LEAD, Location};
+use crate::{LEAD, Location, Stop};
 
 const ATTRIBUTE: &str = "\"dontcall-error\"";
+
+const DEFERRED: &str = "dcuforge.stop.";
 
 struct Refusal<'a> {
     /// The attribute's name, in the module's text.
@@ -28,6 +31,26 @@ fn refusal_of<'a>(module: &Module<'a>, function: &Function) -> Option<Refusal<'a
 
 pub fn is_refused(module: &Module, function: &Function) -> bool {
     refusal_of(module, function).is_some()
+}
+
+/// With `-rdc` a function stays though no kernel of this file calls it. The link then stops, but
+/// only if a kernel of another file does.
+pub fn stop_if_used<'a>(function: &Function<'a>, mut stop: Stop, edits: &mut Edits<'a>) {
+    let Some(first) = function.instructions().find(|it| it.opcode != "alloca") else {
+        return;
+    };
+    // No path may reach the object.
+    stop.at.file = stop.at.file.rsplit('/').next().unwrap_or_default().into();
+    let message = stop.to_string().replace(['"', '\\'], "_");
+    let name = format!("@\"{DEFERRED}{}\"", function.name.trim_matches(['@', '"']));
+    let mut code = edits.code(&first);
+    code.run(format!("call void {name}()"));
+    edits.put_before(&first, code);
+    edits.declare(format!("void {name}() {ATTRIBUTE}=\"{message}\""));
+}
+
+pub fn stops_if_used(function: &Function) -> bool {
+    function.has(DEFERRED)
 }
 
 /// Only the optimizer can tell which calls are dead. Two that it merged would have no line.

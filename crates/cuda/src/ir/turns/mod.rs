@@ -22,8 +22,8 @@ use super::stage::{Output, TurnTaker};
 use super::subject::Subject;
 use super::syntax::Instruction;
 use super::waits::{self, Wait};
-use super::{meetings, survey};
-use crate::Location;
+use super::{meetings, refusals, survey};
+use crate::{Location, Stop};
 use kept::Kept;
 use native::{Leaving, Native};
 use pauses::Pauses;
@@ -54,6 +54,7 @@ fn may_need_turns(function: &Function, calls: &Calls) -> bool {
         && !function.is_schedulers()
         && has_signs
         && !function.has(GATHER)
+        && !refusals::stops_if_used(function)
 }
 
 pub fn ask_for_second_look<'a>(module: &Module<'a>, output: &mut Output<'a>) {
@@ -84,9 +85,15 @@ pub fn take<'a>(module: &Module<'a>, output: &mut Output<'a>) {
             put_hints(&flow, &hints, output);
             continue;
         };
-        match obstacle(&subject, &waits, output.lanes) {
-            Some(obstacle) => output.stop(need.cause, format!("{} here, {obstacle}", need.reason)),
-            None => convert(&subject, &waits, need, &hints, output),
+        let Some(obstacle) = obstacle(&subject, &waits, output.lanes) else {
+            convert(&subject, &waits, need, &hints, output);
+            continue;
+        };
+        let (at, reason) = (need.cause, format!("{} here, {obstacle}", need.reason));
+        if function.is_kernel() || !function.callers.is_empty() {
+            output.stop(at, reason);
+        } else {
+            refusals::stop_if_used(function, Stop { at, reason }, &mut output.edits);
         }
     }
 }
