@@ -66,17 +66,29 @@ impl<'f, 'a> Divergence<'f, 'a> {
             self.flow.slice(std::mem::take(&mut pending), |name, it| {
                 let table = self.table(name);
                 let own = table.map(|it| spread_in(&it)).or_else(|| {
-                    let Some(operands) = self.warps_operands(it) else {
-                        return spread_from(it);
+                    let (operands, least) = match self.only_value(it) {
+                        Some(only) => (vec![only], Spread::None),
+                        None => match self.warps_operands(it) {
+                            Some(operands) => (operands, Spread::ByWarp),
+                            None => return spread_from(it),
+                        },
                     };
                     pending.extend(operands.into_iter().filter(|it| seen.insert(*it)));
-                    Some(Spread::ByWarp)
+                    Some(least)
                 });
                 widest = widest.max(own.unwrap_or(Spread::None));
                 own.is_none() && widest < Spread::ByLane
             });
         }
         widest
+    }
+
+    /// Of a phi that gets the same from each side, as when both have read `blockDim.x`.
+    fn only_value(&self, phi: &Instruction<'a>) -> Option<&'a str> {
+        let values = Some(phi).filter(|it| it.opcode == "phi")?.inputs();
+        let first = *values.first()?;
+        let is_alike = |it: &&'a str| self.flow.values.are_alike(first, it);
+        values.iter().all(is_alike).then_some(first)
     }
 
     /// The values that the lanes of a warp must agree on, if they then get the same.

@@ -43,7 +43,7 @@ const BEFORE_OPTIMIZER: &[Pass] = &[
     survey::find_assembly,
     survey::find_lanes,
     survey::find_matrices,
-    survey::find_empty_kernels,
+    survey::find_kernels,
     shifts::clamp,
     casts::saturate,
     hashes::let_wrap,

@@ -1,5 +1,7 @@
 //! What the passes get, and what they give.
 
+use std::collections::BTreeMap;
+
 use super::edits::Edits;
 use super::module::Module;
 use crate::{Location, Stop};
@@ -40,6 +42,8 @@ pub struct Rewritten {
     pub matrices: Vec<Location>,
     /// The user's kernels that do nothing.
     pub empty_kernels: Vec<Location>,
+    /// By their symbols.
+    pub kernels: BTreeMap<String, Location>,
     pub turn_takers: Vec<TurnTaker>,
     /// Whether the text is to pass the optimizer and `after_optimizer`. If not, it can go straight
     /// to an object.

@@ -71,16 +71,21 @@ pub fn find_matrices<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     }
 }
 
-pub fn find_empty_kernels<'a>(module: &Module<'a>, output: &mut Output<'a>) {
+pub fn find_kernels<'a>(module: &Module<'a>, output: &mut Output<'a>) {
     for kernel in module
         .functions
         .iter()
         .filter(|it| it.is_users && it.is_kernel())
     {
+        let place = module.place_of(kernel);
+        output
+            .found
+            .kernels
+            .insert(kernel.name[1..].into(), place.clone());
         // The instructions that copy the parameters have no place.
         let mut written = kernel.instructions().filter(|it| it.location().is_some());
         if written.all(|it| ["ret", "br", "load"].contains(&it.opcode)) {
-            output.found.empty_kernels.push(module.place_of(kernel));
+            output.found.empty_kernels.push(place);
         }
     }
 }

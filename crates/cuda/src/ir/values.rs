@@ -60,9 +60,12 @@ impl<'a> Values<'a> {
 }
 
 fn is_repeatable(instruction: &Instruction) -> bool {
-    !["alloca", "phi", "call", "atomicrmw", "cmpxchg"].contains(&instruction.opcode)
-        && !instruction.has_flag("volatile")
-        && !instruction.has_flag("atomic")
+    let intrinsic = instruction.callee().strip_prefix("@llvm.amdgcn.");
+    let is_of_launch = intrinsic.is_some_and(|it| it.ends_with(".ptr") || it.contains(".id."));
+    is_of_launch
+        || !["alloca", "phi", "call", "atomicrmw", "cmpxchg"].contains(&instruction.opcode)
+            && !instruction.has_flag("volatile")
+            && !instruction.has_flag("atomic")
 }
 
 /// Its words, but for the local names and the address spaces.

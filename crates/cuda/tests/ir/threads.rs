@@ -184,6 +184,9 @@ fn a_branch_that_parts_no_meeting_is_left() {
            const int x = v[t], m = __ballot_sync(~0u, x);
            if (x) p[t] = __shfl_sync(m, x, n);
          }",
+        "for (int i = t; i < n; i += WIDTH) p[t] += p[i] * p[BLOCK];
+         for (int s = WIDTH / 2; s > 0; s >>= 1) { if (t < s) p[t] += p[t + s]; __syncthreads(); }
+         p[t] = 1;",
         "library_branch(p);",
     ];
     assert_turns(None, &branches);

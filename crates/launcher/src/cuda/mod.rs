@@ -4,6 +4,7 @@
 mod account;
 mod dialect;
 mod driver_steps;
+mod messages;
 mod originals;
 mod own_files;
 mod source_copy;

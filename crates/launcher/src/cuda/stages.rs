@@ -4,6 +4,7 @@
 use super::account::{described, places_of};
 use super::dialect::{TRUST_SYNC_FLAG, WARP_FLAG, number_after};
 use super::driver_steps::{Step, messages_in, steps_in};
+use super::messages::{reworded, stopped_by};
 use super::token_stage::TokenStage;
 use crate::cache::disk::Snapshot;
 use crate::compilation::{Compilation, Findings, Outcome, headers_in_depfile};
@@ -15,23 +16,13 @@ use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 use cuda::{Location, Stop, ir, tokens};
 use protocol::{CUDA_FLAG, Plan};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The headers of HIP, of the compiler and of the standard libraries.
 static OF_PLATFORM: Lazy = Lazy::new(concat!(
     r"/include/(hip|hipcub|rocprim|thrust|c\+\+|bits|sys|x86_64[^/]*)/",
     "|/lib(64)?/(clang|gcc)/|/usr/include/[^/]*$",
-));
-/// The compiler's own words around the reason of a stop.
-static AROUND_REASON: Lazy = Lazy::new(concat!(
-    "(call to .* declared with 'error' attribute|'.*' is unavailable): ",
-    "(cannot keep CUDA's meaning)",
-));
-/// When it reads IR, clang 17 puts the place second here, and ends the line with stray strings.
-static TOO_MUCH_LDS: Lazy = Lazy::new(concat!(
-    r"(?m)^error: (.*:\d+:\d+): (local memory \(\d+\) exceeds limit \(\d+\)) ",
-    "in function ('[^']*').*",
 ));
 /// Each try mends all that the compiler has said, and may show it more.
 const MAX_TRIES: usize = 20;
@@ -48,24 +39,6 @@ impl Parsed {
     fn needs_token_stage(&self) -> bool {
         let is_refused = self.outcome.status == 1 && !self.outcome.is_the_machines_fault();
         is_refused || self.module.as_ref().is_some_and(|it| it.has_assembly)
-    }
-}
-
-/// Line tables have whole paths, where the compiler's messages have short ones.
-fn with_short_path(stop: &Stop) -> Stop {
-    let mut stop = stop.clone();
-    if paths::is_within(&stop.at.file, &[paths::current_folder()]) {
-        stop.at.file = paths::relative(&stop.at.file, ".");
-    }
-    stop
-}
-
-fn stopped_by(stops: &[Stop]) -> Outcome {
-    let lines = BTreeSet::from_iter(stops.iter().map(with_short_path)).into_iter();
-    Outcome {
-        status: 1,
-        messages: lines.map(|stop| format!("{stop}\n")).collect(),
-        ..Outcome::default()
     }
 }
 
@@ -105,6 +78,7 @@ struct Stages<'a> {
     ptx: BTreeSet<Location>,
     matrices: BTreeSet<Location>,
     turn_takers: BTreeSet<ir::TurnTaker>,
+    kernels: BTreeMap<String, Location>,
     findings: Findings,
 }
 
@@ -224,6 +198,7 @@ impl Stages<'_> {
     fn generate_code(&mut self, step: &Step, module: ir::Rewritten) -> Result<Outcome> {
         self.findings.uses_lanes |= module.uses_lanes;
         self.matrices.extend(module.matrices);
+        self.kernels.extend(module.kernels);
         self.turn_takers.extend(module.turn_takers);
         let mut stops = module.stops;
         if number_after(CUDA_FLAG, &self.call.command).is_none() {
@@ -301,9 +276,7 @@ impl Stages<'_> {
                 earlier_rule = fs_err::read(os(depfile))?;
             }
         }
-        let messages = AROUND_REASON.replace_all(outcome.messages.as_bytes(), b"$2");
-        let messages = TOO_MUCH_LDS.replace_all(&messages, b"$1: error: $2 in $3");
-        outcome.messages = messages.to_str_lossy().into();
+        outcome.messages = reworded(&outcome.messages, &self.kernels);
         outcome.findings = Findings {
             ptx: places_of(&self.ptx),
             matrices: places_of(&self.matrices),
@@ -332,6 +305,7 @@ pub fn run(call: &Compilation, leading: &[String], plan: &Plan) -> Result<Outcom
                 ptx: BTreeSet::new(),
                 matrices: BTreeSet::new(),
                 turn_takers: BTreeSet::new(),
+                kernels: BTreeMap::new(),
                 findings: Findings::default(),
             };
             stages.replay(compiler)

@@ -92,7 +92,7 @@ pub fn in_memory(instruction: &mut Instruction, registers: &Registers) -> Result
 
 /// `cp.async.mbarrier.arrive`. Without `.noinc`, it adds the arrival that it then makes.
 pub fn after_copies(instruction: &mut Instruction, registers: &Registers) -> Result<String> {
-    instruction.require(&["arrive"])?;
+    instruction.require(&["async", "mbarrier", "arrive"])?;
     let [barrier] = instruction.operands()?;
     let barrier = address(instruction, registers, &barrier)?;
     Ok(if instruction.take("noinc") {

@@ -105,6 +105,7 @@ pub fn translated(instruction: &mut Instruction, registers: &Registers) -> Resul
         return row.translate(instruction, registers);
     }
     let handler = match HANDLERS.iter().find(|(roots, _)| roots.contains(&root)) {
+        _ if root == "cp" && instruction.has("mbarrier") => barriers::after_copies,
         Some((_, handler)) => *handler,
         None if carry::uses_carry(instruction) => carry::translate,
         None if root.is_empty() => {

@@ -1,6 +1,5 @@
 //! The instructions that read and write memory.
 
-use super::barriers;
 use super::refusal::Result;
 use super::registers::{Registers, Space};
 use super::syntax::{Instruction, elements_of};
@@ -148,9 +147,6 @@ fn changed(instruction: &Instruction, operation: &str, own: Type) -> Result<Stri
 /// `cp.async` copies at once, so there is nothing to commit or to wait for.
 pub fn copy(instruction: &mut Instruction, registers: &Registers) -> Result<String> {
     instruction.require(&["async"])?;
-    if instruction.take("mbarrier") {
-        return barriers::after_copies(instruction, registers);
-    }
     if instruction
         .take_any(&["commit_group", "wait_group", "wait_all"])
         .is_some()
