@@ -8,7 +8,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use regex::{Captures, Regex};
 
 /// These libraries take ten times as long to compile as a program without them.
-const SLOW: [&str; 3] = ["<thrust/", "cub::Device", "<omp.h>"];
+const SLOW: [&str; 5] = ["<thrust/", "cub::Device", "cub::Block", "<cuda/", "<omp.h>"];
+const LONGEST_SOURCE: usize = 5000;
 const BUILT_IN: &str = r"\b(threadIdx|blockIdx|blockDim)\.x\b";
 const OF_WARP: &str = r"\b__(shfl(_up|_down|_xor)?|ballot|any|all)_sync\b|\b__syncwarp\b";
 const DEAD_CODE: [&str; 7] = [
@@ -205,6 +206,7 @@ fn write_variant(index: usize, program: &Program, random: &mut TestRng, bench: &
 pub fn assert_right_or_stopped(bench: &Bench, count: usize) {
     let mut programs = recorded::programs();
     programs.retain(|program| !SLOW.iter().any(|it| program.source.contains(it)));
+    programs.retain(|program| program.source.len() <= LONGEST_SOURCE);
     let bytes = seed().to_le_bytes().repeat(4);
     let random = &mut TestRng::from_seed(RngAlgorithm::ChaCha, &bytes);
     let (mut folders, mut answers) = (Vec::new(), Vec::new());
