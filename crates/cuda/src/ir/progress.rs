@@ -36,10 +36,13 @@ pub fn needs_others<'a>(subject: &Subject<'_, 'a>, of: &Loop) -> bool {
         !round.sources(condition).iter().any(as_poll)
     };
     let meets_block = |it: &usize| subject.has_barrier(*it) && round.always_runs(*it);
-    waits
-        && !of.blocks.iter().any(meets_block)
-        && !retries::only_after_lost_race(round.flow, of)
-        && !(exits.iter().any(is_counted) && round.works_through_memory())
+    let is_search = || exits.iter().any(is_counted) && round.works_through_memory();
+    let gets_on = || {
+        of.blocks.iter().any(meets_block)
+            || retries::only_after_lost_race(round.flow, of)
+            || is_search()
+    };
+    waits && !gets_on()
 }
 
 /// One round of a loop.
