@@ -28,6 +28,8 @@ pub struct Divergence<'f, 'a> {
     flow: &'f Flow<'a>,
     tables: Tables<'f, 'a>,
     of_branches: Vec<OnceCell<Spread>>,
+    /// Whether the code reads `threadIdx.y`. A warp may then begin anywhere in a row.
+    has_rows: bool,
     /// Set if `blockDim.x` is taken to be a multiple of 32.
     whole_rows: Option<WholeRows<'f, 'a>>,
 }
@@ -35,10 +37,12 @@ pub struct Divergence<'f, 'a> {
 impl<'f, 'a> Divergence<'f, 'a> {
     /// A function's arguments are taken to be the same in all threads, as a kernel's are.
     pub fn new(flow: &'f Flow<'a>) -> Self {
+        let mut instructions = flow.blocks.iter().flat_map(|it| &it.instructions);
         Self {
             flow,
             tables: Tables::new(&flow.values),
             of_branches: vec![OnceCell::new(); flow.blocks.len()],
+            has_rows: instructions.any(|it| it.callee() == "@llvm.amdgcn.workitem.id.y"),
             whole_rows: None,
         }
     }
@@ -57,7 +61,9 @@ impl<'f, 'a> Divergence<'f, 'a> {
 
     /// The value in each thread, if its index settles that.
     pub fn table(&self, value: &'a str) -> Option<Table> {
-        self.tables.of(value).filter(|it| it.holds_in_all_rows)
+        let knows_warps = !self.has_rows || self.whole_rows.is_some();
+        let holds = |it: &Table| it.holds_in_all_rows && (knows_warps || !it.reads_index);
+        self.tables.of(value).filter(holds)
     }
 
     fn of(&self, value: &'a str) -> Spread {
@@ -65,7 +71,7 @@ impl<'f, 'a> Divergence<'f, 'a> {
         while !pending.is_empty() {
             self.flow.slice(std::mem::take(&mut pending), |name, it| {
                 let table = self.table(name);
-                let own = table.map(|it| spread_in(&it)).or_else(|| {
+                let own = table.map(|it| spread_in(&it, self.has_rows)).or_else(|| {
                     let (operands, least) = match self.only_value(it) {
                         Some(only) => (vec![only], Spread::None),
                         None => match self.warps_operands(it) {
@@ -110,10 +116,10 @@ impl<'f, 'a> Divergence<'f, 'a> {
     }
 }
 
-fn spread_in(table: &Table) -> Spread {
+fn spread_in(table: &Table, has_rows: bool) -> Spread {
     if table.is_same_within(MOST_THREADS as usize) {
         Spread::None
-    } else if table.is_same_within(WAVEFRONT) {
+    } else if table.is_same_within(WAVEFRONT) && !(has_rows && table.reads_index) {
         Spread::ByWavefront
     } else if table.is_same_within(WARP) {
         Spread::ByWarp

@@ -126,7 +126,6 @@ impl<'a> Judge<'_, 'a> {
                     like.kind == own.kind
                         && self.may_be_equal([own.mask, like.mask], absent, is_apart)
                 }
-
                 _ => is_apart && own.orders_memory() && Access::writes_shared(instruction),
             })
         })

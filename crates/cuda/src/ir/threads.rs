@@ -17,6 +17,8 @@ pub struct Table {
     pub values: Rc<[u64]>,
     /// If not, it holds only where `threadIdx.y` and `threadIdx.z` are 0.
     pub holds_in_all_rows: bool,
+    /// If not, it follows from the lane alone, whatever the block's shape.
+    pub reads_index: bool,
 }
 
 impl Table {
@@ -25,6 +27,7 @@ impl Table {
         Self {
             values,
             holds_in_all_rows,
+            reads_index: false,
         }
     }
 
@@ -41,6 +44,7 @@ impl Table {
                 .map(operation)
                 .collect::<Option<_>>()?,
             holds_in_all_rows: operands.iter().all(|it| it.holds_in_all_rows),
+            reads_index: operands.iter().any(|it| it.reads_index),
         })
     }
 
@@ -131,7 +135,10 @@ fn built_in(call: &Instruction) -> Option<Table> {
     let counts_all = || call.arguments().next().map(value_of) == Some("-1");
     let lane = |thread| thread % WAVEFRONT as u64;
     Some(match call.callee().strip_prefix("@llvm.amdgcn.")? {
-        "workitem.id.x" => Table::of(|it| it, true),
+        "workitem.id.x" => Table {
+            reads_index: true,
+            ..Table::of(|it| it, true)
+        },
         "workitem.id.y" | "workitem.id.z" => Table::of(|_| 0, false),
         "mbcnt.lo" if counts_all() && call.arguments().nth(1).map(value_of) == Some("0") => {
             Table::of(|it| lane(it).min(32), true)

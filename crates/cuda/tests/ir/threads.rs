@@ -141,6 +141,7 @@ fn threads_that_may_come_to_a_meeting_apart_take_turns() {
         "for (int i = 0; i < n; ++i) if (v[t + i]) S;",
         "__shared__ int s[32]; if (t & 1) { s[t] = n; return; } __syncwarp(); *p = s[t + 1];",
         "if (t < 32) { *v = 1; __syncthreads(); } else { __syncthreads(); *v = 2; }",
+        "if (t < 64) { v[ROW] = 1; __syncthreads(); } else { __syncthreads(); *v = 2; }",
         "if (t / 32 % 2) far(p); else { __syncthreads(); *v = 2; }",
         "if (t >= n) { p[t] = 0; return; } __syncthreads(); *v = p[n];",
         "for (int i = t; i < n; i += 64) __syncthreads(); __syncthreads();",
@@ -152,6 +153,7 @@ fn threads_that_may_come_to_a_meeting_apart_take_turns() {
 fn a_branch_by_a_warps_index_needs_turns_only_in_rows_that_are_not_whole_warps() {
     let branches = [
         "for (int i = 0; i < n; ++i) if (v[i + ROW]) S;",
+        "if (t / 32 == 1) S, v[ROW] = 1; else S;",
         "for (int i = 0; i < n; ++i) if (v[i + (BLOCK * WIDTH + t) / 32]) S;",
         "if ((t + WIDTH * (ROW + n * BLOCK)) >> 5 == 1) S, *v = 1; else S;",
     ];
