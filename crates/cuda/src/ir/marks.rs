@@ -33,6 +33,13 @@ pub struct Exchange<'a> {
     pub result: &'a str,
 }
 
+impl Exchange<'_> {
+    /// No lane has that address.
+    pub fn is_vote(&self) -> bool {
+        integer(self.address) == Some(1)
+    }
+}
+
 impl Collective<'_> {
     pub fn pairs_across_branches(&self) -> bool {
         integer(self.kind).is_none_or(|it| it <= SYNC)

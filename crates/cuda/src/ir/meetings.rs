@@ -9,6 +9,7 @@ use super::accesses::Access;
 use super::divergence::{Spread, WARP};
 use super::graph::{Nodes, reach};
 use super::marks::{Collective, Mark};
+use super::masks::vote_behind;
 use super::subject::Subject;
 use super::syntax::Instruction;
 use crate::Location;
@@ -44,6 +45,7 @@ struct Judge<'f, 'a> {
 
 /// The threads that take another side of a branch than the one with the meeting.
 struct Absent {
+    side: usize,
     /// What they run before the sides join.
     apart: Nodes,
     onward: Nodes,
@@ -56,6 +58,7 @@ impl<'a> Judge<'_, 'a> {
         let (sides, end) = (&flow.successors[branch], flow.blocks[branch].terminator());
         for &other in sides {
             let absent = Absent {
+                side: other,
                 apart: self.until_join(branch, other),
                 onward: subject.onward(branch, other),
             };
@@ -104,7 +107,10 @@ impl<'a> Judge<'_, 'a> {
 
     /// Whether a thread on the first side may have one on the second in its mask.
     fn may_split(&self, branch: usize, [side, other]: [usize; 2], mask: &'a str) -> bool {
-        let divergence = &self.subject.divergence;
+        let (divergence, flow) = (&self.subject.divergence, self.subject.flow);
+        if vote_behind(flow, mask).is_some_and(|it| it.has_only_side(flow, branch, side)) {
+            return false;
+        }
         let (Some(ways), Some(masks)) = (divergence.ways(branch), divergence.table(mask)) else {
             return true;
         };
@@ -123,24 +129,25 @@ impl<'a> Judge<'_, 'a> {
             let mut instructions = subject.before_barrier(block).iter();
             instructions.any(|instruction| match Mark::at(instruction) {
                 Some(Mark::Collective(like)) => {
-                    like.kind == own.kind
-                        && self.may_be_equal([own.mask, like.mask], absent, is_apart)
+                    like.kind == own.kind && self.may_be_equal([own.mask, like.mask], absent, block)
                 }
                 _ => is_apart && own.orders_memory() && Access::writes_shared(instruction),
             })
         })
     }
 
-    fn may_be_equal(&self, masks: [&'a str; 2], absent: &Absent, is_apart: bool) -> bool {
-        let subject = self.subject;
-        match masks.map(|it| subject.divergence.table(it)) {
-            [Some(one), Some(other)] => one.values.iter().any(|it| other.values.contains(it)),
-            // A vote that is taken again gives another mask.
-            [None, None] if masks[0] == masks[1] => {
-                !subject.is_computed_in(masks[0], &absent.onward)
-            }
-            [None, None] => subject.flow.values.are_alike(masks[0], masks[1]),
-            _ => is_apart,
+    /// Whether the absent lanes can come to a block with a mask that those who wait have too.
+    fn may_be_equal(&self, [own, like]: [&'a str; 2], absent: &Absent, block: usize) -> bool {
+        let (subject, flow) = (self.subject, self.subject.flow);
+        if let [Some(one), Some(other)] = [own, like].map(|it| subject.divergence.table(it)) {
+            return one.values.iter().any(|it| other.values.contains(it));
         }
+        // A vote that they take on the way has none of the others.
+        let Some(vote) = vote_behind(flow, like) else {
+            return true;
+        };
+        let is_before_vote = |it: &usize| *it != vote.block && absent.onward.contains(it);
+        let next = |at: usize| flow.successors[at].iter().copied().filter(is_before_vote);
+        reach(Some(absent.side).filter(is_before_vote), next).contains(&block)
     }
 }

@@ -13,6 +13,7 @@ mod hooks;
 mod inlining;
 mod lockstep;
 mod marks;
+mod masks;
 mod meetings;
 mod module;
 mod places;

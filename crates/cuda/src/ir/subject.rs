@@ -81,7 +81,7 @@ impl<'f, 'a> Subject<'f, 'a> {
         }
     }
 
-    pub fn is_computed_in(&self, value: &str, blocks: &Nodes) -> bool {
+    fn is_computed_in(&self, value: &str, blocks: &Nodes) -> bool {
         let home = self.flow.home_of(value);
         home.is_some_and(|it| blocks.contains(&it))
     }

@@ -139,6 +139,12 @@ fn threads_that_may_come_to_a_meeting_apart_take_turns() {
         "if (ROW) S, *v = 1; else S;",
         "unsigned m = p[t]; if (t & 1) __syncwarp(m), *v = 1; else *v = 2, __syncwarp(m);",
         "for (int i = 0; i < n; ++i) if (v[t + i]) S;",
+        "for (int i = 0; i < n; ++i) {
+           const int m = __ballot_sync(~0u, v[t]);
+           if (t & 1) __syncwarp(m), *v = 1; else *v = 2, __syncwarp(m);
+         }",
+        "for (int i = 0; i < 2; ++i) if (v[t] == i)
+           for (int m = ~0; (m = __ballot_sync(m, v[t + n])) >> t % 32 & 1;);",
         "__shared__ int s[32]; if (t & 1) { s[t] = n; return; } __syncwarp(); *p = s[t + 1];",
         "if (t < 32) { *v = 1; __syncthreads(); } else { __syncthreads(); *v = 2; }",
         "if (t < 64) { v[ROW] = 1; __syncthreads(); } else { __syncthreads(); *v = 2; }",
@@ -189,6 +195,8 @@ fn a_branch_that_parts_no_meeting_is_left() {
         "for (int i = t; i < n; i += WIDTH) p[t] += p[i] * p[BLOCK];
          for (int s = WIDTH / 2; s > 0; s >>= 1) { if (t < s) p[t] += p[t + s]; __syncthreads(); }
          p[t] = 1;",
+        "const int x = v[t], m = __ballot_sync(~0u, x); if (x) p[t] = __shfl_sync(m, x, n); S;",
+        "if (v[t]) p[t] = __shfl_sync(dcuforge::layer::active_lanes(), t, n); S;",
         "library_branch(p);",
     ];
     assert_turns(None, &branches);
