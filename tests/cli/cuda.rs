@@ -298,6 +298,31 @@ fn matrix_products_come_with_a_warning() {
     );
 }
 
+/// The run must have listed its launches.
+fn instructions_of(kernel: &str, run: &Run) -> f64 {
+    let line = Regex::new(&format!(r"{kernel} ran (\d+) instructions")).unwrap();
+    line.captures(&run.stderr).unwrap()[1].parse().unwrap()
+}
+
+#[test]
+#[expect(
+    clippy::print_stdout,
+    reason = "docs/reference/figures.md has these figures"
+)]
+fn turns_add_at_most_a_twentieth_where_only_a_warps_index_decides() {
+    let bench = bench_with("turns");
+    let listing = ["--env", "DCUFORGE_EMULATOR_LIST_LAUNCHES=true"];
+    let trusting = [listing, ["--env", "DCUFORGE_TRUST_SYNC=1"]].concat();
+    let runs = [&listing[..], &trusting].map(|it| bench.emulate("turns/costs.cu", it).expect(0));
+    let counts = |kernel| runs.each_ref().map(|run| instructions_of(kernel, run));
+    for kernel in ["row_of_a_warp", "barriers_together", "barriers_apart"] {
+        println!("{kernel}: {:?} with turns and without", counts(kernel));
+    }
+    println!("passes: {}", instructions_of("passes", &runs[0]));
+    let [with_turns, without] = counts("row_of_a_warp");
+    assert!(with_turns > without && with_turns <= without * 1.05);
+}
+
 #[test]
 #[expect(
     clippy::print_stdout,
@@ -310,14 +335,7 @@ fn the_layer_adds_at_most_a_tenth_to_the_instructions() {
             &["--env", "DCUFORGE_EMULATOR_LIST_LAUNCHES=true"],
         )
         .expect(0);
-    let count = |kernel: String| -> f64 {
-        Regex::new(&format!(r"{kernel} ran (\d+) instructions"))
-            .unwrap()
-            .captures(&run.stderr)
-            .unwrap()[1]
-            .parse()
-            .unwrap()
-    };
+    let count = |kernel: String| instructions_of(&kernel, &run);
     for job in ["reduction", "vote", "scan"] {
         let (by_layer, by_hand) = (count(format!("layer_{job}")), count(format!("hip_{job}")));
         println!("{job}: {by_layer} instructions against {by_hand}");

@@ -85,7 +85,7 @@ impl Lanes {
         let turns = Warning {
             kind: "turns".into(),
             message: "once their threads wait for each other, the lanes of these kernels take \
-                 turns. A pause then costs about 130 instructions, and a kept value a register"
+                 turns. A pause then costs a few hundred instructions, and a kept value a register"
                 .into(),
             places: places(|it| &it.turn_takers),
         };
